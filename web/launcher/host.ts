@@ -1,0 +1,76 @@
+// The launcher's core is small and loads its other parts on first use. Each part is a bundle of its own and shares
+// no module state with the core: all that it needs comes through `Host`.
+
+import type { LogRow, Op, RequestRow } from "../protocol/index.ts";
+
+export interface Call {
+  /** Aborted when nobody waits for the result any more. */
+  signal: AbortSignal;
+  /** What the bridge reports if the tab leaves during this call and never comes back. */
+  progress(text: string): void;
+  /**
+   * Lets the call outlive this document. `save` runs at `pagehide` and returns JSON; the next document's
+   * launcher runs the same operation again with that as `carried`.
+   */
+  carry(save: () => unknown): void;
+  carried: unknown;
+}
+
+/** A thrown error's message is the agent's error: the cause, then the next step. */
+export type Operation = (args: never, call: Call, host: Host) => unknown;
+export type Operations = Partial<Record<Op, Operation>>;
+
+export type Recorded = { log: LogRow } | { request: RequestRow };
+
+export interface Dialogs {
+  /** Answers `alert`, `confirm` and `prompt` with "accept", "dismiss" or a text; `null` leaves them to the human. */
+  answerWith(answer: string | null): void;
+  /** A sentence for each dialog answered since the last take, those of earlier documents of this call included. */
+  take(): string[];
+}
+
+export type Connection = "connecting" | "unadmitted" | "connected" | "unreachable";
+
+export interface Status {
+  connection: Connection;
+  pageId: string | null;
+  /** The web agent that the human saved for this origin. */
+  aiUrl: string | null;
+  cards: number;
+  /** The id and prompt of a question that wants a pick. */
+  pick: [string, string] | null;
+}
+
+export interface Host {
+  /** The bridge, without a trailing slash; it ends in `/aiti`. */
+  bridge: string;
+  /** The launcher's script element: its `src`, `nonce` and `data-` attributes. */
+  script: HTMLScriptElement | null;
+  /** The element that holds aiti's own UI. Snapshots, hit tests and picks leave it out. */
+  ui: HTMLElement;
+  /** Handles an event of aiti's UI. The app's listeners never see those events. */
+  on(target: Element, type: string, handler: (event: never) => void): void;
+  status: Status;
+  /** `show` is set when a new card should open the window. Returns a function that ends the subscription. */
+  onStatus(listener: (show: boolean) => void): () => void;
+  /** Hears each console row, and each request when it starts and when it ends. */
+  onRecord(listener: (row: Recorded) => void): () => void;
+  dialogs: Dialogs;
+  /** Hiding the tab does not slow it. */
+  sleep(ms: number): Promise<void>;
+  /** Small JSON values that outlive a reload of this tab. */
+  kept: Record<string, unknown>;
+  /** The ref of an element, for as long as it lives. Numbers are never used twice in one tab. */
+  refOf(element: Element): string;
+  /** `"earlier"`: the ref is from a document before this one. `"collected"`: its element is long gone. */
+  byRef(ref: string): Element | "earlier" | "collected" | "unknown";
+  mask: { url(url: string): string; text(text: string): string };
+  /** Answers the question that `status.pick` names. */
+  sendPick(questionId: string, element: unknown): void;
+  /** Remembers another bridge for this origin, or forgets it, and connects again. */
+  switchBridge(url: string | null): void;
+  /** Loads `aiti-<name>.js` from beside the launcher, once. */
+  load<Part>(name: string): Promise<Part>;
+  /** Set by the browser extension: the tab's real pixels as a data URL. */
+  capture?: () => Promise<string>;
+}
