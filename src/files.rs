@@ -1,0 +1,26 @@
+//! File operations that must not be half done or reach too far.
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+/// Replaces the file in one step, durably. Only its owner can read it.
+pub fn write_private(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+    file.write_all(contents)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// The real path of an existing file, if it lies under `root` once links are followed.
+pub fn inside(root: &Path, path: &Path) -> Option<PathBuf> {
+    let root = dunce::canonicalize(root).ok()?;
+    dunce::canonicalize(root.join(path)).ok().filter(|real| real.starts_with(&root))
+}
+
+/// The repository that holds the folder, else the folder itself.
+pub fn project_root(folder: &Path) -> PathBuf {
+    folder.ancestors().find(|parent| parent.join(".git").exists()).unwrap_or(folder).to_owned()
+}

@@ -1,0 +1,197 @@
+//! Credentials. The role comes from the credential alone.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use anyhow::Context;
+use parking_lot::Mutex;
+use serde::Serialize;
+use tokio::{sync::watch, time::Instant};
+use tokio_util::sync::CancellationToken;
+
+use super::Hub;
+use crate::{
+    data_dir::{Credential, DataDir},
+    fault::{Fallible, Kind},
+    protocol::SignIn,
+    secret::{self, digest},
+    store::{Db, records},
+    text::clip,
+    time,
+};
+
+const CODE_LIFE: Duration = Duration::from_secs(10 * 60);
+const OPEN_PAIRINGS: usize = 100;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Owner,
+    Human,
+    Agent,
+}
+
+#[derive(Clone)]
+pub struct Caller {
+    pub role: Role,
+    /// A task's token speaks for this agent alone.
+    pub only_agent: Option<String>,
+    pub sign_in: Option<SignIn>,
+    /// Fires when the credential stops being valid, to end what it opened.
+    pub revoked: CancellationToken,
+}
+
+impl Caller {
+    fn new(role: Role) -> Self {
+        Self { role, only_agent: None, sign_in: None, revoked: CancellationToken::new() }
+    }
+}
+
+/// A signed-out cockpit that shows `code`, for the human to confirm elsewhere.
+struct Pairing {
+    code: String,
+    expires: Instant,
+    confirmed: watch::Sender<bool>,
+}
+
+pub struct Auth {
+    owner_key: String,
+    agent_token: Mutex<String>,
+    /// By the token's digest, so that neither the database nor a lookup's timing gives a token away.
+    callers: Mutex<HashMap<String, Caller>>,
+    codes: Mutex<HashMap<String, Instant>>,
+    pairings: Mutex<HashMap<String, Pairing>>,
+}
+
+impl Auth {
+    pub(super) fn open(data: &DataDir) -> anyhow::Result<Self> {
+        let read = |which| data.credential(which).map_or_else(|| data.renew(which), Ok).with_context(|| data.unwritable());
+        let (owner_key, agent_token) = (read(Credential::Owner)?, read(Credential::Agent)?);
+        let callers = [(&owner_key, Role::Owner), (&agent_token, Role::Agent)];
+        Ok(Self {
+            callers: Mutex::new(callers.map(|(token, role)| (digest(&[token]), Caller::new(role))).into()),
+            owner_key,
+            agent_token: Mutex::new(agent_token),
+            codes: Default::default(),
+            pairings: Default::default(),
+        })
+    }
+
+    pub(super) fn load(&self, db: &Db) -> Fallible<()> {
+        for (hash, sign_in) in records::all(db, records::SIGN_INS)? {
+            self.callers.lock().insert(hash, Caller { sign_in: Some(sign_in), ..Caller::new(Role::Human) });
+        }
+        Ok(())
+    }
+
+    pub fn identify(&self, token: &str) -> Option<Caller> {
+        self.callers.lock().get(&digest(&[token])).cloned()
+    }
+
+    pub fn agent_token(&self) -> String {
+        self.agent_token.lock().clone()
+    }
+
+    /// A value that only this data directory can make, and makes again after a restart.
+    pub fn seal(&self, purpose: &str, subject: &str) -> String {
+        digest(&[purpose, subject, &self.owner_key])
+    }
+
+    fn forget(&self, hash: &str) {
+        if let Some(caller) = self.callers.lock().remove(hash) {
+            caller.revoked.cancel();
+        }
+    }
+
+    pub fn replace_agent_token(&self, token: String) {
+        self.callers.lock().insert(digest(&[&token]), Caller::new(Role::Agent));
+        let old = std::mem::replace(&mut *self.agent_token.lock(), token);
+        self.forget(&digest(&[&old]));
+    }
+
+    pub fn new_code(&self) -> String {
+        let code = secret::token();
+        let mut codes = self.codes.lock();
+        codes.retain(|_, expires| *expires > Instant::now());
+        codes.insert(digest(&[&code]), Instant::now() + CODE_LIFE);
+        code
+    }
+
+    /// Returns the short code to show, and the ticket with which to wait for its confirmation.
+    pub fn start_pairing(&self) -> (String, String) {
+        let code = format!("{}-{}", secret::random(4), secret::random(4)).to_uppercase();
+        let ticket = secret::token();
+        let mut pairings = self.pairings.lock();
+        if pairings.len() >= OPEN_PAIRINGS {
+            let oldest = pairings.values().map(|pairing| pairing.expires).min();
+            pairings.retain(|_, pairing| Some(pairing.expires) != oldest);
+        }
+        let pairing = Pairing { code: code.clone(), expires: Instant::now() + CODE_LIFE, confirmed: watch::Sender::new(false) };
+        pairings.insert(digest(&[&ticket]), pairing);
+        (code, ticket)
+    }
+
+    pub fn confirm_pairing(&self, code: &str) -> Fallible<()> {
+        let letters = |text: &str| text.to_uppercase().replace(|letter: char| !letter.is_alphanumeric(), "");
+        let pairings = self.pairings.lock();
+        let found = pairings.values().find(|pairing| pairing.expires > Instant::now() && letters(&pairing.code) == letters(code));
+        let pairing = found.ok_or_else(|| Kind::Forbidden.because("No cockpit shows that code now. Type the code that it shows."))?;
+        pairing.confirmed.send_replace(true);
+        Ok(())
+    }
+
+    /// A sign-in code, once the pairing is confirmed.
+    pub async fn await_pairing(&self, ticket: &str, patience: Duration) -> Fallible<Option<String>> {
+        let hash = digest(&[ticket]);
+        let expired = || Kind::Unauthorized.because("This pairing has expired. Start another.");
+        let mut confirmed = {
+            let pairings = self.pairings.lock();
+            pairings.get(&hash).filter(|pairing| pairing.expires > Instant::now()).ok_or_else(expired)?.confirmed.subscribe()
+        };
+        if !matches!(tokio::time::timeout(patience, confirmed.wait_for(|yes| *yes)).await, Ok(Ok(_))) {
+            return Ok(None);
+        }
+        self.pairings.lock().remove(&hash).ok_or_else(expired)?;
+        Ok(Some(self.new_code()))
+    }
+
+    pub fn sign_ins(&self) -> Vec<SignIn> {
+        let mut all: Vec<_> = self.callers.lock().values().filter_map(|caller| caller.sign_in.clone()).collect();
+        all.sort_by(|one, other| one.at.cmp(&other.at));
+        all
+    }
+}
+
+impl Hub {
+    pub async fn sign_in(self: &Arc<Self>, code: &str, user_agent: &str) -> Fallible<String> {
+        if self.auth.codes.lock().remove(&digest(&[code])).is_none_or(|expires| expires < Instant::now()) {
+            return Err(Kind::Unauthorized.because("This sign-in link is used or expired. Run `aiti open` for a new one."));
+        }
+        let token = secret::token();
+        let hash = digest(&[&token]);
+        let sign_in = SignIn { id: secret::id(), label: clip(&super::device::browser_label(user_agent), 100), at: time::now_iso() };
+        self.serially(move |hub, db| {
+            records::put(db, records::SIGN_INS, &hash, &sign_in)?;
+            hub.auth.callers.lock().insert(hash, Caller { sign_in: Some(sign_in), ..Caller::new(Role::Human) });
+            Ok(token)
+        })
+        .await
+    }
+
+    /// Revokes one sign-in, or all of them along with every unused link. Returns how many.
+    pub async fn sign_out(self: &Arc<Self>, id: Option<String>) -> Fallible<usize> {
+        self.serially(move |hub, db| {
+            if id.is_none() {
+                hub.auth.codes.lock().clear();
+                hub.auth.pairings.lock().clear();
+            }
+            let mut chosen = records::all::<SignIn>(db, records::SIGN_INS)?;
+            chosen.retain(|(_, sign_in)| id.as_ref().is_none_or(|id| *id == sign_in.id));
+            for (hash, _) in &chosen {
+                records::delete(db, records::SIGN_INS, hash)?;
+                hub.auth.forget(hash);
+            }
+            Ok(chosen.len())
+        })
+        .await
+    }
+}

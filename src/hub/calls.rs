@@ -1,0 +1,115 @@
+//! A call to a page. It runs at most once, unless repeating it is harmless; a lost result is reported as unknown.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::{
+    sync::mpsc,
+    time::{Instant, timeout_at},
+};
+
+use super::page::{Page, RELOAD_TIME};
+use crate::{
+    fault::{Fallible, Kind},
+    protocol::{Op, ToPage},
+    time::now_ms,
+};
+
+/// The launcher drops a call that reaches it later than five seconds, so one that is not taken by now never runs.
+const START_TIME: Duration = Duration::from_secs(6);
+
+#[derive(Clone)]
+pub(super) enum Event {
+    Started,
+    Progress(String),
+    Ended(Result<Value, String>),
+    Left,
+    Back { last_call: u64, running: Vec<u64> },
+}
+
+/// Tells the page to stop a call that nobody waits for any more.
+struct Sent<'a> {
+    page: &'a Page,
+    id: u64,
+    events: mpsc::UnboundedReceiver<Event>,
+}
+
+impl Drop for Sent<'_> {
+    fn drop(&mut self) {
+        let unfinished = self.page.state.lock().calls.remove(&self.id).is_some();
+        if let Some(wire) = self.page.wire().filter(|_| unfinished) {
+            wire.send(ToPage::Cancel { id: self.id });
+        }
+    }
+}
+
+impl Page {
+    pub(super) fn tell_call(&self, id: u64, event: Event) {
+        let mut state = self.state.lock();
+        let call = if matches!(event, Event::Ended(_)) { state.calls.remove(&id) } else { state.calls.get(&id).cloned() };
+        if let Some(call) = call {
+            let _ = call.send(event);
+        }
+    }
+
+    pub(super) fn tell_calls(&self, event: &Event) {
+        for call in self.state.lock().calls.values() {
+            let _ = call.send(event.clone());
+        }
+    }
+
+    pub async fn call(&self, op: Op, args: Value, limit: Duration) -> Fallible<Value> {
+        // A page that reloads on every attempt must not hold the call for ever.
+        for _ in 0..5 {
+            self.reach().await?;
+            if let Some(sent) = self.send(op, &args)
+                && let Some(value) = self.follow(sent, op, limit).await?
+            {
+                return Ok(value);
+            }
+        }
+        Err(Kind::Unavailable.because(format!("Page {} keeps reloading. Read page_logs for the cause.", self.id)))
+    }
+
+    fn send(&self, op: Op, args: &Value) -> Option<Sent<'_>> {
+        // Under the lock, so that calls leave in the order of their ids and none misses a change of socket.
+        let mut state = self.state.lock();
+        let wire = self.wire()?;
+        state.last_call += 1;
+        let (id, (sender, events)) = (state.last_call, mpsc::unbounded_channel());
+        state.calls.insert(id, sender);
+        wire.send(ToPage::Call { id, op, args: args.clone(), now: now_ms() });
+        Some(Sent { page: self, id, events })
+    }
+
+    /// `None` if the call is to be sent again.
+    async fn follow(&self, mut sent: Sent<'_>, op: Op, limit: Duration) -> Fallible<Option<Value>> {
+        let begun = Instant::now();
+        let (mut started, mut left, mut progress) = (false, None, String::new());
+        let cause = loop {
+            let deadline = left.map_or(begun + if started { limit } else { START_TIME }, |left| left + RELOAD_TIME);
+            match timeout_at(deadline, sent.events.recv()).await.ok().flatten() {
+                Some(Event::Started) => started = true,
+                Some(Event::Progress(text)) => progress = text + "\n",
+                Some(Event::Ended(result)) => return result.map(Some).map_err(|error| Kind::Invalid.because(error)),
+                Some(Event::Left) if op.repeatable() => return Ok(None),
+                Some(Event::Left) if !started && self.state.lock().frozen => return Err(self.gone()),
+                Some(Event::Left) => left = Some(Instant::now()),
+                Some(Event::Back { running, .. }) if running.contains(&sent.id) => (started, left) = (true, None),
+                Some(Event::Back { last_call, .. }) if op.repeatable() || last_call < sent.id => return Ok(None),
+                Some(Event::Back { .. }) => break "reloaded during the call".to_owned(),
+                None if left.is_some() => break "was closed, or went to a page without aiti, during the call".to_owned(),
+                None if started => break format!("did not finish within {} s", limit.as_secs()),
+                None => {
+                    return Err(Kind::Unavailable.because(format!(
+                        "Page {} does not respond, so nothing ran. Its tab is frozen, busy, paused in a debugger \
+                         or showing a dialog. Ask the human to look at it, then try again.",
+                        self.id
+                    )));
+                }
+            }
+        };
+        let advice = if op.repeatable() { "Try again." } else { "Its effect is unknown: check the page before you repeat it." };
+        Err(Kind::Unavailable.because(format!("{progress}Page {} {cause}. {advice}", self.id)))
+    }
+}

@@ -1,0 +1,124 @@
+//! The connected cockpits, and what is announced to them.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
+use tokio::sync::{broadcast, mpsc, oneshot, watch};
+
+use super::Hub;
+use crate::{
+    protocol::{FromCockpit, Message, Shot, ShotOptions, ToCockpit},
+    secret,
+};
+
+const CAPTURE_TIME: Duration = Duration::from_secs(8);
+
+struct Seat {
+    shown: bool,
+    camera: Option<String>,
+    direct: mpsc::Sender<ToCockpit>,
+}
+
+pub struct Cockpits {
+    events: broadcast::Sender<Arc<ToCockpit>>,
+    roster: watch::Sender<()>,
+    pub(super) questions: watch::Sender<()>,
+    seats: Mutex<HashMap<String, Seat>>,
+    captures: Mutex<HashMap<String, oneshot::Sender<Option<Shot>>>>,
+}
+
+impl Default for Cockpits {
+    fn default() -> Self {
+        Self {
+            events: broadcast::Sender::new(512),
+            roster: Default::default(),
+            questions: Default::default(),
+            seats: Default::default(),
+            captures: Default::default(),
+        }
+    }
+}
+
+impl Cockpits {
+    pub fn announce(&self, event: ToCockpit) {
+        // An error only means that no cockpit is open.
+        let _ = self.events.send(Arc::new(event));
+    }
+
+    pub(super) fn show(&self, message: &Message) {
+        if self.any() {
+            self.announce(ToCockpit::Message { message: Box::new(message.clone()) });
+        }
+    }
+
+    pub fn roster_changed(&self) {
+        self.roster.send_replace(());
+    }
+
+    pub(super) fn any(&self) -> bool {
+        self.events.receiver_count() > 0
+    }
+
+    pub(super) fn any_shown(&self) -> bool {
+        self.seats.lock().values().any(|seat| seat.shown)
+    }
+
+    /// Real pixels, if a cockpit holds a live capture of that page.
+    pub async fn capture(&self, page_id: &str, options: ShotOptions) -> Option<Shot> {
+        let camera = self.seats.lock().values().find(|seat| seat.camera.as_deref() == Some(page_id))?.direct.clone();
+        let (id, (done, shot)) = (secret::id(), oneshot::channel());
+        self.captures.lock().retain(|_, waiting| !waiting.is_closed());
+        self.captures.lock().insert(id.clone(), done);
+        camera.try_send(ToCockpit::Capture { id, options }).ok()?;
+        tokio::time::timeout(CAPTURE_TIME, shot).await.ok()?.ok()?
+    }
+}
+
+/// One cockpit's connection.
+pub struct Cockpit {
+    hub: Arc<Hub>,
+    id: String,
+    pub events: broadcast::Receiver<Arc<ToCockpit>>,
+    pub direct: mpsc::Receiver<ToCockpit>,
+    pub roster: watch::Receiver<()>,
+    pub questions: watch::Receiver<()>,
+}
+
+impl Cockpit {
+    pub fn join(hub: &Arc<Hub>) -> Self {
+        let (id, (sender, direct)) = (secret::id(), mpsc::channel(8));
+        let all = &hub.cockpits;
+        all.seats.lock().insert(id.clone(), Seat { shown: false, camera: None, direct: sender });
+        let (mut roster, mut questions) = (all.roster.subscribe(), all.questions.subscribe());
+        roster.mark_changed();
+        questions.mark_changed();
+        Self { hub: hub.clone(), id, events: all.events.subscribe(), direct, roster, questions }
+    }
+
+    pub fn receive(&self, frame: FromCockpit) {
+        let all = &self.hub.cockpits;
+        match frame {
+            FromCockpit::Presence { shown, camera } => {
+                all.seats.lock().entry(self.id.clone()).and_modify(|seat| (seat.shown, seat.camera) = (shown, camera));
+            }
+            FromCockpit::Used { page_id } => self.hub.note_window_used(&page_id),
+            FromCockpit::Captured { id, shot } => {
+                if let Some(done) = all.captures.lock().remove(&id) {
+                    let _ = done.send(shot);
+                }
+            }
+        }
+    }
+
+    pub fn roster(&self) -> ToCockpit {
+        let hub = &self.hub;
+        let errors = hub.live_pages().iter().flat_map(|page| page.rows.lock().recent_errors()).collect();
+        ToCockpit::Roster { agents: hub.agents(), pages: hub.page_views(), sites: hub.sites(), errors }
+    }
+}
+
+impl Drop for Cockpit {
+    fn drop(&mut self) {
+        self.hub.cockpits.seats.lock().remove(&self.id);
+    }
+}

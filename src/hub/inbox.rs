@@ -1,0 +1,195 @@
+//! An agent's side of its inbox: `pending`, then `delivered`, then `consumed`.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Hub, agents::same_project};
+use crate::{
+    fault::{Fallible, Kind},
+    limits,
+    protocol::{Message, Status, ToCockpit},
+    secret,
+    store::{self, Db, messages},
+    text::clip,
+    time,
+};
+
+/// One read of an inbox stays well inside what MCP clients accept. A longer message comes alone.
+const PORTION_MESSAGES: u32 = 50;
+const PORTION_BYTES: usize = 60_000;
+
+pub(super) fn new_message(kind: &str, from: &str, key: Option<&str>, text: String) -> Message {
+    let id = secret::id();
+    Message {
+        group: id.clone(),
+        id,
+        kind: kind.into(),
+        from: from.into(),
+        agent_key: key.map(Into::into),
+        text,
+        at: time::now_iso(),
+        ..Message::default()
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Answer {
+    pub text: String,
+    pub kind: Option<String>,
+    pub payload: Option<Value>,
+    /// The messages that this consumes; without it, those already delivered.
+    pub reply_to: Option<Vec<String>>,
+    /// Names the answer: its drafts carry the same, and sending it again stores nothing.
+    pub id: Option<String>,
+    /// The text so far. It is shown, and neither stored nor consumes.
+    #[serde(default)]
+    pub partial: bool,
+    /// The turn failed. It is stored, and consumes nothing.
+    #[serde(default)]
+    pub failed: bool,
+}
+
+impl Hub {
+    pub(super) fn recount(&self, db: &Db, key: &str) -> Fallible<()> {
+        let (unread, unconsumed) = messages::count_open(db, key)?;
+        self.with_agent(key, |agent| {
+            agent.unconsumed = unconsumed;
+            agent.unread.send_replace(unread);
+        });
+        self.cockpits.roster_changed();
+        Ok(())
+    }
+
+    /// Tells the cockpits and the recipient of a message that is on disk.
+    pub(super) fn publish(&self, db: &Db, message: &Message) -> Fallible<()> {
+        self.cockpits.show(message);
+        message.agent_key.as_ref().map_or(Ok(()), |key| self.recount(db, key))
+    }
+
+    pub(super) fn publish_status(&self, db: &Db, key: &str, ids: Vec<String>, status: Status) -> Fallible<()> {
+        if ids.is_empty() {
+            return Ok(());
+        }
+        self.cockpits.announce(ToCockpit::Status { ids, status });
+        self.recount(db, key)
+    }
+
+    /// Gives the agent the messages of its project that were written while no agent was there.
+    pub(super) fn adopt_waiting(&self, db: &Db, key: &str) -> Fallible<()> {
+        let agent = self.agent(key);
+        for message in messages::unaddressed(db)? {
+            let project = message.payload.as_ref().and_then(|payload| payload["project"].as_str());
+            if !agent.task && same_project(project, agent.cwd.as_deref()) {
+                self.save_agent(db, key)?;
+                self.publish(db, &messages::address(db, message, key)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Undelivered messages after `seq`, oldest first; with `delivered_too`, all unconsumed ones. Nothing is marked.
+    pub async fn peek(self: &Arc<Self>, key: &str, after: i64, delivered_too: bool) -> Fallible<Vec<Message>> {
+        let key = key.to_owned();
+        self.serially(move |_, db| {
+            let mut found = messages::open(db, &key, Status::Pending, after, 8)?;
+            if delivered_too {
+                found.extend(messages::open(db, &key, Status::Delivered, after, 8)?);
+                found.sort_by_key(|message| message.seq);
+                found.truncate(8);
+            }
+            Ok(found)
+        })
+        .await
+    }
+
+    pub async fn mark_delivered(self: &Arc<Self>, key: &str, ids: Vec<String>) -> Fallible<()> {
+        let key = key.to_owned();
+        self.serially(move |hub, db| hub.deliver(db, &key, &ids)).await
+    }
+
+    fn deliver(&self, db: &Db, key: &str, ids: &[String]) -> Fallible<()> {
+        let moved = store::atomically(db, || messages::advance(db, key, Some(ids), Status::Delivered))?;
+        self.publish_status(db, key, moved, Status::Delivered)
+    }
+
+    /// A portion of the unconsumed messages, unread ones preferred, and how many there are in all.
+    pub async fn pull(self: &Arc<Self>, key: &str) -> Fallible<(Vec<Message>, usize)> {
+        let key = key.to_owned();
+        self.serially(move |hub, db| {
+            let mut portion = messages::open(db, &key, Status::Pending, 0, PORTION_MESSAGES)?;
+            portion.extend(messages::open(db, &key, Status::Delivered, 0, PORTION_MESSAGES - portion.len() as u32)?);
+            let mut bytes = 0;
+            portion.retain(|message| {
+                let first = bytes == 0;
+                bytes += message.text.len() + 1;
+                first || bytes <= PORTION_BYTES
+            });
+            portion.sort_by_key(|message| message.seq);
+            hub.deliver(db, &key, &portion.iter().map(|message| message.id.clone()).collect::<Vec<_>>())?;
+            portion.iter_mut().for_each(|message| message.status = Status::Delivered);
+            Ok((portion, hub.with_agent(&key, |agent| agent.unconsumed)))
+        })
+        .await
+    }
+
+    /// Consumes messages and returns the ids that were still open. The summary is shown as the agent's reply.
+    pub async fn acknowledge(self: &Arc<Self>, key: &str, ids: Vec<String>, summary: String) -> Fallible<Vec<String>> {
+        limits::check_message(&summary)?;
+        let key = key.to_owned();
+        self.serially(move |hub, db| {
+            hub.save_activity(db)?;
+            // The same ack, sent again after a lost response, is stored once.
+            let group = secret::digest(&[&key, &ids.join(","), &summary]);
+            let fresh = !summary.is_empty() && (ids.is_empty() || messages::in_group(db, &group)?.is_empty());
+            let (moved, reply) = store::atomically(db, || {
+                let moved = messages::advance(db, &key, Some(&ids), Status::Consumed)?;
+                let reply = Message {
+                    group,
+                    status: Status::Consumed,
+                    payload: Some(serde_json::json!({ "ackedIds": moved })),
+                    ..new_message("agent_summary", "agent", Some(&key), summary)
+                };
+                let reply = (fresh || !moved.is_empty()).then(|| messages::insert(db, reply)).transpose()?;
+                Ok((moved, reply))
+            })?;
+            reply.inspect(|reply| hub.cockpits.show(reply));
+            hub.publish_status(db, &key, moved.clone(), Status::Consumed)?;
+            Ok(moved)
+        })
+        .await
+    }
+
+    /// `None` for a draft.
+    pub async fn answer(self: &Arc<Self>, key: &str, answer: Answer) -> Fallible<Option<Message>> {
+        limits::check_message(&answer.text)?;
+        let kind = if answer.failed { "agent_error" } else { answer.kind.as_deref().unwrap_or("agent_answer") };
+        if kind.starts_with("user_") || matches!(kind, "chat" | "page_error" | "agent_tool") {
+            return Err(Kind::Invalid.because(format!("An agent cannot write the kind `{kind}`. Leave `kind` out.")));
+        }
+        let key = key.to_owned();
+        let group = format!("{key}:{}", answer.id.as_deref().map_or_else(secret::id, |id| clip(id, 200)));
+        if answer.partial {
+            self.cockpits.announce(ToCockpit::Draft { agent_key: key, group, text: answer.text });
+            return Ok(None);
+        }
+        let status = if answer.failed { Status::Error } else { Status::Consumed };
+        let message = Message { group, status, payload: answer.payload, ..new_message(&clip(kind, 48), "agent", Some(&key), answer.text) };
+        self.serially(move |hub, db| {
+            if let Some(stored) = messages::in_group(db, &message.group)?.pop() {
+                return Ok(Some(stored));
+            }
+            hub.save_activity(db)?;
+            let reply_to = if answer.failed { Some(Vec::new()) } else { answer.reply_to };
+            let (message, moved) = store::atomically(db, || {
+                Ok((messages::insert(db, message)?, messages::advance(db, &key, reply_to.as_deref(), Status::Consumed)?))
+            })?;
+            hub.cockpits.show(&message);
+            hub.publish_status(db, &key, moved, Status::Consumed)?;
+            Ok(Some(message))
+        })
+        .await
+    }
+}

@@ -1,0 +1,96 @@
+//! Pages, agents, inboxes, questions and picks. Nothing here knows a transport.
+//!
+//! A durable change runs on the store's thread, through [`Hub::serially`]: it is written first, and only then
+//! reflected in memory and announced. A page call never waits for that thread.
+
+mod activity;
+pub mod agents;
+pub mod auth;
+mod calls;
+pub mod cockpits;
+mod device;
+pub mod inbox;
+pub mod page;
+mod pages;
+pub mod picks;
+pub mod push;
+pub mod questions;
+mod replies;
+pub mod rows;
+mod sites;
+pub mod tags;
+
+use std::{collections::HashMap, sync::Arc};
+
+use parking_lot::Mutex;
+use tokio::time::Instant;
+
+use crate::{
+    data_dir::DataDir,
+    fault::Fallible,
+    protocol::{Message, Site},
+    store::{Db, Store},
+};
+
+pub struct Hub {
+    pub data: DataDir,
+    pub store: Store,
+    pub auth: auth::Auth,
+    pub cockpits: cockpits::Cockpits,
+    pub picks: picks::Picks,
+    started: Instant,
+    agents: Mutex<HashMap<String, agents::Agent>>,
+    pages: pages::Pages,
+    questions: Mutex<HashMap<String, questions::Open>>,
+    sites: Mutex<HashMap<String, Site>>,
+    unsaved_activity: Mutex<Vec<Message>>,
+}
+
+impl Hub {
+    pub async fn open(data: DataDir) -> anyhow::Result<Arc<Self>> {
+        let hub = Arc::new(Self {
+            store: Store::open(&data.database())?,
+            auth: auth::Auth::open(&data)?,
+            data,
+            cockpits: Default::default(),
+            picks: Default::default(),
+            started: Instant::now(),
+            agents: Default::default(),
+            pages: Default::default(),
+            questions: Default::default(),
+            sites: Default::default(),
+            unsaved_activity: Default::default(),
+        });
+        hub.serially(|hub, db| {
+            hub.auth.load(db)?;
+            hub.load_sites(db)?;
+            hub.load_agents(db)?;
+            hub.load_questions(db)
+        })
+        .await?;
+        tokio::spawn(hub.clone().expire_questions());
+        Ok(hub)
+    }
+
+    fn serially<T, Work>(self: &Arc<Self>, work: Work) -> impl Future<Output = Fallible<T>> + use<T, Work>
+    where
+        T: Send + 'static,
+        Work: FnOnce(&Arc<Hub>, &Db) -> Fallible<T> + Send + 'static,
+    {
+        let hub = self.clone();
+        self.store.run(move |db| work(&hub, db))
+    }
+
+    /// For changes that nobody waits for.
+    fn later(self: &Arc<Self>, work: impl FnOnce(&Arc<Hub>, &Db) -> Fallible<()> + Send + 'static) {
+        drop(self.serially(|hub, db| work(hub, db).inspect_err(|fault| tracing::warn!("{fault}"))));
+    }
+
+    /// Whether anyone is connected, or was seen within `ms`.
+    pub fn in_use(&self, ms: i64) -> bool {
+        let since = crate::time::now_ms() - ms;
+        self.cockpits.any()
+            || self.agents.lock().values().any(|agent| agent.connected() || agent.record.last_seen > since)
+            || self.all_pages().iter().any(|page| page.last_seen() > since)
+    }
+}

@@ -1,0 +1,149 @@
+//! One tab. It outlives its connections, so that a reload keeps its id, logs and calls.
+
+use std::{collections::HashMap, time::Duration};
+
+use parking_lot::Mutex;
+use tokio::{
+    sync::{mpsc, watch},
+    time::Instant,
+};
+use tokio_util::sync::CancellationToken;
+
+use super::{calls::Event, rows::Rows};
+use crate::{
+    fault::{Fallible, Fault, Kind},
+    protocol::{Capability, PageFacts, ToPage},
+    text::clip,
+    time::now_ms,
+};
+
+/// How long a page that left may take to come back before it counts as closed.
+pub(super) const RELOAD_TIME: Duration = Duration::from_secs(8);
+
+/// The bridge's end of a page's socket.
+#[derive(Clone)]
+pub struct Wire {
+    pub frames: mpsc::Sender<ToPage>,
+    pub closed: CancellationToken,
+    pub epoch: u32,
+}
+
+impl Wire {
+    pub fn send(&self, frame: ToPage) {
+        // A page that has stopped reading is cut off; it cannot hold the bridge's memory.
+        if self.frames.try_send(frame).is_err() {
+            self.closed.cancel();
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(super) enum Link {
+    Up(Wire),
+    Down(Instant),
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    pub facts: PageFacts,
+    pub frozen: bool,
+    /// The human allowed control of this tab alone.
+    pub controllable: bool,
+    pub focused_at: i64,
+    pub window_used_at: i64,
+    pub left_at: i64,
+    pub calls: HashMap<u64, mpsc::UnboundedSender<Event>>,
+    pub last_call: u64,
+}
+
+pub struct Page {
+    pub id: String,
+    pub origin: String,
+    /// Peer and origin are loopback, and nothing forwarded the connection.
+    pub local: bool,
+    pub rows: Mutex<Rows>,
+    pub(super) state: Mutex<State>,
+    pub(super) link: watch::Sender<Link>,
+}
+
+impl Page {
+    pub(super) fn new(id: String, origin: String, local: bool) -> Self {
+        // Call ids keep growing across restarts of the bridge.
+        let state = Mutex::new(State { last_call: now_ms() as u64 * 1000, focused_at: now_ms(), ..State::default() });
+        Self { id, origin, local, rows: Default::default(), state, link: watch::Sender::new(Link::Down(Instant::now())) }
+    }
+
+    pub(super) fn wire(&self) -> Option<Wire> {
+        match &*self.link.borrow() {
+            Link::Up(wire) => Some(wire.clone()),
+            Link::Down(_) => None,
+        }
+    }
+
+    pub fn live(&self) -> bool {
+        matches!(*self.link.borrow(), Link::Up(_))
+    }
+
+    pub(super) fn may_return(&self) -> bool {
+        !matches!(*self.link.borrow(), Link::Down(since) if since.elapsed() > RELOAD_TIME)
+    }
+
+    pub(super) fn last_seen(&self) -> i64 {
+        if self.live() { now_ms() } else { self.state.lock().left_at }
+    }
+
+    pub fn facts(&self) -> PageFacts {
+        self.state.lock().facts.clone()
+    }
+
+    pub(super) fn set_facts(&self, mut facts: PageFacts) {
+        let device = &mut facts.device;
+        let words = [&mut device.screen, &mut device.viewport, &mut device.lang, &mut device.tz];
+        facts.frameworks.truncate(8);
+        let limited = words.into_iter().chain(&mut facts.frameworks).map(|text| (text, 40));
+        for (text, limit) in limited.chain([(&mut facts.url, 2000), (&mut facts.title, 200), (&mut device.user_agent, 400)]) {
+            *text = clip(text, limit).replace(char::is_control, " ");
+        }
+        let mut state = self.state.lock();
+        if facts.focused && !state.facts.focused {
+            state.focused_at = now_ms();
+        }
+        state.facts = facts;
+    }
+
+    pub(super) fn revoke(&self, capability: Capability) {
+        if matches!(capability, Capability::Connect | Capability::Control) {
+            self.state.lock().controllable = false;
+        }
+        if let Some(wire) = self.wire().filter(|_| capability == Capability::Connect && !self.local) {
+            wire.closed.cancel();
+        }
+    }
+
+    pub(super) fn gone(&self) -> Fault {
+        Kind::NotFound.because(if self.state.lock().frozen {
+            format!("The browser has frozen page {}, so nothing ran. Ask the human to bring its tab to the front.", self.id)
+        } else {
+            format!(
+                "Page {} is gone: its tab was closed, or went to a page without aiti. \
+                 Call bridge_status and pass the pageId of an open page, or ask the human to open it again.",
+                self.id
+            )
+        })
+    }
+
+    /// The page's socket, after waiting out a reload.
+    pub(super) async fn reach(&self) -> Fallible<Wire> {
+        let mut link = self.link.subscribe();
+        loop {
+            let since = match &*link.borrow_and_update() {
+                Link::Up(wire) => return Ok(wire.clone()),
+                Link::Down(since) => *since,
+            };
+            let frozen = self.state.lock().frozen;
+            if frozen || tokio::time::timeout_at(since + RELOAD_TIME, link.changed()).await.is_err() {
+                return Err(self.gone());
+            }
+        }
+    }
+}

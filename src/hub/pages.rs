@@ -1,0 +1,236 @@
+//! All pages: who gets which id, what they send, and which one a call means.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
+use tokio::{sync::watch, time::Instant};
+
+use super::{
+    Hub,
+    agents::same_project,
+    calls::Event,
+    device,
+    page::{Link, Page, Wire},
+};
+use crate::{
+    fault::{Fallible, Kind},
+    limits,
+    protocol::{Capability, Claim, FromPage, PageView, ToPage},
+    secret,
+    text::{clip, quoted},
+    time::now_ms,
+};
+
+/// Pages retry every two seconds at most, so by now those that outlived a restart are back.
+const RECONNECT_TIME: Duration = Duration::from_secs(4);
+
+#[derive(Default)]
+pub(super) struct Pages {
+    by_id: Mutex<HashMap<String, Arc<Page>>>,
+    joined: watch::Sender<()>,
+}
+
+impl Hub {
+    pub fn page(&self, id: &str) -> Option<Arc<Page>> {
+        self.pages.by_id.lock().get(id).cloned()
+    }
+
+    pub(super) fn all_pages(&self) -> Vec<Arc<Page>> {
+        self.pages.by_id.lock().values().cloned().collect()
+    }
+
+    pub(super) fn live_pages(&self) -> Vec<Arc<Page>> {
+        self.all_pages().into_iter().filter(|page| page.live()).collect()
+    }
+
+    /// Takes a page's first frame.
+    pub fn join_page(&self, origin: &str, local: bool, hello: FromPage, mut wire: Wire) -> Fallible<Arc<Page>> {
+        let FromPage::Hello { claim, epoch, last_call, running, facts } = hello else {
+            return Err(Kind::Invalid.because("A page begins with `hello`."));
+        };
+        wire.epoch = epoch;
+        let seal = |id: &str| self.auth.seal("page", &format!("{id} {origin} {local}"));
+        let mut by_id = self.pages.by_id.lock();
+        let succeeds = |id: &str| by_id.get(id).and_then(|page| page.wire()).is_none_or(|held| held.epoch < epoch);
+        let id = claim
+            .filter(|claim| secret::same(&claim.secret, &seal(&claim.page_id)) && succeeds(&claim.page_id))
+            .map_or_else(|| format!("{}/{}", secret::random(6), if facts.framed { "f0" } else { "host" }), |claim| claim.page_id);
+        if by_id.len() >= limits::LIVE_PAGES + limits::CLOSED_PAGES && !by_id.contains_key(&id) {
+            return Err(Kind::TooLarge.because("The bridge holds 2,000 pages already. Close some tabs."));
+        }
+        let page = by_id.entry(id.clone()).or_insert_with(|| Arc::new(Page::new(id.clone(), origin.into(), local))).clone();
+        page.set_facts(facts);
+        {
+            let mut state = page.state.lock();
+            state.frozen = false;
+            let (claim, awaited) = (Claim { secret: seal(&id), page_id: id }, state.calls.keys().copied().collect());
+            wire.send(ToPage::Welcome { claim, awaited, ai_url: self.site(origin).ai_url, now: now_ms() });
+            if let Link::Up(old) = page.link.send_replace(Link::Up(wire)) {
+                old.closed.cancel();
+            }
+            for call in state.calls.values() {
+                let _ = call.send(Event::Back { last_call, running: running.clone() });
+            }
+        }
+        drop(by_id);
+        self.pages.joined.send_replace(());
+        self.cockpits.roster_changed();
+        self.show_cards(&page.id, false);
+        Ok(page)
+    }
+
+    pub fn leave_page(&self, page: &Page, wire: &Wire) {
+        let mut by_id = self.pages.by_id.lock();
+        {
+            let mut state = page.state.lock();
+            if !page.wire().is_some_and(|held| held.frames.same_channel(&wire.frames)) {
+                return;
+            }
+            state.left_at = now_ms();
+            page.link.send_replace(Link::Down(Instant::now()));
+        }
+        page.tell_calls(&Event::Left);
+        let mut closed: Vec<_> = by_id.values().filter(|page| !page.live()).map(|page| (-page.last_seen(), page.id.clone())).collect();
+        closed.sort();
+        for (_, id) in closed.iter().skip(limits::CLOSED_PAGES) {
+            by_id.remove(id);
+        }
+        self.cockpits.roster_changed();
+    }
+
+    pub fn receive_from_page(self: &Arc<Self>, page: &Page, frame: FromPage) {
+        match frame {
+            FromPage::Started { id } => page.tell_call(id, Event::Started),
+            FromPage::Progress { id, text } => page.tell_call(id, Event::Progress(clip(&text, 20_000))),
+            FromPage::Done { id, value } => page.tell_call(id, Event::Ended(Ok(value))),
+            FromPage::Failed { id, error } => page.tell_call(id, Event::Ended(Err(clip(&error, 100_000)))),
+            FromPage::Picked { question_id, element } => self.answer_with_pick(page, question_id, *element),
+            FromPage::Frozen => page.state.lock().frozen = true,
+            FromPage::Facts { facts } => {
+                page.set_facts(facts);
+                self.cockpits.roster_changed();
+            }
+            FromPage::Rows { logs, requests, dropped_logs, dropped_requests } => {
+                let mut rows = page.rows.lock();
+                rows.dropped_logs += u64::from(dropped_logs);
+                rows.dropped_requests += u64::from(dropped_requests);
+                requests.into_iter().for_each(|row| rows.add_request(row));
+                let errors: Vec<_> = logs.into_iter().filter_map(|row| rows.add_log(&page.id, row)).collect();
+                drop(rows);
+                for error in errors.iter().take(10) {
+                    self.report_page_error(page, error);
+                    self.cockpits.roster_changed();
+                }
+            }
+            // The socket handles these.
+            FromPage::Hello { .. } | FromPage::Alarm { .. } => {}
+        }
+    }
+
+    pub(super) fn note_window_used(&self, page_id: &str) {
+        if let Some(page) = self.page(page_id) {
+            page.state.lock().window_used_at = now_ms();
+            self.cockpits.roster_changed();
+        }
+    }
+
+    pub fn controllable(&self, page: &Page) -> bool {
+        page.local || self.granted(&page.origin, Capability::Control) || page.state.lock().controllable
+    }
+
+    pub fn page_view(&self, page: &Page) -> PageView {
+        let (instance, frame) = page.id.split_once('/').unwrap_or_default();
+        let facts = page.facts();
+        PageView {
+            page_id: page.id.clone(),
+            instance_id: instance.into(),
+            frame_id: frame.into(),
+            origin: page.origin.clone(),
+            project: self.site(&page.origin).project,
+            active: page.live(),
+            controllable: self.controllable(page),
+            last_seen: page.last_seen(),
+            is_self: false,
+            device: device::describe(&facts.device),
+            device_label: device::label(&facts.device),
+            url: facts.url,
+            title: facts.title,
+            frameworks: facts.frameworks,
+            hidden: facts.hidden,
+        }
+    }
+
+    /// Open pages first, and among them the one that the human used last.
+    fn ranked_pages(&self) -> Vec<Arc<Page>> {
+        let mut pages = self.all_pages();
+        pages.sort_by_cached_key(|page| {
+            let state = page.state.lock();
+            std::cmp::Reverse((page.live(), state.window_used_at, !state.facts.framed, state.focused_at))
+        });
+        pages
+    }
+
+    pub fn page_views(&self) -> Vec<PageView> {
+        let pages = self.ranked_pages();
+        let mut views: Vec<_> = pages.iter().map(|page| self.page_view(page)).collect();
+        if let Some(first) = views.first_mut() {
+            first.is_self = first.active && pages[0].state.lock().window_used_at > 0;
+        }
+        views
+    }
+
+    fn named_page(&self, wanted: &str) -> Fallible<Arc<Page>> {
+        if let Some(page) = self.page(wanted) {
+            return Ok(page);
+        }
+        let mut found = self.live_pages();
+        found.retain(|page| {
+            let facts = page.facts();
+            page.id.split('/').next() == Some(wanted) || facts.url.contains(wanted) || facts.title.contains(wanted)
+        });
+        let wanted = quoted(&clip(wanted, 200));
+        match found.as_slice() {
+            [only] => Ok(only.clone()),
+            [] => Err(Kind::NotFound.because(format!("No open page matches {wanted}. Call bridge_status and pass a pageId from it."))),
+            several => {
+                let listed: Vec<_> = several.iter().take(10).map(|page| format!("{} ({})", page.id, page.facts().url)).collect();
+                Err(Kind::Invalid.because(format!("{wanted} matches several pages: {}. Pass one pageId.", listed.join(", "))))
+            }
+        }
+    }
+
+    /// The page that an agent's call goes to unless it names another. It may be gone; no other takes its place.
+    pub fn default_page(&self, key: &str) -> Fallible<Arc<Page>> {
+        let agent = self.agent(key);
+        if let Some(id) = agent.bound_page.or(agent.last_page) {
+            return self.named_page(&id);
+        }
+        let in_project = |page: &Page| same_project(self.site(&page.origin).project.as_deref(), agent.cwd.as_deref());
+        let pages = self.ranked_pages();
+        let open = pages.iter().find(|page| page.may_return() && in_project(page));
+        // Even a closed page has logs to read, and says itself that it is gone.
+        let closed = || pages.iter().filter(|page| in_project(page)).max_by_key(|page| page.last_seen());
+        open.or_else(closed).cloned().ok_or_else(|| {
+            Kind::NotFound.because(if pages.iter().any(|page| page.live()) {
+                "No page of this project is open. Ask the human to open the app, or pass a pageId from bridge_status."
+            } else {
+                "No page is connected. Ask the human to open the app with aiti's launcher in it (`aiti proxy URL` adds it)."
+            })
+        })
+    }
+
+    pub async fn target_page(self: &Arc<Self>, key: &str, named: Option<&str>) -> Fallible<Arc<Page>> {
+        let mut joined = self.pages.joined.subscribe();
+        let page = loop {
+            match named.filter(|id| !id.is_empty()).map_or_else(|| self.default_page(key), |id| self.named_page(id)) {
+                Err(fault) if tokio::time::timeout_at(self.started + RECONNECT_TIME, joined.changed()).await.is_err() => return Err(fault),
+                Err(_) => {}
+                Ok(page) => break page,
+            }
+        };
+        // Reading a closed page's logs does not make it the default.
+        let used = page.may_return().then(|| page.id.clone());
+        self.update_agent(key, |record| record.last_page = used.or(record.last_page.take()));
+        Ok(page)
+    }
+}

@@ -1,0 +1,231 @@
+//! Open questions: asking, waiting, and their clocks. `replies` ends them.
+
+use std::{sync::Arc, time::Duration};
+
+use tokio::sync::watch;
+
+use super::Hub;
+use crate::{
+    fault::{Fallible, Fault, Kind},
+    limits, secret,
+    protocol::{Capability, Card, Clock, Question, Reply, ToPage},
+    store::{Db, questions},
+    time::now_ms,
+};
+
+/// Any site can ask to be admitted, so only a few may be asking at once.
+const OPEN_ADMISSIONS: usize = 5;
+
+pub(super) struct Open {
+    pub question: Question,
+    pub waiters: usize,
+    pub replied: watch::Sender<bool>,
+}
+
+impl Open {
+    fn new(question: Question) -> Self {
+        Self { question, waiters: 0, replied: watch::Sender::new(false) }
+    }
+
+    pub fn is_open(&self) -> bool {
+        !*self.replied.borrow()
+    }
+}
+
+impl Question {
+    pub fn new(card: Card, prompt: String) -> Self {
+        Self {
+            id: secret::id(),
+            card,
+            prompt,
+            rejectable: true,
+            agent_key: None,
+            page_id: None,
+            origin: None,
+            asked_at: now_ms(),
+            timeout_ms: None,
+            clock: Clock::Unlimited,
+            held_call: None,
+            awaited: false,
+        }
+    }
+
+    pub fn expiring(self, timeout_ms: Option<i64>) -> Self {
+        Self { timeout_ms, clock: timeout_ms.map_or(Clock::Unlimited, |ms| Clock::Running { ends_at: now_ms() + ms }), ..self }
+    }
+
+    fn repeats(&self, other: &Question) -> bool {
+        let essence = |question| {
+            let &Question { card, prompt, agent_key, page_id, origin, held_call, .. } = &question;
+            (card, prompt, agent_key, page_id, origin, held_call)
+        };
+        essence(self) == essence(other)
+    }
+
+    pub(super) fn is_notice(&self) -> bool {
+        matches!(self.card, Card::Notice { .. })
+    }
+}
+
+/// A call that waits for a reply. If it goes away without collecting one, the reply goes to the inbox.
+pub struct Waiter {
+    hub: Arc<Hub>,
+    pub question: Question,
+    /// `None` if the question had ended before the wait began.
+    replied: Option<watch::Receiver<bool>>,
+}
+
+impl Waiter {
+    pub async fn replied(&mut self) {
+        if let Some(replied) = &mut self.replied {
+            let _ = replied.wait_for(|yes| *yes).await;
+        }
+    }
+}
+
+impl Drop for Waiter {
+    fn drop(&mut self) {
+        if self.replied.is_some() {
+            let id = self.question.id.clone();
+            self.hub.later(move |hub, db| hub.stop_waiting(db, &id));
+        }
+    }
+}
+
+pub(super) fn unknown(id: &str) -> Fault {
+    Kind::NotFound.because(format!("There is no question `{}` for you. Pass the questionId of a pending result.", crate::text::clip(id, 40)))
+}
+
+impl Hub {
+    pub(super) fn load_questions(&self, db: &Db) -> Fallible<()> {
+        for stored in questions::unfinished(db)? {
+            match stored.reply {
+                Some(_) => drop(self.hand_over(db, &stored.question.id, false)?),
+                None => drop(self.questions.lock().insert(stored.question.id.clone(), Open::new(stored.question))),
+            }
+        }
+        Ok(())
+    }
+
+    /// Oldest first.
+    pub fn open_questions(&self) -> Vec<Question> {
+        let all = self.questions.lock();
+        let view = |open: &Open| Question { awaited: open.waiters > 0, ..open.question.clone() };
+        let mut open: Vec<_> = all.values().filter(|open| open.is_open()).map(view).collect();
+        open.sort_by_key(|question| question.asked_at);
+        open
+    }
+
+    pub fn open_question(&self, id: &str) -> Fallible<Question> {
+        let all = self.questions.lock();
+        let open = all.get(id).filter(|open| open.is_open());
+        open.map(|open| open.question.clone()).ok_or_else(|| Kind::Conflict.because("This question is closed already."))
+    }
+
+    pub(super) fn questions_changed(&self, question: &Question, show: bool) {
+        self.cockpits.questions.send_replace(());
+        if let Some(page_id) = &question.page_id {
+            self.show_cards(page_id, show && !self.cockpits.any_shown());
+        }
+    }
+
+    /// Tells a page how many cards are about it, and arms its picker for the first that wants a pick.
+    pub fn show_cards(&self, page_id: &str, show: bool) {
+        let Some(wire) = self.page(page_id).and_then(|page| page.wire()) else { return };
+        let mut cards = self.open_questions();
+        cards.retain(|question| question.page_id.as_deref() == Some(page_id));
+        let pick = cards.iter().find(|question| question.card == Card::Pick);
+        let pick = pick.map(|question| (question.id.clone(), crate::text::clip(&question.prompt, 200)));
+        wire.send(ToPage::Cards { count: cards.len(), show: show && pick.is_none(), pick });
+    }
+
+    fn start_waiting(self: &Arc<Self>, question: Question) -> Waiter {
+        let replied = self.questions.lock().get_mut(&question.id).map(|open| {
+            open.waiters += 1;
+            open.replied.subscribe()
+        });
+        self.cockpits.questions.send_replace(());
+        Waiter { hub: self.clone(), question, replied }
+    }
+
+    /// Stores the question. Asking one that is still open joins it, since clients repeat a broken request.
+    pub async fn ask(self: &Arc<Self>, question: Question) -> Fallible<Waiter> {
+        limits::check_message(&question.prompt)?;
+        self.serially(move |hub, db| {
+            let mut peers = hub.open_questions();
+            peers.retain(|open| open.agent_key == question.agent_key && open.is_notice() == question.is_notice());
+            if let Some(same) = peers.iter().find(|open| open.repeats(&question)) {
+                return Ok(hub.start_waiting(same.clone()));
+            }
+            if question.agent_key.is_none() || question.is_notice() {
+                // Nobody depends on these, so the oldest gives way.
+                let room = if question.is_notice() { limits::OPEN_QUESTIONS_PER_AGENT } else { OPEN_ADMISSIONS };
+                if peers.len() >= room {
+                    hub.settle(db, &peers[0].id, Reply::Cancelled)?;
+                }
+            } else if peers.len() >= limits::OPEN_QUESTIONS_PER_AGENT {
+                return Err(Kind::TooLarge.because("You have 50 open questions. Wait for the human to answer some."));
+            }
+            questions::save(db, &question)?;
+            hub.questions.lock().insert(question.id.clone(), Open::new(question.clone()));
+            hub.questions_changed(&question, true);
+            Ok(hub.start_waiting(question))
+        })
+        .await
+    }
+
+    pub async fn resume(self: &Arc<Self>, key: &str, id: &str) -> Fallible<Waiter> {
+        let (key, id) = (key.to_owned(), id.to_owned());
+        self.serially(move |hub, db| {
+            let stored = questions::get(db, &id)?.filter(|stored| stored.question.agent_key.as_ref() == Some(&key));
+            Ok(hub.start_waiting(stored.ok_or_else(|| unknown(&id))?.question))
+        })
+        .await
+    }
+
+    /// Returns when the human has admitted the origin, or declined to.
+    pub async fn admit(self: &Arc<Self>, origin: &str) -> Fallible<bool> {
+        let card = Card::Grant { capability: Capability::Connect };
+        self.ask(Question { origin: Some(origin.into()), ..Question::new(card, String::new()) }).await?.replied().await;
+        Ok(self.granted(origin, Capability::Connect))
+    }
+
+    pub async fn pause_question(self: &Arc<Self>, id: String, paused: bool) -> Fallible<()> {
+        self.serially(move |hub, db| {
+            let mut question = hub.open_question(&id)?;
+            question.clock = match (question.clock, paused) {
+                (Clock::Running { ends_at }, true) => Clock::Paused { left_ms: ends_at - now_ms() },
+                (Clock::Paused { left_ms }, false) => Clock::Running { ends_at: now_ms() + left_ms },
+                (clock, _) => clock,
+            };
+            questions::save(db, &question)?;
+            hub.questions.lock().entry(id).and_modify(|open| open.question = question);
+            hub.cockpits.questions.send_replace(());
+            Ok(())
+        })
+        .await
+    }
+
+    pub(super) async fn expire_questions(self: Arc<Self>) {
+        let mut changes = self.cockpits.questions.subscribe();
+        let ends_at = |question: &Question| match question.clock {
+            Clock::Running { ends_at } => Some(ends_at),
+            _ => None,
+        };
+        loop {
+            let next = self.questions.lock().values().filter(|open| open.is_open()).filter_map(|open| ends_at(&open.question)).min();
+            // Never sooner than a tenth of a second, so that a full disk does not make this spin.
+            let wait = next.map_or(Duration::MAX, |at| Duration::from_millis((at - now_ms()).max(100) as u64));
+            if tokio::time::timeout(wait, changes.changed()).await.is_ok() && next.is_none_or(|at| at > now_ms()) {
+                continue;
+            }
+            let expire = self.serially(move |hub, db| {
+                let due = hub.open_questions().into_iter().filter(|open| ends_at(open).is_some_and(|at| at <= now_ms()));
+                due.into_iter().try_for_each(|open| hub.settle(db, &open.id, Reply::Timeout))
+            });
+            if let Err(fault) = expire.await {
+                tracing::warn!("{fault}");
+            }
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! aiti joins a live page, a human and any agent. `docs/architecture.md` maps the code.
+
+mod assets;
+pub mod cli;
+mod client;
+mod data_dir;
+mod fault;
+mod files;
+mod hub;
+mod limits;
+mod protocol;
+mod secret;
+mod server;
+mod store;
+mod text;
+mod time;
+mod tools;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,0 +1,98 @@
+//! The socket between a cockpit and the bridge, and the views that it shares with REST.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+use super::{Capability, Message, PageError, Question, Shot, ShotOptions, Status};
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct AgentView {
+    pub agent_key: String,
+    pub agent_id: String,
+    pub session_id: String,
+    pub name: String,
+    pub registered: bool,
+    pub transport_kind: &'static str,
+    pub source: String,
+    pub cwd: Option<String>,
+    pub device: Option<String>,
+    pub bound_page_id: Option<String>,
+    pub sub_events: Vec<String>,
+    /// It holds a connection.
+    pub online: bool,
+    pub agent_stream: bool,
+    /// It holds a connection, or never does and called lately.
+    pub present: bool,
+    /// A message would reach it without anyone prompting it.
+    pub listening: bool,
+    pub task: bool,
+    pub offline_at: Option<i64>,
+    pub inbox_pending: usize,
+    pub last_seen: i64,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct PageView {
+    pub page_id: String,
+    pub instance_id: String,
+    pub frame_id: String,
+    pub url: String,
+    pub title: String,
+    pub origin: String,
+    pub project: Option<String>,
+    pub frameworks: Vec<String>,
+    pub active: bool,
+    pub hidden: bool,
+    pub controllable: bool,
+    pub last_seen: i64,
+    #[serde(rename = "self")]
+    pub is_self: bool,
+    pub device: Value,
+    pub device_label: String,
+}
+
+/// What the bridge remembers about an origin.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Site {
+    pub origin: String,
+    pub grants: BTreeSet<Capability>,
+    pub project: Option<String>,
+    pub ai_url: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct SignIn {
+    pub id: String,
+    pub label: String,
+    pub at: String,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum FromCockpit {
+    /// `camera` is the page whose pixels this cockpit can capture.
+    Presence { shown: bool, camera: Option<String> },
+    /// The human used the window of this page.
+    Used { page_id: String },
+    Captured { id: String, shot: Option<Shot> },
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum ToCockpit {
+    Roster { agents: Vec<AgentView>, pages: Vec<PageView>, sites: Vec<Site>, errors: Vec<PageError> },
+    Questions { questions: Vec<Question>, now: i64 },
+    Message { message: Box<Message> },
+    Status { ids: Vec<String>, status: Status },
+    /// An answer so far. The message with this `group` replaces it.
+    Draft { agent_key: String, group: String, text: String },
+    /// A host expanded these tags by itself.
+    Consumed { agent_key: String, tags: Vec<String> },
+    Capture { id: String, options: ShotOptions },
+}

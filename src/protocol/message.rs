@@ -1,0 +1,109 @@
+//! Messages, and what the human attaches to them.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    #[default]
+    Pending,
+    Delivered,
+    Consumed,
+    /// A tool call that succeeded.
+    Ok,
+    /// A tool call or a turn that failed.
+    Error,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Message {
+    pub seq: i64,
+    pub id: String,
+    /// Shared by the copies of one push, and by a streamed answer and its drafts.
+    pub group: String,
+    pub kind: String,
+    pub from: String,
+    /// `None` while the message waits for a first agent.
+    pub agent_key: Option<String>,
+    pub agent_id: Option<String>,
+    pub session_id: Option<String>,
+    pub page_id: Option<String>,
+    pub url: Option<String>,
+    pub r#ref: Option<String>,
+    pub text: String,
+    /// What the human typed, where expansion changed it.
+    pub typed: Option<String>,
+    pub detail: Option<String>,
+    pub payload: Option<Value>,
+    pub at: String,
+    pub status: Status,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Attachment {
+    pub tag: String,
+    pub content: Attached,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Attached {
+    Element(Box<Picked>),
+    Error(PageError),
+    Answer(String),
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct Rect {
+    pub x: f64,
+    pub y: f64,
+    pub w: f64,
+    pub h: f64,
+}
+
+/// Where an element was written. A line is given only where it is certain.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[serde(default)]
+#[ts(optional_fields)]
+pub struct Source {
+    pub framework: Option<String>,
+    pub component: Option<String>,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Picked {
+    pub tag: String,
+    pub role: String,
+    pub name: String,
+    pub text: String,
+    pub r#ref: String,
+    pub selector: String,
+    pub xpath: String,
+    pub rect: Rect,
+    pub doc_rect: Rect,
+    pub attributes: BTreeMap<String, String>,
+    pub computed: BTreeMap<String, String>,
+    #[serde(flatten)]
+    pub source: Source,
+    pub used_at: Option<Source>,
+    pub page_id: String,
+    pub url: String,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PageError {
+    pub kind: String,
+    pub message: String,
+    pub stack: String,
+    pub page_id: String,
+    pub at: String,
+}

@@ -1,0 +1,25 @@
+//! What travels between the bridge, pages and cockpits. `web/protocol/index.ts` is generated from these types.
+
+mod cockpit;
+mod message;
+mod page;
+mod question;
+
+pub use cockpit::*;
+pub use message::*;
+pub use page::*;
+pub use question::*;
+use ts_rs::{Config, TS};
+
+pub fn typescript() -> String {
+    let config = Config::new().with_large_int("number");
+    macro_rules! declare {
+        ($($name:ty),* $(,)?) => { [$(format!("export {}\n", <$name>::decl(&config))),*].join("\n") };
+    }
+    let declarations = declare![
+        serde_json::Value, Status, Message, Attachment, Attached, Rect, Source, Picked, PageError, Device, PageFacts,
+        LogRow, RequestRow, Op, Claim, FromPage, ToPage, Action, Target, Step, Capability, Card, Clock, Question,
+        Reply, ShotOptions, Shot, AgentView, PageView, Site, SignIn, FromCockpit, ToCockpit,
+    ];
+    format!("// Generated from src/protocol by scripts/generate. Do not edit.\n\n{declarations}")
+}

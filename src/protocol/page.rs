@@ -1,0 +1,183 @@
+//! The socket between a tab and the bridge.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+use super::Picked;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Device {
+    pub user_agent: String,
+    pub screen: String,
+    pub viewport: String,
+    pub dpr: f64,
+    pub touch: bool,
+    pub online: bool,
+    pub cores: u32,
+    pub mem: Option<f64>,
+    pub lang: String,
+    pub tz: String,
+    pub webdriver: bool,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PageFacts {
+    pub url: String,
+    pub title: String,
+    pub hidden: bool,
+    pub focused: bool,
+    pub framed: bool,
+    pub frameworks: Vec<String>,
+    pub device: Device,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct LogRow {
+    pub ts: i64,
+    pub level: String,
+    pub text: String,
+    pub count: u32,
+    /// For errors: `error`, `unhandledrejection`, `resource` or `console.error`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stack: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct RequestRow {
+    pub id: String,
+    pub ts: i64,
+    pub kind: String,
+    pub method: String,
+    pub url: String,
+    /// `None` while in flight; 0 when no response came.
+    pub status: Option<u16>,
+    pub status_text: String,
+    pub duration_ms: Option<u64>,
+    pub size: Option<u64>,
+    pub error: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Op {
+    Flush,
+    Snapshot,
+    Dialogs,
+    MapStack,
+    Redraw,
+    Exec,
+    Act,
+    FillForm,
+    Pick,
+}
+
+impl Op {
+    /// Whether running it twice does no harm.
+    pub fn repeatable(self) -> bool {
+        !matches!(self, Op::Exec | Op::Act | Op::FillForm | Op::Pick)
+    }
+}
+
+/// A tab's right to its id.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Claim {
+    pub page_id: String,
+    pub secret: String,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum FromPage {
+    /// `epoch` grows with each connection of a tab, which tells a successor from a duplicate.
+    /// `last_call` is the newest call that reached the tab, and `running` are those it will still answer.
+    Hello { claim: Option<Claim>, epoch: u32, last_call: u64, running: Vec<u64>, facts: PageFacts },
+    Facts { facts: PageFacts },
+    Rows { logs: Vec<LogRow>, requests: Vec<RequestRow>, dropped_logs: u32, dropped_requests: u32 },
+    Started { id: u64 },
+    /// What to report if the tab leaves and never comes back.
+    Progress { id: u64, text: String },
+    Done { id: u64, value: Value },
+    Failed { id: u64, error: String },
+    Picked { question_id: String, element: Box<Picked> },
+    /// A hidden tab's timers are throttled, so it asks the bridge to wake it.
+    Alarm { id: u32, ms: u32 },
+    Frozen,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum ToPage {
+    /// The human has yet to admit this origin.
+    Unadmitted,
+    Welcome { claim: Claim, awaited: Vec<u64>, ai_url: Option<String>, now: i64 },
+    Call { id: u64, op: Op, args: Value, now: i64 },
+    Cancel { id: u64 },
+    Wake { id: u32 },
+    /// The open cards about this page, whether the window should open for them, and the one that wants a pick.
+    Cards { count: usize, show: bool, pick: Option<(String, String)> },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Click,
+    Dblclick,
+    Hover,
+    Fill,
+    Type,
+    Press,
+    Select,
+    Check,
+    Uncheck,
+    Drag,
+    Scroll,
+    Upload,
+    Navigate,
+    Wait,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
+#[ts(optional_fields)]
+pub struct Target {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#ref: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selector: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nth: Option<u32>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
+#[ts(optional_fields)]
+pub struct Step {
+    pub r#do: Action,
+    #[serde(flatten)]
+    pub target: Target,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub value: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to: Option<Target>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gone: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<u32>,
+    /// How to answer a confirm or prompt that the step raises: "accept" (default), "dismiss", or the text to enter
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dialog: Option<String>,
+}

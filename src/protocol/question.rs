@@ -1,0 +1,95 @@
+//! Questions: whatever waits on the human.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+/// What the human can allow an origin.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Capability {
+    Connect,
+    Control,
+    Screenshot,
+    Storage,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ShotOptions {
+    pub max_width: u32,
+    pub format: String,
+    pub quality: f64,
+}
+
+impl Default for ShotOptions {
+    fn default() -> Self {
+        Self { max_width: 1280, format: "png".into(), quality: 0.72 }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Shot {
+    pub data_url: String,
+    pub width: u32,
+    pub height: u32,
+    /// `capture` for real pixels, `redraw` for a picture made from the DOM.
+    pub mode: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Card {
+    Confirm,
+    Choose { choices: Vec<String>, multiple: bool },
+    Input { default_value: String },
+    Presence,
+    Pick,
+    Notice { title: String },
+    Grant { capability: Capability },
+    Gesture { cmd: String, args: Value },
+    Screenshot { options: ShotOptions },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "state", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Clock {
+    Unlimited,
+    Running { ends_at: i64 },
+    Paused { left_ms: i64 },
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Question {
+    pub id: String,
+    pub card: Card,
+    pub prompt: String,
+    pub rejectable: bool,
+    pub agent_key: Option<String>,
+    pub page_id: Option<String>,
+    pub origin: Option<String>,
+    pub asked_at: i64,
+    pub timeout_ms: Option<i64>,
+    pub clock: Clock,
+    /// The tool call that a grant lets through.
+    pub held_call: Option<Value>,
+    /// Whether a call waits for the answer just now.
+    #[serde(default)]
+    pub awaited: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(tag = "status", rename_all = "camelCase")]
+pub enum Reply {
+    Answered {
+        value: Value,
+    },
+    Rejected {
+        #[serde(default)]
+        reason: String,
+    },
+    Timeout,
+    Cancelled,
+}

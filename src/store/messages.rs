@@ -1,0 +1,106 @@
+//! Writing messages, and the open ones of each inbox.
+
+use rusqlite::{
+    Params, Row, ToSql, params,
+    types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef},
+};
+
+use super::{Db, Json};
+use crate::{
+    fault::Fallible,
+    protocol::{Message, Status},
+};
+
+/// Spelled as in the partial index, so that SQLite uses it.
+const OPEN: &str = "messages INDEXED BY open_messages WHERE status IN ('pending', 'delivered')";
+
+impl ToSql for Status {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        Ok(format!("{self:?}").to_lowercase().into())
+    }
+}
+
+impl FromSql for Status {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        serde_json::from_value(value.as_str()?.into()).map_err(|error| FromSqlError::Other(error.into()))
+    }
+}
+
+fn with_key_halves(mut message: Message) -> Message {
+    let halves = message.agent_key.as_deref().and_then(|key| key.split_once('/'));
+    (message.agent_id, message.session_id) = halves.map(|(id, session)| (id.to_owned(), session.to_owned())).unzip();
+    message
+}
+
+fn read(row: &Row) -> rusqlite::Result<Message> {
+    Ok(with_key_halves(Message {
+        seq: row.get(0)?,
+        id: row.get(1)?,
+        group: row.get(2)?,
+        kind: row.get(3)?,
+        from: row.get(4)?,
+        agent_key: row.get(5)?,
+        page_id: row.get(6)?,
+        url: row.get(7)?,
+        r#ref: row.get(8)?,
+        text: row.get(9)?,
+        typed: row.get(10)?,
+        detail: row.get(11)?,
+        payload: row.get::<_, Option<Json<_>>>(12)?.map(|json| json.0),
+        at: row.get(13)?,
+        status: row.get(14)?,
+        ..Message::default()
+    }))
+}
+
+/// `from` is the query after `SELECT * FROM`.
+pub(super) fn select(db: &Db, from: &str, values: impl Params) -> Fallible<Vec<Message>> {
+    Ok(db.prepare_cached(&format!("SELECT * FROM {from}"))?.query_map(values, read)?.collect::<Result<_, _>>()?)
+}
+
+pub fn insert(db: &Db, new: Message) -> Fallible<Message> {
+    let sql = "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    let payload = new.payload.as_ref().map(Json);
+    let seq = db.prepare_cached(sql)?.insert(params![
+        new.id, new.group, new.kind, new.from, new.agent_key, new.page_id, new.url, new.r#ref, new.text, new.typed,
+        new.detail, payload, new.at, new.status
+    ])?;
+    Ok(with_key_halves(Message { seq, ..new }))
+}
+
+pub fn in_group(db: &Db, group: &str) -> Fallible<Vec<Message>> {
+    select(db, "messages WHERE group_id = ? AND kind <> 'agent_tool' ORDER BY seq", [group])
+}
+
+/// The oldest messages of an inbox in one open state, after `seq`.
+pub fn open(db: &Db, key: &str, status: Status, after: i64, limit: u32) -> Fallible<Vec<Message>> {
+    let from = format!("{OPEN} AND agent_key = ? AND status = ? AND seq > ? ORDER BY seq LIMIT ?");
+    select(db, &from, params![key, status, after, limit])
+}
+
+pub fn unaddressed(db: &Db) -> Fallible<Vec<Message>> {
+    select(db, &format!("{OPEN} AND agent_key IS NULL ORDER BY seq"), [])
+}
+
+pub fn address(db: &Db, message: Message, key: &str) -> Fallible<Message> {
+    db.execute("UPDATE messages SET agent_key = ? WHERE seq = ?", params![key, message.seq])?;
+    Ok(with_key_halves(Message { agent_key: Some(key.to_owned()), ..message }))
+}
+
+/// How many of an inbox's messages are undelivered, and how many are unconsumed.
+pub fn count_open(db: &Db, key: &str) -> Fallible<(usize, usize)> {
+    let sql = format!("SELECT count(*) FILTER (WHERE status = 'pending'), count(*) FROM {OPEN} AND agent_key = ?");
+    let (pending, open): (u32, u32) = db.prepare_cached(&sql)?.query_row([key], |row| row.try_into())?;
+    Ok((pending as usize, open as usize))
+}
+
+/// Moves open messages of one inbox forward, and returns the ids that moved. Without `ids`: all delivered ones.
+pub fn advance(db: &Db, key: &str, ids: Option<&[String]>, to: Status) -> Fallible<Vec<String>> {
+    let sql = format!(
+        "UPDATE messages SET status = ?1 WHERE seq IN (SELECT seq FROM {OPEN} AND agent_key = ?2 AND status <> ?1 \
+         AND iif(?3 IS NULL, status = 'delivered', id IN (SELECT value FROM json_each(?3)))) RETURNING id"
+    );
+    let mut update = db.prepare_cached(&sql)?;
+    let moved = update.query_map(params![to, key, ids.map(Json)], |row| row.get(0))?;
+    Ok(moved.collect::<Result<_, _>>()?)
+}

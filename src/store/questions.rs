@@ -1,0 +1,55 @@
+//! The questions table.
+
+use rusqlite::{OptionalExtension, Row, params};
+
+use super::{Db, Json};
+use crate::{
+    fault::Fallible,
+    protocol::{Question, Reply},
+};
+
+pub struct Stored {
+    pub question: Question,
+    pub reply: Option<Reply>,
+    pub replied_at: Option<i64>,
+    pub handed: bool,
+}
+
+fn read(row: &Row) -> rusqlite::Result<Stored> {
+    Ok(Stored {
+        question: row.get::<_, Json<_>>("question")?.0,
+        reply: row.get::<_, Option<Json<_>>>("reply")?.map(|json| json.0),
+        replied_at: row.get("replied_at")?,
+        handed: row.get("handed")?,
+    })
+}
+
+pub fn save(db: &Db, question: &Question) -> Fallible<()> {
+    let sql = "INSERT INTO questions (id, question) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET question = ?2";
+    db.execute(sql, params![question.id, Json(question)])?;
+    Ok(())
+}
+
+pub fn get(db: &Db, id: &str) -> Fallible<Option<Stored>> {
+    Ok(db.query_row("SELECT * FROM questions WHERE id = ?", [id], read).optional()?)
+}
+
+/// Those that are open, or whose reply has not reached the agent.
+pub fn unfinished(db: &Db) -> Fallible<Vec<Stored>> {
+    Ok(db.prepare("SELECT * FROM questions WHERE handed = 0")?.query_map([], read)?.collect::<Result<_, _>>()?)
+}
+
+pub fn reply(db: &Db, id: &str, reply: &Reply, at: i64) -> Fallible<()> {
+    db.execute("UPDATE questions SET reply = ?, replied_at = ? WHERE id = ?", params![Json(reply), at, id])?;
+    Ok(())
+}
+
+pub fn mark_handed(db: &Db, id: &str) -> Fallible<()> {
+    db.execute("UPDATE questions SET handed = 1 WHERE id = ?", [id])?;
+    Ok(())
+}
+
+/// True for the first caller alone.
+pub fn spend(db: &Db, id: &str) -> Fallible<bool> {
+    Ok(db.execute("UPDATE questions SET spent = 1 WHERE id = ? AND spent = 0", [id])? == 1)
+}
