@@ -1,0 +1,154 @@
+// Accessible names and values, after the W3C's "Accessible Name and Description Computation".
+
+import { isEditingHost, roleOf, words } from "./roles.ts";
+import { childrenOf, isElement, isTag } from "./tree.ts";
+
+export { roleOf };
+
+export const MASK = "••••••";
+
+export const NAMED_BY_CONTENT = words(
+  "button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox menuitemradio option radio " +
+    "row rowheader switch tab tooltip treeitem",
+);
+export const UNRENDERED = words("head script style template noscript title desc defs datalist");
+const VALUELESS = words("button checkbox image radio reset submit");
+const VALUED = words("textbox searchbox combobox slider spinbutton");
+const CAPTIONS: Record<string, string> = { fieldset: "legend", figure: "figcaption", table: "caption", svg: "title" };
+
+export const squeeze = (text: string) => text.replace(/\s+/g, " ").trim();
+
+/** The elements that an attribute such as `aria-controls` names. */
+export function related(element: Element, attribute: string): Element[] {
+  const root = element.getRootNode() as Document;
+  return (element.getAttribute(attribute)?.split(/\s+/) ?? []).flatMap((id) => root.getElementById?.(id) ?? []);
+}
+
+function generatedText(element: Element, pseudo: string): string {
+  const content = getComputedStyle(element, pseudo).content;
+  // The last string is the alternative text, if there is one. Icon fonts draw private-use characters.
+  return content.match(/(?:^|\/ )"([^"]*)"$/)?.[1]?.replace(/\p{Co}/gu, "") ?? "";
+}
+
+interface Naming {
+  /** The element being named, which must not take part in its own label. */
+  owner: Element;
+  /** `aria-labelledby` may point at hidden text. */
+  hiddenToo?: boolean;
+  generated?: boolean;
+}
+
+function textIn(element: Element, naming: Naming, depth = 0): string {
+  let text = "";
+  for (const child of depth < 100 ? childrenOf(element) : []) {
+    if (child.nodeType === Node.TEXT_NODE) text += child.nodeValue;
+    if (!isElement(child) || child === naming.owner || UNRENDERED.has(child.localName)) continue;
+    const style = getComputedStyle(child);
+    const display = style.display;
+    const hidden = display === "none" || style.visibility === "hidden" || child.getAttribute("aria-hidden") === "true";
+    if (hidden && !naming.hiddenToo) continue;
+    const gap = (display === "inline" || display === "contents") && !isTag(child, "br") ? "" : " ";
+    const value = VALUED.has(roleOf(child)) ? valueOf(child) : undefined;
+    text += gap + (value ?? (ownLabel(child) || textIn(child, naming, depth + 1))) + gap;
+  }
+  return naming.generated ? generatedText(element, "::before") + text + generatedText(element, "::after") : text;
+}
+
+function ownLabel(element: Element): string {
+  const label = element.getAttribute("aria-label")?.trim() || element.getAttribute("alt");
+  if (label) return label;
+  if (isTag(element, "input")) {
+    if (element.type === "submit") return element.value || "Submit";
+    if (element.type === "reset") return element.value || "Reset";
+    if (element.type === "button") return element.value;
+  }
+  if (isTag(element, "option") || isTag(element, "optgroup")) return element.label;
+  const tag = CAPTIONS[element.localName];
+  const caption = tag && element.firstElementChild?.localName === tag ? element.firstElementChild : null;
+  return caption?.textContent ?? "";
+}
+
+/** `element.labels` searches the whole document for each control, which is quadratic on a long form. */
+export type LabelFinder = (control: Element) => Iterable<Element>;
+const nativeLabels: LabelFinder = (control) => (control as HTMLInputElement).labels ?? [];
+
+/** The name that the author gave with attributes or labels, not with the element's content. */
+export function labelOf(element: Element, labels = nativeLabels): string {
+  if (element.hasAttribute("aria-labelledby")) {
+    const parts = related(element, "aria-labelledby").map(
+      (label) => ownLabel(label) || textIn(label, { owner: element, hiddenToo: !label.checkVisibility() }),
+    );
+    const name = squeeze(parts.join(" "));
+    if (name) return name;
+  }
+  if ("labels" in element && !element.getAttribute("aria-label")?.trim()) {
+    const name = squeeze([...labels(element)].map((label) => textIn(label, { owner: element })).join(" "));
+    if (name) return name;
+  }
+  return squeeze(ownLabel(element));
+}
+
+export function nameOf(element: Element, role = roleOf(element), labels = nativeLabels): string {
+  const label = labelOf(element, labels);
+  if (label) return label;
+  const byContent = NAMED_BY_CONTENT.has(role);
+  const content = byContent ? squeeze(textIn(element, { owner: element })) : "";
+  if (content) return content;
+  for (const attribute of ["title", "placeholder", "aria-placeholder"]) {
+    const hint = element.getAttribute(attribute);
+    if (hint) return squeeze(hint);
+  }
+  return byContent ? squeeze(textIn(element, { owner: element, generated: true })) : "";
+}
+
+/** Also true of a password that the page's "show" button has turned into plain text. */
+export const isSecret = (element: Element) =>
+  isTag(element, "input") && (element.type === "password" || /password/.test(element.autocomplete));
+
+/** An editor's text with a line for each block; `innerText` doubles the breaks between paragraphs. */
+export function editorText(editor: Element): string {
+  const lines = [""];
+  let open = false;
+  const endLine = () => {
+    lines.push("");
+    open = false;
+  };
+  const visit = (node: Node) => {
+    if (node.nodeType === Node.TEXT_NODE) {
+      if (!open && /^\s*\n\s*$/.test(node.nodeValue ?? "")) return;
+      lines[lines.length - 1] += node.nodeValue ?? "";
+      open = true;
+    } else if (isTag(node, "br")) endLine();
+    else if (isElement(node) && node.getAttribute("aria-hidden") !== "true") {
+      const display = getComputedStyle(node).display;
+      if (display === "none") return;
+      const block = !/^(inline|contents)/.test(display);
+      if (block && open) endLine();
+      node.childNodes.forEach(visit);
+      if (block && open) endLine();
+    }
+  };
+  editor.childNodes.forEach(visit);
+  if (!open) lines.pop();
+  return lines
+    .join("\n")
+    .replaceAll("\u00a0", " ")
+    .replace(/[\u200b\ufeff]/g, "");
+}
+
+/** What a field holds, with passwords masked; `undefined` for an element that holds nothing. */
+// biome-ignore lint/suspicious/noShadowRestrictedNames: the counterpart of `roleOf` and `nameOf`
+export function valueOf(element: Element): string | undefined {
+  if (isTag(element, "input")) {
+    if (VALUELESS.has(element.type)) return undefined;
+    if (element.type === "file") return [...(element.files ?? [])].map((file) => file.name).join(", ");
+    return isSecret(element) && element.value ? MASK : element.value;
+  }
+  if (isTag(element, "textarea")) return element.value;
+  if (isTag(element, "select")) return [...element.selectedOptions].map((option) => option.label).join(", ");
+  if (isTag(element, "progress") || isTag(element, "meter")) return String(element.value);
+  if (isEditingHost(element)) return editorText(element);
+  const given = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
+  if (given !== null) return given;
+  return VALUED.has(roleOf(element)) ? squeeze((element as HTMLElement).innerText ?? "") : undefined;
+}

@@ -1,0 +1,67 @@
+import { isTag } from "./tree.ts";
+
+export const words = (list: string) => new Set(list.split(" "));
+
+const pairs = (list: string) => new Map(list.split(" ").map((pair) => pair.split(":") as [string, string]));
+
+const TAG_ROLES = pairs(
+  "article:article aside:complementary blockquote:blockquote button:button canvas:canvas caption:caption " +
+    "dd:definition details:group dialog:dialog dt:term fieldset:group figure:figure form:form frame:iframe " +
+    "h1:heading h2:heading h3:heading h4:heading h5:heading h6:heading hr:separator iframe:iframe li:listitem " +
+    "main:main menu:list meter:meter nav:navigation ol:list optgroup:group option:option output:status " +
+    "p:paragraph progress:progressbar search:search summary:button table:table td:cell textarea:textbox " +
+    "tr:row ul:list video:video audio:audio",
+);
+
+const INPUT_ROLES = pairs(
+  "button:button checkbox:checkbox file:button image:button number:spinbutton radio:radio range:slider " +
+    "reset:button search:searchbox submit:button",
+);
+
+export const isEditingHost = (element: Element) =>
+  element.hasAttribute("contenteditable") &&
+  (element as HTMLElement).isContentEditable &&
+  !element.parentElement?.isContentEditable;
+
+const isLabelled = (element: Element) => element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby");
+
+function implicitRole(element: Element): string {
+  if (isTag(element, "input")) {
+    return element.type === "hidden" ? "" : (INPUT_ROLES.get(element.type) ?? (element.list ? "combobox" : "textbox"));
+  }
+  if (isTag(element, "select")) return element.multiple || element.size > 1 ? "listbox" : "combobox";
+  const tag = element.localName;
+  switch (tag) {
+    case "a":
+    case "area":
+      return element.hasAttribute("href") ? "link" : "";
+    case "img":
+      return element.getAttribute("alt") === "" ? "" : "img";
+    case "svg":
+      return isLabelled(element) || isTag(element.firstElementChild, "title") ? "img" : "";
+    case "section":
+      return isLabelled(element) ? "region" : "";
+    case "header":
+    case "footer":
+      if (element.closest("article,aside,main,nav,section")) return "";
+      return tag === "header" ? "banner" : "contentinfo";
+    case "th": {
+      const scope = element.getAttribute("scope");
+      const headsRow = scope ? scope.startsWith("row") : isTag(element.nextElementSibling, "td");
+      return headsRow ? "rowheader" : "columnheader";
+    }
+    default:
+      return TAG_ROLES.get(tag) ?? "";
+  }
+}
+
+/** The ARIA role; empty for a generic or presentational element. */
+export function roleOf(element: Element): string {
+  if (!element.hasAttributes()) return implicitRole(element);
+  const given = element.getAttribute("role")?.trim().split(/\s+/)[0]?.toLowerCase();
+  if (given === "none" || given === "presentation" || given === "generic") {
+    return element.matches("a[href],button,input,select,textarea") ? implicitRole(element) : "";
+  }
+  if (given) return given === "image" ? "img" : given;
+  return isEditingHost(element) ? "textbox" : implicitRole(element);
+}
