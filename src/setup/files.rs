@@ -1,0 +1,37 @@
+//! Targets that are only files to load or host: the browser extension, and the static launcher and cockpit.
+
+use std::path::Path;
+
+use anyhow::Context;
+
+use crate::assets;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Target {
+    Extension,
+    Static,
+}
+
+/// Writes the target's files into `out`, and prints what to do with them.
+pub fn write(target: Target, out: &Path) -> anyhow::Result<()> {
+    let (folder, name, next) = match target {
+        Target::Extension => ("extension", "the browser extension", LOAD_EXTENSION),
+        Target::Static => ("public", "the launcher and the cockpit", HOST_FILES),
+    };
+    assets::extract(folder, out)
+        .with_context(|| format!("Could not write to {}. Give --out a folder that you can write to", out.display()))?;
+    println!("Wrote {name} to {}.\n\n{next}", std::path::absolute(out)?.display());
+    Ok(())
+}
+
+const LOAD_EXTENSION: &str = "\
+1. Open chrome://extensions, turn on Developer mode, press \"Load unpacked\" and choose that folder.
+2. Run `aiti` to start the bridge.
+3. On a site, press the extension's icon, then \"Enable on this site\". It is off everywhere else.";
+
+const HOST_FILES: &str = "\
+1. Put the folder on any static host. If that is another origin than your app's, have it send
+   `Access-Control-Allow-Origin: *`.
+2. Make this the first script of your pages, in builds for developers only:
+   <script src=\"https://YOUR-HOST/aiti-launcher.js\" data-bridge=\"http://127.0.0.1:8777/aiti\"></script>
+3. Run `aiti` to start the bridge, open a page, and admit its origin in the cockpit.";
