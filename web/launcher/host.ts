@@ -56,6 +56,8 @@ export interface Host {
   /** Hears each console row, and each request when it starts and when it ends. */
   onRecord(listener: (row: Recorded) => void): () => void;
   dialogs: Dialogs;
+  /** The browser's own `fetch`: what goes through it is not recorded as the app's request. */
+  fetch: typeof fetch;
   /** Hiding the tab does not slow it. */
   sleep(ms: number): Promise<void>;
   /** Small JSON values that outlive a reload of this tab. */

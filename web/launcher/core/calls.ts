@@ -1,0 +1,125 @@
+// Runs the bridge's calls, each at most once, and keeps their results across a lost socket or a navigation.
+
+import type { Op, ToPage } from "../../protocol/index.ts";
+import type { Call } from "../host.ts";
+import { encode, type Link } from "./link.ts";
+import { attempt, now } from "./natives.ts";
+
+/** The bridge tells the agent after six seconds that a call it has not heard of never ran. */
+const STALE_MS = 5000;
+const FRAME_BYTES = 16 * 2 ** 20;
+const KEPT_RESULTS = 16;
+const KEPT_RESULT_CHARS = 50_000;
+
+interface Job {
+  id: number;
+  op: Op;
+  args: unknown;
+  carried?: unknown;
+}
+
+export interface Ledger {
+  lastCall: number;
+  /** Calls of an earlier document, which go on here if the bridge still waits for them. */
+  carried: Job[];
+  /** The latest results as frames, since a send may be lost without a sign. */
+  results: [id: number, frame: string][];
+}
+
+function resultFrame(id: number, value: unknown): string {
+  const frame = encode({ type: "done", id, value: (value ?? null) as null });
+  if (frame.length * 3 > FRAME_BYTES && new Blob([frame]).size > FRAME_BYTES) {
+    throw new Error("The call ran, but its result is larger than the limit of 16 MiB. Ask for a smaller part.");
+  }
+  return frame;
+}
+
+export function createCalls(link: Link, perform: (op: Op, args: unknown, call: Call) => Promise<unknown>) {
+  const ledger: Ledger = { lastCall: 0, carried: [], results: [] };
+  const running = new Map<number, { job: Job; stop: AbortController; save?: () => unknown }>();
+  /** This clock minus the bridge's, as seen by the quickest frame. */
+  let clockOffset = 0;
+
+  function answer(id: number, frame: string) {
+    if (!link.ready() || frame.length <= KEPT_RESULT_CHARS) ledger.results.push([id, frame]);
+    if (ledger.results.length > KEPT_RESULTS) ledger.results.shift();
+    link.send(frame);
+  }
+
+  async function run(job: Job, resumed: boolean) {
+    const { id, op, args, carried } = job;
+    // A resumed call must survive a further navigation even before its part has loaded.
+    const entry = { job, stop: new AbortController(), save: resumed ? () => carried : undefined };
+    running.set(id, entry);
+    let frame: string;
+    try {
+      const value = await perform(op, args, {
+        signal: entry.stop.signal,
+        carried,
+        progress: (text) => link.send({ type: "progress", id, text }),
+        carry(save) {
+          entry.save = save;
+        },
+      });
+      frame = resultFrame(id, value);
+    } catch (error) {
+      const message =
+        attempt(() => String((error as Error)?.message ?? error)) ?? "The page threw an unreadable value.";
+      frame = encode({ type: "failed", id, error: message.slice(0, 100_000) });
+    }
+    if (running.get(id) !== entry) return;
+    running.delete(id);
+    answer(id, frame);
+  }
+
+  function abort(id: number) {
+    const entry = running.get(id);
+    running.delete(id);
+    entry?.stop.abort();
+  }
+
+  return {
+    ledger,
+    abort,
+    /** The calls that this tab can still answer. */
+    answerable: () => [...running.keys(), ...ledger.carried.map(({ id }) => id), ...ledger.results.map(([id]) => id)],
+
+    receive({ id, op, args, now: sent }: Extract<ToPage, { type: "call" }>) {
+      const age = now() - sent;
+      clockOffset = Math.min(clockOffset, age);
+      ledger.lastCall = id;
+      if (age - clockOffset > STALE_MS) {
+        const error = "The page was busy or paused when the call came, so nothing ran. Try again.";
+        answer(id, encode({ type: "failed", id, error }));
+        // It may be a clock that jumped; a new connection measures the offset again.
+        link.connect();
+        return;
+      }
+      link.send({ type: "started", id });
+      run({ id, op, args }, false);
+    },
+
+    welcome(awaited: number[], sent: number) {
+      clockOffset = now() - sent;
+      for (const id of running.keys()) if (!awaited.includes(id)) abort(id);
+      ledger.results = ledger.results.filter(([id]) => awaited.includes(id));
+      for (const [, frame] of ledger.results) link.send(frame);
+      for (const job of ledger.carried.splice(0)) if (awaited.includes(job.id)) run(job, true);
+    },
+
+    idle: () => !running.size,
+
+    /** Ends this document's calls, and returns what the next one needs to go on with them. */
+    leave(): Ledger {
+      const carried = ledger.carried.splice(0);
+      for (const { job, save } of running.values()) {
+        if (save) attempt(() => carried.push({ ...job, carried: save() }));
+      }
+      return { ...ledger, carried, results: ledger.results.splice(0) };
+    },
+
+    abortAll() {
+      for (const id of running.keys()) abort(id);
+    },
+  };
+}

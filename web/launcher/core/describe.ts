@@ -1,0 +1,67 @@
+// Console arguments as one line of text. It runs inside the app's own call, so it is bounded and calls no getter.
+
+import { attempt, stringify } from "./natives.ts";
+
+const DEPTH = 3;
+const ENTRIES = 20;
+const VALUES = 150;
+
+const kindOf = (value: unknown) => Object.prototype.toString.call(value).slice(8, -1);
+
+export function isError(value: unknown): value is Error {
+  return attempt(() => value instanceof Error || kindOf(value) === "Error") === true;
+}
+
+function describeValue(value: unknown, parents: unknown[], budget: { left: number }): string {
+  if (typeof value === "string") return parents.length ? stringify(value.slice(0, 1000)) : value;
+  if (typeof value === "bigint") return `${value}n`;
+  if (typeof value === "function") return `[function ${value.name}]`;
+  if (typeof value !== "object" || !value) return String(value);
+  if (isError(value)) return `${value.name}: ${value.message}`;
+  const kind = kindOf(value);
+  if (/^(Date|RegExp|URL)$/.test(kind)) return String(value);
+  if (kind.endsWith("Element")) {
+    const { localName, id } = value as Element;
+    return `<${localName}${id && `#${id}`}>`;
+  }
+  if (parents.includes(value)) return "[circular]";
+  if (parents.length >= DEPTH || budget.left < 0 || kind === "Window" || ArrayBuffer.isView(value)) return `[${kind}]`;
+
+  const inner = (item: unknown) => {
+    budget.left--;
+    return describeValue(item, [...parents, value], budget);
+  };
+  const list = <T>(items: Iterable<T>, show: (item: T) => string) => {
+    const shown: string[] = [];
+    for (const item of items) {
+      if (shown.length === ENTRIES) return `${shown.join(", ")}, …`;
+      shown.push(show(item));
+    }
+    return shown.join(", ");
+  };
+  if (Array.isArray(value)) return `[${list(value, inner)}]`;
+  if (kind === "Map" || kind === "Set") return `${kind} {${list(value as Set<unknown>, inner)}}`;
+  const fields = list(Object.keys(value), (key) => {
+    const field = Object.getOwnPropertyDescriptor(value, key);
+    return `${key}: ${field?.get ? "[getter]" : inner(field?.value)}`;
+  });
+  return `${kind === "Object" ? "" : `${kind} `}{${fields}}`;
+}
+
+export function describe(value: unknown): string {
+  return attempt(() => describeValue(value, [], { left: VALUES })) ?? "[unreadable]";
+}
+
+/** Applies `%s` and its kin as the console does. */
+export function describeArguments([first, ...rest]: unknown[]): string {
+  const head =
+    typeof first === "string" && rest.length
+      ? first.replace(/%[sdifoOc%]/g, (code) => {
+          if (code === "%%") return "%";
+          if (!rest.length) return code;
+          const value = rest.shift();
+          return code === "%c" ? "" : describe(value);
+        })
+      : describe(first);
+  return [head, ...rest.slice(0, ENTRIES).map(describe)].join(" ");
+}

@@ -1,0 +1,57 @@
+// `alert`, `confirm` and `prompt` stop the page, and its socket with it. While an agent acts, they are answered for it.
+
+import type { Dialogs } from "../host.ts";
+import { clip, mask } from "./mask.ts";
+import { attempt, intercept, stringify } from "./natives.ts";
+
+const NOTES = 50;
+
+export interface DialogState {
+  answer: string | null;
+  notes: string[];
+}
+
+export function createDialogs(log: (level: string, text: string) => void) {
+  const state: DialogState = { answer: null, notes: [] };
+  const guarded = new WeakSet<object>();
+
+  function answer(kind: string, policy: string, [message = "", offered = ""]: unknown[]) {
+    const accepted = policy !== "dismiss";
+    const entered = policy === "accept" ? String(offered) : policy;
+    const verdict = kind === "prompt" ? `answered with ${stringify(clip(entered, 200))}` : "accepted";
+    const outcome = kind === "alert" ? "closed" : accepted ? verdict : "dismissed";
+    const note = `${kind} ${stringify(mask.text(clip(String(message), 500)))} was ${outcome}.`;
+    if (state.notes.length < NOTES) state.notes.push(note);
+    else state.notes[NOTES] = "More dialogs followed; page_logs has them.";
+    // The log keeps it even if the call's own report never arrives.
+    log("info", `[aiti] ${note}`);
+    if (kind === "prompt") return accepted ? entered : null;
+    return kind === "confirm" ? accepted : undefined;
+  }
+
+  /** Covers a window and its same-origin frames. */
+  function guard(view: Window) {
+    attempt(() => {
+      if (guarded.has(view.document)) return;
+      guarded.add(view.document);
+      for (const kind of ["alert", "confirm", "prompt"] as const) {
+        intercept(view, kind, (proceed, args) =>
+          state.answer === null ? proceed() : answer(kind, state.answer, args),
+        );
+      }
+    });
+    for (let index = 0; view[index]; index++) {
+      const frame = view[index] as Window;
+      if (attempt(() => frame.document)) guard(frame);
+    }
+  }
+
+  const controls: Dialogs = {
+    answerWith(policy) {
+      state.answer = policy;
+      if (policy !== null) guard(window);
+    },
+    take: () => state.notes.splice(0),
+  };
+  return { state, guard, controls };
+}

@@ -1,0 +1,30 @@
+// Keeps credentials from travelling by accident. It goes by names and shapes, so it cannot find every secret.
+
+const SECRET = "password|passwd|passphrase|pwd|secret|token|api[-_]?key|authorization|credentials?|cookie|jwt";
+const SECRET_IN_URL = `${SECRET}|signature|session[-_]?id|(?<![a-z])(?:key|sig|code|auth|session|sid|pass|otp)`;
+
+const USER_INFO = /(\/\/)[^\s/?#]{1,500}@/g;
+const PARAMETER = new RegExp(`([?&#;][\\w.%[\\]-]{0,40}?(?:${SECRET_IN_URL})(?:\\]|%5D)?=)[^\\s&#"']+`, "gi");
+const AGENT_PATH = /(\/t\/)[\w-]{32,}/g;
+const JWT = /\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g;
+const SCHEME = /\b(Bearer |Basic )(?=[\w.~+/=-]{0,200}[\d_=-])[\w.~+/=-]{8,}/g;
+const QUOTED_FIELD = new RegExp(`((?:${SECRET})["']?\\s?[:=]\\s?)("(?:[^"\\\\\\n]|\\\\.)+"|'[^'\\n]+')`, "gi");
+const BARE_FIELD = new RegExp(`((?:${SECRET})=|(?:password|api[-_]?key): )[^\\s&"',;]+`, "gi");
+
+function url(address: string): string {
+  return address
+    .replace(USER_INFO, "$1***@")
+    .replace(PARAMETER, "$1***")
+    .replace(AGENT_PATH, "$1***")
+    .replace(JWT, "***");
+}
+
+function text(words: string): string {
+  return url(words).replace(SCHEME, "$1***").replace(QUOTED_FIELD, '$1"***"').replace(BARE_FIELD, "$1***");
+}
+
+export const mask = { url, text };
+
+export function clip(words: string, limit: number): string {
+  return words.length > limit ? `${words.slice(0, limit)}… [${words.length - limit} more characters]` : words;
+}

@@ -1,0 +1,31 @@
+// Taken before the app runs: it may later install fake timers, mock the network or wrap these itself.
+
+export const now = Date.now;
+export const later: (run: () => void, ms: number) => number = window.setTimeout.bind(window);
+export const cancel: (timer?: number) => void = window.clearTimeout.bind(window);
+export const fetchUnrecorded = window.fetch.bind(window);
+export const warnUnrecorded = console.warn.bind(console);
+export const NativeSocket = WebSocket;
+export const { parse, stringify } = JSON;
+
+/** For what a page may forbid or break: storage, other frames, the app's own objects. */
+export function attempt<T>(run: () => T): T | undefined {
+  try {
+    return run();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Replaces a function with a proxy, which keeps its name, its length and its look of native code. */
+export function intercept<Owner extends object, Args extends unknown[]>(
+  owner: Owner,
+  name: keyof Owner,
+  around: (proceed: () => unknown, args: Args, self: unknown) => unknown,
+): void {
+  attempt(() => {
+    owner[name] = new Proxy(owner[name] as Owner[keyof Owner] & (() => unknown), {
+      apply: (original, self, args) => around(() => Reflect.apply(original, self, args), args as Args, self),
+    });
+  });
+}

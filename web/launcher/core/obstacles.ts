@@ -1,0 +1,33 @@
+// Why a page cannot reach its bridge, in words for the human.
+
+const EXTENSION = "or use aiti's browser extension (`aiti setup extension`).";
+
+export const notRunning = (bridge: string) =>
+  `No bridge answers at ${bridge}. Start one with \`aiti serve\`; this page connects by itself.`;
+
+export const mixedContent = (bridge: string) =>
+  `An https page may not connect to ${bridge}. Serve the bridge over https, ${EXTENSION}`;
+
+export function policyObstacle(violation: SecurityPolicyViolationEvent, bridge: string): string | undefined {
+  const { disposition, blockedURI, effectiveDirective } = violation;
+  const { host, origin } = new URL(bridge);
+  const ours = blockedURI.includes(`//${host}`) && (origin !== location.origin || blockedURI.includes("/aiti"));
+  if (disposition !== "enforce" || !ours) return undefined;
+  const source = effectiveDirective === "connect-src" ? `${origin} ${origin.replace("http", "ws")}` : origin;
+  return (
+    `This page's Content-Security-Policy blocks the bridge. Add ${source} to ${effectiveDirective}, ` +
+    `open the app through \`aiti proxy URL\`, ${EXTENSION}`
+  );
+}
+
+export async function permissionObstacle(): Promise<string | undefined> {
+  if (/^(127\.[\d.]+|\[::1\]|(.+\.)?localhost)$/.test(location.hostname)) return undefined;
+  // Browsers have used both names.
+  for (const name of ["loopback-network", "local-network-access"]) {
+    const permission = await navigator.permissions?.query({ name: name as PermissionName }).catch(() => {});
+    if (permission?.state !== "denied") continue;
+    const remedy = isSecureContext ? "Allow it in the site's settings" : "Open the app over https or on localhost";
+    return `The browser denies this site Local Network Access, which the bridge needs. ${remedy}, ${EXTENSION}`;
+  }
+  return undefined;
+}

@@ -1,0 +1,41 @@
+// Loads the launcher's other parts on first use.
+
+import type { Op } from "../../protocol/index.ts";
+import type { Host } from "../host.ts";
+
+export const PART_OF: Record<Exclude<Op, "flush">, string> = {
+  snapshot: "engine",
+  act: "engine",
+  exec: "commands",
+  dialogs: "commands",
+  fillForm: "commands",
+  pick: "picker",
+  mapStack: "sources",
+  redraw: "redraw",
+};
+
+export function createLoader(base: () => string, bundled?: (name: string) => unknown): Host["load"] {
+  const parts = new Map<string, Promise<unknown>>();
+  let failures = 0;
+
+  async function fetchPart(name: string) {
+    if (bundled) return bundled(name);
+    const url = new URL(`aiti-${name}.js`, base()).href;
+    try {
+      // The browser remembers a failed import by its URL.
+      return await import(failures ? `${url}?retry=${failures}` : url);
+    } catch {
+      failures++;
+      parts.delete(name);
+      throw new Error(
+        `The page could not load ${url}. Check that its server runs, ` +
+          "and that script-src of the page's Content-Security-Policy allows it.",
+      );
+    }
+  }
+
+  return <Part>(name: string) => {
+    if (!parts.has(name)) parts.set(name, fetchPart(name));
+    return parts.get(name) as Promise<Part>;
+  };
+}

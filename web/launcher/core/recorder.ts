@@ -1,0 +1,119 @@
+// Holds console and request rows until the bridge has them. Both lists are bounded; the oldest rows go, and are counted.
+
+import type { FromPage, LogRow, RequestRow } from "../../protocol/index.ts";
+import type { Recorded } from "../host.ts";
+import { clip, mask } from "./mask.ts";
+import { attempt, later, now } from "./natives.ts";
+
+const ROWS = 1000;
+const TEXT_CHARS = 4000;
+const URL_CHARS = 2000;
+const BATCH_MS = 50;
+/** So many rows of the longest text, all of it escaped, still fit a frame. */
+const ROWS_PER_FRAME = 200;
+
+export interface Unsent {
+  logs: LogRow[];
+  requests: RequestRow[];
+  droppedLogs: number;
+  droppedRequests: number;
+}
+
+export type Outcome = { status: number } & Partial<Pick<RequestRow, "statusText" | "size" | "error">>;
+export type Recorder = ReturnType<typeof createRecorder>;
+
+/** Masks first, so that a cut cannot hide a secret's shape; a little past the limit is enough for that. */
+function safe(text: string, limit: number): string {
+  return clip(mask.text(text.slice(0, limit * 2)) + text.slice(limit * 2), limit);
+}
+
+export function createRecorder(outlet: { ready(): boolean; send(frame: FromPage): void; changed(): void }) {
+  const unsent: Unsent = { logs: [], requests: [], droppedLogs: 0, droppedRequests: 0 };
+  const listeners = new Set<(row: Recorded) => void>();
+  const inFlight = new Set<(outcome: Outcome) => void>();
+  const idPrefix = now().toString(36).slice(-5);
+  let requestCount = 0;
+  let batching = false;
+
+  function flush() {
+    while (
+      outlet.ready() &&
+      unsent.logs.length + unsent.requests.length + unsent.droppedLogs + unsent.droppedRequests
+    ) {
+      const logs = unsent.logs.splice(0, ROWS_PER_FRAME);
+      outlet.send({ type: "rows", ...unsent, logs, requests: unsent.requests.splice(0, ROWS_PER_FRAME) });
+      unsent.droppedLogs = unsent.droppedRequests = 0;
+    }
+  }
+
+  function trim() {
+    for (; unsent.logs.length > ROWS; unsent.droppedLogs++) unsent.logs.shift();
+    for (; unsent.requests.length > ROWS; unsent.droppedRequests++) unsent.requests.shift();
+  }
+
+  function added(row: Recorded) {
+    trim();
+    for (const listener of listeners) attempt(() => listener(row));
+    outlet.changed();
+    if (batching) return;
+    // The first rows after a quiet spell go at once, in case the tab is about to close.
+    batching = true;
+    queueMicrotask(flush);
+    later(() => {
+      batching = false;
+      flush();
+    }, BATCH_MS);
+  }
+
+  function log(level: string, words: string, kind?: string, stack?: string) {
+    const text = safe(words, TEXT_CHARS);
+    const row: LogRow = { ts: Math.round(now()), level, text, count: 1, kind, stack: stack && safe(stack, TEXT_CHARS) };
+    const last = unsent.logs.at(-1);
+    if (last?.text === text && last.level === level) Object.assign(last, { ts: row.ts, count: last.count + 1 });
+    else unsent.logs.push({ ...row });
+    added({ log: row });
+  }
+
+  /** Records the start of a request, and returns the function that records its end. */
+  function request(kind: string, method: string, url: string) {
+    const begun: RequestRow = {
+      id: `${idPrefix}-${++requestCount}`,
+      ts: Math.round(now()),
+      kind,
+      method: method.toUpperCase().slice(0, 20),
+      url: safe(url, URL_CHARS),
+      status: null,
+      statusText: "",
+      durationMs: null,
+      size: null,
+      error: null,
+    };
+    const end = (outcome: Outcome) => {
+      if (!inFlight.delete(end)) return;
+      const error = outcome.error ? safe(outcome.error, URL_CHARS) : null;
+      const ended = { ...begun, ...outcome, error, durationMs: Math.max(0, Math.round(now()) - begun.ts) };
+      const waiting = unsent.requests.lastIndexOf(begun);
+      unsent.requests[waiting < 0 ? unsent.requests.length : waiting] = ended;
+      added({ request: ended });
+    };
+    inFlight.add(end);
+    unsent.requests.push(begun);
+    added({ request: begun });
+    return end;
+  }
+
+  return {
+    unsent,
+    listeners,
+    log,
+    request,
+    flush,
+    /** Takes over the rows that an earlier document could not send. */
+    inherit(rows: Unsent) {
+      Object.assign(unsent, rows);
+    },
+    abandonRequests() {
+      for (const end of inFlight) end({ status: 0, error: "the page left before the response came" });
+    },
+  };
+}

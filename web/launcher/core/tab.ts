@@ -1,0 +1,248 @@
+// Joins the core's pieces into one page of the bridge, and follows the document through its life.
+
+import type { Picked, ToPage } from "../../protocol/index.ts";
+import type { Host, Operations, Status } from "../host.ts";
+import { DEFAULT_BRIDGE, findBridge, isStaticHost, rememberBridge } from "./address.ts";
+import { drawButton } from "./button.ts";
+import { createCalls } from "./calls.ts";
+import { createDialogs } from "./dialogs.ts";
+import { watchFacts } from "./facts.ts";
+import { type Handover, leaveHandover, takeHandover } from "./handover.ts";
+import { createLink, type Identity, type Socket } from "./link.ts";
+import { mask } from "./mask.ts";
+import { attempt, fetchUnrecorded, later, now, warnUnrecorded } from "./natives.ts";
+import { mixedContent, notRunning, permissionObstacle, policyObstacle } from "./obstacles.ts";
+import { createLoader, PART_OF } from "./parts.ts";
+import { createRecorder } from "./recorder.ts";
+import { createRefs } from "./refs.ts";
+import { createSleep } from "./sleep.ts";
+import { createUi } from "./ui.ts";
+
+/** A little over the time for which the bridge waits for a page that left during a call. */
+const CARRY_MS = 10_000;
+
+export interface Options {
+  /** Takes precedence over every other way to name the bridge. */
+  bridge?: string;
+  /** Gives a part's exports by its name, where the parts are bundled with the core. */
+  load?: (name: string) => unknown;
+  capture?: Host["capture"];
+  /** Stands in for `new WebSocket(url)`. */
+  socket?: (url: string) => Socket;
+}
+
+export type Tab = ReturnType<typeof runTab>;
+
+function subscribe<Listener>(listeners: Set<Listener>) {
+  return (listener: Listener) => {
+    listeners.add(listener);
+    return () => void listeners.delete(listener);
+  };
+}
+
+export function runTab(options: Options) {
+  const script = (document.currentScript ??
+    document.querySelector('script[src*="aiti-launcher.js"]')) as HTMLScriptElement | null;
+  let address = findBridge(script, options.bridge);
+  let identity: Identity = { epoch: 0 };
+  /** Set from `pagehide` until the document is shown again, if it ever is. */
+  let left: Handover | undefined;
+  let obstacle: string | undefined;
+  let everConnected = false;
+  let followingPicks = false;
+
+  const link = createLink({
+    url: () => address.url,
+    open: options.socket,
+    hello: () => ({
+      type: "hello",
+      claim: (identity.issuer === address.url && identity.claim) || null,
+      epoch: ++identity.epoch,
+      lastCall: calls.ledger.lastCall,
+      running: calls.answerable(),
+      facts: facts.read(),
+    }),
+    receive,
+    lost,
+  });
+  // The app's own `pagehide` handlers run after the launcher's, and may still log.
+  const recorder = createRecorder({ ...link, changed: () => left && leaveHandover(left) });
+  const dialogs = createDialogs(recorder.log);
+  const refs = createRefs();
+  const clock = createSleep(link);
+  const facts = watchFacts((facts) => link.send({ type: "facts", facts }));
+  const calls = createCalls(link, async (op, args, call) => {
+    if (op === "flush") return recorder.flush();
+    const part = PART_OF[op] && (await host.load<{ operations: Operations }>(PART_OF[op]));
+    const operation = part?.operations[op];
+    if (!operation) throw new Error(`This page's launcher is too old to know "${op}". Reload the page.`);
+    call.signal.throwIfAborted();
+    try {
+      return await operation(args as never, call, host);
+    } finally {
+      facts.checkPlace();
+    }
+  });
+
+  const statusListeners = new Set<(show: boolean) => void>();
+  const host: Host = {
+    ...createUi(),
+    get bridge() {
+      return address.url;
+    },
+    script,
+    status: { connection: "connecting", pageId: null, aiUrl: null, cards: 0, pick: null },
+    onStatus: subscribe(statusListeners),
+    onRecord: subscribe(recorder.listeners),
+    dialogs: dialogs.controls,
+    fetch: fetchUnrecorded,
+    sleep: clock.sleep,
+    kept: {},
+    refOf: refs.refOf,
+    byRef: refs.byRef,
+    mask,
+    sendPick: (questionId, element) => link.send({ type: "picked", questionId, element: element as Picked }),
+    switchBridge(url) {
+      rememberBridge(url);
+      moveTo(findBridge(script, (options.bridge && url) || options.bridge));
+    },
+    load: createLoader(() => script?.src || `${address.url}/`, options.load),
+    capture: options.capture,
+  };
+
+  const say = drawButton(host, () => {
+    if (obstacle) say(obstacle);
+    use("window", "toggle");
+  });
+
+  function use(part: string, entry: string) {
+    host.load<Record<string, (host: Host) => void>>(part).then(
+      (exports) => exports[entry]?.(host),
+      (error) => say(obstacle ?? (link.ready() ? error.message : notRunning(address.url))),
+    );
+  }
+
+  function update(change: Partial<Status>, show = false) {
+    Object.assign(host.status, change);
+    for (const listener of statusListeners) attempt(() => listener(show));
+  }
+
+  function moveTo(next: typeof address) {
+    address = next;
+    obstacle = undefined;
+    update({ connection: "connecting", pageId: null, aiUrl: null, cards: 0, pick: null });
+    link.connect();
+  }
+
+  function explain(reason?: string) {
+    if (!reason || reason === obstacle) return;
+    obstacle = reason;
+    warnUnrecorded(`[aiti] ${reason}`);
+    say(reason);
+  }
+
+  async function lost(refused: boolean) {
+    const tried = address;
+    const first = host.status.connection === "connecting";
+    if (first && tried.guessed && !everConnected && (await isStaticHost(tried.url))) {
+      if (address === tried && !left && !link.ready()) moveTo({ url: DEFAULT_BRIDGE, guessed: false });
+      return;
+    }
+    if (address !== tried || link.ready()) return;
+    update({ connection: "unreachable", cards: 0, pick: null });
+    if (refused && location.protocol === "https:") explain(obstacle ?? mixedContent(tried.url));
+    else if (!everConnected && !options.socket) explain(obstacle ?? (await permissionObstacle()));
+  }
+
+  function receive(frame: ToPage) {
+    switch (frame.type) {
+      case "call":
+        return calls.receive(frame);
+      case "cancel":
+        return calls.abort(frame.id);
+      case "wake":
+        return clock.wake(frame.id);
+      case "unadmitted":
+        return update({ connection: "unadmitted" });
+      case "welcome":
+        Object.assign(identity, { issuer: address.url, claim: frame.claim });
+        obstacle = undefined;
+        recorder.flush();
+        calls.welcome(frame.awaited, frame.now);
+        releaseDialogs();
+        update({ connection: "connected", pageId: frame.claim.pageId, aiUrl: frame.aiUrl });
+        if (frame.aiUrl && !everConnected && host.kept.windowOpen !== false) use("window", "open");
+        everConnected = true;
+        return;
+      case "cards":
+        update({ cards: frame.count, pick: frame.pick }, frame.show);
+        if (frame.show) use("window", "open");
+        if (frame.pick && !followingPicks) use("picker", "follow");
+        followingPicks ||= !!frame.pick;
+    }
+  }
+
+  /** With no call to answer them for, dialogs are the human's again. */
+  function releaseDialogs() {
+    if (calls.idle()) Object.assign(dialogs.state, { answer: null, notes: [] });
+  }
+
+  function arrive() {
+    const handover = takeHandover();
+    if (handover) {
+      identity = handover.identity;
+      refs.range.next = Math.max(refs.range.next, handover.nextRef);
+      if (!left) refs.range.first = refs.range.next;
+      Object.assign(host.kept, handover.kept);
+      Object.assign(calls.ledger, handover.ledger);
+      recorder.inherit(handover.rows);
+      if (handover.ledger.carried.length && now() - handover.at < CARRY_MS) {
+        Object.assign(dialogs.state, handover.dialogs);
+        later(releaseDialogs, CARRY_MS);
+      }
+    }
+    left = undefined;
+    link.connect();
+  }
+
+  function leave() {
+    link.close();
+    const ledger = calls.leave();
+    const dialogState = { answer: dialogs.state.answer, notes: [...dialogs.state.notes] };
+    calls.abortAll();
+    clock.wakeAll();
+    releaseDialogs();
+    recorder.abandonRequests();
+    const { kept } = host;
+    left = { at: now(), identity, nextRef: refs.range.next, kept, rows: recorder.unsent, ledger, dialogs: dialogState };
+    leaveHandover(left);
+  }
+
+  const listen = (type: string, handler: (event: never) => void) =>
+    addEventListener(type, (event) => event.isTrusted && handler(event as never), true);
+  listen("pagehide", leave);
+  listen("pageshow", () => left && arrive());
+  listen("freeze", () => {
+    recorder.flush();
+    link.send({ type: "frozen" });
+    link.close();
+  });
+  listen("resume", () => left || link.connect());
+  listen("securitypolicyviolation", (violation: SecurityPolicyViolationEvent) => {
+    const reason = policyObstacle(violation, address.url);
+    if (!reason) return;
+    if (violation.blockedURI.startsWith("ws")) {
+      // The policy stands for the document's life, and each further try would send the app's server a report.
+      link.close();
+      update({ connection: "unreachable" });
+    }
+    explain(reason);
+  });
+
+  arrive();
+  if (host.kept.windowOpen) {
+    if (host.ui.isConnected) use("window", "open");
+    else listen("DOMContentLoaded", () => use("window", "open"));
+  }
+  return { log: recorder.log, request: recorder.request, guardDialogs: dialogs.guard };
+}

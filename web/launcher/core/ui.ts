@@ -1,0 +1,47 @@
+// The element that holds all of aiti's UI, and the fence that keeps its events from the app.
+
+import type { Host } from "../host.ts";
+
+const FENCED =
+  "click dblclick auxclick contextmenu pointerdown pointerup pointermove pointerover pointerout pointercancel " +
+  "mousedown mouseup mousemove mouseover mouseout touchstart touchmove touchend wheel keydown keyup keypress " +
+  "beforeinput input focus blur focusin focusout";
+
+export function createUi(): Pick<Host, "ui" | "on"> {
+  const ui = document.createElement("aiti-ui");
+  ui.attachShadow({ mode: "open" });
+  // Set through the CSSOM, which a strict Content-Security-Policy allows.
+  ui.style.cssText = "all:initial!important;position:fixed!important;z-index:2147483647!important";
+
+  const handlers = new WeakMap<EventTarget, [string, (event: never) => void][]>();
+  function fence(event: Event) {
+    const path = event.composedPath();
+    if (!path.includes(ui)) return;
+    event.stopImmediatePropagation();
+    for (const target of event.bubbles ? path : path.slice(0, 1)) {
+      for (const [type, handler] of handlers.get(target) ?? []) if (type === event.type) handler(event as never);
+    }
+  }
+  for (const type of FENCED.split(" ")) addEventListener(type, fence, true);
+
+  // Beside the body, so that the app's own tree is as it wrote it. Some apps replace the whole document.
+  const observer = new MutationObserver(mount);
+  function mount() {
+    const root = document.documentElement;
+    if (!root) return;
+    if (!ui.isConnected) root.append(ui);
+    for (const parent of [document, root]) observer.observe(parent, { childList: true });
+  }
+  if (document.readyState === "loading") addEventListener("DOMContentLoaded", mount, { once: true });
+  else mount();
+
+  return {
+    ui,
+    on(target, type, handler) {
+      handlers.set(target, [...(handlers.get(target) ?? []), [type, handler]]);
+      addEventListener(type, fence, true);
+      // For events that never leave the shadow root, and so never meet the fence.
+      target.addEventListener(type, handler as EventListener);
+    },
+  };
+}

@@ -1,0 +1,76 @@
+// The app's fetch and XHR calls. Bodies and headers are never read, apart from Content-Length.
+
+import { describe } from "./describe.ts";
+import { attempt, intercept } from "./natives.ts";
+import type { Outcome, Recorder } from "./recorder.ts";
+
+const absolute = (url: unknown) => attempt(() => new URL(String(url), document.baseURI).href) ?? describe(url);
+const sizeOf = (header: string | null) => (/^\d{1,15}$/.test(header ?? "") ? Number(header) : null);
+
+function watchFetch(begin: Recorder["request"]): void {
+  intercept(window, "fetch", (proceed, [input, init]: Parameters<typeof fetch>) => {
+    const response = proceed() as Promise<Response>;
+    const recorded = attempt(() => {
+      const request = typeof input === "object" && "url" in input ? input : undefined;
+      const end = begin("fetch", String(init?.method ?? request?.method ?? "GET"), absolute(request?.url ?? input));
+      // The app gets the derived promise, so a rejection that it ignores is still reported as unhandled.
+      return response.then(
+        (answer) => {
+          attempt(() => {
+            const { status, statusText, type, headers } = answer;
+            end({ status, statusText: status ? statusText : type, size: sizeOf(headers.get("content-length")) });
+          });
+          return answer;
+        },
+        (error) => {
+          end({ status: 0, error: describe(error) });
+          throw error;
+        },
+      );
+    });
+    return recorded ?? response;
+  });
+}
+
+function watchXhr(begin: Recorder["request"]): void {
+  const opened = new WeakMap<object, [method: string, url: string]>();
+  const inFlight = new WeakMap<object, (outcome: Outcome) => void>();
+  const finish = (request: XMLHttpRequest, outcome: Outcome) => {
+    inFlight.get(request)?.(outcome);
+    inFlight.delete(request);
+  };
+  function onEvent(this: XMLHttpRequest, { type }: Event) {
+    if (type !== "readystatechange") finish(this, { status: 0, error: type === "error" ? "network error" : type });
+    else if (this.readyState === 4 && this.status) {
+      const size = sizeOf(this.getResponseHeader("content-length"));
+      finish(this, { status: this.status, statusText: this.statusText, size });
+    }
+  }
+
+  intercept(XMLHttpRequest.prototype, "open", (proceed, [method, url], self) => {
+    const request = self as XMLHttpRequest;
+    proceed();
+    finish(request, { status: 0, error: "abort" });
+    opened.set(request, [String(method), absolute(url)]);
+  });
+  intercept(XMLHttpRequest.prototype, "send", (proceed, _args, self) => {
+    const request = self as XMLHttpRequest;
+    const target = opened.get(request);
+    if (!target) return proceed();
+    opened.delete(request);
+    inFlight.set(request, begin("xhr", ...target));
+    // Capturing listeners run before the app's, which may reuse the object.
+    for (const type of ["readystatechange", "error", "abort", "timeout"]) request.addEventListener(type, onEvent, true);
+    try {
+      return proceed();
+    } catch (error) {
+      finish(request, { status: 0, error: describe(error) });
+      throw error;
+    }
+  });
+}
+
+export function watchNetwork(begin: Recorder["request"]): void {
+  watchFetch(begin);
+  watchXhr(begin);
+}
