@@ -1,0 +1,112 @@
+// Hands a message to OpenClaw by one of two paths: as a turn of its own, else with the conversation's next turn.
+
+import { callGatewayFromCli } from "openclaw/plugin-sdk/gateway-runtime";
+import { type Api, reasonOf } from "./host.ts";
+import { headingOf, runIdOf } from "./identity.ts";
+import type { Ledger } from "./ledger.ts";
+import { backOff } from "./retry.ts";
+import type { Turns } from "./turns.ts";
+
+const ATTEMPTS = 12;
+/** OpenClaw refuses an injection over 32 KiB. */
+const LONGEST_INJECTION = 30_000;
+/** OpenClaw queues 20 messages behind a running turn, and cuts the others down to summaries. */
+const MOST_QUEUED = 10;
+
+interface GatewayError {
+  name?: string;
+  kind?: string;
+  code?: number;
+  retryable?: boolean;
+}
+
+/** A timeout or a broken connection leaves open whether the gateway took the message. 1008 is a refused sign-in. */
+function isInDoubt(error: GatewayError): boolean {
+  return error.name === "GatewayTransportError" && error.code !== 1008;
+}
+
+export class Delivery {
+  /** The last delivery of each conversation, so that messages keep their order. */
+  private readonly tails = new Map<string, Promise<void>>();
+  private readonly waiting = new Set<string>();
+
+  constructor(
+    private readonly api: Api<unknown>,
+    private readonly ledger: Ledger,
+    private readonly turns: Turns,
+    private readonly stopped: AbortSignal,
+  ) {}
+
+  /** False for a message that the bridge only replayed. */
+  accept(sessionKey: string, id: string, text: string): boolean {
+    if (this.waiting.has(id) || this.ledger.stage(id)) return false;
+    this.waiting.add(id);
+    const tail = Promise.resolve(this.tails.get(sessionKey))
+      .then(() => this.deliver(sessionKey, id, `${headingOf(id)}\n${text}`))
+      .catch((error) => this.turns.fail(sessionKey, [id], reasonOf(error)))
+      .finally(() => {
+        this.waiting.delete(id);
+        if (this.tails.get(sessionKey) === tail) this.tails.delete(sessionKey);
+      });
+    this.tails.set(sessionKey, tail);
+    return true;
+  }
+
+  private async deliver(sessionKey: string, id: string, text: string): Promise<void> {
+    while (this.isCrowded(sessionKey) && !this.stopped.aborted) await backOff(1, this.stopped);
+    if (this.stopped.aborted) return;
+    this.ledger.mark([id], sessionKey, "sent");
+    const refusal = await this.startTurn(sessionKey, id, text);
+    if (refusal !== undefined) await this.inject(sessionKey, id, text, refusal);
+  }
+
+  private isCrowded(sessionKey: string): boolean {
+    const queued = [...this.ledger.messages.values()].filter(
+      (it) => it.sessionKey === sessionKey && it.stage === "sent",
+    );
+    return queued.length >= MOST_QUEUED && this.turns.isBusy(sessionKey);
+  }
+
+  /** Returns the reason if the gateway certainly did not take the message. Only then may the other path be tried. */
+  private async startTurn(sessionKey: string, id: string, message: string): Promise<string | undefined> {
+    const params = {
+      sessionKey,
+      message,
+      idempotencyKey: runIdOf(id),
+      queueMode: "followup",
+      // OpenClaw also finds commands in the middle of a text, where a page could have put them.
+      suppressCommandInterpretation: true,
+    };
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await callGatewayFromCli("chat.send", { json: true, timeout: "30000" }, params, {
+          progress: false,
+          scopes: ["operator.admin"],
+        });
+        return undefined;
+      } catch (caught) {
+        const error = caught as GatewayError;
+        const again = attempt < ATTEMPTS && (isInDoubt(error) || error.retryable);
+        if (again) await backOff(attempt, this.stopped);
+        if (this.ledger.stage(id) !== "sent" || this.stopped.aborted) return undefined;
+        if (again) continue;
+        if (!isInDoubt(error)) return reasonOf(error);
+        throw new Error(`OpenClaw did not confirm this message (${reasonOf(error)}). Look there before you resend it.`);
+      }
+    }
+  }
+
+  private async inject(sessionKey: string, id: string, text: string, refusal: string): Promise<void> {
+    const idempotencyKey = runIdOf(id);
+    const pointer = `${headingOf(id)}\nThe message is too long to show here. Read it with aiti_inbox.`;
+    const injection = { sessionKey, idempotencyKey, text: text.length > LONGEST_INJECTION ? pointer : text };
+    const queued = await this.api.session.workflow.enqueueNextTurnInjection(injection);
+    // It gives the id without `enqueued` both for a duplicate and for a full queue; the ledger rules out the first.
+    if (!queued.enqueued) {
+      throw new Error(
+        `OpenClaw neither started a turn (${refusal}) nor queued this message. Fix that, then resend it.`,
+      );
+    }
+    if (this.ledger.stage(id) === "sent") this.turns.postpone(sessionKey, id, refusal);
+  }
+}

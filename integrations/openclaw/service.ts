@@ -1,0 +1,63 @@
+// The adapter's parts that live as long as the gateway.
+
+import { join } from "node:path";
+import type { Bridge } from "./bridge.ts";
+import type { Config } from "./config.ts";
+import { Conversations, type StreamEvent } from "./conversations.ts";
+import { Delivery } from "./delivery.ts";
+import type { Api } from "./host.ts";
+import { Ledger } from "./ledger.ts";
+import { Outbox } from "./outbox.ts";
+import { Tags } from "./tags.ts";
+import { Turns } from "./turns.ts";
+
+const PAGE_EVENTS_KEPT = 5;
+
+export class Service {
+  readonly conversations: Conversations;
+  readonly turns: Turns;
+  readonly tags: Tags;
+  private readonly delivery: Delivery;
+  private readonly stopper = new AbortController();
+  /** They start no turn, and wait for one. */
+  private readonly pageEvents = new Map<string, string[]>();
+
+  constructor(api: Api<unknown>, config: Config, bridge: Bridge, stateDir: string) {
+    const stopped = this.stopper.signal;
+    const warn = (text: string) => api.logger.warn(`aiti: ${text}`);
+    const ledger = new Ledger(join(stateDir, "aiti-devtools", "ledger.json"), warn);
+    const outbox = new Outbox(bridge, ledger, stopped, warn);
+    this.tags = new Tags(bridge);
+    this.turns = new Turns(ledger, outbox, config);
+    this.delivery = new Delivery(api, ledger, this.turns, stopped);
+    this.conversations = new Conversations(bridge, ledger, config, stopped, {
+      reset: (sessionKey) => this.tags.forget(sessionKey),
+      receive: (sessionKey, event) => this.receive(sessionKey, event),
+      warn,
+    });
+    this.turns.recover();
+    this.conversations.resume();
+    void outbox.flush();
+  }
+
+  stop(): void {
+    this.stopper.abort();
+  }
+
+  takePageEvents(sessionKey: string): string[] {
+    const events = this.pageEvents.get(sessionKey) ?? [];
+    this.pageEvents.delete(sessionKey);
+    return events;
+  }
+
+  private receive(sessionKey: string, event: StreamEvent): void {
+    if (event.type === "picked") {
+      this.tags.offer(sessionKey, event.candidates);
+    } else if (event.type === "agent_push" && event.kind !== "page_error") {
+      if (this.delivery.accept(sessionKey, event.id, event.text)) this.conversations.touch(sessionKey);
+    } else if (event.text) {
+      const events = new Set([...this.takePageEvents(sessionKey), event.text]);
+      this.pageEvents.set(sessionKey, [...events].slice(-PAGE_EVENTS_KEPT));
+    }
+  }
+}

@@ -1,0 +1,248 @@
+//! Writes the two OpenClaw plugins, and installs them through OpenClaw's own command line.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Stdio,
+};
+
+use anyhow::{Context, ensure};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use tokio::{io::AsyncWriteExt, process::Command};
+
+use crate::{assets, data_dir::DataDir, text::printable};
+
+/// OpenClaw spawns only agents that its config names. `macp` stands for any other runtime.
+const WORKERS: [&str; 5] = ["macp", "codex", "claude", "pi", "opencode"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Plugin {
+    Adapter,
+    Macp,
+}
+
+pub struct Options {
+    pub out: Option<PathBuf>,
+    pub dry_run: bool,
+    pub remove: bool,
+    pub data: DataDir,
+    /// The tool table: `[{name, description, inputSchema, readOnly}]`.
+    pub tools: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Tool {
+    name: String,
+    description: String,
+    input_schema: Value,
+    read_only: bool,
+}
+
+impl Tool {
+    fn host_name(&self) -> String {
+        format!("aiti_{}", self.name.trim_start_matches("aiti_"))
+    }
+}
+
+impl Plugin {
+    fn id(self) -> &'static str {
+        match self {
+            Self::Adapter => "aiti-devtools",
+            Self::Macp => "macp",
+        }
+    }
+
+    /// Also its folder in the build.
+    fn target(self) -> &'static str {
+        match self {
+            Self::Adapter => "openclaw",
+            Self::Macp => "openclaw-macp",
+        }
+    }
+
+    fn permission(self) -> &'static str {
+        match self {
+            Self::Adapter => {
+                "Permission asked for: hooks.allowConversationAccess. It lets the plugin read each prompt, to expand \
+                 tags such as [element1] and to match a turn with the cockpit message that started it."
+            }
+            Self::Macp => {
+                "Permission asked for: none. OpenClaw's agents can now start coding agents through sessions_spawn."
+            }
+        }
+    }
+}
+
+pub async fn run(plugin: Plugin, options: &Options) -> anyhow::Result<()> {
+    let id = plugin.id();
+    let installed = options.data.path().join("plugins").join(id);
+    let folder = std::path::absolute(options.out.as_ref().unwrap_or(&installed))?;
+    match (options.out.is_some(), options.remove, options.dry_run) {
+        (true, true, _) => anyhow::bail!("--out only writes files, so it cannot go with --remove. Drop one of them."),
+        (true, false, true) => println!("Would write the OpenClaw plugin {id} to {}.", folder.display()),
+        (true, false, false) => {
+            write(plugin, options, &folder)?;
+            let mut config = settings(plugin, &Value::Null);
+            config["plugins"]["load"] = json!({ "paths": [folder] });
+            println!("Wrote the OpenClaw plugin {id} to {}. To load it, add this to openclaw.json:", folder.display());
+            println!("{config:#}");
+        }
+        (false, true, true) => println!("Would uninstall {id} from OpenClaw and delete {}.", folder.display()),
+        (false, true, false) => remove(plugin, &folder).await?,
+        (false, false, true) => {
+            println!("Would write {} and install it in OpenClaw, with these settings:", folder.display());
+            println!("{:#}\n{}", settings(plugin, &Value::Null), plugin.permission());
+        }
+        (false, false, false) => install(plugin, options, &folder).await?,
+    }
+    Ok(())
+}
+
+fn write(plugin: Plugin, options: &Options, folder: &Path) -> anyhow::Result<()> {
+    let manifest_path = folder.join("openclaw.plugin.json");
+    let ours = read_json(&manifest_path).is_some_and(|manifest| manifest["id"] == plugin.id());
+    ensure!(
+        ours || !["package.json", "index.js"].iter().any(|name| folder.join(name).exists()),
+        "{} holds another package, which this would overwrite. Give --out an empty folder.",
+        folder.display()
+    );
+    let unwritable = || format!("Cannot write the plugin to {}. Choose a folder that you own", folder.display());
+    assets::extract(plugin.target(), folder).with_context(unwritable)?;
+
+    let version = env!("CARGO_PKG_VERSION");
+    let mut manifest = read_json(&manifest_path).with_context(unwritable)?;
+    manifest["version"] = json!(version);
+    let generated = match plugin {
+        Plugin::Adapter => declare_tools(options, &mut manifest)?,
+        Plugin::Macp => json!({ "binary": std::env::current_exe()? }),
+    };
+    let package = json!({
+        "name": format!("aiti-{}", plugin.target()),
+        "version": version,
+        "private": true,
+        "type": "module",
+        "license": env!("CARGO_PKG_LICENSE"),
+        "openclaw": { "extensions": ["./index.js"] },
+    });
+    for (name, value) in [("openclaw.plugin.json", manifest), ("package.json", package), ("aiti.json", generated)] {
+        fs::write(folder.join(name), format!("{value:#}\n")).with_context(unwritable)?;
+    }
+    Ok(())
+}
+
+/// Lists the tools in the manifest, and returns what the adapter reads when it loads.
+fn declare_tools(options: &Options, manifest: &mut Value) -> anyhow::Result<Value> {
+    let tools = Vec::<Tool>::deserialize(&options.tools)?;
+    manifest["contracts"] = json!({ "tools": tools.iter().map(Tool::host_name).collect::<Vec<_>>() });
+    let metadata = |tool: &Tool| json!({ "profiles": ["coding"], "sideEffecting": !tool.read_only });
+    manifest["toolMetadata"] = tools.iter().map(|tool| (tool.host_name(), metadata(tool))).collect();
+    let definition = |tool: &Tool| json!({ "name": tool.host_name(), "tool": tool.name, "description": tool.description, "parameters": tool.input_schema });
+    // The default is left out, so that the same files work for another user.
+    let usual = DataDir::new(None).is_ok_and(|usual| usual.path() == options.data.path());
+    Ok(json!({
+        "dataDir": (!usual).then(|| options.data.path()),
+        "tools": tools.iter().map(definition).collect::<Vec<_>>(),
+    }))
+}
+
+fn read_json(path: &Path) -> Option<Value> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
+}
+
+/// What the plugin needs in OpenClaw's config. An agent that is there already is left as it is.
+fn settings(plugin: Plugin, agents: &Value) -> Value {
+    let mut config = json!({ "plugins": { "entries": { plugin.id(): { "enabled": true } } } });
+    match plugin {
+        Plugin::Adapter => {
+            config["plugins"]["entries"][plugin.id()]["hooks"] = json!({ "allowConversationAccess": true });
+        }
+        Plugin::Macp => {
+            let missing = WORKERS.into_iter().filter(|name| agents.get(name).is_none());
+            config["agents"] = json!({ "entries": missing.map(|name| (name, worker())).collect::<Value>() });
+        }
+    }
+    config
+}
+
+fn worker() -> Value {
+    json!({ "runtime": { "type": "acp", "acp": { "backend": "macp" } } })
+}
+
+async fn install(plugin: Plugin, options: &Options, folder: &Path) -> anyhow::Result<()> {
+    let host = Host::find(plugin)?;
+    options.data.create()?;
+    write(plugin, options, folder)?;
+    println!("Installing {} in OpenClaw. This can take a minute.", plugin.id());
+    let path = folder.to_str().context("OpenClaw needs a path in UTF-8. Pass another --data-dir.")?;
+    host.run(&["plugins", "install", "--link", path, "--force", "--accept-capabilities"], "").await?;
+    let agents = if plugin == Plugin::Macp { host.agents().await? } else { Value::Null };
+    host.patch(&settings(plugin, &agents)).await?;
+    println!("Installed and enabled {}, from {path}.\n{}", plugin.id(), plugin.permission());
+    for name in WORKERS.iter().filter(|_| plugin == Plugin::Macp) {
+        match agents.get(name) {
+            None => println!("Added the agent {name}."),
+            Some(agent) if agent["runtime"] != worker()["runtime"] => println!("Kept your own agent {name} as it is."),
+            Some(_) => {}
+        }
+    }
+    println!("Restart the gateway to load it: openclaw gateway restart");
+    Ok(())
+}
+
+async fn remove(plugin: Plugin, folder: &Path) -> anyhow::Result<()> {
+    if !folder.exists() {
+        println!("{} is not installed from {}. Nothing changed.", plugin.id(), folder.display());
+        return Ok(());
+    }
+    let host = Host::find(plugin)?;
+    if plugin == Plugin::Macp {
+        let agents = host.agents().await?;
+        let added = WORKERS.into_iter().filter(|name| agents[name] == worker());
+        let entries: Map<_, _> = added.map(|name| (name.to_owned(), Value::Null)).collect();
+        host.patch(&json!({ "agents": { "entries": entries } })).await?;
+    }
+    host.run(&["plugins", "uninstall", plugin.id(), "--force"], "").await?;
+    fs::remove_dir_all(folder).with_context(|| format!("Cannot delete {}. Delete it yourself", folder.display()))?;
+    println!("Removed {} from OpenClaw.", plugin.id());
+    Ok(())
+}
+
+/// The `openclaw` command. It alone edits its config, which may be JSON5 and spread over several files.
+struct Host(PathBuf);
+
+impl Host {
+    fn find(plugin: Plugin) -> anyhow::Result<Self> {
+        let target = plugin.target();
+        which::which("openclaw").ok().map(Self).with_context(|| {
+            format!("`openclaw` is not on PATH. Install it, or write the plugin with `aiti setup {target} --out DIR`.")
+        })
+    }
+
+    async fn run(&self, arguments: &[&str], input: &str) -> anyhow::Result<String> {
+        let shown = format!("openclaw {}", arguments.join(" "));
+        let mut command = Command::new(&self.0);
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.kill_on_drop(true).spawn().with_context(|| format!("Could not start `{shown}`"))?;
+        if let Some(mut stdin) = child.stdin.take() {
+            // A command that ends before it has read this explains itself below.
+            let _ = stdin.write_all(input.as_bytes()).await;
+        }
+        let output = child.wait_with_output().await?;
+        let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        let said = printable(format!("{stdout}{stderr}").trim());
+        ensure!(output.status.success(), "`{shown}` failed. Fix what it reports, then run this again:\n{said}");
+        Ok(stdout.into_owned())
+    }
+
+    async fn agents(&self) -> anyhow::Result<Value> {
+        let printed = self.run(&["config", "get", "agents", "--json"], "").await?;
+        let agents: Value = serde_json::from_str(&printed).context("OpenClaw did not print its agents as JSON")?;
+        Ok(agents["entries"].clone())
+    }
+
+    async fn patch(&self, config: &Value) -> anyhow::Result<()> {
+        self.run(&["config", "patch", "--stdin"], &config.to_string()).await.map(drop)
+    }
+}
