@@ -50,6 +50,8 @@ export interface Host {
   ui: HTMLElement;
   /** Handles an event of aiti's UI. The app's listeners never see those events. */
   on(target: Element, type: string, handler: (event: never) => void): void;
+  /** Sees pointer, touch, key and focus events of the whole page before the app does. Returns the function to stop. */
+  intercept(listener: (event: Event) => void): () => void;
   status: Status;
   /** `show` is set when a new card should open the window. Returns a function that ends the subscription. */
   onStatus(listener: (show: boolean) => void): () => void;
@@ -75,4 +77,6 @@ export interface Host {
   load<Part>(name: string): Promise<Part>;
   /** Set by the browser extension: the tab's real pixels as a data URL. */
   capture?: () => Promise<string>;
+  /** Set by the browser extension: loads `url` in the frame, past the page's own policy. */
+  loadFrame?(frame: HTMLIFrameElement, url: string): void;
 }

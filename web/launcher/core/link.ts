@@ -55,6 +55,7 @@ export function createLink(peer: Peer) {
 
   function connect() {
     close();
+    if (!peer.url()) return;
     const url = `${peer.url().replace("http", "ws")}/bridge/page`;
     try {
       socket = peer.open ? peer.open(url) : new NativeSocket(url);

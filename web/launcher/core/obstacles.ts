@@ -10,6 +10,7 @@ export const mixedContent = (bridge: string) =>
 
 export function policyObstacle(violation: SecurityPolicyViolationEvent, bridge: string): string | undefined {
   const { disposition, blockedURI, effectiveDirective } = violation;
+  if (!bridge) return undefined;
   const { host, origin } = new URL(bridge);
   const ours = blockedURI.includes(`//${host}`) && (origin !== location.origin || blockedURI.includes("/aiti"));
   if (disposition !== "enforce" || !ours) return undefined;

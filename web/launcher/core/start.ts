@@ -1,5 +1,6 @@
 // The launcher's entry point, for the script tag and for the browser extension.
 
+import type { Host } from "../host.ts";
 import { attempt } from "./natives.ts";
 import { type Options, runTab, type Tab } from "./tab.ts";
 import { watchConsole } from "./watch-console.ts";
@@ -18,11 +19,14 @@ function enclosingTab(view: Window): Tab | undefined {
   return tab?.guardDialogs ? tab : enclosingTab(parent);
 }
 
-export function start(options: Options = {}): void {
-  if (GUARD in window) return;
-  const tab = attempt(() => enclosingTab(window)) ?? runTab(options);
+/** Returns nothing where a launcher runs already, in this window or around it. */
+export function start(options: Options = {}): Host | undefined {
+  if (GUARD in window) return undefined;
+  const enclosing = attempt(() => enclosingTab(window));
+  const tab = enclosing ?? runTab(options);
   Object.defineProperty(window, GUARD, { value: tab });
   watchConsole(tab.log);
   watchNetwork(tab.request);
   tab.guardDialogs(window);
+  return enclosing ? undefined : tab.host;
 }

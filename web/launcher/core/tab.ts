@@ -9,6 +9,7 @@ import { createDialogs } from "./dialogs.ts";
 import { watchFacts } from "./facts.ts";
 import { type Handover, leaveHandover, takeHandover } from "./handover.ts";
 import { createLink, type Identity, type Socket } from "./link.ts";
+import { listen, subscribe } from "./listeners.ts";
 import { mask } from "./mask.ts";
 import { attempt, fetchUnrecorded, later, now, warnUnrecorded } from "./natives.ts";
 import { mixedContent, notRunning, permissionObstacle, policyObstacle } from "./obstacles.ts";
@@ -16,34 +17,32 @@ import { createLoader, PART_OF } from "./parts.ts";
 import { createRecorder } from "./recorder.ts";
 import { createRefs } from "./refs.ts";
 import { createSleep } from "./sleep.ts";
+import { summonWindow } from "./summon.ts";
 import { createUi } from "./ui.ts";
 
 /** A little over the time for which the bridge waits for a page that left during a call. */
 const CARRY_MS = 10_000;
 
 export interface Options {
-  /** Takes precedence over every other way to name the bridge. */
-  bridge?: string;
+  /** Takes precedence over every other way to name the bridge. Recording starts at once even if it comes later. */
+  bridge?: string | Promise<string>;
   /** Gives a part's exports by its name, where the parts are bundled with the core. */
   load?: (name: string) => unknown;
   capture?: Host["capture"];
+  loadFrame?: Host["loadFrame"];
   /** Stands in for `new WebSocket(url)`. */
   socket?: (url: string) => Socket;
 }
 
 export type Tab = ReturnType<typeof runTab>;
 
-function subscribe<Listener>(listeners: Set<Listener>) {
-  return (listener: Listener) => {
-    listeners.add(listener);
-    return () => void listeners.delete(listener);
-  };
-}
-
 export function runTab(options: Options) {
   const script = (document.currentScript ??
     document.querySelector('script[src*="aiti-launcher.js"]')) as HTMLScriptElement | null;
-  let address = findBridge(script, options.bridge);
+  // A framework that hydrates the whole document would trip over a tag that its server did not write.
+  if (script?.hasAttribute("data-injected")) script.remove();
+  const given = options.bridge;
+  let address = typeof given === "object" ? { url: "", guessed: false } : findBridge(script, given);
   let identity: Identity = { epoch: 0 };
   /** Set from `pagehide` until the document is shown again, if it ever is. */
   let left: Handover | undefined;
@@ -104,16 +103,18 @@ export function runTab(options: Options) {
     sendPick: (questionId, element) => link.send({ type: "picked", questionId, element: element as Picked }),
     switchBridge(url) {
       rememberBridge(url);
-      moveTo(findBridge(script, (options.bridge && url) || options.bridge));
+      Promise.resolve(given).then((bridge) => moveTo(findBridge(script, url ?? bridge)));
     },
     load: createLoader(() => script?.src || `${address.url}/`, options.load),
     capture: options.capture,
+    loadFrame: options.loadFrame,
   };
 
-  const say = drawButton(host, () => {
+  const toggle = () => {
     if (obstacle) say(obstacle);
     use("window", "toggle");
-  });
+  };
+  const say = drawButton(host, toggle);
 
   function use(part: string, entry: string) {
     host.load<Record<string, (host: Host) => void>>(part).then(
@@ -218,8 +219,6 @@ export function runTab(options: Options) {
     leaveHandover(left);
   }
 
-  const listen = (type: string, handler: (event: never) => void) =>
-    addEventListener(type, (event) => event.isTrusted && handler(event as never), true);
   listen("pagehide", leave);
   listen("pageshow", () => left && arrive());
   listen("freeze", () => {
@@ -240,9 +239,7 @@ export function runTab(options: Options) {
   });
 
   arrive();
-  if (host.kept.windowOpen) {
-    if (host.ui.isConnected) use("window", "open");
-    else listen("DOMContentLoaded", () => use("window", "open"));
-  }
-  return { log: recorder.log, request: recorder.request, guardDialogs: dialogs.guard };
+  summonWindow(host, toggle, (entry) => use("window", entry));
+  if (typeof given === "object") given.then((bridge) => moveTo(findBridge(script, bridge)));
+  return { host, log: recorder.log, request: recorder.request, guardDialogs: dialogs.guard };
 }

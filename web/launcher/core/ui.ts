@@ -1,20 +1,23 @@
 // The element that holds all of aiti's UI, and the fence that keeps its events from the app.
 
 import type { Host } from "../host.ts";
+import { subscribe } from "./listeners.ts";
 
 const FENCED =
   "click dblclick auxclick contextmenu pointerdown pointerup pointermove pointerover pointerout pointercancel " +
   "mousedown mouseup mousemove mouseover mouseout touchstart touchmove touchend wheel keydown keyup keypress " +
   "beforeinput input focus blur focusin focusout";
 
-export function createUi(): Pick<Host, "ui" | "on"> {
+export function createUi(): Pick<Host, "ui" | "on" | "intercept"> {
   const ui = document.createElement("aiti-ui");
   ui.attachShadow({ mode: "open" });
   // Set through the CSSOM, which a strict Content-Security-Policy allows.
   ui.style.cssText = "all:initial!important;position:fixed!important;z-index:2147483647!important";
 
   const handlers = new WeakMap<EventTarget, [string, (event: never) => void][]>();
+  const interceptors = new Set<(event: Event) => void>();
   function fence(event: Event) {
+    for (const listener of interceptors) listener(event);
     const path = event.composedPath();
     if (!path.includes(ui)) return;
     event.stopImmediatePropagation();
@@ -37,6 +40,7 @@ export function createUi(): Pick<Host, "ui" | "on"> {
 
   return {
     ui,
+    intercept: subscribe(interceptors),
     on(target, type, handler) {
       handlers.set(target, [...(handlers.get(target) ?? []), [type, handler]]);
       addEventListener(type, fence, true);
