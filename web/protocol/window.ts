@@ -2,6 +2,7 @@
 // sends, so none of it may carry authority.
 
 import type { Connection } from "../launcher/host.ts";
+import type { Picked } from "./index.ts";
 
 export type ToFrame =
   /** Sent on `aiti_ai_ready` and whenever a field changes. The target is the cockpit's origin. */
@@ -30,3 +31,19 @@ export type FromFrame =
   | { type: "aiti_ai_reset"; payload?: undefined };
 
 export type Envelope<Message> = Message & { __aiti: 1 };
+
+/** A web agent's frame is named this plus the page's origin, which tells it where to address its messages. */
+export const AGENT_FRAME_NAME = "aiti-web-agent ";
+
+export interface AgentBoot {
+  pageId: string | null;
+  targetUrl: string;
+  title: string;
+}
+
+export type ToAgent =
+  | { type: "aiti_ai_boot"; payload: AgentBoot }
+  | { type: "aiti_ai_element"; payload: Picked }
+  | { type: "aiti_ai_pick_cancelled"; payload?: undefined };
+
+export type FromAgent = { type: "aiti_ai_ready" | "aiti_ai_inspect_on" | "aiti_ai_inspect_off" };

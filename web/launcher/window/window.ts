@@ -1,0 +1,233 @@
+import type { Picked } from "../../protocol/index.ts";
+import type { FromFrame } from "../../protocol/window.ts";
+import type { Host } from "../host.ts";
+import { cockpitAddress, webAddress } from "./addresses.ts";
+import { AgentPane } from "./agent-pane.ts";
+import { CockpitPane } from "./cockpit-pane.ts";
+import { adopt, button, make } from "./elements.ts";
+import { hideFocusLoss, takeFocus } from "./focus.ts";
+import { Placement } from "./placement.ts";
+import { PICKED, PICKING, RAISED } from "./signals.ts";
+import { WINDOW } from "./styles.ts";
+import { titleBar, type View } from "./title-bar.ts";
+import { language, say } from "./words.ts";
+
+/** The UI comes back by itself should the cockpit fail in the middle of a capture. */
+const LONGEST_CAPTURE_MS = 15_000;
+
+export class AitiWindow {
+  private element = make("section", { class: "aiti window", lang: language, tabindex: "-1", hidden: "" });
+  private strip = make("div", { class: "strip", role: "alert", hidden: "" });
+  private panes = make("div", { class: "panes" });
+  private bar: ReturnType<typeof titleBar>;
+  private placement: Placement;
+  private cockpit: CockpitPane;
+  private agent: AgentPane | null = null;
+  /** An address on probe. It replaces `agent` only if it answers. */
+  private candidate: AgentPane | null = null;
+  private view: View = "cockpit";
+  /** A card brought the cockpit forward, and the web agent returns once the cards are answered. */
+  private interrupted = false;
+  private seen: { cards: number; aiUrl: string | null } = { cards: 0, aiUrl: null };
+  private returnFocus: (() => void) | null = null;
+  private captureTimer = 0;
+
+  constructor(private host: Host) {
+    const popOut = () => this.popOut();
+    this.cockpit = new CockpitPane(host, popOut, (message) => this.obey(message));
+    this.bar = titleBar(host, {
+      popOut,
+      close: () => this.close(),
+      dock: () => this.placement.toggleDock(),
+      pick: () => void this.agent?.pick(),
+      show: (view) => this.show(view),
+    });
+    this.element.ariaLabel = say("window");
+    this.element.append(this.bar.element, this.strip, this.panes);
+    this.panes.append(this.cockpit.element);
+    this.placement = new Placement(host, this.element, () => this.moved());
+    this.placement.moveBy(this.bar.grip);
+    const blocked = make("div", { class: "aiti blocked", role: "status", hidden: "" }, say("underModal"));
+    adopt(host, WINDOW).append(this.element, blocked);
+
+    hideFocusLoss(host, this.element);
+    host.onStatus(() => this.followStatus());
+    host.on(this.element, "keydown", (event: KeyboardEvent) => {
+      if (event.key !== "Escape") return;
+      event.preventDefault();
+      this.close();
+    });
+    host.intercept((event) => {
+      const { type, code, altKey, shiftKey } = event as KeyboardEvent;
+      if (!blocked.hidden && type === "keydown" && code === "KeyO" && altKey && shiftKey) popOut();
+    });
+    host.ui.addEventListener(RAISED, (event) => {
+      blocked.hidden = !(event as CustomEvent<boolean>).detail || !this.isOpen;
+      this.moved();
+    });
+    host.ui.addEventListener(PICKING, () => this.moved());
+    host.ui.addEventListener(PICKED, (event) => this.agent?.tell((event as CustomEvent<Picked>).detail));
+  }
+
+  get isOpen(): boolean {
+    return !this.element.hidden;
+  }
+
+  open(): void {
+    if (!this.isOpen) {
+      this.element.hidden = false;
+      this.host.kept.windowOpen = true;
+      this.placement.apply();
+    }
+    this.followStatus();
+  }
+
+  focus(): void {
+    const pane = this.view === "agent" ? this.agent : this.cockpit;
+    this.returnFocus = takeFocus(this.host, pane?.focusTarget ?? this.element);
+  }
+
+  close(): void {
+    if (this.element.matches(":focus-within") || this.element.contains(this.focused)) this.returnFocus?.();
+    this.element.hidden = true;
+    this.host.kept.windowOpen = false;
+    this.show(this.view);
+  }
+
+  private get focused() {
+    return this.host.ui.shadowRoot?.activeElement ?? null;
+  }
+
+  private followStatus() {
+    const { cards, aiUrl } = this.host.status;
+    const before = this.seen;
+    this.seen = { cards, aiUrl };
+    this.cockpit.update();
+    if (aiUrl !== before.aiUrl) void this.openSavedAgent(webAddress(aiUrl));
+    if (cards > before.cards && this.view === "agent") this.show("cockpit", true);
+    else if (!cards && this.interrupted) this.show("agent");
+    else this.show(this.view, this.interrupted);
+  }
+
+  private show(view: View, interrupted = false) {
+    this.view = this.agent ? view : "cockpit";
+    this.interrupted = interrupted;
+    this.cockpit.element.inert = this.view !== "cockpit";
+    if (this.agent) this.agent.element.inert = this.view !== "agent";
+    this.updateBar();
+    this.tellShown();
+  }
+
+  private toldShown: boolean | null = null;
+
+  private tellShown() {
+    const shown = this.isOpen && this.view === "cockpit";
+    if (shown === this.toldShown) return;
+    this.toldShown = shown;
+    this.cockpit.send({ type: "aiti_ai_shown", payload: { shown } });
+    if (shown) this.moved();
+  }
+
+  private updateBar() {
+    this.bar.update({ view: this.view, hasAgent: !!this.agent, docked: !!this.placement.box.dock });
+  }
+
+  private moved() {
+    this.updateBar();
+    this.cockpit.send({ type: "aiti_ai_moved" });
+  }
+
+  private obey(message: FromFrame) {
+    switch (message.type) {
+      case "aiti_ai_ready":
+        this.toldShown = null;
+        this.tellShown();
+        // The human opened the window, and it has held the focus while the frame loaded.
+        if (this.focused === this.element) takeFocus(this.host, this.cockpit.focusTarget ?? this.element);
+        return this.hideForCapture(false);
+      case "aiti_ai_set_url":
+        return void this.probe(message.payload?.url ?? null);
+      case "aiti_ai_set_bridge":
+        return this.host.switchBridge(message.payload?.url ?? null);
+      case "aiti_ai_hide_self":
+        this.hideForCapture(true);
+        // The second frame callback runs once the first has been painted.
+        return void requestAnimationFrame(() =>
+          requestAnimationFrame(() => this.cockpit.send({ type: "aiti_ai_hidden" })),
+        );
+      case "aiti_ai_show_self":
+        return this.hideForCapture(false);
+      case "aiti_ai_pop_out":
+        return this.popOut();
+      case "aiti_ai_close":
+        return this.close();
+      case "aiti_ai_reset":
+        this.placement.box = undefined;
+        void this.probe(null);
+        return this.host.switchBridge(null);
+    }
+  }
+
+  private hideForCapture(hidden: boolean) {
+    clearTimeout(this.captureTimer);
+    this.host.ui.toggleAttribute("data-capturing", hidden);
+    if (hidden) this.captureTimer = window.setTimeout(() => this.hideForCapture(false), LONGEST_CAPTURE_MS);
+    else this.moved();
+  }
+
+  private frameAgent(address: URL) {
+    const pane = new AgentPane(this.host, address);
+    this.panes.append(pane.element);
+    return pane;
+  }
+
+  private useAgent(pane: AgentPane | null) {
+    this.agent?.remove();
+    this.agent = pane;
+    this.strip.hidden = true;
+    const waiting = this.host.status.cards > 0;
+    this.show(waiting ? "cockpit" : "agent", waiting);
+  }
+
+  private async probe(url: string | null) {
+    this.candidate?.remove();
+    this.candidate = null;
+    if (url === null) return this.useAgent(null);
+    const address = webAddress(url);
+    const pane = address && this.frameAgent(address);
+    this.candidate = pane;
+    const ready = (await pane?.probed) ?? false;
+    this.candidate = null;
+    this.cockpit.send({ type: "aiti_ai_probed", payload: { url, ready } });
+    if (ready) this.useAgent(pane);
+    else pane?.remove();
+  }
+
+  private async openSavedAgent(address: URL | null) {
+    if (address?.href === this.agent?.address.href) return;
+    const pane = address && this.frameAgent(address);
+    this.useAgent(pane);
+    if (!pane || (await pane.probed)) return;
+    this.show("cockpit");
+    this.warn(say("agentSilent", pane.address.href));
+  }
+
+  private popOut() {
+    const address = cockpitAddress(this.host);
+    const { pageId } = this.host.status;
+    if (pageId) address.hash = `page=${encodeURIComponent(pageId)}`;
+    const popup = window.open(address, `aiti-${pageId}`, "popup,width=460,height=760");
+    if (popup) this.close();
+    else this.warn(say("popupBlocked"));
+  }
+
+  private warn(text: string) {
+    const dismiss = button(this.host, { class: "action" }, say("dismiss"), () => {
+      this.strip.hidden = true;
+      this.moved();
+    });
+    this.strip.replaceChildren(make("span", {}, text), dismiss);
+    this.strip.hidden = false;
+    this.moved();
+  }
+}
