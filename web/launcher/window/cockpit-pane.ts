@@ -14,7 +14,7 @@ export class CockpitPane {
   readonly element = make("div", { class: "pane" });
   private notice = this.element.appendChild(make("div", { class: "notice", role: "status" }));
   private frame: HTMLIFrameElement | null = null;
-  private origin = "";
+  private address: URL | null = null;
   private ready = false;
   /** The connection and bridge that the frame or the notice stands for. */
   private showing = "";
@@ -27,7 +27,7 @@ export class CockpitPane {
     onMessage: (message: FromFrame) => void,
   ) {
     addEventListener("message", (event: MessageEvent<Envelope<FromFrame> | null>) => {
-      const ours = this.frame && event.source === this.frame.contentWindow && event.origin === this.origin;
+      const ours = this.frame && event.source === this.frame.contentWindow && event.origin === this.address?.origin;
       if (!ours || !event.isTrusted || event.data?.__aiti !== 1) return;
       if (event.data.type === "aiti_ai_ready") {
         this.ready = this.notice.hidden = true;
@@ -43,7 +43,8 @@ export class CockpitPane {
   }
 
   send(message: ToFrame): void {
-    if (this.ready) this.frame?.contentWindow?.postMessage({ __aiti: 1, ...message }, this.origin);
+    if (this.ready && this.address)
+      this.frame?.contentWindow?.postMessage({ __aiti: 1, ...message }, this.address.origin);
   }
 
   update(): void {
@@ -70,7 +71,7 @@ export class CockpitPane {
 
   private connected() {
     const address = cockpitAddress(this.host);
-    if (this.ready && this.framedWhileConnected && this.frame?.src === address.href) return;
+    if (this.ready && this.framedWhileConnected && this.address?.href === address.href) return;
     const frame = this.load(address);
     this.framedWhileConnected = true;
     this.explain("connecting");
@@ -107,10 +108,13 @@ export class CockpitPane {
 
   private load(address: URL) {
     this.unload();
-    const allow = "display-capture; clipboard-write; loopback-network";
-    this.origin = address.origin;
-    this.frame = make("iframe", { title: "aiti", allow, src: address.href });
+    // Older versions of Chrome know the last permission by its first name, `local-network-access`.
+    const allow = "display-capture; clipboard-write; loopback-network; local-network-access";
+    this.frame = make("iframe", { title: "aiti", allow });
+    this.address = address;
     this.element.prepend(this.frame);
+    if (this.host.loadFrame) this.host.loadFrame(this.frame, address.href);
+    else this.frame.src = address.href;
     return this.frame;
   }
 

@@ -104,7 +104,12 @@ export class Placement {
     frame.style.transform = scale < 1 ? `scale(${1 / scale})` : "";
     // The visual viewport ends above the on-screen keyboard.
     const gap = view.height * scale > 600 ? view.height * 0.1 : 0;
-    const sheet = { x: view.offsetLeft, y: view.offsetTop + gap, w: view.width * scale, h: (view.height - gap) * scale };
+    const sheet = {
+      x: view.offsetLeft,
+      y: view.offsetTop + gap,
+      w: view.width * scale,
+      h: (view.height - gap) * scale,
+    };
     place(frame, phone ? sheet : fitted(this.box));
     this.onMoved();
   }

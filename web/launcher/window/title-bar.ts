@@ -16,7 +16,8 @@ type Tool = Exclude<keyof typeof ICONS, "move">;
 
 export function titleBar(host: Host, actions: Record<Tool, () => void> & { show(view: View): void }) {
   const named = (word: Word) => ({ "aria-label": say(word), title: say(word) });
-  const tool = (name: Tool) => button(host, { class: `tool ${name}`, ...named(name) }, icon(ICONS[name]), actions[name]);
+  const tool = (name: Tool) =>
+    button(host, { class: `tool ${name}`, ...named(name) }, icon(ICONS[name]), actions[name]);
   const tab = (view: View) => button(host, {}, say(view), () => actions.show(view));
 
   const grip = make("button", { type: "button", class: "grip", ...named("move") }, icon(ICONS.move), "aiti");

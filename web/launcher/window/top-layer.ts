@@ -1,7 +1,7 @@
 // Keeps aiti's UI above the app and usable. All that lies outside a modal dialog is inert, even in the top layer,
 // so the UI moves into the dialog for as long as that is open.
 
-import { deepActiveElement, parentOf, queryAll } from "../dom/tree.ts";
+import { closest, deepActiveElement, queryAll } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { adopt } from "./elements.ts";
 import { RAISED } from "./signals.ts";
@@ -11,13 +11,8 @@ type Movable = Element & { moveBefore?(node: Node, before: Node | null): void };
 
 let floating = false;
 
-function modalAround(start: Element | null): Element | null {
-  let element = start;
-  while (element && !(element.ownerDocument === document && element.matches("dialog:modal"))) {
-    element = parentOf(element);
-  }
-  return element;
-}
+const modalAround = (start: Element | null) =>
+  closest(start, (element) => element.ownerDocument === document && element.matches?.("dialog:modal"));
 
 /** Focus cannot be in an inert dialog, and a hit test skips one, so either finds the topmost. */
 function topModal(): Element | null {

@@ -1,0 +1,110 @@
+// The human's choice of an element, by mouse, touch or keyboard. Nothing covers the page meanwhile, so that
+// it scrolls and its hover menus open; the events are swallowed instead.
+
+import { closest, deepActiveElement, isFrame, rootsIn } from "../dom/tree.ts";
+import type { Host } from "../host.ts";
+import { takeFocus } from "../window/focus.ts";
+import { Overlay } from "./overlay.ts";
+import { neighbour, targetAt } from "./targets.ts";
+
+const PRESSES = ["pointerdown", "mousedown", "touchstart", "keydown"];
+const RELEASES = ["pointerup", "mouseup", "touchend", "click", "dblclick", "auxclick", "contextmenu", "keyup"];
+const SCROLL_KEYS = ["PageUp", "PageDown", "Home", "End"];
+
+function swallow(event: Event) {
+  event.stopImmediatePropagation();
+  // A touch must still be able to scroll.
+  if (event.type !== "touchstart" && event.cancelable) event.preventDefault();
+}
+
+const isTyping = () =>
+  !!closest(deepActiveElement(), (each) => each.matches("input, textarea") || (each as HTMLElement).isContentEditable);
+
+export function choose(host: Host, signal: AbortSignal, prompt: string): Promise<Element | null> {
+  return new Promise((resolve) => {
+    const listening = new AbortController();
+    const overlay = new Overlay(host, prompt);
+    /** The way back down after climbing to parents. */
+    let trail: Element[] = [];
+    let pointer = { x: Number.NaN, y: Number.NaN };
+    let steered = false;
+    let pressed = false;
+    let done = false;
+    // Whoever is typing when an agent asks keeps the keyboard until they reach for the pointer.
+    let returnFocus = isTyping() ? null : takeFocus(host, overlay.bar);
+
+    function finish(element: Element | null, trailing = true) {
+      if (done) return;
+      done = true;
+      clearInterval(survey);
+      if (host.ui.shadowRoot?.activeElement === overlay.bar) returnFocus?.();
+      overlay.remove();
+      if (!trailing) listening.abort();
+      resolve(element);
+    }
+
+    function point(event: PointerEvent) {
+      // A click whose pointer has barely moved picks what the arrow keys chose.
+      if (steered && Math.hypot(event.screenX - pointer.x, event.screenY - pointer.y) < 4) return;
+      pointer = { x: event.screenX, y: event.screenY };
+      trail = [];
+      steered = false;
+      overlay.target = targetAt(host, event);
+      returnFocus ??= takeFocus(host, overlay.bar);
+    }
+
+    function key(event: KeyboardEvent) {
+      const { target } = overlay;
+      if (event.key === "Escape") finish(null);
+      else if (!returnFocus || event.ctrlKey || event.metaKey || SCROLL_KEYS.includes(event.key)) return;
+      else if (event.key === "Enter" || event.key === " ") target && finish(target);
+      else if (event.key.startsWith("Arrow") || event.key === "Tab") {
+        const next = neighbour(host, target, event, trail);
+        overlay.target = next ?? target;
+        steered = true;
+        if (event.key !== "ArrowUp") next?.scrollIntoView({ block: "nearest", inline: "nearest" });
+      } else if (/^F\d/.test(event.key)) return;
+      swallow(event);
+    }
+
+    function hear(event: Event) {
+      // What a script sends, an agent's own actions included, is never the human's choice.
+      if (!event.isTrusted || listening.signal.aborted) return;
+      const { type } = event;
+      if (done) {
+        // The rest of the gesture that ended the pick is still to come.
+        if (RELEASES.includes(type) || (event as KeyboardEvent).repeat) swallow(event);
+        else if (PRESSES.includes(type)) listening.abort();
+        return;
+      }
+      if (type === "keydown") return key(event as KeyboardEvent);
+      if (type === "pointermove" || type === "pointerdown") point(event as PointerEvent);
+      if (type === "pointerdown") pressed = true;
+      if (type === "pointercancel") pressed = false;
+      if (type === "pointerup" && pressed) {
+        const cancelled = (event as PointerEvent).button !== 0 || overlay.isCancel(event as PointerEvent);
+        if (cancelled || overlay.target) finish(cancelled ? null : overlay.target);
+      }
+      if (PRESSES.includes(type) || RELEASES.includes(type)) swallow(event);
+    }
+
+    // Events do not leave a frame, and frames come, go and navigate.
+    function surveyFrames() {
+      const frames = rootsIn()
+        .filter((root) => root !== host.ui.shadowRoot)
+        .flatMap((root) => [...root.querySelectorAll("iframe, frame, embed, object")]);
+      const options = { capture: true, passive: false, signal: listening.signal };
+      for (const frame of frames.filter(isFrame)) {
+        for (const type of [...PRESSES, ...RELEASES, "pointermove", "pointercancel"]) {
+          frame.contentDocument?.defaultView?.addEventListener(type, hear, options);
+        }
+      }
+      overlay.cover(frames.filter((frame) => !isFrame(frame) || !frame.contentDocument));
+    }
+
+    const survey = setInterval(surveyFrames, 500);
+    surveyFrames();
+    listening.signal.addEventListener("abort", host.intercept(hear));
+    signal.addEventListener("abort", () => finish(null, false));
+  });
+}

@@ -1,0 +1,73 @@
+import type { Picked } from "../../protocol/index.ts";
+import { isSecret, MASK, nameOf, roleOf, squeeze } from "../dom/aria.ts";
+import { rectOf } from "../dom/tree.ts";
+import type { Host } from "../host.ts";
+import { selectorOf, xpathOf } from "./selector.ts";
+
+const ALWAYS = ["display", "color", "background-color", "font-family", "font-size", "font-weight"];
+/** Reported where they differ from these values. */
+const UNLESS: Record<string, RegExp> = {
+  position: /^static$/,
+  "z-index": /^auto$/,
+  margin: /^0px$/,
+  padding: /^0px$/,
+  border: /^0px|^$/,
+  "border-radius": /^0px$/,
+  "line-height": /^normal$/,
+  "text-align": /^start$/,
+  "flex-direction": /^row$/,
+  "justify-content": /^normal$/,
+  "align-items": /^normal$/,
+  gap: /^normal$/,
+  overflow: /^visible$/,
+  opacity: /^1$/,
+  transform: /^none$/,
+  "pointer-events": /^auto$/,
+};
+const SECRET_NAME = /passw|secret|token|api-?key|authorization|nonce/i;
+const URL_NAME = /^(href|src|action|formaction|poster)$/;
+
+/** Cutting a surrogate pair in two would make the JSON unreadable to the bridge. */
+const cut = (text: string, length: number) => text.slice(0, length).toWellFormed();
+
+function attributesOf(host: Host, element: Element) {
+  const hidesValue = isSecret(element) || SECRET_NAME.test(element.getAttribute("name") ?? "");
+  const entries = [...element.attributes].slice(0, 30).map(({ name, value }) => {
+    if (SECRET_NAME.test(name) || (name === "value" && hidesValue)) return [name, MASK];
+    return [name, cut(URL_NAME.test(name) ? host.mask.url(value) : host.mask.text(value), 200)];
+  });
+  return Object.fromEntries(entries);
+}
+
+function stylesOf(element: Element) {
+  const style = getComputedStyle(element);
+  const notable = Object.keys(UNLESS).filter((name) => !UNLESS[name]?.test(style.getPropertyValue(name)));
+  return Object.fromEntries([...ALWAYS, ...notable].map((name) => [name, cut(style.getPropertyValue(name), 120)]));
+}
+
+export async function describe(host: Host, element: Element): Promise<Picked> {
+  const box = rectOf(element);
+  const rect = { x: Math.round(box.x), y: Math.round(box.y), w: Math.round(box.width), h: Math.round(box.height) };
+  // Read before anything is awaited: the element may be in a menu that is about to close.
+  const facts = {
+    tag: element.localName,
+    role: roleOf(element),
+    name: cut(host.mask.text(nameOf(element)), 200),
+    text: cut(host.mask.text(squeeze((element as HTMLElement).innerText ?? element.textContent)), 512),
+    ref: host.refOf(element),
+    selector: selectorOf(element),
+    xpath: xpathOf(element),
+    rect,
+    docRect: { ...rect, x: Math.round(box.x + scrollX), y: Math.round(box.y + scrollY) },
+    attributes: attributesOf(host, element),
+    computed: stylesOf(element),
+    pageId: host.status.pageId ?? "",
+    url: host.mask.url(location.href),
+  };
+  // A pick without its source is still a pick.
+  const origin = await host
+    .load<typeof import("../sources/index.ts")>("sources")
+    .then((sources) => sources.locate(host, element))
+    .catch(() => null);
+  return { ...facts, usedAt: null, ...origin };
+}

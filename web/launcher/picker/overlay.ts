@@ -1,0 +1,100 @@
+// What the human sees while picking: an outline with a label, and a bar with the prompt.
+
+import { isAlive, isFrame, rectOf } from "../dom/tree.ts";
+import type { Host } from "../host.ts";
+import { adopt, make, place } from "../window/elements.ts";
+import { language, say } from "../window/words.ts";
+
+const STYLES = `
+.picker, .picker * { pointer-events: none; }
+.picker > * { position: fixed; }
+.picker .outline { border-radius: 2px; outline: 2px solid #6e6ade; background: rgb(110 106 222 / 0.14); box-shadow: 0 0 0 3px #fff9; }
+.picker .label {
+  max-width: min(420px, 96vw); padding: 2px 7px; border-radius: 5px; overflow: hidden; white-space: nowrap; text-overflow: ellipsis;
+  font: 600 11px/18px ui-monospace, Menlo, Consolas, monospace; background: #5151cd; color: #fff;
+}
+.picker .label span { margin-left: 8px; font-weight: 400; }
+.picker .cover { pointer-events: auto; }
+.picker .prompt {
+  right: 16px; bottom: 16px; display: flex; align-items: center; gap: 16px; max-width: min(480px, 100vw - 32px);
+  padding: 10px 10px 10px 14px; border-radius: 12px; background: var(--surface); box-shadow: var(--shadow); outline: none;
+}
+.picker .prompt b { display: block; max-height: 6em; overflow: hidden; overflow-wrap: anywhere; font-weight: 620; }
+.picker .prompt small { font-size: 12px; color: var(--muted); }
+.picker .prompt button { pointer-events: auto; }
+.picker .prompt kbd { margin-left: 6px; font: inherit; font-weight: 400; color: var(--muted); }
+`;
+
+const LABEL_HEIGHT = 26;
+let styled = false;
+
+function boxOf(element: Element) {
+  const { x, y, width, height } = rectOf(element);
+  return { x, y, w: width, h: height };
+}
+
+function caption(element: Element) {
+  const classes = [...element.classList].slice(0, 2).map((name) => `.${name}`);
+  const foreign = isFrame(element) && !element.contentDocument ? ` (${say("foreignFrame")})` : "";
+  return element.localName + (element.id ? `#${element.id}` : classes.join("")) + foreign;
+}
+
+export class Overlay {
+  target: Element | null = null;
+  readonly bar: HTMLElement;
+  private cancel: HTMLElement;
+  private outline = make("div", { class: "outline", hidden: "" });
+  private label = make("div", { class: "label", hidden: "", "aria-live": "polite" });
+  private element = make("div", { class: "aiti picker", lang: language }, this.outline, this.label);
+  private covers = new Map<Element, HTMLElement>();
+
+  constructor(host: Host, prompt: string) {
+    const touch = matchMedia("(hover: none)").matches;
+    const hint = make("small", {}, say(touch ? "pickTouch" : "pickKeys"));
+    const shortcut = touch ? "" : make("kbd", { "aria-hidden": "true" }, "Esc");
+    this.cancel = make("button", { type: "button", class: "action", tabindex: "-1" }, say("cancel"), shortcut);
+    const text = make("div", {}, make("b", {}, prompt || say("pickTitle")), hint);
+    this.bar = make("div", { class: "prompt", role: "status", tabindex: "-1" }, text, this.cancel);
+    this.element.append(this.bar);
+    if (!styled) adopt(host, STYLES);
+    styled = true;
+    host.ui.shadowRoot?.append(this.element);
+    this.draw();
+  }
+
+  isCancel(event: Event): boolean {
+    return event.composedPath().includes(this.cancel);
+  }
+
+  /** Events inside these cannot be heard, so a cover catches them and the element is picked as a whole. */
+  cover(opaque: Element[]): void {
+    for (const element of opaque.filter((each) => !this.covers.has(each))) {
+      const cover = make("div", { class: "cover" });
+      place(cover, boxOf(element));
+      this.covers.set(element, cover);
+      this.element.prepend(cover);
+    }
+    for (const [element, cover] of this.covers) cover.hidden = !opaque.includes(element);
+  }
+
+  remove(): void {
+    this.element.remove();
+  }
+
+  private draw() {
+    if (!this.element.parentNode) return;
+    requestAnimationFrame(() => this.draw());
+    for (const [element, cover] of this.covers) if (isAlive(element)) place(cover, boxOf(element));
+    if (this.target && !isAlive(this.target)) this.target = null;
+    this.outline.hidden = this.label.hidden = !this.target;
+    if (!this.target) return;
+
+    const box = boxOf(this.target);
+    const [name, size] = [caption(this.target), `${Math.round(box.w)} × ${Math.round(box.h)}`];
+    if (this.label.textContent !== name + size) this.label.replaceChildren(name, make("span", {}, size));
+    place(this.outline, box);
+    const below = Math.min(box.y + box.h + 4, innerHeight - LABEL_HEIGHT);
+    this.label.style.top = `${box.y >= LABEL_HEIGHT ? box.y - LABEL_HEIGHT : below}px`;
+    this.label.style.left = `${Math.max(2, Math.min(box.x - 2, innerWidth - this.label.offsetWidth - 2))}px`;
+  }
+}

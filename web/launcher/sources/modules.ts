@@ -1,0 +1,118 @@
+// Reads the app's scripts and their source maps from its dev server. One instance serves one lookup, since files change.
+
+import { AnyMap, originalPositionFor, sourceContentFor, type TraceMap } from "@jridgewell/trace-mapping";
+import type { Host } from "../host.ts";
+import { bundlerPath, isAbsolute, projectPath, viteBase } from "./paths.ts";
+
+export interface Script {
+  code: string;
+  map: TraceMap | null;
+  /** An inline map always belongs to this very code; a separate one may be newer. */
+  inline: boolean;
+}
+
+export interface Position {
+  file: string;
+  line: number;
+  column: number;
+  /** The whole original file, where the map carries it. */
+  text: string | null;
+}
+
+/** A whole lookup gets this long; what is known by then is reported. */
+const PATIENCE_MS = 10_000;
+/** Code that ran on the server or through `eval`, whose maps Next.js serves by name. */
+const UNSERVED = /^(?:about|rsc):\/\/React\/[^/]+\/(.*?)(?:\?\d+)?$|^(webpack-internal:.*)$/;
+
+export class Modules {
+  private scripts = new Map<string, Promise<Script | null>>();
+  private signal = AbortSignal.timeout(PATIENCE_MS);
+
+  constructor(
+    private host: Host,
+    private page: Document,
+  ) {}
+
+  /** The script as the browser ran it, if its cache still has that. */
+  asRun(url: string): Promise<Script | null> {
+    return this.script(url, "only-if-cached");
+  }
+
+  current(url: string): Promise<Script | null> {
+    return this.script(url, "no-store");
+  }
+
+  /** Whether Vite has loaded a later version of this module. */
+  replaced(url: string): boolean {
+    const version = (address: string) => Number(/[?&]t=(\d+)/.exec(address)?.[1] ?? 0);
+    const loaded = this.page.defaultView?.performance.getEntriesByType("resource") ?? [];
+    return loaded.some(({ name }) => name.split("?")[0] === url.split("?")[0] && version(name) > version(url));
+  }
+
+  /** `column` starts at 1, as in a stack trace. */
+  original(script: Script | null, line: number, column: number): Position | null {
+    if (!script?.map || line < 1) return null;
+    const found = originalPositionFor(script.map, { line, column: Math.max(0, column - 1) });
+    if (found.source === null) return null;
+    const text = sourceContentFor(script.map, found.source);
+    return { file: this.pathOf(found.source), line: found.line, column: found.column + 1, text };
+  }
+
+  pathOf(url: string): string {
+    return projectPath(url, this.page);
+  }
+
+  /** A file that a compiler named. Vite also tells its text and its place in the project. */
+  async file(name: string): Promise<{ file: string; text: string | null; script: Script | null }> {
+    const path = name.replaceAll("\\", "/");
+    const base = viteBase(this.page);
+    // Not `?raw`: that would add a module to Vite's graph, and edits would then reload the page.
+    const script = base && (await this.current(base + (isAbsolute(path) ? `@fs/${path.replace(/^\//, "")}` : path)));
+    if (!script) return { file: bundlerPath(path), text: null, script: null };
+    const served = /createHotContext\("\/((?!@fs\/)[^"?]+)/.exec(script.code)?.[1];
+    const index = script.map?.sources.findIndex((source) => source?.endsWith(path.replace(/^.*\//, ""))) ?? -1;
+    return { file: served ?? path, text: script.map?.sourcesContent?.[index] ?? null, script };
+  }
+
+  private script(url: string, cache: RequestCache) {
+    const key = `${cache} ${url}`;
+    const script = this.scripts.get(key) ?? this.read(url, cache).catch(() => null);
+    this.scripts.set(key, script);
+    return script;
+  }
+
+  private async read(url: string, cache: RequestCache): Promise<Script | null> {
+    const unserved = UNSERVED.exec(url);
+    if (unserved) {
+      if (cache !== "no-store" || !this.page.querySelector('script[src*="/_next/"]')) return null;
+      const filename = encodeURIComponent(unserved[1] ? decodeURI(unserved[1]) : url);
+      const map = await this.text(new URL(`/__nextjs_source-map?filename=${filename}`, this.page.baseURI).href, cache);
+      return { code: "", map: new AnyMap(map), inline: false };
+    }
+    const code = await this.text(url, cache);
+    const link = [...code.matchAll(/^\/\/[#@] sourceMappingURL=(\S+)\s*$/gm)].at(-1)?.[1];
+    const inline = !!link?.startsWith("data:");
+    if (!link) return { code, map: null, inline };
+    const address = inline ? url : new URL(link, url).href;
+    const map = inline ? decodeDataUrl(link) : await this.text(address, "no-store");
+    return { code, map: new AnyMap(map, address), inline };
+  }
+
+  /** A stack trace is text that anyone may have written, so only origins that the page runs scripts from are asked. */
+  private async text(url: string, cache: RequestCache) {
+    const { origin } = new URL(url);
+    const known = origin === location.origin || [...this.page.scripts].some(({ src }) => src.startsWith(`${origin}/`));
+    if (!known) throw new Error(`${origin} serves no script of this page`);
+    const mode = cache === "only-if-cached" ? "same-origin" : "cors";
+    const response = await this.host.fetch(url, { cache, mode, signal: this.signal });
+    if (!response.ok) throw new Error(`${url} answered ${response.status}`);
+    return response.text();
+  }
+}
+
+/** Not by `fetch`, which a Content-Security-Policy may deny for `data:`. */
+function decodeDataUrl(url: string) {
+  const data = url.slice(url.indexOf(",") + 1);
+  if (!/^[^,]*;base64,/.test(url)) return decodeURIComponent(data);
+  return new TextDecoder().decode(Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0)));
+}

@@ -1,0 +1,29 @@
+import type { Source } from "../../protocol/index.ts";
+import type { Modules } from "./modules.ts";
+
+/** Where an element was written, and where the component that holds it is used. */
+export type Origin = Source & { usedAt?: Source | null };
+
+export interface Framework {
+  rendered(element: Element): boolean;
+  locate(element: Element, modules: Modules): Promise<Origin>;
+}
+
+export const isLibrary = (file: string) => /node_modules/.test(file);
+
+export const lineAt = (text: string, offset: number) => text.slice(0, offset).split("\n").length;
+
+export const stem = (file: string) => file.replace(/^.*[\\/]|\.\w+$/g, "");
+
+/** The lines on which a tag is opened, in markup or by `createElement`. Without a name: any component. */
+export function linesOpening(text: string, tag: string | null): number[] {
+  const name = tag ? tag.replace(/\W/g, "\\$&") : "(?:[A-Z]|\\w+\\.)[\\w.]*";
+  const opening = new RegExp(`<${name}(?![\\w.:-])|\\b(?:createElement|h)\\(\\s*["']?${name}["']?\\s*[,)]`, "g");
+  return [...text.matchAll(opening)].map((match) => lineAt(text, match.index));
+}
+
+/** A claimed line counts only if the tag opens there. Else a tag that the file opens just once is certain too. */
+export function certainLine(text: string, tag: string | null, ...claims: (number | undefined)[]): number | undefined {
+  const lines = linesOpening(text, tag);
+  return claims.find((claim) => claim && lines.includes(claim)) ?? (tag && lines.length === 1 ? lines[0] : undefined);
+}

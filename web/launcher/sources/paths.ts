@@ -1,0 +1,31 @@
+// Turns the addresses that dev servers give to files into paths: relative to the project where that is known.
+
+export const isAbsolute = (path: string) => /^(\/|[a-z]:\/)/i.test(path);
+
+/** The URL of Vite's root, with its trailing slash. */
+export function viteBase(page: Document): string | null {
+  return page.querySelector<HTMLScriptElement>('script[src$="/@vite/client"]')?.src.replace("@vite/client", "") ?? null;
+}
+
+/** `webpack://app/./src/a.js`, `webpack-internal:///(rsc)/./src/a.js` and `turbopack:///[project]/src/a.js`. */
+export function bundlerPath(name: string): string {
+  return name
+    .replace(/^(webpack(-internal)?|turbopack):\/\/[^/]*\//, "")
+    .replace(/^(\([\w-]+\)\/|\[project\]\/)?(\.\/)?/, "");
+}
+
+function decoded(path: string) {
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+}
+
+export function projectPath(url: string, page: Document): string {
+  const address = decoded(url.replace(/[?#].*/, ""));
+  const onDisk = /^(?:file:\/\/|https?:.*?\/@fs)(\/.*)/.exec(address)?.[1];
+  if (onDisk) return onDisk.replace(/^\/(?=[a-z]:)/i, "");
+  const root = [viteBase(page), `${location.origin}/`].find((base) => base && address.startsWith(base));
+  return root ? address.slice(root.length) : bundlerPath(address);
+}

@@ -1,0 +1,135 @@
+// Vue names a component's file but keeps no lines. So an element is matched against the file's template, and has a
+// line only if exactly one tag there can have made it.
+
+import type { Source } from "../../protocol/index.ts";
+import { closest, parentOf } from "../dom/tree.ts";
+import type { Modules } from "./modules.ts";
+import { type Framework, isLibrary, stem } from "./origin.ts";
+import { type Tag, templateTags } from "./vue-template.ts";
+
+type Definition = { __file?: string; __name?: string; name?: string };
+
+interface Instance {
+  type: Definition;
+  vnode: VNode;
+  subTree: VNode;
+}
+
+interface VNode {
+  type: string | Definition;
+  props: Record<string, unknown> | null;
+  children: unknown;
+  /** The component whose template has it, which for slot content is not the one that shows it. */
+  ctx: Instance | null;
+  el: Element | null;
+}
+
+const vnodeOf = (element: Element) => (element as Element & { __vnode?: VNode }).__vnode;
+const plain = (name: string) => name.replace(/[-:]/g, "").toLowerCase();
+const nameOf = (type: Definition) => type.name ?? type.__name ?? stem(type.__file ?? "");
+const isElementTag = ({ name }: Tag) =>
+  /^[a-z][a-zA-Z0-9]*$/.test(name) && !/^(template|slot|component|transition|teleport|suspense)$/.test(name);
+
+/** The prop that an attribute sets, or null if it sets none that can be told from here. */
+function propOf(attribute: string): string | null {
+  const [, prefix, name = ""] = /^(@|v-on:|:|v-bind:)?([^.]*)/.exec(attribute) ?? [];
+  if (/^(v-|#|\[|$|is$|ref$|key$)/.test(name)) return null;
+  if (prefix === "@" || prefix === "v-on:") return attribute.includes(".") ? null : plain(`on${name}`);
+  return plain(name);
+}
+
+function hasText(tag: Tag, vnode: VNode) {
+  if (typeof vnode.type !== "string" || !tag.text?.trim() || /&|<!--/.test(tag.text)) return true;
+  const literal = (part: string) => part.replace(/\s+/g, "").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const pattern = new RegExp(
+    `^${tag.text
+      .split(/\{\{.*?\}\}/s)
+      .map(literal)
+      .join(".*")}$`,
+  );
+  return pattern.test(
+    (typeof vnode.children === "string" ? vnode.children : (vnode.el?.textContent ?? "")).replace(/\s+/g, ""),
+  );
+}
+
+function hasProps(tag: Tag, vnode: VNode) {
+  const props = new Map(Object.entries(vnode.props ?? {}).map(([name, value]) => [plain(name), value]));
+  // A component's root also takes what its user passes.
+  const inherits = !tag.parent || vnode.ctx?.subTree.el === vnode.el || tag.attributes.has("v-bind");
+  const declared = [...tag.attributes.keys()].map(propOf);
+  if (!inherits && ["id", "class"].some((name) => props.has(name) && !declared.includes(name))) return false;
+  return [...tag.attributes].every(([attribute, value]) => {
+    const name = propOf(attribute);
+    if (!name || name === "style") return true;
+    if (/^[@:]|^v-/.test(attribute)) return props.has(name);
+    if (name !== "class") return (inherits && props.has(name)) || value.includes("&") || props.get(name) === value;
+    const classes = String(props.get(name)).split(/\s+/);
+    return value.split(/\s+/).every((wanted) => !wanted || classes.includes(wanted));
+  });
+}
+
+function enclosing(tag: Tag): Tag | null {
+  let { parent } = tag;
+  while (parent?.name === "template") parent = parent.parent;
+  return parent;
+}
+
+function repeatsOrBranches(tag: Tag): boolean {
+  const directed = [...tag.attributes.keys()].some((name) => /^v-(for|if|else)/.test(name));
+  return directed || (tag.parent?.name === "template" && repeatsOrBranches(tag.parent));
+}
+
+/** Tags that look alike are told apart by their order, where each of them renders exactly once. */
+function byOrder(alike: Tag[], vnode: VNode, tags: Tag[]): Tag[] {
+  const siblings = [...(vnode.el?.parentNode?.children ?? [])].filter((sibling) => {
+    const other = vnodeOf(sibling);
+    return other?.ctx === vnode.ctx && other?.type === vnode.type;
+  });
+  return alike.filter((tag) => {
+    const parent = enclosing(tag);
+    const written = tags.filter((other) => other.name === tag.name && enclosing(other) === parent);
+    if ((parent && !isElementTag(parent)) || written.some(repeatsOrBranches) || written.length !== siblings.length)
+      return true;
+    return siblings[written.indexOf(tag)] === vnode.el;
+  });
+}
+
+function candidates(vnode: VNode, tags: Tag[]): Tag[] {
+  const name = plain(typeof vnode.type === "string" ? vnode.type : nameOf(vnode.type));
+  const named = tags.filter(
+    (tag) => plain(tag.name) === name && isElementTag(tag) === (typeof vnode.type === "string"),
+  );
+  const dynamic = tags.filter((tag) => tag.name === "component");
+  const alike = [...named, ...dynamic].filter((tag) => hasProps(tag, vnode) && hasText(tag, vnode));
+  if (alike.length < 2 || !vnode.el) return alike;
+
+  const outer = closest(parentOf(vnode.el), (element) => vnodeOf(element)?.ctx === vnode.ctx);
+  const parents = outer ? candidates(vnodeOf(outer) as VNode, tags) : [];
+  const placed = alike.filter((tag) => {
+    const parent = enclosing(tag);
+    // Inside another component, the element may end up anywhere.
+    return parent ? !isElementTag(parent) || parents.includes(parent) : !outer;
+  });
+  return placed.length > 1 && typeof vnode.type === "string" ? byOrder(placed, vnode, tags) : placed;
+}
+
+/** An element of a library's component is placed where the app uses that component. */
+async function firstInApp(start: VNode, modules: Modules): Promise<{ source: Source; author: Instance } | null> {
+  for (let vnode = start; vnode.ctx; vnode = vnode.ctx.vnode) {
+    const { type } = vnode.ctx;
+    if (!type.__file || isLibrary(type.__file)) continue;
+    const { file, text } = await modules.file(type.__file);
+    const found = candidates(vnode, templateTags(text ?? ""));
+    const line = found.length === 1 ? found[0]?.line : undefined;
+    return { source: { file, line, component: nameOf(type) }, author: vnode.ctx };
+  }
+  return null;
+}
+
+export const vue: Framework = {
+  rendered: (element) => !!vnodeOf(element),
+  async locate(element, modules) {
+    const written = await firstInApp(vnodeOf(element) as VNode, modules);
+    return written ? { ...written.source, usedAt: (await firstInApp(written.author.vnode, modules))?.source } : {};
+  },
+};
