@@ -8,6 +8,8 @@ import { backOff } from "./retry.ts";
 import type { Turns } from "./turns.ts";
 
 const ATTEMPTS = 12;
+const SEND_MS = 30_000;
+const WATCH_MS = 120_000;
 /** OpenClaw refuses an injection over 32 KiB. */
 const LONGEST_INJECTION = 30_000;
 /** OpenClaw queues 20 messages behind a running turn, and cuts the others down to summaries. */
@@ -23,6 +25,12 @@ interface GatewayError {
 /** A timeout or a broken connection leaves open whether the gateway took the message. 1008 is a refused sign-in. */
 function isInDoubt(error: GatewayError): boolean {
   return error.name === "GatewayTransportError" && error.code !== 1008;
+}
+
+/** Switching commands off takes the admin scope. */
+function request(method: string, params: object, timeoutMs: number): Promise<unknown> {
+  const extra = { progress: false as const, scopes: ["operator.admin"] };
+  return callGatewayFromCli(method, { json: true, timeout: String(timeoutMs) }, params, extra);
 }
 
 export class Delivery {
@@ -79,10 +87,8 @@ export class Delivery {
     };
     for (let attempt = 1; ; attempt++) {
       try {
-        await callGatewayFromCli("chat.send", { json: true, timeout: "30000" }, params, {
-          progress: false,
-          scopes: ["operator.admin"],
-        });
+        await request("chat.send", params, SEND_MS);
+        void this.watch(sessionKey, runIdOf(id));
         return undefined;
       } catch (caught) {
         const error = caught as GatewayError;
@@ -96,12 +102,19 @@ export class Delivery {
     }
   }
 
+  /** A turn that fails before it reaches a model may send no event, so its outcome is also asked for. */
+  private async watch(sessionKey: string, runId: string): Promise<void> {
+    const outcome = await request("agent.wait", { runId, timeoutMs: WATCH_MS }, WATCH_MS + SEND_MS).catch(() => ({}));
+    const { status, error } = outcome as { status?: string; error?: string };
+    if (status !== "error" || this.stopped.aborted) return;
+    this.turns.follow({ runId, sessionKey, stream: "lifecycle", data: { phase: "error", error } });
+  }
+
   private async inject(sessionKey: string, id: string, text: string, refusal: string): Promise<void> {
     const idempotencyKey = runIdOf(id);
     const pointer = `${headingOf(id)}\nThe message is too long to show here. Read it with aiti_inbox.`;
     const injection = { sessionKey, idempotencyKey, text: text.length > LONGEST_INJECTION ? pointer : text };
     const queued = await this.api.session.workflow.enqueueNextTurnInjection(injection);
-    // It gives the id without `enqueued` both for a duplicate and for a full queue; the ledger rules out the first.
     if (!queued.enqueued) {
       throw new Error(
         `OpenClaw neither started a turn (${refusal}) nor queued this message. Fix that, then resend it.`,

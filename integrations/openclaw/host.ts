@@ -62,7 +62,7 @@ export interface Api<Config> {
         sessionKey: string;
         text: string;
         idempotencyKey: string;
-      }): Promise<{ enqueued: boolean; id: string }>;
+      }): Promise<{ enqueued: boolean }>;
     };
   };
 }

@@ -82,7 +82,7 @@ function register(api: Api<Config>): void {
 
   api.agent.events.registerAgentEventSubscription({
     id: "answers",
-    handle: (event) => shared[SERVICE]?.turns.follow(event),
+    handle: (event) => shared[SERVICE]?.follow(event),
   });
 }
 

@@ -5,11 +5,11 @@ import type { Bridge } from "./bridge.ts";
 import type { Config } from "./config.ts";
 import { Conversations, type StreamEvent } from "./conversations.ts";
 import { Delivery } from "./delivery.ts";
-import type { Api } from "./host.ts";
+import type { AgentEvent, Api } from "./host.ts";
 import { Ledger } from "./ledger.ts";
 import { Outbox } from "./outbox.ts";
 import { Tags } from "./tags.ts";
-import { Turns } from "./turns.ts";
+import { endsTurn, Turns } from "./turns.ts";
 
 const PAGE_EVENTS_KEPT = 5;
 
@@ -42,6 +42,11 @@ export class Service {
 
   stop(): void {
     this.stopper.abort();
+  }
+
+  follow(event: AgentEvent): void {
+    this.turns.follow(event);
+    if (event.sessionKey && endsTurn(event)) this.tags.endTurn(event.sessionKey);
   }
 
   takePageEvents(sessionKey: string): string[] {

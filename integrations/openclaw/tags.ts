@@ -32,14 +32,16 @@ export class Tags {
     this.offered.set(sessionKey, candidates);
   }
 
+  endTurn(sessionKey: string): void {
+    this.used.delete(sessionKey);
+  }
+
   forget(sessionKey: string): void {
     this.offered.delete(sessionKey);
-    this.used.delete(sessionKey);
   }
 
   /** A line for each known tag of the prompt. Those tags are then used up. */
   async explain(sessionKey: string, prompt: string): Promise<string[]> {
-    this.used.delete(sessionKey);
     const tags = tagsIn(prompt);
     if (tags.length === 0) return [];
     const agentKey = agentKeyOf(sessionKey);

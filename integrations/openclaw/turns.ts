@@ -14,6 +14,10 @@ interface Turn {
   text: string;
 }
 
+export function endsTurn({ stream, data }: AgentEvent): boolean {
+  return stream === "lifecycle" && (data.phase === "end" || data.phase === "error");
+}
+
 export class Turns {
   private readonly running = new Map<string, Turn>();
 
@@ -52,7 +56,8 @@ export class Turns {
     for (const turn of this.running.values()) if (turn.sessionKey === sessionKey) turn.relayed = true;
   }
 
-  follow({ runId, sessionKey, stream, data }: AgentEvent): void {
+  follow(event: AgentEvent): void {
+    const { runId, sessionKey, stream, data } = event;
     if (stream === "lifecycle" && sessionKey) {
       this.claim(runId, sessionKey, runId);
       if (data.phase === "start") this.turn(runId, sessionKey);
@@ -64,7 +69,7 @@ export class Turns {
       turn.text = data.text;
       if (turn.relayed) this.outbox.draft({ ...answer, text: turn.text });
     }
-    if (stream !== "lifecycle" || (data.phase !== "end" && data.phase !== "error")) return;
+    if (!endsTurn(event)) return;
     this.running.delete(runId);
     if (!turn.relayed) return;
     if (data.phase === "error" || data.aborted) {
