@@ -53,6 +53,7 @@ export async function describe(host: Host, element: Element): Promise<Picked> {
     tag: element.localName,
     role: roleOf(element),
     name: cut(host.mask.text(nameOf(element)), 200),
+    // biome-ignore lint/performance/useDomNodeTextContent: only the text that the human can see is wanted
     text: cut(host.mask.text(squeeze((element as HTMLElement).innerText ?? element.textContent)), 512),
     ref: host.refOf(element),
     selector: selectorOf(element),
