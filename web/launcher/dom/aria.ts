@@ -47,12 +47,17 @@ function textIn(element: Element, naming: Naming, depth = 0): string {
     const display = style.display;
     const hidden = display === "none" || style.visibility === "hidden" || child.getAttribute("aria-hidden") === "true";
     if (hidden && !naming.hiddenToo) continue;
+    const role = roleOf(child);
+    if (role === "group" && naming.owner.role === "treeitem") continue;
     const gap = (display === "inline" || display === "contents") && !isTag(child, "br") ? "" : " ";
-    const value = VALUED.has(roleOf(child)) ? valueOf(child) : undefined;
+    const value = VALUED.has(role) ? valueOf(child) : undefined;
     text += gap + (value ?? (ownLabel(child) || textIn(child, naming, depth + 1))) + gap;
   }
   return naming.generated ? generatedText(element, "::before") + text + generatedText(element, "::after") : text;
 }
+
+/** The text that an element shows, without that of its hidden parts. */
+export const shownText = (element: Element) => squeeze(textIn(element, { owner: element }));
 
 function ownLabel(element: Element): string {
   const label = element.getAttribute("aria-label")?.trim() || element.getAttribute("alt");
@@ -70,6 +75,18 @@ function ownLabel(element: Element): string {
 
 /** `element.labels` searches the whole document for each control, which is quadratic on a long form. */
 export type LabelFinder = (control: Element) => Iterable<Element>;
+
+/** Indexes each root's labels once, for naming many controls in one pass. */
+export function indexedLabels(): LabelFinder {
+  const indexes = new Map<Node, Map<Element | null, Element[]>>();
+  return (control) => {
+    const root = control.getRootNode() as Document;
+    const index = indexes.get(root) ?? Map.groupBy(root.querySelectorAll("label"), (label) => label.control);
+    indexes.set(root, index);
+    return index.get(control) ?? [];
+  };
+}
+
 const nativeLabels: LabelFinder = (control) => (control as HTMLInputElement).labels ?? [];
 
 /** The name that the author gave with attributes or labels, not with the element's content. */
@@ -92,7 +109,7 @@ export function nameOf(element: Element, role = roleOf(element), labels = native
   const label = labelOf(element, labels);
   if (label) return label;
   const byContent = NAMED_BY_CONTENT.has(role);
-  const content = byContent ? squeeze(textIn(element, { owner: element })) : "";
+  const content = byContent ? shownText(element) : "";
   if (content) return content;
   for (const attribute of ["title", "placeholder", "aria-placeholder"]) {
     const hint = element.getAttribute(attribute);
@@ -150,5 +167,5 @@ export function valueOf(element: Element): string | undefined {
   if (isEditingHost(element)) return editorText(element);
   const given = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
   if (given !== null) return given;
-  return VALUED.has(roleOf(element)) ? squeeze((element as HTMLElement).innerText ?? "") : undefined;
+  return VALUED.has(roleOf(element)) ? shownText(element) : undefined;
 }

@@ -1,0 +1,178 @@
+// Runs the steps of one call, in this document and in those that follow it, and reports what was observed.
+
+import type { Step } from "../../protocol/index.ts";
+import { contains, isTag } from "../dom/tree.ts";
+import type { Call, Host } from "../host.ts";
+import { isEditable } from "./input/editing.ts";
+import { appFocus } from "./input/focus.ts";
+import { diff } from "./outline/diff.ts";
+import { count, describe, type Line } from "./outline/line.ts";
+import { outlineOf } from "./outline/walk.ts";
+import { events, shortUrl } from "./report.ts";
+import { type Check, type Run, until } from "./run.ts";
+import { whereabouts } from "./snapshot.ts";
+import { prepare, timeoutOf, validate } from "./steps.ts";
+import { AT_THE_END, BETWEEN_STEPS, settle, unfinished } from "./watch/settle.ts";
+import { Watch } from "./watch/watch.ts";
+
+/** What one document hands to the next. */
+interface Carried {
+  begun: number;
+  seen: string[];
+}
+
+/** Work that leaves no trace while it runs, such as an import, gets this long before "no effect seen". */
+const GRACE_MS = 150;
+const LOAD_MS = 5000;
+
+export async function dispatch(watch: Watch, action: () => Promise<Check>): Promise<Check> {
+  watch.assertWanted();
+  watch.work.acting = true;
+  try {
+    return await action();
+  } finally {
+    watch.work.acting = false;
+  }
+}
+
+export const runOf = (host: Host, watch: Watch, timeout: number, prefix = ""): Run => ({
+  host,
+  watch,
+  note: (text) => watch.note(prefix + text),
+  until: (attempt) => until(watch, timeout, attempt),
+});
+
+class Act {
+  private steps: Step[];
+  private host: Host;
+  private call: Call;
+  private carried: Carried | undefined;
+  private watch: Watch;
+  /** The steps whose input has been sent. They are never sent again. */
+  private begun: number;
+  private before: Line[] = [];
+  private url = location.href;
+  private title = document.title;
+  private focus: Element | null;
+  private target: Element | null = null;
+  private quiet = true;
+
+  constructor(steps: Step[], call: Call, host: Host) {
+    this.steps = steps;
+    this.host = host;
+    this.call = call;
+    this.carried = (call.carried ?? undefined) as Carried | undefined;
+    this.begun = this.carried?.begun ?? 0;
+    this.watch = new Watch(host, call.signal);
+    this.focus = appFocus(host);
+    call.carry((): Carried => ({ begun: this.begun, seen: this.seen() }));
+    this.watch.onLeaving = () => {
+      const ran = `${this.begun} of ${count(steps.length, "step")} ran, then the page began to navigate.`;
+      call.progress([ran, ...this.seen()].join("\n"));
+    };
+  }
+
+  private seen(): string[] {
+    const arrival = this.carried ? [...this.carried.seen, `navigated: ${whereabouts(this.host)}`] : [];
+    return [...arrival, ...events(this.watch, this.host)];
+  }
+
+  private async outline(): Promise<Line[]> {
+    const { lines, roots } = await outlineOf(this.host, [document.documentElement], true);
+    this.watch.cover(roots);
+    return lines;
+  }
+
+  private async arrive(): Promise<void> {
+    this.watch.cover([document]);
+    const deadline = performance.now() + LOAD_MS;
+    while (document.readyState !== "complete" && performance.now() < deadline) await this.watch.pause(10);
+    if (document.readyState !== "complete") this.watch.note("The page is still loading.");
+    await settle(this.watch, this.begun < this.steps.length ? BETWEEN_STEPS : AT_THE_END);
+  }
+
+  private async step(step: Step, index: number): Promise<void> {
+    const { host, watch, steps } = this;
+    const run = runOf(host, watch, timeoutOf(step), steps.length > 1 ? `step ${index + 1}: ` : "");
+    host.dialogs.answerWith(step.dialog ?? "accept");
+    const { element, action } = await prepare(step, run);
+    this.target = element;
+    this.begun = index + 1;
+    const check = await dispatch(watch, action);
+    this.quiet = await settle(watch, this.begun < steps.length ? BETWEEN_STEPS : AT_THE_END);
+    check?.();
+  }
+
+  private async changes(): Promise<string[]> {
+    const { host, target } = this;
+    const lines = await diff(this.before, await this.outline(), host);
+    const focus = appFocus(host);
+    // That a clicked button takes the focus is no effect of the app's.
+    const expected = target && focus && (contains(focus, target) || contains(target, focus));
+    if (focus && focus !== this.focus && !this.carried && (!expected || (isEditable(focus) && !lines.length))) {
+      lines.push(`focus: ${describe(focus, host)}`);
+    }
+    if (!this.carried && document.title !== this.title) lines.unshift(`title: ${JSON.stringify(document.title)}`);
+    if (!this.carried && location.href !== this.url) lines.unshift(`url: ${shortUrl(host.mask.url(location.href))}`);
+    return lines;
+  }
+
+  private async observed(failed: boolean): Promise<string[]> {
+    const { watch } = this;
+    let changes = await this.changes();
+    const onlyWaited = this.steps.every((step) => step.do === "wait");
+    if (!changes.length && !this.seen().length && !failed && !onlyWaited) {
+      await watch.pause(watch.mutations.size ? GRACE_MS / 5 : GRACE_MS, true);
+      this.quiet = await settle(watch, { ...BETWEEN_STEPS, limit: GRACE_MS });
+      changes = await this.changes();
+    }
+    const lines = [...this.seen(), ...changes];
+    const pending = unfinished(watch, !lines.length);
+    if (!this.quiet) pending.push("Stopped waiting: the page never went quiet.");
+    if (!lines.length && watch.mutations.size && this.begun) {
+      lines.push(`The outline is unchanged, but the DOM changed: ${[...watch.mutations].join(", ")}.`);
+    }
+    if (lines.length || pending.length || failed || onlyWaited) return [...lines, ...pending];
+    if (isTag(this.target, "canvas")) return ["no effect seen outside the canvas; a screenshot shows its pixels"];
+    return [
+      document.hidden ? "no effect seen (the tab is hidden, so what waits for a frame has not run)" : "no effect seen",
+    ];
+  }
+
+  async run(): Promise<string> {
+    const { steps, host, watch } = this;
+    let failure = "";
+    try {
+      host.dialogs.answerWith(steps[this.begun - 1]?.dialog ?? "accept");
+      if (this.carried) await this.arrive();
+      else this.before = await this.outline();
+      for (let index = this.begun; index < steps.length && !failure; index++) {
+        const step = steps[index] as Step;
+        await this.step(step, index).catch((error: Error) => {
+          const rest = index + 1 < steps.length ? "\nThe steps after it did not run." : "";
+          failure = `Step ${index + 1} of ${steps.length} (${step.do}) failed: ${error.message}${rest}`;
+        });
+      }
+      watch.assertWanted();
+      if (failure) {
+        // A navigation from here on must not run the remaining steps.
+        this.call.carry(() => ({ begun: steps.length, seen: this.seen(), failure }));
+      }
+      const observed = await this.observed(!!failure);
+      const report = [failure || `${count(steps.length, "step")} done`, ...watch.matches, ...observed];
+      if (failure) throw new Error(report.join("\n").toWellFormed());
+      return report.join("\n").toWellFormed();
+    } finally {
+      watch.stop();
+      host.dialogs.answerWith(null);
+    }
+  }
+}
+
+export async function act({ steps }: { steps: Step[] }, call: Call, host: Host): Promise<string> {
+  const carried = call.carried as (Carried & { failure?: string }) | null | undefined;
+  if (carried?.failure)
+    throw new Error([carried.failure, ...carried.seen, `navigated: ${whereabouts(host)}`].join("\n"));
+  steps.forEach(validate);
+  return new Act(steps, call, host).run();
+}

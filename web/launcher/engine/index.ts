@@ -1,0 +1,59 @@
+// The engine: `page_snapshot`, `page_act`, and single inputs for the other parts.
+
+import type { Step } from "../../protocol/index.ts";
+import type { Call, Host, Operations } from "../host.ts";
+import { act, dispatch, runOf } from "./act.ts";
+import { watchHotUpdates } from "./refs.ts";
+import { type SnapshotArgs, snapshot } from "./snapshot.ts";
+import { actionOn, appRoots, prepare } from "./steps.ts";
+import { settle } from "./watch/settle.ts";
+import { Watch } from "./watch/watch.ts";
+
+export { blur, focus } from "./input/focus.ts";
+
+const SINGLE_INPUT_MS = 500;
+
+let last: Promise<unknown> | null = null;
+
+/** A page has one pointer and one focus, so calls take turns. A free engine starts at once, within this task. */
+function inTurn<Result>(task: () => Promise<Result>): Promise<Result> {
+  const result = last ? last.then(task) : task();
+  const done = Promise.allSettled([result]).then(() => {
+    if (last === done) last = null;
+  });
+  last = done;
+  return result;
+}
+
+/** One input on a known element, with the checks of a step but without its report. Returns the notes. */
+export function perform(host: Host, element: Element | null, step: Step, signal?: AbortSignal): Promise<string[]> {
+  return inTurn(async () => {
+    const watch = new Watch(host, signal);
+    const run = runOf(host, watch, SINGLE_INPUT_MS);
+    try {
+      watch.cover(appRoots(run));
+      const action = element ? await run.until(() => actionOn(element, step, run)) : (await prepare(step, run)).action;
+      const check = await dispatch(watch, action);
+      // The answer must be on its way before the document goes.
+      watch.outlastsNavigation = false;
+      await settle(watch);
+      check?.();
+      return [...watch.notes];
+    } finally {
+      watch.stop();
+    }
+  });
+}
+
+export const operations: Operations = {
+  snapshot(args: SnapshotArgs, _: Call, host: Host) {
+    watchHotUpdates(host);
+    return snapshot(args, host);
+  },
+  act(args: { steps: Step[] }, call: Call, host: Host) {
+    watchHotUpdates(host);
+    // While it waits for its turn, a navigation hands the call on as it came.
+    call.carry(() => call.carried ?? { begun: 0, seen: [] });
+    return inTurn(() => act(args, call, host));
+  },
+};

@@ -1,0 +1,101 @@
+// A drag starts as pointer moves. On a draggable element the browser then takes over with the HTML5 events.
+
+import { closest, contains, isAlive, type Point, rectOf, windowOf } from "../../dom/tree.ts";
+import { describe } from "../outline/line.ts";
+import type { Check, Run } from "../run.ts";
+import { settle } from "../watch/settle.ts";
+import { send } from "./events.ts";
+import { cancelPointer, coordinates, down, moveTo, spotAt, up, withButton } from "./pointer.ts";
+import { type Spot, spotOn } from "./reach.ts";
+
+const MOVES = 6;
+/** Beyond the distance that libraries take for a shaky click. */
+const FIRST_MOVE_PX = 12;
+/** Long enough for the press-and-hold delay that some libraries ask for. */
+const HOLD = { horizon: 320, limit: 700 };
+
+export function newTransfer(element: Element, effectAllowed = "uninitialized"): DataTransfer {
+  // A transfer made by a script ignores writes to these two.
+  return Object.defineProperties(new (windowOf(element).DataTransfer)(), {
+    effectAllowed: { value: effectAllowed, writable: true },
+    dropEffect: { value: "none", writable: true },
+  });
+}
+
+const dragEvent = (type: string, target: Element, at: Point, dataTransfer: DataTransfer) =>
+  send(target, "DragEvent", type, { ...coordinates(target, at), buttons: 1 }, { dataTransfer });
+
+/** Returns whether the place accepted the drop. */
+export async function dropAt(point: Point, transfer: DataTransfer, run: Run): Promise<boolean> {
+  let entered: Element | null = null;
+  let accepted = false;
+  // The app may rearrange itself under the pointer, and is then asked again.
+  for (let round = 0; round < 2; round++) {
+    const { hit } = spotAt(point, run);
+    transfer.dropEffect = /^(move|linkMove|uninitialized)$/.test(transfer.effectAllowed) ? "move" : "copy";
+    if (hit !== entered) await dragEvent("dragenter", hit, point, transfer);
+    if (entered && hit !== entered) await dragEvent("dragleave", entered, point, transfer);
+    entered = hit;
+    accepted = !(await dragEvent("dragover", hit, point, transfer)) && (transfer.dropEffect as string) !== "none";
+    await settle(run.watch);
+  }
+  if (!accepted) transfer.dropEffect = "none";
+  if (entered)
+    await dragEvent(
+      accepted ? "drop" : "dragleave",
+      isAlive(entered) ? entered : spotAt(point, run).hit,
+      point,
+      transfer,
+    );
+  return accepted;
+}
+
+const middleOf = (element: Element): Point => {
+  const box = rectOf(element);
+  return { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+};
+
+/** `to` is an element, or a distance in x and y. */
+export async function drag(from: Spot, to: Element | number[], run: Run): Promise<Check> {
+  const inView = Array.isArray(to) ? { x: from.x + (to[0] ?? 0), y: from.y + (to[1] ?? 0) } : spotOn(to, run.host);
+  const destination = async (): Promise<Point> => {
+    if (inView || Array.isArray(to)) return inView as Point;
+    to.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+    await run.watch.nextFrame();
+    return middleOf(to);
+  };
+  const towards = (end: Point, share: number) =>
+    spotAt({ x: from.x + (end.x - from.x) * share, y: from.y + (end.y - from.y) * share }, run);
+
+  await moveTo(from);
+  return withButton(from.hit, async () => {
+    const native = await down(from);
+    await settle(run.watch, HOLD);
+    const aim = inView ?? middleOf(to as Element);
+    await moveTo(towards(aim, Math.min(1, FIRST_MOVE_PX / Math.hypot(aim.x - from.x, aim.y - from.y))));
+    const source = native ? closest(from.hit, (outer) => (outer as HTMLElement).draggable) : null;
+    const transfer = newTransfer(from.hit);
+    if (source && (await dragEvent("dragstart", source, from, transfer))) {
+      await cancelPointer(from.hit);
+      await settle(run.watch);
+      const end = await destination();
+      await dragEvent("drag", source, end, transfer);
+      const { hit } = spotAt(end, run);
+      const accepted = await dropAt(end, transfer, run);
+      const reordered = contains(source, spotAt(end, run).hit) && !contains(source, hit);
+      await dragEvent("dragend", source, end, transfer);
+      if (!accepted && !reordered) throw new Error(`${describe(hit, run.host)} did not accept the drop.`);
+      return undefined;
+    }
+    await settle(run.watch);
+    const end = await destination();
+    for (let move = 1; move <= MOVES + 1; move++) {
+      await moveTo(towards(end, Math.min(1, move / MOVES)));
+      await settle(run.watch);
+    }
+    // Some libraries look at the pointer on a timer of their own.
+    await run.watch.pause(60);
+    await up(spotAt(end, run).hit);
+    return undefined;
+  });
+}

@@ -1,0 +1,187 @@
+// `fill` and `type`, and reading the field back afterwards.
+
+import { editorText, isSecret, roleOf, squeeze } from "../../dom/aria.ts";
+import { isEditingHost } from "../../dom/roles.ts";
+import { closest, isAlive, isTag, isVisible, queryAll } from "../../dom/tree.ts";
+import type { Host } from "../../host.ts";
+import { describe, quote } from "../outline/line.ts";
+import { tick } from "../pace.ts";
+import { type Check, NotYet, type Run } from "../run.ts";
+import { settle } from "../watch/settle.ts";
+import { edit, isEditable, isTextField, paste, selectAll, type TextField } from "./editing.ts";
+import { fire, fireChange, fireInputAndChange, send, setValue } from "./events.ts";
+import { appFocus } from "./focus.ts";
+import { keyOf, parseChord } from "./key-names.ts";
+import { enterField, press, sendKey } from "./keyboard.ts";
+import { assertEnabled, controlOf } from "./reach.ts";
+
+const FORMATS: Record<string, string> = {
+  date: "2030-12-31",
+  time: "23:59",
+  "datetime-local": "2030-12-31T23:59",
+  month: "2030-12",
+  week: "2030-W52",
+  color: "#ff8800",
+  range: "50",
+  number: "12.5",
+};
+
+/** What an on-screen keyboard sends. Masks note the selection on it, and older apps search on its release. */
+const UNIDENTIFIED = { key: "Unidentified", code: "", keyCode: 0 };
+
+const isField = (element: Element) =>
+  isEditingHost(element) ||
+  element.matches("textarea,select,input:not([type=button],[type=submit],[type=reset],[type=image],[type=hidden])");
+
+/** The target itself, the control of its label, the editor around it, or the only field inside it. */
+export function fieldOf(element: Element, host: Host, mustHoldText: boolean): Element {
+  const label = closest(element, (outer) => isField(outer) || isTag(outer, "label"));
+  let field = label && controlOf(label);
+  if (!field || !isField(field)) {
+    const inside = queryAll("input,textarea,select,[contenteditable]", element).filter(
+      (each) => isField(each) && isVisible(each),
+    );
+    if (inside.length > 1) throw new Error(`${describe(element)} holds ${inside.length} fields. Target one of them.`);
+    field = inside[0] ?? null;
+  }
+  if (!field) {
+    if (!mustHoldText && (element as HTMLElement).tabIndex >= 0) return element;
+    const advice = { combobox: "Use select.", slider: "Use press with arrow keys, or drag." }[roleOf(element)];
+    if (roleOf(element) === "textbox") throw new NotYet(`${describe(element, host)} is read-only.`);
+    throw new Error(`${describe(element, host)} is not a text field. ${advice ?? "Target an input or an editor."}`);
+  }
+  if (isTag(field, "input") && field.type === "file") throw new Error(`${describe(field)} takes files. Use upload.`);
+  assertEnabled(field, host);
+  if ((field as TextField).readOnly || field.getAttribute("aria-readonly") === "true") {
+    throw new NotYet(`${describe(field, host)} is read-only.`);
+  }
+  return field;
+}
+
+const contentOf = (field: Element) => (isEditingHost(field) ? editorText(field) : ((field as TextField).value ?? ""));
+
+const essence = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+
+/** Whether the app only dressed the text up, as a mask does. */
+function isReformatted(wanted: string, held: string, before: string): boolean {
+  if (squeeze(held) === squeeze(wanted) || (wanted && held && Number(held) === Number(wanted))) return true;
+  const [given, kept] = [essence(wanted), essence(held)];
+  if (!given) return wanted ? held.includes(wanted) : held !== before && kept.length < essence(before).length;
+  return kept.includes(given) && (held !== before || kept === given || given.length > 3);
+}
+
+/** A long document's editor renders only the lines in view. */
+function showsPartOf(field: Element, wanted: string, held: string): boolean {
+  const lines = new Set(wanted.split("\n").map(squeeze));
+  const shown = held.split("\n").map(squeeze).filter(Boolean);
+  return isEditingHost(field) && shown.length >= 10 && shown.every((line) => lines.has(line));
+}
+
+const holding = (field: Element, held: string) => (isSecret(field) ? "something else" : quote(held, 120));
+
+function readBack(field: Element, wanted: string, before: string, run: Run): Check {
+  return () => {
+    if (!isAlive(field)) return run.note("The app replaced the field, so its value was not read back.");
+    const held = contentOf(field);
+    if (held === wanted) return before === held ? run.note(`${describe(field)} held that already.`) : undefined;
+    if (isReformatted(wanted, held, before))
+      return run.note(`The app reformatted the text: it holds ${holding(field, held)}.`);
+    if (showsPartOf(field, wanted, held))
+      return run.note("The editor renders only part of the text; that part matches.");
+    const advice = isEditable(field)
+      ? "It may limit the input, or need single keys (type)."
+      : "Check its min, max and step.";
+    throw new Error(
+      `The app did not keep the text: ${describe(field, run.host)} holds ${holding(field, held)}. ${advice}`,
+    );
+  };
+}
+
+function assertFits(field: TextField, text: string): void {
+  const example = FORMATS[field.type];
+  if (example && text) {
+    const trial = Object.assign(document.createElement("input"), { type: field.type, value: text });
+    const parses = field.type === "color" ? /^#[\da-f]{6}$/i.test(text) : trial.value !== "";
+    if (!parses || (field.type === "range" && Number.isNaN(Number(text)))) {
+      throw new Error(`${quote(text)} does not fit a ${field.type} input. Write it like ${example}.`);
+    }
+  }
+  if (isTextField(field) && field.maxLength >= 0 && text.length > field.maxLength) {
+    throw new Error(`${describe(field)} takes at most ${field.maxLength} characters (maxlength), not ${text.length}.`);
+  }
+}
+
+async function enter(field: Element, run: Run): Promise<void> {
+  const entered = appFocus(run.host) !== field;
+  if (!(await enterField(field)))
+    throw new Error(`${describe(field, run.host)} did not keep the focus. A dialog may hold it.`);
+  // Masks and editors place their caret a moment after the focus.
+  if (entered) await settle(run.watch);
+}
+
+async function fillEditor(editor: Element, text: string, run: Run): Promise<void> {
+  // Only the editor's own "select all" covers the lines that it has not rendered.
+  const selectKey = parseChord("Mod+a");
+  if (await sendKey(editor, "keydown", selectKey)) await selectAll(editor);
+  await sendKey(editor, "keyup", selectKey);
+  await settle(run.watch);
+  if (!text) return press(keyOf("Backspace"), run);
+  // Pasted lines escape automatic indentation, and an Enter that would send a chat message.
+  if (text.includes("\n") && (await paste(editor, text))) return;
+  for (const [index, line] of text.split("\n").entries()) {
+    if (index) await edit(editor, "insertParagraph");
+    if (line) await edit(editor, "insertText", line);
+    await tick();
+  }
+}
+
+export async function fill(field: Element, given: string, run: Run): Promise<Check> {
+  const text = given.replace(/\r\n?/g, "\n");
+  const before = contentOf(field);
+  const native = isTag(field, "input") || isTag(field, "textarea") ? field : null;
+  if (native) assertFits(native, text);
+  await enter(field, run);
+  if (!native) await fillEditor(field, text, run);
+  else if (isTextField(field)) {
+    const init = text ? { inputType: "insertText", data: text } : { inputType: "deleteContentBackward" };
+    native.select();
+    await sendKey(native, "keydown", UNIDENTIFIED);
+    if (await send(native, "InputEvent", "beforeinput", init)) {
+      setValue(native, text);
+      fire(native, "InputEvent", "input", { ...init, cancelable: false });
+    }
+    await sendKey(native, "keyup", UNIDENTIFIED);
+    if (native.value !== before) fireChange(native);
+  } else {
+    setValue(native, text);
+    fireInputAndChange(native);
+  }
+  return readBack(field, text, before, run);
+}
+
+/** Adds text at the caret, key by key. */
+export async function type(field: Element, text: string, run: Run): Promise<Check> {
+  // The parts of a date or time input take no scripted keys.
+  if (isTag(field, "input") && field.type !== "number" && FORMATS[field.type]) return fill(field, text, run);
+  await enter(field, run);
+  const before = contentOf(field);
+  let changed = false;
+  for (const { segment } of new Intl.Segmenter().segment(text)) {
+    await press(keyOf(/^[\r\n]+$/.test(segment) ? "Enter" : segment === "\t" ? "Tab" : segment), run);
+    await tick();
+    run.watch.assertWanted();
+    changed ||= contentOf(field) !== before;
+  }
+  // After Enter or Tab, or once the app has moved the focus on, the text is rightly elsewhere.
+  if (!text || !isEditable(field) || /[\n\t]/.test(text) || appFocus(run.host) !== field) return undefined;
+  return () => {
+    const held = contentOf(field);
+    if (!isAlive(field) || (squeeze(held).includes(squeeze(text)) && (changed || held !== before))) return;
+    if (held !== before && essence(held).includes(essence(text))) {
+      return run.note(`The app reformatted the text: it holds ${holding(field, held)}.`);
+    }
+    throw new Error(
+      `The app did not keep all of the text: ${describe(field, run.host)} holds ${holding(field, held)}.`,
+    );
+  };
+}

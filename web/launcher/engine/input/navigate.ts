@@ -1,0 +1,31 @@
+import { quote } from "../outline/line.ts";
+import type { Check, Run } from "../run.ts";
+import { settle } from "../watch/settle.ts";
+
+const MOVES = ["back", "forward", "reload"];
+
+export function destinationOf(value: string): string {
+  if (MOVES.includes(value)) return value;
+  const url = URL.canParse(value, location.href) ? new URL(value, location.href) : null;
+  if (url && /^https?:$/.test(url.protocol)) return url.href;
+  throw new Error(`Cannot navigate to ${quote(value)}. Give an http(s) URL, a path, back, forward or reload.`);
+}
+
+export async function navigate(value: string, { watch }: Run): Promise<Check> {
+  const destination = destinationOf(value);
+  if (destination === "back" || destination === "forward") {
+    const { navigation } = window as { navigation?: { currentEntry: unknown } };
+    const place = () => [location.href, JSON.stringify(history.state), navigation?.currentEntry];
+    const start = place();
+    history[destination]();
+    await settle(watch);
+    if (place().every((part, index) => part === start[index])) {
+      throw new Error(`The tab did not go ${destination}: its history has no such entry.`);
+    }
+    return;
+  }
+  const withinPage = destination.includes("#") && destination.split("#")[0] === location.href.split("#")[0];
+  if (!withinPage) watch.leave();
+  if (destination === "reload") location.reload();
+  else location.assign(destination);
+}

@@ -1,0 +1,202 @@
+// One mouse: the events that a browser sends as it moves, is pressed and is released, with their default actions.
+
+import {
+  closest,
+  contains,
+  elementAt,
+  isAlive,
+  isTag,
+  type Point,
+  parentOf,
+  pointIn,
+  windowOf,
+} from "../../dom/tree.ts";
+import { tick } from "../pace.ts";
+import type { Check, Run } from "../run.ts";
+import { Patches } from "../watch/patches.ts";
+import { fire, send } from "./events.ts";
+import { focusAt } from "./focus.ts";
+import { beginHover, followPointer } from "./hover-styles.ts";
+import { type Spot, spotOn } from "./reach.ts";
+
+const POINTER = { pointerId: 1, pointerType: "mouse", isPrimary: true, width: 1, height: 1 };
+
+let over: Element | null = null;
+let position: Point = { x: 0, y: 0 };
+let buttons = 0;
+let captor: Element | null = null;
+/** Cancelling `pointerdown` suppresses the mouse events until the release. */
+let mouseEvents = true;
+
+export function coordinates(target: Element, point: Point) {
+  const { x, y } = pointIn(target, point);
+  return { clientX: x, clientY: y, screenX: screenX + point.x, screenY: screenY + point.y };
+}
+
+const pointerInit = (target: Element) => ({
+  ...POINTER,
+  ...coordinates(target, position),
+  buttons,
+  pressure: buttons / 2,
+});
+
+function chainOf(element: Element | null): Element[] {
+  const chain = [];
+  for (let link = element; link; link = parentOf(link)) chain.push(link);
+  return chain;
+}
+
+function cross(to: Element): void {
+  const from = over && isAlive(over) ? over : null;
+  over = to;
+  if (from === to) return;
+  const [left, entered] = [chainOf(from), chainOf(to)];
+  for (const [kind, prefix] of [
+    ["PointerEvent", "pointer"],
+    ["MouseEvent", "mouse"],
+  ] as const) {
+    const tell = (target: Element, type: string, relatedTarget: Element | null, spreads: boolean) => {
+      const reach = { bubbles: spreads, cancelable: spreads, composed: spreads };
+      fire(target, kind, prefix + type, { ...pointerInit(target), ...reach, relatedTarget });
+    };
+    if (from) tell(from, "out", to, true);
+    for (const element of left) if (!entered.includes(element)) tell(element, "leave", to, false);
+    tell(to, "over", from, true);
+    for (const element of entered.toReversed()) if (!left.includes(element)) tell(element, "enter", from, false);
+  }
+}
+
+export const spotAt = (point: Point, { host }: Run): Spot => ({
+  x: point.x,
+  y: point.y,
+  hit: elementAt(point.x, point.y, host.ui) ?? document.documentElement,
+});
+
+export async function moveTo(spot: Spot): Promise<void> {
+  const movement = { movementX: spot.x - position.x, movementY: spot.y - position.y };
+  position = spot;
+  const target = captor && isAlive(captor) ? captor : spot.hit;
+  followPointer(target);
+  cross(target);
+  await send(target, "PointerEvent", "pointermove", { ...pointerInit(target), ...movement, button: -1 });
+  if (mouseEvents) await send(target, "MouseEvent", "mousemove", { ...pointerInit(target), ...movement });
+}
+
+function setCaptor(element: Element | null): void {
+  const former = captor;
+  captor = element;
+  if (former === element) return;
+  if (former) fire(former, "PointerEvent", "lostpointercapture", pointerInit(former));
+  if (element) queueMicrotask(() => fire(element, "PointerEvent", "gotpointercapture", pointerInit(element)));
+}
+
+/** Holds the button for the length of `during`. The browser refuses to capture a pointer that it does not know. */
+export async function withButton<Result>(hit: Element, during: () => Promise<Result>): Promise<Result> {
+  const patches = new Patches();
+  const { prototype } = windowOf(hit).Element;
+  patches.wrap(prototype, "setPointerCapture", () => {
+    return function () {
+      setCaptor(this);
+    };
+  });
+  patches.wrap(prototype, "releasePointerCapture", () => {
+    return function () {
+      if (captor === this) setCaptor(null);
+    };
+  });
+  patches.wrap(prototype, "hasPointerCapture", () => {
+    return function () {
+      return captor === this;
+    };
+  });
+  try {
+    return await during();
+  } finally {
+    [buttons, mouseEvents] = [0, true];
+    setCaptor(null);
+    patches.restore();
+  }
+}
+
+function placeCaret({ hit, ...point }: Spot, clicks: number): void {
+  if (isTag(hit, "input") || isTag(hit, "textarea")) {
+    if (hit.selectionStart !== null) hit.setSelectionRange(clicks > 1 ? 0 : hit.value.length, hit.value.length);
+  } else if ((hit as HTMLElement).isContentEditable) {
+    const { x, y } = pointIn(hit, point);
+    const caret = hit.ownerDocument.caretPositionFromPoint?.(x, y);
+    const selection = hit.ownerDocument.getSelection();
+    if (!caret || !hit.contains(caret.offsetNode)) return;
+    selection?.collapse(caret.offsetNode, caret.offset);
+    if (clicks > 1) {
+      selection?.modify("move", "backward", "word");
+      selection?.modify("extend", "forward", "word");
+    }
+  }
+}
+
+/** Only a trusted press closes a popover from outside. */
+function lightDismiss(hit: Element): void {
+  const invoker = closest(hit, (outer) => outer.matches("[popovertarget],[commandfor]"));
+  const invoked = invoker?.getAttribute("popovertarget") ?? invoker?.getAttribute("commandfor");
+  for (const popover of hit.ownerDocument.querySelectorAll<HTMLElement>("[popover]:popover-open")) {
+    if (popover.popover !== "manual" && !contains(popover, hit) && popover.id !== invoked) popover.hidePopover();
+  }
+}
+
+/** Returns false if the app cancelled the default actions, which include starting a native drag. */
+export async function down(spot: Spot, clicks = 1): Promise<boolean> {
+  const { hit } = spot;
+  buttons = 1;
+  lightDismiss(hit);
+  mouseEvents = await send(hit, "PointerEvent", "pointerdown", pointerInit(hit));
+  const allowed = mouseEvents && (await send(hit, "MouseEvent", "mousedown", { ...pointerInit(hit), detail: clicks }));
+  if (allowed && isAlive(hit)) {
+    focusAt(hit);
+    placeCaret(spot, clicks);
+  }
+  return allowed;
+}
+
+/** Returns the element that got the release. */
+export async function up(hit: Element, clicks = 1): Promise<Element> {
+  const target = captor && isAlive(captor) ? captor : hit;
+  buttons = 0;
+  await send(target, "PointerEvent", "pointerup", pointerInit(target));
+  if (mouseEvents) await send(target, "MouseEvent", "mouseup", { ...pointerInit(target), detail: clicks });
+  return target;
+}
+
+export const cancelPointer = (hit: Element) => send(hit, "PointerEvent", "pointercancel", pointerInit(hit));
+
+export async function click(start: Spot, run: Run, times = 1): Promise<Check> {
+  await moveTo(start);
+  /** The app may have shifted or replaced the element since the last event. */
+  const again = (spot: Spot) => {
+    const there = spotAt(spot, run);
+    if (!isAlive(spot.hit) || contains(spot.hit, there.hit)) return there;
+    return spotOn(spot.hit, run.host) ?? there;
+  };
+  let spot = start;
+  for (let clicks = 1; clicks <= times; clicks++) {
+    if (!isAlive(spot.hit)) spot = again(spot);
+    const pressed = spot;
+    const target = await withButton(pressed.hit, async () => {
+      await down(pressed, clicks);
+      await tick();
+      position = spot = again(pressed);
+      const released = await up(spot.hit, clicks);
+      if (captor === released || !isAlive(pressed.hit)) return released;
+      return closest(pressed.hit, (outer) => contains(outer, released));
+    });
+    if (!target || closest(target, (outer) => outer.matches("button:disabled,input:disabled"))) return;
+    await send(target, "PointerEvent", "click", { ...pointerInit(target), detail: clicks });
+    if (clicks === 2) await send(target, "MouseEvent", "dblclick", { ...pointerInit(target), detail: 2 });
+  }
+  if (isTag(spot.hit, "select")) run.note("The browser's own list opens only on a trusted gesture. Use a select step.");
+}
+
+export async function hover(spot: Spot): Promise<Check> {
+  await moveTo(spot);
+  beginHover(spot.hit);
+  return undefined;
+}

@@ -1,0 +1,75 @@
+import { closest, elementAt, isFrame, queryAll, rectOf } from "../../dom/tree.ts";
+import { describe, quote } from "../outline/line.ts";
+import { scrollPosition, scrollsDown } from "../outline/states.ts";
+import type { Check, Run } from "../run.ts";
+import { fire, send } from "./events.ts";
+
+const PAGE_SHARE = 0.85;
+
+const scrollsAcross = (element: Element) =>
+  /^(auto|scroll)$/.test(getComputedStyle(element).overflowX) && element.scrollWidth > element.clientWidth + 1;
+
+const pageOf = (owner: Document) => owner.scrollingElement ?? owner.documentElement;
+
+/** The nearest box that scrolls. Without a start, the page; or its largest such box, if the page itself is fixed. */
+export function scrollerOf(start: Element | null, across = false): Element {
+  const scrolls = across ? scrollsAcross : (element: Element) => scrollsDown(element);
+  if (start && isFrame(start) && start.contentDocument) return pageOf(start.contentDocument);
+  if (start) {
+    const page = pageOf(start.ownerDocument);
+    return closest(start, (outer) => outer === page || (outer !== start.ownerDocument.body && scrolls(outer))) ?? page;
+  }
+  const page = pageOf(document);
+  if (across ? page.scrollWidth > page.clientWidth : page.scrollHeight > page.clientHeight) return page;
+  const area = (element: Element) => element.clientWidth * element.clientHeight;
+  return (
+    queryAll("body,body *")
+      .filter(scrolls)
+      .sort((a, b) => area(b) - area(a))[0] ?? page
+  );
+}
+
+export function distanceOf(amount: string, box: Element): [number, number] {
+  const [width, height] = [box.clientWidth * PAGE_SHARE, box.clientHeight * PAGE_SHARE];
+  const named = new Map<string, [number, number]>([
+    ["down", [0, height]],
+    ["up", [0, -height]],
+    ["right", [width, 0]],
+    ["left", [-width, 0]],
+    ["top", [0, -box.scrollHeight]],
+    ["bottom", [0, box.scrollHeight]],
+  ]).get(amount);
+  const pixels = amount.match(/^(?:(-?\d+), *)?(-?\d+)(?:px)?$/);
+  if (named || pixels) return named ?? [Number(pixels?.[1] ?? 0), Number(pixels?.[2])];
+  throw new Error(`Cannot scroll by ${quote(amount)}. Use down, up, left, right, top, bottom, pixels, or "x,y".`);
+}
+
+/** Without an amount, brings the element into view. */
+export async function scroll(element: Element | null, amount: string, run: Run): Promise<Check> {
+  const across = /^(left|right|-?\d+, *0)$/.test(amount);
+  const box = scrollerOf(element, across);
+  const isPage = box === pageOf(box.ownerDocument);
+  const start = [box.scrollLeft, box.scrollTop].join();
+  if (element && !amount) element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  else {
+    const [left, top] = distanceOf(amount || "down", box);
+    const { x, y, width, height } = element ? rectOf(element) : new DOMRect(0, 0, innerWidth, innerHeight);
+    const [clientX, clientY] = [x + width / 2, y + height / 2];
+    const under = element ?? (isPage ? box : (elementAt(clientX, clientY, run.host.ui) ?? box));
+    if (!(await send(under, "WheelEvent", "wheel", { deltaX: left, deltaY: top, clientX, clientY }))) {
+      return void run.note("The app handled the wheel itself.");
+    }
+    box.scrollBy({ left, top, behavior: "instant" });
+  }
+  const moved = start !== [box.scrollLeft, box.scrollTop].join();
+  if (moved && document.hidden) {
+    // The browser sends this with the next frame, and a hidden tab has none.
+    if (isPage) box.ownerDocument.dispatchEvent(new Event("scroll", { bubbles: true }));
+    else fire(box, "Event", "scroll", { bubbles: false, cancelable: false });
+    run.note("The tab is hidden, so content that loads on coming into view may be missing.");
+  }
+  await run.watch.nextFrame();
+  const position = across ? `${Math.round(box.scrollLeft)}/${box.scrollWidth - box.clientWidth}` : scrollPosition(box);
+  const name = isPage ? "the page" : describe(box).replace(/ ".*/, "");
+  run.note(moved ? `scrolled ${name} to ${position}` : `${name} did not scroll; it is at ${position}`);
+}

@@ -1,0 +1,57 @@
+import { isTag, queryAll, windowOf } from "../../dom/tree.ts";
+import { describe, quote } from "../outline/line.ts";
+import type { Check, Run } from "../run.ts";
+import { settle } from "../watch/settle.ts";
+import { dropAt, newTransfer } from "./drag.ts";
+import { fireInputAndChange } from "./events.ts";
+import { click } from "./pointer.ts";
+import { assertEnabled, controlOf, reach } from "./reach.ts";
+
+interface SentFile {
+  name: string;
+  type: string;
+  base64: string;
+}
+
+function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return bytes;
+}
+
+const isFileInput = (element: Element): element is HTMLInputElement =>
+  isTag(element, "input") && element.type === "file";
+
+function give(input: HTMLInputElement, transfer: DataTransfer, run: Run): void {
+  assertEnabled(input, run.host);
+  if (transfer.files.length > 1 && !input.multiple) throw new Error(`${describe(input)} takes one file only.`);
+  input.files = transfer.files;
+  fireInputAndChange(input);
+}
+
+/** The target is a file input, holds one, opens one when clicked, or takes dropped files. */
+export async function upload(element: Element, value: unknown, run: Run): Promise<Check> {
+  const transfer = newTransfer(element, "all");
+  const { File } = windowOf(element);
+  for (const { name, type, base64 } of value as SentFile[])
+    transfer.items.add(new File([bytesOf(base64)], name, { type }));
+  const names = [...transfer.files].map((file) => quote(file.name)).join(", ");
+
+  const inputs = [controlOf(element), ...queryAll("input[type=file]", element)].filter(isFileInput);
+  let input = new Set(inputs).size === 1 ? inputs[0] : undefined;
+  if (!input) {
+    const spot = await run.until(() => reach(element, run));
+    const isButton = element.matches("button,a,[role=button],[role=menuitem]");
+    if (!isButton && (await dropAt(spot, transfer, run))) return void run.note(`dropped ${names}`);
+    run.watch.onChooser = (opened) => {
+      input = opened;
+    };
+    await click(spot, run);
+    await settle(run.watch);
+    run.watch.onChooser = undefined;
+  }
+  if (!input) throw new Error(`${describe(element)} opened no file chooser and took no drop. Target the file input.`);
+  give(input, transfer, run);
+  run.note(`chose ${names}`);
+}

@@ -1,0 +1,158 @@
+// Finds the one element that a target means, or says why there is none.
+
+import type { Target } from "../../protocol/index.ts";
+import { indexedLabels, nameOf, roleOf, shownText, squeeze, UNRENDERED } from "../dom/aria.ts";
+import { closest, contains, isElement, isFrame, isVisible, queryAll, type Root, rootsIn } from "../dom/tree.ts";
+import type { Host } from "../host.ts";
+import { CONTROLS, describe, quote, surroundings } from "./outline/line.ts";
+import { each, filter, sliceIsOver, tick } from "./pace.ts";
+import { byRef } from "./refs.ts";
+import { NotYet } from "./run.ts";
+
+const LISTED = 8;
+
+export const hasTarget = ({ ref, selector, text, role, name }: Target) => !!(ref || selector || text || role || name);
+
+export const wording = ({ ref, selector, text, role, name, nth }: Target) =>
+  Object.entries({ ref, selector, text, role, name, nth })
+    .filter(([, value]) => value != null)
+    .map(([key, value]) => `${key} ${typeof value === "string" ? quote(value) : value}`)
+    .join(", ");
+
+export const isExposed = (element: Element, host: Host) =>
+  isVisible(element) && !closest(element, (outer) => outer === host.ui || outer.getAttribute("aria-hidden") === "true");
+
+export function bySelector(selector: string, host: Host, root: Root = document): Element[] {
+  try {
+    return queryAll(selector, root).filter((element) => !contains(host.ui, element));
+  } catch {
+    throw new Error(`${quote(selector)} is not a valid CSS selector. To match by words, use text, or role and name.`);
+  }
+}
+
+/** Spaces differ between the source and the screen, so they do not count. */
+const bare = (text: string) => text.replace(/\s+/g, "");
+
+/** Exact matches, then those that differ in case, then substrings. */
+export async function tiers<Item>(items: Item[], wanted: string, textsOf: (item: Item) => string[]): Promise<Item[][]> {
+  const [exact, folded] = [bare(wanted), bare(wanted).toLowerCase()];
+  const found: [Item[], Item[], Item[]] = [[], [], []];
+  await each(items, (item) => {
+    const texts = textsOf(item);
+    if (texts.some((text) => bare(text) === exact)) found[0].push(item);
+    else if (texts.some((text) => bare(text).toLowerCase() === folded)) found[1].push(item);
+    else if (texts.some((text) => holds(text, wanted))) found[2].push(item);
+  });
+  return found;
+}
+
+function holds(text: string, wanted: string): boolean {
+  const needle = squeeze(wanted).toLowerCase();
+  return squeeze(text).toLowerCase().includes(needle);
+}
+
+export const best = <Item>(ranked: Item[][]) => ranked.find((tier) => tier.length) ?? [];
+
+export async function withRole(test: (role: string) => boolean, host: Host, root: Root): Promise<Element[]> {
+  const all = rootsIn(root).flatMap((each) => [...each.querySelectorAll("*")]);
+  return filter(all, (element) => test(roleOf(element)) && isExposed(element, host));
+}
+
+function named(elements: Element[], name: string): Promise<Element[][]> {
+  const labels = indexedLabels();
+  return tiers(elements, name, (element) => [nameOf(element, undefined, labels)]);
+}
+
+/** The innermost visible elements that show the text. */
+async function showing(text: string, host: Host, root: Root): Promise<Element[]> {
+  const needle = bare(text).toLowerCase();
+  const holders: Element[] = [];
+  const stack = rootsIn(root)
+    .flatMap((each) => (isElement(each) ? [each] : [...each.children]))
+    .reverse();
+  for (let element = stack.pop(); element; element = stack.pop()) {
+    if (sliceIsOver()) await tick();
+    if (UNRENDERED.has(element.localName) || element.localName === "option") continue;
+    if (!bare(element.textContent).toLowerCase().includes(needle)) continue;
+    holders.push(element);
+    for (let child = element.lastElementChild; child; child = child.previousElementSibling) stack.push(child);
+  }
+  const outer = new Set<Element>();
+  const innermost = await filter(holders.reverse(), (element) => {
+    if (outer.has(element) || !isExposed(element, host)) return false;
+    if (!textsOf(element).some((shown) => holds(shown, text) || bare(shown).toLowerCase() === needle)) return false;
+    for (let above = element.parentElement; above && !outer.has(above); above = above.parentElement) outer.add(above);
+    return true;
+  });
+  return innermost.reverse();
+}
+
+function textsOf(element: Element): string[] {
+  const own = [...element.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE);
+  const shown = shownText(element);
+  const ownText = own.map((node) => node.nodeValue).join(" ");
+  return element.shadowRoot && !holds(shown, ownText) ? [shown] : [shown, ownText];
+}
+
+async function byText(text: string, host: Host, root: Root): Promise<Element[]> {
+  const [exact = [], ...looser] = await tiers(await showing(text, host, root), text, textsOf);
+  if (exact.length) return exact;
+  // A field or an icon button shows no text of its own, but has a name.
+  const names = await named(await withRole((role) => CONTROLS.has(role), host, root), text);
+  return best([names[0], looser[0], names[1], looser[1], names[2]].map((tier) => tier ?? []));
+}
+
+/** Every match. A ref given along with another kind of target is the place to search in. */
+export async function matches(target: Target, host: Host): Promise<Element[]> {
+  const { ref, selector, text, role, name } = target;
+  const root = ref ? byRef(ref, host) : document;
+  if (ref && !selector && !text && !role && !name) return [root as Element];
+  if (text && !selector && !role && !name) return byText(text, host, root);
+  const wanted = role === "image" ? "img" : role?.toLowerCase();
+  const fits = (found: string) => (wanted ? found === wanted : !!found);
+  let found = selector ? bySelector(selector, host, root) : await withRole(fits, host, root);
+  if (selector && (role || name || text)) found = found.filter((element) => isExposed(element, host));
+  if (selector && role) found = found.filter((element) => fits(roleOf(element)));
+  if (name) found = best(await named(found, name));
+  if (text) found = best(await tiers(found, text, (element) => [shownText(element), nameOf(element)]));
+  // A snapshot prints a ref beside its role and name, and agents echo all three.
+  if (ref && !found.length && !selector && (!role || fits(roleOf(root as Element)))) {
+    return best(await tiers([root as Element], name ?? text ?? "", (element) => [nameOf(element)]));
+  }
+  return found;
+}
+
+function list(elements: Element[], host: Host, numbered: boolean): string {
+  const rows = elements.slice(0, LISTED).map((element, index) => {
+    const hidden = isVisible(element) ? "" : " (hidden)";
+    return `\n  ${numbered ? `nth ${index}: ` : ""}${describe(element, host)}${surroundings(element)}${hidden}`;
+  });
+  return rows.join("") + (elements.length > LISTED ? `\n  … ${elements.length - LISTED} more` : "");
+}
+
+/** Worked out only once the wait is over. */
+async function hints({ role }: Target, host: Host): Promise<string> {
+  const foreign = queryAll("iframe").some(
+    (frame) => isFrame(frame) && !frame.contentDocument && isExposed(frame, host),
+  );
+  const frames = foreign ? " It may be in a cross-origin frame, which only the human can use (user_confirm)." : "";
+  const others = role ? await withRole((found) => found === role, host, document) : [];
+  return (
+    frames + (others.length ? ` With that role:${list(others, host, false)}` : " Take a snapshot to see the page.")
+  );
+}
+
+export async function locate(target: Target, host: Host): Promise<Element> {
+  const found = await matches(target, host);
+  if (found.length > 1 && target.nth == null) {
+    throw new Error(
+      `${wording(target)} is ambiguous: ${found.length} matches. Use a ref or nth:${list(found, host, true)}`,
+    );
+  }
+  const element = found[target.nth ?? 0];
+  if (element) return element;
+  if (found.length) throw new NotYet(`No match for ${wording(target)}; nth counts from 0:${list(found, host, true)}`);
+  throw new NotYet(`No ${target.selector ? "" : "visible "}element matches ${wording(target)}.`, () =>
+    hints(target, host),
+  );
+}

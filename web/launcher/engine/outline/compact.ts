@@ -1,0 +1,73 @@
+// Each finished line is made as short as it can be without losing a word or a control.
+
+import { words } from "../../dom/roles.ts";
+import { type Line, newLine } from "./line.ts";
+
+export const CELLS = words("cell gridcell columnheader rowheader");
+const MEANINGFUL_WHEN_EMPTY = words("canvas iframe img progressbar meter separator video audio");
+/** Longer text continues on further lines, so that any budget can page through it. */
+const LONGEST_TEXT = 400;
+
+function controlsIn(lines: Line[]): Line[] {
+  const controls = [];
+  const stack = lines.toReversed();
+  for (let line = stack.pop(); line; line = stack.pop()) {
+    if (line.hasRef) controls.push(line);
+    else for (const child of line.children.toReversed()) stack.push(child);
+  }
+  return controls;
+}
+
+/** For a line whose name or value already holds the text below it. */
+export function keepOnlyControls(line: Line): void {
+  if (line.children.length) line.children = controlsIn(line.children);
+}
+
+const isPlainCell = (line: Line) => CELLS.has(line.role) && !line.hasRef && !line.name && !line.states;
+
+function joinCells(row: Line): void {
+  if (row.children.length && row.children.every((cell) => cell.role === "columnheader")) row.states += " [header]";
+  const joined: Line[] = [];
+  let run: Line | null = null;
+  for (const cell of row.children) {
+    if (isPlainCell(cell) && !cell.children.length) {
+      if (run) run.text += ` | ${cell.text}`;
+      else {
+        run = newLine("text", cell.element, cell.text, cell.veiled);
+        joined.push(run);
+      }
+      continue;
+    }
+    run = null;
+    const only = isPlainCell(cell) && !cell.text && cell.children.length === 1 ? cell.children[0] : null;
+    joined.push(only ?? cell);
+  }
+  row.children = joined.filter((line) => line.role !== "text" || line.text);
+}
+
+/** Moves the leading text onto the line itself. Controls without a name, such as a todo's checkbox, may precede it. */
+function liftText(line: Line): void {
+  const first = line.children.findIndex((child) => child.name || child.text || child.children.length);
+  const text = line.children[first];
+  if (text?.role !== "text" || line.text) return;
+  if (line.name && line.children.length > 1) return;
+  line.children.splice(first, 1);
+  if (text.text !== line.name) line.text = text.text;
+}
+
+/** Returns false if the line has nothing to say. */
+export function compact(line: Line): boolean {
+  if (line.role === "row") joinCells(line);
+  if (line.children.length) liftText(line);
+  const hasContent = line.hasRef || line.name || line.text || line.children.length;
+  return !!hasContent || CELLS.has(line.role) || MEANINGFUL_WHEN_EMPTY.has(line.role);
+}
+
+/** Cuts a long text at spaces, and returns the lines that continue it. */
+export function overflowOf(line: Line): Line[] {
+  if (line.text.length <= LONGEST_TEXT) return [];
+  const pieces = line.text.match(new RegExp(`[^]{1,${LONGEST_TEXT}}(?: |$)|[^]{1,${LONGEST_TEXT}}`, "gu")) ?? [];
+  const [first = "", ...rest] = pieces.map((piece) => piece.replace(/ $/, ""));
+  line.text = first;
+  return rest.map((piece) => newLine("text", line.element, piece, line.veiled));
+}

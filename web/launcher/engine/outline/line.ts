@@ -1,0 +1,80 @@
+import { nameOf, roleOf, shownText } from "../../dom/aria.ts";
+import { words } from "../../dom/roles.ts";
+import { closest } from "../../dom/tree.ts";
+import type { Host } from "../../host.ts";
+
+export interface Line {
+  role: string;
+  name: string;
+  /** Such as ` [checked] [disabled]`. */
+  states: string;
+  text: string;
+  /** For text, the element that holds its first word. */
+  element: Element;
+  hasRef: boolean;
+  /** Visible, but hidden from assistive technology: usually the page behind a modal. */
+  veiled: boolean;
+  children: Line[];
+  parent: Line | null;
+  depth: number;
+}
+
+export const OVERLAYS = words("dialog alertdialog menu listbox");
+export const CONTROLS = words(
+  "button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio searchbox slider " +
+    "spinbutton switch tab textbox treeitem",
+);
+
+const DEEPEST_INDENT = 24;
+
+export function newLine(role: string, element: Element, text = "", veiled = false): Line {
+  return { role, name: "", states: "", text, element, hasRef: false, veiled, children: [], parent: null, depth: 0 };
+}
+
+/** Half of a surrogate pair is not valid in the bridge's JSON. */
+export const clip = (text: string, length: number) =>
+  text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
+
+export const quote = (text: string, length = 80) => JSON.stringify(clip(text, length));
+
+export const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+
+export const indent = (depth: number) => "  ".repeat(Math.min(depth, DEEPEST_INDENT));
+
+/** Without a host the ref is left out, and none is spent on the element. */
+export function print(line: Line, host?: Host): string {
+  let printed = line.name ? `${line.role} ${JSON.stringify(line.name)}` : line.role;
+  if (line.hasRef && host) printed += ` [ref=${host.refOf(line.element)}]`;
+  printed += line.states;
+  if (!line.text) return printed;
+  // Quoted, so that no value can pass for further lines.
+  return `${printed}: ${/[\n\r\u2028\u2029]/.test(line.text) ? JSON.stringify(line.text) : line.text}`;
+}
+
+const PIECES = /[A-Z]?[a-z]{1,6}|[A-Z]{1,2}|\d{1,3}| (?=\d)|[!-/:-@[-`{-~]{1,2}|[^ ]/g;
+
+/** An estimate that errs on the high side for prose, code, numbers and CJK alike. */
+export const tokensIn = (text: string) => Math.max(text.match(PIECES)?.length ?? 0, Math.ceil(text.length / 3.8));
+
+export const costOf = (line: Line) => tokensIn(`${indent(line.depth)}- ${print(line)}`) + (line.hasRef ? 8 : 2);
+
+export function tagOf(element: Element): string {
+  const [firstClass] = element.classList;
+  const id = element.getAttribute("id");
+  return clip(element.localName + (id ? `#${id}` : firstClass ? `.${firstClass}` : ""), 60);
+}
+
+/** An element in a sentence. */
+export function describe(element: Element, host?: Host): string {
+  const role = roleOf(element);
+  const name = nameOf(element, role) || (CONTROLS.has(role) ? "" : shownText(element));
+  const kind = role && name ? role : `${role} <${tagOf(element)}>`.trimStart();
+  return `${kind}${name ? ` ${quote(name, 60)}` : ""}${host ? ` [ref=${host.refOf(element)}]` : ""}`;
+}
+
+/** What tells like controls apart: the text of their row. */
+export function surroundings(element: Element): string {
+  const row = closest(element.parentElement, (outer) => /^(row|listitem|article)$/.test(roleOf(outer)));
+  const text = row && shownText(row);
+  return text ? ` in ${quote(text, 50)}` : "";
+}

@@ -1,0 +1,223 @@
+// Turns the rendered tree into lines. The stack is explicit, so depth is no limit and the walk can pause anywhere.
+
+import {
+  valueOf as fieldValue,
+  indexedLabels,
+  type LabelFinder,
+  labelOf,
+  NAMED_BY_CONTENT,
+  nameOf,
+  roleOf,
+  squeeze,
+  UNRENDERED,
+} from "../../dom/aria.ts";
+import { isEditingHost, words } from "../../dom/roles.ts";
+import { childrenOf, isElement, isFrame, isTag, isVisible, parentOf } from "../../dom/tree.ts";
+import type { Host } from "../../host.ts";
+import { sliceIsOver, tick } from "../pace.ts";
+import { CELLS, compact, keepOnlyControls, overflowOf } from "./compact.ts";
+import { CONTROLS, clip, type Line, newLine, OVERLAYS } from "./line.ts";
+import { scrollPosition, scrollsDown, statesOf } from "./states.ts";
+
+export interface Outline {
+  lines: Line[];
+  /** The documents and shadow roots that the walk entered. */
+  roots: (Document | ShadowRoot)[];
+}
+
+/** A line that is being filled, and its text that is not yet a line. */
+interface Sink {
+  line: Line;
+  run: string;
+  runStart: Element;
+}
+
+interface Level {
+  element: Element;
+  children: Node[];
+  next: number;
+  sink: Sink;
+  /** The element has a line of its own, which is `sink.line`. */
+  owns: boolean;
+  block: boolean;
+  pointer: boolean;
+  /** Its text is invisible, or is shown as the name of a control. */
+  silent: boolean;
+  labelling: boolean;
+  veiled: boolean;
+  /** Its line's name or value already holds its text. */
+  summarised: boolean;
+}
+
+const FLATTENED = words("paragraph rowgroup caption strong emphasis code time");
+const WITH_REF = words("dialog alertdialog iframe canvas video audio application");
+const LEAVES = words("input textarea select img canvas video audio progress meter object");
+const HOLDS_VALUE = words("textbox searchbox combobox listbox slider spinbutton progressbar meter");
+const LONGEST_NAME = 300;
+
+function flush(sink: Sink, veiled: boolean): void {
+  if (!sink.run) return;
+  const text = squeeze(sink.run);
+  if (text) sink.line.children.push(newLine("text", sink.runStart, text, veiled));
+  sink.run = "";
+}
+
+const hasHandler = (element: Element) =>
+  !!(element as HTMLElement).onclick ||
+  (element.hasAttributes() &&
+    (element.getAttribute("draggable") === "true" || Number(element.getAttribute("tabindex") ?? -1) >= 0));
+
+function renderedChildren(element: Element): Node[] {
+  if (LEAVES.has(element.localName) || isEditingHost(element)) return [];
+  const children = childrenOf(element);
+  return isTag(element, "details") && !element.open ? children.filter((child) => isTag(child, "summary")) : children;
+}
+
+class Walk {
+  roots: Outline["roots"] = [document];
+  private labels: LabelFinder = indexedLabels();
+  private ui: Element;
+  private throughVeils: boolean;
+
+  constructor(ui: Element, throughVeils: boolean) {
+    this.ui = ui;
+    this.throughVeils = throughVeils;
+  }
+
+  enter(element: Element, outer: Level): Level | null {
+    const tag = element.localName;
+    if (UNRENDERED.has(tag) || element === this.ui) return null;
+    const style = getComputedStyle(element);
+    const display = style.display;
+    if (display === "none" || !display) return null;
+    if (tag === "br") outer.sink.run += " ";
+    const block = !display.startsWith("inline") && display !== "contents";
+    let role = roleOf(element);
+    let veiled = outer.veiled;
+    if (element.hasAttributes()) {
+      if (element.getAttribute("hidden") === "until-found") return null;
+      if (element.getAttribute("aria-hidden") === "true" || element.hasAttribute("inert")) {
+        if (!this.throughVeils || tag === "svg") return null;
+        veiled = true;
+      }
+    }
+    if (veiled && OVERLAYS.has(role)) return null;
+
+    const visible = style.visibility === "visible";
+    const pointer = style.cursor === "pointer";
+    const scrolls = block && tag !== "html" && tag !== "textarea" && scrollsDown(element, style);
+    const control = isTag(element, "label") ? element.control : null;
+    // A styled checkbox or file button hides the real control, and its label stands in for it.
+    const standIn =
+      control && !isVisible(control) && /^(checkbox|radio|file)$/.test((control as HTMLInputElement).type);
+    if (standIn) role = roleOf(control);
+    else if (FLATTENED.has(role)) role = "";
+    const clickable =
+      !control && tag !== "html" && tag !== "body" && ((pointer && !outer.pointer) || hasHandler(element));
+    const owns = visible && (!!role || clickable || scrolls);
+    const names = !!control && (standIn || (isVisible(control) && !control.matches("[aria-label],[aria-labelledby]")));
+    const labelling = names || (outer.labelling && !owns);
+
+    if (block || owns || veiled !== outer.veiled) flush(outer.sink, outer.veiled);
+    else if (display !== "inline" && display !== "contents") outer.sink.run += " ";
+    const level: Level = {
+      element,
+      children: renderedChildren(element),
+      next: 0,
+      sink: owns ? { line: newLine(role || "generic", element, "", veiled), run: "", runStart: element } : outer.sink,
+      owns,
+      block: block || veiled !== outer.veiled,
+      pointer,
+      silent: !visible || labelling,
+      labelling,
+      veiled,
+      summarised: false,
+    };
+    const inner = element.shadowRoot ?? (isFrame(element) ? element.contentDocument : null);
+    if (inner) this.roots.push(inner);
+    if (owns) {
+      const { line } = level.sink;
+      this.fillIn(level, standIn ? control : element, role);
+      line.hasRef = clickable || scrolls || CONTROLS.has(role) || WITH_REF.has(role);
+      if (scrolls) line.states += ` [scroll=${scrollPosition(element)}]`;
+    }
+    return level;
+  }
+
+  private fillIn(level: Level, element: Element, role: string): void {
+    const { line } = level.sink;
+    if (role === "row" || CELLS.has(role) || role === "listitem") {
+      if (!element.hasAttributes()) return;
+      line.name = clip(labelOf(element, this.labels), LONGEST_NAME);
+    } else {
+      const label = labelOf(element, this.labels);
+      const name = label || nameOf(element, role, this.labels);
+      line.name = clip(name, LONGEST_NAME);
+      level.summarised = !label && NAMED_BY_CONTENT.has(role) && line.name === name;
+    }
+    line.states = statesOf(element, role);
+    if (HOLDS_VALUE.has(role) || isTag(element, "input")) {
+      const value = fieldValue(element);
+      line.text = value ?? "";
+      level.summarised ||= value !== undefined;
+    }
+    if (isFrame(element) && !element.contentDocument) line.text = "(cross-origin: only the human can see or use it)";
+    if (isTag(element, "select")) {
+      const labels = [...element.options].filter((option) => !option.hidden).map((option) => option.label);
+      line.children.push(newLine("options", element, labels.join(" | "), line.veiled));
+      level.summarised = false;
+    }
+  }
+
+  leave(level: Level, outer: Level): void {
+    if (level.block || level.owns) flush(level.sink, level.veiled);
+    if (!level.owns) return;
+    const { line } = level.sink;
+    if (level.summarised) keepOnlyControls(line);
+    if (compact(line)) outer.sink.line.children.push(line);
+  }
+}
+
+async function flatten(top: Line): Promise<Line[]> {
+  const lines = [];
+  const stack = top.children.toReversed();
+  for (let line = stack.pop(); line; line = stack.pop()) {
+    lines.push(line);
+    const overflow = overflowOf(line);
+    if (overflow.length) line.children = overflow.concat(line.children);
+    for (let index = line.children.length - 1; index >= 0; index--) {
+      const child = line.children[index] as Line;
+      child.parent = line;
+      child.depth = line.depth + 1;
+      stack.push(child);
+    }
+    if (sliceIsOver()) await tick();
+  }
+  return lines;
+}
+
+export async function outlineOf(host: Host, scopes: Element[], throughVeils = false): Promise<Outline> {
+  const walk = new Walk(host.ui, throughVeils);
+  const top = newLine("", document.documentElement);
+  for (const scope of scopes) {
+    const element = parentOf(scope) ?? scope;
+    const flags = { owns: false, block: true, pointer: false, silent: false, labelling: false, summarised: false };
+    const sink = { line: top, run: "", runStart: element };
+    const stack: Level[] = [{ element, children: [scope], next: 0, sink, veiled: false, ...flags }];
+    for (let level = stack[0]; level; level = stack[stack.length - 1]) {
+      const node = level.children[level.next++];
+      if (!node) {
+        stack.pop();
+        walk.leave(level, stack[stack.length - 1] ?? level);
+      } else if (isElement(node)) {
+        const inner = walk.enter(node, level);
+        if (inner) stack.push(inner);
+        if (sliceIsOver()) await tick();
+      } else if (node.nodeType === Node.TEXT_NODE && !level.silent) {
+        if (!level.sink.run) level.sink.runStart = level.element;
+        level.sink.run += node.nodeValue;
+      }
+    }
+  }
+  return { lines: await flatten(top), roots: walk.roots };
+}

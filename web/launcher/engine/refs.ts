@@ -1,0 +1,57 @@
+// A ref names one element. When that element is gone, the error says why.
+
+import { nameOf, roleOf } from "../dom/aria.ts";
+import { isAlive, isVisible, queryAll } from "../dom/tree.ts";
+import type { Host } from "../host.ts";
+import { describe, quote } from "./outline/line.ts";
+
+/** How Vite, and webpack and its kin, fetch a changed module. */
+const HOT_UPDATE = /\.(?:[jt]sx?|m[jt]s|vue|svelte|astro|mdx)\?(?:.*&)?t=\d{13}|\.hot-update\.m?js/;
+
+const numberOf = (ref: string) => Number(ref.replace(/\D/g, ""));
+
+let hotUpdate: { file: string; firstLaterRef: number } | undefined;
+let noticeHotUpdates: (() => void) | undefined;
+
+export function watchHotUpdates(host: Host): void {
+  if (noticeHotUpdates) return;
+  const notice = (entries: PerformanceEntryList) => {
+    const entry = entries.findLast(({ name }) => HOT_UPDATE.test(name));
+    if (!entry) return;
+    const firstLaterRef = numberOf(host.refOf(document.createElement("i")));
+    hotUpdate = { file: new URL(entry.name).pathname, firstLaterRef };
+  };
+  const observer = new PerformanceObserver((list) => notice(list.getEntries()));
+  observer.observe({ type: "resource" });
+  noticeHotUpdates = () => notice(observer.takeRecords());
+}
+
+function successorOf(gone: Element): Element | undefined {
+  const [role, name] = [roleOf(gone), nameOf(gone)];
+  // A detached element has no styles, so its name may lack the spaces between blocks.
+  const isAlike = (other: Element) =>
+    roleOf(other) === role && nameOf(other).replaceAll(" ", "") === name.replaceAll(" ", "") && isVisible(other);
+  const alike = name ? queryAll(CSS.escape(gone.localName)).filter(isAlike) : [];
+  return alike.length === 1 ? alike[0] : undefined;
+}
+
+export function liveElement(ref: string, host: Host): Element | null {
+  const found = host.byRef(ref);
+  if (found === "unknown") throw new Error(`No element has the ref ${quote(ref)}. Take a snapshot to get refs.`);
+  return typeof found !== "string" && isAlive(found) ? found : null;
+}
+
+export function byRef(ref: string, host: Host): Element {
+  const live = liveElement(ref, host);
+  if (live) return live;
+  const found = host.byRef(ref);
+  if (found === "earlier") throw new Error(`${ref} is stale: the page has reloaded or navigated. Take a new snapshot.`);
+  noticeHotUpdates?.();
+  const cause =
+    hotUpdate && numberOf(ref) < hotUpdate.firstLaterRef
+      ? `its element is gone, probably replaced by the hot reload of ${hotUpdate.file}`
+      : "the app has removed or replaced its element";
+  const successor = typeof found === "string" ? undefined : successorOf(found);
+  const next = successor ? `The page now has ${describe(successor, host)}.` : "Take a new snapshot.";
+  throw new Error(`${ref} is stale: ${cause}. ${next}`);
+}

@@ -1,0 +1,44 @@
+import type { Host } from "../host.ts";
+import type { Watch } from "./watch/watch.ts";
+
+/** A failure that waiting may cure. */
+export class NotYet extends Error {
+  readonly hints: (() => Promise<string>) | undefined;
+
+  constructor(message: string, hints?: () => Promise<string>) {
+    super(message);
+    this.hints = hints;
+  }
+}
+
+/** What a step has to work with. */
+export interface Run {
+  host: Host;
+  watch: Watch;
+  /** Adds a sentence to the report. */
+  note(text: string): void;
+  /** Repeats `attempt` while it throws `NotYet`, up to the step's timeout. */
+  until<Result>(attempt: () => Result | Promise<Result>): Promise<Result>;
+}
+
+/** Reads a step's result back once the app has rendered, and throws if the app did not take it. */
+export type Check = (() => void) | undefined;
+
+export const ASK_THE_HUMAN = "Ask the human to do this step (user_confirm).";
+
+export async function until<Result>(watch: Watch, timeout: number, attempt: () => Result | Promise<Result>) {
+  const deadline = performance.now() + timeout;
+  for (let pause = 4; ; pause = Math.min(pause * 2, 60)) {
+    const start = performance.now();
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof NotYet)) throw error;
+      if (start >= deadline) throw new Error(error.message + ((await error.hints?.()) ?? ""));
+    }
+    // On a large page, searching must leave most of the time to the app.
+    const now = performance.now();
+    await watch.pause(Math.min(Math.max(pause, 2 * (now - start)), deadline - now));
+    await watch.waitOutNavigation();
+  }
+}

@@ -1,0 +1,71 @@
+// Some things happen only after a gesture of a real human. An app that asks for one must not look dead.
+
+import { isTag } from "../../dom/tree.ts";
+import { ASK_THE_HUMAN } from "../run.ts";
+import type { Patches } from "./patches.ts";
+
+export interface GestureListener {
+  note(text: string): void;
+  /** The app has tried to open this input's file chooser. */
+  chooser(input: HTMLInputElement): void;
+  maskUrl(url: string): string;
+}
+
+export function watchGestures(view: typeof window, patches: Patches, listener: GestureListener): void {
+  const refused = (what: string) => listener.note(`${what} needs a trusted gesture and was refused. ${ASK_THE_HUMAN}`);
+  const guarded: [object | undefined, string[]][] = [
+    [view.Element.prototype, ["requestFullscreen", "requestPointerLock"]],
+    [view.Clipboard?.prototype, ["read", "readText", "write", "writeText"]],
+    [view.Navigator.prototype, ["share"]],
+    [view.MediaDevices?.prototype, ["getDisplayMedia"]],
+    [view, ["showOpenFilePicker", "showSaveFilePicker", "showDirectoryPicker"]],
+  ];
+  for (const [owner, methods] of guarded) {
+    for (const method of methods) {
+      const name = owner === view.Clipboard?.prototype ? `clipboard.${method}()` : `${method}()`;
+      patches.wrap(owner, method, (original) => {
+        return function (...args) {
+          return original.apply(this, args)?.then(
+            (value: unknown) => {
+              listener.note(`The app called ${name}.`);
+              return value;
+            },
+            (error: Error) => {
+              if (!view.navigator.userActivation?.isActive || error.name === "NotAllowedError") refused(name);
+              throw error;
+            },
+          );
+        };
+      });
+    }
+  }
+  patches.after(view, "open", (opened, _, [url = "", , features = ""]) => {
+    const address = listener.maskUrl(String(url));
+    const unknowable = /noopener|noreferrer/.test(String(features));
+    if (opened) listener.note(`The app opened a window: ${address}`);
+    else if (unknowable) listener.note(newTab(address));
+    else refused(`Opening the window ${address}`);
+  });
+  patches.after(view.Document.prototype, "execCommand", (done, _, [command]) => {
+    if (!done && /^(copy|cut|paste)$/i.test(String(command))) refused(`execCommand("${command}")`);
+  });
+
+  // The browser's chooser would block the human's screen, and the agent could not fill it in.
+  const divert = (input: unknown, event?: Event) => {
+    if (!isTag(input as Node, "input") || (input as HTMLInputElement).type !== "file" || event?.isTrusted) return false;
+    event?.preventDefault();
+    listener.chooser(input as HTMLInputElement);
+    return true;
+  };
+  patches.listen(view, "click", (event) => divert(event.composedPath()[0], event));
+  for (const method of ["click", "showPicker"]) {
+    patches.wrap(method === "click" ? view.HTMLElement.prototype : view.HTMLInputElement.prototype, method, (open) => {
+      return function () {
+        if ((method === "click" && this.isConnected) || !divert(this)) open.call(this);
+      };
+    });
+  }
+}
+
+export const newTab = (address: string) =>
+  `This opens ${address} in a new tab, which the browser may block without a trusted gesture. Use navigate, or ask the human.`;

@@ -1,0 +1,102 @@
+// Waits until the page has done what an input set off, and no longer.
+
+import { tick } from "../pace.ts";
+import type { Watch } from "./watch.ts";
+import type { Job } from "./work.ts";
+
+interface Patience {
+  /** Timers that are due later than this are not awaited. */
+  horizon: number;
+  limit: number;
+}
+
+/** The next step waits for its own target, so little is needed between steps. */
+export const BETWEEN_STEPS: Patience = { horizon: 60, limit: 1500 };
+export const AT_THE_END: Patience = { horizon: 1050, limit: 3000 };
+
+/** A task that delays a message this long is the app at work, such as a slice of a concurrent render. */
+const BUSY_TICK_MS = 4;
+const LONGEST_BUSY_MS = 500;
+const QUIET_TICKS = 3;
+const PAINT_ONLY = /color|shadow|outline|background|filter|fill|stroke|decoration|radius/;
+
+/** An app may act when these end, as by removing a dialog. */
+function animations(watch: Watch): Animation[] {
+  return [...watch.roots]
+    .flatMap((root) => root.getAnimations())
+    .filter((animation) => {
+      if (watch.oldAnimations.has(animation) || animation.playState !== "running") return false;
+      if (PAINT_ONLY.test((animation as CSSTransition).transitionProperty ?? "")) return false;
+      return Number(animation.effect?.getComputedTiming().endTime) <= AT_THE_END.horizon;
+    });
+}
+
+/** Neither frames nor intervals run on time in a hidden tab. */
+const isStalled = (job: Job, now: number) =>
+  document.hidden && (job.kind === "frame" || (job.kind === "timer" && !job.fire && job.due <= now));
+
+function isAwaited(job: Job, patience: Patience, start: number): boolean {
+  const now = performance.now();
+  const atTheEnd = patience === AT_THE_END;
+  if (isStalled(job, now) || (job.overdue && !atTheEnd)) return false;
+  // A loop is followed for a while if the input started it: it may be a countdown or a scripted animation.
+  if (job.repeats && !(job.caused && atTheEnd && now < start + patience.horizon)) return false;
+  if (job.kind === "timer") return job.due <= now + patience.horizon && job.due <= start + 2 * patience.horizon;
+  return job.kind !== "reply" || job.due > now;
+}
+
+async function drainTasks(watch: Watch, deadline: number): Promise<boolean> {
+  for (let quiet = 0; quiet < QUIET_TICKS; ) {
+    const [activity, start] = [watch.activity, performance.now()];
+    if (start > deadline) return false;
+    await tick();
+    quiet = activity === watch.activity && performance.now() - start < BUSY_TICK_MS ? quiet + 1 : 0;
+  }
+  return true;
+}
+
+/** Returns false if the page was too busy to go quiet. */
+export async function settle(watch: Watch, patience = BETWEEN_STEPS): Promise<boolean> {
+  const start = performance.now();
+  const deadline = start + patience.limit;
+  let quiet = true;
+  for (;;) {
+    if (watch.leaving && !watch.outlastsNavigation) return quiet;
+    if (quiet) quiet = await drainTasks(watch, performance.now() + LONGEST_BUSY_MS);
+    else await tick();
+    watch.assertWanted();
+    if (watch.leaving && !watch.outlastsNavigation) return quiet;
+    await watch.waitOutNavigation();
+    const awaited = [...watch.work.jobs].filter((job) => isAwaited(job, patience, start));
+    const moving = !awaited.length && patience === AT_THE_END && !document.hidden ? animations(watch) : [];
+    const now = performance.now();
+    if (now >= deadline) for (const job of awaited) job.overdue = true;
+    if (now >= deadline || !(awaited.length || moving.length)) return quiet;
+    if (moving.length) {
+      await Promise.race([Promise.allSettled(moving.map((each) => each.finished)), watch.pause(deadline - now)]);
+      await watch.nextFrame();
+      continue;
+    }
+    const timed = awaited.filter((job) => job.kind === "reply" || (job.kind === "timer" && document.hidden));
+    await watch.pause(Math.min(start + patience.limit, now + 250, ...timed.map((job) => job.due)) - now, true);
+  }
+}
+
+/** What the report must say about work that is not done. `idle`: nothing else was seen. */
+export function unfinished(watch: Watch, idle: boolean): string[] {
+  const now = performance.now();
+  const jobs = [...watch.work.jobs].filter((job) => job.kind !== "reply");
+  const labels = (some: Job[]) => [...new Set(some.map((job) => job.label))].slice(0, 3);
+  const stalled = labels(jobs.filter((job) => isStalled(job, now)));
+  if (document.hidden && animations(watch).length) stalled.push("an animation");
+  const running = jobs.filter((job) => !isStalled(job, now) && (job.overdue || (job.caused && (job.repeats || idle))));
+  const lines = [];
+  if (stalled.length) {
+    lines.push(
+      `Stalled because the tab is hidden: the app waits for ${stalled.join(", ")}. Ask the human to show the tab.`,
+    );
+  }
+  if (running.length)
+    lines.push(`Stopped waiting; still pending: ${labels(running).join(", ")}. A wait step sees it out.`);
+  return lines;
+}

@@ -1,0 +1,182 @@
+// All that is observed while a call runs. It is set up when the call begins and leaves no trace when it ends.
+
+import type { LogRow, RequestRow } from "../../../protocol/index.ts";
+import { contains, isElement, isTag } from "../../dom/tree.ts";
+import type { Host, Recorded } from "../../host.ts";
+import { announceFocusChanges } from "../input/focus.ts";
+import { HOVER_MARK } from "../input/hover-styles.ts";
+import { clip, describe, tagOf } from "../outline/line.ts";
+import { tick } from "../pace.ts";
+import { watchGestures } from "./gestures.ts";
+import { watchNavigation } from "./navigation.ts";
+import { Patches } from "./patches.ts";
+import { type Job, Work } from "./work.ts";
+
+const NAVIGATION_MS = 10_000;
+const FRAME_MS = 100;
+const LISTED_MUTATIONS = 4;
+
+export class Watch {
+  readonly work = new Work(() => this.wake?.());
+  readonly requests = new Map<string, RequestRow>();
+  readonly errors = new Map<string, LogRow>();
+  readonly notes = new Set<string>();
+  /** Targets that matched only as a substring. They are told, but are no effect. */
+  readonly matches = new Set<string>();
+  /** The first few changes to the DOM, for when the outline shows none. */
+  readonly mutations = new Set<string>();
+  readonly roots = new Set<Document | ShadowRoot>();
+  readonly oldAnimations = new Set<Animation>();
+  /** Grows with every sign of life. */
+  activity = 0;
+  leaving = false;
+  outlastsNavigation = true;
+  onLeaving: (() => void) | undefined;
+  onChooser: ((input: HTMLInputElement) => void) | undefined;
+
+  private host: Host;
+  private signal: AbortSignal | undefined;
+  private patches = new Patches();
+  private observer = new MutationObserver((records) => this.mutated(records));
+  private requestJobs = new Map<string, Job>();
+  private wake: (() => void) | undefined;
+  private gone = false;
+
+  constructor(host: Host, signal?: AbortSignal) {
+    this.host = host;
+    this.signal = signal;
+    this.patches.onRestore(host.onRecord((row) => this.record(row)));
+    this.patches.onRestore(() => this.observer.disconnect());
+    this.patches.listen(window, "pagehide", () => {
+      this.gone = true;
+    });
+  }
+
+  stop(): void {
+    this.patches.restore();
+  }
+
+  note(text: string): void {
+    this.notes.add(text);
+    this.activity++;
+  }
+
+  leave(leaving = true): void {
+    this.leaving = leaving;
+    if (leaving) this.onLeaving?.();
+    this.wake?.();
+  }
+
+  cover(roots: Iterable<Document | ShadowRoot>): void {
+    for (const root of roots) {
+      if (this.roots.has(root)) continue;
+      this.roots.add(root);
+      this.observer.observe(root, { subtree: true, childList: true, characterData: true, attributeOldValue: true });
+      for (const animation of root.getAnimations()) this.oldAnimations.add(animation);
+      if ("defaultView" in root && root.defaultView) this.coverWindow(root.defaultView);
+    }
+  }
+
+  private coverWindow(view: typeof window): void {
+    const { patches, host } = this;
+    const common = { note: (text: string) => this.note(text), maskUrl: (url: string) => host.mask.url(url) };
+    this.work.track(view, patches, (url) => /\/bridge\/page\b/.test(url));
+    announceFocusChanges(view, patches);
+    watchGestures(view, patches, {
+      ...common,
+      chooser: (input) => {
+        if (this.onChooser) this.onChooser(input);
+        else this.note("A file chooser needs a trusted gesture: use an upload step on this target, or ask the human.");
+      },
+    });
+    watchNavigation(view, patches, this.work, {
+      ...common,
+      leaving: (leaving) => this.leave(leaving),
+    });
+    patches.listen(view, "invalid", ({ target }) => {
+      const field = target as HTMLInputElement;
+      const reason = field.type === "password" ? "" : `: ${field.validationMessage}`;
+      if (this.work.acting) this.note(`invalid: ${describe(field, host)}${reason}`);
+    });
+  }
+
+  record(row: Recorded): void {
+    if ("log" in row) {
+      if (row.log.level === "error") this.errors.set(row.log.text, row.log);
+      return;
+    }
+    const { id, status, method, url } = row.request;
+    const key = `${method} ${url.split("?")[0]}`;
+    const job = this.requestJobs.get(id);
+    if (status === null && !job) this.requestJobs.set(id, this.work.add("request", clip(key, 120), 0, key));
+    else if (status !== null && job) this.work.end(job, key);
+    // The end of a request that began before the call is none of its effects.
+    if (status === null || job) this.requests.set(id, row.request);
+  }
+
+  private mutated(records: MutationRecord[]): void {
+    for (const { target, attributeName, oldValue, addedNodes } of records) {
+      const element = isElement(target) ? target : (target.parentElement ?? (target as ShadowRoot).host);
+      if (attributeName === HOVER_MARK || addedNodes[0] === this.host.ui || element === this.host.ui) continue;
+      if (attributeName && element.getAttribute(attributeName) === oldValue) continue;
+      this.activity++;
+      if (element && this.mutations.size < LISTED_MUTATIONS && !contains(this.host.ui, element)) {
+        this.mutations.add(`${attributeName ?? "content"} of <${tagOf(element)}>`);
+      }
+      for (const node of addedNodes) if (isTag(node, "script") && node.src) this.awaitLoad(node);
+    }
+    this.wake?.();
+  }
+
+  private awaitLoad(script: HTMLScriptElement): void {
+    const job = this.work.add("reply", "a script", 1000);
+    for (const type of ["load", "error"]) this.patches.listen(script, type, () => this.work.end(job));
+  }
+
+  /** Ends a run that nobody waits for, or that the back button has brought back to life. */
+  assertWanted(): void {
+    if (this.gone || this.signal?.aborted) throw new Error("The call was cancelled.");
+  }
+
+  /** Waits that long at most; any change in the page's work ends it sooner if `alert` is set. */
+  async pause(ms: number, alert = false): Promise<void> {
+    this.work.own = true;
+    const slept = ms >= 1 ? this.host.sleep(Math.ceil(ms)) : tick();
+    this.work.own = false;
+    await new Promise<void>((resolve) => {
+      slept.then(resolve);
+      if (alert) this.wake = resolve;
+    });
+    this.assertWanted();
+    await this.fireDueTimers();
+  }
+
+  /** A hidden tab holds timers back for a second or more. Those that are due run now, as they would in view. */
+  async fireDueTimers(): Promise<void> {
+    if (!document.hidden) return;
+    const due = [...this.work.jobs].filter((job) => job.fire && job.due <= performance.now());
+    for (const job of due.sort((a, b) => a.due - b.due)) {
+      if (this.work.jobs.has(job)) job.fire?.();
+      await tick();
+    }
+  }
+
+  /** Scroll events and observers come with the next frame, if the tab gets any. */
+  async nextFrame(): Promise<void> {
+    if (document.hidden) return tick();
+    this.work.own = true;
+    const frame = Promise.race([new Promise(requestAnimationFrame), this.host.sleep(FRAME_MS)]);
+    this.work.own = false;
+    await frame;
+    await tick();
+  }
+
+  /** Returns only if the document stays after all. Otherwise the next one carries on with the call. */
+  async waitOutNavigation(): Promise<void> {
+    const deadline = performance.now() + NAVIGATION_MS;
+    while (this.leaving && performance.now() < deadline) await this.pause(deadline - performance.now(), true);
+    if (!this.leaving) return;
+    this.leaving = false;
+    this.note("A navigation began, but no page came within 10 s: a download, an empty response or a slow server.");
+  }
+}

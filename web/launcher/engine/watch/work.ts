@@ -1,0 +1,135 @@
+// The work that the page has scheduled since the call began: what there is to wait for.
+
+import type { Patches } from "./patches.ts";
+
+export interface Job {
+  kind: "timer" | "frame" | "request" | "reply" | "task";
+  /** When a timer should fire; when to give up on a reply. */
+  due: number;
+  label: string;
+  /** Scheduled while input was dispatched, so surely an effect of it. */
+  caused: boolean;
+  /** The same callback has run before and keeps scheduling itself. */
+  repeats: boolean;
+  /** Runs a timer that a hidden tab holds back. */
+  fire?: () => void;
+  /** A step has already waited for it as long as steps do. */
+  overdue?: boolean;
+}
+
+const REPLY_MS = 250;
+const BODY_READERS = ["json", "text", "blob", "arrayBuffer", "formData", "bytes"];
+
+export class Work {
+  readonly jobs = new Set<Job>();
+  /** Input is being dispatched. */
+  acting = false;
+  /** The timers now being set are aiti's own. */
+  own = false;
+  private runs = new Map<string, number>();
+  private caused = new Set<string>();
+  private changed: () => void;
+
+  constructor(changed: () => void) {
+    this.changed = changed;
+  }
+
+  add(kind: Job["kind"], label: string, delay = 0, key = label): Job {
+    if (this.acting) {
+      this.caused.add(key);
+      this.runs.delete(key);
+    }
+    const repeats = (this.runs.get(key) ?? 0) >= (kind === "frame" ? 3 : 2);
+    const job = { kind, label, due: performance.now() + delay, caused: this.caused.has(key), repeats };
+    this.jobs.add(job);
+    return job;
+  }
+
+  end(job: Job, key?: string): void {
+    if (!this.jobs.delete(job)) return;
+    if (key) this.runs.set(key, (this.runs.get(key) ?? 0) + 1);
+    this.changed();
+  }
+
+  /** Returns a promise to hand on in its place, so that an unhandled rejection stays unhandled. */
+  private follow<Value>(promise: Promise<Value>, label: string): Promise<Value> {
+    const job = this.add("task", label);
+    return promise.finally(() => this.end(job));
+  }
+
+  track(view: typeof window, patches: Patches, isOwnSocket: (url: string) => boolean): void {
+    const timers = new Map<unknown, Job>();
+    this.trackCallbacks(view, patches, "setTimeout", "clearTimeout", timers);
+    this.trackCallbacks(view, patches, "setInterval", "clearInterval", timers);
+    this.trackCallbacks(view, patches, "requestAnimationFrame", "cancelAnimationFrame", new Map());
+    const work = this;
+    for (const reader of BODY_READERS) {
+      patches.wrap(view.Response.prototype, reader, (read) => {
+        return function () {
+          return work.follow(read.call(this), "a response body");
+        };
+      });
+    }
+    const untilEvent = (job: Job, target: EventTarget, ...types: string[]) => {
+      for (const type of types) patches.listen(target, type, () => this.end(job));
+    };
+    const awaitReply = (peer: EventTarget) => {
+      if (this.acting) untilEvent(this.add("reply", "a reply", REPLY_MS), peer, "message");
+    };
+    patches.after(view.WebSocket.prototype, "send", (_, socket) => isOwnSocket(socket.url) || awaitReply(socket));
+    patches.after(view.Worker.prototype, "postMessage", (_, worker) => awaitReply(worker));
+    patches.after(view.IDBDatabase.prototype, "transaction", (transaction) => {
+      untilEvent(this.add("task", "an IndexedDB transaction"), transaction, "complete", "abort");
+    });
+    patches.after(view.IDBFactory.prototype, "open", (request) => {
+      untilEvent(this.add("task", "opening IndexedDB"), request, "success", "error");
+    });
+    for (const reader of ["readAsText", "readAsDataURL", "readAsArrayBuffer"]) {
+      patches.after(view.FileReader.prototype, reader, (_, self) => {
+        untilEvent(this.add("task", "reading a file"), self, "loadend");
+      });
+    }
+    for (const reader of ["text", "arrayBuffer"]) {
+      patches.wrap(view.Blob.prototype, reader, (read) => {
+        return function () {
+          return work.follow(read.call(this), "reading a file");
+        };
+      });
+    }
+    patches.after(view.Document.prototype, "startViewTransition", (transition: ViewTransition) => {
+      this.follow(transition.updateCallbackDone, "a view transition").catch(() => {});
+    });
+  }
+
+  private trackCallbacks(view: typeof window, patches: Patches, set: string, clear: string, ids: Map<unknown, Job>) {
+    const isFrame = set === "requestAnimationFrame";
+    patches.wrap(view, set, (schedule) => (callback, ...rest) => {
+      if (this.own || typeof callback !== "function") return schedule.call(view, callback, ...rest);
+      const delay = Number(rest[0]) || 0;
+      const key = `${set} ${delay} ${callback}`;
+      const label = isFrame ? "an animation frame" : `a ${Math.round(delay)} ms timer`;
+      const job = this.add(isFrame ? "frame" : "timer", label, delay, key);
+      const run = (...args: unknown[]) => {
+        this.end(job, key);
+        callback.apply(view, args);
+      };
+      const id = schedule.call(view, run, ...rest);
+      ids.set(id, job);
+      if (set === "setTimeout") {
+        job.fire = () => {
+          view.clearTimeout(id);
+          try {
+            run(...rest.slice(1));
+          } catch (error) {
+            view.reportError(error);
+          }
+        };
+      }
+      return id;
+    });
+    patches.after(view, clear, (_, __, [id]) => {
+      const job = ids.get(id);
+      if (job) this.end(job);
+    });
+  }
+}
