@@ -33,15 +33,27 @@ function spreadBackground(root: HTMLElement, body: HTMLElement) {
   body.style.background = "none";
 }
 
-const isOutOfPlace = (element: Element | null) =>
-  !!element && /^(sticky|fixed|absolute)$/.test(getComputedStyle(element).position);
+const isOutOfPlace = (element: Element) => /^(sticky|fixed|absolute)$/.test(getComputedStyle(element).position);
 
-/** What is off the screen becomes an empty box, with margins measured from its neighbours as if all were blocks. */
-function repairSpacer(copy: HTMLElement, original: Element, style: CSSStyleDeclaration) {
-  const inline = style.display.startsWith("inline");
-  if (inline && original.localName === "iframe") copy.style.display = "inline-block";
-  if (inline || isOutOfPlace(original.previousElementSibling)) copy.style.marginTop = style.marginTop;
-  if (inline || isOutOfPlace(original.nextElementSibling)) copy.style.marginBottom = style.marginBottom;
+/** What is off the screen becomes an empty spacer, with margins measured to its neighbours. */
+function repairSpacers(root: HTMLElement) {
+  const spacer = (element: Element | null) =>
+    element?.matches('[style*="visibility: hidden"]') ? (element as HTMLElement) : null;
+  // A sticky neighbour is far from its place in the flow, which `data-snap-ph` holds.
+  for (const place of root.querySelectorAll("[data-snap-ph]")) {
+    spacer(place.previousElementSibling)?.style.removeProperty("margin-bottom");
+    spacer(place.nextElementSibling)?.style.removeProperty("margin-top");
+  }
+  // Inside an image a frame has no box of its own.
+  for (const frame of root.querySelectorAll("iframe")) {
+    const box = Object.assign(document.createElement("span"), { className: frame.className });
+    box.style.cssText = `${frame.style.cssText};display:inline-block`;
+    frame.replaceWith(box);
+  }
+  // Their margins do not collapse, so each gap would count twice.
+  for (const inline of root.querySelectorAll("a, button, img, input, label, select, span, svg, textarea")) {
+    for (const side of ["top", "bottom"]) spacer(inline)?.style.removeProperty(`margin-${side}`);
+  }
 }
 
 function repair({ clone, nodeMap, element }: CaptureContext) {
@@ -49,6 +61,7 @@ function repair({ clone, nodeMap, element }: CaptureContext) {
   const whole = element === document.documentElement;
   // Else the margin of the page's first element escapes, and takes all fixed elements with it.
   root.style.display = "flow-root";
+  repairSpacers(root);
   for (const [copy, original] of nodeMap as Map<HTMLElement, HTMLElement>) {
     if (!copy.style || original.nodeType !== Node.ELEMENT_NODE || copy === root) continue;
     const style = getComputedStyle(original);
@@ -57,8 +70,9 @@ function repair({ clone, nodeMap, element }: CaptureContext) {
       // snapdom drops the margins that collapse through the body.
       const inset = Number.parseFloat(getComputedStyle(element).paddingTop) + element.clientTop;
       if (!isOutOfPlace(original)) copy.style.marginTop = `${original.getBoundingClientRect().top + scrollY - inset}px`;
-    } else if (copy.style.visibility === "hidden") repairSpacer(copy, original, style);
-    else if (whole && copy.style.marginTop === "0px" && !isOutOfPlace(original)) copy.style.marginTop = style.marginTop;
+    } else if (whole && copy.style.marginTop === "0px" && !isOutOfPlace(original)) {
+ copy.style.marginTop = style.marginTop;
+}
     // The copy of a scrolled box would grow to its content.
     if (original.scrollTop > 0) Object.assign(copy.style, { height: style.height, overflow: "hidden" });
     // Scrollbars that take no room in the page would take some in the picture.
