@@ -23,8 +23,11 @@ export type Operations = Partial<Record<Op, Operation>>;
 export type Recorded = { log: LogRow } | { request: RequestRow };
 
 export interface Dialogs {
-  /** Answers `alert`, `confirm` and `prompt` with "accept", "dismiss" or a text; `null` leaves them to the human. */
-  answerWith(answer: string | null): void;
+  /**
+   * Answers `alert`, `confirm` and `prompt` with "accept", "dismiss" or a text; `null` leaves them to the human.
+   * Returns the answer that stood before.
+   */
+  answerWith(answer: string | null): string | null;
   /** A sentence for each dialog answered since the last take, those of earlier documents of this call included. */
   take(): string[];
 }
@@ -50,7 +53,7 @@ export interface Host {
   ui: HTMLElement;
   /** Handles an event of aiti's UI. The app's listeners never see those events. */
   on(target: Element, type: string, handler: (event: never) => void): void;
-  /** Sees pointer, touch, key and focus events of the whole page before the app does. Returns the function to stop. */
+  /** Sees pointer, touch, key, focus and error events of the whole page before the app does. Returns the function to stop. */
   intercept(listener: (event: Event) => void): () => void;
   status: Status;
   /** `show` is set when a new card should open the window. Returns a function that ends the subscription. */

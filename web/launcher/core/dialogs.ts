@@ -48,8 +48,10 @@ export function createDialogs(log: (level: string, text: string) => void) {
 
   const controls: Dialogs = {
     answerWith(policy) {
+      const before = state.answer;
       state.answer = policy;
       if (policy !== null) guard(window);
+      return before;
     },
     take: () => state.notes.splice(0),
   };

@@ -6,7 +6,7 @@ import { subscribe } from "./listeners.ts";
 const FENCED =
   "click dblclick auxclick contextmenu pointerdown pointerup pointermove pointerover pointerout pointercancel " +
   "mousedown mouseup mousemove mouseover mouseout touchstart touchmove touchend wheel keydown keyup keypress " +
-  "beforeinput input focus blur focusin focusout";
+  "beforeinput input focus blur focusin focusout error";
 
 export function createUi(): Pick<Host, "ui" | "on" | "intercept"> {
   const ui = document.createElement("aiti-ui");

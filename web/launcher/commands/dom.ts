@@ -1,0 +1,101 @@
+import { isSecret, MASK, squeeze } from "../dom/aria.ts";
+import { rectOf, windowOf } from "../dom/tree.ts";
+import type { Host } from "../host.ts";
+import { describe } from "../picker/describe.ts";
+import { xpathOf } from "../picker/selector.ts";
+import { type Commands, cut, firstRows, number, optionalText, text, within } from "./command.ts";
+import { find, select } from "./find.ts";
+
+const CHILDREN = 15;
+const DEEPEST = 50;
+const TREE_NODES = 2000;
+
+const textOf = (element: Element) => (element as HTMLElement).innerText ?? element.textContent;
+
+function tree(element: Element, depth: number, host: Host, room: { nodes: number }): object {
+  const all = [...element.children].filter((child) => child !== host.ui);
+  const shown = depth > 0 ? all.slice(0, Math.min(CHILDREN, room.nodes)) : [];
+  room.nodes -= shown.length;
+  return {
+    tag: element.localName,
+    id: element.getAttribute("id") || undefined,
+    cls: element.getAttribute("class") || undefined,
+    children: shown.length ? shown.map((child) => tree(child, depth - 1, host, room)) : undefined,
+    more: all.length - shown.length || undefined,
+  };
+}
+
+function maskedHtml(element: Element, host: Host): string {
+  // A copy in a document without a window loads no image and runs no custom element.
+  const copy = document.implementation.createHTMLDocument("").importNode(element, true);
+  copy.querySelector(host.ui.localName)?.remove();
+  for (const field of [copy, ...copy.querySelectorAll("input[value]")]) {
+    if (isSecret(field) && field.getAttribute("value")) field.setAttribute("value", MASK);
+  }
+  return host.mask.url(copy.outerHTML);
+}
+
+/** Shows the human which element the agent looks at. */
+function flash(element: Element, host: Host) {
+  const { x, y, width, height } = rectOf(element);
+  const box = document.createElement("div");
+  box.style.cssText =
+    `position:fixed;left:${x}px;top:${y}px;width:${width}px;height:${height}px;` +
+    "outline:2px solid #7c6cff;background:#7c6cff22;pointer-events:none";
+  host.ui.shadowRoot?.append(box);
+  void host.sleep(800).then(() => box.remove());
+}
+
+export const dom: Commands = {
+  "DOM.querySelector"(args, _call, host) {
+    const element = find(args, host);
+    host.kept.selected = host.refOf(element);
+    flash(element, host);
+    return describe(host, element);
+  },
+
+  "DOM.querySelectorAll": (args, _call, host) =>
+    firstRows(args, select(host, text(args, "selector")), (element) => ({
+      tag: element.localName,
+      id: element.getAttribute("id") ?? "",
+      cls: element.getAttribute("class") ?? "",
+      text: cut(squeeze(textOf(element)), 120),
+      xpath: xpathOf(element),
+      ref: host.refOf(element),
+    })),
+
+  "DOM.getDocument": (args, _call, host) =>
+    tree(document.documentElement, Math.min(number(args, "depth", 3), DEEPEST), host, { nodes: TREE_NODES }),
+
+  "DOM.getBoxModel"(args, _call, host) {
+    const element = find(args, host);
+    const { x, y, width, height, right, bottom } = rectOf(element);
+    const { padding, margin, borderWidth } = getComputedStyle(element);
+    const { scrollX, scrollY } = windowOf(element);
+    const scroll = { x: scrollX, y: scrollY };
+    return { content: [x, y, width, height], right, bottom, padding, margin, borderWidth, scroll };
+  },
+
+  "DOM.getOuterHTML": (args, _call, host) => within(args, 8000, maskedHtml(find(args, host), host)),
+  "DOM.getInnerText": (args, _call, host) => within(args, 2000, textOf(find(args, host))),
+
+  "DOM.setAttribute"(args, _call, host) {
+    find(args, host).setAttribute(text(args, "name"), optionalText(args, "value") ?? "");
+    return true;
+  },
+
+  "DOM.removeAttribute"(args, _call, host) {
+    find(args, host).removeAttribute(text(args, "name"));
+    return true;
+  },
+
+  "DOM.removeNode"(args, _call, host) {
+    find(args, host).remove();
+    return true;
+  },
+
+  "DOM.clearSelection"(_args, _call, host) {
+    host.kept.selected = undefined;
+    return true;
+  },
+};

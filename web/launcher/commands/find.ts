@@ -1,0 +1,55 @@
+// The element that a command means. If it is not there, no other takes its place.
+
+import { contains, isAlive, isElement, queryAll, type Root } from "../dom/tree.ts";
+import type { Host } from "../host.ts";
+import { type Args, optionalText } from "./command.ts";
+
+const LOOK_AGAIN = "Call page_snapshot to see what the page holds now.";
+
+export function select(host: Host, selector: string, root?: Root): Element[] {
+  try {
+    return queryAll(selector, root).filter((element) => !contains(host.ui, element));
+  } catch {
+    throw new Error(`${JSON.stringify(selector)} is not a valid CSS selector. To find by text or role, use page_act.`);
+  }
+}
+
+function byXpath(host: Host, xpath: string): Element | undefined {
+  let nodes: XPathResult;
+  try {
+    nodes = document.evaluate(xpath, document, null, XPathResult.ORDERED_NODE_ITERATOR_TYPE);
+  } catch {
+    throw new Error(`${JSON.stringify(xpath)} is not an XPath that selects elements.`);
+  }
+  for (let node = nodes.iterateNext(); node; node = nodes.iterateNext()) {
+    if (isElement(node) && node !== host.ui) return node;
+  }
+  return undefined;
+}
+
+function byRef(host: Host, ref: string, name: string): Element {
+  const found = host.byRef(ref);
+  if (typeof found !== "string" && isAlive(found)) return found;
+  const cause =
+    found === "unknown"
+      ? "is unknown"
+      : found === "earlier"
+        ? "is from before the page loaded again"
+        : "has left the page";
+  throw new Error(`${name} ${cause}. ${LOOK_AGAIN}`);
+}
+
+export const namesElement = ({ ref, selector, xpath }: Args) => !!(ref || selector || xpath);
+
+export function find(args: Args, host: Host): Element {
+  if (!namesElement(args)) {
+    const { selected } = host.kept;
+    if (typeof selected === "string") return byRef(host, selected, "The selected element");
+    throw new Error("No element is given and none is selected. Pass a selector, an xpath or a ref.");
+  }
+  const [ref, selector, xpath = ""] = ["ref", "selector", "xpath"].map((name) => optionalText(args, name));
+  if (ref) return byRef(host, ref, `The ref ${ref}`);
+  const found = selector ? select(host, selector)[0] : byXpath(host, xpath);
+  if (!found) throw new Error(`No element matches ${JSON.stringify(selector || xpath)}. ${LOOK_AGAIN}`);
+  return found;
+}

@@ -1,0 +1,160 @@
+// `self_ui` and `form_fill`: the open dialogs of a page, and their fields by label.
+
+import type { Step } from "../../protocol/index.ts";
+import { valueOf as fieldValue, labelOf, nameOf, roleOf, squeeze } from "../dom/aria.ts";
+import { contains, isTag, isVisible, parentOf, type Root, rectOf } from "../dom/tree.ts";
+import type { Call, Host } from "../host.ts";
+import { selectorOf } from "../picker/selector.ts";
+import { act, settingStep } from "./act.ts";
+import { type Args, cut, optionalText, text } from "./command.ts";
+import { select } from "./find.ts";
+
+const DIALOGS = "dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true],.modal,.dialog";
+const FIELDS =
+  "input:not([type=hidden],[type=button],[type=submit],[type=reset],[type=image]),textarea,select," +
+  "[contenteditable]:not([contenteditable=false]),[role=textbox],[role=combobox],[role=checkbox],[role=switch],[role=radio]";
+const BUTTONS = "button,[role=button],input:is([type=button],[type=submit],[type=reset],[type=image])";
+
+/** A dialog in a shadow root shows its host's children through slots. */
+function shownIn(scope: Element, selector: string, host: Host): Element[] {
+  const root: Root = (scope.getRootNode() as ShadowRoot).host ?? scope;
+  return select(host, selector, root).filter((element) => contains(scope, element) && isVisible(element));
+}
+
+function openDialogs(host: Host): Element[] {
+  const shown = select(host, DIALOGS).filter(isVisible);
+  // A class alone may name a backdrop around the real dialog, or a panel inside it.
+  const declared = shown.filter((element) => /dialog/.test(roleOf(element)));
+  const repeats = (element: Element) =>
+    shown.some((other) => other !== element && contains(other, element)) ||
+    declared.some((each) => contains(element, each));
+  return shown.filter((element) => declared.includes(element) || !repeats(element));
+}
+
+function titleOf(dialog: Element, host: Host): string {
+  const heading = shownIn(dialog, "h1,h2,h3,h4,h5,h6,[role=heading],[class*=title]", host)[0];
+  return cut(labelOf(dialog) || squeeze(heading?.textContent ?? ""), 200);
+}
+
+/** Many forms only put their label beside the field. */
+function captionOf(field: Element): string {
+  const name = nameOf(field);
+  if (labelOf(field)) return name;
+  let row = parentOf(field);
+  for (let height = 0; row && height < 4 && row.querySelectorAll(FIELDS).length === 1; height++, row = parentOf(row)) {
+    const label = row.querySelector("label,[class*=label]");
+    if (label?.textContent.trim()) return squeeze(label.textContent);
+  }
+  return name || (field.getAttribute("name") ?? "");
+}
+
+function describeField(field: Element, host: Host) {
+  const state = "checked" in field ? field.checked : field.getAttribute("aria-checked") === "true";
+  const value = fieldValue(field);
+  return {
+    label: cut(captionOf(field), 200),
+    selector: selectorOf(field),
+    ref: host.refOf(field),
+    type: isTag(field, "input") ? field.type : field.matches("select,textarea") ? field.localName : roleOf(field),
+    value: value === undefined ? state : cut(value, 500),
+  };
+}
+
+export function listDialogs(_args: Args, _call: Call, host: Host) {
+  const dialogs = openDialogs(host)
+    .slice(0, 8)
+    .map((dialog) => {
+      const fields = shownIn(dialog, FIELDS, host);
+      const buttons = shownIn(dialog, BUTTONS, host).filter((button) => !fields.includes(button));
+      return {
+        title: titleOf(dialog, host),
+        fields: fields.slice(0, 20).map((field) => describeField(field, host)),
+        buttons: buttons.slice(0, 10).map((button) => cut(nameOf(button), 200)),
+        more: Math.max(0, fields.length - 20) + Math.max(0, buttons.length - 10) || undefined,
+      };
+    });
+  return { dialogs };
+}
+
+/** Exact names first, else parts of names. */
+function named(kind: string, wanted: string, candidates: Element[], nameFor: (element: Element) => string): Element {
+  const plain = (name: string) => squeeze(name.replace(/[*:：]/g, "")).toLowerCase();
+  const names = new Map(candidates.map((element) => [element, nameFor(element)]));
+  const where = (test: (name: string) => boolean) => candidates.filter((each) => test(plain(names.get(each) ?? "")));
+  const exact = where((name) => name === plain(wanted));
+  const [only, ...others] = exact.length ? exact : where((name) => name.includes(plain(wanted)));
+  if (only && !others.length) return only;
+  const listed = (only ? [only, ...others] : candidates).slice(0, 20).map((each) => JSON.stringify(names.get(each)));
+  const cause = only ? `Several ${kind}s match` : `No ${kind} matches`;
+  throw new Error(`${cause} ${JSON.stringify(wanted)}. There are: ${listed.join(", ") || "none"}.`);
+}
+
+function chooseDialog(wanted: string | undefined, host: Host): Element | undefined {
+  const dialogs = openDialogs(host);
+  const area = (dialog: Element) => rectOf(dialog).width * rectOf(dialog).height;
+  if (!wanted) return dialogs.sort((one, other) => area(other) - area(one))[0];
+  const numbered = /^\d+$/.test(wanted) && dialogs[Number(wanted)];
+  if (numbered) return numbered;
+  const titled = dialogs.some((dialog) => titleOf(dialog, host).toLowerCase().includes(wanted.toLowerCase()));
+  const holding = dialogs.filter((dialog) => dialog.textContent.includes(wanted));
+  return (
+    (!titled && holding.length === 1 && holding[0]) ||
+    named("open dialog", wanted, dialogs, (each) => titleOf(each, host))
+  );
+}
+
+function fieldStep(entry: Args, scope: Element, host: Host): Step {
+  const selector = optionalText(entry, "selector");
+  const field = selector
+    ? select(host, selector).find((element) => contains(scope, element))
+    : named("field", text(entry, "label"), shownIn(scope, FIELDS, host), captionOf);
+  if (!field) throw new Error(`No field matches ${JSON.stringify(selector)}. self_ui lists the fields.`);
+  return settingStep(field, text(entry, "value"), host);
+}
+
+interface Progress {
+  result: { foundDialog: boolean; title: string; filled: number; missed: number; clicked: boolean };
+  step?: unknown;
+}
+
+export async function fillForm(args: Args, call: Call, host: Host) {
+  const fields = (args.fields ?? []) as Args[];
+  const button = optionalText(args, "button");
+  const earlier = call.carried as Progress | undefined;
+  const dialog = earlier ? undefined : chooseDialog(optionalText(args, "dialog"), host);
+  const title = dialog ? titleOf(dialog, host) : "";
+  const result = earlier?.result ?? { foundDialog: !!dialog, title, filled: 0, missed: 0, clicked: false };
+  const scope = dialog ?? document.documentElement;
+
+  // One step at a time, since a value may bring out the next field. Only the first can be one that was carried.
+  let carried = earlier?.step;
+  const perform = (plan: () => Step) => {
+    const stepCall: Call = {
+      ...call,
+      carried,
+      carry: (save) => call.carry((): Progress => ({ result, step: save() })),
+    };
+    carried = undefined;
+    return act(stepCall, host, () => [plan()]);
+  };
+
+  const problems: string[] = [];
+  for (const entry of fields.slice(result.filled + result.missed)) {
+    try {
+      await perform(() => fieldStep(entry, scope, host));
+      result.filled++;
+    } catch (error) {
+      call.signal.throwIfAborted();
+      result.missed++;
+      problems.push((error as Error).message);
+    }
+  }
+  const tally = `filled: ${result.filled}, missed: ${result.missed}, clicked: false.`;
+  if (result.missed) throw new Error([tally, ...problems].join("\n"));
+  if (!button) return result;
+  const target = () => host.refOf(named("button", button, shownIn(scope, BUTTONS, host), (each) => nameOf(each)));
+  const observed = await perform(() => ({ do: "click", ref: target() })).catch((error) => {
+    throw new Error(`${tally}\n${error.message}`);
+  });
+  return { ...result, clicked: true, observed };
+}

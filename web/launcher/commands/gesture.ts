@@ -1,0 +1,50 @@
+// What a browser allows only right after a real click.
+
+import type { Call, Host } from "../host.ts";
+
+const PANEL =
+  "position:fixed;inset:auto 16px 64px auto;margin:0;display:flex;gap:8px;padding:8px;border:0;border-radius:12px;" +
+  "background:#1c1b22;box-shadow:0 0 0 1px #fff3,0 4px 14px #0004";
+const BUTTON =
+  "padding:9px 14px;border:0;border-radius:8px;color:#fff;font:600 14px system-ui,sans-serif;cursor:pointer";
+
+/** Shows a button in the page, and runs `perform` inside the human's click on it. */
+export function onClick<T>(label: string, call: Call, host: Host, perform: () => T | Promise<T>): Promise<T> {
+  const panel = document.createElement("div");
+  panel.style.cssText = PANEL;
+  panel.popover = "manual";
+  return new Promise<T>((resolve, reject) => {
+    const add = (text: string, colour: string, clicked: () => void) => {
+      const button = Object.assign(document.createElement("button"), { textContent: text });
+      button.style.cssText = `${BUTTON};background:${colour}`;
+      host.on(button, "click", (event: Event) => {
+        if (!event.isTrusted) return;
+        panel.remove();
+        clicked();
+      });
+      panel.append(button);
+    };
+    add(label, "#5b48e0", () => resolve((async () => perform())()));
+    add("Refuse", "#34323f", () => reject(new Error("The human refused. Ask them before you try again.")));
+    call.signal.addEventListener("abort", () => reject(call.signal.reason));
+    call.progress(`The page waited for the human to click "${label}".`);
+    host.ui.shadowRoot?.append(panel);
+    // The top layer puts it above aiti's own window.
+    if (panel.isConnected) panel.showPopover?.();
+  }).finally(() => panel.remove());
+}
+
+/** Tries at once, and asks for a click only if the browser wants one. */
+export async function orOnClick<T>(label: string, call: Call, host: Host, perform: () => T | Promise<T>): Promise<T> {
+  try {
+    return await perform();
+  } catch (error) {
+    if ((error as Error).name !== "NotAllowedError") throw error;
+    return onClick(label, call, host, perform);
+  }
+}
+
+/** Uses the click that the page has just had, if it had one. */
+export function withGesture<T>(label: string, call: Call, host: Host, perform: () => T | Promise<T>): Promise<T> {
+  return (navigator.userActivation?.isActive ? orOnClick : onClick)(label, call, host, perform);
+}

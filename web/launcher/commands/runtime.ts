@@ -1,0 +1,111 @@
+import { describe, isError } from "../core/describe.ts";
+import { isSecret, MASK } from "../dom/aria.ts";
+import type { Host } from "../host.ts";
+import { type Args, type Command, type Commands, cut, flag, number, record, text, webUrl, within } from "./command.ts";
+import { find } from "./find.ts";
+import { Forbidden, runScript } from "./script.ts";
+import { serialise } from "./serialise.ts";
+
+const TEXT_CHARS = 2000;
+
+function contextOf(args: Args): typeof window {
+  const index = number(args, "contextId", 0);
+  if (!index) return window;
+  const frames = document.querySelectorAll("iframe");
+  const frame = frames[index - 1];
+  if (!frame) throw new Error(`There is no frame ${index}; the page has ${frames.length}. See Page.getFrameTree.`);
+  if (!frame.contentDocument)
+    throw new Error(`Frame ${index} is of another origin. Put the launcher in it to reach it.`);
+  return frame.contentWindow as typeof window;
+}
+
+function scriptFailure(thrown: unknown, host: Host): Error {
+  if (thrown instanceof Forbidden) return thrown;
+  const frames = isError(thrown) ? String(thrown.stack).split("\n") : [];
+  const appFrames = frames.filter((line) => /:\d+:\d+\)?$/.test(line) && !line.includes("/aiti-")).slice(0, 5);
+  return new Error(host.mask.text([`The script threw ${cut(describe(thrown), TEXT_CHARS)}`, ...appFrames].join("\n")));
+}
+
+const evaluate: Command = async (args, _call, host) => {
+  if (host.kept.evalDisabled) throw new Error("Evaluation is off in this tab. Runtime.setEvalEnabled turns it on.");
+  const [code, view, limit] = [text(args, "expression"), contextOf(args), number(args, "maxChars", TEXT_CHARS)];
+  const notes: { dialogs?: string[] } = {};
+
+  function run() {
+    const otherPolicy = host.dialogs.answerWith("accept");
+    try {
+      return runScript(view, code, host);
+    } finally {
+      host.dialogs.answerWith(otherPolicy);
+      const dialogs = otherPolicy === null ? host.dialogs.take() : [];
+      if (dialogs.length) notes.dialogs = dialogs;
+    }
+  }
+  const result = (value: unknown) => ({ type: typeof value, value: serialise(value, host, limit), ...notes });
+
+  try {
+    const { value, wrapped } = run();
+    if (!wrapped && Object.prototype.toString.call(value) !== "[object Promise]" && !flag(args, "awaitPromise")) {
+      return result(value);
+    }
+    if (wrapped || flag(args, "awaitPromise")) return { ...result(await value), awaited: true };
+    return { type: "promise", isPromise: true, value: "[Promise; pass awaitPromise to get its value]", ...notes };
+  } catch (thrown) {
+    throw scriptFailure(thrown, host);
+  }
+};
+
+/** Reads no more of a body than will be shown, so a download or an endless stream does no harm. */
+async function bodyStart(response: Response, limit: number): Promise<string> {
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let body = "";
+  while (reader) {
+    const { done, value } = await reader.read();
+    if (done) break;
+    body += value;
+    if (body.length <= limit) continue;
+    void reader.cancel();
+    const mark = "… [cut]";
+    return body.slice(0, Math.max(0, limit - mark.length)) + mark;
+  }
+  return body;
+}
+
+export const runtime: Commands = {
+  "Runtime.evaluate": evaluate,
+
+  "Runtime.setEvalEnabled"(args, _call, host) {
+    if (args.enabled === undefined) throw new Error('The argument "enabled" is missing. Pass true or false.');
+    host.kept.evalDisabled = !flag(args, "enabled");
+    return { evalEnabled: !host.kept.evalDisabled };
+  },
+
+  async "Runtime.fetch"(args, { signal }, host) {
+    const url = webUrl(args).href;
+    const init = args.init == null ? {} : record(args, "init");
+    const body = typeof init.body === "object" && init.body ? JSON.stringify(init.body) : (init.body as string);
+    const response = await fetch(url, { ...init, body, signal }).catch((error) => {
+      throw new Error(
+        host.mask.text(`No response from ${url}: ${describe(error)}. Check the server, CORS and connect-src.`),
+      );
+    });
+    const { status, ok } = response;
+    const start = await bodyStart(response, number(args, "maxChars", TEXT_CHARS));
+    return { status, ok, url: host.mask.url(response.url), text: start };
+  },
+
+  "Runtime.getProperties"(args, _call, host) {
+    const element = find(args, host);
+    const password = isSecret(element) && (element as HTMLInputElement).value;
+    const show = (key: string) => {
+      // Frameworks keep a field's value among these.
+      if (password) return MASK;
+      return within(args, 200, host.mask.text(describe(Reflect.get(element, key))));
+    };
+    return Object.fromEntries(
+      Object.keys(element)
+        .slice(0, 30)
+        .map((key) => [key, show(key)]),
+    );
+  },
+};

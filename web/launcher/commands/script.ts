@@ -1,0 +1,105 @@
+// Runs an agent's code in a window: by `eval`, or where the page's policy forbids that, in a script with its nonce.
+
+import type { Host } from "../host.ts";
+
+type View = typeof window;
+interface Policies {
+  createPolicy(name: string, rules: { createScript(code: string): string }): { createScript(code: string): string };
+}
+interface Means {
+  canEval: boolean;
+  /** Marks code for a page that requires Trusted Types. */
+  trust(code: string): string;
+}
+
+/** `wrapped`: the code used a top-level `await`, so `value` is the promise of its result. */
+export interface Outcome {
+  value: unknown;
+  wrapped: boolean;
+}
+
+const PARSED = "parsed";
+const known = new WeakMap<Document, Means>();
+
+function meansOf(view: View): Means {
+  const works = (trust: Means["trust"]) => {
+    try {
+      return view.eval(trust("1")) === 1;
+    } catch {
+      return false;
+    }
+  };
+  let trust = (code: string) => code;
+  if (works(trust)) return { canEval: true, trust };
+  try {
+    const policy = (Reflect.get(view, "trustedTypes") as Policies).createPolicy("aiti", { createScript: trust });
+    trust = (code) => policy.createScript(code);
+  } catch {
+    return { canEval: false, trust };
+  }
+  return { canEval: works(trust), trust };
+}
+
+/** The code as functions, from the reading that returns most. Only the first that parses is run. */
+function readings(code: string, wrapped: boolean): string[] {
+  const whole = code.replace(/[\s;]+$/, "");
+  const last = whole.lastIndexOf(";") + 1;
+  const bodies = [`return (${whole}\n)`, `${whole.slice(0, last)}return (${whole.slice(last)}\n)`, code];
+  return bodies.map((body) => `(${wrapped ? "async " : ""}()=>{${body}\n})`);
+}
+
+function byEval(view: View, { trust }: Means, code: string, wrapped: boolean): Outcome {
+  const parses = (source: string) => {
+    try {
+      view.eval(trust(`throw "${PARSED}";${source}`));
+    } catch (thrown) {
+      return thrown === PARSED;
+    }
+  };
+  // Only a function may hold these two words.
+  const reading = /\b(await|return)\b/.test(code) && !parses(code) && readings(code, wrapped).find(parses);
+  return reading ? { value: view.eval(trust(reading))(), wrapped } : { value: view.eval(trust(code)), wrapped: false };
+}
+
+function byNonce(view: View, { trust }: Means, code: string, wrapped: boolean, host: Host): Outcome {
+  const nonce = host.script?.nonce;
+  let compiled: (() => unknown) | undefined;
+  let syntaxError: unknown;
+  // A reading that does not parse is no error of the app's.
+  const stop = host.intercept((event) => {
+    if (event.type !== "error") return;
+    syntaxError = (event as ErrorEvent).error;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  });
+  try {
+    for (const reading of nonce ? readings(code, wrapped) : []) {
+      const script = Object.assign(view.document.createElement("script"), { nonce });
+      script.text = trust(`document.currentScript.compiled=${reading}`);
+      view.document.documentElement.append(script);
+      script.remove();
+      compiled = Reflect.get(script, "compiled");
+      if (compiled) break;
+    }
+  } catch {
+    // Trusted Types refused the script; the error below covers it.
+  } finally {
+    stop();
+  }
+  if (compiled) return { value: compiled(), wrapped };
+  if (syntaxError) throw syntaxError;
+  throw new Forbidden(
+    "The page's Content-Security-Policy forbids evaluation. In development, add 'unsafe-eval' to script-src or give " +
+      "the launcher's tag the page's nonce (and add aiti to trusted-types, if set). page_snapshot, page_act and the " +
+      "DOM commands work without it.",
+  );
+}
+
+export class Forbidden extends Error {}
+
+export function runScript(view: View, code: string, host: Host): Outcome {
+  const means = known.get(view.document) ?? meansOf(view);
+  known.set(view.document, means);
+  const wrapped = /\bawait\b/.test(code);
+  return means.canEval ? byEval(view, means, code, wrapped) : byNonce(view, means, code, wrapped, host);
+}
