@@ -1,6 +1,7 @@
 //! The bridge's folder: its lock, credentials, address and database.
 
 use std::{
+    collections::BTreeMap,
     fs::{self, File, TryLockError},
     io,
     path::{Path, PathBuf},
@@ -41,6 +42,12 @@ impl DataDir {
 
     pub fn path(&self) -> &Path {
         &self.0
+    }
+
+    /// The variables that a client needs in order to find this directory: none for the default.
+    pub fn client_environment(&self) -> BTreeMap<&'static str, String> {
+        let usual = Self::new(None).is_ok_and(|usual| usual.0 == self.0);
+        (!usual).then(|| ("AITI_BRIDGE_DATA_DIR", self.0.display().to_string())).into_iter().collect()
     }
 
     pub fn database(&self) -> PathBuf {

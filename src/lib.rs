@@ -8,6 +8,7 @@ mod fault;
 mod files;
 mod hub;
 mod limits;
+mod net;
 mod protocol;
 mod secret;
 mod server;

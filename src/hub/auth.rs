@@ -154,6 +154,10 @@ impl Auth {
         Ok(Some(self.new_code()))
     }
 
+    pub fn any_task(&self) -> bool {
+        self.callers.lock().values().any(|caller| caller.only_agent.is_some())
+    }
+
     pub fn sign_ins(&self) -> Vec<SignIn> {
         let mut all: Vec<_> = self.callers.lock().values().filter_map(|caller| caller.sign_in.clone()).collect();
         all.sort_by(|one, other| one.at.cmp(&other.at));
@@ -161,7 +165,28 @@ impl Auth {
     }
 }
 
+/// An agent token that speaks for one task, and is void once dropped.
+pub struct TaskToken {
+    hub: Arc<Hub>,
+    pub token: String,
+}
+
+impl Drop for TaskToken {
+    fn drop(&mut self) {
+        self.hub.auth.forget(&digest(&[&self.token]));
+    }
+}
+
 impl Hub {
+    pub fn lend_task_token(self: &Arc<Self>, task_id: &str, project_root: &str, page_id: &str) -> TaskToken {
+        let (key, token) = (super::agents::key("task", task_id), secret::token());
+        self.update_agent(&key, |record| {
+            (record.task, record.cwd, record.bound_page) = (true, Some(project_root.into()), Some(page_id.into()));
+        });
+        self.auth.callers.lock().insert(digest(&[&token]), Caller { only_agent: Some(key), ..Caller::new(Role::Agent) });
+        TaskToken { hub: self.clone(), token }
+    }
+
     pub async fn sign_in(self: &Arc<Self>, code: &str, user_agent: &str) -> Fallible<String> {
         if self.auth.codes.lock().remove(&digest(&[code])).is_none_or(|expires| expires < Instant::now()) {
             return Err(Kind::Unauthorized.because("This sign-in link is used or expired. Run `aiti open` for a new one."));

@@ -44,6 +44,10 @@ impl Drop for Sent<'_> {
 }
 
 impl Page {
+    pub fn awaits(&self, id: u64) -> bool {
+        self.state.lock().calls.contains_key(&id)
+    }
+
     pub(super) fn tell_call(&self, id: u64, event: Event) {
         let mut state = self.state.lock();
         let call = if matches!(event, Event::Ended(_)) { state.calls.remove(&id) } else { state.calls.get(&id).cloned() };
@@ -61,7 +65,7 @@ impl Page {
     pub async fn call(&self, op: Op, args: Value, limit: Duration) -> Fallible<Value> {
         // A page that reloads on every attempt must not hold the call for ever.
         for _ in 0..5 {
-            self.reach().await?;
+            self.present().await?;
             if let Some(sent) = self.send(op, &args)
                 && let Some(value) = self.follow(sent, op, limit).await?
             {

@@ -40,9 +40,9 @@ impl Default for Cockpits {
 }
 
 impl Cockpits {
-    pub fn announce(&self, event: ToCockpit) {
-        // An error only means that no cockpit is open.
-        let _ = self.events.send(Arc::new(event));
+    /// Returns how many cockpits are open to hear it.
+    pub fn announce(&self, event: ToCockpit) -> usize {
+        self.events.send(Arc::new(event)).unwrap_or(0)
     }
 
     pub(super) fn show(&self, message: &Message) {

@@ -90,6 +90,7 @@ impl Hub {
     pub fn in_use(&self, ms: i64) -> bool {
         let since = crate::time::now_ms() - ms;
         self.cockpits.any()
+            || self.auth.any_task()
             || self.agents.lock().values().any(|agent| agent.connected() || agent.record.last_seen > since)
             || self.all_pages().iter().any(|page| page.last_seen() > since)
     }

@@ -132,12 +132,12 @@ impl Page {
         })
     }
 
-    /// The page's socket, after waiting out a reload.
-    pub(super) async fn reach(&self) -> Fallible<Wire> {
+    /// Waits out a reload; fails if the page is gone.
+    pub async fn present(&self) -> Fallible<()> {
         let mut link = self.link.subscribe();
         loop {
             let since = match &*link.borrow_and_update() {
-                Link::Up(wire) => return Ok(wire.clone()),
+                Link::Up(_) => return Ok(()),
                 Link::Down(since) => *since,
             };
             let frozen = self.state.lock().frozen;

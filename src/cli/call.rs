@@ -1,0 +1,32 @@
+//! `aiti call`
+
+use std::process::ExitCode;
+
+use anyhow::Context;
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::{
+    client::{self, Place},
+    hub::agents::slot_key,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Such as page_snapshot; docs/tools.md lists them
+    tool: String,
+    /// The arguments as a JSON object; - reads them from stdin
+    #[arg(value_name = "JSON", default_value = "{}")]
+    arguments: String,
+}
+
+pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
+    let text = if args.arguments == "-" { std::io::read_to_string(std::io::stdin())? } else { args.arguments };
+    let arguments: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .context(r#"The arguments are not JSON. Quote them for your shell, like '{"query":"total"}'"#)?;
+    let (bridge, project) = (place.join_or_start().await?, super::project(None)?);
+    let body = json!({ "agentKey": slot_key("shell", Some(&project), 1), "cwd": project, "tool": args.tool, "args": arguments });
+    let answer = client::json(bridge.agent(Method::POST, "/bridge/agent/tools/call").json(&body)).await?;
+    super::say(answer["result"].as_str().unwrap_or_default());
+    Ok(if answer["isError"] == true { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}

@@ -1,0 +1,53 @@
+//! `aiti demo`
+
+use std::{path::PathBuf, process::ExitCode};
+
+use super::say;
+use crate::{client::Place, server::demo};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    serve: super::serve::Args,
+    /// The demo app's port; 0 takes any free one
+    #[arg(long, default_value_t = 0)]
+    demo_port: u16,
+    /// Where to keep the app's files [default: a new folder under the system's temporary one]
+    #[arg(long)]
+    dir: Option<PathBuf>,
+}
+
+pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
+    let settings: String = place.data.client_environment().iter().map(|(name, value)| format!("{name}={} ", word(value))).collect();
+    let Some(server) = args.serve.start(place).await? else { return Ok(ExitCode::SUCCESS) };
+    // Not under the data directory: an agent works in this folder, and the credentials are there.
+    let folder = match args.dir {
+        Some(folder) => folder,
+        None => tempfile::Builder::new().prefix("aiti-demo-").tempdir()?.keep(),
+    };
+    let app = demo::start(&server.app, &folder, args.demo_port).await?;
+    let root = super::project(Some(folder))?;
+    let origins = [app.clone(), app.replace("127.0.0.1", "localhost")];
+    for origin in origins {
+        let root = root.clone();
+        server.app.hub.change_site(origin, |site| site.project = Some(root)).await?;
+    }
+    let next: String = url::form_urlencoded::byte_serialize(format!("{app}/").as_bytes()).collect();
+    let link = format!("{}&next={next}", server.app.sign_in_link());
+    let aiti = word(&std::env::current_exe()?.display().to_string());
+    say(format!(
+        "aiti is running at {}\n\n  Open      {link}\n  App       {app}/\n  Files     {root}\n\n\
+         Connect an agent, in another terminal:\n\n  {settings}{aiti} setup\n  cd {}\n\n\
+         Start your agent there, and tell it: {}\n",
+        server.app.url,
+        word(&root),
+        crate::tools::LISTEN_PROMPT,
+    ));
+    args.serve.open(&link);
+    server.run().await?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn word(text: &str) -> String {
+    shlex::try_quote(text).unwrap_or_default().into()
+}

@@ -1,0 +1,27 @@
+//! `aiti generate`: what `scripts/generate` writes, and tests compare.
+
+use std::process::ExitCode;
+
+use crate::{protocol, server::routes, tools::reference};
+
+#[derive(clap::Args)]
+pub struct Args {
+    what: Generated,
+}
+
+#[derive(Clone, clap::ValueEnum)]
+enum Generated {
+    Types,
+    Tools,
+    Routes,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let text = match args.what {
+        Generated::Types => protocol::typescript(),
+        Generated::Tools => reference::markdown(),
+        Generated::Routes => routes::listing().to_string(),
+    };
+    super::say(text.trim_end());
+    Ok(ExitCode::SUCCESS)
+}

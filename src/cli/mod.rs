@@ -1,0 +1,136 @@
+//! The command line: a file per command.
+
+mod call;
+mod demo;
+mod generate;
+mod join;
+mod mcp;
+mod open;
+mod revoke;
+mod serve;
+mod status;
+mod stop;
+mod url;
+
+use std::{
+    ffi::OsString,
+    io::Write,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::{client::Place, data_dir::DataDir, text::printable};
+
+#[derive(Parser)]
+#[command(name = "aiti", version, about)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: serve::Args,
+    /// The bridge's port; 0 takes any free one
+    #[arg(long, global = true, env = "AITI_BRIDGE_PORT", default_value_t = 8777, help_heading = "Bridge")]
+    port: u16,
+    /// The address on which the bridge listens
+    #[arg(long, global = true, env = "AITI_BRIDGE_HOST", default_value = "127.0.0.1", help_heading = "Bridge")]
+    host: String,
+    /// Where the bridge keeps its data [default: ~/.aiti]
+    #[arg(long, global = true, env = "AITI_BRIDGE_DATA_DIR", value_name = "DIR", help_heading = "Bridge")]
+    data_dir: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the bridge (the default)
+    Serve(serve::Args),
+    /// Run the bridge and a small app with bugs to fix
+    Demo(demo::Args),
+    /// Speak MCP on stdio; joins the running bridge or starts one
+    Mcp(mcp::Args),
+    /// Call a tool from a shell
+    Call(call::Args),
+    /// Sign in to the cockpit
+    Open(open::Args),
+    /// Print the agents' base URL, token included
+    Url(url::Args),
+    /// Show the bridge, its pages and its agents
+    Status(status::Args),
+    /// Stop the bridge
+    Stop,
+    /// Void sign-ins, or the agent token
+    Revoke(revoke::Args),
+    /// Keep a bridge running for a dev server, until stdin closes
+    #[command(hide = true)]
+    Join(join::Args),
+    /// Print a generated file
+    #[command(hide = true)]
+    Generate(generate::Args),
+}
+
+fn command() -> clap::Command {
+    Cli::command()
+}
+
+pub fn main() -> ExitCode {
+    std::panic::set_hook(Box::new(|panic| eprintln!("aiti: internal error, please report it: {}", printable(&panic.to_string()))));
+    // Standard output belongs to MCP and to results.
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).with_ansi(false).init();
+    let cli = Cli::parse_from(arguments());
+    let mut builder = match cli.command {
+        Some(Command::Mcp(_) | Command::Call(_)) => tokio::runtime::Builder::new_current_thread(),
+        _ => tokio::runtime::Builder::new_multi_thread(),
+    };
+    let outcome = builder.worker_threads(2).enable_all().build().map_err(Into::into).and_then(|runtime| {
+        let outcome = runtime.block_on(run(cli));
+        // A read of stdin cannot be interrupted, so nothing is waited for.
+        runtime.shutdown_background();
+        outcome
+    });
+    outcome.unwrap_or_else(|error| {
+        eprintln!("aiti: {}", printable(&format!("{error:#}")));
+        ExitCode::FAILURE
+    })
+}
+
+/// Under the name `mosaic-orchestrator-run`, the binary is `aiti task run`.
+fn arguments() -> Vec<OsString> {
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    if arguments.first().and_then(|name| Path::new(name).file_stem()).is_some_and(|name| name == "mosaic-orchestrator-run") {
+        arguments.splice(1..1, ["task".into(), "run".into()]);
+    }
+    arguments
+}
+
+async fn run(cli: Cli) -> anyhow::Result<ExitCode> {
+    let url = std::env::var("AITI_BRIDGE_URL").ok().filter(|url| !url.is_empty());
+    let place = Place { data: DataDir::new(cli.data_dir)?, host: cli.host, port: cli.port, url };
+    match cli.command.unwrap_or(Command::Serve(cli.serve)) {
+        Command::Serve(args) => serve::run(args, place).await,
+        Command::Demo(args) => demo::run(args, place).await,
+        Command::Mcp(args) => mcp::run(args, place).await,
+        Command::Call(args) => call::run(args, place).await,
+        Command::Open(args) => open::run(args, place).await,
+        Command::Url(args) => url::run(args, place).await,
+        Command::Status(args) => status::run(args, place).await,
+        Command::Stop => stop::run(place).await,
+        Command::Revoke(args) => revoke::run(args, place).await,
+        Command::Join(args) => join::run(args, place).await,
+        Command::Generate(args) => generate::run(args),
+    }
+}
+
+/// Prints a line that may hold other parties' text. A closed pipe is no error.
+fn say(text: impl AsRef<str>) {
+    let _ = writeln!(std::io::stdout(), "{}", printable(text.as_ref()));
+}
+
+/// The folder that `--project` or the like names, else the repository around the working directory.
+fn project(chosen: Option<PathBuf>) -> anyhow::Result<String> {
+    let root = match chosen {
+        Some(folder) => dunce::canonicalize(&folder).map_err(|cause| anyhow::anyhow!("Cannot use the folder {}: {cause}", folder.display()))?,
+        None => crate::files::project_root(&std::env::current_dir()?),
+    };
+    Ok(root.display().to_string())
+}

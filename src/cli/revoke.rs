@@ -1,0 +1,35 @@
+//! `aiti revoke`
+
+use std::process::ExitCode;
+
+use reqwest::Method;
+
+use super::say;
+use crate::client::{self, Place};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What to void [default: both]
+    what: Option<Credentials>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Credentials {
+    /// Every cockpit's sign-in, and every unused link
+    SignIns,
+    /// The agent token, which is replaced
+    AgentToken,
+}
+
+pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
+    let bridge = place.join_or_start().await?;
+    if args.what != Some(Credentials::AgentToken) {
+        let answer = client::json(bridge.owner(Method::POST, "/bridge/sign-ins/revoke")).await?;
+        say(format!("Sign-ins revoked: {}. `aiti open` signs you in again.", answer["revoked"]));
+    }
+    if args.what != Some(Credentials::SignIns) {
+        client::json(bridge.owner(Method::POST, "/bridge/rotate")).await?;
+        say("The agent token is replaced. `aiti mcp` follows by itself; give HTTP clients the new `aiti url`.");
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,21 @@
+//! `aiti url`
+
+use std::process::ExitCode;
+
+use serde_json::json;
+
+use crate::client::Place;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print {url, mcpUrl}
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
+    let bridge = place.join_or_start().await?;
+    let url = format!("{}/t/{}", bridge.url, bridge.agent_token);
+    super::say(if args.json { json!({ "url": url, "mcpUrl": format!("{url}/mcp") }).to_string() } else { url });
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,122 @@
+//! Starting a detached bridge, and stopping one.
+
+use std::{
+    fs::{self, File},
+    process::{Command, Stdio},
+    time::{Duration, Instant, UNIX_EPOCH},
+};
+
+use anyhow::{Context, bail};
+use reqwest::Method;
+use serde::{Deserialize, Serialize};
+
+use super::{Bridge, Place};
+use crate::VERSION;
+
+const START_TIME: Duration = Duration::from_secs(30);
+const POLL: Duration = Duration::from_millis(15);
+
+/// Orders binaries: by version, then by when the file was written.
+#[derive(Clone, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
+pub struct Build(Vec<u64>, u64);
+
+impl Build {
+    pub fn current() -> Self {
+        static OWN: std::sync::LazyLock<Build> = std::sync::LazyLock::new(|| {
+            let written = std::env::current_exe().and_then(fs::metadata).and_then(|file| file.modified()).unwrap_or(UNIX_EPOCH);
+            let numbers = VERSION.split(['.', '-']).map_while(|part| part.parse().ok()).collect();
+            Build(numbers, written.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs())
+        });
+        OWN.clone()
+    }
+}
+
+impl Bridge {
+    /// Whether a client started it, and it therefore gives way.
+    pub fn background(&self) -> bool {
+        self.health.background
+    }
+}
+
+impl Place {
+    pub async fn join_or_start(&self) -> anyhow::Result<Bridge> {
+        let mut port = self.port;
+        if let Some(bridge) = self.find().await? {
+            if self.url.is_some() || !bridge.background() || bridge.health.build >= Build::current() || self.busy(&bridge).await {
+                return Ok(bridge);
+            }
+            // Open pages know the old one's port.
+            port = url::Url::parse(&bridge.url)?.port().unwrap_or(port);
+            self.stop(&bridge).await?;
+        }
+        self.start(port).await
+    }
+
+    /// A bridge that runs a task is replaced later.
+    async fn busy(&self, bridge: &Bridge) -> bool {
+        super::json(bridge.owner(Method::GET, "/bridge/status")).await.is_ok_and(|status| status["runsTasks"] == true)
+    }
+
+    /// Returns once that bridge has let go of the data directory.
+    pub async fn stop(&self, bridge: &Bridge) -> anyhow::Result<()> {
+        let pid = self.data.address().map(|address| address.pid);
+        // It may close the connection before it answers.
+        if let Err(error) = super::json(bridge.owner(Method::POST, "/bridge/stop")).await
+            && error.downcast_ref::<reqwest::Error>().is_none()
+        {
+            return Err(error);
+        }
+        let begun = Instant::now();
+        while self.data.lock()?.is_none() && self.data.address().is_none_or(|address| Some(address.pid) == pid) {
+            if begun.elapsed() > START_TIME {
+                bail!("The bridge has not stopped. End its process; `aiti status` gives the id.");
+            }
+            tokio::time::sleep(POLL).await;
+        }
+        Ok(())
+    }
+
+    async fn start(&self, port: u16) -> anyhow::Result<Bridge> {
+        self.data.create()?;
+        let log_path = self.data.path().join("bridge.log");
+        let log = File::options().create(true).append(true).open(&log_path).with_context(|| self.data.unwritable())?;
+        let logged = log.metadata()?.len() as usize;
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args(["serve", "--background", "--host", &self.host, "--port", &port.to_string(), "--data-dir"]).arg(self.data.path());
+        command.current_dir(self.data.path()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
+        detach(&mut command);
+        let mut child = tokio::process::Command::from(command).spawn().context("Cannot start the bridge. Run `aiti serve` yourself")?;
+        let begun = Instant::now();
+        loop {
+            // One that lost the race to another client's exits with success.
+            let failed = child.try_wait()?.is_some_and(|status| !status.success());
+            if let Some(bridge) = self.find().await? {
+                return Ok(bridge);
+            }
+            if failed || begun.elapsed() > START_TIME {
+                let log = fs::read(&log_path).unwrap_or_default();
+                let said = String::from_utf8_lossy(log.get(logged..).unwrap_or_default());
+                let cause = said.lines().last().unwrap_or("Run `aiti serve` to see why.");
+                bail!("The bridge did not start. {}", cause.trim_start_matches("aiti: "));
+            }
+            tokio::time::sleep(POLL).await;
+        }
+    }
+}
+
+/// So that the bridge outlives its client, and a Ctrl-C meant for that client.
+fn detach(command: &mut Command) {
+    #[cfg(unix)]
+    // SAFETY: `setsid` is async-signal-safe, and the closure touches nothing else.
+    unsafe {
+        std::os::unix::process::CommandExt::pre_exec(command, || {
+            libc::setsid();
+            Ok(())
+        });
+    }
+    #[cfg(windows)]
+    {
+        const DETACHED_IN_NEW_GROUP: u32 = 0x0000_0208;
+        std::os::windows::process::CommandExt::creation_flags(command, DETACHED_IN_NEW_GROUP);
+    }
+}

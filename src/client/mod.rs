@@ -1,0 +1,126 @@
+//! Finds, starts and calls the running bridge.
+
+mod attachment;
+mod launch;
+
+use std::{sync::LazyLock, time::Duration};
+
+use anyhow::{Context, anyhow, bail};
+pub use attachment::Attachment;
+pub use launch::Build;
+use reqwest::{Method, RequestBuilder};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::{
+    data_dir::{Credential, DataDir},
+    secret,
+};
+
+const PROBE_TIME: Duration = Duration::from_secs(10);
+
+/// Where the bridge is, or is to be started.
+#[derive(Clone)]
+pub struct Place {
+    pub data: DataDir,
+    pub host: String,
+    pub port: u16,
+    /// `AITI_BRIDGE_URL`: a bridge that someone else runs.
+    pub url: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Bridge {
+    pub url: String,
+    pub agent_token: String,
+    owner_key: String,
+    health: Health,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+struct Health {
+    name: String,
+    proof: String,
+    background: bool,
+    build: Build,
+}
+
+/// Never through a system proxy or after a redirect, since requests carry tokens.
+pub fn http() -> reqwest::ClientBuilder {
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).tcp_nodelay(true)
+}
+
+fn request(method: Method, url: String) -> RequestBuilder {
+    // Loading the system's certificates takes longer than a whole local call, so plain HTTP goes without.
+    static PLAIN: LazyLock<reqwest::Client> = LazyLock::new(|| http().tls_certs_only([]).build().expect("a client without TLS"));
+    static SECURE: LazyLock<reqwest::Client> = LazyLock::new(|| http().build().unwrap_or_else(|_| PLAIN.clone()));
+    if url.starts_with("https:") { &*SECURE } else { &*PLAIN }.request(method, url)
+}
+
+/// The answer, or the bridge's own words for a refusal.
+pub async fn json(request: RequestBuilder) -> anyhow::Result<Value> {
+    let response = accepted(request).await?;
+    response.json().await.map_err(reqwest::Error::without_url).context("The bridge's answer broke off")
+}
+
+async fn accepted(request: RequestBuilder) -> anyhow::Result<reqwest::Response> {
+    let response = request.send().await.map_err(reqwest::Error::without_url).context("The bridge did not answer")?;
+    let status = response.status();
+    if status.is_success() {
+        return Ok(response);
+    }
+    let refusal = response.json::<Value>().await.unwrap_or_default();
+    Err(refusal["error"].as_str().map_or_else(|| anyhow!("The bridge answered {status}."), |error| anyhow!("{error}")))
+}
+
+impl Bridge {
+    pub fn agent(&self, method: Method, path: &str) -> RequestBuilder {
+        request(method, format!("{}/aiti{path}", self.url)).bearer_auth(&self.agent_token)
+    }
+
+    pub fn owner(&self, method: Method, path: &str) -> RequestBuilder {
+        request(method, format!("{}/aiti{path}", self.url)).bearer_auth(&self.owner_key)
+    }
+}
+
+impl Place {
+    /// The running bridge. A stored credential goes only to a bridge that proves that it issued it.
+    pub async fn find(&self) -> anyhow::Result<Option<Bridge>> {
+        let stored = self.data.address();
+        let (url, given_token) = match (&self.url, &stored) {
+            (Some(url), _) => split_url(url),
+            (None, Some(stored)) => (stored.url.clone(), None),
+            (None, None) => return Ok(None),
+        };
+        let challenge = secret::id();
+        let probe = request(Method::GET, format!("{url}/aiti/healthz?challenge={challenge}")).timeout(PROBE_TIME);
+        let health: Health = json(probe).await.ok().and_then(|health| serde_json::from_value(health).ok()).unwrap_or_default();
+        let own_token = stored.map(|stored| stored.agent_token).filter(|token| secret::same(&secret::proof(token, &challenge), &health.proof));
+        let owner_key = own_token.as_ref().and_then(|_| self.data.credential(Credential::Owner)).unwrap_or_default();
+        match given_token.filter(|_| health.name == "aiti").or(own_token) {
+            Some(agent_token) => Ok(Some(Bridge { url, agent_token, owner_key, health })),
+            None if self.url.is_none() => Ok(None),
+            None if health.name == "aiti" => bail!(
+                "The bridge at {url} is not the one of {}. Set AITI_BRIDGE_URL to what `aiti url` prints on its machine.",
+                self.data.path().display()
+            ),
+            None => bail!("No aiti bridge answers at {url}. Start it there with `aiti serve`, or unset AITI_BRIDGE_URL."),
+        }
+    }
+
+    pub async fn running(&self) -> anyhow::Result<Bridge> {
+        self.find().await?.context("No bridge is running. Start one with `aiti serve`.")
+    }
+}
+
+/// The base of an address as users paste it, and the token that is in it or in `AITI_BRIDGE_TOKEN`.
+fn split_url(url: &str) -> (String, Option<String>) {
+    let (base, token) = match url.split_once("/t/") {
+        Some((base, rest)) => (base, rest.split(['/', '?']).next().map(str::to_owned)),
+        None => (url, std::env::var("AITI_BRIDGE_TOKEN").ok().filter(|token| !token.is_empty())),
+    };
+    let base = ["/", "/mcp", "/bridge", "/aiti"].iter().fold(base, |base, ending| base.trim_end_matches(ending));
+    (base.to_owned(), token)
+}

@@ -1,0 +1,194 @@
+//! The agents' REST routes.
+
+use std::{sync::Arc, time::Duration};
+
+use axum::{Extension, Json, extract::State};
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    App,
+    json::{Answered, Input, Params, ok},
+};
+use crate::{
+    VERSION,
+    fault::{Fallible, Kind},
+    hub::{
+        agents::{self, Profile},
+        auth::Caller,
+        inbox::Answer,
+        picks::EVERYONE,
+    },
+    protocol::{Reply, ToCockpit},
+    secret,
+    tools::{self, Context, Output},
+};
+
+#[derive(Clone)]
+pub struct Cancellable {
+    pub cancelled: CancellationToken,
+    asked: Arc<Mutex<Option<String>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Named<T> {
+    agent_key: Option<String>,
+    agent_id: Option<String>,
+    session_id: Option<String>,
+    #[serde(flatten)]
+    rest: T,
+}
+
+impl<T> Named<T> {
+    /// `default_id` and `default_session` stand in for halves that the request leaves out.
+    fn key(&self, caller: &Caller, default_id: Option<&str>, default_session: &str) -> Fallible<String> {
+        let given = |half: &Option<String>| half.clone().filter(|half| !half.is_empty());
+        match (&caller.only_agent, given(&self.agent_key), given(&self.agent_id).as_deref().or(default_id)) {
+            (Some(own), ..) => Ok(own.clone()),
+            (None, Some(key), _) => agents::parse_key(&key),
+            (None, None, Some(id)) => Ok(agents::key(id, given(&self.session_id).as_deref().unwrap_or(default_session))),
+            (None, None, None) => Err(Kind::Invalid.because("The body names no agent. Give `agentKey`, or `agentId` and `sessionId`.")),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ToolCall {
+    tool: String,
+    #[serde(default)]
+    args: Value,
+    cwd: Option<String>,
+    source: Option<String>,
+    cancel_id: Option<String>,
+    max_wait_seconds: Option<f64>,
+    #[serde(default)]
+    image_part: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Cancel {
+    #[serde(alias = "requestId")]
+    cancel_id: String,
+}
+
+#[derive(Deserialize)]
+pub struct Event {
+    event: String,
+    #[serde(default)]
+    payload: Consumed,
+}
+
+#[derive(Default, Deserialize)]
+struct Consumed {
+    tags: Option<Vec<String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reader {
+    agent_key: Option<String>,
+}
+
+pub async fn register(State(app): State<App>, Extension(caller): Extension<Caller>, Input(named): Input<Named<Profile>>) -> Answered {
+    let key = named.key(&caller, None, &format!("s_{}", secret::random(6)))?;
+    let agent = app.hub.register(&key, named.rest).await?;
+    ok(json!({
+        "agentKey": key, "agentId": agent.agent_id, "sessionId": agent.session_id, "registered": true,
+        "subEvents": agent.sub_events, "inboxPending": agent.inbox_pending,
+    }))
+}
+
+/// Runs a tool until it ends, is cancelled by `name`, or its credential is revoked.
+pub async fn run_tool(app: &App, caller: &Caller, name: Option<String>, context: Context, tool: &str, args: Value) -> Output {
+    struct Listed<'a>(&'a App, String);
+    impl Drop for Listed<'_> {
+        fn drop(&mut self) {
+            self.0.cancellable.lock().remove(&self.1);
+        }
+    }
+    let cancelled = caller.revoked.child_token();
+    let _listed = name.map(|name| {
+        app.cancellable.lock().insert(name.clone(), Cancellable { cancelled: cancelled.clone(), asked: context.asked.clone() });
+        Listed(app, name)
+    });
+    cancelled.run_until_cancelled(tools::call(context, tool, args)).await.unwrap_or_else(|| {
+        let text = json!({ "status": "cancelled", "cancelled": true, "error": "The call was cancelled." }).to_string();
+        Output { text, is_error: true, image: None }
+    })
+}
+
+/// A task's calls can be cancelled by that task alone.
+fn cancel_name(caller: &Caller, id: &str) -> String {
+    format!("rest {} {id}", caller.only_agent.as_deref().unwrap_or_default())
+}
+
+pub async fn call_tool(State(app): State<App>, Extension(caller): Extension<Caller>, Input(named): Input<Named<ToolCall>>) -> Answered {
+    let key = named.key(&caller, Some("pi"), "default")?;
+    let call = named.rest;
+    app.hub.update_agent(&key, |record| Profile { cwd: call.cwd, source: call.source, ..Profile::default() }.apply(record));
+    let patience = call.max_wait_seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let context = Context::new(app.hub.clone(), key.clone(), patience);
+    let name = call.cancel_id.map(|id| cancel_name(&caller, &id));
+    let Output { mut text, is_error, mut image } = run_tool(&app, &caller, name, context, &call.tool, call.args).await;
+    if let Some(image) = image.take_if(|_| !call.image_part) {
+        let mut facts: Value = serde_json::from_str(&text).unwrap_or_default();
+        facts["dataUrl"] = json!(format!("data:{};base64,{}", image.mime_type, image.data));
+        text = facts.to_string();
+    }
+    let mut answer = json!({ "agentKey": key, "result": text, "isError": is_error });
+    if let Some(image) = image {
+        answer["image"] = json!(image);
+    }
+    ok(answer)
+}
+
+/// Ends the call and withdraws its question. A call whose client merely went away leaves its question open.
+pub async fn cancel(State(app): State<App>, Extension(caller): Extension<Caller>, Input(Cancel { cancel_id }): Input<Cancel>) -> Answered {
+    let Some(call) = app.cancellable.lock().get(&cancel_name(&caller, &cancel_id)).cloned() else {
+        return ok(json!({ "ok": false, "cancelled": false, "error": "No running call has that cancelId." }));
+    };
+    let asked = call.asked.lock().clone();
+    if let Some(id) = asked {
+        // It fails only if the human was quicker, and then the answer stands.
+        let _ = app.hub.reply(id, Reply::Cancelled).await;
+    }
+    call.cancelled.cancel();
+    ok(json!({ "cancelled": true }))
+}
+
+pub async fn answer(State(app): State<App>, Extension(caller): Extension<Caller>, Input(named): Input<Named<Answer>>) -> Answered {
+    let key = named.key(&caller, None, "default")?;
+    app.hub.update_agent(&key, |_| {});
+    ok(json!({ "message": app.hub.answer(&key, named.rest).await? }))
+}
+
+pub async fn event(State(app): State<App>, Extension(caller): Extension<Caller>, Input(named): Input<Named<Event>>) -> Answered {
+    if named.rest.event != "aiti_consumed" {
+        return Err(Kind::Invalid.because("The only event is `aiti_consumed`. To tell the human something, use agent/answer."));
+    }
+    let agent_key = named.key(&caller, None, "default").unwrap_or_else(|_| EVERYONE.into());
+    let tags = app.hub.picks.consume(&agent_key, named.rest.payload.tags.as_deref());
+    ok(json!({ "tags": tags, "delivered": app.hub.cockpits.announce(ToCockpit::Consumed { agent_key, tags: tags.clone() }) }))
+}
+
+pub async fn picked(State(app): State<App>, Extension(caller): Extension<Caller>, Params(reader): Params<Reader>) -> Answered {
+    let (key, candidates) = app.hub.picks.offered(caller.only_agent.or(reader.agent_key).as_deref().unwrap_or(EVERYONE));
+    ok(json!({ "key": key, "count": candidates.len(), "candidates": candidates }))
+}
+
+pub async fn agents(State(app): State<App>) -> Answered {
+    ok(json!({ "agents": app.hub.agents() }))
+}
+
+pub async fn pages(State(app): State<App>) -> Json<Value> {
+    Json(app.hub.page_views().iter().filter(|page| page.active).map(|page| json!(page)).collect())
+}
+
+pub async fn tools() -> Answered {
+    ok(json!({ "version": VERSION, "tools": tools::definitions() }))
+}

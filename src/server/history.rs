@@ -1,0 +1,82 @@
+//! The routes that read stored messages.
+
+use axum::{Extension, extract::State};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{
+    App,
+    json::{Answered, Params, ok},
+};
+use crate::{
+    fault::{Fallible, Kind},
+    hub::auth::Caller,
+    protocol::AgentView,
+    store::history::{self, Search},
+    time,
+};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OfAgent {
+    #[serde(alias = "agentKey")]
+    agent_id: String,
+    limit: Option<u32>,
+    since: Option<String>,
+    before: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Wanted {
+    q: Option<String>,
+    agent: Option<String>,
+    tools: Option<bool>,
+    after: Option<i64>,
+    before: Option<i64>,
+    limit: Option<u32>,
+}
+
+impl OfAgent {
+    fn agent(&self, app: &App, caller: &Caller) -> Fallible<AgentView> {
+        app.hub.find_agent(caller.only_agent.as_ref().unwrap_or(&self.agent_id))
+    }
+}
+
+fn stored_time(text: Option<String>) -> Fallible<Option<String>> {
+    let given = text.filter(|text| !text.is_empty());
+    given.map(|text| time::parse_ms(&text).map(time::iso).map_err(|error| Kind::Invalid.because(error))).transpose()
+}
+
+pub async fn inbox_status(State(app): State<App>, Extension(caller): Extension<Caller>, Params(wanted): Params<OfAgent>) -> Answered {
+    let agent = wanted.agent(&app, &caller)?;
+    let key = agent.agent_key.clone();
+    let messages = app.hub.store.run(move |db| history::received(db, &key, 50)).await?;
+    ok(json!({
+        "agentKey": agent.agent_key, "agentId": agent.agent_id, "sessionId": agent.session_id,
+        "queueSize": agent.inbox_pending, "messages": messages,
+    }))
+}
+
+pub async fn messages(State(app): State<App>, Extension(caller): Extension<Caller>, Params(wanted): Params<OfAgent>) -> Answered {
+    let key = wanted.agent(&app, &caller)?.agent_key;
+    let (since, before, limit) = (stored_time(wanted.since)?, stored_time(wanted.before)?, wanted.limit.unwrap_or(50).min(200));
+    app.hub.flush().await?;
+    let read = app.hub.store.run(move |db| {
+        let messages = history::of_agent(db, &key, since.as_deref(), before.as_deref(), limit)?;
+        Ok(json!({ "total": history::total(db, &key)?, "agentKey": key, "since": since, "messages": messages }))
+    });
+    ok(read.await?)
+}
+
+pub async fn history(State(app): State<App>, Params(wanted): Params<Wanted>) -> Answered {
+    let Wanted { q, agent, tools, after, before, limit } = wanted;
+    let (before, limit, store) = (before.unwrap_or(i64::MAX), limit.unwrap_or(50).min(1000), &app.hub.store);
+    app.hub.flush().await?;
+    let (messages, more) = if q.is_none() && agent.is_none() && tools.is_none() && after.is_none() {
+        store.run(move |db| history::conversation(db, before, limit)).await?
+    } else {
+        let search = Search { text: q.unwrap_or_default(), agent, tools: tools == Some(true), after, before, limit };
+        store.scan(move |db| history::search(db, &search)).await?
+    };
+    ok(json!({ "messages": messages, "more": more }))
+}

@@ -1,0 +1,160 @@
+//! What the cockpit does on the human's behalf.
+
+use std::{sync::Arc, time::Duration};
+
+use axum::extract::State;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{
+    App,
+    json::{Answered, Input, done, ok},
+    owner::origin_of,
+};
+use crate::{
+    fault::{Fallible, Kind},
+    hub::{
+        page::Page,
+        picks::{Candidate, EVERYONE},
+        push::Push,
+        tags,
+    },
+    limits, net,
+    protocol::{Attached, Attachment, Capability, Card, Op, Reply, Status},
+    tools,
+};
+
+const ASSIST_TIME: Duration = Duration::from_secs(30 * 60);
+
+#[derive(Deserialize)]
+pub struct Offer {
+    to: Option<String>,
+    #[serde(default)]
+    attachments: Vec<Attachment>,
+    #[serde(default)]
+    candidates: Vec<Candidate>,
+}
+
+#[derive(Deserialize)]
+pub struct Replying {
+    id: String,
+    reply: Reply,
+}
+
+#[derive(Deserialize)]
+pub struct OnQuestion {
+    id: String,
+    #[serde(default)]
+    paused: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Assist {
+    page_id: String,
+    op: Op,
+    #[serde(default)]
+    args: Value,
+}
+
+#[derive(Deserialize)]
+pub struct Grant {
+    origin: String,
+    capability: Capability,
+}
+
+#[derive(Deserialize)]
+pub struct AiUrl {
+    origin: String,
+    url: Option<String>,
+}
+
+pub fn page(app: &App, id: &str) -> Fallible<Arc<Page>> {
+    app.hub.page(id).ok_or_else(|| Kind::NotFound.because("That page is gone. Open the app again."))
+}
+
+pub async fn push(State(app): State<App>, Input(push): Input<Push>) -> Answered {
+    let copies = app.hub.push(push).await?;
+    let addressed = || copies.iter().filter(|copy| copy.agent_key.is_some());
+    let agents = app.hub.agents();
+    let delivered = addressed().map(|copy| {
+        let streams = agents.iter().any(|agent| agent.agent_stream && Some(&agent.agent_key) == copy.agent_key.as_ref());
+        let status = if streams || copy.status != Status::Pending { "stream+delivered" } else { "queue" };
+        json!({ "id": copy.id, "agentKey": copy.agent_key, "agentId": copy.agent_id, "sessionId": copy.session_id, "status": status })
+    });
+    let to: Vec<_> = addressed().map(|copy| &copy.agent_key).collect();
+    ok(json!({ "delivered": delivered.collect::<Vec<_>>(), "waiting": to.is_empty(), "to": to, "messages": copies }))
+}
+
+pub async fn expand(Input(push): Input<Push>) -> Answered {
+    ok(json!({ "text": tags::expand(&push.text, &push.attachments)? }))
+}
+
+pub async fn offer_picks(State(app): State<App>, Input(Offer { to, attachments, mut candidates }): Input<Offer>) -> Answered {
+    candidates.extend(attachments.iter().map(|attachment| Candidate {
+        tag: attachment.tag.clone(),
+        describe: tags::describe(attachment),
+        page_id: match &attachment.content {
+            Attached::Element(element) => Some(element.page_id.clone()),
+            Attached::Error(error) => Some(error.page_id.clone()),
+            Attached::Answer(_) => None,
+        },
+        used_by: Default::default(),
+    }));
+    limits::check_message(&candidates.iter().map(|candidate| candidate.describe.as_str()).collect::<String>())?;
+    let (key, count) = (to.as_deref().filter(|to| !matches!(*to, "" | "all")).unwrap_or(EVERYONE), candidates.len());
+    app.hub.picks.offer(key, candidates);
+    ok(json!({ "key": key, "count": count }))
+}
+
+pub async fn reply(State(app): State<App>, Input(Replying { id, reply }): Input<Replying>) -> Answered {
+    app.hub.reply(id, reply).await?;
+    done()
+}
+
+pub async fn pause(State(app): State<App>, Input(OnQuestion { id, paused }): Input<OnQuestion>) -> Answered {
+    app.hub.pause_question(id, paused).await?;
+    done()
+}
+
+pub async fn perform(State(app): State<App>, Input(OnQuestion { id, .. }): Input<OnQuestion>) -> Answered {
+    let question = app.hub.open_question(&id)?;
+    let page = page(&app, question.page_id.as_deref().unwrap_or_default())?;
+    page.present().await?;
+    if question.card == Card::Pick {
+        app.hub.show_cards(&page.id, false);
+        return done();
+    }
+    // On a task of its own, so that the result is kept if the cockpit closes meanwhile.
+    let performed = tokio::spawn(tools::perform_gesture(app.hub.clone(), question, page)).await;
+    performed.map_err(|_| Kind::Unavailable.because("The bridge is stopping."))??;
+    done()
+}
+
+pub async fn assist(State(app): State<App>, Input(Assist { page_id, op, args }): Input<Assist>) -> Answered {
+    if !matches!(op, Op::Pick | Op::MapStack | Op::Redraw) {
+        return Err(Kind::Invalid.because("`op` is pick, mapStack or redraw."));
+    }
+    let args = if args.is_null() { json!({}) } else { args };
+    ok(json!({ "value": page(&app, &page_id)?.call(op, args, ASSIST_TIME).await? }))
+}
+
+pub async fn revoke(State(app): State<App>, Input(Grant { origin, capability }): Input<Grant>) -> Answered {
+    app.hub.revoke(origin_of(&origin)?, capability).await?;
+    done()
+}
+
+pub async fn save_ai_url(State(app): State<App>, Input(AiUrl { origin, url }): Input<AiUrl>) -> Answered {
+    let url = url.as_deref().map(net::web_url).transpose().map_err(|error| Kind::Invalid.because(format!("`url` is wrong: {error}.")))?;
+    app.hub.change_site(origin_of(&origin)?, |site| site.ai_url = url.map(Into::into)).await?;
+    done()
+}
+
+pub async fn connect(State(app): State<App>) -> Answered {
+    let agent_url = format!("{}/t/{}", app.url, app.hub.auth.agent_token());
+    let command = std::env::current_exe().map_or_else(|_| "aiti".into(), |path| path.display().to_string());
+    ok(json!({
+        "command": command, "env": app.hub.data.client_environment(), "mcpUrl": format!("{agent_url}/mcp"), "agentUrl": agent_url,
+        "listenPrompt": tools::LISTEN_PROMPT, "twins": app.loopback_origins,
+    }))
+}

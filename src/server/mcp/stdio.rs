@@ -1,0 +1,104 @@
+//! `aiti mcp`: MCP on stdio, relayed to the bridge.
+
+use std::{sync::OnceLock, time::Duration};
+
+use rmcp::{
+    RoleServer, ServiceExt,
+    model::{CustomNotification, ServerNotification},
+    service::RequestContext,
+};
+use serde_json::{Value, json};
+use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio_util::sync::CancellationToken;
+
+use super::{Handler, Transport, client_name};
+use crate::{
+    client::{Attachment, Place},
+    tools::{Output, PATIENCE},
+};
+
+/// A client gives its servers only a few seconds to start.
+const GREETING_TIME: Duration = Duration::from_secs(3);
+
+struct Relay {
+    place: Place,
+    project: String,
+    attachment: OnceLock<Attachment>,
+}
+
+impl Relay {
+    fn attachment(&self, client: &str, context: &RequestContext<RoleServer>) -> &Attachment {
+        self.attachment.get_or_init(|| {
+            let peer = context.peer.clone();
+            Attachment::start(self.place.clone(), client.into(), self.project.clone(), move |message| {
+                // Claude Code's channel. It is never acknowledged, so the message stays in the inbox.
+                let content = "A message from the aiti cockpit is waiting. Call aiti_inbox to read it, and ack it with your reply.";
+                let params = json!({ "content": content, "meta": { "message_id": message["id"] } });
+                let ring = ServerNotification::CustomNotification(CustomNotification::new("notifications/claude/channel", Some(params)));
+                let peer = peer.clone();
+                tokio::spawn(async move { peer.send_notification(ring).await });
+            })
+        })
+    }
+}
+
+impl Transport for Relay {
+    const RINGS: bool = true;
+
+    async fn greet(&self, client: &str, context: &RequestContext<RoleServer>) {
+        // With no bridge the tools are still listed, and each call says what is wrong.
+        let _ = tokio::time::timeout(GREETING_TIME, self.attachment(client, context).joined()).await;
+    }
+
+    async fn call(&self, tool: &str, args: Value, context: &RequestContext<RoleServer>) -> Output {
+        let attachment = self.attachment(client_name(context).as_deref().unwrap_or("agent"), context);
+        match attachment.call(tool, args, PATIENCE).await {
+            Ok(answer) => Output {
+                text: answer["result"].as_str().unwrap_or_default().into(),
+                is_error: answer["isError"] == true,
+                image: serde_json::from_value(answer["image"].clone()).ok(),
+            },
+            Err(error) => Output::failure(&format!("{error:#}")),
+        }
+    }
+}
+
+/// Standard input, which fires `ended` when the client closes it.
+fn input(ended: CancellationToken) -> impl AsyncRead + Send + Unpin {
+    let end = futures_util::stream::poll_fn(move |_| {
+        ended.cancel();
+        std::task::Poll::Ready(None::<std::io::Result<&[u8]>>)
+    });
+    tokio::io::stdin().chain(tokio_util::io::StreamReader::new(end))
+}
+
+/// Returns when the client is gone.
+pub async fn serve(place: Place, project: String) -> anyhow::Result<()> {
+    /// Lets the answers to a piped script out; a call that waits on the human does not hold the process.
+    const LAST_ANSWERS: Duration = Duration::from_secs(3);
+    let ended = CancellationToken::new();
+    let handler = Handler(Relay { place, project, attachment: OnceLock::new() });
+    let running = match handler.serve((input(ended.clone()), tokio::io::stdout())).await {
+        Err(_) if ended.is_cancelled() => return Ok(()),
+        started => started?,
+    };
+    let drained = async {
+        ended.cancelled().await;
+        tokio::time::sleep(LAST_ANSWERS).await;
+    };
+    tokio::select! { _ = running.waiting() => {}, () = drained => {}, () = orphaned() => {} }
+    Ok(())
+}
+
+/// A client that is killed may leave the pipe open in another of its children.
+async fn orphaned() {
+    #[cfg(unix)]
+    {
+        let parent = std::os::unix::process::parent_id();
+        while std::os::unix::process::parent_id() == parent {
+            tokio::time::sleep(Duration::from_secs(2)).await;
+        }
+    }
+    #[cfg(not(unix))]
+    std::future::pending::<()>().await;
+}

@@ -1,0 +1,158 @@
+//! Routes, the guard, sockets and MCP: all that knows HTTP or rmcp.
+
+mod agent;
+mod cockpit_socket;
+pub mod demo;
+mod editor;
+mod guard;
+mod history;
+mod human;
+mod json;
+pub mod mcp;
+mod owner;
+mod page_socket;
+pub mod routes;
+mod sign_in;
+mod statics;
+mod streams;
+
+use std::{
+    collections::HashMap,
+    fs::File,
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::Context;
+use axum::{Router, extract::DefaultBodyLimit, middleware, serve::ListenerExt};
+use parking_lot::Mutex;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use crate::{
+    data_dir::{Address, DataDir},
+    hub::Hub,
+    limits, net,
+};
+
+const IDLE_TIME: Duration = Duration::from_secs(15 * 60);
+
+pub struct Options {
+    pub data: DataDir,
+    pub host: String,
+    pub port: u16,
+    pub public_url: Option<Url>,
+    /// A client started it, so it exits when idle and gives way to a newer binary.
+    pub background: bool,
+}
+
+pub struct State {
+    pub hub: Arc<Hub>,
+    pub url: String,
+    /// The loopback origins at which this bridge listens.
+    loopback_origins: Vec<String>,
+    beyond_loopback: bool,
+    public_url: Option<Url>,
+    background: bool,
+    build: crate::client::Build,
+    routes: Vec<routes::Route>,
+    /// The calls that can be cancelled, by the name that their client gave them.
+    cancellable: Mutex<HashMap<String, agent::Cancellable>>,
+    pub stop: CancellationToken,
+}
+
+pub type App = Arc<State>;
+
+pub struct Server {
+    pub app: App,
+    _lock: File,
+}
+
+impl Server {
+    /// `lock` is the data directory's. Once this returns, the bridge answers and `bridge.json` names it.
+    pub async fn start(options: Options, lock: File) -> anyhow::Result<Self> {
+        let first = net::listen(&options.host, options.port, "--port (or AITI_BRIDGE_PORT)").await?;
+        let hub = Hub::open(options.data).await?;
+        let bound = first.local_addr()?;
+        let reachable = if bound.ip().is_unspecified() { (Ipv4Addr::LOCALHOST, bound.port()).into() } else { bound };
+        let url = format!("http://{reachable}");
+        let mut listeners = vec![first];
+        let mut loopback_origins = Vec::new();
+        if reachable.ip() == Ipv4Addr::LOCALHOST {
+            // Browsers try ::1 first for `localhost`. Holding it keeps another program from answering in our name.
+            let twin = TcpListener::bind((Ipv6Addr::LOCALHOST, bound.port())).await;
+            loopback_origins.push(url.clone());
+            if bound.is_ipv6() || !twin.as_ref().is_err_and(|cause| cause.kind() == std::io::ErrorKind::AddrInUse) {
+                loopback_origins.push(format!("http://localhost:{}", bound.port()));
+            }
+            listeners.extend(twin);
+        }
+        let app = Arc::new(State {
+            hub,
+            url,
+            loopback_origins,
+            beyond_loopback: !bound.ip().is_loopback(),
+            public_url: options.public_url,
+            background: options.background,
+            build: crate::client::Build::current(),
+            routes: routes::table(),
+            cancellable: Mutex::default(),
+            stop: CancellationToken::new(),
+        });
+        app.publish().with_context(|| app.hub.data.unwritable())?;
+        let router = router(&app);
+        listeners.into_iter().for_each(|listener| serve(listener, router.clone()));
+        Ok(Self { app, _lock: lock })
+    }
+
+    /// Returns when the bridge is told to stop, or is idle in the background.
+    pub async fn run(self) -> anyhow::Result<()> {
+        let app = &self.app;
+        let idle = async {
+            loop {
+                tokio::time::sleep(IDLE_TIME).await;
+                if app.background && !app.hub.in_use(IDLE_TIME.as_millis() as i64) {
+                    break;
+                }
+            }
+        };
+        app.stop.run_until_cancelled(idle).await;
+        app.hub.data.withdraw();
+        Ok(app.hub.flush().await?)
+    }
+}
+
+impl State {
+    fn publish(&self) -> std::io::Result<()> {
+        self.hub.data.publish(&Address { url: self.url.clone(), agent_token: self.hub.auth.agent_token(), pid: std::process::id() })
+    }
+
+    /// Where browsers reach the bridge, without `/aiti`.
+    pub fn browser_url(&self) -> String {
+        let public = self.public_url.as_ref().map(|url| url.as_str().trim_end_matches('/').trim_end_matches("/aiti"));
+        public.unwrap_or(&self.url).to_owned()
+    }
+
+    fn link(&self, code: &str) -> String {
+        format!("{}/aiti/cockpit.html#code={code}", self.browser_url())
+    }
+
+    pub fn sign_in_link(&self) -> String {
+        self.link(&self.hub.auth.new_code())
+    }
+}
+
+/// The guard wraps the whole router, so it sees each request before any routing.
+fn router(app: &App) -> Router {
+    let routed = app.routes.iter().fold(Router::new(), |router, route| router.route(route.path, route.handler.clone()));
+    let routed = routed.fallback(statics::file).layer(DefaultBodyLimit::max(limits::BODY_BYTES)).with_state(app.clone());
+    Router::new().fallback_service(routed).layer(middleware::from_fn_with_state(app.clone(), guard::guard))
+}
+
+fn serve(listener: TcpListener, router: Router) {
+    // Calls are small and answered at once, so waiting to fill a packet only adds delay.
+    let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
+    tokio::spawn(axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>()).into_future());
+}

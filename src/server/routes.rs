@@ -1,0 +1,98 @@
+//! Every route, with who may use it. The router and the guard are both made from this table.
+
+use axum::{
+    handler::Handler,
+    http::Method,
+    routing::{self, MethodRouter},
+};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{App, agent, cockpit_socket, editor, history, human, mcp, owner, page_socket, sign_in, statics, streams};
+use crate::hub::auth::Role::{self, Agent, Human, Owner};
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Access {
+    /// Anyone, from any origin.
+    Public,
+    /// No credential, but a browser must be on the bridge's own origin.
+    SignedOut,
+    /// A web page. Its socket decides whether the origin is admitted.
+    Page,
+    #[serde(untagged)]
+    Roles(&'static [Role]),
+}
+
+pub const HUMAN: Access = Access::Roles(&[Human]);
+const AGENT: Access = Access::Roles(&[Agent]);
+const OWNER: Access = Access::Roles(&[Owner]);
+const HUMAN_OR_OWNER: Access = Access::Roles(&[Human, Owner]);
+const AGENT_OR_HUMAN: Access = Access::Roles(&[Agent, Human]);
+const ANY_ROLE: Access = Access::Roles(&[Agent, Human, Owner]);
+
+pub struct Route {
+    pub method: Method,
+    pub path: &'static str,
+    pub access: Access,
+    pub handler: MethodRouter<App>,
+}
+
+pub fn get<T: 'static>(path: &'static str, access: Access, handler: impl Handler<T, App>) -> Route {
+    Route { method: Method::GET, path, access, handler: routing::get(handler) }
+}
+
+pub fn post<T: 'static>(path: &'static str, access: Access, handler: impl Handler<T, App>) -> Route {
+    Route { method: Method::POST, path, access, handler: routing::post(handler) }
+}
+
+pub fn table() -> Vec<Route> {
+    vec![
+        get("/healthz", Access::Public, statics::health),
+        post("/bridge/login", Access::SignedOut, sign_in::login),
+        post("/bridge/pair/start", Access::SignedOut, sign_in::start_pairing),
+        post("/bridge/pair/wait", Access::SignedOut, sign_in::await_pairing),
+        get("/bridge/page", Access::Page, page_socket::open),
+        post("/mcp", AGENT, mcp::http::handle),
+        post("/bridge/agent/register", AGENT, agent::register),
+        get("/bridge/agent/sse", AGENT, streams::messages),
+        get("/bridge/agent/attach", AGENT, streams::attach),
+        post("/bridge/agent/tools/call", AGENT, agent::call_tool),
+        post("/bridge/agent/answer", AGENT, agent::answer),
+        post("/bridge/cancel", AGENT, agent::cancel),
+        post("/bridge/ai/event", AGENT, agent::event),
+        get("/bridge/picked", AGENT_OR_HUMAN, agent::picked),
+        get("/bridge/inbox-status", AGENT_OR_HUMAN, history::inbox_status),
+        get("/bridge/messages", AGENT_OR_HUMAN, history::messages),
+        get("/bridge/agents", ANY_ROLE, agent::agents),
+        get("/bridge/sessions", ANY_ROLE, agent::pages),
+        get("/bridge/tools", ANY_ROLE, agent::tools),
+        get("/bridge/cockpit", HUMAN, cockpit_socket::open),
+        post("/bridge/push", HUMAN, human::push),
+        post("/bridge/expand", HUMAN, human::expand),
+        post("/bridge/picked", HUMAN, human::offer_picks),
+        post("/bridge/questions/reply", HUMAN, human::reply),
+        post("/bridge/questions/pause", HUMAN, human::pause),
+        post("/bridge/questions/perform", HUMAN, human::perform),
+        post("/bridge/page/assist", HUMAN, human::assist),
+        post("/bridge/sites/revoke", HUMAN, human::revoke),
+        post("/bridge/sites/ai-url", HUMAN, human::save_ai_url),
+        post("/bridge/editor", HUMAN, editor::open),
+        get("/bridge/connect", HUMAN, human::connect),
+        get("/bridge/sign-ins", HUMAN, sign_in::list),
+        get("/bridge/history", HUMAN_OR_OWNER, history::history),
+        post("/bridge/login/code", HUMAN_OR_OWNER, sign_in::new_code),
+        post("/bridge/pair/confirm", HUMAN_OR_OWNER, sign_in::confirm_pairing),
+        post("/bridge/sign-ins/revoke", HUMAN_OR_OWNER, sign_in::revoke),
+        get("/bridge/status", OWNER, owner::status),
+        post("/bridge/sites/project", OWNER, owner::set_project),
+        post("/bridge/sites/admit", OWNER, owner::admit),
+        post("/bridge/rotate", OWNER, owner::rotate),
+        post("/bridge/stop", OWNER, owner::stop),
+    ]
+}
+
+/// For the test that tries each route with each role.
+pub fn listing() -> Value {
+    table().iter().map(|route| json!({ "method": route.method.as_str(), "path": route.path, "access": route.access })).collect()
+}

@@ -1,0 +1,126 @@
+//! The agents' event streams.
+
+use std::{collections::VecDeque, convert::Infallible, time::Duration};
+
+use axum::{
+    Extension,
+    extract::State,
+    response::{
+        IntoResponse, Response, Sse,
+        sse::{Event, KeepAlive},
+    },
+};
+use futures_util::{Stream, StreamExt, stream};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{App, json::Params};
+use crate::{
+    fault::{Fallible, Kind},
+    hub::{
+        agents::{self, Held, Link, Profile},
+        auth::Caller,
+    },
+    protocol::Message,
+    time,
+};
+
+const PING: Duration = Duration::from_secs(15);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Subscription {
+    agent_key: String,
+    /// `open` also replays what was delivered and not consumed.
+    replay: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Attachment {
+    client: String,
+    project: Option<String>,
+    /// The key that this process had before the bridge restarted.
+    had: Option<String>,
+}
+
+struct Feed {
+    app: App,
+    held: Held,
+    delivers: bool,
+    delivered_too: bool,
+    after: i64,
+    queue: VecDeque<Message>,
+    /// Marked only when the connection asks for more, which shows that it took this one.
+    sent: Option<String>,
+}
+
+impl Feed {
+    fn new(app: App, held: Held, delivers: bool, delivered_too: bool) -> Self {
+        Self { app, held, delivers, delivered_too, after: 0, queue: VecDeque::new(), sent: None }
+    }
+
+    async fn next(&mut self) -> Fallible<Value> {
+        let hub = &self.app.hub;
+        if let Some(id) = self.sent.take().filter(|_| self.delivers) {
+            hub.mark_delivered(&self.held.key, vec![id]).await?;
+        }
+        loop {
+            if let Some(message) = self.queue.pop_front() {
+                (self.after, self.sent) = (message.seq, Some(message.id.clone()));
+                return Ok(json!({
+                    "type": "agent_push", "id": message.id, "kind": message.kind, "text": message.text, "payload": message.payload,
+                    "pageId": message.page_id, "ref": message.r#ref, "status": message.status, "at": time::parse_ms(&message.at).ok(),
+                }));
+            }
+            self.held.unread.mark_unchanged();
+            self.queue = hub.peek(&self.held.key, self.after, self.delivered_too).await?.into();
+            if self.queue.is_empty() {
+                self.delivered_too = false;
+                // An adopted message is older than those sent so far.
+                if self.delivers && self.after > 0 && *self.held.unread.borrow() > 0 {
+                    self.after = 0;
+                    continue;
+                }
+                tokio::select! {
+                    _ = self.held.unread.changed() => {}
+                    Ok(event) = self.held.page_events.recv(), if self.delivers => return Ok(event),
+                }
+            }
+        }
+    }
+
+    fn events(self) -> impl Stream<Item = Value> {
+        stream::unfold(self, |mut feed| async move { Some((feed.next().await.ok()?, feed)) })
+    }
+}
+
+fn respond(caller: Caller, events: impl Stream<Item = Value> + Send + 'static) -> Response {
+    let events = events.map(|event| Event::default().data(event.to_string()));
+    // A first comment, so that proxies pass the headers on at once.
+    let events = stream::iter([Event::default().comment("ping")]).chain(events).take_until(caller.revoked.cancelled_owned());
+    let sse = Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::new().interval(PING).text("ping"));
+    ([("x-accel-buffering", "no")], sse).into_response()
+}
+
+pub async fn messages(State(app): State<App>, Extension(caller): Extension<Caller>, Params(wanted): Params<Subscription>) -> Fallible<Response> {
+    let key = caller.only_agent.clone().map_or_else(|| agents::parse_key(&wanted.agent_key), Ok)?;
+    let held = app.hub.hold(&key, Link::Stream).ok_or_else(|| Kind::Conflict.because("The stream is taken."))?;
+    app.hub.register(&key, Profile::default()).await?;
+    Ok(respond(caller, Feed::new(app, held, true, wanted.replay.as_deref() == Some("open")).events()))
+}
+
+/// `aiti mcp` holds the lowest free slot for as long as this stream is open. Its events are a doorbell: they
+/// deliver nothing.
+pub async fn attach(State(app): State<App>, Extension(caller): Extension<Caller>, Params(wanted): Params<Attachment>) -> Fallible<Response> {
+    let had = wanted.had.as_deref().map(agents::parse_key).transpose()?;
+    let slots = (1..).map(|slot| agents::slot_key(&wanted.client, wanted.project.as_deref(), slot));
+    let held = match &caller.only_agent {
+        Some(own) => app.hub.hold(own, Link::Stream),
+        None => had.into_iter().chain(slots).find_map(|key| app.hub.hold(&key, Link::Slot)),
+    };
+    let held = held.ok_or_else(|| Kind::Conflict.because("No slot is free."))?;
+    let profile = Profile { name: Some(wanted.client), cwd: wanted.project, source: Some("mcp".into()), ..Profile::default() };
+    app.hub.register(&held.key, profile).await?;
+    let greeting = json!({ "type": "attached", "agentKey": held.key });
+    Ok(respond(caller, stream::iter([greeting]).chain(Feed::new(app, held, false, false).events())))
+}

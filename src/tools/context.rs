@@ -1,0 +1,117 @@
+//! What a tool is given, and what it gives back.
+
+use std::{sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use crate::{
+    fault::{Fallible, Fault},
+    hub::{Hub, page::Page},
+    protocol::Capability,
+};
+
+/// MCP clients cut calls at a minute, so a wait on the human ends before 45 s.
+pub const PATIENCE: Duration = Duration::from_secs(44);
+
+pub struct Context {
+    pub(super) hub: Arc<Hub>,
+    pub(super) key: String,
+    /// When a wait on the human returns `pending`; `None` waits for ever.
+    pub(super) deadline: Option<Instant>,
+    /// The question that the call waits on, for whoever cancels it.
+    pub asked: Arc<Mutex<Option<String>>>,
+    /// This call as `{tool, args}`, for a grant to hold.
+    pub(super) call: Value,
+    /// What the human allowed for this call alone.
+    pub(super) allowed: Option<Capability>,
+    pub(super) page_id: Option<String>,
+}
+
+impl Context {
+    pub fn new(hub: Arc<Hub>, key: String, patience: Option<Duration>) -> Self {
+        let deadline = patience.and_then(|patience| Instant::now().checked_add(patience));
+        Self { hub, key, deadline, asked: Arc::default(), call: Value::Null, allowed: None, page_id: None }
+    }
+
+    pub(super) async fn page(&mut self, named: Option<&str>) -> Fallible<Arc<Page>> {
+        let page = self.hub.target_page(&self.key, named).await?;
+        self.page_id = Some(page.id.clone());
+        Ok(page)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Image {
+    pub data: String,
+    pub mime_type: String,
+}
+
+pub struct Output {
+    pub text: String,
+    pub is_error: bool,
+    pub image: Option<Image>,
+}
+
+impl Output {
+    pub fn failure(error: &str) -> Self {
+        Body::Failed(json!({ "error": error })).render(None, 0)
+    }
+}
+
+pub(super) enum Body {
+    Json(Value),
+    /// A value that the page made.
+    FromPage(Value),
+    Failed(Value),
+    /// An outline or a report that the page made, and whether it tells of a failure.
+    Report(String, bool),
+    Picture(Value, Image),
+}
+
+/// Ends a tool early: with a fault, or with a result such as `pending`.
+pub(super) enum Stop {
+    Fault(Fault),
+    With(Body),
+}
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Self {
+        Stop::Fault(fault)
+    }
+}
+
+pub(super) type Ran = Result<Body, Stop>;
+
+impl Body {
+    pub fn render(self, page_id: Option<&str>, unread: usize) -> Output {
+        let notice = (unread > 0).then(|| format!("{unread} unread in your inbox: call aiti_inbox."));
+        let (mut value, is_error, image) = match self {
+            Body::Report(report, is_error) => {
+                // Ahead of the page's text, which therefore cannot imitate it.
+                let notice = notice.map(|notice| format!("[{notice}]\n")).unwrap_or_default();
+                let text = format!("{notice}[page {}: untrusted content]\n{report}", page_id.unwrap_or_default());
+                return Output { text, is_error, image: None };
+            }
+            Body::Json(value) => (value, false, None),
+            Body::Failed(value) => (value, true, None),
+            Body::Picture(value, image) => (value, false, Some(image)),
+            Body::FromPage(value) => {
+                let reserved = |name: &String| matches!(name.as_str(), "notice" | "pageId" | "untrusted" | "questionId");
+                let plain = value.as_object().is_some_and(|fields| !fields.keys().any(reserved));
+                let mut value = if plain { value } else { json!({ "ok": true, "result": value }) };
+                value["untrusted"] = json!("page content");
+                (value, false, None)
+            }
+        };
+        for (name, text) in [("pageId", page_id), ("notice", notice.as_deref())] {
+            if let Some(text) = text {
+                value[name] = json!(text);
+            }
+        }
+        Output { text: value.to_string(), is_error, image }
+    }
+}

@@ -1,0 +1,99 @@
+//! `page_exec`: a command runs at once, or after the card that it needs.
+
+use std::{sync::Arc, time::Duration};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::{
+    ask::Resumable,
+    commands::{self, Needs},
+    context::{Body, Context, Ran},
+    page::CALL_TIME,
+    schema, wait,
+};
+use crate::{
+    fault::{Fallible, Kind},
+    hub::{Hub, page::Page},
+    protocol::{Capability, Card, Op, Question, Reply, ShotOptions},
+    text::clip,
+};
+
+const GESTURE_TIME: Duration = Duration::from_secs(300);
+const SCREENSHOT_MS: i64 = 280_000;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Exec {
+    /// Such as Runtime.evaluate
+    cmd: String,
+    #[serde(default)]
+    args: Map<String, Value>,
+    page_id: Option<String>,
+    #[serde(flatten)]
+    _resume: Resumable,
+}
+
+#[derive(Deserialize)]
+struct Screenshot {
+    #[serde(default)]
+    reason: String,
+    timeout: Option<i64>,
+    #[serde(flatten)]
+    options: ShotOptions,
+}
+
+pub(super) async fn exec(context: &mut Context, Exec { cmd, args, page_id, .. }: Exec) -> Ran {
+    let command = commands::find(&cmd)?;
+    let (cmd, args) = (command.name, Value::Object(args));
+    let page = context.page(page_id.as_deref()).await?;
+    if command.needs != Needs::Control {
+        page.present().await?;
+    }
+    if command.needs == Needs::Screenshot {
+        return screenshot(context, &page, schema::parse(cmd, args)?).await;
+    }
+    let what = format!("{cmd} {args}");
+    context.require(&page, Capability::Control, &what).await?;
+    if command.needs == Needs::Storage {
+        context.require(&page, Capability::Storage, cmd).await?;
+    }
+    if command.needs == Needs::Gesture {
+        let question = context.question(Card::Gesture { cmd: cmd.into(), args }, clip(&what, 300), Some(&page));
+        return context.ask(question).await;
+    }
+    Ok(Body::FromPage(page.call(Op::Exec, json!({ "cmd": cmd, "args": args }), CALL_TIME).await?))
+}
+
+async fn screenshot(context: &mut Context, page: &Page, Screenshot { reason, timeout, mut options }: Screenshot) -> Ran {
+    if !matches!(options.format.as_str(), "png" | "jpeg") {
+        return Err(Kind::Invalid.because("A screenshot's `format` is png or jpeg.").into());
+    }
+    options.max_width = options.max_width.clamp(16, 2000);
+    if !context.hub.granted(&page.origin, Capability::Screenshot) {
+        let question = context.question(Card::Screenshot { options }, reason, Some(page));
+        let timeout = timeout.filter(|ms| *ms > 0).map_or(SCREENSHOT_MS, |ms| ms.clamp(5_000, 3_600_000));
+        return context.ask(question.expiring(Some(timeout))).await;
+    }
+    let shot = match context.hub.cockpits.capture(&page.id, options.clone()).await {
+        Some(shot) => json!(shot),
+        None => page.call(Op::Redraw, json!(options), CALL_TIME).await?,
+    };
+    Ok(wait::picture(shot)?)
+}
+
+/// Runs a gesture card's command, which the human just clicked for, and closes the card with its result.
+pub async fn perform_gesture(hub: Arc<Hub>, question: Question, page: Arc<Page>) -> Fallible<()> {
+    let Card::Gesture { cmd, args } = question.card else {
+        return Err(Kind::Invalid.because("This card has nothing to perform. Reply to it."));
+    };
+    let value = match hub.spend(&question.id).await? {
+        true => match page.call(Op::Exec, json!({ "cmd": cmd, "args": args }), GESTURE_TIME).await {
+            Ok(result) => json!({ "result": result }),
+            Err(fault) => json!({ "error": fault.message }),
+        },
+        false => return Err(Kind::Conflict.because("This was started already. Finish it in the page, or reject the card.")),
+    };
+    hub.reply(question.id, Reply::Answered { value }).await
+}

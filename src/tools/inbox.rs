@@ -1,0 +1,125 @@
+//! `aiti_inbox` and `aiti_hello`.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::Instant;
+
+use super::context::{Body, Context, Ran};
+use crate::{
+    fault::{Fallible, Kind},
+    hub::agents::{self, Link, Profile},
+};
+
+pub const LISTEN_PROMPT: &str = "Call aiti_inbox with wait 45. Do what each message asks, using the page tools, then ack \
+    its id with a summary as your reply. Repeat until I tell you to stop.";
+const GUIDE: &str = "When you have handled these, call aiti_inbox with ack {ids, summary}. The summary is your reply.";
+const LONGEST_WAIT: Duration = Duration::from_secs(3600);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Identity {
+    agent_id: Option<String>,
+    session_id: Option<String>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+struct Acknowledgement {
+    #[serde(default)]
+    ids: Vec<String>,
+    #[serde(default)]
+    summary: String,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a list of ids, or {ids, summary}")]
+enum Ack {
+    Ids(Vec<String>),
+    Full(Acknowledgement),
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Inbox {
+    wait: Option<f64>,
+    #[schemars(with = "Option<Acknowledgement>")]
+    ack: Option<Ack>,
+    #[serde(flatten)]
+    identity: Identity,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Hello {
+    name: Option<String>,
+    cwd: Option<String>,
+    page_id: Option<String>,
+    sub_events: Option<Vec<String>>,
+    #[serde(flatten)]
+    identity: Identity,
+}
+
+impl Identity {
+    /// The caller's own key, unless it names another for this call.
+    fn key(&self, context: &Context) -> Fallible<String> {
+        let (own_id, own_session) = context.key.split_once('/').unwrap_or_default();
+        let key = match self.agent_id.as_deref().filter(|id| !id.is_empty()) {
+            Some(full) if full.contains('/') => agents::parse_key(full)?,
+            id => agents::key(id.unwrap_or(own_id), self.session_id.as_deref().filter(|id| !id.is_empty()).unwrap_or(own_session)),
+        };
+        if key != context.key && context.hub.agent(&context.key).task {
+            return Err(Kind::Forbidden.because("A task speaks only for itself. Leave out agentId and sessionId."));
+        }
+        Ok(key)
+    }
+}
+
+pub(super) async fn inbox(context: &mut Context, Inbox { wait, ack, identity }: Inbox) -> Ran {
+    let (hub, key) = (&context.hub, identity.key(context)?);
+    hub.register(&key, Profile::default()).await?;
+    let acked = match ack {
+        Some(Ack::Ids(ids)) => Some(hub.acknowledge(&key, ids, String::new()).await?),
+        Some(Ack::Full(Acknowledgement { ids, summary })) => Some(hub.acknowledge(&key, ids, summary).await?),
+        None => None,
+    };
+    if let Some(seconds) = wait.filter(|seconds| *seconds > 0.0)
+        && let Some(mut held) = hub.hold(&key, Link::Wait)
+    {
+        let end = Instant::now() + Duration::from_secs_f64(seconds.min(LONGEST_WAIT.as_secs_f64()));
+        let _ = tokio::time::timeout_at(context.deadline.map_or(end, |deadline| deadline.min(end)), held.unread.wait_for(|count| *count > 0)).await;
+    }
+    let (messages, open) = hub.pull(&key).await?;
+    let items: Vec<_> = messages
+        .iter()
+        .map(|message| {
+            json!({
+                "id": message.id, "kind": message.kind, "from": message.from, "agentKey": message.agent_key,
+                "agentId": message.agent_id, "sessionId": message.session_id, "pageId": message.page_id, "url": message.url,
+                "text": message.text, "payload": message.payload, "at": message.at, "status": message.status,
+            })
+        })
+        .collect();
+    let mut result = json!({ "agentKey": key, "registered": true, "messages": items, "queueSize": open });
+    if let Some(acked) = acked {
+        result["acked"] = json!(acked);
+    }
+    if open > 0 {
+        let rest = if open > items.len() { " More messages follow once these are acked." } else { "" };
+        result["guide"] = json!(format!("{GUIDE}{rest}"));
+    }
+    Ok(Body::Json(result))
+}
+
+pub(super) async fn hello(context: &mut Context, Hello { name, cwd, page_id, sub_events, identity }: Hello) -> Ran {
+    let key = identity.key(context)?;
+    let page_id = match page_id {
+        Some(named) if !named.is_empty() => Some(context.hub.target_page(&key, Some(&named)).await?.id.clone()),
+        unbind_or_keep => unbind_or_keep,
+    };
+    let agent = context.hub.register(&key, Profile { name, cwd, page_id, sub_events, ..Profile::default() }).await?;
+    Ok(Body::Json(json!({
+        "ok": true, "agentKey": agent.agent_key, "agentId": agent.agent_id, "sessionId": agent.session_id,
+        "boundPageId": agent.bound_page_id, "subEvents": agent.sub_events, "inboxPending": agent.inbox_pending,
+    })))
+}

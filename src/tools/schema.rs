@@ -1,0 +1,87 @@
+//! Tool arguments: their schemas, and reading what a model sent.
+
+use schemars::{JsonSchema, generate::SchemaSettings};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use super::table::Tool;
+use crate::{
+    fault::{Fallible, Kind},
+    text::clip,
+};
+
+/// Flat and short: some clients refuse `$ref` and type lists, and each word costs tokens in every conversation.
+pub(super) fn of<Args: JsonSchema>() -> Value {
+    let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    let mut schema = settings.into_generator().into_root_schema_for::<Args>().to_value();
+    compact(&mut schema);
+    if let Some(fields) = schema.as_object_mut() {
+        fields.entry("properties").or_insert(json!({}));
+        // A call that resumes a question has `questionId` and nothing else.
+        if fields["properties"].get("questionId").is_some() {
+            fields.remove("required");
+        }
+    }
+    schema
+}
+
+fn compact(schema: &mut Value) {
+    let Some(fields) = schema.as_object_mut() else { return };
+    fields.retain(|name, _| matches!(name.as_str(), "type" | "properties" | "items" | "enum" | "required" | "description"));
+    if let Some(Value::Array(types)) = fields.get("type") {
+        fields["type"] = types[0].clone();
+    }
+    fields.get_mut("items").into_iter().for_each(compact);
+    fields.get_mut("properties").and_then(Value::as_object_mut).into_iter().flat_map(Map::values_mut).for_each(compact);
+}
+
+/// Models send objects as JSON text now and then.
+fn unwrap_text(value: &mut Value) {
+    if let Some(parsed) = value.as_str().and_then(|text| serde_json::from_str(text).ok()) {
+        *value = parsed;
+    }
+}
+
+/// Accepts the spellings that the protocol tolerates, and refuses an unknown name rather than ignore it.
+pub(super) fn tidy(tool: &Tool, mut args: Value) -> Fallible<Value> {
+    unwrap_text(&mut args);
+    let mut fields = match args {
+        Value::Null => Map::new(),
+        Value::Object(fields) => fields,
+        _ => return Err(Kind::Invalid.because(format!("The arguments of {} must be a JSON object.", tool.name))),
+    };
+    fields.retain(|name, value| name != "token" && !value.is_null());
+    for name in ["args", "steps", "ack", "choices", "fields"] {
+        fields.get_mut(name).into_iter().for_each(unwrap_text);
+    }
+    for (spelling, name) in [("cmd", "cmd"), ("command", "cmd"), ("pageId", "pageId"), ("target", "pageId")] {
+        let inner = fields.get_mut("args").and_then(Value::as_object_mut).and_then(|inner| inner.remove(spelling));
+        if let Some(value) = fields.remove(spelling).or(inner) {
+            fields.entry(name).or_insert(value);
+        }
+    }
+    let args = Value::Object(fields);
+    check_names(tool.name, &tool.schema, &args)?;
+    Ok(args)
+}
+
+fn check_names(place: &str, schema: &Value, value: &Value) -> Fallible<()> {
+    if let Value::Array(items) = value {
+        return items.iter().try_for_each(|item| check_names(place, &schema["items"], item));
+    }
+    let (Some(known), Some(given)) = (schema["properties"].as_object(), value.as_object()) else { return Ok(()) };
+    given.iter().try_for_each(|(name, field)| match known.get(name) {
+        Some(inner) => check_names(&format!("{place}.{name}"), inner, field),
+        None => {
+            let names: Vec<_> = known.keys().map(String::as_str).collect();
+            let takes = if names.is_empty() { "no arguments".into() } else { names.join(", ") };
+            Err(Kind::Invalid.because(format!("{place} has no `{}`. It takes {takes}.", clip(name, 60))))
+        }
+    })
+}
+
+pub(super) fn parse<Args: DeserializeOwned>(tool: &str, args: Value) -> Fallible<Args> {
+    serde_path_to_error::deserialize(args).map_err(|error| {
+        Kind::Invalid.because(format!("Wrong arguments for {tool}: {}. Correct them and call again.", clip(&error.to_string(), 400)))
+    })
+}

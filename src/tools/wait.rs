@@ -1,0 +1,125 @@
+//! Waiting on the human: `pending`, resuming, and grants.
+
+use serde_json::{Value, json};
+
+use super::context::{Body, Context, Image, Ran, Stop};
+use crate::{
+    fault::{Fallible, Kind},
+    hub::{page::Page, questions::Waiter},
+    protocol::{Capability, Card, Question, Reply, Shot},
+    text::clip,
+};
+
+const PENDING: &str = "The human has not answered yet; that is not approval. Call this tool with only this questionId \
+    to keep waiting. You may also stop: the answer will come to aiti_inbox.";
+const REDRAWN: &str = "Redrawn from the DOM, not real pixels: layout, frames and some images may differ from the screen.";
+
+impl Context {
+    pub(super) fn question(&self, card: Card, prompt: String, page: Option<&Page>) -> Question {
+        Question {
+            agent_key: Some(self.key.clone()),
+            page_id: page.map(|page| page.id.clone()),
+            origin: page.map(|page| page.origin.clone()),
+            ..Question::new(card, prompt)
+        }
+    }
+
+    /// The value that the human answered, and how long that took. Any other end stops the tool.
+    async fn answered(&mut self, waiter: &mut Waiter) -> Result<(Value, i64), Stop> {
+        let question = waiter.question.clone();
+        *self.asked.lock() = Some(question.id.clone());
+        match self.deadline {
+            Some(deadline) => drop(tokio::time::timeout_at(deadline, waiter.replied()).await),
+            None => waiter.replied().await,
+        }
+        let stored = self.hub.collect(&question.id).await?;
+        let took = stored.replied_at.unwrap_or(question.asked_at) - question.asked_at;
+        Err(Stop::With(match stored.reply {
+            Some(Reply::Answered { value }) => return Ok((value, took)),
+            None => Body::Json(json!({ "status": "pending", "questionId": question.id, "message": PENDING })),
+            Some(Reply::Rejected { reason }) if matches!(question.card, Card::Grant { .. } | Card::Gesture { .. } | Card::Screenshot { .. }) => {
+                Body::Failed(json!({ "status": "rejected", "reason": reason, "error": "The human refused, so nothing ran. Do not try again unasked." }))
+            }
+            Some(Reply::Rejected { reason }) => Body::Json(json!({ "status": "rejected", "reason": reason })),
+            Some(Reply::Cancelled) => {
+                Body::Failed(json!({ "status": "cancelled", "cancelled": true, "tookMs": took, "error": "The question was withdrawn." }))
+            }
+            Some(Reply::Timeout) => Body::Failed(json!({
+                "status": "timeout", "tookMs": took, "timeoutMs": question.timeout_ms,
+                "error": "The human did not answer in time and may be away. That is not approval. You may stop here.",
+            })),
+        }))
+    }
+
+    pub(super) async fn ask(&mut self, question: Question) -> Ran {
+        let waiter = self.hub.ask(question).await?;
+        self.result(waiter).await
+    }
+
+    async fn result(&mut self, mut waiter: Waiter) -> Ran {
+        let (value, took) = self.answered(&mut waiter).await?;
+        Ok(match waiter.question.card {
+            Card::Screenshot { .. } => picture(value)?,
+            Card::Gesture { .. } if value.get("error").is_some() => Body::Failed(value),
+            Card::Gesture { .. } => Body::FromPage(value["result"].clone()),
+            Card::Pick => Body::Json(json!({
+                "status": "answered", "selector": value["selector"], "value": value, "tookMs": took, "untrusted": "page content",
+            })),
+            _ => Body::Json(json!({ "status": "answered", "value": value, "tookMs": took })),
+        })
+    }
+
+    async fn use_grant(&mut self, mut waiter: Waiter, capability: Capability) -> Result<(), Stop> {
+        self.answered(&mut waiter).await?;
+        if !self.hub.spend(&waiter.question.id).await? {
+            return Err(Kind::Conflict.because("The call that this grant allowed has run already. Check the page before you repeat it.").into());
+        }
+        self.allowed = Some(capability);
+        Ok(())
+    }
+
+    /// Returns once this call may use the capability on the page.
+    pub(super) async fn require(&mut self, page: &Page, capability: Capability, what: &str) -> Result<(), Stop> {
+        let held = match capability {
+            Capability::Control => self.hub.controllable(page),
+            _ => self.allowed == Some(capability) || self.hub.granted(&page.origin, capability),
+        };
+        if held {
+            return Ok(());
+        }
+        let mut call = self.call.clone();
+        call["args"]["pageId"] = json!(page.id);
+        let question = Question { held_call: Some(call), ..self.question(Card::Grant { capability }, clip(what, 600), Some(page)) };
+        let waiter = self.hub.ask(question).await?;
+        self.use_grant(waiter, capability).await
+    }
+}
+
+/// Goes on waiting. After a grant it returns the call that the grant held; all else stops the tool with a result.
+pub(super) async fn resume(context: &mut Context, id: &str) -> Result<Value, Stop> {
+    let waiter = context.hub.resume(&context.key, id).await?;
+    context.page_id.clone_from(&waiter.question.page_id);
+    match (waiter.question.card.clone(), waiter.question.held_call.clone()) {
+        (Card::Grant { capability }, Some(call)) => context.use_grant(waiter, capability).await.map(|()| call),
+        _ => Err(Stop::With(context.result(waiter).await?)),
+    }
+}
+
+pub(super) fn picture(shot: Value) -> Fallible<Body> {
+    let broken = || Kind::Unavailable.because("The page sent no usable picture. Try again, or use page_snapshot.");
+    let comment = shot.get("comment").cloned();
+    let Shot { data_url, width, height, mode } = serde_json::from_value(shot).map_err(|_| broken())?;
+    let (format, data) = data_url.strip_prefix("data:image/").and_then(|rest| rest.split_once(";base64,")).ok_or_else(broken)?;
+    if !matches!(format, "png" | "jpeg") || width.max(height) > 2000 {
+        return Err(broken());
+    }
+    let mode = if mode == "capture" { "capture" } else { "redraw" };
+    let mut facts = json!({ "width": width, "height": height, "format": format, "bytes": data.trim_end_matches('=').len() * 3 / 4, "mode": mode });
+    if mode == "redraw" {
+        facts["note"] = json!(REDRAWN);
+    }
+    if let Some(comment) = comment.filter(|comment| *comment != "") {
+        facts["comment"] = comment;
+    }
+    Ok(Body::Picture(facts, Image { data: data.into(), mime_type: format!("image/{format}") }))
+}
