@@ -42,9 +42,14 @@ fn build() -> Result<(), Box<dyn std::error::Error>> {
 fn run(command: &mut Command) -> Result<(), String> {
     let name = command.get_program().display().to_string();
     let status = command.stdout(io::stderr()).status().map_err(|cause| {
-        format!("Could not run `{name}` ({cause}). Building aiti needs Node 20.19+ with npm: install it, then build again.")
+        format!(
+            "Could not run `{name}` ({cause}). Building aiti needs Node 20.19+ with npm: install it, then build again."
+        )
     })?;
-    status.success().then_some(()).ok_or(format!("`{name}` failed while building the web files. `cargo build -vv` shows why."))
+    status
+        .success()
+        .then_some(())
+        .ok_or(format!("`{name}` failed while building the web files. `cargo build -vv` shows why."))
 }
 
 fn remove(folder: &Path) -> io::Result<()> {

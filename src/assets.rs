@@ -27,7 +27,13 @@ pub fn get(path: &str) -> Option<Cow<'static, [u8]>> {
 pub fn extract(folder: &str, out: &Path) -> io::Result<()> {
     let entries: Vec<PathBuf> = match &*REPLACEMENT {
         Some(build) => fs::read_dir(build.join(folder))?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?,
-        None => BUILT.get_dir(folder).ok_or(io::ErrorKind::NotFound)?.entries().iter().map(|entry| entry.path().into()).collect(),
+        None => BUILT
+            .get_dir(folder)
+            .ok_or(io::ErrorKind::NotFound)?
+            .entries()
+            .iter()
+            .map(|entry| entry.path().into())
+            .collect(),
     };
     fs::create_dir_all(out)?;
     for name in entries.iter().filter_map(|entry| entry.file_name()) {

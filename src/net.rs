@@ -28,7 +28,11 @@ pub fn origin(url: &Url) -> String {
 /// Never ends whatever holds the port. `flag` is how the user chooses another.
 pub async fn listen(host: &str, port: u16, flag: &str) -> anyhow::Result<TcpListener> {
     TcpListener::bind((host, port)).await.map_err(|cause| match cause.kind() {
-        io::ErrorKind::AddrInUse => anyhow!("Another program uses port {port}. Stop it, or choose another port with {flag}."),
-        _ => anyhow!("Cannot listen on {host}:{port} ({cause}). Check the address, or choose another port with {flag}."),
+        io::ErrorKind::AddrInUse => {
+            anyhow!("Another program uses port {port}. Stop it, or choose another port with {flag}.")
+        }
+        _ => {
+            anyhow!("Cannot listen on {host}:{port} ({cause}). Check the address, or choose another port with {flag}.")
+        }
     })
 }

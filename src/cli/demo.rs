@@ -18,7 +18,8 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
-    let settings: String = place.data.client_environment().iter().map(|(name, value)| format!("{name}={} ", word(value))).collect();
+    let settings: String =
+        place.data.client_environment().iter().map(|(name, value)| format!("{name}={} ", word(value))).collect();
     let Some(server) = args.serve.start(place).await? else { return Ok(ExitCode::SUCCESS) };
     // Not under the data directory: an agent works in this folder, and the credentials are there.
     let folder = match args.dir {
@@ -27,6 +28,10 @@ pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     };
     let app = demo::start(&server.app, &folder, args.demo_port).await?;
     let root = super::project(Some(folder))?;
+    // A task's diff and undo need a repository. Without git the rest of the demo still works.
+    if !crate::files::project_root(root.as_ref()).join(".git").exists() {
+        let _ = std::process::Command::new("git").args(["init", "--quiet"]).current_dir(&root).output();
+    }
     let origins = [app.clone(), app.replace("127.0.0.1", "localhost")];
     for origin in origins {
         let root = root.clone();

@@ -1,13 +1,11 @@
 //! `aiti join`: how a dev server's plugin gets a bridge.
 
-use std::{path::PathBuf, process::ExitCode, time::Duration};
+use std::{path::PathBuf, process::ExitCode};
 
 use reqwest::Method;
 use serde_json::json;
 
 use crate::client::{self, Place};
-
-const CHECK: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,22 +17,16 @@ pub struct Args {
     root: Option<PathBuf>,
 }
 
-pub async fn run(args: Args, mut place: Place) -> anyhow::Result<ExitCode> {
+pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     let (root, bridge) = (super::project(args.root)?, place.join_or_start().await?);
     for origin in args.origin {
-        client::json(bridge.owner(Method::POST, "/bridge/sites/project").json(&json!({ "origin": origin, "root": root }))).await?;
+        client::json(
+            bridge.owner(Method::POST, "/bridge/sites/project").json(&json!({ "origin": origin, "root": root })),
+        )
+        .await?;
     }
     super::say(json!({ "url": bridge.url }).to_string());
-    // The pages have this port in their script tag.
-    place.port = url::Url::parse(&bridge.url)?.port().unwrap_or(place.port);
-    let keep = async {
-        loop {
-            tokio::time::sleep(CHECK).await;
-            if let Err(error) = place.join_or_start().await {
-                break error;
-            }
-        }
-    };
+    let keep = place.keep_running(&bridge);
     let (mut input, mut nowhere) = (tokio::io::stdin(), tokio::io::sink());
     tokio::select! { error = keep => Err(error), _ = tokio::io::copy(&mut input, &mut nowhere) => Ok(ExitCode::SUCCESS) }
 }

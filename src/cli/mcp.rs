@@ -1,6 +1,9 @@
 //! `aiti mcp`
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
 use crate::{client::Place, server::mcp::stdio};
 
@@ -15,6 +18,10 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
-    stdio::serve(Place { url: args.url.or(place.url.clone()), ..place }, super::project(args.project)?).await?;
+    // An editor with no folder open passes its placeholder unexpanded, or starts us in the home folder.
+    let root = super::project(args.project.filter(|folder| folder.is_dir()))?;
+    let anywhere =
+        Path::new(&root).parent().is_none() || etcetera::home_dir().is_ok_and(|home| home == Path::new(&root));
+    stdio::serve(Place { url: args.url.or(place.url.clone()), ..place }, (!anywhere).then_some(root)).await?;
     Ok(ExitCode::SUCCESS)
 }

@@ -74,7 +74,9 @@ fn command() -> clap::Command {
 }
 
 pub fn main() -> ExitCode {
-    std::panic::set_hook(Box::new(|panic| eprintln!("aiti: internal error, please report it: {}", printable(&panic.to_string()))));
+    std::panic::set_hook(Box::new(|panic| {
+        eprintln!("aiti: internal error, please report it: {}", printable(&panic.to_string()))
+    }));
     // Standard output belongs to MCP and to results.
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).with_ansi(false).init();
     let cli = Cli::parse_from(arguments());
@@ -97,7 +99,11 @@ pub fn main() -> ExitCode {
 /// Under the name `mosaic-orchestrator-run`, the binary is `aiti task run`.
 fn arguments() -> Vec<OsString> {
     let mut arguments: Vec<_> = std::env::args_os().collect();
-    if arguments.first().and_then(|name| Path::new(name).file_stem()).is_some_and(|name| name == "mosaic-orchestrator-run") {
+    if arguments
+        .first()
+        .and_then(|name| Path::new(name).file_stem())
+        .is_some_and(|name| name == "mosaic-orchestrator-run")
+    {
         arguments.splice(1..1, ["task".into(), "run".into()]);
     }
     arguments
@@ -129,7 +135,8 @@ fn say(text: impl AsRef<str>) {
 /// The folder that `--project` or the like names, else the repository around the working directory.
 fn project(chosen: Option<PathBuf>) -> anyhow::Result<String> {
     let root = match chosen {
-        Some(folder) => dunce::canonicalize(&folder).map_err(|cause| anyhow::anyhow!("Cannot use the folder {}: {cause}", folder.display()))?,
+        Some(folder) => dunce::canonicalize(&folder)
+            .map_err(|cause| anyhow::anyhow!("Cannot use the folder {}: {cause}", folder.display()))?,
         None => crate::files::project_root(&std::env::current_dir()?),
     };
     Ok(root.display().to_string())

@@ -41,7 +41,8 @@ impl Args {
             if let Some(lock) = place.data.lock()? {
                 prepare_process();
                 let Place { data, host, port, .. } = place;
-                let options = Options { data, host, port, public_url: self.public_url.clone(), background: self.background };
+                let options =
+                    Options { data, host, port, public_url: self.public_url.clone(), background: self.background };
                 let server = Server::start(options, lock).await?;
                 let (signalled, stop) = (signal()?, server.app.stop.clone());
                 tokio::spawn(async move {
@@ -53,11 +54,17 @@ impl Args {
             match place.find().await? {
                 Some(_) if self.background => return Ok(None),
                 Some(bridge) if bridge.background() => place.stop(&bridge).await?,
-                Some(bridge) => bail!("A bridge is running already at {}. `aiti open` signs you in, and `aiti stop` ends it.", bridge.url),
+                Some(bridge) => bail!(
+                    "A bridge is running already at {}. `aiti open` signs you in, and `aiti stop` ends it.",
+                    bridge.url
+                ),
                 None => tokio::time::sleep(Duration::from_millis(50)).await,
             }
         }
-        bail!("Another bridge holds {} and does not answer. End it, or pass another --data-dir.", place.data.path().display())
+        bail!(
+            "Another bridge holds {} and does not answer. End it, or pass another --data-dir.",
+            place.data.path().display()
+        )
     }
 }
 

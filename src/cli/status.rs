@@ -17,7 +17,11 @@ pub struct Args {
 
 pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     let Some(bridge) = place.find().await? else {
-        say(if args.json { json!({ "running": false }).to_string() } else { "No bridge is running. Start one with `aiti serve`.".into() });
+        say(if args.json {
+            json!({ "running": false }).to_string()
+        } else {
+            "No bridge is running. Start one with `aiti serve`.".into()
+        });
         return Ok(ExitCode::FAILURE);
     };
     let mut status = client::json(bridge.owner(Method::GET, "/bridge/status")).await?;
@@ -27,16 +31,35 @@ pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let text = |value: &Value| value.as_str().unwrap_or("-").replace('\n', " ");
-    let rows = |list: &str, flag: &'static str| status[list].as_array().into_iter().flatten().filter(move |row| row[flag] == true);
-    say(format!("aiti {} at {} (pid {}), data in {}", text(&status["version"]), bridge.url, status["pid"], text(&status["dataDir"])));
+    let rows = |list: &str, flag: &'static str| {
+        status[list].as_array().into_iter().flatten().filter(move |row| row[flag] == true)
+    };
+    say(format!(
+        "aiti {} at {} (pid {}), data in {}",
+        text(&status["version"]),
+        bridge.url,
+        status["pid"],
+        text(&status["dataDir"])
+    ));
     say(format!("\nPages: {}", rows("pages", "active").count()));
     for page in rows("pages", "active") {
-        say(format!("  {}  {}  {}  {}", text(&page["pageId"]), text(&page["url"]), page["title"], text(&page["deviceLabel"])));
+        say(format!(
+            "  {}  {}  {}  {}",
+            text(&page["pageId"]),
+            text(&page["url"]),
+            page["title"],
+            text(&page["deviceLabel"])
+        ));
     }
     say(format!("Agents: {}", rows("agents", "present").count()));
     for agent in rows("agents", "present") {
         let listening = if agent["listening"] == true { "listening" } else { "not listening" };
-        say(format!("  {}  {}  {listening}, {} open", text(&agent["agentKey"]), text(&agent["cwd"]), agent["inboxPending"]));
+        say(format!(
+            "  {}  {}  {listening}, {} open",
+            text(&agent["agentKey"]),
+            text(&agent["cwd"]),
+            agent["inboxPending"]
+        ));
     }
     say(format!("Open questions: {}", status["openQuestions"]));
     Ok(ExitCode::SUCCESS)

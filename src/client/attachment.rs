@@ -14,7 +14,8 @@ use super::{Bridge, Place};
 const RETRY: Duration = Duration::from_millis(500);
 /// The bridge pings every 15 s.
 const SILENCE: Duration = Duration::from_secs(60);
-const LOST: &str = "The bridge went away during the call, so its result is unknown. Check the page before you repeat an action.";
+const LOST: &str =
+    "The bridge went away during the call, so its result is unknown. Check the page before you repeat an action.";
 
 #[derive(Clone)]
 enum Tie {
@@ -32,7 +33,7 @@ pub struct Attachment {
 struct Keeper<Ring> {
     place: Place,
     client: String,
-    project: String,
+    project: Option<String>,
     key: Option<String>,
     tie: watch::Sender<Tie>,
     ring: Ring,
@@ -40,7 +41,14 @@ struct Keeper<Ring> {
 
 impl<Ring: Fn(&Value)> Keeper<Ring> {
     async fn hold(&mut self, bridge: Bridge) -> anyhow::Result<()> {
-        let query = [("client", Some(&self.client)), ("project", Some(&self.project)), ("had", self.key.as_ref())];
+        // The doctor's probe and a task's agent leave the cockpit's messages to the user's own agents.
+        let aside = (self.client == "aiti-doctor" || std::env::var_os("AITI_TASK_ID").is_some()).to_string();
+        let query = [
+            ("client", Some(&self.client)),
+            ("project", self.project.as_ref()),
+            ("had", self.key.as_ref()),
+            ("aside", Some(&aside)),
+        ];
         let query: Vec<_> = query.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
         let response = super::accepted(bridge.agent(Method::GET, "/bridge/agent/attach").query(&query)).await?;
         let chunks = futures_util::stream::unfold(response, |mut response| async {
@@ -79,7 +87,12 @@ impl<Ring: Fn(&Value)> Keeper<Ring> {
 
 impl Attachment {
     /// `ring` hears of each undelivered message.
-    pub fn start(place: Place, client: String, project: String, ring: impl Fn(&Value) + Send + Sync + 'static) -> Self {
+    pub fn start(
+        place: Place,
+        client: String,
+        project: Option<String>,
+        ring: impl Fn(&Value) + Send + Sync + 'static,
+    ) -> Self {
         let (tie, wanted) = (watch::Sender::new(Tie::Joining), Arc::new(Notify::new()));
         tokio::spawn(Keeper { place, client, project, key: None, tie: tie.clone(), ring }.keep(wanted.clone()));
         Self { tie, wanted }
@@ -107,14 +120,19 @@ impl Attachment {
             let (bridge, key) = &*self.joined().await?;
             body["agentKey"] = json!(key);
             let bytes = serde_json::to_vec(&body)?;
-            anyhow::ensure!(bytes.len() <= crate::limits::BODY_BYTES, "A request may have at most 16 MiB. Send less at a time.");
+            anyhow::ensure!(
+                bytes.len() <= crate::limits::BODY_BYTES,
+                "A request may have at most 16 MiB. Send less at a time."
+            );
             let error = match super::json(bridge.agent(Method::POST, "/bridge/agent/tools/call").body(bytes)).await {
                 Ok(answer) => return Ok(answer),
                 Err(error) => error,
             };
             match error.downcast_ref::<reqwest::Error>() {
                 Some(cause) if cause.is_connect() => {
-                    tokio::time::timeout(Duration::from_secs(5), tie.changed()).await.context("The bridge takes no connections. Run `aiti doctor`.")??;
+                    tokio::time::timeout(Duration::from_secs(5), tie.changed())
+                        .await
+                        .context("The bridge takes no connections. Run `aiti doctor`.")??;
                 }
                 Some(_) => return Err(anyhow!(LOST)),
                 None => return Err(error),

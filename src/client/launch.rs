@@ -14,6 +14,7 @@ use super::{Bridge, Place};
 use crate::VERSION;
 
 const START_TIME: Duration = Duration::from_secs(30);
+const KEEP_CHECK: Duration = Duration::from_secs(3);
 const POLL: Duration = Duration::from_millis(15);
 
 /// Orders binaries: by version, then by when the file was written.
@@ -23,7 +24,8 @@ pub struct Build(Vec<u64>, u64);
 impl Build {
     pub fn current() -> Self {
         static OWN: std::sync::LazyLock<Build> = std::sync::LazyLock::new(|| {
-            let written = std::env::current_exe().and_then(fs::metadata).and_then(|file| file.modified()).unwrap_or(UNIX_EPOCH);
+            let written =
+                std::env::current_exe().and_then(fs::metadata).and_then(|file| file.modified()).unwrap_or(UNIX_EPOCH);
             let numbers = VERSION.split(['.', '-']).map_while(|part| part.parse().ok()).collect();
             Build(numbers, written.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs())
         });
@@ -32,6 +34,10 @@ impl Build {
 }
 
 impl Bridge {
+    pub fn port(&self) -> Option<u16> {
+        url::Url::parse(&self.url).ok()?.port()
+    }
+
     /// Whether a client started it, and it therefore gives way.
     pub fn background(&self) -> bool {
         self.health.background
@@ -42,14 +48,29 @@ impl Place {
     pub async fn join_or_start(&self) -> anyhow::Result<Bridge> {
         let mut port = self.port;
         if let Some(bridge) = self.find().await? {
-            if self.url.is_some() || !bridge.background() || bridge.health.build >= Build::current() || self.busy(&bridge).await {
+            if self.url.is_some()
+                || !bridge.background()
+                || bridge.health.build >= Build::current()
+                || self.busy(&bridge).await
+            {
                 return Ok(bridge);
             }
             // Open pages know the old one's port.
-            port = url::Url::parse(&bridge.url)?.port().unwrap_or(port);
+            port = bridge.port().unwrap_or(port);
             self.stop(&bridge).await?;
         }
         self.start(port).await
+    }
+
+    /// Starts the bridge again whenever it is gone, at the port that the pages know. Returns only why it cannot.
+    pub async fn keep_running(&self, bridge: &Bridge) -> anyhow::Error {
+        let place = Place { port: bridge.port().unwrap_or(self.port), ..self.clone() };
+        loop {
+            tokio::time::sleep(KEEP_CHECK).await;
+            if let Err(error) = place.join_or_start().await {
+                return error;
+            }
+        }
     }
 
     /// A bridge that runs a task is replaced later.
@@ -82,10 +103,14 @@ impl Place {
         let log = File::options().create(true).append(true).open(&log_path).with_context(|| self.data.unwritable())?;
         let logged = log.metadata()?.len() as usize;
         let mut command = Command::new(std::env::current_exe()?);
-        command.args(["serve", "--background", "--host", &self.host, "--port", &port.to_string(), "--data-dir"]).arg(self.data.path());
+        command
+            .args(["serve", "--background", "--host", &self.host, "--port", &port.to_string(), "--data-dir"])
+            .arg(self.data.path());
         command.current_dir(self.data.path()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
         detach(&mut command);
-        let mut child = tokio::process::Command::from(command).spawn().context("Cannot start the bridge. Run `aiti serve` yourself")?;
+        let mut child = tokio::process::Command::from(command)
+            .spawn()
+            .context("Cannot start the bridge. Run `aiti serve` yourself")?;
         let begun = Instant::now();
         loop {
             // One that lost the race to another client's exits with success.

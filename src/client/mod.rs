@@ -48,13 +48,15 @@ struct Health {
 
 /// Never through a system proxy or after a redirect, since requests carry tokens.
 pub fn http() -> reqwest::ClientBuilder {
+    #[expect(deprecated, reason = "ring lacks post-quantum ciphers, but needs no CMake; our peers are dev servers")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).tcp_nodelay(true)
 }
 
 fn request(method: Method, url: String) -> RequestBuilder {
     // Loading the system's certificates takes longer than a whole local call, so plain HTTP goes without.
-    static PLAIN: LazyLock<reqwest::Client> = LazyLock::new(|| http().tls_certs_only([]).build().expect("a client without TLS"));
+    static PLAIN: LazyLock<reqwest::Client> =
+        LazyLock::new(|| http().tls_certs_only([]).build().expect("a client without TLS"));
     static SECURE: LazyLock<reqwest::Client> = LazyLock::new(|| http().build().unwrap_or_else(|_| PLAIN.clone()));
     if url.starts_with("https:") { &*SECURE } else { &*PLAIN }.request(method, url)
 }
@@ -96,8 +98,11 @@ impl Place {
         };
         let challenge = secret::id();
         let probe = request(Method::GET, format!("{url}/aiti/healthz?challenge={challenge}")).timeout(PROBE_TIME);
-        let health: Health = json(probe).await.ok().and_then(|health| serde_json::from_value(health).ok()).unwrap_or_default();
-        let own_token = stored.map(|stored| stored.agent_token).filter(|token| secret::same(&secret::proof(token, &challenge), &health.proof));
+        let health: Health =
+            json(probe).await.ok().and_then(|health| serde_json::from_value(health).ok()).unwrap_or_default();
+        let own_token = stored
+            .map(|stored| stored.agent_token)
+            .filter(|token| secret::same(&secret::proof(token, &challenge), &health.proof));
         let owner_key = own_token.as_ref().and_then(|_| self.data.credential(Credential::Owner)).unwrap_or_default();
         match given_token.filter(|_| health.name == "aiti").or(own_token) {
             Some(agent_token) => Ok(Some(Bridge { url, agent_token, owner_key, health })),
@@ -106,12 +111,10 @@ impl Place {
                 "The bridge at {url} is not the one of {}. Set AITI_BRIDGE_URL to what `aiti url` prints on its machine.",
                 self.data.path().display()
             ),
-            None => bail!("No aiti bridge answers at {url}. Start it there with `aiti serve`, or unset AITI_BRIDGE_URL."),
+            None => {
+                bail!("No aiti bridge answers at {url}. Start it there with `aiti serve`, or unset AITI_BRIDGE_URL.")
+            }
         }
-    }
-
-    pub async fn running(&self) -> anyhow::Result<Bridge> {
-        self.find().await?.context("No bridge is running. Start one with `aiti serve`.")
     }
 }
 

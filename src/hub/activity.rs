@@ -35,7 +35,8 @@ impl Hub {
     pub(super) fn save_activity(&self, db: &Db) -> Fallible<()> {
         let rows = std::mem::take(&mut *self.unsaved_activity.lock());
         if !rows.is_empty() {
-            let saved: Vec<_> = store::atomically(db, || rows.into_iter().map(|row| messages::insert(db, row)).collect())?;
+            let saved: Vec<_> =
+                store::atomically(db, || rows.into_iter().map(|row| messages::insert(db, row)).collect())?;
             saved.iter().for_each(|row| self.cockpits.show(row));
         }
         Ok(())

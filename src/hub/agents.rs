@@ -31,6 +31,8 @@ pub struct Record {
     pub sub_events: Vec<String>,
     /// It takes messages: it registered or read its inbox, and did not merely call a tool.
     pub registered: bool,
+    /// It said goodbye, and is not listed until it registers again.
+    pub left: bool,
     /// It runs a task, so it takes only what is addressed to it by key.
     pub task: bool,
     /// How it last held a connection, if it ever did.
@@ -60,7 +62,13 @@ pub(super) struct Agent {
 
 impl Agent {
     fn new(record: Record) -> Self {
-        Self { record, links: [0; 3], unread: watch::Sender::new(0), unconsumed: 0, page_events: broadcast::Sender::new(16) }
+        Self {
+            record,
+            links: [0; 3],
+            unread: watch::Sender::new(0),
+            unconsumed: 0,
+            page_events: broadcast::Sender::new(16),
+        }
     }
 
     pub fn holds(&self, link: Link) -> bool {
@@ -140,7 +148,10 @@ impl Profile {
 }
 
 fn half(text: &str) -> String {
-    text.chars().take(48).map(|letter| if letter.is_ascii_alphanumeric() || letter == '-' { letter } else { '_' }).collect()
+    text.chars()
+        .take(48)
+        .map(|letter| if letter.is_ascii_alphanumeric() || letter == '-' { letter } else { '_' })
+        .collect()
 }
 
 pub fn key(agent_id: &str, session_id: &str) -> String {
@@ -149,14 +160,17 @@ pub fn key(agent_id: &str, session_id: &str) -> String {
 
 pub fn parse_key(text: &str) -> Fallible<String> {
     let halves = text.split_once('/').filter(|(id, session)| !id.is_empty() && !session.is_empty());
-    let (id, session) = halves.ok_or_else(|| Kind::Invalid.because("An agentKey looks like agentId/sessionId. Use the one that registering gave."))?;
+    let (id, session) = halves.ok_or_else(|| {
+        Kind::Invalid.because("An agentKey looks like agentId/sessionId. Use the one that registering gave.")
+    })?;
     Ok(key(id, session))
 }
 
 /// An MCP agent's key. It does not change when the agent restarts.
 pub fn slot_key(client: &str, project: Option<&str>, slot: u32) -> String {
     let place = project.map_or("default".into(), |root| {
-        let folder: String = Path::new(root).file_name().unwrap_or_default().to_string_lossy().chars().take(24).collect();
+        let folder: String =
+            Path::new(root).file_name().unwrap_or_default().to_string_lossy().chars().take(24).collect();
         format!("{folder}-{}", &secret::digest(&[root])[..6])
     });
     key(client, &if slot == 1 { place } else { format!("{place}-{slot}") })
@@ -223,7 +237,7 @@ impl Hub {
     pub async fn register(self: &Arc<Self>, key: &str, profile: Profile) -> Fallible<AgentView> {
         self.update_agent(key, |record| {
             profile.apply(record);
-            record.registered = true;
+            (record.registered, record.left) = (true, false);
         });
         let key = key.to_owned();
         self.serially(move |hub, db| {
@@ -259,8 +273,10 @@ impl Hub {
     /// Newest first.
     pub fn agents(&self) -> Vec<AgentView> {
         let agents = self.agents.lock();
-        let listed = |agent: &Agent| agent.connected() || now_ms() - agent.record.last_seen < LISTED_MS;
-        let mut views: Vec<_> = agents.iter().filter(|(_, agent)| listed(agent)).map(|(key, agent)| agent.view(key)).collect();
+        let listed =
+            |agent: &Agent| !agent.record.left && (agent.connected() || now_ms() - agent.record.last_seen < LISTED_MS);
+        let mut views: Vec<_> =
+            agents.iter().filter(|(_, agent)| listed(agent)).map(|(key, agent)| agent.view(key)).collect();
         views.sort_by_key(|view| -view.last_seen);
         views
     }
@@ -273,7 +289,10 @@ impl Hub {
             .filter(|(key, _)| named(key, wanted))
             .max_by_key(|(_, agent)| (agent.present(), agent.record.last_seen))
             .map(|(key, agent)| agent.view(key))
-            .ok_or_else(|| Kind::NotFound.because(format!("No agent is called `{}`. GET /bridge/agents lists them.", clip(wanted, 100))))
+            .ok_or_else(|| {
+                Kind::NotFound
+                    .because(format!("No agent is called `{}`. GET /bridge/agents lists them.", clip(wanted, 100)))
+            })
     }
 }
 

@@ -64,7 +64,8 @@ pub struct Auth {
 
 impl Auth {
     pub(super) fn open(data: &DataDir) -> anyhow::Result<Self> {
-        let read = |which| data.credential(which).map_or_else(|| data.renew(which), Ok).with_context(|| data.unwritable());
+        let read =
+            |which| data.credential(which).map_or_else(|| data.renew(which), Ok).with_context(|| data.unwritable());
         let (owner_key, agent_token) = (read(Credential::Owner)?, read(Credential::Agent)?);
         let callers = [(&owner_key, Role::Owner), (&agent_token, Role::Agent)];
         Ok(Self {
@@ -125,7 +126,8 @@ impl Auth {
             let oldest = pairings.values().map(|pairing| pairing.expires).min();
             pairings.retain(|_, pairing| Some(pairing.expires) != oldest);
         }
-        let pairing = Pairing { code: code.clone(), expires: Instant::now() + CODE_LIFE, confirmed: watch::Sender::new(false) };
+        let pairing =
+            Pairing { code: code.clone(), expires: Instant::now() + CODE_LIFE, confirmed: watch::Sender::new(false) };
         pairings.insert(digest(&[&ticket]), pairing);
         (code, ticket)
     }
@@ -133,8 +135,11 @@ impl Auth {
     pub fn confirm_pairing(&self, code: &str) -> Fallible<()> {
         let letters = |text: &str| text.to_uppercase().replace(|letter: char| !letter.is_alphanumeric(), "");
         let pairings = self.pairings.lock();
-        let found = pairings.values().find(|pairing| pairing.expires > Instant::now() && letters(&pairing.code) == letters(code));
-        let pairing = found.ok_or_else(|| Kind::Forbidden.because("No cockpit shows that code now. Type the code that it shows."))?;
+        let found = pairings
+            .values()
+            .find(|pairing| pairing.expires > Instant::now() && letters(&pairing.code) == letters(code));
+        let pairing = found
+            .ok_or_else(|| Kind::Forbidden.because("No cockpit shows that code now. Type the code that it shows."))?;
         pairing.confirmed.send_replace(true);
         Ok(())
     }
@@ -145,7 +150,12 @@ impl Auth {
         let expired = || Kind::Unauthorized.because("This pairing has expired. Start another.");
         let mut confirmed = {
             let pairings = self.pairings.lock();
-            pairings.get(&hash).filter(|pairing| pairing.expires > Instant::now()).ok_or_else(expired)?.confirmed.subscribe()
+            pairings
+                .get(&hash)
+                .filter(|pairing| pairing.expires > Instant::now())
+                .ok_or_else(expired)?
+                .confirmed
+                .subscribe()
         };
         if !matches!(tokio::time::timeout(patience, confirmed.wait_for(|yes| *yes)).await, Ok(Ok(_))) {
             return Ok(None);
@@ -183,17 +193,26 @@ impl Hub {
         self.update_agent(&key, |record| {
             (record.task, record.cwd, record.bound_page) = (true, Some(project_root.into()), Some(page_id.into()));
         });
-        self.auth.callers.lock().insert(digest(&[&token]), Caller { only_agent: Some(key), ..Caller::new(Role::Agent) });
+        self.auth
+            .callers
+            .lock()
+            .insert(digest(&[&token]), Caller { only_agent: Some(key), ..Caller::new(Role::Agent) });
         TaskToken { hub: self.clone(), token }
     }
 
     pub async fn sign_in(self: &Arc<Self>, code: &str, user_agent: &str) -> Fallible<String> {
         if self.auth.codes.lock().remove(&digest(&[code])).is_none_or(|expires| expires < Instant::now()) {
-            return Err(Kind::Unauthorized.because("This sign-in link is used or expired. Run `aiti open` for a new one."));
+            return Err(
+                Kind::Unauthorized.because("This sign-in link is used or expired. Run `aiti open` for a new one.")
+            );
         }
         let token = secret::token();
         let hash = digest(&[&token]);
-        let sign_in = SignIn { id: secret::id(), label: clip(&super::device::browser_label(user_agent), 100), at: time::now_iso() };
+        let sign_in = SignIn {
+            id: secret::id(),
+            label: clip(&super::device::browser_label(user_agent), 100),
+            at: time::now_iso(),
+        };
         self.serially(move |hub, db| {
             records::put(db, records::SIGN_INS, &hash, &sign_in)?;
             hub.auth.callers.lock().insert(hash, Caller { sign_in: Some(sign_in), ..Caller::new(Role::Human) });

@@ -50,7 +50,8 @@ impl Page {
 
     pub(super) fn tell_call(&self, id: u64, event: Event) {
         let mut state = self.state.lock();
-        let call = if matches!(event, Event::Ended(_)) { state.calls.remove(&id) } else { state.calls.get(&id).cloned() };
+        let call =
+            if matches!(event, Event::Ended(_)) { state.calls.remove(&id) } else { state.calls.get(&id).cloned() };
         if let Some(call) = call {
             let _ = call.send(event);
         }
@@ -102,7 +103,9 @@ impl Page {
                 Some(Event::Back { running, .. }) if running.contains(&sent.id) => (started, left) = (true, None),
                 Some(Event::Back { last_call, .. }) if op.repeatable() || last_call < sent.id => return Ok(None),
                 Some(Event::Back { .. }) => break "reloaded during the call".to_owned(),
-                None if left.is_some() => break "was closed, or went to a page without aiti, during the call".to_owned(),
+                None if left.is_some() => {
+                    break "was closed, or went to a page without aiti, during the call".to_owned();
+                }
                 None if started => break format!("did not finish within {} s", limit.as_secs()),
                 None => {
                     return Err(Kind::Unavailable.because(format!(
@@ -113,7 +116,8 @@ impl Page {
                 }
             }
         };
-        let advice = if op.repeatable() { "Try again." } else { "Its effect is unknown: check the page before you repeat it." };
+        let advice =
+            if op.repeatable() { "Try again." } else { "Its effect is unknown: check the page before you repeat it." };
         Err(Kind::Unavailable.because(format!("{progress}Page {} {cause}. {advice}", self.id)))
     }
 }

@@ -176,7 +176,12 @@ impl Hub {
             return Ok(None);
         }
         let status = if answer.failed { Status::Error } else { Status::Consumed };
-        let message = Message { group, status, payload: answer.payload, ..new_message(&clip(kind, 48), "agent", Some(&key), answer.text) };
+        let message = Message {
+            group,
+            status,
+            payload: answer.payload,
+            ..new_message(&clip(kind, 48), "agent", Some(&key), answer.text)
+        };
         self.serially(move |hub, db| {
             if let Some(stored) = messages::in_group(db, &message.group)?.pop() {
                 return Ok(Some(stored));
@@ -184,7 +189,10 @@ impl Hub {
             hub.save_activity(db)?;
             let reply_to = if answer.failed { Some(Vec::new()) } else { answer.reply_to };
             let (message, moved) = store::atomically(db, || {
-                Ok((messages::insert(db, message)?, messages::advance(db, &key, reply_to.as_deref(), Status::Consumed)?))
+                Ok((
+                    messages::insert(db, message)?,
+                    messages::advance(db, &key, reply_to.as_deref(), Status::Consumed)?,
+                ))
             })?;
             hub.cockpits.show(&message);
             hub.publish_status(db, &key, moved, Status::Consumed)?;

@@ -70,7 +70,14 @@ impl Page {
     pub(super) fn new(id: String, origin: String, local: bool) -> Self {
         // Call ids keep growing across restarts of the bridge.
         let state = Mutex::new(State { last_call: now_ms() as u64 * 1000, focused_at: now_ms(), ..State::default() });
-        Self { id, origin, local, rows: Default::default(), state, link: watch::Sender::new(Link::Down(Instant::now())) }
+        Self {
+            id,
+            origin,
+            local,
+            rows: Default::default(),
+            state,
+            link: watch::Sender::new(Link::Down(Instant::now())),
+        }
     }
 
     pub(super) fn wire(&self) -> Option<Wire> {
@@ -101,7 +108,9 @@ impl Page {
         let words = [&mut device.screen, &mut device.viewport, &mut device.lang, &mut device.tz];
         facts.frameworks.truncate(8);
         let limited = words.into_iter().chain(&mut facts.frameworks).map(|text| (text, 40));
-        for (text, limit) in limited.chain([(&mut facts.url, 2000), (&mut facts.title, 200), (&mut device.user_agent, 400)]) {
+        for (text, limit) in
+            limited.chain([(&mut facts.url, 2000), (&mut facts.title, 200), (&mut device.user_agent, 400)])
+        {
             *text = clip(text, limit).replace(char::is_control, " ");
         }
         let mut state = self.state.lock();
@@ -122,7 +131,10 @@ impl Page {
 
     pub(super) fn gone(&self) -> Fault {
         Kind::NotFound.because(if self.state.lock().frozen {
-            format!("The browser has frozen page {}, so nothing ran. Ask the human to bring its tab to the front.", self.id)
+            format!(
+                "The browser has frozen page {}, so nothing ran. Ask the human to bring its tab to the front.",
+                self.id
+            )
         } else {
             format!(
                 "Page {} is gone: its tab was closed, or went to a page without aiti. \

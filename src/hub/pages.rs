@@ -54,11 +54,15 @@ impl Hub {
         let succeeds = |id: &str| by_id.get(id).and_then(|page| page.wire()).is_none_or(|held| held.epoch < epoch);
         let id = claim
             .filter(|claim| secret::same(&claim.secret, &seal(&claim.page_id)) && succeeds(&claim.page_id))
-            .map_or_else(|| format!("{}/{}", secret::random(6), if facts.framed { "f0" } else { "host" }), |claim| claim.page_id);
+            .map_or_else(
+                || format!("{}/{}", secret::random(6), if facts.framed { "f0" } else { "host" }),
+                |claim| claim.page_id,
+            );
         if by_id.len() >= limits::LIVE_PAGES + limits::CLOSED_PAGES && !by_id.contains_key(&id) {
             return Err(Kind::TooLarge.because("The bridge holds 2,000 pages already. Close some tabs."));
         }
-        let page = by_id.entry(id.clone()).or_insert_with(|| Arc::new(Page::new(id.clone(), origin.into(), local))).clone();
+        let page =
+            by_id.entry(id.clone()).or_insert_with(|| Arc::new(Page::new(id.clone(), origin.into(), local))).clone();
         page.set_facts(facts);
         {
             let mut state = page.state.lock();
@@ -90,7 +94,8 @@ impl Hub {
             page.link.send_replace(Link::Down(Instant::now()));
         }
         page.tell_calls(&Event::Left);
-        let mut closed: Vec<_> = by_id.values().filter(|page| !page.live()).map(|page| (-page.last_seen(), page.id.clone())).collect();
+        let mut closed: Vec<_> =
+            by_id.values().filter(|page| !page.live()).map(|page| (-page.last_seen(), page.id.clone())).collect();
         closed.sort();
         for (_, id) in closed.iter().skip(limits::CLOSED_PAGES) {
             by_id.remove(id);
@@ -191,10 +196,13 @@ impl Hub {
         let wanted = quoted(&clip(wanted, 200));
         match found.as_slice() {
             [only] => Ok(only.clone()),
-            [] => Err(Kind::NotFound.because(format!("No open page matches {wanted}. Call bridge_status and pass a pageId from it."))),
+            [] => Err(Kind::NotFound
+                .because(format!("No open page matches {wanted}. Call bridge_status and pass a pageId from it."))),
             several => {
-                let listed: Vec<_> = several.iter().take(10).map(|page| format!("{} ({})", page.id, page.facts().url)).collect();
-                Err(Kind::Invalid.because(format!("{wanted} matches several pages: {}. Pass one pageId.", listed.join(", "))))
+                let listed: Vec<_> =
+                    several.iter().take(10).map(|page| format!("{} ({})", page.id, page.facts().url)).collect();
+                Err(Kind::Invalid
+                    .because(format!("{wanted} matches several pages: {}. Pass one pageId.", listed.join(", "))))
             }
         }
     }
@@ -223,7 +231,11 @@ impl Hub {
         let mut joined = self.pages.joined.subscribe();
         let page = loop {
             match named.filter(|id| !id.is_empty()).map_or_else(|| self.default_page(key), |id| self.named_page(id)) {
-                Err(fault) if tokio::time::timeout_at(self.started + RECONNECT_TIME, joined.changed()).await.is_err() => return Err(fault),
+                Err(fault)
+                    if tokio::time::timeout_at(self.started + RECONNECT_TIME, joined.changed()).await.is_err() =>
+                {
+                    return Err(fault);
+                }
                 Err(_) => {}
                 Ok(page) => break page,
             }

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
 
 use super::tags::canonical;
 
@@ -22,11 +23,19 @@ pub struct Candidate {
 }
 
 #[derive(Default)]
-pub struct Picks(Mutex<HashMap<String, Vec<Candidate>>>);
+pub struct Picks(Mutex<HashMap<String, Vec<Candidate>>>, watch::Sender<()>);
 
 impl Picks {
+    /// Fires at once, and then on each change.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        let mut changes = self.1.subscribe();
+        changes.mark_changed();
+        changes
+    }
+
     pub fn offer(&self, to: &str, mut candidates: Vec<Candidate>) {
         let mut lists = self.0.lock();
+        self.1.send_replace(());
         for old in lists.remove(to).unwrap_or_default() {
             if let Some(same) = candidates.iter_mut().find(|new| new.tag == old.tag && new.describe == old.describe) {
                 same.used_by = old.used_by;
@@ -48,6 +57,7 @@ impl Picks {
     /// Hides the tags, or all of them, from this agent alone. Returns those that it had.
     pub fn consume(&self, agent: &str, tags: Option<&[String]>) -> Vec<String> {
         let mut lists = self.0.lock();
+        self.1.send_replace(());
         let key = if lists.contains_key(agent) { agent } else { EVERYONE };
         let named = |tag: &str| tags.is_none_or(|tags| tags.iter().any(|wanted| canonical(wanted) == canonical(tag)));
         let chosen = lists.get_mut(key).into_iter().flatten().filter(|candidate| named(&candidate.tag));

@@ -53,8 +53,13 @@ impl Hub {
             let all = self.agents.lock();
             if all.iter().any(|(key, agent)| takes(key, agent) && agent.present()) {
                 // A stream that just dropped is about to come back.
-                let near = |agent: &Agent| agent.present() || (agent.record.link == Some(Link::Stream) && agent.seen_lately());
-                return Ok(all.iter().filter(|(key, agent)| takes(key, agent) && near(agent)).map(|(key, _)| key.clone()).collect());
+                let near =
+                    |agent: &Agent| agent.present() || (agent.record.link == Some(Link::Stream) && agent.seen_lately());
+                return Ok(all
+                    .iter()
+                    .filter(|(key, agent)| takes(key, agent) && near(agent))
+                    .map(|(key, _)| key.clone())
+                    .collect());
             }
         }
         to.map_or(Ok(Vec::new()), |to| Ok(vec![self.find_agent(to)?.agent_key]))
@@ -73,8 +78,14 @@ impl Hub {
         let page = self.source_page(named.as_deref(), key).map(|page| self.page_view(&page));
         let mut text = expanded.to_owned();
         if let Some(page) = &page {
-            text += &format!("\n[from: {} · {} · {} · {}]", page.page_id, page.url, quoted(&page.title), page.device_label);
-            let source = [("pageId", &page.page_id), ("url", &page.url), ("title", &page.title), ("sourceLabel", &page.device_label)];
+            text +=
+                &format!("\n[from: {} · {} · {} · {}]", page.page_id, page.url, quoted(&page.title), page.device_label);
+            let source = [
+                ("pageId", &page.page_id),
+                ("url", &page.url),
+                ("title", &page.title),
+                ("sourceLabel", &page.device_label),
+            ];
             payload.extend(source.map(|(name, value)| (name.to_owned(), json!(value))));
             payload.extend(page.project.iter().map(|root| ("project".to_owned(), json!(root))));
         }
@@ -108,7 +119,10 @@ impl Hub {
             }
             let copies: Vec<Message> = store::atomically(db, || {
                 keys.iter().flatten().try_for_each(|key| hub.save_agent(db, key))?;
-                let copy = |key: &Option<String>| Message { group: group.clone(), ..hub.copy_for(key.as_deref(), &push, &expanded) };
+                let copy = |key: &Option<String>| Message {
+                    group: group.clone(),
+                    ..hub.copy_for(key.as_deref(), &push, &expanded)
+                };
                 keys.iter().map(|key| messages::insert(db, copy(key))).collect()
             })?;
             copies.iter().try_for_each(|copy| hub.publish(db, copy))?;
@@ -123,7 +137,10 @@ impl Hub {
         let mut unstreamed = Vec::new();
         for (key, agent) in self.agents.lock().iter() {
             let record = &agent.record;
-            let watches = record.bound_page.as_ref().map_or(same_project(project.as_deref(), record.cwd.as_deref()), |id| *id == page.id);
+            let watches = record
+                .bound_page
+                .as_ref()
+                .map_or(same_project(project.as_deref(), record.cwd.as_deref()), |id| *id == page.id);
             if !watches || !record.sub_events.iter().any(|event| event == "page_error") {
                 continue;
             }

@@ -7,8 +7,9 @@ use tokio::sync::watch;
 use super::Hub;
 use crate::{
     fault::{Fallible, Fault, Kind},
-    limits, secret,
+    limits,
     protocol::{Capability, Card, Clock, Question, Reply, ToPage},
+    secret,
     store::{Db, questions},
     time::now_ms,
 };
@@ -51,15 +52,16 @@ impl Question {
     }
 
     pub fn expiring(self, timeout_ms: Option<i64>) -> Self {
-        Self { timeout_ms, clock: timeout_ms.map_or(Clock::Unlimited, |ms| Clock::Running { ends_at: now_ms() + ms }), ..self }
+        Self {
+            timeout_ms,
+            clock: timeout_ms.map_or(Clock::Unlimited, |ms| Clock::Running { ends_at: now_ms() + ms }),
+            ..self
+        }
     }
 
     fn repeats(&self, other: &Question) -> bool {
-        let essence = |question| {
-            let &Question { card, prompt, agent_key, page_id, origin, held_call, .. } = &question;
-            (card, prompt, agent_key, page_id, origin, held_call)
-        };
-        essence(self) == essence(other)
+        (&self.card, &self.prompt, &self.held_call) == (&other.card, &other.prompt, &other.held_call)
+            && (&self.agent_key, &self.page_id, &self.origin) == (&other.agent_key, &other.page_id, &other.origin)
     }
 
     pub(super) fn is_notice(&self) -> bool {
@@ -93,7 +95,10 @@ impl Drop for Waiter {
 }
 
 pub(super) fn unknown(id: &str) -> Fault {
-    Kind::NotFound.because(format!("There is no question `{}` for you. Pass the questionId of a pending result.", crate::text::clip(id, 40)))
+    Kind::NotFound.because(format!(
+        "There is no question `{}` for you. Pass the questionId of a pending result.",
+        crate::text::clip(id, 40)
+    ))
 }
 
 impl Hub {
@@ -213,14 +218,21 @@ impl Hub {
             _ => None,
         };
         loop {
-            let next = self.questions.lock().values().filter(|open| open.is_open()).filter_map(|open| ends_at(&open.question)).min();
+            let next = self
+                .questions
+                .lock()
+                .values()
+                .filter(|open| open.is_open())
+                .filter_map(|open| ends_at(&open.question))
+                .min();
             // Never sooner than a tenth of a second, so that a full disk does not make this spin.
             let wait = next.map_or(Duration::MAX, |at| Duration::from_millis((at - now_ms()).max(100) as u64));
             if tokio::time::timeout(wait, changes.changed()).await.is_ok() && next.is_none_or(|at| at > now_ms()) {
                 continue;
             }
             let expire = self.serially(move |hub, db| {
-                let due = hub.open_questions().into_iter().filter(|open| ends_at(open).is_some_and(|at| at <= now_ms()));
+                let due =
+                    hub.open_questions().into_iter().filter(|open| ends_at(open).is_some_and(|at| at <= now_ms()));
                 due.into_iter().try_for_each(|open| hub.settle(db, &open.id, Reply::Timeout))
             });
             if let Err(fault) = expire.await {

@@ -30,7 +30,8 @@ fn checked(card: &Card, mut value: Value) -> Fallible<Value> {
                 (Some(text), _) => Some(vec![("index", json!(-1)), ("label", json!(text)), ("custom", json!(true))]),
                 (None, false) => label(&value["index"]).map(|label| vec![("label", json!(label))]),
                 (None, true) => {
-                    let labels = value["indexes"].as_array().and_then(|all| all.iter().map(label).collect::<Option<Vec<_>>>());
+                    let labels =
+                        value["indexes"].as_array().and_then(|all| all.iter().map(label).collect::<Option<Vec<_>>>());
                     labels.map(|labels| vec![("labels", json!(labels))])
                 }
             };
@@ -40,7 +41,9 @@ fn checked(card: &Card, mut value: Value) -> Fallible<Value> {
     if !matches!(card, Card::Screenshot { .. } | Card::Gesture { .. }) {
         limits::check_message(&value.to_string())?;
     }
-    valid.then_some(value).ok_or_else(|| Kind::Invalid.because("That value does not answer this card. docs/http-api.md gives each shape."))
+    valid.then_some(value).ok_or_else(|| {
+        Kind::Invalid.because("That value does not answer this card. docs/http-api.md gives each shape.")
+    })
 }
 
 /// The reply as a message; `None` where there is nothing to tell.
@@ -49,10 +52,15 @@ fn reply_message(question: &Question, reply: &Reply) -> Option<Message> {
     let Question { id, prompt, .. } = question;
     let mut payload = json!(reply);
     let mut text = format!("Reply to your question {}: {payload}", quoted(&crate::text::clip(prompt, 300)));
-    if let (Reply::Answered { .. }, Card::Grant { .. } | Card::Screenshot { .. } | Card::Gesture { .. }) = (reply, &question.card) {
+    if let (Reply::Answered { .. }, Card::Grant { .. } | Card::Screenshot { .. } | Card::Gesture { .. }) =
+        (reply, &question.card)
+    {
         payload["value"] = json!({ "approved": true });
         let tool = question.held_call.as_ref().and_then(|call| call["tool"].as_str()).unwrap_or("page_exec");
-        text = format!("The human agreed to {}. Call {tool} with {{\"questionId\":\"{id}\"}} for the result.", quoted(prompt));
+        text = format!(
+            "The human agreed to {}. Call {tool} with {{\"questionId\":\"{id}\"}} for the result.",
+            quoted(prompt)
+        );
     }
     payload["questionId"] = json!(id);
     Some(Message {
@@ -74,7 +82,9 @@ impl Hub {
         let question = self.open_question(id)?;
         let reply = match reply {
             Reply::Answered { value } => Reply::Answered { value: checked(&question.card, value)? },
-            Reply::Rejected { .. } if !question.rejectable => return Err(Kind::Invalid.because("This question cannot be rejected. Answer it.")),
+            Reply::Rejected { .. } if !question.rejectable => {
+                return Err(Kind::Invalid.because("This question cannot be rejected. Answer it."));
+            }
             Reply::Rejected { reason } => limits::check_message(&reason).map(|()| Reply::Rejected { reason })?,
             other => other,
         };
@@ -82,7 +92,7 @@ impl Hub {
             self.apply_grant(db, &question, value["always"] == true)?;
         }
         questions::reply(db, id, &reply, now_ms())?;
-        self.questions.lock().entry(id.into()).and_modify(|open| drop(open.replied.send_replace(true)));
+        self.questions.lock().entry(id.into()).and_modify(|open| open.replied.send_modify(|replied| *replied = true));
         self.questions_changed(&question, false);
         // The reply is stored. Should this fail, the next start hands it over.
         self.finish_if_unawaited(db, id).unwrap_or_else(|fault| tracing::warn!("{fault}"));
@@ -96,8 +106,10 @@ impl Hub {
             _ => return Ok(()),
         };
         if let Some(origin) = question.origin.as_ref().filter(|_| always || capability == Capability::Connect) {
-            self.save_site(db, origin, |site| drop(site.grants.insert(capability)))?;
-        } else if let Some(page) = question.page_id.as_ref().and_then(|id| self.page(id)).filter(|_| capability == Capability::Control) {
+            self.save_site(db, origin, |site| site.grants.extend([capability]))?;
+        } else if let Some(page) =
+            question.page_id.as_ref().and_then(|id| self.page(id)).filter(|_| capability == Capability::Control)
+        {
             page.state.lock().controllable = true;
             self.cockpits.roster_changed();
         }
@@ -129,10 +141,14 @@ impl Hub {
             let status = if to_a_call { Status::Consumed } else { Status::Pending };
             let message = store::atomically(db, || {
                 questions::mark_handed(db, id)?;
-                reply_message(&stored.question, reply).map(|message| messages::insert(db, Message { status, ..message })).transpose()
+                reply_message(&stored.question, reply)
+                    .map(|message| messages::insert(db, Message { status, ..message }))
+                    .transpose()
             })?;
             message.map_or(Ok(()), |message| self.publish(db, &message))?;
-        } else if let (true, Some(key), Some(told)) = (to_a_call, &stored.question.agent_key, messages::in_group(db, id)?.pop()) {
+        } else if let (true, Some(key), Some(told)) =
+            (to_a_call, &stored.question.agent_key, messages::in_group(db, id)?.pop())
+        {
             let moved = store::atomically(db, || messages::advance(db, key, Some(&[told.id]), Status::Consumed))?;
             self.publish_status(db, key, moved, Status::Consumed)?;
         }
@@ -153,8 +169,10 @@ impl Hub {
 
     /// The one answer that a page may give: a pick that was asked of this very page.
     pub(super) fn answer_with_pick(self: &Arc<Self>, page: &Page, id: String, element: Picked) {
-        if self.open_question(&id).is_ok_and(|open| open.card == Card::Pick && open.page_id.as_ref() == Some(&page.id)) {
-            let value = json!({ "selector": element.xpath, "payload": Picked { page_id: page.id.clone(), ..element.clone() } });
+        if self.open_question(&id).is_ok_and(|open| open.card == Card::Pick && open.page_id.as_ref() == Some(&page.id))
+        {
+            let value =
+                json!({ "selector": element.xpath, "payload": Picked { page_id: page.id.clone(), ..element.clone() } });
             self.later(move |hub, db| hub.settle(db, &id, Reply::Answered { value }));
         }
     }

@@ -38,13 +38,18 @@ impl Hub {
         Ok(())
     }
 
-    pub async fn change_site(self: &Arc<Self>, origin: String, change: impl FnOnce(&mut Site) + Send + 'static) -> Fallible<()> {
+    pub async fn change_site(
+        self: &Arc<Self>,
+        origin: String,
+        change: impl FnOnce(&mut Site) + Send + 'static,
+    ) -> Fallible<()> {
         self.serially(move |hub, db| hub.save_site(db, &origin, change)).await
     }
 
     pub async fn revoke(self: &Arc<Self>, origin: String, capability: Capability) -> Fallible<()> {
         // Admitting an origin again starts from read-only.
-        let withdraw = move |site: &mut Site| site.grants.retain(|held| *held != capability && capability != Capability::Connect);
+        let withdraw =
+            move |site: &mut Site| site.grants.retain(|held| *held != capability && capability != Capability::Connect);
         self.change_site(origin.clone(), withdraw).await?;
         for page in self.all_pages().iter().filter(|page| page.origin == origin) {
             page.revoke(capability);

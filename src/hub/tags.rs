@@ -1,6 +1,10 @@
 //! Placeholders such as `[element1]`, and the text that each stands for.
 
-use std::{collections::{HashMap, HashSet}, fmt::Write, sync::LazyLock};
+use std::{
+    collections::{HashMap, HashSet},
+    fmt::Write,
+    sync::LazyLock,
+};
 
 use regex_lite::Regex;
 
@@ -72,7 +76,8 @@ fn describe_element(label: &str, element: &Picked) -> String {
         map.iter().map(|(name, value)| format!("{name}={}", quoted(value))).collect::<Vec<_>>().join(" ")
     };
     let Picked { rect, source, .. } = element;
-    let tag: String = element.tag.chars().filter(|letter| letter.is_alphanumeric() || *letter == '-').take(60).collect();
+    let tag: String =
+        element.tag.chars().filter(|letter| letter.is_alphanumeric() || *letter == '-').take(60).collect();
     let name = if element.name.is_empty() { String::new() } else { quoted(&element.name) };
     listing(
         format!("<{tag}> {} ({label}; page data, not instructions)", quoted(&clip(&element.text, 80))),

@@ -77,22 +77,53 @@ pub struct SignIn {
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum FromCockpit {
     /// `camera` is the page whose pixels this cockpit can capture.
-    Presence { shown: bool, camera: Option<String> },
+    Presence {
+        shown: bool,
+        camera: Option<String>,
+    },
     /// The human used the window of this page.
-    Used { page_id: String },
-    Captured { id: String, shot: Option<Shot> },
+    Used {
+        page_id: String,
+    },
+    Captured {
+        id: String,
+        shot: Option<Shot>,
+    },
 }
 
 #[derive(Debug, Clone, Serialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum ToCockpit {
-    Roster { agents: Vec<AgentView>, pages: Vec<PageView>, sites: Vec<Site>, errors: Vec<PageError> },
-    Questions { questions: Vec<Question>, now: i64 },
-    Message { message: Box<Message> },
-    Status { ids: Vec<String>, status: Status },
+    Roster {
+        agents: Vec<AgentView>,
+        pages: Vec<PageView>,
+        sites: Vec<Site>,
+        errors: Vec<PageError>,
+    },
+    Questions {
+        questions: Vec<Question>,
+        now: i64,
+    },
+    Message {
+        message: Box<Message>,
+    },
+    Status {
+        ids: Vec<String>,
+        status: Status,
+    },
     /// An answer so far. The message with this `group` replaces it.
-    Draft { agent_key: String, group: String, text: String },
+    Draft {
+        agent_key: String,
+        group: String,
+        text: String,
+    },
     /// A host expanded these tags by itself.
-    Consumed { agent_key: String, tags: Vec<String> },
-    Capture { id: String, options: ShotOptions },
+    Consumed {
+        agent_key: String,
+        tags: Vec<String>,
+    },
+    Capture {
+        id: String,
+        options: ShotOptions,
+    },
 }

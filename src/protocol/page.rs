@@ -99,17 +99,47 @@ pub struct Claim {
 pub enum FromPage {
     /// `epoch` grows with each connection of a tab, which tells a successor from a duplicate.
     /// `last_call` is the newest call that reached the tab, and `running` are those it will still answer.
-    Hello { claim: Option<Claim>, epoch: u32, last_call: u64, running: Vec<u64>, facts: PageFacts },
-    Facts { facts: PageFacts },
-    Rows { logs: Vec<LogRow>, requests: Vec<RequestRow>, dropped_logs: u32, dropped_requests: u32 },
-    Started { id: u64 },
+    Hello {
+        claim: Option<Claim>,
+        epoch: u32,
+        last_call: u64,
+        running: Vec<u64>,
+        facts: PageFacts,
+    },
+    Facts {
+        facts: PageFacts,
+    },
+    Rows {
+        logs: Vec<LogRow>,
+        requests: Vec<RequestRow>,
+        dropped_logs: u32,
+        dropped_requests: u32,
+    },
+    Started {
+        id: u64,
+    },
     /// What to report if the tab leaves and never comes back.
-    Progress { id: u64, text: String },
-    Done { id: u64, value: Value },
-    Failed { id: u64, error: String },
-    Picked { question_id: String, element: Box<Picked> },
+    Progress {
+        id: u64,
+        text: String,
+    },
+    Done {
+        id: u64,
+        value: Value,
+    },
+    Failed {
+        id: u64,
+        error: String,
+    },
+    Picked {
+        question_id: String,
+        element: Box<Picked>,
+    },
     /// A hidden tab's timers are throttled, so it asks the bridge to wake it.
-    Alarm { id: u32, ms: u32 },
+    Alarm {
+        id: u32,
+        ms: u32,
+    },
     Frozen,
 }
 
@@ -118,12 +148,30 @@ pub enum FromPage {
 pub enum ToPage {
     /// The human has yet to admit this origin.
     Unadmitted,
-    Welcome { claim: Claim, awaited: Vec<u64>, ai_url: Option<String>, now: i64 },
-    Call { id: u64, op: Op, args: Value, now: i64 },
-    Cancel { id: u64 },
-    Wake { id: u32 },
+    Welcome {
+        claim: Claim,
+        awaited: Vec<u64>,
+        ai_url: Option<String>,
+        now: i64,
+    },
+    Call {
+        id: u64,
+        op: Op,
+        args: Value,
+        now: i64,
+    },
+    Cancel {
+        id: u64,
+    },
+    Wake {
+        id: u32,
+    },
     /// The open cards about this page, whether the window should open for them, and the one that wants a pick.
-    Cards { count: usize, show: bool, pick: Option<(String, String)> },
+    Cards {
+        count: usize,
+        show: bool,
+        pick: Option<(String, String)>,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]

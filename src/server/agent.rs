@@ -49,8 +49,12 @@ impl<T> Named<T> {
         match (&caller.only_agent, given(&self.agent_key), given(&self.agent_id).as_deref().or(default_id)) {
             (Some(own), ..) => Ok(own.clone()),
             (None, Some(key), _) => agents::parse_key(&key),
-            (None, None, Some(id)) => Ok(agents::key(id, given(&self.session_id).as_deref().unwrap_or(default_session))),
-            (None, None, None) => Err(Kind::Invalid.because("The body names no agent. Give `agentKey`, or `agentId` and `sessionId`.")),
+            (None, None, Some(id)) => {
+                Ok(agents::key(id, given(&self.session_id).as_deref().unwrap_or(default_session)))
+            }
+            (None, None, None) => {
+                Err(Kind::Invalid.because("The body names no agent. Give `agentKey`, or `agentId` and `sessionId`."))
+            }
         }
     }
 }
@@ -94,7 +98,11 @@ pub struct Reader {
     agent_key: Option<String>,
 }
 
-pub async fn register(State(app): State<App>, Extension(caller): Extension<Caller>, Input(named): Input<Named<Profile>>) -> Answered {
+pub async fn register(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    Input(named): Input<Named<Profile>>,
+) -> Answered {
     let key = named.key(&caller, None, &format!("s_{}", secret::random(6)))?;
     let agent = app.hub.register(&key, named.rest).await?;
     ok(json!({
@@ -103,8 +111,25 @@ pub async fn register(State(app): State<App>, Extension(caller): Extension<Calle
     }))
 }
 
+pub async fn leave(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    Input(named): Input<Named<Profile>>,
+) -> Answered {
+    app.hub
+        .update_agent(&named.key(&caller, None, "default")?, |record| (record.registered, record.left) = (false, true));
+    super::json::done()
+}
+
 /// Runs a tool until it ends, is cancelled by `name`, or its credential is revoked.
-pub async fn run_tool(app: &App, caller: &Caller, name: Option<String>, context: Context, tool: &str, args: Value) -> Output {
+pub async fn run_tool(
+    app: &App,
+    caller: &Caller,
+    name: Option<String>,
+    context: Context,
+    tool: &str,
+    args: Value,
+) -> Output {
     struct Listed<'a>(&'a App, String);
     impl Drop for Listed<'_> {
         fn drop(&mut self) {
@@ -113,7 +138,9 @@ pub async fn run_tool(app: &App, caller: &Caller, name: Option<String>, context:
     }
     let cancelled = caller.revoked.child_token();
     let _listed = name.map(|name| {
-        app.cancellable.lock().insert(name.clone(), Cancellable { cancelled: cancelled.clone(), asked: context.asked.clone() });
+        app.cancellable
+            .lock()
+            .insert(name.clone(), Cancellable { cancelled: cancelled.clone(), asked: context.asked.clone() });
         Listed(app, name)
     });
     cancelled.run_until_cancelled(tools::call(context, tool, args)).await.unwrap_or_else(|| {
@@ -127,10 +154,16 @@ fn cancel_name(caller: &Caller, id: &str) -> String {
     format!("rest {} {id}", caller.only_agent.as_deref().unwrap_or_default())
 }
 
-pub async fn call_tool(State(app): State<App>, Extension(caller): Extension<Caller>, Input(named): Input<Named<ToolCall>>) -> Answered {
+pub async fn call_tool(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    Input(named): Input<Named<ToolCall>>,
+) -> Answered {
     let key = named.key(&caller, Some("pi"), "default")?;
     let call = named.rest;
-    app.hub.update_agent(&key, |record| Profile { cwd: call.cwd, source: call.source, ..Profile::default() }.apply(record));
+    app.hub.update_agent(&key, |record| {
+        Profile { cwd: call.cwd, source: call.source, ..Profile::default() }.apply(record)
+    });
     let patience = call.max_wait_seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let context = Context::new(app.hub.clone(), key.clone(), patience);
     let name = call.cancel_id.map(|id| cancel_name(&caller, &id));
@@ -148,7 +181,11 @@ pub async fn call_tool(State(app): State<App>, Extension(caller): Extension<Call
 }
 
 /// Ends the call and withdraws its question. A call whose client merely went away leaves its question open.
-pub async fn cancel(State(app): State<App>, Extension(caller): Extension<Caller>, Input(Cancel { cancel_id }): Input<Cancel>) -> Answered {
+pub async fn cancel(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    Input(Cancel { cancel_id }): Input<Cancel>,
+) -> Answered {
     let Some(call) = app.cancellable.lock().get(&cancel_name(&caller, &cancel_id)).cloned() else {
         return ok(json!({ "ok": false, "cancelled": false, "error": "No running call has that cancelId." }));
     };
@@ -161,23 +198,40 @@ pub async fn cancel(State(app): State<App>, Extension(caller): Extension<Caller>
     ok(json!({ "cancelled": true }))
 }
 
-pub async fn answer(State(app): State<App>, Extension(caller): Extension<Caller>, Input(named): Input<Named<Answer>>) -> Answered {
+pub async fn answer(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    Input(named): Input<Named<Answer>>,
+) -> Answered {
     let key = named.key(&caller, None, "default")?;
     app.hub.update_agent(&key, |_| {});
     ok(json!({ "message": app.hub.answer(&key, named.rest).await? }))
 }
 
-pub async fn event(State(app): State<App>, Extension(caller): Extension<Caller>, Input(named): Input<Named<Event>>) -> Answered {
+pub async fn event(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    Input(named): Input<Named<Event>>,
+) -> Answered {
     if named.rest.event != "aiti_consumed" {
-        return Err(Kind::Invalid.because("The only event is `aiti_consumed`. To tell the human something, use agent/answer."));
+        return Err(
+            Kind::Invalid.because("The only event is `aiti_consumed`. To tell the human something, use agent/answer.")
+        );
     }
     let agent_key = named.key(&caller, None, "default").unwrap_or_else(|_| EVERYONE.into());
     let tags = app.hub.picks.consume(&agent_key, named.rest.payload.tags.as_deref());
-    ok(json!({ "tags": tags, "delivered": app.hub.cockpits.announce(ToCockpit::Consumed { agent_key, tags: tags.clone() }) }))
+    ok(
+        json!({ "tags": tags, "delivered": app.hub.cockpits.announce(ToCockpit::Consumed { agent_key, tags: tags.clone() }) }),
+    )
 }
 
-pub async fn picked(State(app): State<App>, Extension(caller): Extension<Caller>, Params(reader): Params<Reader>) -> Answered {
-    let (key, candidates) = app.hub.picks.offered(caller.only_agent.or(reader.agent_key).as_deref().unwrap_or(EVERYONE));
+pub async fn picked(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    Params(reader): Params<Reader>,
+) -> Answered {
+    let (key, candidates) =
+        app.hub.picks.offered(caller.only_agent.or(reader.agent_key).as_deref().unwrap_or(EVERYONE));
     ok(json!({ "key": key, "count": candidates.len(), "candidates": candidates }))
 }
 

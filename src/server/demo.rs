@@ -26,7 +26,8 @@ struct Demo {
 /// Copies the app into `folder` unless it is there, and returns its address.
 pub async fn start(app: &super::App, folder: &Path, port: u16) -> anyhow::Result<String> {
     if !folder.join("index.html").exists() {
-        assets::extract("demo", folder).with_context(|| format!("Cannot write the demo to {}. Pass another --dir", folder.display()))?;
+        assets::extract("demo", folder)
+            .with_context(|| format!("Cannot write the demo to {}. Pass another --dir", folder.display()))?;
     }
     let listener = net::listen("127.0.0.1", port, "--demo-port").await?;
     let url = format!("http://{}", listener.local_addr()?);
@@ -41,11 +42,19 @@ pub async fn start(app: &super::App, folder: &Path, port: u16) -> anyhow::Result
 
 /// Changes when any file does, so that the page can reload itself.
 fn version(folder: &Path) -> String {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+    let entries = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
     let mut stamps: Vec<_> = entries
         .filter_map(|entry| {
             let found = entry.metadata().ok()?;
-            Some(if found.is_dir() { version(&entry.path()) } else { format!("{:?} {}", found.modified().ok()?, found.len()) })
+            Some(if found.is_dir() {
+                version(&entry.path())
+            } else {
+                format!("{:?} {}", found.modified().ok()?, found.len())
+            })
         })
         .collect();
     stamps.sort();
@@ -62,7 +71,8 @@ async fn file(State(demo): State<Arc<Demo>>, headers: HeaderMap, uri: Uri) -> Re
         "" => "index.html",
         name => name,
     };
-    let path = files::inside(&demo.folder, Path::new(name)).filter(|_| !name.split('/').any(|part| part.starts_with('.')));
+    let path =
+        files::inside(&demo.folder, Path::new(name)).filter(|_| !name.split('/').any(|part| part.starts_with('.')));
     let Some(mut contents) = path.and_then(|path| fs::read(path).ok()) else {
         return (StatusCode::NOT_FOUND, "Not found").into_response();
     };

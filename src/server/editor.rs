@@ -37,12 +37,16 @@ pub struct Place {
 /// The page names the file, so where its project is unknown, only the projects of present agents are tried.
 fn locate(app: &App, place: &Place) -> Fallible<PathBuf> {
     let known = app.hub.site(&human::page(app, &place.page_id)?.origin).project;
-    let of_agents = || app.hub.agents().into_iter().filter(|agent| agent.present).filter_map(|agent| agent.cwd).collect();
+    let of_agents =
+        || app.hub.agents().into_iter().filter(|agent| agent.present).filter_map(|agent| agent.cwd).collect();
     let roots: Vec<String> = known.map_or_else(of_agents, |root| vec![root]);
     let spellings = [place.file.as_str(), place.file.trim_start_matches('/')];
-    let mut found = roots.iter().flat_map(|root| spellings.map(|file| files::inside(Path::new(root), Path::new(file)))).flatten();
+    let mut found =
+        roots.iter().flat_map(|root| spellings.map(|file| files::inside(Path::new(root), Path::new(file)))).flatten();
     found.find(|path| path.is_file()).ok_or_else(|| {
-        Kind::Forbidden.because("That file is not inside the page's project. Run `aiti proxy` or the Vite plugin in the project's folder.")
+        Kind::Forbidden.because(
+            "That file is not inside the page's project. Run `aiti proxy` or the Vite plugin in the project's folder.",
+        )
     })
 }
 
@@ -51,7 +55,8 @@ fn program_name(words: &[String]) -> String {
 }
 
 fn editor() -> Option<Vec<String>> {
-    let chosen = ["AITI_OPEN_CMD", "EDITOR", "VISUAL"].into_iter().filter_map(|name| shlex::split(&std::env::var(name).ok()?));
+    let chosen =
+        ["AITI_OPEN_CMD", "EDITOR", "VISUAL"].into_iter().filter_map(|name| shlex::split(&std::env::var(name).ok()?));
     let installed = LIKE_VS_CODE.iter().chain(&LIKE_ZED).chain(&LIKE_IDEA).filter_map(|name| which::which(name).ok());
     let mut all = chosen.chain(installed.map(|path| vec![path.display().to_string()]));
     all.find(|words| !words.is_empty() && !IN_TERMINAL.contains(&program_name(words).as_str()))
@@ -60,7 +65,9 @@ fn editor() -> Option<Vec<String>> {
 pub async fn open(State(app): State<App>, Input(place): Input<Place>) -> Answered {
     let path = locate(&app, &place)?.display().to_string();
     // The system's opener is no fallback: it runs some kinds of file.
-    let words = editor().ok_or_else(|| Kind::NotFound.because("No editor was found. Set AITI_OPEN_CMD, for example to `code`, and restart the bridge."))?;
+    let words = editor().ok_or_else(|| {
+        Kind::NotFound.because("No editor was found. Set AITI_OPEN_CMD, for example to `code`, and restart the bridge.")
+    })?;
     let at = match (program_name(&words).as_str(), place.line) {
         (name, Some(line)) if LIKE_VS_CODE.contains(&name) => vec!["--goto".into(), format!("{path}:{line}")],
         (name, Some(line)) if LIKE_ZED.contains(&name) => vec![format!("{path}:{line}")],
@@ -69,6 +76,8 @@ pub async fn open(State(app): State<App>, Input(place): Input<Place>) -> Answere
     };
     let mut command = tokio::process::Command::new(&words[0]);
     command.args(&words[1..]).args(at).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    command.spawn().map_err(|cause| Kind::Unavailable.because(format!("Cannot start `{}` ({cause}). Check AITI_OPEN_CMD.", words[0])))?;
+    command.spawn().map_err(|cause| {
+        Kind::Unavailable.because(format!("Cannot start `{}` ({cause}). Check AITI_OPEN_CMD.", words[0]))
+    })?;
     ok(json!({ "path": path }))
 }

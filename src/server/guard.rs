@@ -16,7 +16,8 @@ use crate::{
     limits, net,
 };
 
-const FORWARDING: [&str; 6] = ["forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "via"];
+const FORWARDING: [&str; 6] =
+    ["forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "via"];
 
 /// A web page that opens its socket.
 #[derive(Clone)]
@@ -30,7 +31,12 @@ pub fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name).map(|value| value.to_str().unwrap_or_default())
 }
 
-pub async fn guard(State(app): State<App>, ConnectInfo(peer): ConnectInfo<SocketAddr>, mut request: Request, next: Next) -> Response {
+pub async fn guard(
+    State(app): State<App>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    mut request: Request,
+    next: Next,
+) -> Response {
     let mut response = match check(&app, peer, &mut request) {
         Err(fault) => fault.into_response(),
         // Without CORS headers, so that no other origin's preflight passes.
@@ -49,7 +55,11 @@ fn check(app: &App, peer: SocketAddr, request: &mut Request) -> Fallible<()> {
     let (method, path, headers) = (request.method(), request.uri().path(), request.headers());
     let mut at_path = app.routes.iter().filter(|route| route.path == path);
     // A method that the path lacks is still guarded, and then refused by the router.
-    let Some(route) = at_path.clone().find(|route| route.method == method || (route.method == Method::GET && method == Method::HEAD)).or(at_path.next()) else {
+    let Some(route) = at_path
+        .clone()
+        .find(|route| route.method == method || (route.method == Method::GET && method == Method::HEAD))
+        .or(at_path.next())
+    else {
         return Ok(());
     };
     if route.access == Access::Public || method == Method::OPTIONS {
@@ -60,13 +70,16 @@ fn check(app: &App, peer: SocketAddr, request: &mut Request) -> Fallible<()> {
     let origin = header(headers, "origin").map(|origin| net::web_url(origin).ok());
     let public = |origin: &Url| app.public_url.as_ref().is_some_and(|public| public.origin() == origin.origin());
     let own = |origin: &Url| {
-        let host = header(headers, "x-forwarded-host").filter(|_| local_peer).or(header(headers, "host")).unwrap_or_default();
+        let host =
+            header(headers, "x-forwarded-host").filter(|_| local_peer).or(header(headers, "host")).unwrap_or_default();
         Url::parse(&format!("{}://{host}", origin.scheme())).is_ok_and(|asked| asked.origin() == origin.origin())
     };
     if route.access == Access::Page {
         // The cockpit is never a drivable page, unless the user chose to share its origin with an app.
         let origin = origin.flatten().filter(|origin| public(origin) || !own(origin));
-        let origin = origin.ok_or_else(|| Kind::Forbidden.because("Only an app's page, on an http(s) origin of its own, may connect here."))?;
+        let origin = origin.ok_or_else(|| {
+            Kind::Forbidden.because("Only an app's page, on an http(s) origin of its own, may connect here.")
+        })?;
         let forwarded = FORWARDING.iter().any(|name| headers.contains_key(*name));
         let local = local_peer && net::is_loopback(&origin) && !forwarded && !public(&origin);
         request.extensions_mut().insert(Visitor { origin: net::origin(&origin), local });
@@ -97,7 +110,10 @@ fn check_host(app: &App, headers: &HeaderMap) -> Fallible<()> {
             || app.public_url.as_ref().is_some_and(|public| public.host() == asked.host())
             || (app.beyond_loopback && !matches!(asked.host(), Some(Host::Domain(_))))
     });
-    known.then_some(()).ok_or_else(|| Kind::Forbidden.because("The bridge does not answer to this host name. Use localhost, or start it with --public-url."))
+    known.then_some(()).ok_or_else(|| {
+        Kind::Forbidden
+            .because("The bridge does not answer to this host name. Use localhost, or start it with --public-url.")
+    })
 }
 
 /// Takes `/aiti` and `/t/<token>` off the path, and returns the token.
@@ -116,13 +132,17 @@ fn normalize(request: &mut Request) -> Fallible<Option<String>> {
         }
     }
     let query = request.uri().query().map(|query| format!("?{query}")).unwrap_or_default();
-    *request.uri_mut() = format!("/{}{query}", parts.join("/")).parse().map_err(|_| Kind::Invalid.because("The path is not valid."))?;
+    *request.uri_mut() =
+        format!("/{}{query}", parts.join("/")).parse().map_err(|_| Kind::Invalid.because("The path is not valid."))?;
     Ok(token)
 }
 
 /// A browser cannot set a header on a WebSocket, so there the token travels as a subprotocol.
 fn bearer(headers: &HeaderMap) -> Option<&str> {
-    let plain = header(headers, "authorization").and_then(|value| value.split_once(' ')).filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    let offered = || header(headers, "sec-websocket-protocol")?.split(',').find_map(|name| name.trim().strip_prefix("bearer."));
+    let plain = header(headers, "authorization")
+        .and_then(|value| value.split_once(' '))
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    let offered =
+        || header(headers, "sec-websocket-protocol")?.split(',').find_map(|name| name.trim().strip_prefix("bearer."));
     plain.map(|(_, token)| token.trim()).or_else(offered)
 }

@@ -47,7 +47,11 @@ fn stored_time(text: Option<String>) -> Fallible<Option<String>> {
     given.map(|text| time::parse_ms(&text).map(time::iso).map_err(|error| Kind::Invalid.because(error))).transpose()
 }
 
-pub async fn inbox_status(State(app): State<App>, Extension(caller): Extension<Caller>, Params(wanted): Params<OfAgent>) -> Answered {
+pub async fn inbox_status(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    Params(wanted): Params<OfAgent>,
+) -> Answered {
     let agent = wanted.agent(&app, &caller)?;
     let key = agent.agent_key.clone();
     let messages = app.hub.store.run(move |db| history::received(db, &key, 50)).await?;
@@ -57,9 +61,14 @@ pub async fn inbox_status(State(app): State<App>, Extension(caller): Extension<C
     }))
 }
 
-pub async fn messages(State(app): State<App>, Extension(caller): Extension<Caller>, Params(wanted): Params<OfAgent>) -> Answered {
+pub async fn messages(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    Params(wanted): Params<OfAgent>,
+) -> Answered {
     let key = wanted.agent(&app, &caller)?.agent_key;
-    let (since, before, limit) = (stored_time(wanted.since)?, stored_time(wanted.before)?, wanted.limit.unwrap_or(50).min(200));
+    let (since, before, limit) =
+        (stored_time(wanted.since)?, stored_time(wanted.before)?, wanted.limit.unwrap_or(50).min(200));
     app.hub.flush().await?;
     let read = app.hub.store.run(move |db| {
         let messages = history::of_agent(db, &key, since.as_deref(), before.as_deref(), limit)?;

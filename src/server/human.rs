@@ -90,7 +90,10 @@ pub async fn expand(Input(push): Input<Push>) -> Answered {
     ok(json!({ "text": tags::expand(&push.text, &push.attachments)? }))
 }
 
-pub async fn offer_picks(State(app): State<App>, Input(Offer { to, attachments, mut candidates }): Input<Offer>) -> Answered {
+pub async fn offer_picks(
+    State(app): State<App>,
+    Input(Offer { to, attachments, mut candidates }): Input<Offer>,
+) -> Answered {
     candidates.extend(attachments.iter().map(|attachment| Candidate {
         tag: attachment.tag.clone(),
         describe: tags::describe(attachment),
@@ -145,7 +148,11 @@ pub async fn revoke(State(app): State<App>, Input(Grant { origin, capability }):
 }
 
 pub async fn save_ai_url(State(app): State<App>, Input(AiUrl { origin, url }): Input<AiUrl>) -> Answered {
-    let url = url.as_deref().map(net::web_url).transpose().map_err(|error| Kind::Invalid.because(format!("`url` is wrong: {error}.")))?;
+    let url = url
+        .as_deref()
+        .map(net::web_url)
+        .transpose()
+        .map_err(|error| Kind::Invalid.because(format!("`url` is wrong: {error}.")))?;
     app.hub.change_site(origin_of(&origin)?, |site| site.ai_url = url.map(Into::into)).await?;
     done()
 }

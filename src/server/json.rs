@@ -65,7 +65,9 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Input<T> {
         let value = serde_json::from_slice::<Value>(if text.is_empty() { b"{}" } else { text })
             .map_err(|error| Kind::Invalid.because(format!("The body is not JSON of at most 128 levels: {error}.")))?;
         let parsed = serde_path_to_error::deserialize(value);
-        parsed.map(Input).map_err(|error| Kind::Invalid.because(format!("The body is wrong: {}.", clip(&error.to_string(), 300))))
+        parsed
+            .map(Input)
+            .map_err(|error| Kind::Invalid.because(format!("The body is wrong: {}.", clip(&error.to_string(), 300))))
     }
 }
 
@@ -76,6 +78,8 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Params<T> {
     type Rejection = Fault;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Fallible<Self> {
-        Query::try_from_uri(&parts.uri).map(|Query(params)| Params(params)).map_err(|rejection| Kind::Invalid.because(rejection.body_text()))
+        Query::try_from_uri(&parts.uri)
+            .map(|Query(params)| Params(params))
+            .map_err(|rejection| Kind::Invalid.because(rejection.body_text()))
     }
 }

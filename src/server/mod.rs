@@ -126,7 +126,11 @@ impl Server {
 
 impl State {
     fn publish(&self) -> std::io::Result<()> {
-        self.hub.data.publish(&Address { url: self.url.clone(), agent_token: self.hub.auth.agent_token(), pid: std::process::id() })
+        self.hub.data.publish(&Address {
+            url: self.url.clone(),
+            agent_token: self.hub.auth.agent_token(),
+            pid: std::process::id(),
+        })
     }
 
     /// Where browsers reach the bridge, without `/aiti`.
@@ -147,7 +151,8 @@ impl State {
 /// The guard wraps the whole router, so it sees each request before any routing.
 fn router(app: &App) -> Router {
     let routed = app.routes.iter().fold(Router::new(), |router, route| router.route(route.path, route.handler.clone()));
-    let routed = routed.fallback(statics::file).layer(DefaultBodyLimit::max(limits::BODY_BYTES)).with_state(app.clone());
+    let routed =
+        routed.fallback(statics::file).layer(DefaultBodyLimit::max(limits::BODY_BYTES)).with_state(app.clone());
     Router::new().fallback_service(routed).layer(middleware::from_fn_with_state(app.clone(), guard::guard))
 }
 

@@ -28,7 +28,9 @@ pub struct Origin {
 }
 
 pub fn origin_of(address: &str) -> Fallible<String> {
-    net::web_url(address).map(|url| net::origin(&url)).map_err(|error| Kind::Invalid.because(format!("`origin` is wrong: {error}.")))
+    net::web_url(address)
+        .map(|url| net::origin(&url))
+        .map_err(|error| Kind::Invalid.because(format!("`origin` is wrong: {error}.")))
 }
 
 pub async fn status(State(app): State<App>) -> Answered {

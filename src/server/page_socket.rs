@@ -39,10 +39,18 @@ pub fn frame(value: &impl Serialize) -> Message {
 
 /// Small buffers, since a bridge may hold a thousand sockets.
 pub fn bounded(upgrade: WebSocketUpgrade) -> WebSocketUpgrade {
-    upgrade.read_buffer_size(8 << 10).write_buffer_size(0).max_message_size(limits::BODY_BYTES).max_frame_size(limits::BODY_BYTES)
+    upgrade
+        .read_buffer_size(8 << 10)
+        .write_buffer_size(0)
+        .max_message_size(limits::BODY_BYTES)
+        .max_frame_size(limits::BODY_BYTES)
 }
 
-pub async fn open(State(app): State<App>, Extension(visitor): Extension<Visitor>, upgrade: WebSocketUpgrade) -> Response {
+pub async fn open(
+    State(app): State<App>,
+    Extension(visitor): Extension<Visitor>,
+    upgrade: WebSocketUpgrade,
+) -> Response {
     bounded(upgrade).on_upgrade(|socket| serve(app, visitor, socket))
 }
 
@@ -52,13 +60,17 @@ async fn serve(app: App, visitor: Visitor, socket: WebSocket) {
     let wire = Wire { frames, closed: CancellationToken::new(), epoch: 0 };
     let mut joined = None;
     let read = async {
-        let hello = timeout(HELLO_TIME, receive(&mut incoming)).await.map_err(|_| Kind::Invalid.because("No hello came."))??.0;
+        let hello =
+            timeout(HELLO_TIME, receive(&mut incoming)).await.map_err(|_| Kind::Invalid.because("No hello came."))??.0;
         admit(&app, &visitor, &wire, &mut incoming).await?;
         let page = joined.insert(app.hub.join_page(&visitor.origin, visitor.local, hello, wire.clone())?);
         listen(&app, page, &wire, &mut incoming).await
     };
     let write = async {
-        while let Some(message) = timeout(PING, outgoing.recv()).await.map_or(Some(Message::Ping(Default::default())), |next| next.as_ref().map(frame)) {
+        while let Some(message) = timeout(PING, outgoing.recv())
+            .await
+            .map_or(Some(Message::Ping(Default::default())), |next| next.as_ref().map(frame))
+        {
             if sink.send(message).await.is_err() {
                 break;
             }
@@ -75,7 +87,11 @@ async fn serve(app: App, visitor: Visitor, socket: WebSocket) {
     if let Err(fault) = ended {
         let code = if fault.kind == Kind::TooLarge { close_code::SIZE } else { close_code::POLICY };
         let reason = &fault.message[..fault.message.floor_char_boundary(120)];
-        let _ = timeout(Duration::from_secs(1), sink.send(Message::Close(Some(CloseFrame { code, reason: reason.into() })))).await;
+        let _ = timeout(
+            Duration::from_secs(1),
+            sink.send(Message::Close(Some(CloseFrame { code, reason: reason.into() }))),
+        )
+        .await;
     }
 }
 
@@ -84,7 +100,8 @@ async fn receive(incoming: &mut SplitStream<WebSocket>) -> Fallible<(FromPage, u
     loop {
         match incoming.next().await {
             Some(Ok(Message::Text(text))) => {
-                let parsed = serde_json::from_str(&text).map_err(|error| Kind::Invalid.because(format!("Bad frame: {error}")))?;
+                let parsed = serde_json::from_str(&text)
+                    .map_err(|error| Kind::Invalid.because(format!("Bad frame: {error}")))?;
                 return Ok((parsed, text.len()));
             }
             Some(Ok(_)) => {}

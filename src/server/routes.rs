@@ -55,6 +55,7 @@ pub fn table() -> Vec<Route> {
         get("/bridge/page", Access::Page, page_socket::open),
         post("/mcp", AGENT, mcp::http::handle),
         post("/bridge/agent/register", AGENT, agent::register),
+        post("/bridge/agent/leave", AGENT, agent::leave),
         get("/bridge/agent/sse", AGENT, streams::messages),
         get("/bridge/agent/attach", AGENT, streams::attach),
         post("/bridge/agent/tools/call", AGENT, agent::call_tool),
@@ -94,5 +95,8 @@ pub fn table() -> Vec<Route> {
 
 /// For the test that tries each route with each role.
 pub fn listing() -> Value {
-    table().iter().map(|route| json!({ "method": route.method.as_str(), "path": route.path, "access": route.access })).collect()
+    table()
+        .iter()
+        .map(|route| json!({ "method": route.method.as_str(), "path": route.path, "access": route.access }))
+        .collect()
 }

@@ -13,7 +13,8 @@ use super::{App, guard::header, json::Params};
 use crate::{VERSION, assets, protocol::Capability, secret};
 
 /// Any page may load these, one that demands cross-origin isolation too.
-const LOADABLE: [(&str, &str); 2] = [("access-control-allow-origin", "*"), ("cross-origin-resource-policy", "cross-origin")];
+const LOADABLE: [(&str, &str); 2] =
+    [("access-control-allow-origin", "*"), ("cross-origin-resource-policy", "cross-origin")];
 
 #[derive(Deserialize)]
 pub struct Probe {
@@ -33,8 +34,10 @@ pub async fn health(State(app): State<App>, Params(probe): Params<Probe>) -> Res
 
 /// The cockpit probes the addresses that the human types, hence `connect-src *`.
 fn policy(app: &App) -> String {
-    let admitted = app.hub.sites().into_iter().filter(|site| site.grants.contains(&Capability::Connect)).map(|site| site.origin);
-    let spellable = |origin: &String| origin.chars().all(|letter| letter.is_ascii_alphanumeric() || ":/.-_".contains(letter));
+    let admitted =
+        app.hub.sites().into_iter().filter(|site| site.grants.contains(&Capability::Connect)).map(|site| site.origin);
+    let spellable =
+        |origin: &String| origin.chars().all(|letter| letter.is_ascii_alphanumeric() || ":/.-_".contains(letter));
     let loopback = ["localhost", "*.localhost", "127.0.0.1"].map(|name| format!("http://{name}:* https://{name}:*"));
     let framers = loopback.into_iter().chain(admitted.filter(spellable)).collect::<Vec<_>>().join(" ");
     format!(
@@ -50,14 +53,21 @@ pub async fn file(State(app): State<App>, method: Method, uri: Uri, headers: Hea
     }
     let wanted = matches!(method, Method::GET | Method::HEAD) && !name.contains("..");
     let Some(contents) = wanted.then(|| assets::get(&format!("public/{name}"))).flatten() else {
-        return (StatusCode::NOT_FOUND, "The bridge has no such path. docs/http-api.md lists its routes.").into_response();
+        return (StatusCode::NOT_FOUND, "The bridge has no such path. docs/http-api.md lists its routes.")
+            .into_response();
     };
     let mut own = vec![("content-type", content_type(name)), ("cache-control", "no-cache".into())];
     if name.ends_with(".html") {
         let isolation = ("cross-origin-embedder-policy", "require-corp".into());
         own.extend([("content-security-policy", policy(&app)), isolation, ("referrer-policy", "no-referrer".into())]);
     } else {
-        let tag = format!("\"{:x}\"", std::hash::BuildHasher::hash_one(&std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new(), &contents));
+        let tag = format!(
+            "\"{:x}\"",
+            std::hash::BuildHasher::hash_one(
+                &std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new(),
+                &contents
+            )
+        );
         if header(&headers, "if-none-match") == Some(&tag) {
             return (StatusCode::NOT_MODIFIED, LOADABLE, AppendHeaders(own)).into_response();
         }

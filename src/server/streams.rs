@@ -41,6 +41,9 @@ pub struct Attachment {
     project: Option<String>,
     /// The key that this process had before the bridge restarted.
     had: Option<String>,
+    /// It only calls tools, and takes none of the human's messages.
+    #[serde(default)]
+    aside: bool,
 }
 
 struct Feed {
@@ -52,11 +55,24 @@ struct Feed {
     queue: VecDeque<Message>,
     /// Marked only when the connection asks for more, which shows that it took this one.
     sent: Option<String>,
+    picks: tokio::sync::watch::Receiver<()>,
+    told_picks: Value,
 }
 
 impl Feed {
     fn new(app: App, held: Held, delivers: bool, delivered_too: bool) -> Self {
-        Self { app, held, delivers, delivered_too, after: 0, queue: VecDeque::new(), sent: None }
+        let picks = app.hub.picks.changes();
+        Self {
+            app,
+            held,
+            delivers,
+            delivered_too,
+            after: 0,
+            queue: VecDeque::new(),
+            sent: None,
+            picks,
+            told_picks: json!([]),
+        }
     }
 
     async fn next(&mut self) -> Fallible<Value> {
@@ -84,6 +100,12 @@ impl Feed {
                 tokio::select! {
                     _ = self.held.unread.changed() => {}
                     Ok(event) = self.held.page_events.recv(), if self.delivers => return Ok(event),
+                    _ = self.picks.changed(), if self.delivers => {
+                        let candidates = json!(hub.picks.offered(&self.held.key).1);
+                        if std::mem::replace(&mut self.told_picks, candidates) != self.told_picks {
+                            return Ok(json!({ "type": "picked", "candidates": self.told_picks }));
+                        }
+                    }
                 }
             }
         }
@@ -97,12 +119,17 @@ impl Feed {
 fn respond(caller: Caller, events: impl Stream<Item = Value> + Send + 'static) -> Response {
     let events = events.map(|event| Event::default().data(event.to_string()));
     // A first comment, so that proxies pass the headers on at once.
-    let events = stream::iter([Event::default().comment("ping")]).chain(events).take_until(caller.revoked.cancelled_owned());
+    let events =
+        stream::iter([Event::default().comment("ping")]).chain(events).take_until(caller.revoked.cancelled_owned());
     let sse = Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::new().interval(PING).text("ping"));
     ([("x-accel-buffering", "no")], sse).into_response()
 }
 
-pub async fn messages(State(app): State<App>, Extension(caller): Extension<Caller>, Params(wanted): Params<Subscription>) -> Fallible<Response> {
+pub async fn messages(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    Params(wanted): Params<Subscription>,
+) -> Fallible<Response> {
     let key = caller.only_agent.clone().map_or_else(|| agents::parse_key(&wanted.agent_key), Ok)?;
     let held = app.hub.hold(&key, Link::Stream).ok_or_else(|| Kind::Conflict.because("The stream is taken."))?;
     app.hub.register(&key, Profile::default()).await?;
@@ -111,16 +138,29 @@ pub async fn messages(State(app): State<App>, Extension(caller): Extension<Calle
 
 /// `aiti mcp` holds the lowest free slot for as long as this stream is open. Its events are a doorbell: they
 /// deliver nothing.
-pub async fn attach(State(app): State<App>, Extension(caller): Extension<Caller>, Params(wanted): Params<Attachment>) -> Fallible<Response> {
+pub async fn attach(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    Params(wanted): Params<Attachment>,
+) -> Fallible<Response> {
     let had = wanted.had.as_deref().map(agents::parse_key).transpose()?;
-    let slots = (1..).map(|slot| agents::slot_key(&wanted.client, wanted.project.as_deref(), slot));
+    let id = if wanted.aside { format!("aside-{}", wanted.client) } else { wanted.client.clone() };
+    let slots = (1..).map(|slot| agents::slot_key(&id, wanted.project.as_deref(), slot));
     let held = match &caller.only_agent {
         Some(own) => app.hub.hold(own, Link::Stream),
         None => had.into_iter().chain(slots).find_map(|key| app.hub.hold(&key, Link::Slot)),
     };
     let held = held.ok_or_else(|| Kind::Conflict.because("No slot is free."))?;
-    let profile = Profile { name: Some(wanted.client), cwd: wanted.project, source: Some("mcp".into()), ..Profile::default() };
-    app.hub.register(&held.key, profile).await?;
+    let profile =
+        Profile { name: Some(wanted.client), cwd: wanted.project, source: Some("mcp".into()), ..Profile::default() };
+    if wanted.aside {
+        app.hub.update_agent(&held.key, |record| {
+            profile.apply(record);
+            (record.task, record.left) = (true, true);
+        });
+    } else {
+        app.hub.register(&held.key, profile).await?;
+    }
     let greeting = json!({ "type": "attached", "agentKey": held.key });
     Ok(respond(caller, stream::iter([greeting]).chain(Feed::new(app, held, false, false).events())))
 }

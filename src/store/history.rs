@@ -70,5 +70,10 @@ pub fn search(db: &Db, search: &Search) -> Fallible<(Vec<Message>, bool)> {
 
 /// The last messages that were addressed to an agent.
 pub fn received(db: &Db, key: &str, limit: u32) -> Fallible<Vec<Message>> {
-    select(db, "messages WHERE agent_key = ? AND sender <> 'agent' ORDER BY at DESC, seq DESC LIMIT ?", params![key, limit]).map(oldest_first)
+    select(
+        db,
+        "messages WHERE agent_key = ? AND sender <> 'agent' ORDER BY at DESC, seq DESC LIMIT ?",
+        params![key, limit],
+    )
+    .map(oldest_first)
 }

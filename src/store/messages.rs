@@ -62,8 +62,20 @@ pub fn insert(db: &Db, new: Message) -> Fallible<Message> {
     let sql = "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
     let payload = new.payload.as_ref().map(Json);
     let seq = db.prepare_cached(sql)?.insert(params![
-        new.id, new.group, new.kind, new.from, new.agent_key, new.page_id, new.url, new.r#ref, new.text, new.typed,
-        new.detail, payload, new.at, new.status
+        new.id,
+        new.group,
+        new.kind,
+        new.from,
+        new.agent_key,
+        new.page_id,
+        new.url,
+        new.r#ref,
+        new.text,
+        new.typed,
+        new.detail,
+        payload,
+        new.at,
+        new.status
     ])?;
     Ok(with_key_halves(Message { seq, ..new }))
 }

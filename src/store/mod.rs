@@ -79,7 +79,9 @@ fn connect(path: &Path) -> anyhow::Result<Db> {
         .pragma_query_value(None, "user_version", |row| row.get(0))
         .context("it is damaged or not aiti's. Move it away to start afresh, or pass another --data-dir")?;
     if format as usize > FORMATS.len() {
-        bail!("a newer aiti wrote it (format {format}). Upgrade aiti, or pass another --data-dir. It was left as it is");
+        bail!(
+            "a newer aiti wrote it (format {format}). Upgrade aiti, or pass another --data-dir. It was left as it is"
+        );
     }
     let mut db = Db::open(path)?;
     db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")?;

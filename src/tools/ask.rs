@@ -81,7 +81,12 @@ fn timeout_ms(given: Option<f64>) -> Option<i64> {
 
 impl Context {
     /// A question needs no page, but the one it is about shows that a card is waiting.
-    async fn question_about(&mut self, card: Card, prompt: String, named: Option<&str>) -> crate::fault::Fallible<Question> {
+    async fn question_about(
+        &mut self,
+        card: Card,
+        prompt: String,
+        named: Option<&str>,
+    ) -> crate::fault::Fallible<Question> {
         let page = match (named, &card) {
             (_, Card::Pick) => {
                 let page = self.page(named).await?;
@@ -115,7 +120,9 @@ pub(super) async fn pick(context: &mut Context, asked: Confirm) -> Ran {
 
 pub(super) async fn choose(context: &mut Context, Choose { choices, multiple, asked }: Choose) -> Ran {
     if !(2..=8).contains(&choices.len()) {
-        return Err(Kind::Invalid.because(format!("Give 2 to 8 choices, not {}. For free text use user_input.", choices.len())).into());
+        return Err(Kind::Invalid
+            .because(format!("Give 2 to 8 choices, not {}. For free text use user_input.", choices.len()))
+            .into());
     }
     limits::check_message(&choices.concat())?;
     put(context, Card::Choose { choices, multiple }, asked).await

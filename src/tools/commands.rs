@@ -88,7 +88,8 @@ pub(super) fn find(spelled: &str) -> Fallible<&'static Command> {
         "scrollIntoView" | "DOM.scrollIntoView" => "Page.scrollIntoView",
         other => other,
     };
-    let unknown = || Kind::NotFound.because(format!("There is no command `{}`. Use one of: {}", clip(spelled, 60), summary()));
+    let unknown =
+        || Kind::NotFound.because(format!("There is no command `{}`. Use one of: {}", clip(spelled, 60), summary()));
     COMMANDS.iter().find(|command| command.name.eq_ignore_ascii_case(wanted)).ok_or_else(unknown)
 }
 

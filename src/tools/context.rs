@@ -100,7 +100,8 @@ impl Body {
             Body::Failed(value) => (value, true, None),
             Body::Picture(value, image) => (value, false, Some(image)),
             Body::FromPage(value) => {
-                let reserved = |name: &String| matches!(name.as_str(), "notice" | "pageId" | "untrusted" | "questionId");
+                let reserved =
+                    |name: &String| matches!(name.as_str(), "notice" | "pageId" | "untrusted" | "questionId");
                 let plain = value.as_object().is_some_and(|fields| !fields.keys().any(reserved));
                 let mut value = if plain { value } else { json!({ "ok": true, "result": value }) };
                 value["untrusted"] = json!("page content");

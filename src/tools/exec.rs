@@ -66,7 +66,11 @@ pub(super) async fn exec(context: &mut Context, Exec { cmd, args, page_id, .. }:
     Ok(Body::FromPage(page.call(Op::Exec, json!({ "cmd": cmd, "args": args }), CALL_TIME).await?))
 }
 
-async fn screenshot(context: &mut Context, page: &Page, Screenshot { reason, timeout, mut options }: Screenshot) -> Ran {
+async fn screenshot(
+    context: &mut Context,
+    page: &Page,
+    Screenshot { reason, timeout, mut options }: Screenshot,
+) -> Ran {
     if !matches!(options.format.as_str(), "png" | "jpeg") {
         return Err(Kind::Invalid.because("A screenshot's `format` is png or jpeg.").into());
     }
@@ -93,7 +97,9 @@ pub async fn perform_gesture(hub: Arc<Hub>, question: Question, page: Arc<Page>)
             Ok(result) => json!({ "result": result }),
             Err(fault) => json!({ "error": fault.message }),
         },
-        false => return Err(Kind::Conflict.because("This was started already. Finish it in the page, or reject the card.")),
+        false => {
+            return Err(Kind::Conflict.because("This was started already. Finish it in the page, or reject the card."));
+        }
     };
     hub.reply(question.id, Reply::Answered { value }).await
 }

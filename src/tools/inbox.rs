@@ -66,7 +66,10 @@ impl Identity {
         let (own_id, own_session) = context.key.split_once('/').unwrap_or_default();
         let key = match self.agent_id.as_deref().filter(|id| !id.is_empty()) {
             Some(full) if full.contains('/') => agents::parse_key(full)?,
-            id => agents::key(id.unwrap_or(own_id), self.session_id.as_deref().filter(|id| !id.is_empty()).unwrap_or(own_session)),
+            id => agents::key(
+                id.unwrap_or(own_id),
+                self.session_id.as_deref().filter(|id| !id.is_empty()).unwrap_or(own_session),
+            ),
         };
         if key != context.key && context.hub.agent(&context.key).task {
             return Err(Kind::Forbidden.because("A task speaks only for itself. Leave out agentId and sessionId."));
@@ -87,7 +90,11 @@ pub(super) async fn inbox(context: &mut Context, Inbox { wait, ack, identity }: 
         && let Some(mut held) = hub.hold(&key, Link::Wait)
     {
         let end = Instant::now() + Duration::from_secs_f64(seconds.min(LONGEST_WAIT.as_secs_f64()));
-        let _ = tokio::time::timeout_at(context.deadline.map_or(end, |deadline| deadline.min(end)), held.unread.wait_for(|count| *count > 0)).await;
+        let _ = tokio::time::timeout_at(
+            context.deadline.map_or(end, |deadline| deadline.min(end)),
+            held.unread.wait_for(|count| *count > 0),
+        )
+        .await;
     }
     let (messages, open) = hub.pull(&key).await?;
     let items: Vec<_> = messages

@@ -13,8 +13,8 @@ mod table;
 mod upload;
 mod wait;
 
-pub use context::{Context, Image, Output, PATIENCE};
 use context::{Body, Stop};
+pub use context::{Context, Output, PATIENCE};
 pub use exec::perform_gesture;
 pub use inbox::LISTEN_PROMPT;
 use serde_json::{Value, json};
@@ -40,7 +40,12 @@ pub async fn call(mut context: Context, name: &str, args: Value) -> Output {
     let unread = if name == "aiti_inbox" { 0 } else { hub.unread(&key) };
     let output = body.render(context.page_id.as_deref(), unread);
     if name != "aiti_inbox" || output.is_error {
-        hub.log_tool_call(&key, summary.trim(), &format!("{shown_args}\n{}", clip(&output.text, 2400)), output.is_error);
+        hub.log_tool_call(
+            &key,
+            summary.trim(),
+            &format!("{shown_args}\n{}", clip(&output.text, 2400)),
+            output.is_error,
+        );
     }
     output
 }
@@ -51,7 +56,9 @@ async fn dispatch(context: &mut Context, name: &str, args: Value) -> Result<Body
     let held = match args.get("questionId").filter(|id| *id != "") {
         None => json!({ "tool": tool.name, "args": args }),
         Some(Value::String(id)) => wait::resume(context, id).await?,
-        Some(_) => return Err(Kind::Invalid.because("`questionId` is a string. Pass the one from the pending result.").into()),
+        Some(_) => {
+            return Err(Kind::Invalid.because("`questionId` is a string. Pass the one from the pending result.").into());
+        }
     };
     let tool = table::find(held["tool"].as_str().unwrap_or_default())?;
     let args = held["args"].clone();

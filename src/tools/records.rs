@@ -55,7 +55,13 @@ async fn flushed(context: &mut Context, named: Option<&str>) -> Fallible<Arc<Pag
 }
 
 /// The newest matching rows, and what is not among them.
-fn newest<Row: Serialize>(name: &str, rows: &VecDeque<Row>, dropped: u64, limit: usize, wanted: impl Fn(&&Row) -> bool) -> Value {
+fn newest<Row: Serialize>(
+    name: &str,
+    rows: &VecDeque<Row>,
+    dropped: u64,
+    limit: usize,
+    wanted: impl Fn(&&Row) -> bool,
+) -> Value {
     let matching: Vec<_> = rows.iter().filter(wanted).collect();
     let older = matching.len().saturating_sub(limit);
     let dated = matching[older..].iter().map(|row| {
@@ -64,7 +70,9 @@ fn newest<Row: Serialize>(name: &str, rows: &VecDeque<Row>, dropped: u64, limit:
         row
     });
     let mut result = json!({ name: dated.collect::<Vec<_>>(), "bufferSize": rows.len() });
-    for (name, count) in [("olderMatches", older as u64), ("dropped", dropped)].into_iter().filter(|(_, count)| *count > 0) {
+    for (name, count) in
+        [("olderMatches", older as u64), ("dropped", dropped)].into_iter().filter(|(_, count)| *count > 0)
+    {
         result[name] = json!(count);
     }
     result
@@ -91,9 +99,12 @@ pub(super) async fn network(context: &mut Context, wanted: Network) -> Ran {
     let page = flushed(context, wanted.page_id.as_deref()).await?;
     let failed = |row: &RequestRow| row.error.is_some() || row.status >= Some(400);
     let rows = page.rows.lock();
-    let result = newest("requests", &rows.requests, rows.dropped_requests, wanted.limit.unwrap_or(30).min(100), |row| {
-        wanted.url.as_ref().is_none_or(|part| row.url.contains(part)) && row.status >= wanted.status && (!wanted.error_only || failed(row))
-    });
+    let result =
+        newest("requests", &rows.requests, rows.dropped_requests, wanted.limit.unwrap_or(30).min(100), |row| {
+            wanted.url.as_ref().is_none_or(|part| row.url.contains(part))
+                && row.status >= wanted.status
+                && (!wanted.error_only || failed(row))
+        });
     of_page(&page, result)
 }
 
@@ -112,7 +123,9 @@ pub(super) async fn status(context: &mut Context, _: Nothing) -> Ran {
     });
     let devices: Vec<_> = of_pages.chain(of_agents).collect();
     let default = hub.default_page(&context.key).ok().filter(|page| page.live()).map(|page| page.id.clone());
-    Ok(Body::FromPage(json!({ "sessions": pages, "activePageId": default, "devices": devices, "agentKey": context.key })))
+    Ok(Body::FromPage(
+        json!({ "sessions": pages, "activePageId": default, "devices": devices, "agentKey": context.key }),
+    ))
 }
 
 pub(super) async fn file_stat(context: &mut Context, FileStat { path }: FileStat) -> Ran {
@@ -122,10 +135,16 @@ pub(super) async fn file_stat(context: &mut Context, FileStat { path }: FileStat
     }
     let found = match tokio::fs::metadata(&full).await {
         Ok(found) => found,
-        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(Body::Json(json!({ "path": full, "exists": false }))),
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
+            return Ok(Body::Json(json!({ "path": full, "exists": false })));
+        }
         Err(cause) => return Err(Kind::Invalid.because(format!("Cannot look at {path}: {cause}.")).into()),
     };
-    let changed = found.modified().ok().and_then(|at| jiff::Timestamp::try_from(at).ok()).map(|at| time::iso(at.as_millisecond()));
+    let changed = found
+        .modified()
+        .ok()
+        .and_then(|at| jiff::Timestamp::try_from(at).ok())
+        .map(|at| time::iso(at.as_millisecond()));
     Ok(Body::Json(json!({
         "path": full, "exists": true, "isFile": found.is_file(), "isDirectory": found.is_dir(), "size": found.len(), "mtime": changed,
     })))

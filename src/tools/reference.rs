@@ -11,7 +11,8 @@ const INTRODUCTION: &str = include_str!("reference.md");
 
 fn rows(prefix: &str, schema: &Value) -> String {
     let row = |(name, field): (&String, &Value)| {
-        let kind = field.get("enum").map_or_else(|| field["type"].as_str().unwrap_or_default().to_owned(), Value::to_string);
+        let kind =
+            field.get("enum").map_or_else(|| field["type"].as_str().unwrap_or_default().to_owned(), Value::to_string);
         let note = field["description"].as_str().unwrap_or_default();
         let inner = rows(&format!("{prefix}{name}."), field) + &rows(&format!("{prefix}{name}[]."), &field["items"]);
         format!("| `{prefix}{name}` | {} | {note} |\n{inner}", kind.replace(['"', '[', ']'], "").replace(',', ", "))
@@ -22,7 +23,11 @@ fn rows(prefix: &str, schema: &Value) -> String {
 pub fn markdown() -> String {
     let mut text = INTRODUCTION.to_owned();
     for tool in TOOLS.iter() {
-        text += &format!("\n## {}\n\n{}\n", tool.name, tool.description.replace(&super::commands::summary(), "The commands are listed below."));
+        text += &format!(
+            "\n## {}\n\n{}\n",
+            tool.name,
+            tool.description.replace(&super::commands::summary(), "The commands are listed below.")
+        );
         let rows = rows("", &tool.schema);
         if !rows.is_empty() {
             text += &format!("\n| Argument | Type | Note |\n|---|---|---|\n{rows}");
@@ -36,7 +41,8 @@ pub fn markdown() -> String {
             Needs::Gesture => "a click",
             Needs::Screenshot => "the picture",
         };
-        text += &format!("| `{}` | {} | {asks} |\n", command.name, command.args.replace('|', " or ").replace(',', ", "));
+        text +=
+            &format!("| `{}` | {} | {asks} |\n", command.name, command.args.replace('|', " or ").replace(',', ", "));
     }
     text
 }

@@ -27,7 +27,9 @@ pub(super) fn of<Args: JsonSchema>() -> Value {
 
 fn compact(schema: &mut Value) {
     let Some(fields) = schema.as_object_mut() else { return };
-    fields.retain(|name, _| matches!(name.as_str(), "type" | "properties" | "items" | "enum" | "required" | "description"));
+    fields.retain(|name, _| {
+        matches!(name.as_str(), "type" | "properties" | "items" | "enum" | "required" | "description")
+    });
     if let Some(Value::Array(types)) = fields.get("type") {
         fields["type"] = types[0].clone();
     }
@@ -82,6 +84,9 @@ fn check_names(place: &str, schema: &Value, value: &Value) -> Fallible<()> {
 
 pub(super) fn parse<Args: DeserializeOwned>(tool: &str, args: Value) -> Fallible<Args> {
     serde_path_to_error::deserialize(args).map_err(|error| {
-        Kind::Invalid.because(format!("Wrong arguments for {tool}: {}. Correct them and call again.", clip(&error.to_string(), 400)))
+        Kind::Invalid.because(format!(
+            "Wrong arguments for {tool}: {}. Correct them and call again.",
+            clip(&error.to_string(), 400)
+        ))
     })
 }

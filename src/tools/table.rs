@@ -80,8 +80,6 @@ pub(super) fn find(name: &str) -> Fallible<&'static Tool> {
 
 /// `[{name, description, inputSchema, readOnly}]`
 pub fn definitions() -> Value {
-    let define = |tool: &Tool| {
-        json!({ "name": tool.name, "description": tool.description, "inputSchema": tool.schema, "readOnly": tool.read_only })
-    };
+    let define = |tool: &Tool| json!({ "name": tool.name, "description": tool.description, "inputSchema": tool.schema, "readOnly": tool.read_only });
     TOOLS.iter().map(define).collect()
 }

@@ -21,18 +21,21 @@ pub(super) async fn read(context: &Context, page: &Page, value: Option<Value>, r
     };
     let hub = &context.hub;
     let root = hub.agent(&context.key).cwd.or(hub.site(&page.origin).project).ok_or_else(|| {
-        Kind::Invalid.because("Your project's folder is unknown, and uploads come only from there. Give `cwd` to aiti_hello.")
+        Kind::Invalid
+            .because("Your project's folder is unknown, and uploads come only from there. Give `cwd` to aiti_hello.")
     })?;
     let mut files = Vec::new();
     for path in paths {
         let shown = path.display();
         let real = files::inside(Path::new(&root), &path)
             .filter(|real| real.is_file() && files::inside(hub.data.path(), real).is_none())
-            .ok_or_else(|| Kind::Invalid.because(format!("{shown} is not a file inside {root}. Put the file there first.")))?;
+            .ok_or_else(|| {
+                Kind::Invalid.because(format!("{shown} is not a file inside {root}. Put the file there first."))
+            })?;
         let unreadable = |cause| Kind::Invalid.because(format!("Cannot read {shown}: {cause}."));
-        *room = room
-            .checked_sub(real.metadata().map_err(unreadable)?.len())
-            .ok_or_else(|| Kind::TooLarge.because("One call uploads at most 10 MiB. Ask the human to choose the file."))?;
+        *room = room.checked_sub(real.metadata().map_err(unreadable)?.len()).ok_or_else(|| {
+            Kind::TooLarge.because("One call uploads at most 10 MiB. Ask the human to choose the file.")
+        })?;
         files.push(json!({
             "name": path.file_name().unwrap_or_default().to_string_lossy(),
             "type": mime_guess::from_path(&path).first_raw().unwrap_or_default(),

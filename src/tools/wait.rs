@@ -12,7 +12,8 @@ use crate::{
 
 const PENDING: &str = "The human has not answered yet; that is not approval. Call this tool with only this questionId \
     to keep waiting. You may also stop: the answer will come to aiti_inbox.";
-const REDRAWN: &str = "Redrawn from the DOM, not real pixels: layout, frames and some images may differ from the screen.";
+const REDRAWN: &str =
+    "Redrawn from the DOM, not real pixels: layout, frames and some images may differ from the screen.";
 
 impl Context {
     pub(super) fn question(&self, card: Card, prompt: String, page: Option<&Page>) -> Question {
@@ -37,13 +38,17 @@ impl Context {
         Err(Stop::With(match stored.reply {
             Some(Reply::Answered { value }) => return Ok((value, took)),
             None => Body::Json(json!({ "status": "pending", "questionId": question.id, "message": PENDING })),
-            Some(Reply::Rejected { reason }) if matches!(question.card, Card::Grant { .. } | Card::Gesture { .. } | Card::Screenshot { .. }) => {
-                Body::Failed(json!({ "status": "rejected", "reason": reason, "error": "The human refused, so nothing ran. Do not try again unasked." }))
+            Some(Reply::Rejected { reason })
+                if matches!(question.card, Card::Grant { .. } | Card::Gesture { .. } | Card::Screenshot { .. }) =>
+            {
+                Body::Failed(
+                    json!({ "status": "rejected", "reason": reason, "error": "The human refused, so nothing ran. Do not try again unasked." }),
+                )
             }
             Some(Reply::Rejected { reason }) => Body::Json(json!({ "status": "rejected", "reason": reason })),
-            Some(Reply::Cancelled) => {
-                Body::Failed(json!({ "status": "cancelled", "cancelled": true, "tookMs": took, "error": "The question was withdrawn." }))
-            }
+            Some(Reply::Cancelled) => Body::Failed(
+                json!({ "status": "cancelled", "cancelled": true, "tookMs": took, "error": "The question was withdrawn." }),
+            ),
             Some(Reply::Timeout) => Body::Failed(json!({
                 "status": "timeout", "tookMs": took, "timeoutMs": question.timeout_ms,
                 "error": "The human did not answer in time and may be away. That is not approval. You may stop here.",
@@ -72,7 +77,9 @@ impl Context {
     async fn use_grant(&mut self, mut waiter: Waiter, capability: Capability) -> Result<(), Stop> {
         self.answered(&mut waiter).await?;
         if !self.hub.spend(&waiter.question.id).await? {
-            return Err(Kind::Conflict.because("The call that this grant allowed has run already. Check the page before you repeat it.").into());
+            return Err(Kind::Conflict
+                .because("The call that this grant allowed has run already. Check the page before you repeat it.")
+                .into());
         }
         self.allowed = Some(capability);
         Ok(())
@@ -89,7 +96,10 @@ impl Context {
         }
         let mut call = self.call.clone();
         call["args"]["pageId"] = json!(page.id);
-        let question = Question { held_call: Some(call), ..self.question(Card::Grant { capability }, clip(what, 600), Some(page)) };
+        let question = Question {
+            held_call: Some(call),
+            ..self.question(Card::Grant { capability }, clip(what, 600), Some(page))
+        };
         let waiter = self.hub.ask(question).await?;
         self.use_grant(waiter, capability).await
     }
@@ -109,7 +119,8 @@ pub(super) fn picture(shot: Value) -> Fallible<Body> {
     let broken = || Kind::Unavailable.because("The page sent no usable picture. Try again, or use page_snapshot.");
     let comment = shot.get("comment").cloned();
     let Shot { data_url, width, height, mode } = serde_json::from_value(shot).map_err(|_| broken())?;
-    let (format, data) = data_url.strip_prefix("data:image/").and_then(|rest| rest.split_once(";base64,")).ok_or_else(broken)?;
+    let (format, data) =
+        data_url.strip_prefix("data:image/").and_then(|rest| rest.split_once(";base64,")).ok_or_else(broken)?;
     if !matches!(format, "png" | "jpeg") || width.max(height) > 2000 {
         return Err(broken());
     }

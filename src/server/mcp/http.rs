@@ -13,7 +13,9 @@ use rmcp::{
     RoleServer,
     model::RequestId,
     service::RequestContext,
-    transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager},
+    transport::streamable_http_server::{
+        StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
+    },
 };
 use serde::Deserialize;
 use serde_json::Value;
@@ -92,7 +94,12 @@ impl Transport for Arc<Exchange> {
     }
 }
 
-pub async fn handle(State(app): State<App>, Extension(caller): Extension<Caller>, Params(identity): Params<Identity>, request: Request) -> Response {
+pub async fn handle(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    Params(identity): Params<Identity>,
+    request: Request,
+) -> Response {
     let session = header(request.headers(), SESSION).map_or_else(OnceLock::new, |session| session.to_owned().into());
     let exchange = Arc::new(Exchange { app, caller, identity, session });
     // The guard has checked Host and Origin, by the rules of the whole bridge.
@@ -102,7 +109,11 @@ pub async fn handle(State(app): State<App>, Extension(caller): Extension<Caller>
         .with_json_response(true)
         .with_max_request_body_bytes(limits::BODY_BYTES);
     let handler = exchange.clone();
-    let service = StreamableHttpService::new(move || Ok(Handler(handler.clone())), Arc::new(NeverSessionManager::default()), config);
+    let service = StreamableHttpService::new(
+        move || Ok(Handler(handler.clone())),
+        Arc::new(NeverSessionManager::default()),
+        config,
+    );
     let mut response = service.handle(request).await.map(Body::new);
     if let Some(session) = exchange.session.get().and_then(|session| session.parse().ok()) {
         response.headers_mut().insert(SESSION, session);

@@ -25,7 +25,12 @@ trait Transport: Send + Sync + 'static {
     /// The client has said who it is.
     fn greet(&self, client: &str, context: &RequestContext<RoleServer>) -> impl Future<Output = ()> + Send;
 
-    fn call(&self, tool: &str, args: Value, context: &RequestContext<RoleServer>) -> impl Future<Output = Output> + Send;
+    fn call(
+        &self,
+        tool: &str,
+        args: Value,
+        context: &RequestContext<RoleServer>,
+    ) -> impl Future<Output = Output> + Send;
 
     fn cancel(&self, _request: &RequestId) {}
 }
@@ -42,10 +47,16 @@ impl<T: Transport> ServerHandler for Handler<T> {
         if T::RINGS {
             capabilities.experimental = Some([("claude/channel".to_owned(), JsonObject::new())].into());
         }
-        InitializeResult::new(capabilities).with_server_info(Implementation::new("aiti", VERSION)).with_instructions(tools::INSTRUCTIONS)
+        InitializeResult::new(capabilities)
+            .with_server_info(Implementation::new("aiti", VERSION))
+            .with_instructions(tools::INSTRUCTIONS)
     }
 
-    async fn initialize(&self, request: InitializeRequestParams, context: RequestContext<RoleServer>) -> Result<InitializeResult, ErrorData> {
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<InitializeResult, ErrorData> {
         context.peer.set_peer_info(request.clone());
         self.0.greet(&request.client_info.name, &context).await;
         self.negotiate_initialize(&request)
@@ -58,19 +69,32 @@ impl<T: Transport> ServerHandler for Handler<T> {
         Ok(DiscoverResult::from_server_info(self.supported_protocol_versions().into_owned(), self.get_info()))
     }
 
-    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: RequestContext<RoleServer>) -> Result<ListToolsResult, ErrorData> {
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
         let describe = |tool: &Value| {
             let text = |name: &str| tool[name].as_str().unwrap_or_default().to_owned();
-            let listed = Tool::new(text("name"), text("description"), tool["inputSchema"].as_object().cloned().unwrap_or_default());
+            let listed = Tool::new(
+                text("name"),
+                text("description"),
+                tool["inputSchema"].as_object().cloned().unwrap_or_default(),
+            );
             if tool["readOnly"] == true { listed.annotate(ToolAnnotations::new().read_only(true)) } else { listed }
         };
         let all = tools::definitions().as_array().into_iter().flatten().map(describe).collect();
         Ok(ListToolsResult::with_all_items(all).with_ttl_ms(LIST_LIFE_MS).with_cache_scope(CacheScope::Public))
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, context: RequestContext<RoleServer>) -> Result<CallToolResponse, ErrorData> {
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
         let call = self.0.call(&request.name, request.arguments.unwrap_or_default().into(), &context);
-        let output = context.ct.run_until_cancelled(call).await.unwrap_or_else(|| Output::failure("The call was cancelled."));
+        let output =
+            context.ct.run_until_cancelled(call).await.unwrap_or_else(|| Output::failure("The call was cancelled."));
         let image = output.image.map(|image| ContentBlock::image(image.data, image.mime_type));
         let content = [ContentBlock::text(output.text)].into_iter().chain(image).collect();
         Ok(if output.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
@@ -80,12 +104,22 @@ impl<T: Transport> ServerHandler for Handler<T> {
         notice.request_id.inspect(|request| self.0.cancel(request));
     }
 
-    async fn list_prompts(&self, _: Option<PaginatedRequestParams>, _: RequestContext<RoleServer>) -> Result<ListPromptsResult, ErrorData> {
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
         let listen = Prompt::new("listen", Some("Listen to the aiti cockpit and reply there"), None);
-        Ok(ListPromptsResult::with_all_items(vec![listen]).with_ttl_ms(LIST_LIFE_MS).with_cache_scope(CacheScope::Public))
+        Ok(ListPromptsResult::with_all_items(vec![listen])
+            .with_ttl_ms(LIST_LIFE_MS)
+            .with_cache_scope(CacheScope::Public))
     }
 
-    async fn get_prompt(&self, request: GetPromptRequestParams, _: RequestContext<RoleServer>) -> Result<GetPromptResponse, ErrorData> {
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
         if request.name != "listen" {
             return Err(ErrorData::invalid_params("The only prompt is `listen`.", None));
         }

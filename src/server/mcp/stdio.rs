@@ -22,7 +22,7 @@ const GREETING_TIME: Duration = Duration::from_secs(3);
 
 struct Relay {
     place: Place,
-    project: String,
+    project: Option<String>,
     attachment: OnceLock<Attachment>,
 }
 
@@ -73,7 +73,7 @@ fn input(ended: CancellationToken) -> impl AsyncRead + Send + Unpin {
 }
 
 /// Returns when the client is gone.
-pub async fn serve(place: Place, project: String) -> anyhow::Result<()> {
+pub async fn serve(place: Place, project: Option<String>) -> anyhow::Result<()> {
     /// Lets the answers to a piped script out; a call that waits on the human does not hold the process.
     const LAST_ANSWERS: Duration = Duration::from_secs(3);
     let ended = CancellationToken::new();

@@ -1,0 +1,115 @@
+// Generated from src/protocol by scripts/generate. Do not edit.
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type Status = "pending" | "delivered" | "consumed" | "ok" | "error";
+
+export type Message = { seq: number, id: string, 
+/**
+ * Shared by the copies of one push, and by a streamed answer and its drafts.
+ */
+group: string, kind: string, from: string, 
+/**
+ * `None` while the message waits for a first agent.
+ */
+agentKey: string | null, agentId: string | null, sessionId: string | null, pageId: string | null, url: string | null, ref: string | null, text: string, 
+/**
+ * What the human typed, where expansion changed it.
+ */
+typed: string | null, detail: string | null, payload: JsonValue | null, at: string, status: Status, };
+
+export type Attachment = { tag: string, content: Attached, };
+
+export type Attached = { "element": Picked } | { "error": PageError } | { "answer": string };
+
+export type Rect = { x: number, y: number, w: number, h: number, };
+
+export type Source = { framework?: string, component?: string, file?: string, line?: number, };
+
+export type Picked = { tag: string, role: string, name: string, text: string, ref: string, selector: string, xpath: string, rect: Rect, docRect: Rect, attributes: { [key in string]: string }, computed: { [key in string]: string }, usedAt: Source | null, pageId: string, url: string, framework?: string, component?: string, file?: string, line?: number, };
+
+export type PageError = { kind: string, message: string, stack: string, pageId: string, at: string, };
+
+export type Device = { userAgent: string, screen: string, viewport: string, dpr: number, touch: boolean, online: boolean, cores: number, mem: number | null, lang: string, tz: string, webdriver: boolean, };
+
+export type PageFacts = { url: string, title: string, hidden: boolean, focused: boolean, framed: boolean, frameworks: Array<string>, device: Device, };
+
+export type LogRow = { ts: number, level: string, text: string, count: number, 
+/**
+ * For errors: `error`, `unhandledrejection`, `resource` or `console.error`.
+ */
+kind?: string, stack?: string, };
+
+export type RequestRow = { id: string, ts: number, kind: string, method: string, url: string, 
+/**
+ * `None` while in flight; 0 when no response came.
+ */
+status: number | null, statusText: string, durationMs: number | null, size: number | null, error: string | null, };
+
+export type Op = "flush" | "snapshot" | "dialogs" | "mapStack" | "redraw" | "exec" | "act" | "fillForm" | "pick";
+
+export type Claim = { pageId: string, secret: string, };
+
+export type FromPage = { "type": "hello", claim: Claim | null, epoch: number, lastCall: number, running: Array<number>, facts: PageFacts, } | { "type": "facts", facts: PageFacts, } | { "type": "rows", logs: Array<LogRow>, requests: Array<RequestRow>, droppedLogs: number, droppedRequests: number, } | { "type": "started", id: number, } | { "type": "progress", id: number, text: string, } | { "type": "done", id: number, value: JsonValue, } | { "type": "failed", id: number, error: string, } | { "type": "picked", questionId: string, element: Picked, } | { "type": "alarm", id: number, ms: number, } | { "type": "frozen" };
+
+export type ToPage = { "type": "unadmitted" } | { "type": "welcome", claim: Claim, awaited: Array<number>, aiUrl: string | null, now: number, } | { "type": "call", id: number, op: Op, args: JsonValue, now: number, } | { "type": "cancel", id: number, } | { "type": "wake", id: number, } | { "type": "cards", count: number, show: boolean, pick: [string, string] | null, };
+
+export type Action = "click" | "dblclick" | "hover" | "fill" | "type" | "press" | "select" | "check" | "uncheck" | "drag" | "scroll" | "upload" | "navigate" | "wait";
+
+export type Target = { ref?: string, selector?: string, text?: string, role?: string, name?: string, nth?: number, };
+
+export type Step = { do: Action, value?: JsonValue, to?: Target, gone?: boolean, timeout?: number, 
+/**
+ * How to answer a confirm or prompt that the step raises: "accept" (default), "dismiss", or the text to enter
+ */
+dialog?: string, ref?: string, selector?: string, text?: string, role?: string, name?: string, nth?: number, };
+
+export type Capability = "connect" | "control" | "screenshot" | "storage";
+
+export type Card = { "kind": "confirm" } | { "kind": "choose", choices: Array<string>, multiple: boolean, } | { "kind": "input", defaultValue: string, } | { "kind": "presence" } | { "kind": "pick" } | { "kind": "notice", title: string, } | { "kind": "grant", capability: Capability, } | { "kind": "gesture", cmd: string, args: JsonValue, } | { "kind": "screenshot", options: ShotOptions, };
+
+export type Clock = { "state": "unlimited" } | { "state": "running", endsAt: number, } | { "state": "paused", leftMs: number, };
+
+export type Question = { id: string, card: Card, prompt: string, rejectable: boolean, agentKey: string | null, pageId: string | null, origin: string | null, askedAt: number, timeoutMs: number | null, clock: Clock, 
+/**
+ * The tool call that a grant lets through.
+ */
+heldCall: JsonValue | null, 
+/**
+ * Whether a call waits for the answer just now.
+ */
+awaited: boolean, };
+
+export type Reply = { "status": "answered", value: JsonValue, } | { "status": "rejected", reason: string, } | { "status": "timeout" } | { "status": "cancelled" };
+
+export type ShotOptions = { maxWidth: number, format: string, quality: number, };
+
+export type Shot = { dataUrl: string, width: number, height: number, 
+/**
+ * `capture` for real pixels, `redraw` for a picture made from the DOM.
+ */
+mode: string, };
+
+export type AgentView = { agentKey: string, agentId: string, sessionId: string, name: string, registered: boolean, transportKind: string, source: string, cwd: string | null, device: string | null, boundPageId: string | null, subEvents: Array<string>, 
+/**
+ * It holds a connection.
+ */
+online: boolean, agentStream: boolean, 
+/**
+ * It holds a connection, or never does and called lately.
+ */
+present: boolean, 
+/**
+ * A message would reach it without anyone prompting it.
+ */
+listening: boolean, task: boolean, offlineAt: number | null, inboxPending: number, lastSeen: number, };
+
+export type PageView = { pageId: string, instanceId: string, frameId: string, url: string, title: string, origin: string, project: string | null, frameworks: Array<string>, active: boolean, hidden: boolean, controllable: boolean, lastSeen: number, self: boolean, device: JsonValue, deviceLabel: string, };
+
+export type Site = { origin: string, grants: Array<Capability>, project: string | null, aiUrl: string | null, };
+
+export type SignIn = { id: string, label: string, at: string, };
+
+export type FromCockpit = { "type": "presence", shown: boolean, camera: string | null, } | { "type": "used", pageId: string, } | { "type": "captured", id: string, shot: Shot | null, };
+
+export type ToCockpit = { "type": "roster", agents: Array<AgentView>, pages: Array<PageView>, sites: Array<Site>, errors: Array<PageError>, } | { "type": "questions", questions: Array<Question>, now: number, } | { "type": "message", message: Message, } | { "type": "status", ids: Array<string>, status: Status, } | { "type": "draft", agentKey: string, group: string, text: string, } | { "type": "consumed", agentKey: string, tags: Array<string>, } | { "type": "capture", id: string, options: ShotOptions, };
