@@ -58,7 +58,10 @@ export interface Host {
   status: Status;
   /** `show` is set when a new card should open the window. Returns a function that ends the subscription. */
   onStatus(listener: (show: boolean) => void): () => void;
-  /** Hears each console row, and each request when it starts and when it ends. */
+  /**
+   * Hears each console row, and each request when it starts and when it ends. In a document that a carried call
+   * reached, the first listener also gets the rows from before it subscribed.
+   */
   onRecord(listener: (row: Recorded) => void): () => void;
   dialogs: Dialogs;
   /** The browser's own `fetch`: what goes through it is not recorded as the app's request. */

@@ -10,6 +10,7 @@ const CHILDREN = 15;
 const DEEPEST = 50;
 const TREE_NODES = 2000;
 
+// biome-ignore lint/performance/useDomNodeTextContent: the text as it is rendered is what was asked for
 const textOf = (element: Element) => (element as HTMLElement).innerText ?? element.textContent;
 
 function tree(element: Element, depth: number, host: Host, room: { nodes: number }): object {
@@ -43,15 +44,19 @@ function flash(element: Element, host: Host) {
     `position:fixed;left:${x}px;top:${y}px;width:${width}px;height:${height}px;` +
     "outline:2px solid #7c6cff;background:#7c6cff22;pointer-events:none";
   host.ui.shadowRoot?.append(box);
-  void host.sleep(800).then(() => box.remove());
+  void host.sleep(2000).then(() => box.remove());
 }
 
 export const dom: Commands = {
   "DOM.querySelector"(args, _call, host) {
     const element = find(args, host);
     host.kept.selected = host.refOf(element);
-    flash(element, host);
     return describe(host, element);
+  },
+
+  "DOM.highlight"(args, call, host) {
+    flash(find(args, host), host);
+    return dom["DOM.querySelector"]?.(args, call, host);
   },
 
   "DOM.querySelectorAll": (args, _call, host) =>

@@ -1,12 +1,11 @@
 // `self_ui` and `form_fill`: the open dialogs of a page, and their fields by label.
 
-import type { Step } from "../../protocol/index.ts";
 import { valueOf as fieldValue, labelOf, nameOf, roleOf, squeeze } from "../dom/aria.ts";
 import { contains, isTag, isVisible, parentOf, type Root, rectOf } from "../dom/tree.ts";
 import type { Call, Host } from "../host.ts";
 import { selectorOf } from "../picker/selector.ts";
-import { act, settingStep } from "./act.ts";
 import { type Args, cut, optionalText, text } from "./command.ts";
+import { perform, settingStep } from "./engine.ts";
 import { select } from "./find.ts";
 
 const DIALOGS = "dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true],.modal,.dialog";
@@ -103,45 +102,40 @@ function chooseDialog(wanted: string | undefined, host: Host): Element | undefin
   );
 }
 
-function fieldStep(entry: Args, scope: Element, host: Host): Step {
+function fieldFor(entry: Args, scope: Element, host: Host): Element {
   const selector = optionalText(entry, "selector");
   const field = selector
     ? select(host, selector).find((element) => contains(scope, element))
     : named("field", text(entry, "label"), shownIn(scope, FIELDS, host), captionOf);
   if (!field) throw new Error(`No field matches ${JSON.stringify(selector)}. self_ui lists the fields.`);
-  return settingStep(field, text(entry, "value"), host);
-}
-
-interface Progress {
-  result: { foundDialog: boolean; title: string; filled: number; missed: number; clicked: boolean };
-  step?: unknown;
+  return field;
 }
 
 export async function fillForm(args: Args, call: Call, host: Host) {
-  const fields = (args.fields ?? []) as Args[];
-  const button = optionalText(args, "button");
-  const earlier = call.carried as Progress | undefined;
-  const dialog = earlier ? undefined : chooseDialog(optionalText(args, "dialog"), host);
-  const title = dialog ? titleOf(dialog, host) : "";
-  const result = earlier?.result ?? { foundDialog: !!dialog, title, filled: 0, missed: 0, clicked: false };
+  const report = (result: unknown, dialogs: string[]) => ({
+    ...(result as object),
+    ...(dialogs.length && { dialogs }),
+  });
+  if (call.carried) return report(call.carried, host.dialogs.take());
+  const dialog = chooseDialog(optionalText(args, "dialog"), host);
   const scope = dialog ?? document.documentElement;
-
-  // One step at a time, since a value may bring out the next field. Only the first can be one that was carried.
-  let carried = earlier?.step;
-  const perform = (plan: () => Step) => {
-    const stepCall: Call = {
-      ...call,
-      carried,
-      carry: (save) => call.carry((): Progress => ({ result, step: save() })),
-    };
-    carried = undefined;
-    return act(stepCall, host, () => [plan()]);
+  const result = {
+    foundDialog: !!dialog,
+    title: dialog ? titleOf(dialog, host) : "",
+    filled: 0,
+    missed: 0,
+    clicked: false,
   };
-
   const problems: string[] = [];
-  for (const entry of fields.slice(result.filled + result.missed)) {
+  const dialogs: string[] = [];
+  const failure = () =>
+    new Error([`filled: ${result.filled}, missed: ${result.missed}, clicked: false.`, ...problems].join("\n"));
+
+  // Each field is looked for in its turn, since a value may bring out the next.
+  for (const entry of (args.fields ?? []) as Args[]) {
     try {
-      await perform(() => fieldStep(entry, scope, host));
+      const field = fieldFor(entry, scope, host);
+      dialogs.push(...(await perform(field, settingStep(field, text(entry, "value")), call, host)));
       result.filled++;
     } catch (error) {
       call.signal.throwIfAborted();
@@ -149,12 +143,17 @@ export async function fillForm(args: Args, call: Call, host: Host) {
       problems.push((error as Error).message);
     }
   }
-  const tally = `filled: ${result.filled}, missed: ${result.missed}, clicked: false.`;
-  if (result.missed) throw new Error([tally, ...problems].join("\n"));
-  if (!button) return result;
-  const target = () => host.refOf(named("button", button, shownIn(scope, BUTTONS, host), (each) => nameOf(each)));
-  const observed = await perform(() => ({ do: "click", ref: target() })).catch((error) => {
-    throw new Error(`${tally}\n${error.message}`);
-  });
-  return { ...result, clicked: true, observed };
+  if (result.missed) throw failure();
+
+  const label = optionalText(args, "button");
+  if (!label) return report(result, dialogs);
+  const clicked = { ...result, clicked: true };
+  try {
+    const button = named("button", label, shownIn(scope, BUTTONS, host), (each) => nameOf(each));
+    dialogs.push(...(await perform(button, { do: "click" }, call, host, clicked)));
+  } catch (error) {
+    problems.push((error as Error).message);
+    throw failure();
+  }
+  return report(clicked, dialogs);
 }

@@ -1,64 +1,63 @@
 import type { Step } from "../../protocol/index.ts";
 import { valueOf as fieldValue } from "../dom/aria.ts";
-import { contains, deepActiveElement } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
-import { act, settingStep } from "./act.ts";
 import { type Args, type Command, type Commands, cut, optionalText, text } from "./command.ts";
+import { loadEngine, perform, settingStep } from "./engine.ts";
 import { find, namesElement } from "./find.ts";
 
-const refIn = (args: Args, host: Host) => host.refOf(find(args, host));
-
-/** `true`, unless a dialog was answered on the agent's behalf: that must not pass unmentioned. */
+/** `true`, unless a dialog was accepted on the agent's behalf: that must not pass unmentioned. */
 const gesture =
-  (plan: (args: Args, host: Host) => Step): Command =>
+  (plan: (args: Args, host: Host) => [Element | null, Step]): Command =>
   async (args, call, host) => {
-    const report = await act(call, host, () => [plan(args, host)]);
-    return /\b(alert|confirm|prompt) ".*" was /.test(report) ? { ok: true, report } : true;
+    const dialogs = call.carried ? host.dialogs.take() : await perform(...plan(args, host), call, host, true);
+    return dialogs.length ? { ok: true, dialogs } : true;
   };
 
 const edit =
-  (plan: (args: Args, field: Element, host: Host) => Step[], more?: (args: Args) => object): Command =>
+  (plan: (args: Args, field: Element) => Step[], more?: (args: Args) => object): Command =>
   async (args, call, host) => {
-    let field: Element | undefined;
-    await act(call, host, () => {
-      field = find(args, host);
-      return plan(args, field, host);
-    });
-    // The edit may have led to another document, which has no such field.
-    const value = field && (fieldValue(field) ?? (field as HTMLInputElement).checked);
-    return { ok: true, editable: true, value: typeof value === "string" ? cut(value, 2000) : value, ...more?.(args) };
+    const field = find(args, host);
+    const dialogs = [];
+    for (const step of plan(args, field)) dialogs.push(...(await perform(field, step, call, host)));
+    const value = fieldValue(field) ?? (field as HTMLInputElement).checked;
+    return {
+      ok: true,
+      editable: true,
+      value: typeof value === "string" ? cut(value, 2000) : value,
+      dialogs: dialogs.length ? dialogs : undefined,
+      ...more?.(args),
+    };
   };
 
-const typing = (args: Args, field: Element, host: Host): Step[] => {
-  const value = text(args, "text");
-  return value ? [{ do: "type", ref: host.refOf(field), value }] : [];
-};
+const typing = (args: Args): Step[] => (text(args, "text") ? [{ do: "type", value: text(args, "text") }] : []);
+
+function keyOf(args: Args): string {
+  const code = optionalText(args, "code")?.replace(/^(?:Key|Digit)(.)$/, (_, key) => key.toLowerCase());
+  return optionalText(args, "key") ?? code ?? "Enter";
+}
 
 export const input: Commands = {
-  "Input.click": gesture((args, host) => ({ do: "click", ref: refIn(args, host) })),
-  "Input.hover": gesture((args, host) => ({ do: "hover", ref: refIn(args, host) })),
-  "Input.keyPress": gesture((args, host) => ({
-    do: "press",
-    ref: namesElement(args) || host.kept.selected ? refIn(args, host) : undefined,
-    value: optionalText(args, "key") ?? optionalText(args, "code")?.replace(/^(Key|Digit)/, "") ?? "Enter",
-  })),
+  "Input.click": gesture((args, host) => [find(args, host), { do: "click" }]),
+  "Input.hover": gesture((args, host) => [find(args, host), { do: "hover" }]),
+  "Input.keyPress": gesture((args, host) => [
+    namesElement(args) || host.kept.selected ? find(args, host) : null,
+    { do: "press", value: keyOf(args) },
+  ]),
 
-  "Input.setValue": edit((args, field, host) => [settingStep(field, text(args, "value"), host)]),
+  "Input.setValue": edit((args, field) => [settingStep(field, text(args, "value"))]),
   "Input.insertText": edit(typing),
   "Input.type": edit(
-    (args, field, host) => [{ do: "fill", ref: host.refOf(field), value: "" }, ...typing(args, field, host)],
+    (args) => [{ do: "fill", value: "" }, ...typing(args)],
     (args) => ({ len: text(args, "text").length }),
   ),
 
-  "Input.focus"(args, _call, host) {
-    const element = find(args, host) as HTMLElement;
-    element.focus();
-    if (contains(element, deepActiveElement())) return true;
+  async "Input.focus"(args, _call, host) {
+    if ((await loadEngine(host)).focus(find(args, host))) return true;
     throw new Error("The element did not take the focus. It is hidden, disabled, inert or not focusable.");
   },
 
-  "Input.blur"(args, _call, host) {
-    (find(args, host) as HTMLElement).blur();
+  async "Input.blur"(args, _call, host) {
+    (await loadEngine(host)).blur(find(args, host));
     return true;
   },
 };

@@ -2,8 +2,9 @@
 
 import type { FromPage, LogRow, RequestRow } from "../../protocol/index.ts";
 import type { Recorded } from "../host.ts";
+import { subscribe } from "./listeners.ts";
 import { clip, mask } from "./mask.ts";
-import { attempt, later, now } from "./natives.ts";
+import { attempt, later, now, soon } from "./natives.ts";
 
 const ROWS = 1000;
 const TEXT_CHARS = 4000;
@@ -34,6 +35,7 @@ export function createRecorder(outlet: { ready(): boolean; send(frame: FromPage)
   const idPrefix = now().toString(36).slice(-5);
   let requestCount = 0;
   let batching = false;
+  let held: Recorded[] | undefined;
 
   function flush() {
     while (
@@ -54,11 +56,12 @@ export function createRecorder(outlet: { ready(): boolean; send(frame: FromPage)
   function added(row: Recorded) {
     trim();
     for (const listener of listeners) attempt(() => listener(row));
+    if (held && held.length < ROWS) held.push(row);
     outlet.changed();
     if (batching) return;
     // The first rows after a quiet spell go at once, in case the tab is about to close.
     batching = true;
-    queueMicrotask(flush);
+    soon(flush);
     later(() => {
       batching = false;
       flush();
@@ -104,7 +107,16 @@ export function createRecorder(outlet: { ready(): boolean; send(frame: FromPage)
 
   return {
     unsent,
-    listeners,
+    subscribe(listener: (row: Recorded) => void) {
+      const missed = held;
+      held = undefined;
+      for (const row of missed ?? []) listener(row);
+      return subscribe(listeners)(listener);
+    },
+    /** A carried call reports on its new document from the first script on, though its part loads later. */
+    holdForListener(hold: boolean) {
+      held = hold ? [] : undefined;
+    },
     log,
     request,
     flush,

@@ -79,6 +79,7 @@ export function runTab(options: Options) {
     try {
       return await operation(args as never, call, host);
     } finally {
+      if (call.carried) later(endCarry, 0);
       facts.checkPlace();
     }
   });
@@ -92,7 +93,7 @@ export function runTab(options: Options) {
     script,
     status: { connection: "connecting", pageId: null, aiUrl: null, cards: 0, pick: null },
     onStatus: subscribe(statusListeners),
-    onRecord: subscribe(recorder.listeners),
+    onRecord: recorder.subscribe,
     dialogs: dialogs.controls,
     fetch: fetchUnrecorded,
     sleep: clock.sleep,
@@ -152,7 +153,7 @@ export function runTab(options: Options) {
     if (address !== tried || link.ready()) return;
     update({ connection: "unreachable", cards: 0, pick: null });
     if (refused && location.protocol === "https:") explain(obstacle ?? mixedContent(tried.url));
-    else if (!everConnected && !options.socket) explain(obstacle ?? (await permissionObstacle()));
+    else if (!everConnected) explain(obstacle ?? (await permissionObstacle()));
   }
 
   function receive(frame: ToPage) {
@@ -170,7 +171,7 @@ export function runTab(options: Options) {
         obstacle = undefined;
         recorder.flush();
         calls.welcome(frame.awaited, frame.now);
-        releaseDialogs();
+        endCarry();
         update({ connection: "connected", pageId: frame.claim.pageId, aiUrl: frame.aiUrl });
         if (frame.aiUrl && !everConnected && host.kept.windowOpen !== false) use("window", "open");
         everConnected = true;
@@ -183,9 +184,11 @@ export function runTab(options: Options) {
     }
   }
 
-  /** With no call to answer them for, dialogs are the human's again. */
-  function releaseDialogs() {
-    if (calls.idle()) Object.assign(dialogs.state, { answer: null, notes: [] });
+  /** Undoes what was set up for a carried call: with none running, dialogs are the human's again. */
+  function endCarry() {
+    if (!calls.idle()) return;
+    Object.assign(dialogs.state, { answer: null, notes: [] });
+    recorder.holdForListener(false);
   }
 
   function arrive() {
@@ -199,7 +202,8 @@ export function runTab(options: Options) {
       recorder.inherit(handover.rows);
       if (handover.ledger.carried.length && now() - handover.at < CARRY_MS) {
         Object.assign(dialogs.state, handover.dialogs);
-        later(releaseDialogs, CARRY_MS);
+        recorder.holdForListener(true);
+        later(endCarry, CARRY_MS);
       }
     }
     left = undefined;
@@ -212,7 +216,7 @@ export function runTab(options: Options) {
     const dialogState = { answer: dialogs.state.answer, notes: [...dialogs.state.notes] };
     calls.abortAll();
     clock.wakeAll();
-    releaseDialogs();
+    endCarry();
     recorder.abandonRequests();
     const { kept } = host;
     left = { at: now(), identity, nextRef: refs.range.next, kept, rows: recorder.unsent, ledger, dialogs: dialogState };

@@ -1,0 +1,35 @@
+// Input goes through the engine of `page_act`, so that both wait for the same things and fail for the same reasons.
+
+import type { Step } from "../../protocol/index.ts";
+import { roleOf } from "../dom/aria.ts";
+import { isTag } from "../dom/tree.ts";
+import type { Call, Host } from "../host.ts";
+
+export const loadEngine = (host: Host) => host.load<typeof import("../engine/index.ts")>("engine");
+
+/**
+ * Performs one input and returns the dialogs that were accepted for it. If it leads to another document, the call goes
+ * on there with `onward` as `carried`, but only once the app has had the input.
+ */
+export async function perform(element: Element | null, step: Step, call: Call, host: Host, onward?: unknown) {
+  const engine = await loadEngine(host);
+  const stopListening = host.intercept((event) => {
+    if (onward && !event.isTrusted && /^(click|keydown|input)$/.test(event.type)) call.carry(() => onward);
+  });
+  const otherPolicy = host.dialogs.answerWith("accept");
+  try {
+    const notes = await engine.perform(host, element, step, call.signal);
+    return [...notes.filter((note) => /^(alert|confirm|prompt) "/.test(note)), ...host.dialogs.take()];
+  } finally {
+    stopListening();
+    if (otherPolicy === null) host.dialogs.answerWith(null);
+  }
+}
+
+/** The step that gives a field of any kind this value. */
+export function settingStep(field: Element, value: string): Step {
+  const role = roleOf(field);
+  if (/checkbox|radio|switch/.test(role)) return { do: /^(false|0|off|no|)$/i.test(value) ? "uncheck" : "check" };
+  const chosen = isTag(field, "select") || (/combobox|listbox/.test(role) && !isTag(field, "input"));
+  return { do: chosen ? "select" : "fill", value };
+}
