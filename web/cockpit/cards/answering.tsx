@@ -1,0 +1,96 @@
+// What the bodies of all cards share.
+
+import { type Signal, useSignal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
+import type { Card, Question } from "../../protocol/index.ts";
+import { t } from "../i18n.ts";
+import { api, explain } from "../state/api.ts";
+import { onEnter } from "../ui/keys.ts";
+
+export function useAnswering({ id }: Question) {
+  const busy = useSignal(false);
+  const failure = useSignal<string | null>(null);
+  const note = useSignal("");
+  const run = async (work: () => Promise<unknown>) => {
+    if (busy.value) return;
+    busy.value = true;
+    failure.value = null;
+    try {
+      await work();
+    } catch (error) {
+      failure.value = explain(error);
+    } finally {
+      busy.value = false;
+    }
+  };
+  const reply = (reply: object) => run(() => api("questions/reply", { id, reply }));
+  return {
+    busy,
+    failure,
+    /** The human's comment, own answer or reason. */
+    note,
+    run,
+    answer: (value: object) => reply({ status: "answered", value }),
+    reject: () => reply({ status: "rejected", reason: note.value.trim() }),
+    perform: () => run(() => api("questions/perform", { id })),
+  };
+}
+
+export interface BodyProps<Kind extends Card["kind"]> {
+  question: Question;
+  card: Extract<Card, { kind: Kind }>;
+  form: ReturnType<typeof useAnswering>;
+  /** False while the card waits in the queue. */
+  active: boolean;
+}
+
+export function TextField({ label, text, submit }: { label: string; text: Signal<string>; submit?: () => void }) {
+  const type = (event: { currentTarget: HTMLTextAreaElement }) => {
+    text.value = event.currentTarget.value;
+  };
+  return (
+    <textarea
+      class="field"
+      rows={1}
+      aria-label={label}
+      placeholder={label}
+      value={text.value}
+      onInput={type}
+      onKeyDown={submit && onEnter(submit)}
+    />
+  );
+}
+
+export function Action({
+  look = "",
+  disabled,
+  onClick,
+  children,
+}: {
+  look?: string;
+  disabled?: boolean;
+  onClick(): void;
+  children: ComponentChildren;
+}) {
+  return (
+    <button type="button" class={`button ${look}`} disabled={disabled} onClick={() => onClick()}>
+      {children}
+    </button>
+  );
+}
+
+export function Reject({ question, form }: Pick<BodyProps<Card["kind"]>, "question" | "form">) {
+  return question.rejectable ? <Action onClick={form.reject}>{t("Reject")}</Action> : null;
+}
+
+export function Always({ checked }: { checked: Signal<boolean> }) {
+  const toggle = () => {
+    checked.value = !checked.value;
+  };
+  return (
+    <label class="check">
+      <input type="checkbox" checked={checked.value} onChange={toggle} />
+      {t("Always for this origin")}
+    </label>
+  );
+}

@@ -1,0 +1,43 @@
+// Questions and replies in words.
+
+import type { Capability, Question, Reply } from "../../protocol/index.ts";
+import { t } from "../i18n.ts";
+
+export function capabilityName(capability: Capability): string {
+  return { connect: t("Connect"), control: t("Control"), screenshot: t("Screenshots"), storage: t("Clear storage") }[
+    capability
+  ];
+}
+
+/** aiti's own words for what a grant gives, since an agent's prompt could say anything. */
+export function grantQuestion(capability: Capability, origin: string): string {
+  return {
+    connect: t("Let {origin} connect? Agents can then read its pages.", { origin }),
+    control: t("Let agents control {origin}? They can then click, type and run scripts there, as you.", { origin }),
+    screenshot: t("Let agents take screenshots of {origin}?", { origin }),
+    storage: t("Let the agent clear the storage of {origin}?", { origin }),
+  }[capability];
+}
+
+export function promptOf({ card, prompt, origin }: Question): string {
+  if (card.kind === "grant") return grantQuestion(card.capability, origin ?? "");
+  if (prompt) return prompt;
+  if (card.kind === "presence") return t("Are you there?");
+  return card.kind === "screenshot" ? t("The agent asks for a screenshot.") : "";
+}
+
+export function replyInWords(reply: Reply): string {
+  if (reply.status === "timeout") return t("No answer in time");
+  if (reply.status === "cancelled") return t("Cancelled");
+  if (reply.status === "rejected") return [t("Declined"), reply.reason].filter(Boolean).join(": ");
+  const { approved, present, label, labels, text, custom, comment, selector } = (reply.value ?? {}) as Record<
+    string,
+    unknown
+  >;
+  const verdict = typeof approved === "boolean" ? (approved ? t("Approved") : t("Rejected")) : undefined;
+  const presence = present === true ? t("I am here") : undefined;
+  const chosen = Array.isArray(labels) ? labels.join(", ") : label;
+  const answer =
+    [verdict, presence, chosen, text, custom, selector].find((part) => typeof part === "string") ?? t("Done");
+  return [answer, comment].filter(Boolean).join(": ");
+}

@@ -1,0 +1,172 @@
+import { useSignal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
+import type { Message, Reply } from "../../protocol/index.ts";
+import { replyInWords } from "../cards/wording.ts";
+import { t, timeOf } from "../i18n.ts";
+import { attach, insert, TAG } from "../state/draft.ts";
+import { nameOf } from "../state/recipient.ts";
+import { showView } from "../state/view.ts";
+import { CopyButton } from "../ui/copy.tsx";
+import { Icon, IconButton } from "../ui/icon.tsx";
+import { Folded, Markdown } from "../ui/text.tsx";
+import { type Entry, isPush } from "./entries.ts";
+
+/** Its content is built on first opening. */
+function Disclosure({
+  summary,
+  look,
+  children,
+}: {
+  summary: ComponentChildren;
+  look: string;
+  children(): ComponentChildren;
+}) {
+  const open = useSignal(false);
+  const toggle = (event: { currentTarget: HTMLDetailsElement }) => {
+    open.value = event.currentTarget.open;
+  };
+  return (
+    <details class={look} onToggle={toggle}>
+      <summary>{summary}</summary>
+      {open.value && children()}
+    </details>
+  );
+}
+
+function Progress({ message, named }: { message: Message; named: boolean }) {
+  const { status, agentKey } = message;
+  const [icon, label] =
+    status === "pending"
+      ? (["clock", t("pending")] as const)
+      : status === "delivered"
+        ? (["check", t("delivered")] as const)
+        : (["consumed", t("consumed")] as const);
+  return (
+    <span class={`progress ${status}`} title={agentKey ?? undefined}>
+      {named && <span>{nameOf(agentKey)}</span>}
+      <Icon name={icon} />
+      <span>{label}</span>
+    </span>
+  );
+}
+
+const Time = ({ at }: { at: string }) => <time dateTime={at}>{timeOf(at)}</time>;
+
+const withTags = (text: string) =>
+  text.split(TAG).map((part, index) => (index % 2 ? <span class="tag">{part}</span> : part));
+
+function Pushed({ copies }: { copies: Entry }) {
+  const [{ typed, text, at }] = copies;
+  const expanded = typed !== null && !text.startsWith(typed);
+  return (
+    <article class="said">
+      <div class="bubble">
+        <Folded text={typed ?? text}>{(shown) => <p class="plain">{withTags(shown)}</p>}</Folded>
+        {expanded && (
+          <Disclosure look="expansion" summary={t("What the agent reads")}>
+            {() => <pre>{text}</pre>}
+          </Disclosure>
+        )}
+      </div>
+      <footer class="meta">
+        <Time at={at} />
+        {copies.map((copy) => (
+          <Progress key={copy.id} message={copy} named={copies.length > 1} />
+        ))}
+      </footer>
+    </article>
+  );
+}
+
+function Replied({ message }: { message: Message }) {
+  return (
+    <article class="said">
+      <div class="bubble reply">
+        {message.detail && <p class="asked">{message.detail.slice(0, 300)}</p>}
+        <Folded text={message.payload ? replyInWords(message.payload as Reply) : message.text}>
+          {(shown) => <p class="plain">{shown}</p>}
+        </Folded>
+      </div>
+      <footer class="meta">
+        <Time at={message.at} />
+        <Progress message={message} named={false} />
+      </footer>
+    </article>
+  );
+}
+
+function Answered({ message }: { message: Message }) {
+  const failed = message.status === "error";
+  const quote = () => {
+    showView("chat");
+    insert(attach({ answer: message.text }));
+  };
+  return (
+    <article class={failed ? "answer failed" : "answer"}>
+      <header class="meta">
+        <b>{nameOf(message.agentKey)}</b>
+        {failed && <span class="danger">{t("failed")}</span>}
+        <Time at={message.at} />
+        <span class="answer-tools">
+          <IconButton icon="quote" label={t("Quote this answer")} onClick={quote} />
+          <CopyButton compact text={message.text} label={t("Copy this answer")} />
+        </span>
+      </header>
+      <Markdown text={message.text} />
+    </article>
+  );
+}
+
+export function Streaming({ agentKey, text }: { agentKey: string; text: string }) {
+  return (
+    <article class="answer" aria-busy="true">
+      <header class="meta">
+        <b>{nameOf(agentKey)}</b>
+        <span>{t("writing…")}</span>
+      </header>
+      <Markdown text={text} />
+    </article>
+  );
+}
+
+function Activity({ calls }: { calls: Entry }) {
+  const failures = calls.filter((call) => call.status === "error").length;
+  const summary = (
+    <>
+      <Icon name="chevron" />
+      <span>{calls.length === 1 ? t("1 tool call") : t("{count} tool calls", { count: calls.length })}</span>
+      {failures > 0 && <span class="danger">{t("{count} failed", { count: failures })}</span>}
+      <span class="last-call">
+        {nameOf(calls[0].agentKey)} · {calls.at(-1)?.text}
+      </span>
+    </>
+  );
+  const row = (call: Message) => (
+    <Disclosure
+      key={call.id}
+      look={`call ${call.status}`}
+      summary={[<Icon key="icon" name={call.status === "error" ? "close" : "check"} />, call.text]}
+    >
+      {() => <pre>{call.detail}</pre>}
+    </Disclosure>
+  );
+  return (
+    <Disclosure look="activity" summary={summary}>
+      {() => <div class="calls">{calls.map(row)}</div>}
+    </Disclosure>
+  );
+}
+
+export function EntryView({ entry }: { entry: Entry }) {
+  const [message] = entry;
+  if (message.kind === "agent_tool") return <Activity calls={entry} />;
+  if (message.kind === "user_answer") return <Replied message={message} />;
+  if (isPush(message)) return <Pushed copies={entry} />;
+  if (message.from === "agent") return <Answered message={message} />;
+  return (
+    <p class="event">
+      <Icon name="alert" />
+      <span>{message.text}</span>
+    </p>
+  );
+}

@@ -1,0 +1,35 @@
+import { effect } from "@preact/signals";
+import { render } from "preact";
+import { App } from "./app.tsx";
+import { language } from "./i18n.ts";
+import { token } from "./state/api.ts";
+import { callAttention } from "./state/attention.ts";
+import { announcePresence } from "./state/camera.ts";
+import { followConversation } from "./state/conversation.ts";
+import { shareDraft } from "./state/draft.ts";
+import { greetLauncher } from "./state/launcher.ts";
+import { followBridge } from "./state/live.ts";
+import { flushOutbox } from "./state/outbox.ts";
+import { followPending } from "./state/pending.ts";
+import { phase, signIn } from "./state/sign-in.ts";
+import { theme } from "./state/view.ts";
+import { followTrials } from "./state/web-agent.ts";
+
+effect(() => {
+  document.documentElement.lang = language.value === "zh" ? "zh-CN" : "en";
+  document.documentElement.dataset.theme = theme.value;
+});
+greetLauncher();
+render(<App />, document.body);
+
+await signIn();
+if (phase.value === "ready") {
+  followBridge();
+  followConversation();
+  followPending();
+  followTrials();
+  shareDraft();
+  announcePresence();
+  callAttention();
+  if (token.value) flushOutbox();
+}

@@ -1,0 +1,29 @@
+import { t } from "../i18n.ts";
+import { connectInfo } from "../state/live.ts";
+import { Snippet } from "../ui/copy.tsx";
+
+const shellWord = (word: string) => (/^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+/** The address holds the agent token: it is copied, and kept off the screen. */
+const masked = (text: string) => text.replace(/\/t\/[^/]+/, "/t/••••••");
+
+export function Snippets() {
+  if (!connectInfo.value) return null;
+  const { command, mcpUrl } = connectInfo.value;
+  const config = JSON.stringify({ mcpServers: { aiti: { command, args: ["mcp"] } } }, null, 2);
+  return (
+    <>
+      <Snippet label="Claude Code" text={`claude mcp add aiti -- ${shellWord(command)} mcp`} />
+      <Snippet label="mcp.json" text={config} />
+      <Snippet label={t("MCP over HTTP")} text={mcpUrl} shown={masked(mcpUrl)} />
+    </>
+  );
+}
+
+export function InboxPrompt() {
+  return (
+    connectInfo.value && (
+      <Snippet label={t("Prompt that makes an agent listen")} text={connectInfo.value.listenPrompt} />
+    )
+  );
+}

@@ -1,0 +1,37 @@
+// Calls the human back to a hidden tab.
+
+import { effect, signal } from "@preact/signals";
+import { promptOf } from "../cards/wording.ts";
+import { onBridge, questions, tabVisible } from "./live.ts";
+import { nameOf } from "./recipient.ts";
+
+const unseenAnswers = signal(0);
+
+function notify(tag: string, agentKey: string | null, text: string): void {
+  if (tabVisible.peek() || !("Notification" in window) || Notification.permission !== "granted") return;
+  try {
+    // The tag makes one notification of those that several cockpits raise.
+    new Notification(nameOf(agentKey), { tag, body: text.slice(0, 200), icon: "cockpit.svg" }).onclick = () => focus();
+  } catch {
+    // Android allows notifications from service workers only; the title still carries the mark.
+  }
+}
+
+export function callAttention(): void {
+  let known = new Set<string>();
+  onBridge("questions", (frame) => {
+    for (const question of frame.questions)
+      if (!known.has(question.id)) notify(question.id, question.agentKey, promptOf(question));
+    known = new Set(frame.questions.map(({ id }) => id));
+  });
+  onBridge("message", ({ message }) => {
+    if (message.from !== "agent" || message.kind === "agent_tool" || !message.text || tabVisible.value) return;
+    unseenAnswers.value++;
+    notify(message.id, message.agentKey, message.text);
+  });
+  effect(() => {
+    if (tabVisible.value) unseenAnswers.value = 0;
+    const count = questions.value.length + unseenAnswers.value;
+    document.title = count ? `(${count}) aiti` : "aiti";
+  });
+}

@@ -1,0 +1,92 @@
+// The loaded stretch of the history, kept up to date.
+
+import { batch, effect, signal, untracked } from "@preact/signals";
+import type { Message, Status } from "../../protocol/index.ts";
+import { api, report } from "./api.ts";
+import { connection, onBridge } from "./live.ts";
+
+export interface HistoryPage {
+  messages: Message[];
+  more: boolean;
+}
+
+export const PAGE_SIZE = 50;
+/** How many rows may arrive live before the oldest ones give way. */
+const LIVE_ROWS = 600;
+const PROGRESS: Status[] = ["pending", "delivered", "consumed"];
+
+export const messages = signal<Message[]>([]);
+export const hasOlder = signal(false);
+export const historyLoaded = signal(false);
+/** Answers still being written, by group. */
+export const streaming = signal<Record<string, { agentKey: string; text: string }>>({});
+
+let room = LIVE_ROWS;
+/** A status can overtake the response that carries its message. */
+const announced = new Map<string, Status>();
+
+function withLatestStatus(message: Message): Message {
+  const status = announced.get(message.id);
+  return status && PROGRESS.indexOf(status) > PROGRESS.indexOf(message.status) ? { ...message, status } : message;
+}
+
+/** Of two copies of one message, the later one in `rows` counts. */
+function show(rows: Message[]): void {
+  const bySeq = [...new Map(rows.map((row) => [row.id, withLatestStatus(row)])).values()].sort(
+    (one, other) => one.seq - other.seq,
+  );
+  if (bySeq.length > room) hasOlder.value = true;
+  messages.value = bySeq.slice(-room);
+}
+
+/** Shows messages that a response brought, unless the socket was quicker. */
+export const showSent = (sent: Message[]) => show([...sent, ...messages.value]);
+
+async function loadLatest(): Promise<void> {
+  const stale = new Set(messages.value);
+  announced.clear();
+  streaming.value = {};
+  const latest = await api<HistoryPage>(`history?limit=${PAGE_SIZE}`);
+  const from = latest.messages[0]?.seq ?? 0;
+  batch(() => {
+    room = latest.messages.length + LIVE_ROWS;
+    hasOlder.value = latest.more;
+    show([...latest.messages, ...messages.value.filter((row) => !stale.has(row) && row.seq >= from)]);
+    historyLoaded.value = true;
+  });
+}
+
+export async function loadOlder(): Promise<void> {
+  const older = await api<HistoryPage>(`history?limit=${PAGE_SIZE}&before=${messages.value[0]?.seq}`);
+  batch(() => {
+    room += older.messages.length;
+    hasOlder.value = older.more;
+    show([...older.messages, ...messages.value]);
+  });
+}
+
+export function followConversation(): void {
+  onBridge("message", ({ message }) => {
+    const { [message.group]: finished, ...rest } = streaming.value;
+    if (finished) streaming.value = rest;
+    show([...messages.value, message]);
+  });
+  onBridge("status", ({ ids, status }) => {
+    for (const id of ids) announced.set(id, status);
+    show(messages.value);
+  });
+  onBridge("draft", ({ group, agentKey, text }) => {
+    if (!messages.value.some((row) => row.group === group))
+      streaming.value = { ...streaming.value, [group]: { agentKey, text } };
+  });
+  onBridge("roster", ({ agents }) => {
+    const writing = Object.entries(streaming.value);
+    const left = writing.filter(([, { agentKey }]) =>
+      agents.some((agent) => agent.agentKey === agentKey && agent.present),
+    );
+    if (left.length < writing.length) streaming.value = Object.fromEntries(left);
+  });
+  effect(() => {
+    if (connection.value === "open") untracked(loadLatest).catch(report);
+  });
+}

@@ -1,0 +1,123 @@
+// The message being written, and the tags that belong to it.
+
+import { computed, effect } from "@preact/signals";
+import type { Attached, Attachment } from "../../protocol/index.ts";
+import { language } from "../i18n.ts";
+import { parentOrigin } from "./launcher.ts";
+import { isBound, pageId } from "./live.ts";
+import { keptInTab } from "./storage.ts";
+
+const FAMILIES = { element: "元素", error: "错误", answer: "回答" };
+type Family = keyof typeof FAMILIES;
+
+export interface Draft {
+  text: string;
+  attachments: Attachment[];
+  /** The last number given in each family. None is given twice in one draft. */
+  numbers: Partial<Record<Family, number>>;
+}
+
+export const TAG = /(\[(?:element|error|answer|元素|错误|回答)\d+\])/g;
+
+export const draft = keptInTab<Draft>(`draft.${parentOrigin}`, { text: "", attachments: [], numbers: {} });
+export const attachments = computed(() => draft.value.attachments);
+
+/** The composer's field, while it is on screen. */
+export const field: { current: HTMLTextAreaElement | null } = { current: null };
+
+export function edit(change: Partial<Draft>): void {
+  draft.value = { ...draft.peek(), ...change };
+}
+
+export const canonical = (tag: string) =>
+  Object.entries(FAMILIES).reduce((text, [english, chinese]) => text.replace(chinese, english), tag);
+
+export const mentions = (text: string, tag: string) =>
+  (text.match(TAG) ?? []).some((found) => canonical(found) === canonical(tag));
+
+const familyOf = (content: Attached) => Object.keys(content)[0] as Family;
+
+function identity(content: Attached): string {
+  if ("answer" in content) return `answer ${content.answer}`;
+  if ("error" in content) return `error ${content.error.pageId} ${content.error.message.slice(0, 80)}`;
+  const { pageId, selector, tag, text } = content.element;
+  return `element ${pageId} ${selector} ${tag} ${text.slice(0, 40)}`;
+}
+
+export const holding = (content: Attached) =>
+  draft.peek().attachments.find((held) => identity(held.content) === identity(content));
+
+/** Returns the tag. The same thing attached again is refreshed and keeps its tag. */
+export function attach(content: Attached): string {
+  const { attachments, numbers, text } = draft.peek();
+  const same = holding(content);
+  if (same) {
+    edit({ attachments: attachments.map((held) => (held === same ? { tag: same.tag, content } : held)) });
+    return same.tag;
+  }
+  const family = familyOf(content);
+  let number = (numbers[family] ?? 0) + 1;
+  // A tag that the human typed for nothing must not come to mean something behind their back.
+  while (family === "error" && mentions(text, `[error${number}]`)) number++;
+  const tag = `[${language.peek() === "zh" ? FAMILIES[family] : family}${number}]`;
+  edit({ attachments: [...attachments, { tag, content }], numbers: { ...numbers, [family]: number } });
+  return tag;
+}
+
+/** Writes the tag at the caret. */
+export function insert(tag: string): void {
+  const { text } = draft.peek();
+  const caret = field.current?.selectionEnd ?? text.length;
+  const before = `${text.slice(0, caret).replace(/\S$/, "$& ")}${tag} `;
+  edit({ text: before + text.slice(caret).replace(/^ /, "") });
+  if (!field.current) return;
+  field.current.value = draft.peek().text;
+  field.current.focus();
+  field.current.setSelectionRange(before.length, before.length);
+}
+
+/** Takes the tag out of the pending area and out of the text. */
+export function detach(tag: string): void {
+  const { text, attachments } = draft.peek();
+  edit({
+    text: text.replace(new RegExp(`${TAG.source} ?`, "g"), (whole, found) =>
+      canonical(found) === canonical(tag) ? "" : whole,
+    ),
+    attachments: attachments.filter((held) => held.tag !== tag),
+  });
+}
+
+/** Empties the draft. Errors that it did not mention stay on offer. */
+export function clearDraft(): void {
+  const { text, attachments } = draft.peek();
+  edit({ text: "", attachments: attachments.filter(({ tag, content }) => "error" in content && !mentions(text, tag)) });
+}
+
+/** Counts from 1 again in each family that nothing holds or mentions any more. */
+export function restartNumbers(): void {
+  const { text, attachments, numbers } = draft.peek();
+  const tags = [...(text.match(TAG) ?? []), ...attachments.map(({ tag }) => tag)].map(canonical);
+  edit({
+    numbers: Object.fromEntries(Object.entries(numbers).filter(([family]) => tags.some((tag) => tag.includes(family)))),
+  });
+}
+
+/** A page's frame and its pop-out write one draft. */
+export function shareDraft(): void {
+  effect(() => {
+    if (!isBound() || !pageId.value) return;
+    const channel = new BroadcastChannel(`aiti.draft.${pageId.value}`);
+    let shared = draft.peek();
+    channel.onmessage = ({ data }: MessageEvent<Draft | "ask">) => {
+      if (data === "ask") return channel.postMessage(draft.peek());
+      shared = data;
+      draft.value = data;
+    };
+    if (!shared.text) channel.postMessage("ask");
+    const stop = draft.subscribe((value) => value === shared || channel.postMessage(value));
+    return () => {
+      stop();
+      channel.close();
+    };
+  });
+}

@@ -1,0 +1,104 @@
+// What the bridge announces over the cockpit's socket.
+
+import { batch, computed, effect, signal } from "@preact/signals";
+import type { AgentView, FromCockpit, PageError, PageView, Question, Site, ToCockpit } from "../../protocol/index.ts";
+import { connect, type Link } from "../bridge-client.ts";
+import { api, base, type ConnectInfo, token } from "./api.ts";
+import { boot, framed, link, windowShown } from "./launcher.ts";
+
+export const connection = signal<"connecting" | "open" | "lost">("connecting");
+export const connectInfo = signal<ConnectInfo | null>(null);
+export const rosterKnown = signal(false);
+export const agents = signal<AgentView[]>([]);
+export const pages = signal<PageView[]>([]);
+export const sites = signal<Site[]>([]);
+export const pageErrors = signal<PageError[]>([]);
+export const questions = signal<Question[]>([]);
+/** The bridge's clock less this one. */
+export const clockSkew = signal(0);
+
+export const tabVisible = signal(!document.hidden);
+export const inView = computed(() => tabVisible.value && windowShown.value);
+
+/** A frame or a pop-out belongs to one page; a cockpit alone in a tab chooses. */
+export const isBound = () => framed || link.has("page");
+export const chosenPageId = signal<string | null>(null);
+
+export const page = computed((): PageView | undefined => {
+  const byId = (id: string | null | undefined) => pages.value.find((page) => page.pageId === id);
+  if (framed) {
+    // A page may claim any id, but only one of its own origin is believed.
+    const claimed = byId(boot.value?.pageId);
+    return claimed?.origin === boot.value?.origin ? claimed : undefined;
+  }
+  if (link.has("page")) return byId(link.get("page"));
+  const open = pages.value.filter((page) => page.active);
+  return open.find((page) => page.pageId === chosenPageId.value) ?? open.find((page) => page.self) ?? open[0];
+});
+
+export const pageId = computed(() => page.value?.pageId);
+
+let socket: Link | undefined;
+const listeners = new Set<(frame: ToCockpit) => void>();
+
+export const tellBridge = (frame: FromCockpit) => socket?.send(frame);
+
+export function onBridge<Type extends ToCockpit["type"]>(
+  type: Type,
+  handle: (frame: Extract<ToCockpit, { type: Type }>) => void,
+): void {
+  listeners.add((frame) => frame.type === type && handle(frame as Extract<ToCockpit, { type: Type }>));
+}
+
+// A refused handshake does not say why, so this call also finds out whether the token still holds.
+const refreshConnectInfo = () =>
+  api<ConnectInfo>("connect").then(
+    (info) => {
+      connectInfo.value = info;
+    },
+    () => {},
+  );
+
+export function followBridge(): void {
+  onBridge("roster", (roster) => {
+    agents.value = roster.agents;
+    pages.value = roster.pages;
+    sites.value = roster.sites;
+    pageErrors.value = roster.errors;
+    rosterKnown.value = true;
+  });
+  onBridge("questions", (frame) => {
+    questions.value = frame.questions;
+    clockSkew.value = frame.now - Date.now();
+  });
+  document.addEventListener("visibilitychange", () => {
+    tabVisible.value = !document.hidden;
+  });
+  const noteUse = () => isBound() && pageId.value && tellBridge({ type: "used", pageId: pageId.value });
+  addEventListener("pointerdown", noteUse);
+  addEventListener("focusin", noteUse);
+
+  effect(() => {
+    if (!token.value) return;
+    const changeTo = (state: "open" | "lost") => () => {
+      connection.value = state;
+      refreshConnectInfo();
+    };
+    socket = connect(base, token.value, {
+      opened: changeTo("open"),
+      lost: changeTo("lost"),
+      frame: (frame) =>
+        batch(() => {
+          for (const listener of listeners) listener(frame);
+        }),
+      revoked: () => {
+        token.value = null;
+      },
+    });
+    return () => {
+      socket?.close();
+      connection.value = "connecting";
+      questions.value = [];
+    };
+  });
+}

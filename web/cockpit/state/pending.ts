@@ -1,0 +1,117 @@
+// Fills the pending area with picks and page errors, and keeps the bridge's copy of it in step.
+
+import { effect, signal, untracked } from "@preact/signals";
+import type { PageError, Picked } from "../../protocol/index.ts";
+import { api, report } from "./api.ts";
+import { attach, attachments, canonical, detach, draft, holding, insert, mentions, TAG } from "./draft.ts";
+import { parentOrigin } from "./launcher.ts";
+import { connection, onBridge, pageErrors, pageId } from "./live.ts";
+import { addressable, EVERYONE, recipient } from "./recipient.ts";
+import { keptInTab } from "./storage.ts";
+
+const OFFERED_ERRORS = 3;
+const MAPPING_MS = 5000;
+
+/** Set while the page's picker is armed. */
+export const picking = signal<AbortController | null>(null);
+
+export async function assist<Value>(
+  pageId: string,
+  op: "pick" | "mapStack" | "redraw",
+  args: object,
+  signal?: AbortSignal,
+): Promise<Value> {
+  return (await api<{ value: Value }>("page/assist", { pageId, op, args }, signal)).value;
+}
+
+export async function togglePicker(): Promise<void> {
+  const id = pageId.value;
+  if (picking.value || !id) return picking.value?.abort();
+  picking.value = new AbortController();
+  try {
+    const element = await assist<Picked | null>(id, "pick", {}, picking.value.signal);
+    if (!element) return;
+    const tag = attach({ element: { ...element, pageId: id } });
+    if (!mentions(draft.value.text, tag)) insert(tag);
+  } catch (error) {
+    report(error);
+  } finally {
+    picking.value = null;
+  }
+}
+
+/** When each page's newest offered error happened, so that one which was sent or removed does not come back. */
+const offeredUpTo = keptInTab<Record<string, string>>(`errors.${parentOrigin}`, {});
+const mappings = new Map<string, Promise<PageError>>();
+const keyOf = ({ pageId, at, message }: PageError) => `${pageId} ${at} ${message}`;
+
+/** The error with its stack in terms of the source files, where the page can tell. */
+export const mapped = (error: PageError): Promise<PageError> | PageError => mappings.get(keyOf(error)) ?? error;
+
+async function mapStack(error: PageError): Promise<PageError> {
+  const { pageId, stack } = error;
+  const better = await assist<string>(pageId, "mapStack", { stack }, AbortSignal.timeout(MAPPING_MS)).catch(
+    () => stack,
+  );
+  const result = { ...error, stack: typeof better === "string" ? better : stack };
+  if (holding({ error })) attach({ error: result });
+  mappings.delete(keyOf(error));
+  return result;
+}
+
+function offerErrors(id: string, errors: PageError[]): void {
+  const fresh = errors.filter((error) => error.pageId === id && error.at > (offeredUpTo.value[id] ?? ""));
+  for (const error of fresh.sort((one, other) => one.at.localeCompare(other.at)).slice(-OFFERED_ERRORS)) {
+    offeredUpTo.value = { ...offeredUpTo.value, [id]: error.at };
+    if (holding({ error })) continue;
+    attach({ error });
+    if (error.stack) mappings.set(keyOf(error), mapStack(error));
+  }
+  const unused = attachments.value.filter(({ tag, content }) => "error" in content && !mentions(draft.value.text, tag));
+  for (const { tag } of unused.slice(0, -OFFERED_ERRORS)) detach(tag);
+}
+
+/** Which agents have expanded each tag by themselves. */
+const usedBy = new Map<string, Set<string>>();
+
+function dropConsumed(agentKey: string, tags: string[]): void {
+  const audience =
+    recipient.value && recipient.value !== EVERYONE
+      ? [recipient.value]
+      : addressable.value.map((agent) => agent.agentKey);
+  const onlyTags = !draft.value.text.replace(TAG, "").trim();
+  for (const { tag } of attachments.value.filter((held) => tags.map(canonical).includes(canonical(held.tag)))) {
+    const users = (usedBy.get(tag) ?? new Set()).add(agentKey);
+    usedBy.set(tag, users);
+    // A sentence that the human is still writing keeps its tags.
+    if (audience.every((key) => users.has(key)) && (onlyTags || !mentions(draft.value.text, tag))) detach(tag);
+  }
+}
+
+function offerToHosts(): void {
+  let offered: { to: string | undefined } | null = null;
+  let queue: Promise<unknown> = Promise.resolve();
+  const post = (body: object) => {
+    // The next connection offers them again.
+    queue = queue.then(() => api("picked", body)).catch(() => {});
+  };
+  effect(() => {
+    const held = attachments.value;
+    const to = recipient.value === EVERYONE ? undefined : recipient.value;
+    if (connection.value !== "open") return;
+    for (const tag of usedBy.keys()) if (!held.some((attachment) => attachment.tag === tag)) usedBy.delete(tag);
+    // An idle cockpit stays silent, or it would empty the list of one that is in use.
+    if (offered && (offered.to !== to || !held.length)) post({ to: offered.to, attachments: [] });
+    offered = held.length ? { to } : null;
+    if (offered) post({ to, attachments: held });
+  });
+}
+
+export function followPending(): void {
+  effect(() => {
+    const [id, errors] = [pageId.value, pageErrors.value];
+    if (id) untracked(() => offerErrors(id, errors));
+  });
+  onBridge("consumed", ({ agentKey, tags }) => dropConsumed(agentKey, tags));
+  offerToHosts();
+}

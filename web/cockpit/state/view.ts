@@ -1,0 +1,10 @@
+import { signal } from "@preact/signals";
+import { keptInBrowser } from "./storage.ts";
+
+export const view = signal<"chat" | "search" | "settings">("chat");
+
+export const theme = keptInBrowser<"auto" | "light" | "dark">("theme", "auto");
+
+export function showView(name: typeof view.value): void {
+  view.value = name;
+}
