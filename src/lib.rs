@@ -10,6 +10,7 @@ mod hub;
 mod limits;
 mod net;
 mod protocol;
+mod proxy;
 mod secret;
 mod server;
 mod store;

@@ -6,6 +6,7 @@ mod generate;
 mod join;
 mod mcp;
 mod open;
+mod proxy;
 mod revoke;
 mod serve;
 mod status;
@@ -47,6 +48,8 @@ enum Command {
     Serve(serve::Args),
     /// Run the bridge and a small app with bugs to fix
     Demo(demo::Args),
+    /// Serve any dev server with the launcher in its pages
+    Proxy(proxy::Args),
     /// Speak MCP on stdio; joins the running bridge or starts one
     Mcp(mcp::Args),
     /// Call a tool from a shell
@@ -115,6 +118,7 @@ async fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     match cli.command.unwrap_or(Command::Serve(cli.serve)) {
         Command::Serve(args) => serve::run(args, place).await,
         Command::Demo(args) => demo::run(args, place).await,
+        Command::Proxy(args) => proxy::run(args, place).await,
         Command::Mcp(args) => mcp::run(args, place).await,
         Command::Call(args) => call::run(args, place).await,
         Command::Open(args) => open::run(args, place).await,

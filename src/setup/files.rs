@@ -33,5 +33,5 @@ const HOST_FILES: &str = "\
 1. Put the folder on any static host. If that is another origin than your app's, have it send
    `Access-Control-Allow-Origin: *`.
 2. Make this the first script of your pages, in builds for developers only:
-   <script src=\"https://YOUR-HOST/aiti-launcher.js\" data-bridge=\"http://127.0.0.1:8777/aiti\"></script>
+   <script src=\"https://YOUR-HOST/aiti-launcher.js\" data-bridge-url=\"http://127.0.0.1:8777/aiti\"></script>
 3. Run `aiti` to start the bridge, open a page, and admit its origin in the cockpit.";

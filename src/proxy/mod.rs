@@ -1,0 +1,51 @@
+//! A reverse proxy that adds the launcher to a dev server's documents and leaves all else as it is.
+
+mod csp;
+mod document;
+mod inject;
+pub mod lan;
+mod notice;
+mod relay;
+mod routes;
+mod tether;
+mod upstream;
+mod visit;
+
+use std::{io, net::SocketAddr, sync::Arc};
+
+use axum::{
+    Router,
+    extract::{Request, State},
+    response::Response,
+    serve::ListenerExt,
+};
+pub use tether::Tether;
+use tokio::net::TcpListener;
+pub use upstream::Upstream;
+
+pub struct Proxy {
+    pub upstream: Upstream,
+    pub tether: Tether,
+    /// Names besides the loopback ones under which the app may be visited.
+    pub allowed_hosts: Vec<String>,
+    /// The port on loopback. A visitor who names another came through a forwarded port.
+    pub port: u16,
+    /// Whether the bridge is always reached through the proxy's port, even if that port's number is unchanged.
+    pub one_port: bool,
+}
+
+impl Proxy {
+    /// Serves the app to this machine.
+    pub async fn serve(self: Arc<Self>, listener: TcpListener) -> io::Result<()> {
+        let handler = async |State(proxy): State<Arc<Self>>, request: Request| -> Response {
+            routes::on_loopback(&proxy, request).await
+        };
+        run(listener, Router::new().fallback(handler).with_state(self)).await
+    }
+}
+
+async fn run(listener: TcpListener, router: Router) -> io::Result<()> {
+    // Small frames, such as a hot update, must not wait for more to follow.
+    let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
+    axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>()).await
+}

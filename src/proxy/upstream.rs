@@ -1,0 +1,143 @@
+//! The dev server, and the translation between its address and the proxy's.
+
+use std::time::Duration;
+
+use anyhow::{Context, bail, ensure};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
+use tokio::{net::TcpStream, time::timeout};
+use url::{Position, Url};
+
+use super::{relay, visit::Visit};
+use crate::net::is_loopback;
+
+/// Response headers whose value is an address that the browser or a library will go to.
+const REDIRECTS: [&str; 6] =
+    ["location", "content-location", "hx-redirect", "hx-location", "x-inertia-location", "x-action-redirect"];
+
+pub struct Upstream {
+    pub url: Url,
+    pub(super) http: reqwest::Client,
+    keep_host: bool,
+}
+
+impl Upstream {
+    /// Reads an address as people type it: a port, `host:port`, or a URL.
+    pub fn parse_url(typed: &str) -> anyhow::Result<Url> {
+        let typed = typed.trim();
+        let port = typed.trim_start_matches(':');
+        let full = if !port.is_empty() && port.bytes().all(|byte| byte.is_ascii_digit()) {
+            format!("http://localhost:{port}")
+        } else if typed.contains("://") {
+            typed.to_owned()
+        } else {
+            format!("http://{typed}")
+        };
+        let mut url = Url::parse(&full).context("Give the dev server's address, such as http://localhost:3000")?;
+        ensure!(matches!(url.scheme(), "http" | "https"), "The address must start with http:// or https://");
+        if !url.username().is_empty() || url.password().is_some() {
+            bail!("Leave the user and password out of the address. The browser will ask for them");
+        }
+        // Servers print the address that they listen on, which is none to connect to.
+        if matches!(url.host_str(), Some("0.0.0.0" | "[::]")) {
+            url.set_host(Some("localhost"))?;
+        }
+        Ok(url)
+    }
+
+    pub fn new(url: Url, keep_host: bool, insecure: bool) -> anyhow::Result<Self> {
+        // A dev server's certificate is self-signed as a rule, and on loopback nobody stands in between.
+        let unchecked = insecure || is_loopback(&url);
+        let http = relay::client(&url).tls_danger_accept_invalid_certs(unchecked).build()?;
+        Ok(Self { http, url, keep_host })
+    }
+
+    pub fn origin(&self) -> String {
+        self.url.origin().ascii_serialization()
+    }
+
+    /// The page that the user named, as seen at the proxy's `origin`.
+    pub fn start_page(&self, origin: &str) -> String {
+        format!("{origin}{}", &self.url[Position::BeforePath..])
+    }
+
+    pub fn port(&self) -> u16 {
+        self.url.port_or_known_default().unwrap_or(80)
+    }
+
+    pub fn is_local(&self) -> bool {
+        is_loopback(&self.url)
+    }
+
+    pub async fn is_up(&self) -> bool {
+        let name = match self.url.domain() {
+            Some(_) if self.is_local() => "localhost",
+            _ => self.url.host_str().unwrap_or_default(),
+        };
+        let connecting = TcpStream::connect(format!("{name}:{}", self.port()));
+        matches!(timeout(Duration::from_secs(2), connecting).await, Ok(Ok(_)))
+    }
+
+    /// Makes the request look as if the browser had gone to the dev server itself, so that its Host and CSRF checks
+    /// pass. A foreign Origin stays as it is, for those checks to refuse.
+    pub(super) fn translate_request(&self, headers: &mut HeaderMap, visit: &Visit) {
+        if self.keep_host {
+            return;
+        }
+        headers.remove(header::HOST);
+        let own = visit.origin();
+        for name in [header::ORIGIN, header::REFERER] {
+            edit(headers, name, |value| {
+                let rest = value.strip_prefix(&own).filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
+                Some(format!("{}{rest}", self.origin()))
+            });
+        }
+    }
+
+    pub(super) fn translate_response(&self, headers: &mut HeaderMap, visit: &Visit) {
+        let inside = |address: &str| Some(format!("{}{}", visit.origin(), self.path_of(address)?));
+        for name in REDIRECTS {
+            edit(headers, HeaderName::from_static(name), inside);
+        }
+        edit(headers, header::REFRESH, |value| {
+            let (delay, address) = value.split_once('=')?;
+            Some(format!("{delay}={}", inside(address.trim_matches([' ', '\'', '"']))?))
+        });
+        edit(headers, header::SET_COOKIE, |cookie| Some(cookie_for(visit, cookie)));
+        headers.remove(header::ALT_SVC);
+    }
+
+    /// The path, query and fragment of an absolute address, if it is the dev server's under any of its names.
+    fn path_of(&self, address: &str) -> Option<String> {
+        let url = if address.starts_with("//") { self.url.join(address) } else { Url::parse(address) }.ok()?;
+        let this_machine = |url: &Url| matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]" | "0.0.0.0"));
+        let same_host = url.host() == self.url.host() || (this_machine(&url) && this_machine(&self.url));
+        let own = same_host && url.scheme() == self.url.scheme() && url.port() == self.url.port();
+        own.then(|| url[Position::BeforePath..].to_owned())
+    }
+}
+
+/// Drops the attributes for which the browser would refuse the cookie at the proxy's address.
+fn cookie_for(visit: &Visit, cookie: &str) -> String {
+    let mut parts = cookie.split(';');
+    let pair = parts.next().unwrap_or_default();
+    let attributes = parts.filter(|attribute| {
+        let attribute = attribute.replace(' ', "").to_ascii_lowercase();
+        let needs_https = matches!(attribute.as_str(), "secure" | "samesite=none" | "partitioned");
+        let foreign_domain = attribute.strip_prefix("domain=").is_some_and(|domain| {
+            !format!(".{}", visit.name()).ends_with(&format!(".{}", domain.trim_start_matches('.')))
+        });
+        !foreign_domain && (visit.is_loopback() || !needs_https)
+    });
+    std::iter::once(pair).chain(attributes).collect::<Vec<_>>().join(";")
+}
+
+/// Replaces each value of a header for which `change` gives a new one.
+pub(super) fn edit(headers: &mut HeaderMap, name: HeaderName, change: impl Fn(&str) -> Option<String>) {
+    let header::Entry::Occupied(mut values) = headers.entry(name) else { return };
+    for value in values.iter_mut() {
+        let changed = str::from_utf8(value.as_bytes()).ok().and_then(&change);
+        if let Some(changed) = changed.and_then(|text| HeaderValue::try_from(text).ok()) {
+            *value = changed;
+        }
+    }
+}
