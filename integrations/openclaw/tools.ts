@@ -33,7 +33,7 @@ async function call(bridge: Bridge, body: object, signal?: AbortSignal): Promise
     return await bridge.call<Result>("agent/tools/call", { ...body, cancelId }, request.signal);
   } catch (error) {
     signal?.throwIfAborted();
-    if (error instanceof Unreachable || error instanceof Refused) throw error;
+    if (error instanceof Unreachable || (error instanceof Refused && error.status < 500)) throw error;
     throw new Error(
       `The aiti bridge went away during the call (${reasonOf(error)}), so its effect is unknown. Check the page before ` +
         "you repeat an action. Do not repeat a question: it stays open, and its answer will come as a message.",
