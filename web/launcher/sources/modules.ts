@@ -7,8 +7,6 @@ import { bundlerPath, isAbsolute, projectPath, viteBase } from "./paths.ts";
 export interface Script {
   code: string;
   map: TraceMap | null;
-  /** An inline map always belongs to this very code; a separate one may be newer. */
-  inline: boolean;
 }
 
 export interface Position {
@@ -33,13 +31,11 @@ export class Modules {
     private page: Document,
   ) {}
 
-  /** The script as the browser ran it, if its cache still has that. */
-  asRun(url: string): Promise<Script | null> {
-    return this.script(url, "only-if-cached");
-  }
-
-  current(url: string): Promise<Script | null> {
-    return this.script(url, "no-store");
+  /** As the dev server has it now. */
+  script(url: string): Promise<Script | null> {
+    const script = this.scripts.get(url) ?? this.read(url).catch(() => null);
+    this.scripts.set(url, script);
+    return script;
   }
 
   /** Whether Vite has loaded a later version of this module. */
@@ -67,44 +63,36 @@ export class Modules {
     const path = name.replaceAll("\\", "/");
     const base = viteBase(this.page);
     // Not `?raw`: that would add a module to Vite's graph, and edits would then reload the page.
-    const script = base && (await this.current(base + (isAbsolute(path) ? `@fs/${path.replace(/^\//, "")}` : path)));
+    const script = base && (await this.script(base + (isAbsolute(path) ? `@fs/${path.replace(/^\//, "")}` : path)));
     if (!script) return { file: bundlerPath(path), text: null, script: null };
     const served = /createHotContext\("\/((?!@fs\/)[^"?]+)/.exec(script.code)?.[1];
     const index = script.map?.sources.findIndex((source) => source?.endsWith(path.replace(/^.*\//, ""))) ?? -1;
     return { file: served ?? path, text: script.map?.sourcesContent?.[index] ?? null, script };
   }
 
-  private script(url: string, cache: RequestCache) {
-    const key = `${cache} ${url}`;
-    const script = this.scripts.get(key) ?? this.read(url, cache).catch(() => null);
-    this.scripts.set(key, script);
-    return script;
-  }
-
-  private async read(url: string, cache: RequestCache): Promise<Script | null> {
+  private async read(url: string): Promise<Script | null> {
     const unserved = UNSERVED.exec(url);
     if (unserved) {
-      if (cache !== "no-store" || !this.page.querySelector('script[src*="/_next/"]')) return null;
+      if (!this.page.querySelector('script[src*="/_next/"]')) return null;
       const filename = encodeURIComponent(unserved[1] ? decodeURI(unserved[1]) : url);
-      const map = await this.text(new URL(`/__nextjs_source-map?filename=${filename}`, this.page.baseURI).href, cache);
-      return { code: "", map: new AnyMap(map), inline: false };
+      const map = await this.text(new URL(`/__nextjs_source-map?filename=${filename}`, this.page.baseURI).href);
+      return { code: "", map: new AnyMap(map) };
     }
-    const code = await this.text(url, cache);
+    const code = await this.text(url);
     const link = [...code.matchAll(/^\/\/[#@] sourceMappingURL=(\S+)\s*$/gm)].at(-1)?.[1];
     const inline = !!link?.startsWith("data:");
-    if (!link) return { code, map: null, inline };
+    if (!link) return { code, map: null };
     const address = inline ? url : new URL(link, url).href;
-    const map = inline ? decodeDataUrl(link) : await this.text(address, "no-store");
-    return { code, map: new AnyMap(map, address), inline };
+    const map = inline ? decodeDataUrl(link) : await this.text(address);
+    return { code, map: new AnyMap(map, address) };
   }
 
   /** A stack trace is text that anyone may have written, so only origins that the page runs scripts from are asked. */
-  private async text(url: string, cache: RequestCache) {
+  private async text(url: string) {
     const { origin } = new URL(url);
     const known = origin === location.origin || [...this.page.scripts].some(({ src }) => src.startsWith(`${origin}/`));
     if (!known) throw new Error(`${origin} serves no script of this page`);
-    const mode = cache === "only-if-cached" ? "same-origin" : "cors";
-    const response = await this.host.fetch(url, { cache, mode, signal: this.signal });
+    const response = await this.host.fetch(url, { cache: "no-store", signal: this.signal });
     if (!response.ok) throw new Error(`${url} answered ${response.status}`);
     return response.text();
   }

@@ -2,71 +2,48 @@
 
 import type { Source } from "../../protocol/index.ts";
 import type { Modules } from "./modules.ts";
-import { certainLine, type Framework, isLibrary, lineAt } from "./origin.ts";
-import { type Frame, parseFrame } from "./stack.ts";
+import { certainLine, type Framework, isLibrary, lineAt, linesOpening } from "./origin.ts";
+import { currentJsx, type Fiber, fiberOf, framesOf, jsxIn, layersOf, nameOf, ownerOf, relativeWithStack, tagOf } from "./react-fiber.ts";
+import type { Frame } from "./stack.ts";
 
-type Component = { displayName?: string; name?: string; render?: Component; type?: Component };
+/** JSX that follows one of these is an expression of its own, and not the child of another tag. */
+const BEFORE_OUTERMOST = /(return|=>|&&|\|\||[(?:=[,])\s*$/;
 
-/** A fiber, or the record of a server component, which has the fields without an underscore. */
-interface Fiber {
-  type?: string | Component | null;
-  child?: Fiber | null;
-  sibling?: Fiber | null;
-  return?: Fiber | null;
-  _debugOwner?: Fiber | null;
-  _debugSource?: { fileName: string; lineNumber: number; columnNumber?: number } | null;
-  _debugStack?: Error | null;
-  name?: string;
-  owner?: Fiber | null;
-  debugStack?: Error | null;
-}
-
-function fiberOf(element: Element): Fiber | undefined {
-  const key = Object.keys(element).find((name) => name.startsWith("__reactFiber$"));
-  return key ? (element as unknown as Record<string, Fiber>)[key] : undefined;
-}
-
-const ownerOf = (fiber: Fiber) => fiber._debugOwner ?? fiber.owner ?? null;
-const tagOf = (fiber: Fiber) => (typeof fiber.type === "string" ? fiber.type : null);
-
-function nameOf(fiber: Fiber): string | undefined {
-  const named = (type?: Component): string | undefined =>
-    type && (type.displayName || type.name || named(type.render ?? type.type));
-  return fiber.name ?? named((fiber.type ?? undefined) as Component | undefined);
-}
-
-/** The frames from the JSX up to the component that rendered it. The first of a stack is React's own. */
-function framesOf(fiber: Fiber): Frame[] {
-  const rows = (fiber._debugStack ?? fiber.debugStack)?.stack?.split("\n") ?? [];
-  const frames = rows.flatMap((row) => parseFrame(row) ?? []).slice(1);
-  const bottom = frames.findIndex(({ name }) => /react.stack.bottom.frame/.test(name));
-  // React records about 10,000 stacks a second; the other elements share this placeholder.
-  return frames[0]?.name.includes("UnknownOwner") ? [] : bottom < 0 ? frames : frames.slice(0, bottom);
-}
-
-/** Follows a line through an edit: it is the same line if its text occurs as often as before. */
-function afterEdit(before: string, line: number, now: string): number | undefined {
-  const wanted = before.split("\n")[line - 1]?.trim();
-  const occurrences = (text: string) =>
-    text.split("\n").flatMap((row, index) => (row.trim() === wanted ? index + 1 : []));
-  const [old, fresh] = [occurrences(before), occurrences(now)];
-  return old.length === fresh.length ? fresh[old.indexOf(line)] : undefined;
-}
-
-/** A fiber keeps the stack of its first render through hot updates, so the file may have changed since. */
-async function fromFrame({ url, line, column }: Frame, tag: string | null, modules: Modules): Promise<Source | null> {
-  if (isLibrary(url)) return null;
-  const [ran, current] = await Promise.all([modules.asRun(url), modules.current(url)]);
-  const now = modules.original(current, line, column);
-  const then = ran?.inline ? modules.original(ran, line, column) : null;
-  const file = then?.file ?? now?.file ?? (/\.[jt]sx(\?|$)|^webpack/.test(url) ? modules.pathOf(url) : null);
+async function resolve(frame: Frame | undefined, modules: Modules) {
+  if (!frame || isLibrary(frame.url)) return null;
+  const script = await modules.script(frame.url);
+  const place = modules.original(script, frame.line, frame.column);
+  const file = place?.file ?? (/\.[jt]sx(\?|$)|^webpack/.test(frame.url) ? modules.pathOf(frame.url) : null);
   if (!file || isLibrary(file)) return null;
+  const text = place?.text ?? (script?.map?.sources.length === 1 ? script.map.sourcesContent?.[0] : null);
+  return { file, text, line: modules.replaced(frame.url) ? undefined : place?.line };
+}
 
-  const text = current?.inline && current.map?.sources.length === 1 ? current.map.sourcesContent?.[0] : now?.text;
-  if (!text) return { file };
-  if (then?.text) return { file, line: certainLine(text, tag, afterEdit(then.text, then.line, text)) };
-  const edited = ran ? ran.code !== current?.code : modules.replaced(url);
-  return { file, line: certainLine(text, tag, edited ? undefined : now?.line) };
+/** For an outermost tag that has rendered again, perhaps from another `return` or after an edit. */
+async function outermostLine(fiber: Fiber, text: string, first: number | undefined, modules: Modules) {
+  const tag = tagOf(fiber) ?? (first && nameOf(fiber));
+  const rows = text.split("\n");
+  const before = (line: number) => `${rows[line - 2] ?? ""}${rows[line - 1]?.split(`<${tag}`)[0]}`;
+  let lines = tag ? linesOpening(text, tag).filter((line) => BEFORE_OUTERMOST.test(before(line))) : [];
+  // The compiled function lists the lines of its own JSX, which rules out the file's other components.
+  const code = String(layersOf(ownerOf(fiber)).at(-1));
+  const own = [...code.matchAll(/lineNumber: (\d+)/g)].map((note) => Number(note[1]));
+  if (first && own.includes(first)) lines = lines.filter((line) => own.includes(line));
+  if (lines.length < 2) return lines[0];
+
+  const children = fiber.memoizedProps?.children;
+  if (typeof children === "string") {
+    const saying = lines.filter((line) => rows[line - 1]?.includes(`>${children}<`) || rows[line]?.trim() === children);
+    return saying.length === 1 ? saying[0] : undefined;
+  }
+  const child = jsxIn(children).find((jsx) => framesOf(jsx).length === framesOf(fiber).length);
+  const inner = child && (await resolve(framesOf(child)[0], modules));
+  if (!inner?.line || inner.text !== text) return undefined;
+  const indent = (line: number) => rows[line - 1]?.search(/\S|$/) ?? 0;
+  const innerLine = inner.line;
+  const enclosing = lines.findLast((line) => line <= innerLine);
+  const between = enclosing ? rows.slice(enclosing, innerLine) : [];
+  return enclosing && between.every((row) => !/^\s*<\//.test(row) || row.search(/\S/) > indent(enclosing)) ? enclosing : undefined;
 }
 
 /** Some versions of Vite's React plugin count the lines of their own preamble, which the source map undoes. */
@@ -88,26 +65,16 @@ async function fromNote(
   return { file, line: certainLine(text, tag, shifted ? mapped?.line : note.lineNumber) };
 }
 
-/** Any element of the same component that has a stack of its own. It lies in the same file. */
-function relativeWithStack(fiber: Fiber): Fiber | null {
-  const component = ownerOf(fiber)?.type;
-  let root = fiber;
-  while (root.return) root = root.return;
-  const waiting = component ? [root] : [];
-  for (let each = waiting.pop(); each; each = waiting.pop()) {
-    if (ownerOf(each)?.type === component && framesOf(each).length) return each;
-    waiting.push(...[each.sibling, each.child].filter((next) => !!next));
-  }
-  return null;
-}
-
 async function siteOf(fiber: Fiber, modules: Modules): Promise<Source | null> {
   if (fiber._debugSource) return fromNote(fiber._debugSource, tagOf(fiber), modules);
-  const [frame] = framesOf(fiber);
-  if (frame) return fromFrame(frame, tagOf(fiber), modules);
-  const relative = fiber._debugStack && relativeWithStack(fiber);
-  const site = relative && (await siteOf(relative, modules));
-  return site ? { file: site.file } : null;
+  const jsx = fiber.alternate ? currentJsx(fiber) : undefined;
+  const [frame] = framesOf(jsx ?? fiber);
+  const relative = !frame && fiber._debugStack ? relativeWithStack(fiber) : null;
+  const found = await resolve(relative ? framesOf(relative)[0] : frame, modules);
+  if (!found?.text || !frame) return found && { file: found.file };
+  const { file, text, line } = found;
+  const claim = fiber.alternate && !jsx ? await outermostLine(fiber, text, line, modules) : line;
+  return { file, line: certainLine(text, tagOf(fiber), claim) };
 }
 
 /** `cloneElement` can make a library the owner of the app's element; the stack still names the true one. */
@@ -124,7 +91,7 @@ async function firstInApp(start: Fiber | null, modules: Modules) {
   for (let fiber = start; fiber; fiber = ownerOf(fiber)) {
     const site = await siteOf(fiber, modules);
     const author = authorOf(fiber);
-    if (site) return { source: { ...site, component: (author && nameOf(author)) ?? undefined }, author };
+    if (site) return { source: { ...site, component: nameOf(author) }, author };
   }
   return null;
 }
@@ -134,8 +101,7 @@ export const react: Framework = {
   async locate(element, modules) {
     const fiber = fiberOf(element) as Fiber;
     const written = await firstInApp(fiber, modules);
-    const owner = ownerOf(fiber);
-    if (!written) return { component: (owner && nameOf(owner)) ?? undefined };
+    if (!written) return { component: nameOf(ownerOf(fiber)) };
     return { ...written.source, usedAt: (await firstInApp(written.author, modules))?.source };
   },
 };

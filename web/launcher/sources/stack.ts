@@ -24,7 +24,8 @@ export async function mapStack(stack: string, modules: Modules): Promise<string>
     const frame = index <= MOST_FRAMES ? parseFrame(row) : null;
     if (!frame) return row;
     const { url, line, column } = frame;
-    const script = (await modules.asRun(url)) ?? (modules.replaced(url) ? null : await modules.current(url));
+    // After an edit the map is of other code than the one that threw.
+    const script = modules.replaced(url) ? null : await modules.script(url);
     const place = modules.original(script, line, column);
     return place ? row.replace(LOCATION, () => `${place.file}:${place.line}:${place.column}`) : row;
   });

@@ -19,10 +19,14 @@ interface VNode {
   type: string | Definition;
   props: Record<string, unknown> | null;
   children: unknown;
+  key: unknown;
+  patchFlag: number;
   /** The component whose template has it, which for slot content is not the one that shows it. */
   ctx: Instance | null;
   el: Element | null;
 }
+
+const COMPUTED_TEXT = 1;
 
 const vnodeOf = (element: Element) => (element as Element & { __vnode?: VNode }).__vnode;
 const plain = (name: string) => name.replace(/[-:]/g, "").toLowerCase();
@@ -68,6 +72,22 @@ function hasProps(tag: Tag, vnode: VNode) {
   });
 }
 
+/** The compiler numbers the branches among siblings, and gives each its number as a key. */
+function hasKey(tag: Tag, vnode: VNode, tags: Tag[]) {
+  const isBranch = ({ attributes }: Tag) => ["v-if", "v-else-if", "v-else"].some((name) => attributes.has(name));
+  if (tag.attributes.has("v-for") || [...tag.attributes.keys()].some((name) => /(^|:)key$/.test(name))) return true;
+  if (!isBranch(tag)) return true;
+  return vnode.key === tags.filter((other) => other.parent === tag.parent && isBranch(other)).indexOf(tag);
+}
+
+/** Text that is written out beats a `{{ }}` that could say the same, unless Vue marked the text as computed. */
+function byKindOfText(alike: Tag[], vnode: VNode) {
+  if (typeof vnode.type !== "string") return alike;
+  const written = alike.filter(({ text }) => text?.trim() && !/\{\{|&/.test(text));
+  if (vnode.patchFlag > 0 && vnode.patchFlag & COMPUTED_TEXT) return alike.filter((tag) => !written.includes(tag));
+  return written.length ? alike.filter((tag) => !tag.text?.includes("{{")) : alike;
+}
+
 function enclosing(tag: Tag): Tag | null {
   let { parent } = tag;
   while (parent?.name === "template") parent = parent.parent;
@@ -100,7 +120,8 @@ function candidates(vnode: VNode, tags: Tag[]): Tag[] {
     (tag) => plain(tag.name) === name && isElementTag(tag) === (typeof vnode.type === "string"),
   );
   const dynamic = tags.filter((tag) => tag.name === "component");
-  const alike = [...named, ...dynamic].filter((tag) => hasProps(tag, vnode) && hasText(tag, vnode));
+  const fits = (tag: Tag) => hasProps(tag, vnode) && hasText(tag, vnode) && hasKey(tag, vnode, tags);
+  const alike = byKindOfText([...named, ...dynamic].filter(fits), vnode);
   if (alike.length < 2 || !vnode.el) return alike;
 
   const outer = closest(parentOf(vnode.el), (element) => vnodeOf(element)?.ctx === vnode.ctx);

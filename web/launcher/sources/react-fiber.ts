@@ -1,0 +1,98 @@
+// What React's development build keeps about each element.
+
+import { type Frame, parseFrame } from "./stack.ts";
+
+type Component = { displayName?: string; name?: string; render?: Component; type?: Component };
+type Props = Record<string, unknown>;
+
+/** A fiber, or the record of a server component, which has the fields without an underscore. */
+export interface Fiber {
+  type?: string | Component | null;
+  memoizedProps?: Props | null;
+  alternate?: Fiber | null;
+  child?: Fiber | null;
+  sibling?: Fiber | null;
+  return?: Fiber | null;
+  _debugOwner?: Fiber | null;
+  _debugSource?: { fileName: string; lineNumber: number; columnNumber?: number } | null;
+  _debugStack?: Error | null;
+  name?: string;
+  owner?: Fiber | null;
+  debugStack?: Error | null;
+}
+
+export interface Jsx {
+  type: unknown;
+  props: Props;
+  _owner?: Fiber | null;
+  _debugStack?: Error | null;
+}
+
+function field<Value>(element: Element, prefix: string) {
+  const key = Object.keys(element).find((name) => name.startsWith(prefix));
+  return key ? (Reflect.get(element, key) as Value) : undefined;
+}
+
+/** Of an element's two fibers, the one that is on the screen. */
+export function fiberOf(element: Element): Fiber | undefined {
+  const fiber = field<Fiber>(element, "__reactFiber$");
+  const props = field<Props>(element, "__reactProps$");
+  return props && fiber?.alternate?.memoizedProps === props ? fiber.alternate : fiber;
+}
+
+export const ownerOf = (fiber: Fiber) => fiber._debugOwner ?? fiber.owner ?? null;
+export const tagOf = (fiber: Fiber) => (typeof fiber.type === "string" ? fiber.type : null);
+
+/** A component and those that `memo` and `forwardRef` wrap in it. */
+export function layersOf(fiber: Fiber | null): Component[] {
+  const layers = [];
+  for (let type = fiber?.type; type && typeof type !== "string"; type = type.render ?? type.type) layers.push(type);
+  return layers;
+}
+
+export function nameOf(fiber: Fiber | null): string | undefined {
+  return fiber?.name ?? layersOf(fiber).map((type) => type.displayName || type.name).find(Boolean);
+}
+
+/** The frames from the JSX up to the component that rendered it. The first of a stack is React's own. */
+export function framesOf(holder: Pick<Fiber, "_debugStack" | "debugStack">): Frame[] {
+  const rows = (holder._debugStack ?? holder.debugStack)?.stack?.split("\n") ?? [];
+  const frames = rows.flatMap((row) => parseFrame(row) ?? []).slice(1);
+  const bottom = frames.findIndex(({ name }) => /react.stack.bottom.frame/.test(name));
+  // React records about 10,000 stacks a second; the other elements share this placeholder.
+  return frames[0]?.name.includes("UnknownOwner") ? [] : bottom < 0 ? frames : frames.slice(0, bottom);
+}
+
+export function jsxIn(value: unknown): Jsx[] {
+  const values = [value].flat(4) as (Partial<Jsx> & { $$typeof?: symbol })[];
+  return values.filter((each) => each?.$$typeof && each.props) as Jsx[];
+}
+
+/**
+ * The JSX that a fiber shows now. A fiber keeps the stack of its first render even when React reuses it for
+ * JSX from another line. What a component returns outermost is kept nowhere, so that is not found.
+ */
+export function currentJsx(fiber: Fiber): Jsx | undefined {
+  for (let above = fiber.return; above; above = above.return) {
+    const held = [above, above.alternate].flatMap((each) => {
+      const props = each?.memoizedProps;
+      // A fragment's props are its children.
+      return jsxIn(props).concat(props && typeof props === "object" ? jsxIn(Object.values(props)) : []);
+    });
+    const found = held.find((jsx) => jsx.props === fiber.memoizedProps);
+    if (found) return found;
+  }
+}
+
+/** Any element of the same component that has a stack of its own. It lies in the same file. */
+export function relativeWithStack(fiber: Fiber): Fiber | null {
+  const component = ownerOf(fiber)?.type;
+  let root = fiber;
+  while (root.return) root = root.return;
+  const waiting = component ? [root] : [];
+  for (let each = waiting.pop(); each; each = waiting.pop()) {
+    if (ownerOf(each)?.type === component && framesOf(each).length) return each;
+    waiting.push(...[each.sibling, each.child].filter((next) => !!next));
+  }
+  return null;
+}
