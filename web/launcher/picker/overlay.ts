@@ -8,10 +8,10 @@ import { language, say } from "../window/words.ts";
 const STYLES = `
 .picker, .picker * { pointer-events: none; }
 .picker > * { position: fixed; }
-.picker .outline { border-radius: 2px; outline: 2px solid #6e6ade; background: rgb(110 106 222 / 0.14); box-shadow: 0 0 0 3px #fff9; }
+.picker .outline { border-radius: 2px; outline: 2px solid #5f57ee; background: rgb(95 87 238 / 0.14); box-shadow: 0 0 0 3px #fff9; }
 .picker .label {
   max-width: min(420px, 96vw); padding: 2px 7px; border-radius: 5px; overflow: hidden; white-space: nowrap; text-overflow: ellipsis;
-  font: 600 11px/18px ui-monospace, Menlo, Consolas, monospace; background: #5151cd; color: #fff;
+  font: 600 11px/18px ui-monospace, Menlo, Consolas, monospace; background: #4f46e5; color: #fff;
 }
 .picker .label span { margin-left: 8px; font-weight: 400; }
 .picker .cover { pointer-events: auto; }

@@ -73,6 +73,7 @@ function repair({ clone, nodeMap, element }: CaptureContext) {
     } else if (whole && copy.style.marginTop === "0px" && !isOutOfPlace(original)) {
  copy.style.marginTop = style.marginTop;
 }
+    if (original.localName === "iframe" && style.display === "inline") copy.style.display = "inline-block";
     // The copy of a scrolled box would grow to its content.
     if (original.scrollTop > 0) Object.assign(copy.style, { height: style.height, overflow: "hidden" });
     // Scrollbars that take no room in the page would take some in the picture.

@@ -63,9 +63,12 @@ export function framesOf(holder: Pick<Fiber, "_debugStack" | "debugStack">): Fra
   return frames[0]?.name.includes("UnknownOwner") ? [] : bottom < 0 ? frames : frames.slice(0, bottom);
 }
 
-export function jsxIn(value: unknown): Jsx[] {
-  const values = [value].flat(4) as (Partial<Jsx> & { $$typeof?: symbol })[];
-  return values.filter((each) => each?.$$typeof && each.props) as Jsx[];
+/** What a server component sent may be wrapped as lazy. */
+export function jsxIn(value: unknown, depth = 6): Jsx[] {
+  if (Array.isArray(value)) return depth ? value.flatMap((each) => jsxIn(each, depth - 1)) : [];
+  const node = value as (Jsx & { $$typeof?: symbol; _payload?: { value?: unknown; _result?: unknown } }) | null;
+  if (!node?.$$typeof) return [];
+  return node.props ? [node] : jsxIn(node._payload?.value ?? node._payload?._result, depth);
 }
 
 /**

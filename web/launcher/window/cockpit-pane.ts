@@ -43,8 +43,7 @@ export class CockpitPane {
   }
 
   send(message: ToFrame): void {
-    if (this.ready && this.address)
-      this.frame?.contentWindow?.postMessage({ __aiti: 1, ...message }, this.address.origin);
+    if (this.ready) this.post(message);
   }
 
   update(): void {
@@ -61,12 +60,20 @@ export class CockpitPane {
     this.boot();
   }
 
-  private boot() {
+  private post(message: ToFrame) {
+    if (this.address) this.frame?.contentWindow?.postMessage({ __aiti: 1, ...message }, this.address.origin);
+  }
+
+  private bootMessage(): ToFrame {
     const { bridge, status } = this.host;
     const { pageId, connection } = status;
-    const payload = { pageId, bridge, connection, proposedAiUrl: proposedAgent(this.host) };
-    if (JSON.stringify(payload) !== this.lastBoot) this.send({ type: "aiti_ai_boot", payload });
-    this.lastBoot = JSON.stringify(payload);
+    return { type: "aiti_ai_boot", payload: { pageId, bridge, connection, proposedAiUrl: proposedAgent(this.host) } };
+  }
+
+  private boot() {
+    const message = this.bootMessage();
+    if (JSON.stringify(message) !== this.lastBoot) this.send(message);
+    this.lastBoot = JSON.stringify(message);
   }
 
   private connected() {
@@ -112,6 +119,8 @@ export class CockpitPane {
     const allow = "display-capture; clipboard-write; loopback-network; local-network-access";
     this.frame = make("iframe", { title: "aiti", allow });
     this.address = address;
+    // Where the browser hides the page's origin from the frame, this tells it whom to answer.
+    this.frame.addEventListener("load", () => this.ready || this.post(this.bootMessage()));
     this.element.prepend(this.frame);
     if (this.host.loadFrame) this.host.loadFrame(this.frame, address.href);
     else this.frame.src = address.href;

@@ -10,16 +10,16 @@ export const BASE = `
   opacity: 0 !important; pointer-events: none !important;
 }
 .aiti {
-  --surface: #fff; --raised: #f6f6f8; --line: #e2e2e8; --text: #1b1b20; --muted: #62626e;
-  --accent: #5b5bd6; --on-accent: #fff;
+  --surface: #fff; --raised: #f5f5f8; --line: #e6e6ec; --text: #1b1b22; --muted: #62626f;
+  --accent: #4f46e5; --on-accent: #fff;
   --shadow: 0 0 0 1px rgb(20 20 40 / 0.1), 0 4px 10px rgb(20 20 40 / 0.08), 0 20px 48px rgb(20 20 40 / 0.18);
-  font: 13px/1.5 system-ui, -apple-system, "Segoe UI", "PingFang SC", "Noto Sans CJK SC", sans-serif;
+  font: 13px/1.5 Inter, system-ui, -apple-system, "Segoe UI", "PingFang SC", "Noto Sans CJK SC", sans-serif;
   color: var(--text); direction: ltr;
 }
 @media (prefers-color-scheme: dark) {
   .aiti {
-    --surface: #18181b; --raised: #222226; --line: #323238; --text: #ededf0; --muted: #a2a2ae;
-    --accent: #9b9bf5; --on-accent: #14142b;
+    --surface: #17171c; --raised: #23232b; --line: #2e2e38; --text: #ececf1; --muted: #a3a3b2;
+    --accent: #5f57ee;
     --shadow: 0 0 0 1px #3a3a42, 0 20px 48px rgb(0 0 0 / 0.5);
   }
 }
