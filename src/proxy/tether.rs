@@ -19,41 +19,35 @@ use crate::{
     text::printable,
 };
 
-const CHECK: Duration = Duration::from_secs(3);
-
 pub struct Tether {
     place: Place,
     root: String,
-    bridge: Mutex<Bridge>,
+    bridge: Bridge,
     introduced: Mutex<HashSet<String>>,
     http: reqwest::Client,
 }
 
 impl Tether {
-    pub async fn join(mut place: Place, root: String) -> anyhow::Result<Self> {
+    pub async fn join(place: Place, root: String) -> anyhow::Result<Self> {
         let bridge = place.join_or_start().await?;
-        let url = Url::parse(&bridge.url)?;
-        // Open pages know this port, so a bridge that is started again takes it too.
-        place.port = url.port().unwrap_or(place.port);
-        let http = relay::client(&url).build()?;
-        Ok(Self { place, root, bridge: Mutex::new(bridge), introduced: Default::default(), http })
+        let http = relay::client(&Url::parse(&bridge.url)?).build()?;
+        Ok(Self { place, root, bridge, introduced: Default::default(), http })
     }
 
-    /// Never returns. The app stays up without a bridge, so a failure is told once and tried again.
+    /// Never returns: the app stays up without a bridge, so a failure is told and tried again.
     pub async fn keep(&self) {
-        let mut told = false;
+        let mut told = String::new();
         loop {
-            tokio::time::sleep(CHECK).await;
-            let found = self.place.join_or_start().await;
-            if let (Err(error), false) = (&found, told) {
-                eprintln!("aiti: {}", printable(&format!("{error:#}")));
+            let failure = printable(&format!("{:#}", self.place.keep_running(&self.bridge).await));
+            if failure != told {
+                eprintln!("aiti: {failure}");
             }
-            told = found.map(|bridge| *self.bridge.lock() = bridge).is_err();
+            told = failure;
         }
     }
 
     pub fn origin(&self) -> String {
-        self.bridge.lock().url.clone()
+        self.bridge.url.clone()
     }
 
     /// Tells the bridge that pages of this origin belong to the project. A failure must not cost the user the page,
@@ -92,7 +86,7 @@ impl Tether {
     }
 
     async fn as_owner(&self, path: &str, body: Value) -> anyhow::Result<Value> {
-        let request = self.bridge.lock().owner(Method::POST, path);
+        let request = self.bridge.owner(Method::POST, path);
         client::json(request.json(&body).timeout(Duration::from_secs(5))).await
     }
 }
