@@ -13,6 +13,7 @@ mod protocol;
 mod proxy;
 mod secret;
 mod server;
+mod setup;
 mod store;
 mod text;
 mod time;

@@ -1,14 +1,19 @@
 //! The command line: a file per command.
 
 mod call;
+mod completions;
 mod demo;
+mod doctor;
 mod generate;
+mod history;
+mod hook;
 mod join;
 mod mcp;
 mod open;
 mod proxy;
 mod revoke;
 mod serve;
+mod setup;
 mod status;
 mod stop;
 mod url;
@@ -40,6 +45,8 @@ struct Cli {
     /// Where the bridge keeps its data [default: ~/.aiti]
     #[arg(long, global = true, env = "AITI_BRIDGE_DATA_DIR", value_name = "DIR", help_heading = "Bridge")]
     data_dir: Option<PathBuf>,
+    #[command(flatten)]
+    register: setup::RegisterFlags,
 }
 
 #[derive(Subcommand)]
@@ -50,6 +57,10 @@ enum Command {
     Demo(demo::Args),
     /// Serve any dev server with the launcher in its pages
     Proxy(proxy::Args),
+    /// Connect agents, or write a plugin's files
+    Setup(setup::Args),
+    /// Prove a round trip from an agent to a page, or name the broken link
+    Doctor(doctor::Args),
     /// Speak MCP on stdio; joins the running bridge or starts one
     Mcp(mcp::Args),
     /// Call a tool from a shell
@@ -64,6 +75,13 @@ enum Command {
     Stop,
     /// Void sign-ins, or the agent token
     Revoke(revoke::Args),
+    /// Search or export past messages
+    History(history::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+    /// Print the unread cockpit messages for an agent's next prompt
+    #[command(hide = true)]
+    Hook(hook::Args),
     /// Keep a bridge running for a dev server, until stdin closes
     #[command(hide = true)]
     Join(join::Args),
@@ -115,10 +133,16 @@ fn arguments() -> Vec<OsString> {
 async fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     let url = std::env::var("AITI_BRIDGE_URL").ok().filter(|url| !url.is_empty());
     let place = Place { data: DataDir::new(cli.data_dir)?, host: cli.host, port: cli.port, url };
+    if cli.register.given() {
+        anyhow::ensure!(cli.command.is_none(), "The --register and --unregister flags go without a command.");
+        return setup::register(cli.register, place).await;
+    }
     match cli.command.unwrap_or(Command::Serve(cli.serve)) {
         Command::Serve(args) => serve::run(args, place).await,
         Command::Demo(args) => demo::run(args, place).await,
         Command::Proxy(args) => proxy::run(args, place).await,
+        Command::Setup(args) => setup::run(args, place).await,
+        Command::Doctor(args) => doctor::run(args, place).await,
         Command::Mcp(args) => mcp::run(args, place).await,
         Command::Call(args) => call::run(args, place).await,
         Command::Open(args) => open::run(args, place).await,
@@ -126,6 +150,9 @@ async fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Status(args) => status::run(args, place).await,
         Command::Stop => stop::run(place).await,
         Command::Revoke(args) => revoke::run(args, place).await,
+        Command::History(args) => history::run(args, place).await,
+        Command::Completions(args) => completions::run(args, place).await,
+        Command::Hook(args) => hook::run(args, place).await,
         Command::Join(args) => join::run(args, place).await,
         Command::Generate(args) => generate::run(args),
     }

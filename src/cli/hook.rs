@@ -1,0 +1,111 @@
+//! `aiti hook`: an agent runs this before each prompt, and what it prints goes to the model.
+
+use std::{env, io, path::PathBuf, process::ExitCode, time::Duration};
+
+use anyhow::Result;
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::{
+    client::{self, Bridge, Place},
+    files,
+    setup::agents::Agent,
+    text::clip,
+};
+
+const PATIENCE: Duration = Duration::from_secs(5);
+/// Claude Code swaps hook output of over 10,000 characters for a preview.
+const ROOM: usize = 8000;
+
+#[derive(clap::Args)]
+pub struct Args {
+    agent: Agent,
+}
+
+/// It never fails and starts no bridge: the prompt matters more, and the messages stay in the inbox.
+pub async fn run(args: Args, place: Place) -> Result<ExitCode> {
+    let event = args.agent.prompt_event();
+    let input: Value = event.and_then(|_| serde_json::from_reader(io::stdin()).ok()).unwrap_or_default();
+    // Some editors run Claude Code's hooks too, under event names of their own, and drop the output.
+    let foreign = event.is_some_and(|event| input["hook_event_name"] != event);
+    if foreign || env::var_os("AITI_TASK_ID").is_some() {
+        return Ok(ExitCode::SUCCESS);
+    }
+    let folder = input["cwd"].as_str().map(PathBuf::from);
+    if let Ok(Ok(Some(text))) = tokio::time::timeout(PATIENCE, attachment(args.agent, folder, &place)).await {
+        match event {
+            Some(event) => {
+                println!("{}", json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } }));
+            }
+            None => println!("{text}"),
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn attachment(agent: Agent, folder: Option<PathBuf>, place: &Place) -> Result<Option<String>> {
+    let Some(bridge) = place.find().await? else { return Ok(None) };
+    let project = files::project_root(&dunce::canonicalize(folder.unwrap_or_else(|| ".".into()))?);
+    let listed = client::json(bridge.agent(Method::GET, "/bridge/agents")).await?;
+    let mut sessions: Vec<&Value> = list(&listed["agents"])
+        .filter(|session| session["registered"] == true && session["task"] != true)
+        .filter(|session| {
+            session["agentId"].as_str().is_some_and(|id| id.split(['-', '_']).any(|word| word == agent.to_string()))
+        })
+        .filter(|session| {
+            session["cwd"].as_str().is_some_and(|cwd| dunce::canonicalize(cwd).is_ok_and(|cwd| cwd == project))
+        })
+        .collect();
+    if sessions.iter().any(|session| session["online"] == true) {
+        sessions.retain(|session| session["online"] == true);
+    } else {
+        // The agent is still starting, and will take the lowest slot.
+        sessions.sort_by_key(|session| session["agentKey"].as_str());
+        sessions.truncate(1);
+    }
+    let mut unread = Vec::new();
+    for session in &sessions {
+        unread.extend(unread_ids(&bridge, session).await?);
+    }
+    Ok(match sessions[..] {
+        _ if unread.is_empty() => None,
+        [session] => Some(take(&bridge, session, &unread).await?),
+        // A hook cannot tell which session it serves; that session's own tool call can.
+        _ => Some(
+            "The user may have sent this session a message from the aiti cockpit. The aiti_inbox tool has it.".into(),
+        ),
+    })
+}
+
+fn list(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+async fn unread_ids(bridge: &Bridge, session: &Value) -> Result<Vec<Value>> {
+    let request = bridge.agent(Method::GET, "/bridge/inbox-status").query(&[("agentId", &session["agentKey"])]);
+    let inbox = client::json(request).await?;
+    Ok(list(&inbox["messages"])
+        .filter(|message| message["status"] == "pending")
+        .map(|message| message["id"].clone())
+        .collect())
+}
+
+async fn take(bridge: &Bridge, session: &Value, unread: &[Value]) -> Result<String> {
+    let call = json!({ "tool": "aiti_inbox", "agentKey": session["agentKey"] });
+    let reply = client::json(bridge.agent(Method::POST, "/bridge/agent/tools/call").json(&call)).await?;
+    let inbox: Value = serde_json::from_str(reply["result"].as_str().unwrap_or_default())?;
+    let messages: Vec<String> = list(&inbox["messages"])
+        .filter(|message| unread.contains(&message["id"]))
+        .map(|message| {
+            format!("{} {}:\n{}", message["kind"], message["id"], message["text"].as_str().unwrap_or_default())
+        })
+        .collect();
+    let all = messages.join("\n\n");
+    let whole = messages.len() == unread.len() && all.chars().count() <= ROOM;
+    Ok(format!(
+        "These messages came from the user's aiti cockpit. The user sees a reply to them once the aiti_inbox tool \
+         is called with ack: {{ids, summary}}.{}\n\n{}",
+        if whole { "" } else { " Not all of it fits here: aiti_inbox returns the rest." },
+        clip(&all, ROOM)
+    ))
+}

@@ -1,0 +1,201 @@
+//! Walks the chain from an agent's config to a page, and names the link that is broken. It reads no inbox.
+
+use std::{fmt, time::Instant};
+
+use anyhow::{Context, Result, ensure};
+use reqwest::Method;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{
+    agents::Agent,
+    launch::Launch,
+    probe::{Invocation, Probe},
+};
+use crate::{
+    VERSION,
+    client::{self, Bridge, Place},
+};
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Verdict {
+    Ok,
+    Note,
+    Skipped,
+    Broken,
+}
+
+#[derive(Serialize)]
+struct Check {
+    link: &'static str,
+    status: Verdict,
+    detail: String,
+}
+
+#[derive(Default, Serialize)]
+pub struct Report {
+    pub ok: bool,
+    /// The first link that failed.
+    broken: Option<&'static str>,
+    checks: Vec<Check>,
+}
+
+pub async fn examine(place: &Place) -> Report {
+    let mut report = Report::default();
+    let bridge = report.bridge(place).await;
+    let probe = report.agents(place, bridge.as_ref()).await;
+    let page = match &bridge {
+        Some(bridge) => report.page(bridge).await,
+        None => report.add("page", Verdict::Skipped, "It needs the bridge."),
+    };
+    match page {
+        Some(page) => report.outcome("tool call", call_page(probe, place, &page).await),
+        None => report.add("tool call", Verdict::Skipped, "It needs a page."),
+    };
+    report.ok = report.broken.is_none();
+    report
+}
+
+impl Report {
+    /// Gives `None`, for a check that has nothing to hand to the next.
+    fn add<T>(&mut self, link: &'static str, status: Verdict, detail: impl Into<String>) -> Option<T> {
+        self.broken = self.broken.or((status == Verdict::Broken).then_some(link));
+        self.checks.push(Check { link, status, detail: detail.into() });
+        None
+    }
+
+    fn outcome<T>(&mut self, link: &'static str, outcome: Result<(T, String)>) -> Option<T> {
+        match outcome {
+            Ok((found, detail)) => self.add(link, Verdict::Ok, detail).or(Some(found)),
+            Err(error) => self.add(link, Verdict::Broken, format!("{error:#}")),
+        }
+    }
+
+    async fn bridge(&mut self, place: &Place) -> Option<Bridge> {
+        let found = async {
+            let absent = || format!("None runs for {}. Start it with `aiti`.", place.data.path().display());
+            let bridge = place.find().await?.with_context(absent)?;
+            get(&bridge, "sessions").await?;
+            let detail = format!("{} answers and takes the agent token.", bridge.url);
+            Ok((bridge, detail))
+        };
+        let found = found.await;
+        self.outcome("bridge", found)
+    }
+
+    /// Gives the connection of the first config that works.
+    async fn agents(&mut self, place: &Place, bridge: Option<&Bridge>) -> Option<Probe> {
+        let (mut working, mut configured) = (None, false);
+        for agent in Agent::installed() {
+            let (status, detail) = match try_config(agent, place, bridge).await {
+                Ok(Tried::Absent) => (Verdict::Note, format!("{agent} is not set up. `aiti setup {agent}` does that.")),
+                Ok(Tried::Untried(why)) => (Verdict::Skipped, format!("{agent} has an entry, but {why}.")),
+                Ok(Tried::Works(probe)) if probe.version != VERSION => {
+                    let found =
+                        format!("{agent} runs aiti {}, not {VERSION}. `aiti setup {agent}` updates it.", probe.version);
+                    configured = true;
+                    working.get_or_insert(*probe);
+                    (Verdict::Note, found)
+                }
+                Ok(Tried::Works(probe)) => {
+                    working.get_or_insert(*probe);
+                    (Verdict::Ok, format!("{agent}: its command starts and reaches the bridge."))
+                }
+                Err(error) => (Verdict::Broken, format!("{agent}: {error:#}. Run `aiti setup {agent}`.")),
+            };
+            configured |= status != Verdict::Note;
+            self.add::<()>("agent config", status, detail);
+        }
+        if !configured {
+            let connected = connected_agent(bridge).await.context("No agent is set up. Run `aiti setup`.");
+            self.outcome("agent config", connected.map(|key| ((), format!("{key} is connected in another way."))));
+        }
+        working
+    }
+
+    async fn page(&mut self, bridge: &Bridge) -> Option<String> {
+        let found = async {
+            let pages = get(bridge, "sessions").await?;
+            let live = pages.as_array().into_iter().flatten().filter(|page| page["active"] == true);
+            let page = live.max_by_key(|page| (page["self"] == true, page["hidden"] != true));
+            let page =
+                page.context("None is connected. Open your app through `aiti proxy URL`, or try `aiti demo`.")?;
+            let (id, url) = (page["pageId"].as_str().unwrap_or_default(), page["url"].as_str().unwrap_or_default());
+            Ok((id.to_owned(), format!("{id} is connected: {url}")))
+        };
+        let found = found.await;
+        self.outcome("page", found)
+    }
+}
+
+enum Tried {
+    Absent,
+    Untried(&'static str),
+    Works(Box<Probe>),
+}
+
+async fn try_config(agent: Agent, place: &Place, bridge: Option<&Bridge>) -> Result<Tried> {
+    let path = agent.location()?.servers;
+    let entries = agent.our_entries(&path).with_context(|| format!("{} needs fixing first", path.display()))?;
+    let Some(entry) = entries.get("aiti").or(entries.values().next()) else { return Ok(Tried::Absent) };
+    if entry["enabled"] == false || entry["disabled"] == true {
+        return Ok(Tried::Absent);
+    }
+    let Some(invocation) = Invocation::of(entry) else { return Ok(Tried::Untried("it is a URL, which is not tried")) };
+    which::which(&invocation.argv[0]).ok().with_context(|| format!("{} is gone", invocation.argv[0]))?;
+    let data = invocation.data_dir()?;
+    let same = data.path() == place.data.path() || invocation.env.contains_key("AITI_BRIDGE_URL");
+    ensure!(same, "it uses another bridge, that of {}", data.path().display());
+    if bridge.is_none() {
+        return Ok(Tried::Untried("trying it needs the bridge"));
+    }
+    let mut probe = Probe::start(&invocation).await?;
+    probe.call("bridge_status", json!({})).await?;
+    Ok(Tried::Works(Box::new(probe)))
+}
+
+async fn get(bridge: &Bridge, path: &str) -> Result<Value> {
+    client::json(bridge.agent(Method::GET, &format!("/bridge/{path}"))).await
+}
+
+async fn connected_agent(bridge: Option<&Bridge>) -> Option<String> {
+    let listed = get(bridge?, "agents").await.ok()?;
+    let agent =
+        listed["agents"].as_array()?.iter().find(|agent| agent["present"] == true && agent["registered"] == true)?;
+    agent["agentKey"].as_str().map(Into::into)
+}
+
+/// Through an agent's own command where one works, else through this binary.
+async fn call_page(probe: Option<Probe>, place: &Place, page: &str) -> Result<((), String)> {
+    let mut probe = match probe {
+        Some(probe) => probe,
+        None => {
+            let mut argv = Launch::new(place)?.argv(&["mcp"]);
+            argv[0] = std::env::current_exe()?.display().to_string();
+            let env = std::env::vars().filter(|(name, _)| name.starts_with("AITI_BRIDGE_")).collect();
+            Probe::start(&Invocation { argv, env }).await?
+        }
+    };
+    let start = Instant::now();
+    probe.call("page_snapshot", json!({ "pageId": page, "maxTokens": 200 })).await?;
+    Ok(((), format!("page_snapshot went over MCP to {page} and back in {} ms.", start.elapsed().as_millis())))
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        for Check { link, status, detail } in &self.checks {
+            let mark = match status {
+                Verdict::Ok => "ok",
+                Verdict::Note => "note",
+                Verdict::Skipped => "skipped",
+                Verdict::Broken => "BROKEN",
+            };
+            writeln!(out, "{mark:8}{link:14}{detail}")?;
+        }
+        match self.broken {
+            Some(link) => writeln!(out, "\nThe first broken link: {link}."),
+            None => writeln!(out, "\nThe round trip works."),
+        }
+    }
+}
