@@ -58,3 +58,6 @@ export function firstRows<Item>(args: Args, items: Item[], toRow: (item: Item) =
   if (items.length > rows.length) rows.push({ ...rows.pop(), more: items.length - rows.length - 1 });
   return rows;
 }
+
+/** `true`, unless a dialog was accepted on the agent's behalf: that must not pass unmentioned. */
+export const done = (dialogs: string[]) => (dialogs.length ? { ok: true, dialogs } : true);

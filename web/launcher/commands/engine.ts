@@ -17,9 +17,11 @@ export async function perform(element: Element | null, step: Step, call: Call, h
     if (onward && !event.isTrusted && /^(click|keydown|input)$/.test(event.type)) call.carry(() => onward);
   });
   const otherPolicy = host.dialogs.answerWith("accept");
+  // A running `page_act` may have been told to dismiss its dialogs.
+  if (otherPolicy !== null) host.dialogs.answerWith(otherPolicy);
   try {
-    const notes = await engine.perform(host, element, step, call.signal);
-    return [...notes.filter((note) => /^(alert|confirm|prompt) "/.test(note)), ...host.dialogs.take()];
+    await engine.perform(host, element, step, call.signal);
+    return host.dialogs.take();
   } finally {
     stopListening();
     if (otherPolicy === null) host.dialogs.answerWith(null);

@@ -4,6 +4,7 @@ import { contains, isAlive, isElement, queryAll, type Root } from "../dom/tree.t
 import type { Host } from "../host.ts";
 import { type Args, optionalText } from "./command.ts";
 
+const TARGETS = ["ref", "selector", "xpath"];
 const LOOK_AGAIN = "Call page_snapshot to see what the page holds now.";
 
 export function select(host: Host, selector: string, root?: Root): Element[] {
@@ -39,7 +40,7 @@ function byRef(host: Host, ref: string, name: string): Element {
   throw new Error(`${name} ${cause}. ${LOOK_AGAIN}`);
 }
 
-export const namesElement = ({ ref, selector, xpath }: Args) => !!(ref || selector || xpath);
+export const namesElement = (args: Args) => TARGETS.some((name) => args[name] != null);
 
 export function find(args: Args, host: Host): Element {
   if (!namesElement(args)) {
@@ -47,7 +48,12 @@ export function find(args: Args, host: Host): Element {
     if (typeof selected === "string") return byRef(host, selected, "The selected element");
     throw new Error("No element is given and none is selected. Pass a selector, an xpath or a ref.");
   }
-  const [ref, selector, xpath = ""] = ["ref", "selector", "xpath"].map((name) => optionalText(args, name));
+  const [ref, selector, xpath = ""] = TARGETS.map((name) => optionalText(args, name));
+  if (!ref && !selector && !xpath) {
+    throw new Error(
+      `"${TARGETS.find((name) => args[name] === "")}" is empty. Leave it out to use the selected element.`,
+    );
+  }
   if (ref) return byRef(host, ref, `The ref ${ref}`);
   const found = selector ? select(host, selector)[0] : byXpath(host, xpath);
   if (!found) throw new Error(`No element matches ${JSON.stringify(selector || xpath)}. ${LOOK_AGAIN}`);

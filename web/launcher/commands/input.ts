@@ -1,16 +1,15 @@
 import type { Step } from "../../protocol/index.ts";
 import { valueOf as fieldValue } from "../dom/aria.ts";
 import type { Host } from "../host.ts";
-import { type Args, type Command, type Commands, cut, optionalText, text } from "./command.ts";
+import { type Args, type Command, type Commands, cut, done, optionalText, text } from "./command.ts";
 import { loadEngine, perform, settingStep } from "./engine.ts";
 import { find, namesElement } from "./find.ts";
 
-/** `true`, unless a dialog was accepted on the agent's behalf: that must not pass unmentioned. */
 const gesture =
   (plan: (args: Args, host: Host) => [Element | null, Step]): Command =>
   async (args, call, host) => {
     const dialogs = call.carried ? host.dialogs.take() : await perform(...plan(args, host), call, host, true);
-    return dialogs.length ? { ok: true, dialogs } : true;
+    return done(dialogs);
   };
 
 const edit =

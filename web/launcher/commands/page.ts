@@ -1,5 +1,5 @@
 import type { Call, Host } from "../host.ts";
-import { type Command, type Commands, flag, number, optionalText, text, webUrl, within } from "./command.ts";
+import { type Command, type Commands, done, flag, number, optionalText, text, webUrl, within } from "./command.ts";
 import { find } from "./find.ts";
 
 /** Both stay below the bridge's limit for a command, so that the agent reads the cause. */
@@ -13,21 +13,23 @@ function loaded(host: Host): unknown {
 
 /** Ends in the next document, which runs the command again with `carried` set. */
 async function leaveBy(go: () => void, call: Call, host: Host) {
-  if (call.carried) {
-    await loaded(host);
-    return true;
+  const otherPolicy = host.dialogs.answerWith("accept");
+  try {
+    await (call.carried ? loaded(host) : depart(go, call, host));
+    return done(host.dialogs.take());
+  } finally {
+    host.dialogs.answerWith(call.carried ? null : otherPolicy);
   }
+}
+
+async function depart(go: () => void, call: Call, host: Host) {
   call.carry(() => true);
   call.progress("The navigation began.");
-  const from = location.href;
   // A router that uses the Navigation API keeps the document.
-  const routed = new Promise((resolve) =>
-    (Reflect.get(window, "navigation") as EventTarget | undefined)?.addEventListener("navigatesuccess", resolve, {
-      once: true,
-    }),
-  );
+  const navigation: EventTarget | undefined = Reflect.get(window, "navigation");
+  const routed = new Promise((resolve) => navigation?.addEventListener("navigatesuccess", resolve, { once: true }));
   go();
-  if (location.href !== from || (await Promise.race([routed, host.sleep(LEAVE_MS)]))) return true;
+  if (await Promise.race([routed, host.sleep(LEAVE_MS)])) return;
   throw new Error(
     "The page has not left after 10 s. The server is slow, it answered with a download or no content, " +
       "or the page asked the human whether to stay.",

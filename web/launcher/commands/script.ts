@@ -56,8 +56,9 @@ function byEval(view: View, { trust }: Means, code: string, wrapped: boolean): O
       return thrown === PARSED;
     }
   };
-  // Only a function may hold these two words.
-  const reading = /\b(await|return)\b/.test(code) && !parses(code) && readings(code, wrapped).find(parses);
+  // Only a function may hold `await` or `return`, and a leading brace is more often an object than a block.
+  const asFunction = /^\s*\{[^;]*\}\s*$/.test(code) || (/\b(await|return)\b/.test(code) && !parses(code));
+  const reading = asFunction && readings(code, wrapped).find(parses);
   return reading ? { value: view.eval(trust(reading))(), wrapped } : { value: view.eval(trust(code)), wrapped: false };
 }
 
