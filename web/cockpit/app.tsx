@@ -18,6 +18,11 @@ import { IconButton } from "./ui/icon.tsx";
 import { isComposing } from "./ui/keys.ts";
 
 function stepBack(event: KeyboardEvent): void {
+  // The launcher's own shortcut, which it cannot hear while this frame has the focus.
+  if (framed && event.altKey && event.shiftKey && event.code === "KeyA") {
+    event.preventDefault();
+    tellLauncher({ type: "aiti_ai_close" });
+  }
   if (event.key !== "Escape" || isComposing(event) || event.defaultPrevented) return;
   if (picking.value) picking.value.abort();
   else if (view.value !== "chat") showView("chat");

@@ -9,11 +9,14 @@ const masked = (text: string) => text.replace(/\/t\/[^/]+/, "/t/•••••�
 
 export function Snippets() {
   if (!connectInfo.value) return null;
-  const { command, mcpUrl } = connectInfo.value;
-  const config = JSON.stringify({ mcpServers: { aiti: { command, args: ["mcp"] } } }, null, 2);
+  const { command, env, mcpUrl } = connectInfo.value;
+  const variables = Object.entries(env).flatMap(([name, value]) => ["-e", `${name}=${value}`]);
+  const server = { command, args: ["mcp"], env: variables.length ? env : undefined };
+  const config = JSON.stringify({ mcpServers: { aiti: server } }, null, 2).replace(/\[\s+"mcp"\s+\]/, '["mcp"]');
+  const claude = ["claude", "mcp", "add", "aiti", ...variables, "--", command, "mcp"].map(shellWord).join(" ");
   return (
     <>
-      <Snippet label="Claude Code" text={`claude mcp add aiti -- ${shellWord(command)} mcp`} />
+      <Snippet label="Claude Code" text={claude} />
       <Snippet label="mcp.json" text={config} />
       <Snippet label={t("MCP over HTTP")} text={mcpUrl} shown={masked(mcpUrl)} />
     </>

@@ -36,6 +36,8 @@ export function report(error: unknown): void {
 
 export interface ConnectInfo {
   command: string;
+  /** What `aiti mcp` needs to find this bridge. */
+  env: Record<string, string>;
   agentUrl: string;
   mcpUrl: string;
   listenPrompt: string;

@@ -14,11 +14,12 @@ export const link = new URLSearchParams(location.hash.slice(1));
 export const boot = signal<(Payload<"aiti_ai_boot"> & { origin: string }) | null>(null);
 export const windowShown = signal(true);
 
-const knownOrigin = [location.ancestorOrigins?.[0], link.get("parent"), document.referrer].find(
-  (address) => address && URL.canParse(address),
+const parentAddress = [location.ancestorOrigins?.[0], document.referrer].find((address) =>
+  /^https?:/.test(address ?? ""),
 );
 
-export const parentOrigin = knownOrigin ? new URL(knownOrigin).origin : null;
+/** Known before the launcher has said anything. */
+export const parentOrigin = framed && parentAddress ? new URL(parentAddress).origin : null;
 
 export function tellLauncher(message: FromFrame): void {
   const target = boot.peek()?.origin ?? parentOrigin;
@@ -42,6 +43,7 @@ const textOrNull = (value: unknown) => (typeof value === "string" ? value : null
 
 export function greetLauncher(): void {
   onLauncher("aiti_ai_boot", ({ pageId, bridge, connection, proposedAiUrl }, origin) => {
+    const first = !boot.value;
     boot.value = {
       origin,
       connection,
@@ -49,6 +51,8 @@ export function greetLauncher(): void {
       pageId: textOrNull(pageId),
       proposedAiUrl: textOrNull(proposedAiUrl),
     };
+    // Where the browser hid the parent's origin, there was nobody to greet until now.
+    if (first && !parentOrigin) tellLauncher({ type: "aiti_ai_ready" });
   });
   onLauncher("aiti_ai_shown", ({ shown }) => {
     windowShown.value = shown === true;

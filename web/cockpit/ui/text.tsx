@@ -35,6 +35,7 @@ function toNodes(text: string): Node {
     ALLOWED_URI_REGEXP: /^(https?|mailto):/i,
     RETURN_DOM_FRAGMENT: true,
   });
+  if (!nodes) return new Text(text);
   for (const link of nodes.querySelectorAll<HTMLAnchorElement>("a[href]")) {
     Object.assign(link, { target: "_blank", rel: "noopener noreferrer", title: link.href });
   }
