@@ -1,0 +1,220 @@
+//! `aiti task`: the MACP queue of a project. It needs no bridge.
+
+use std::{
+    io::{self, IsTerminal, Read, Write},
+    path::PathBuf,
+    process::ExitCode,
+};
+
+use anyhow::Context;
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    client::Place,
+    limits,
+    tasks::{
+        NewTask, Queue, Report, Task,
+        controller::{self, Plan, Progress},
+        supervisor,
+    },
+    text::printable,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The project [default: the nearest folder with a queue or a repository]
+    #[arg(long, global = true, value_name = "DIR")]
+    root: Option<PathBuf>,
+    /// The queue's folder [default: <root>/.mosaic/orchestrator]
+    #[arg(long, global = true, value_name = "DIR")]
+    orch_dir: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Queue a task and print its id
+    Add(Box<NewTask>),
+    /// Run the pending tasks; exits with 1 if one fails
+    Run(Plan),
+    /// List the tasks
+    List,
+    /// Show a task's result and its diff
+    Show { id: String },
+    /// Stop a task and every process that it started
+    Cancel { id: String },
+    /// Revert what a task changed, unless those lines were edited since
+    Undo {
+        id: String,
+        /// Also for a task whose files were recorded only after a crash
+        #[arg(long)]
+        force: bool,
+    },
+    #[command(hide = true)]
+    Supervise(supervisor::Args),
+}
+
+pub async fn run(args: Args, _: Place) -> anyhow::Result<ExitCode> {
+    if let Action::Supervise(args) = args.action {
+        return supervisor::supervise(args).await;
+    }
+    let stop = CancellationToken::new();
+    if let Action::Run(_) = args.action {
+        let (signal, stop) = (supervisor::stop_signal()?, stop.clone());
+        tokio::spawn(async move {
+            signal.await;
+            stop.cancel();
+        });
+    }
+    tokio::task::spawn_blocking(move || perform(args, &stop)).await?
+}
+
+fn perform(args: Args, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
+    let root = args.root.map_or_else(|| std::env::current_dir().map(|here| Queue::root_above(&here).to_owned()), Ok)?;
+    let queue = Queue::new(&root, args.orch_dir.as_deref())?;
+    let (data, words) = match args.action {
+        Action::Add(mut task) => {
+            if task.prompt.as_deref() == Some("-") {
+                let input = io::stdin().take(limits::MESSAGE_BYTES as u64 + 1);
+                task.prompt = Some(io::read_to_string(input).context("The prompt must be UTF-8 text of at most 1 MiB")?);
+            }
+            let id = queue.add(*task)?;
+            (json!({ "id": id }), id)
+        }
+        Action::Run(plan) => return drain(&queue, &plan, args.json, stop),
+        Action::List => {
+            let tasks = queue.entries()?;
+            let words = table(&tasks);
+            (json!({ "tasks": tasks }), words)
+        }
+        Action::Show { id } => show(&queue, &id)?,
+        Action::Cancel { id } => {
+            let cancelled = queue.cancel(&id)?;
+            let words = if cancelled { format!("Cancelled {id}.") } else { format!("{id} had already ended.") };
+            (json!({ "id": id, "cancelled": cancelled }), words)
+        }
+        Action::Undo { id, force } => {
+            let files = queue.undo(&id, force)?;
+            (json!({ "id": id, "files": files }), format!("Undid {id}.\n{}", files.join("\n")))
+        }
+        Action::Supervise(_) => unreachable!("handled before the queue is opened"),
+    };
+    say(&if args.json { format!("{data:#}") } else { words });
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A reader that has gone away must not stop a task.
+fn say(text: &str) {
+    let _ = writeln!(io::stdout(), "{}", printable(text.replace("\r\n", "\n").trim_end()));
+}
+
+/// The status, or the more telling reason for it.
+fn state(task: &Value) -> &str {
+    task["reason"].as_str().filter(|_| task["status"] == "failed").or(task["status"].as_str()).unwrap_or("pending")
+}
+
+fn table(tasks: &[Value]) -> String {
+    if tasks.is_empty() {
+        return "No tasks. Queue one with `aiti task add PROMPT`.".into();
+    }
+    let cell = |task: &Value, key: &str| task[key].as_str().unwrap_or("-").replace('\n', " ");
+    let width = tasks.iter().map(|task| cell(task, "id").chars().count()).max().unwrap_or(0);
+    let row = |task: &Value| {
+        let status = if state(task) == cell(task, "status") { cell(task, "status") } else { format!("failed ({})", state(task)) };
+        format!("{:width$}  {status:20}  {:8}  {}\n", cell(task, "id"), cell(task, "runtime"), cell(task, "title"))
+    };
+    tasks.iter().map(row).collect()
+}
+
+fn show(queue: &Queue, id: &str) -> anyhow::Result<(Value, String)> {
+    let details = queue.details(id)?;
+    let diff = details.result.as_ref().map(|report| queue.diff(report)).transpose()?.unwrap_or_default();
+    let mut parts = vec![table(std::slice::from_ref(&details.task))];
+    match &details.result {
+        None => parts.push(queue.log_tail(id, 4000)),
+        Some(report) => {
+            parts.extend([report.output.clone(), report.error.clone().unwrap_or_default()]);
+            parts.extend(report.gate_results.iter().map(|gate| format!("Gate `{}` exited with {}.", gate.command, gate.exit_code)));
+            parts.extend(report.branch.iter().map(|branch| format!("The work is on the branch {branch}.")));
+            parts.extend(report.metadata.undone_at.iter().map(|at| format!("Undone at {at}.")));
+            parts.extend(report.metadata.warnings.iter().cloned());
+            parts.extend(report.metadata.log_path.iter().map(|path| format!("Log: {}", path.display())));
+        }
+    }
+    parts.push(diff.clone());
+    let parts: Vec<_> = parts.iter().map(|part| part.trim_end()).filter(|part| !part.is_empty()).collect();
+    Ok((json!({ "task": details.task, "result": details.result, "diff": diff }), parts.join("\n\n")))
+}
+
+fn drain(queue: &Queue, plan: &Plan, json: bool, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
+    let console = Console { json, live: !json && io::stdout().is_terminal(), open_line: Mutex::default() };
+    let tally = controller::run(queue, plan, &console, stop)?;
+    if tally.ended == 0 && !json {
+        say("No pending tasks.");
+    }
+    Ok(if tally.failed > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// A line as each task starts and ends; in a terminal, also its output as it comes.
+struct Console {
+    json: bool,
+    live: bool,
+    /// The task whose output stopped in mid-line.
+    open_line: Mutex<Option<String>>,
+}
+
+impl Console {
+    fn announce(&self, text: &str) {
+        let mut open_line = self.open_line.lock();
+        say(&format!("{}{text}", if open_line.take().is_some() { "\n" } else { "" }));
+    }
+}
+
+impl Progress for Console {
+    fn started(&self, task: &Task) {
+        if !self.json {
+            self.announce(&format!("{} started: {}", task.id, task.title()));
+        }
+    }
+
+    fn output(&self, id: &str, text: &str) {
+        if !self.live {
+            return;
+        }
+        let mut open_line = self.open_line.lock();
+        let mut shown = String::new();
+        for piece in text.replace("\r\n", "\n").split_inclusive('\n') {
+            match open_line.take() {
+                Some(open) if open == id => {}
+                Some(_) => shown += &format!("\n{id} | "),
+                None => shown += &format!("{id} | "),
+            }
+            shown += piece;
+            *open_line = (!piece.ends_with('\n')).then(|| id.to_owned());
+        }
+        let _ = write!(io::stdout(), "{}", printable(&shown)).and_then(|()| io::stdout().flush());
+    }
+
+    fn ended(&self, report: &Report) {
+        let data = json!(report);
+        if self.json {
+            return say(&data.to_string());
+        }
+        let detail = match (&report.error, report.files_changed.len()) {
+            (Some(error), _) => format!(": {error}"),
+            (None, 0) => String::new(),
+            (None, count) => format!(", {count} changed; see `aiti task show {}`", report.task_id),
+        };
+        self.announce(&format!("{} {}{detail}", report.task_id, data["status"].as_str().unwrap_or_default()));
+    }
+
+    fn trouble(&self, error: &anyhow::Error) {
+        let _ = writeln!(io::stderr(), "{}", printable(&format!("{error:#}")));
+    }
+}

@@ -1,0 +1,141 @@
+//! The contents of `tasks.json`. The JSON is kept beside its typed view, so unknown keys and their order survive.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, anyhow, bail, ensure};
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+
+use super::task::Task;
+
+pub struct Document {
+    json: Value,
+    tasks: Vec<Task>,
+    /// By the id in lower case, since some file systems would give `A` and `a` one result file.
+    positions: HashMap<String, usize>,
+    changed: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with a `tasks` list")]
+struct Wrapped {
+    tasks: Vec<Task>,
+}
+
+/// Reads JSON as editors save it. An error names the field, the line and the column.
+pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> anyhow::Result<T> {
+    ensure!(!bytes.starts_with(b"\xff\xfe") && !bytes.starts_with(b"\xfe\xff"), "It is UTF-16. Save it as UTF-8");
+    let mut reader = serde_json::Deserializer::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
+    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| anyhow!("{error}"))?;
+    reader.end()?;
+    Ok(value)
+}
+
+impl Document {
+    pub fn empty() -> Self {
+        Self { json: json!({ "tasks": [] }), tasks: Vec::new(), positions: HashMap::new(), changed: false }
+    }
+
+    pub fn read(bytes: &[u8]) -> anyhow::Result<Self> {
+        let (json, tasks) = match parse(bytes)? {
+            list @ Value::Array(_) => (json!({ "tasks": list }), parse(bytes)?),
+            object => (object, parse::<Wrapped>(bytes)?.tasks),
+        };
+        let mut document = Self { json, ..Self::empty() };
+        for task in tasks {
+            document.admit(task)?;
+        }
+        document.check_dependencies()?;
+        Ok(document)
+    }
+
+    fn admit(&mut self, task: Task) -> anyhow::Result<()> {
+        task.check()?;
+        let taken = self.positions.insert(task.id.to_lowercase(), self.tasks.len());
+        ensure!(taken.is_none(), "Duplicate task id `{}`. Give each task its own id", task.id);
+        self.tasks.push(task);
+        Ok(())
+    }
+
+    /// Peels off tasks whose dependencies are all peeled; whatever remains holds a cycle.
+    fn check_dependencies(&self) -> anyhow::Result<()> {
+        let mut dependents = vec![Vec::new(); self.tasks.len()];
+        for (position, task) in self.tasks.iter().enumerate() {
+            for id in task.dependencies() {
+                let unknown = || anyhow!("Task `{}` has the unknown dependency `{id}`. Add that task first", task.id);
+                dependents[self.position(id).map_err(|_| unknown())?].push(position);
+            }
+        }
+        let mut waiting: Vec<_> = self.tasks.iter().map(|task| task.dependencies().len()).collect();
+        let mut free: Vec<_> = (0..waiting.len()).filter(|position| waiting[*position] == 0).collect();
+        while let Some(position) = free.pop() {
+            for &dependent in &dependents[position] {
+                waiting[dependent] -= 1;
+                free.extend((waiting[dependent] == 0).then_some(dependent));
+            }
+        }
+        let mut next = waiting.iter().position(|count| *count > 0);
+        let mut trail = Vec::new();
+        while let Some(position) = next {
+            if let Some(start) = trail.iter().position(|seen| *seen == position) {
+                let ids: Vec<_> = trail[start..].iter().chain([&position]).map(|at| self.tasks[*at].id.as_str()).collect();
+                bail!("The dependencies form a cycle: {}. Remove one of them", ids.join(" -> "));
+            }
+            trail.push(position);
+            let dependencies = self.tasks[position].dependencies().iter();
+            next = dependencies.filter_map(|id| self.position(id).ok()).find(|at| waiting[*at] > 0);
+        }
+        Ok(())
+    }
+
+    fn position(&self, id: &str) -> anyhow::Result<usize> {
+        let found = self.positions.get(&id.to_lowercase()).copied().filter(|at| self.tasks[*at].id == id);
+        found.with_context(|| format!("There is no task `{id}`. `aiti task list` shows the ids."))
+    }
+
+    pub fn tasks(&self) -> &[Task] {
+        &self.tasks
+    }
+
+    pub fn task(&self, id: &str) -> anyhow::Result<&Task> {
+        Ok(&self.tasks[self.position(id)?])
+    }
+
+    /// The task as it is stored, unknown keys included.
+    pub fn entry(&self, id: &str) -> anyhow::Result<&Value> {
+        Ok(&self.json["tasks"][self.position(id)?])
+    }
+
+    pub fn push(&mut self, entry: Value) -> anyhow::Result<()> {
+        self.admit(Task::deserialize(&entry)?)?;
+        self.json["tasks"].as_array_mut().context("`tasks` is not a list")?.push(entry);
+        self.changed = true;
+        self.check_dependencies()
+    }
+
+    /// Sets the given fields of a task; null removes one.
+    pub fn update(&mut self, id: &str, fields: Value) -> anyhow::Result<&Task> {
+        let position = self.position(id)?;
+        let entry = &mut self.json["tasks"][position];
+        let stored = entry.as_object_mut().context("A task must be an object")?;
+        for (key, value) in fields.as_object().into_iter().flatten() {
+            match value {
+                Value::Null => stored.shift_remove(key),
+                value => stored.insert(key.clone(), value.clone()),
+            };
+        }
+        self.tasks[position] = Task::deserialize(&*entry)?;
+        self.changed = true;
+        Ok(&self.tasks[position])
+    }
+
+    /// The bytes to save, if anything changed since the last call.
+    pub fn take_changes(&mut self) -> anyhow::Result<Option<Vec<u8>>> {
+        if !std::mem::take(&mut self.changed) {
+            return Ok(None);
+        }
+        let mut bytes = serde_json::to_vec_pretty(&self.json)?;
+        bytes.push(b'\n');
+        Ok(Some(bytes))
+    }
+}

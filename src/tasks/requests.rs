@@ -1,0 +1,199 @@
+//! What a user asks of the queue, from the command line or the cockpit.
+
+use std::{
+    path::PathBuf,
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, bail, ensure};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{
+    Dispatch, Queue, Report, Status, Task,
+    document::Document,
+    lock::open_to_append,
+    runtimes,
+    task::{Reason, check_id},
+    tree::usual_branch,
+};
+use crate::{limits, secret, time};
+
+const CANCEL_PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(Default, clap::Args)]
+pub struct NewTask {
+    /// What the agent should do; `-` reads it from standard input
+    pub prompt: Option<String>,
+    /// A file that holds the prompt, read when the task starts
+    #[arg(long, value_name = "FILE")]
+    pub brief: Option<PathBuf>,
+    /// The task's name in the queue [default: a random one]
+    #[arg(long)]
+    pub id: Option<String>,
+    /// A line for lists [default: the start of the prompt]
+    #[arg(long)]
+    pub title: Option<String>,
+    /// codex, claude, pi, opencode or exec [default: codex]
+    #[arg(long)]
+    pub runtime: Option<String>,
+    /// How the runtime is driven [default: yolo, or exec with --command]
+    #[arg(long)]
+    pub dispatch: Option<Dispatch>,
+    /// The shell command to run; with --dispatch acp, the agent's command line
+    #[arg(long, value_name = "CMD")]
+    pub command: Option<String>,
+    /// The model, as the runtime names it
+    #[arg(long)]
+    pub model: Option<String>,
+    /// Standing instructions for the agent
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub system_prompt: Option<String>,
+    /// The deadline of each attempt, gates included [default: 1800]
+    #[arg(long, value_name = "SECONDS")]
+    pub timeout: Option<u32>,
+    /// How often to try [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub max_attempts: Option<u32>,
+    /// A shell command that must succeed afterwards; may be repeated
+    #[arg(long = "gate", value_name = "CMD")]
+    pub gates: Vec<String>,
+    /// A task that must complete first; may be repeated
+    #[arg(long, value_name = "ID")]
+    pub depends_on: Vec<String>,
+    /// Run in a git worktree of its own, and keep the work on the branch aiti/<id>
+    #[arg(long)]
+    pub worktree: bool,
+    /// Like --worktree, on this branch
+    #[arg(long)]
+    pub branch: Option<String>,
+}
+
+/// A task as stored, and its result once it has one.
+#[derive(Serialize)]
+pub struct Details {
+    pub task: Value,
+    pub result: Option<Report>,
+}
+
+impl NewTask {
+    fn entry(self, id: &str) -> anyhow::Result<Value> {
+        let by_shell = self.runtime.as_deref().map_or(self.command.is_some(), |runtime| runtime == "exec");
+        let dispatch = self.dispatch.unwrap_or(if by_shell || self.command.is_some() { Dispatch::Exec } else { Dispatch::Yolo });
+        let runtime = match dispatch {
+            Dispatch::Exec => "exec",
+            Dispatch::Pi => "pi",
+            Dispatch::Acp if by_shell => "acp",
+            _ => self.runtime.as_deref().unwrap_or(if by_shell { "exec" } else { runtimes::DEFAULT }),
+        };
+        let prompt = self.prompt.filter(|prompt| !prompt.trim().is_empty());
+        if runtime == "exec" {
+            ensure!(self.command.as_ref().is_some_and(|command| !command.trim().is_empty()), "An exec task needs --command.");
+        } else {
+            ensure!(prompt.is_some() || self.brief.is_some(), "Say what the agent should do: give a prompt or --brief FILE.");
+            ensure!(self.command.is_none() || dispatch == Dispatch::Acp, "{runtime} takes no --command. Use --dispatch exec or acp.");
+        }
+        for text in [&prompt, &self.system_prompt].into_iter().flatten() {
+            limits::check_message(text)?;
+        }
+        let find = |path: PathBuf| dunce::canonicalize(&path).with_context(|| format!("Cannot read the brief {}", path.display()));
+        let first_line = |text: &String| text.trim().lines().next().unwrap_or_default().chars().take(80).collect();
+        let title = self.title.or_else(|| prompt.as_ref().or(self.command.as_ref()).map(first_line));
+        let mut entry = json!({
+            "id": id,
+            "title": title.as_deref().unwrap_or(id),
+            "status": Status::Pending,
+            "dispatch": dispatch,
+            "runtime": runtime,
+            "description": prompt,
+            "brief_path": self.brief.map(find).transpose()?.map(|path| path.to_string_lossy().into_owned()),
+            "command": self.command,
+            "model": self.model,
+            "system_prompt": self.system_prompt,
+            "branch": self.branch.or_else(|| self.worktree.then(|| usual_branch(id))),
+            "depends_on": self.depends_on,
+            "quality_gates": self.gates,
+            "timeout_seconds": self.timeout,
+            "max_attempts": self.max_attempts.unwrap_or(1),
+            "attempts": 0,
+            "created_at": time::now_iso(),
+        });
+        if let Some(fields) = entry.as_object_mut() {
+            fields.retain(|_, value| !value.is_null());
+        }
+        Ok(entry)
+    }
+}
+
+impl Queue {
+    /// Returns the id, once the task is on disk.
+    pub fn add(&self, task: NewTask) -> anyhow::Result<String> {
+        let id = task.id.clone().unwrap_or_else(|| format!("t-{}", secret::random(8)));
+        check_id(&id)?;
+        let entry = task.entry(&id)?;
+        self.check_room()?;
+        self.change(|document| {
+            document.push(entry)?;
+            // A task that was deleted from the queue may have left these under the same id.
+            for path in [self.report_path(&id), self.log_path(&id)] {
+                let _ = std::fs::remove_file(path);
+            }
+            Ok(())
+        })?;
+        Ok(id)
+    }
+
+    /// The queue as it truly is: a task whose controller died is first marked as interrupted.
+    fn settled<T>(&self, look: impl FnOnce(&mut Document) -> anyhow::Result<T>) -> anyhow::Result<T> {
+        if !self.exists() {
+            return look(&mut Document::empty());
+        }
+        self.change(|document| self.recover(document).and_then(|_| look(document)))
+    }
+
+    pub fn entries(&self) -> anyhow::Result<Vec<Value>> {
+        self.settled(|document| document.tasks().iter().map(|task| document.entry(&task.id).cloned()).collect())
+    }
+
+    pub fn task(&self, id: &str) -> anyhow::Result<Task> {
+        self.settled(|document| document.task(id).cloned())
+    }
+
+    pub fn details(&self, id: &str) -> anyhow::Result<Details> {
+        self.settled(|document| {
+            let result = if document.task(id)?.status.is_over() { self.report(id)? } else { None };
+            Ok(Details { task: document.entry(id)?.clone(), result })
+        })
+    }
+
+    /// Returns once the task and all its processes have ended; false if it had ended by itself.
+    pub fn cancel(&self, id: &str) -> anyhow::Result<bool> {
+        check_id(id)?;
+        let ask = || open_to_append(&self.cancel_path(id)).map(drop);
+        let was_open = self.settled(|document| {
+            let task = document.task(id)?.clone();
+            if task.status == Status::Pending {
+                self.conclude(document, &task, Report::failure(&task, Reason::Cancelled, "Cancelled before it started."))?;
+            } else if task.status.is_active() {
+                ask()?;
+            }
+            Ok(!task.status.is_over())
+        });
+        // A broken tasks.json must not make a running task unstoppable.
+        if was_open.is_err() && self.run_lock_path(id).exists() {
+            ask()?;
+        }
+        if !was_open? {
+            return Ok(false);
+        }
+        let asked = Instant::now();
+        while !self.task(id)?.status.is_over() {
+            if asked.elapsed() > CANCEL_PATIENCE {
+                bail!("The controller of task `{id}` does not respond. If it is suspended, resume or end it.");
+            }
+            thread::sleep(Duration::from_millis(25));
+        }
+        Ok(self.report(id)?.is_some_and(|report| report.reason == Some(Reason::Cancelled)))
+    }
+}

@@ -1,0 +1,77 @@
+//! OpenAI's Codex CLI, in its own sandbox: it writes in the workspace and has no network.
+
+use std::{env, fs, path::PathBuf};
+
+use serde_json::Value;
+
+use super::{Job, PageTools, Verdict, confined, text};
+use crate::{
+    tasks::{Report, log::Log},
+    text::quoted,
+};
+
+const CONFINEMENT: [&str; 4] = [
+    r#"approval_policy="never""#,
+    "sandbox_workspace_write.network_access=false",
+    "sandbox_workspace_write.exclude_slash_tmp=true",
+    // Keeps API keys from the commands that the model runs.
+    r#"shell_environment_policy.inherit="core""#,
+];
+
+pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
+    let mut command = job.command("codex")?;
+    // Without the last setting, codex retries an unreachable model for ever.
+    command.args(["exec", "--json", "--skip-git-repo-check", "-c", "features.unbounded_connection_retries=false"]);
+    if confined() {
+        command.args(["--sandbox", "workspace-write"]).env("TMPDIR", job.scratch);
+        command.args(CONFINEMENT.iter().flat_map(|setting| ["-c", setting]));
+    } else {
+        command.arg("--dangerously-bypass-approvals-and-sandbox");
+    }
+    if let Some(tools) = PageTools::lent() {
+        command.arg("-c").arg(format!(
+            r#"mcp_servers.{}={{url={},bearer_token_env_var="{}",required=true,default_tools_approval_mode="approve",tool_timeout_sec={}}}"#,
+            PageTools::SERVER,
+            quoted(&tools.url),
+            PageTools::TOKEN,
+            PageTools::PATIENCE_SECONDS
+        ));
+    }
+    // Codex hides the environment from its servers, so the user's `aiti mcp` would take this task for the user's own agent.
+    if has_own_aiti_server() {
+        command.args(["-c", "mcp_servers.aiti.enabled=false"]);
+    }
+    job.follow("codex", command, &job.prompt_with_instructions(), report, read_event).await
+}
+
+fn has_own_aiti_server() -> bool {
+    let home = env::var_os("CODEX_HOME").map(PathBuf::from).or_else(|| Some(etcetera::home_dir().ok()?.join(".codex")));
+    let config = home.and_then(|home| fs::read_to_string(home.join("config.toml")).ok()?.parse::<toml_edit::DocumentMut>().ok());
+    config.is_some_and(|config| config.get("mcp_servers").is_some_and(|servers| servers.get("aiti").is_some()))
+}
+
+fn read_event(event: &Value, verdict: &mut Verdict, log: &Log) {
+    let item = &event["item"];
+    match (text(&event["type"]), text(&item["type"])) {
+        ("turn.completed", _) => verdict.finished = true,
+        ("turn.failed", _) => verdict.error = Some(text(&event["error"]["message"]).into()),
+        // These also carry mere warnings and retries.
+        ("error", _) => log.line(text(&event["message"])),
+        ("item.completed", "error") => log.line(text(&item["message"])),
+        ("item.completed", "agent_message") => {
+            verdict.answer = text(&item["text"]).into();
+            log.line(&verdict.answer);
+        }
+        ("item.started", "command_execution") => log.action(text(&item["command"])),
+        ("item.started", "mcp_tool_call") => log.action(text(&item["tool"])),
+        ("item.completed", "command_execution") if item["status"] == "declined" => {
+            verdict.refused = Some(text(&item["command"]).into());
+        }
+        ("item.completed", "file_change") => {
+            for change in item["changes"].as_array().into_iter().flatten() {
+                log.action(&format!("{} {}", text(&change["kind"]), text(&change["path"])));
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,170 @@
+//! The programs that do a task's work, a file each. An agent is judged by its events, since several exit 0 on failure.
+
+mod acp;
+mod claude;
+mod codex;
+pub(super) mod exec;
+mod opencode;
+mod pi;
+
+use std::{
+    env,
+    ffi::OsStr,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, bail};
+use serde_json::Value;
+use tokio::process::Command;
+
+use super::{
+    Dispatch, Queue, Report, Task,
+    log::Log,
+    process::Halt,
+    queue::read_bounded,
+    task::given,
+};
+use crate::{files, limits, text::clip};
+
+pub const DEFAULT: &str = "codex";
+/// Each is also the name of its program.
+const AGENTS: [&str; 4] = ["codex", "claude", "pi", "opencode"];
+const UNCONFINED: &str = "AITI_TASK_UNCONFINED";
+
+/// One attempt at a task.
+pub(super) struct Job<'a> {
+    pub queue: &'a Queue,
+    pub task: &'a Task,
+    pub run_id: &'a str,
+    pub folder: &'a Path,
+    /// Private to the user, and removed when the task ends.
+    pub scratch: &'a Path,
+    pub prompt: &'a str,
+    pub log: &'a Log<'a>,
+    pub halt: &'a Halt,
+}
+
+/// The bridge's MCP endpoint, as lent to a task that the cockpit started.
+pub struct PageTools {
+    pub url: String,
+    pub token: String,
+}
+
+impl PageTools {
+    pub const URL: &str = "AITI_TASK_MCP_URL";
+    pub const TOKEN: &str = "AITI_BRIDGE_TOKEN";
+    /// Not `aiti`, under which the user's own configuration may have another kind of server.
+    const SERVER: &str = "aiti_page";
+    /// A question to the human may take long.
+    const PATIENCE_SECONDS: u32 = 3600;
+
+    pub(super) fn lent() -> Option<Self> {
+        Some(Self { url: env::var(Self::URL).ok()?, token: env::var(Self::TOKEN).ok().filter(|token| !token.is_empty())? })
+    }
+}
+
+/// What an agent's events add up to.
+#[derive(Default)]
+struct Verdict {
+    /// The last event said that the turn ended well.
+    finished: bool,
+    error: Option<String>,
+    refused: Option<String>,
+    answer: String,
+}
+
+impl Verdict {
+    fn judge(self, agent: &str, report: &mut Report, otherwise: impl std::fmt::Display) -> anyhow::Result<()> {
+        report.output = clip(self.answer.trim(), limits::MESSAGE_BYTES);
+        if let Some(what) = self.refused {
+            bail!("{agent} was refused a permission: {}\nTasks are confined; {UNCONFINED}=1 in your environment lifts that.", clip(&what, 500));
+        }
+        match self.error {
+            Some(error) => bail!("{agent} failed: {error}"),
+            None if self.finished => Ok(()),
+            None => bail!("{agent} did not finish its turn. {otherwise}"),
+        }
+    }
+}
+
+/// Only the user's environment can lift the confinement; nothing in the repository can.
+fn confined() -> bool {
+    env::var_os(UNCONFINED).is_none_or(|value| value != "1")
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub fn installed(search_path: Option<&OsStr>, folder: &Path) -> Vec<&'static str> {
+    AGENTS.into_iter().filter(|name| which::which_in(name, search_path, folder).is_ok()).collect()
+}
+
+/// The prompt: the description, then the brief file. The title serves if there is neither.
+pub(super) fn brief(queue: &Queue, task: &Task) -> anyhow::Result<String> {
+    let mut parts: Vec<_> = given(&task.description).map(str::to_owned).into_iter().collect();
+    if let Some(path) = given(&task.brief_path).map(|path| queue.root().join(path)) {
+        let bytes = read_bounded(&path, limits::MESSAGE_BYTES)?.with_context(|| format!("The brief {} does not exist.", path.display()))?;
+        let brief = String::from_utf8(bytes).ok().with_context(|| format!("The brief {} is not UTF-8. Save it as UTF-8.", path.display()))?;
+        parts.push(brief.trim_start_matches('\u{feff}').to_owned());
+    }
+    Ok(if parts.is_empty() && task.command.is_none() { task.title().to_owned() } else { parts.join("\n\n") })
+}
+
+pub(super) async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
+    let task = job.task;
+    let by_default = if given(&task.command).is_some() { "exec" } else { DEFAULT };
+    let runtime = match task.dispatch {
+        Some(Dispatch::Acp) => return acp::run(job, report).await,
+        Some(Dispatch::Exec) => "exec",
+        Some(Dispatch::Pi) => "pi",
+        None if exec::command_of(job)?.is_some() => "exec",
+        None | Some(Dispatch::Yolo) => given(&task.runtime).unwrap_or(by_default),
+    };
+    report.runtime = Some(runtime.into());
+    match runtime {
+        "codex" => codex::run(job, report).await,
+        "claude" => claude::run(job, report).await,
+        "pi" => pi::run(job, report).await,
+        "opencode" => opencode::run(job, report).await,
+        "exec" => exec::run(job, report).await,
+        other => bail!("There is no runtime `{other}`. Use {} or exec, or the dispatch acp for another agent.", AGENTS.join(", ")),
+    }
+}
+
+impl Job<'_> {
+    fn private_file(&self, name: &str, contents: &str) -> anyhow::Result<PathBuf> {
+        let path = self.scratch.join(name);
+        files::write_private(&path, contents.as_bytes()).with_context(|| format!("Cannot write {}", path.display()))?;
+        Ok(path)
+    }
+
+    /// For an agent that cannot take a system prompt from a file.
+    fn prompt_with_instructions(&self) -> String {
+        given(&self.task.system_prompt).map_or_else(|| self.prompt.to_owned(), |system| format!("{system}\n\n{}", self.prompt))
+    }
+
+    /// Runs an agent that takes `--model`, reads its prompt from standard input and prints an event a line.
+    async fn follow(
+        &self,
+        agent: &str,
+        mut command: Command,
+        prompt: &str,
+        report: &mut Report,
+        read_event: fn(&Value, &mut Verdict, &Log),
+    ) -> anyhow::Result<()> {
+        if let Some(model) = given(&self.task.model) {
+            anyhow::ensure!(!model.starts_with('-'), "`{model}` is not the name of a model.");
+            command.args(["--model", model]);
+        }
+        let mut verdict = Verdict::default();
+        let take_line = |line: &str| match serde_json::from_str(line) {
+            Ok(event @ Value::Object(_)) => read_event(&event, &mut verdict, self.log),
+            _ => self.log.line(&clip(line, 2000)),
+        };
+        let ended = self.feed(command, prompt, take_line).await?;
+        report.exit_code = Some(ended.code);
+        verdict.finished &= ended.code == 0;
+        verdict.judge(agent, report, ended)
+    }
+}

@@ -1,0 +1,190 @@
+//! The small process between the controller and a task's program. It outlives neither, and takes every
+//! descendant with it: on Linux as their subreaper, elsewhere by a mark in their environment.
+
+use std::{
+    collections::HashSet,
+    ffi::OsString,
+    process::{Command, ExitCode},
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::Context;
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System, UpdateKind};
+
+/// Holds the run's id in every process of a task.
+pub const MARKER: &str = "AITI_TASK_RUN";
+/// From asking a process to end until killing it.
+const GRACE: Duration = Duration::from_secs(1);
+const GIVE_UP: Duration = Duration::from_secs(10);
+const PARENT_CHECK: Duration = Duration::from_millis(100);
+const STOPPED: u8 = 143;
+
+#[derive(clap::Args)]
+pub struct Args {
+    controller: u32,
+    #[arg(required = true, last = true)]
+    command: Vec<OsString>,
+}
+
+pub async fn supervise(args: Args) -> anyhow::Result<ExitCode> {
+    let run_id = std::env::var(MARKER).context("Only the controller starts a supervisor")?;
+    let told_to_stop = stop_signal()?;
+    let mut command = Command::new(&args.command[0]);
+    command.args(&args.command[1..]);
+    system::isolate(&mut command);
+    let child = command.spawn().with_context(|| format!("Cannot start {}", args.command[0].display()))?;
+    let (exited, exit) = tokio::sync::oneshot::channel();
+    thread::spawn(move || exited.send(system::wait(child)));
+    let orphaned = async {
+        while system::is_parent(args.controller) {
+            tokio::time::sleep(PARENT_CHECK).await;
+        }
+    };
+    let code = tokio::select! {
+        code = exit => code.ok(),
+        () = told_to_stop => None,
+        () = orphaned => None,
+    };
+    if code.is_none() || system::may_have_descendants() {
+        end_processes(&run_id);
+        // Collects the dead, which an init process in a container may never do.
+        system::may_have_descendants();
+    }
+    Ok(code.unwrap_or(STOPPED).into())
+}
+
+/// Resolves on Ctrl-C, or when the system or a closing terminal asks this process to end.
+pub fn stop_signal() -> anyhow::Result<impl Future<Output = ()>> {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        let mut hangup = signal(SignalKind::hangup())?;
+        Ok(async move {
+            tokio::select! { _ = interrupt.recv() => {} _ = terminate.recv() => {} _ = hangup.recv() => {} }
+        })
+    }
+    #[cfg(not(unix))]
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}
+
+/// Has a supervisor end its task. Returns no exit code if it had to be killed.
+pub async fn stop(supervisor: &mut tokio::process::Child) -> Option<i32> {
+    #[cfg(unix)]
+    if let Some(pid) = supervisor.id() {
+        // SAFETY: no memory is involved, and the pid is still ours since the child has not been waited for.
+        unsafe { libc::kill(pid.cast_signed(), libc::SIGTERM) };
+        if let Ok(Ok(status)) = tokio::time::timeout(GIVE_UP, supervisor.wait()).await {
+            return status.code();
+        }
+    }
+    let _ = supervisor.kill().await;
+    None
+}
+
+/// Ends every other process that bears the run's mark or descends from one that does.
+pub fn end_processes(run_id: &str) {
+    let mark = OsString::from(format!("{MARKER}={run_id}"));
+    let own = Pid::from_u32(std::process::id());
+    let wanted = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
+    let (mut system, mut asked, began) = (System::new(), HashSet::new(), Instant::now());
+    while began.elapsed() < GIVE_UP {
+        system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
+        let all = system.processes();
+        // One that was asked before still counts, though its marked parent may have gone since.
+        let is_ours = |process: &sysinfo::Process| process.environ().contains(&mark) || asked.contains(&(process.pid(), process.start_time()));
+        let lineage = |process| std::iter::successors(Some(process), |process: &&sysinfo::Process| all.get(&process.parent()?));
+        let alive = all.values().filter(|process| process.pid() != own && process.status() != ProcessStatus::Zombie);
+        let left: Vec<_> = alive.filter(|process| lineage(*process).take(all.len()).any(is_ours)).collect();
+        if left.is_empty() {
+            return;
+        }
+        for process in left {
+            let first_time = asked.insert((process.pid(), process.start_time()));
+            if began.elapsed() > GRACE || (first_time && process.kill_with(Signal::Term).is_none()) {
+                process.kill();
+            }
+        }
+        thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[cfg(unix)]
+mod system {
+    use std::{
+        io,
+        os::unix::process::{CommandExt, ExitStatusExt, parent_id},
+        process::{Child, Command, ExitStatus},
+    };
+
+    /// No terminal to prompt on, no signals shared with the controller, and orphans come back to us.
+    pub fn isolate(command: &mut Command) {
+        // SAFETY: these calls take no pointers and change only this process's attributes.
+        unsafe {
+            libc::setsid();
+            #[cfg(target_os = "linux")]
+            libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1);
+        }
+        command.process_group(0);
+    }
+
+    fn reap(options: i32) -> io::Result<(u32, ExitStatus)> {
+        let mut status = 0;
+        // SAFETY: `status` outlives the call.
+        match unsafe { libc::waitpid(-1, &mut status, options) } {
+            -1 => Err(io::Error::last_os_error()),
+            pid => Ok((pid.cast_unsigned(), ExitStatus::from_raw(status))),
+        }
+    }
+
+    /// The program's exit code as a shell would give it. Adopted orphans are collected meanwhile.
+    pub fn wait(child: Child) -> u8 {
+        loop {
+            match reap(0) {
+                Ok((pid, status)) if pid == child.id() => {
+                    return status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0)) as u8;
+                }
+                Err(cause) if cause.kind() != io::ErrorKind::Interrupted => return 1,
+                _ => {}
+            }
+        }
+    }
+
+    /// A subreaper without children has no descendants, which spares it a look at every process.
+    pub fn may_have_descendants() -> bool {
+        loop {
+            match reap(libc::WNOHANG) {
+                Ok((0, _)) => return true,
+                Ok(_) => {}
+                Err(_) => return !cfg!(target_os = "linux"),
+            }
+        }
+    }
+
+    pub fn is_parent(pid: u32) -> bool {
+        parent_id() == pid
+    }
+}
+
+#[cfg(not(unix))]
+mod system {
+    use std::process::{Child, Command};
+
+    use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+
+    pub fn isolate(_: &mut Command) {}
+
+    pub fn wait(mut child: Child) -> u8 {
+        child.wait().ok().and_then(|status| u8::try_from(status.code()?).ok()).unwrap_or(1)
+    }
+
+    pub fn may_have_descendants() -> bool {
+        true
+    }
+
+    pub fn is_parent(pid: u32) -> bool {
+        let only = [Pid::from_u32(pid)];
+        System::new().refresh_processes_specifics(ProcessesToUpdate::Some(&only), true, ProcessRefreshKind::nothing()) > 0
+    }
+}

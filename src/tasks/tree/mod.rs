@@ -1,0 +1,12 @@
+//! The user's files: where a task runs, what it changed there, and how to take that back.
+
+mod git;
+mod lines;
+mod recorder;
+mod undo;
+mod workspace;
+mod worktree;
+
+pub use git::{GIT_LOCATION_VARIABLES, Repository};
+pub use workspace::Workspace;
+pub use worktree::usual_branch;

@@ -1,0 +1,154 @@
+//! A finished task's own changes: showing them, and reverting them all or not at all.
+
+use std::{collections::HashMap, fs, path::Path};
+
+use anyhow::{Context, bail, ensure};
+
+use super::{
+    git::Repository,
+    lines,
+    recorder::{Change, Entry, Recorder},
+};
+use crate::{
+    tasks::{Queue, Report, lock::Lock},
+    time,
+};
+
+const SUBMODULE: &str = "160000";
+
+fn trees(report: &Report) -> Option<&[String; 2]> {
+    // They become arguments of git, and a result is only a file in the project.
+    report.metadata.trees.as_ref().filter(|trees| trees.iter().all(|tree| tree.bytes().all(|byte| byte.is_ascii_hexdigit())))
+}
+
+impl Queue {
+    /// Empty if the task changed nothing, or ran outside a repository.
+    pub fn diff(&self, report: &Report) -> anyhow::Result<String> {
+        let (Some([before, after]), Some(repository)) = (trees(report).filter(|[before, after]| before != after), self.repository()) else {
+            return Ok(String::new());
+        };
+        let patch = repository.recorded().args(["diff-tree", "-r", "-p", "--find-renames", before, after]).bytes();
+        Ok(String::from_utf8_lossy(&patch.context("The record of this task's files is gone")?).into_owned())
+    }
+
+    /// Returns the files that were restored.
+    pub fn undo(&self, id: &str, even_if_late: bool) -> anyhow::Result<Vec<String>> {
+        let task = self.task(id)?;
+        ensure!(task.status.is_over(), "Task `{id}` has not ended. Cancel it first.");
+        let report = self.report(id)?.with_context(|| format!("Task `{id}` has no result, so there is nothing to undo."))?;
+        if let Some(branch) = &report.branch {
+            bail!("Task `{id}` left your working tree alone. Its work is on the branch {branch}; delete that to drop it.");
+        }
+        let worktree = report.worktree.as_deref().map(Path::new);
+        let repository = worktree.map_or_else(|| self.repository().cloned(), Repository::around);
+        let (Some([before, after]), Some(repository)) = (trees(&report), repository) else {
+            bail!("No files were recorded for task `{id}`: it never started, or it ran outside a git repository.");
+        };
+        ensure!(!report.files_changed.is_empty(), "Task `{id}` changed no files, so there is nothing to undo.");
+        let _tree = Lock::if_free(&self.tree_lock_path(worktree)?)?.context("A task is running in this working tree. Undo when it has ended.")?;
+        ensure!(report.metadata.undone_at.is_none(), "Task `{id}` was undone already.");
+        ensure!(
+            even_if_late || !report.metadata.recorded_late,
+            "Task `{id}` was interrupted, so its diff may hold edits that you made afterwards. \
+             Check it with `aiti task show {id}`, then run `aiti task undo --force {id}`."
+        );
+        let scratch = tempfile::tempdir_in(&repository.private)?;
+        let recorder = Recorder::new(repository, scratch.path().join("index"), self.folder())?;
+        let restored = revert(&recorder, before, after).with_context(|| format!("Task `{id}` was not undone"))?;
+        let mut report = report.clone();
+        report.metadata.undone_at = Some(time::now_iso());
+        self.save_report(&task, &report)?;
+        self.event("task.undone", id, &restored.join(", "));
+        Ok(restored)
+    }
+}
+
+fn revert(recorder: &Recorder, before: &str, after: &str) -> anyhow::Result<Vec<String>> {
+    recorder.start_from(after)?;
+    let now = recorder.record()?;
+    let since: HashMap<_, _> = recorder.changes(after, &now)?.into_iter().map(|change| (change.path, change.new)).collect();
+    let top = &recorder.repository.top;
+    let (mut steps, mut conflicts) = (Vec::new(), Vec::new());
+    for change in recorder.changes(before, after)? {
+        let current = since.get(&change.path).unwrap_or(&change.new).clone();
+        if current == change.old || [&change.old.mode, &change.new.mode].contains(&&SUBMODULE.to_owned()) {
+            continue;
+        }
+        // Git does not see an ignored file, and would overwrite it.
+        let unseen = current.is_absent() && top.join(change.name()).symlink_metadata().is_ok_and(|facts| !facts.is_dir());
+        match without(recorder, &change, &current)?.filter(|_| !unseen) {
+            Some(target) => steps.push(Change { path: change.path, old: target, new: current }),
+            None => conflicts.push(change.name()),
+        }
+    }
+    if conflicts.is_empty() {
+        let target = recorder.reverting(&steps)?;
+        // Restoring a file displaces whatever has since been put in a folder of the same name.
+        let planned = |change: &&Change| steps.iter().any(|step| step.path == change.path);
+        conflicts.extend(recorder.changes(&now, &target)?.iter().filter(|change| !planned(change)).map(Change::name));
+        if conflicts.is_empty() {
+            check_out(recorder, &now, &target, &steps)?;
+            return Ok(steps.iter().map(Change::name).collect());
+        }
+    }
+    bail!("its lines have been changed since in {}. Nothing was touched; revert by hand from `aiti task show`.", conflicts.join(", "))
+}
+
+/// The entry as it would be without the change; `None` if a later edit is in the way.
+fn without(recorder: &Recorder, change: &Change, current: &Entry) -> anyhow::Result<Option<Entry>> {
+    let Change { old, new, .. } = change;
+    if current == new {
+        return Ok(Some(old.clone()));
+    }
+    if ![old, new, current].iter().all(|entry| entry.is_file()) {
+        return Ok(None);
+    }
+    let read = |entry: &Entry| recorder.git().args(["cat-file", "blob", &entry.object]).bytes();
+    let Some(text) = lines::revert(&read(old)?, &read(new)?, &read(current)?) else { return Ok(None) };
+    let object = recorder.git().args(["hash-object", "-w", "--stdin"]).input(&text)?.text()?;
+    Ok(Some(Entry { mode: if current.mode == new.mode { &old.mode } else { &current.mode }.clone(), object }))
+}
+
+/// Git checks every file before it writes any, and refuses if one changed since `now` was recorded.
+fn check_out(recorder: &Recorder, now: &str, target: &str, steps: &[Change]) -> anyhow::Result<()> {
+    let mut rewritten = Vec::new();
+    for step in steps.iter().filter(|step| step.old.is_file() && step.old.mode == step.new.mode) {
+        let path = recorder.repository.top.join(step.name());
+        let recorded = recorder.git().args(["cat-file", "blob", &step.new.object]).bytes()?;
+        if let (Ok(facts), Ok(on_disk)) = (fs::metadata(&path), fs::read(&path)) {
+            rewritten.push((path, facts.permissions(), &step.old.object, LineEnds::of(&on_disk, &recorded)));
+        }
+    }
+    recorder.start_from(now)?;
+    recorder.git().args(["update-index", "-q", "--refresh"]).output()?;
+    recorder.git().args(["read-tree", "-m", "-u", "--no-recurse-submodules", now, target]).bytes()?;
+    // Git writes a file as a fresh checkout would. The user's line ends and permissions are put back.
+    for (path, permissions, object, line_ends) in rewritten {
+        if let Some(line_ends) = line_ends {
+            fs::write(&path, line_ends.apply(recorder.git().args(["cat-file", "blob", object]).bytes()?))?;
+        }
+        fs::set_permissions(&path, permissions)?;
+    }
+    Ok(())
+}
+
+/// How a file on disk relates to git's record of it.
+#[derive(Clone, Copy)]
+enum LineEnds {
+    AsRecorded,
+    Crlf,
+}
+
+impl LineEnds {
+    /// `None` where a filter stands between the two.
+    fn of(on_disk: &[u8], recorded: &[u8]) -> Option<Self> {
+        [Self::AsRecorded, Self::Crlf].into_iter().find(|kind| kind.apply(recorded.to_vec()) == on_disk)
+    }
+
+    fn apply(self, recorded: Vec<u8>) -> Vec<u8> {
+        match self {
+            Self::AsRecorded => recorded,
+            Self::Crlf => recorded.split(|byte| *byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..]),
+        }
+    }
+}
