@@ -36,10 +36,10 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
             PageTools::TOKEN,
             PageTools::PATIENCE_SECONDS
         ));
-    }
-    // Codex hides the environment from its servers, so the user's `aiti mcp` would take this task for the user's own agent.
-    if has_own_aiti_server() {
+        // The server that `aiti setup` adds would offer every tool a second time.
+        if has_own_aiti_server() {
         command.args(["-c", "mcp_servers.aiti.enabled=false"]);
+}
     }
     job.follow("codex", command, &job.prompt_with_instructions(), report, read_event).await
 }
