@@ -88,7 +88,8 @@ pub fn end_processes(run_id: &str) {
     let mark = OsString::from(format!("{MARKER}={run_id}"));
     let own = Pid::from_u32(std::process::id());
     let wanted = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
-    let (mut system, mut asked, began) = (System::new(), HashSet::new(), Instant::now());
+    let Ok(mut system) = System::new() else { return };
+    let (mut asked, began) = (HashSet::new(), Instant::now());
     while began.elapsed() < GIVE_UP {
         system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
         let all = system.processes();
@@ -185,6 +186,6 @@ mod system {
 
     pub fn is_parent(pid: u32) -> bool {
         let only = [Pid::from_u32(pid)];
-        System::new().refresh_processes_specifics(ProcessesToUpdate::Some(&only), true, ProcessRefreshKind::nothing()) > 0
+        System::new().is_ok_and(|mut system| system.refresh_processes_specifics(ProcessesToUpdate::Some(&only), true, ProcessRefreshKind::nothing()) > 0)
     }
 }
