@@ -15,6 +15,7 @@ mod secret;
 mod server;
 mod setup;
 mod store;
+mod tasks;
 mod text;
 mod time;
 mod tools;

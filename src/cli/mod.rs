@@ -16,6 +16,7 @@ mod serve;
 mod setup;
 mod status;
 mod stop;
+mod task;
 mod url;
 
 use std::{
@@ -73,6 +74,8 @@ enum Command {
     Status(status::Args),
     /// Stop the bridge
     Stop,
+    /// Queue and run tasks for coding agents
+    Task(task::Args),
     /// Void sign-ins, or the agent token
     Revoke(revoke::Args),
     /// Search or export past messages
@@ -149,6 +152,7 @@ async fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Url(args) => url::run(args, place).await,
         Command::Status(args) => status::run(args, place).await,
         Command::Stop => stop::run(place).await,
+        Command::Task(args) => task::run(args, place).await,
         Command::Revoke(args) => revoke::run(args, place).await,
         Command::History(args) => history::run(args, place).await,
         Command::Completions(args) => completions::run(args, place).await,

@@ -82,7 +82,8 @@ fn perform(args: Args, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
         Action::Add(mut task) => {
             if task.prompt.as_deref() == Some("-") {
                 let input = io::stdin().take(limits::MESSAGE_BYTES as u64 + 1);
-                task.prompt = Some(io::read_to_string(input).context("The prompt must be UTF-8 text of at most 1 MiB")?);
+                task.prompt =
+                    Some(io::read_to_string(input).context("The prompt must be UTF-8 text of at most 1 MiB")?);
             }
             let id = queue.add(*task)?;
             (json!({ "id": id }), id)
@@ -109,9 +110,8 @@ fn perform(args: Args, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// A reader that has gone away must not stop a task.
 fn say(text: &str) {
-    let _ = writeln!(io::stdout(), "{}", printable(text.replace("\r\n", "\n").trim_end()));
+    super::say(text.replace("\r\n", "\n").trim_end());
 }
 
 /// The status, or the more telling reason for it.
@@ -126,7 +126,11 @@ fn table(tasks: &[Value]) -> String {
     let cell = |task: &Value, key: &str| task[key].as_str().unwrap_or("-").replace('\n', " ");
     let width = tasks.iter().map(|task| cell(task, "id").chars().count()).max().unwrap_or(0);
     let row = |task: &Value| {
-        let status = if state(task) == cell(task, "status") { cell(task, "status") } else { format!("failed ({})", state(task)) };
+        let status = if state(task) == cell(task, "status") {
+            cell(task, "status")
+        } else {
+            format!("failed ({})", state(task))
+        };
         format!("{:width$}  {status:20}  {:8}  {}\n", cell(task, "id"), cell(task, "runtime"), cell(task, "title"))
     };
     tasks.iter().map(row).collect()
@@ -140,7 +144,12 @@ fn show(queue: &Queue, id: &str) -> anyhow::Result<(Value, String)> {
         None => parts.push(queue.log_tail(id, 4000)),
         Some(report) => {
             parts.extend([report.output.clone(), report.error.clone().unwrap_or_default()]);
-            parts.extend(report.gate_results.iter().map(|gate| format!("Gate `{}` exited with {}.", gate.command, gate.exit_code)));
+            parts.extend(
+                report
+                    .gate_results
+                    .iter()
+                    .map(|gate| format!("Gate `{}` exited with {}.", gate.command, gate.exit_code)),
+            );
             parts.extend(report.branch.iter().map(|branch| format!("The work is on the branch {branch}.")));
             parts.extend(report.metadata.undone_at.iter().map(|at| format!("Undone at {at}.")));
             parts.extend(report.metadata.warnings.iter().cloned());

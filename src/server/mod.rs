@@ -15,6 +15,7 @@ pub mod routes;
 mod sign_in;
 mod statics;
 mod streams;
+mod tasks;
 
 use std::{
     collections::HashMap,

@@ -8,7 +8,9 @@ use axum::{
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{App, agent, cockpit_socket, editor, history, human, mcp, owner, page_socket, sign_in, statics, streams};
+use super::{
+    App, agent, cockpit_socket, editor, history, human, mcp, owner, page_socket, sign_in, statics, streams, tasks,
+};
 use crate::hub::auth::Role::{self, Agent, Human, Owner};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -47,7 +49,7 @@ pub fn post<T: 'static>(path: &'static str, access: Access, handler: impl Handle
 }
 
 pub fn table() -> Vec<Route> {
-    vec![
+    let mut routes = vec![
         get("/healthz", Access::Public, statics::health),
         post("/bridge/login", Access::SignedOut, sign_in::login),
         post("/bridge/pair/start", Access::SignedOut, sign_in::start_pairing),
@@ -90,7 +92,9 @@ pub fn table() -> Vec<Route> {
         post("/bridge/sites/admit", OWNER, owner::admit),
         post("/bridge/rotate", OWNER, owner::rotate),
         post("/bridge/stop", OWNER, owner::stop),
-    ]
+    ];
+    routes.extend(tasks::routes());
+    routes
 }
 
 /// For the test that tries each route with each role.

@@ -25,7 +25,13 @@ pub fn scratch_folder(run_id: &str) -> PathBuf {
     std::env::temp_dir().join(format!("aiti-task-{run_id}"))
 }
 
-pub fn run(queue: &Queue, claim: Claim, progress: &dyn Progress, stop: &CancellationToken, runtime: &Handle) -> anyhow::Result<Report> {
+pub fn run(
+    queue: &Queue,
+    claim: Claim,
+    progress: &dyn Progress,
+    stop: &CancellationToken,
+    runtime: &Handle,
+) -> anyhow::Result<Report> {
     let task = &claim.task;
     progress.started(task);
     let mut report = Report::of(task);
@@ -63,7 +69,16 @@ fn work(
     loop {
         queue.event("task.started", &task.id, &format!("Attempt {} of {}", report.attempt, report.max_attempts));
         let halt = Halt::default();
-        let job = Job { queue, task, run_id, folder: &workspace.folder, scratch: &scratch, prompt: &prompt, log: &log, halt: &halt };
+        let job = Job {
+            queue,
+            task,
+            run_id,
+            folder: &workspace.folder,
+            scratch: &scratch,
+            prompt: &prompt,
+            log: &log,
+            halt: &halt,
+        };
         let outcome = runtime.block_on(async {
             tokio::select! {
                 biased;
@@ -129,7 +144,11 @@ async fn attempt(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
         queue.event("rail.check.started", &task.id, command);
         log.note(&format!("Gate: {command}"));
         let ended = runtimes::exec::shell(job, command, "", &mut String::new()).await?;
-        report.gate_results.push(GateResult { command: command.into(), exit_code: ended.code, r#type: "mechanical".into() });
+        report.gate_results.push(GateResult {
+            command: command.into(),
+            exit_code: ended.code,
+            r#type: "mechanical".into(),
+        });
         queue.event(if ended.code == 0 { "rail.check.passed" } else { "rail.check.failed" }, &task.id, command);
         if ended.code != 0 {
             bail!("The quality gate `{command}` failed. {ended}");

@@ -78,7 +78,8 @@ impl Document {
         let mut trail = Vec::new();
         while let Some(position) = next {
             if let Some(start) = trail.iter().position(|seen| *seen == position) {
-                let ids: Vec<_> = trail[start..].iter().chain([&position]).map(|at| self.tasks[*at].id.as_str()).collect();
+                let ids: Vec<_> =
+                    trail[start..].iter().chain([&position]).map(|at| self.tasks[*at].id.as_str()).collect();
                 bail!("The dependencies form a cycle: {}. Remove one of them", ids.join(" -> "));
             }
             trail.push(position);

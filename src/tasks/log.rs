@@ -73,7 +73,8 @@ impl Queue {
     /// The last `limit` bytes of a task's log; a cut is marked.
     pub fn log_tail(&self, id: &str, limit: u64) -> String {
         let read = || {
-            let path = Some(self.log_path(id)).filter(|path| path.symlink_metadata().is_ok_and(|facts| facts.is_file()))?;
+            let path =
+                Some(self.log_path(id)).filter(|path| path.symlink_metadata().is_ok_and(|facts| facts.is_file()))?;
             let mut file = File::open(path).ok()?;
             let start = file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(limit))).ok()?;
             let mut bytes = Vec::new();

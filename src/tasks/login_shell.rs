@@ -18,10 +18,12 @@ pub async fn environment() -> anyhow::Result<Environment> {
     use anyhow::{Context, ensure};
 
     /// What a login gives the shell before its own files run.
-    const FROM_LOGIN: [&str; 7] = ["HOME", "USER", "LOGNAME", "LANG", "TMPDIR", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"];
+    const FROM_LOGIN: [&str; 7] =
+        ["HOME", "USER", "LOGNAME", "LANG", "TMPDIR", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"];
     const PATIENCE: Duration = Duration::from_secs(20);
 
-    let shell = std::env::var_os("SHELL").filter(|shell| !shell.is_empty()).or_else(account_shell).unwrap_or("/bin/sh".into());
+    let shell =
+        std::env::var_os("SHELL").filter(|shell| !shell.is_empty()).or_else(account_shell).unwrap_or("/bin/sh".into());
     // To a file, since start-up files print what they like and may start daemons that keep a pipe open.
     let dump = tempfile::NamedTempFile::new()?;
     let mut command = tokio::process::Command::new(&shell);
@@ -38,7 +40,9 @@ pub async fn environment() -> anyhow::Result<Environment> {
             Ok(())
         })
     };
-    let failed = || format!("Cannot read the environment of your login shell. Check that `{} -l -i -c env` works", shell.display());
+    let failed = || {
+        format!("Cannot read the environment of your login shell. Check that `{} -l -i -c env` works", shell.display())
+    };
     tokio::time::timeout(PATIENCE, command.status()).await.with_context(failed)?.with_context(failed)?;
     let bytes = std::fs::read(dump.path())?;
     let pairs = bytes.split(|byte| *byte == 0).filter_map(|pair| {
@@ -60,6 +64,7 @@ fn account_shell() -> Option<OsString> {
     unsafe {
         let mut account: libc::passwd = std::mem::zeroed();
         libc::getpwuid_r(libc::getuid(), &mut account, texts.as_mut_ptr(), texts.len(), &mut found);
-        (!found.is_null() && !account.pw_shell.is_null()).then(|| OsString::from_vec(CStr::from_ptr(account.pw_shell).to_bytes().to_vec()))
+        (!found.is_null() && !account.pw_shell.is_null())
+            .then(|| OsString::from_vec(CStr::from_ptr(account.pw_shell).to_bytes().to_vec()))
     }
 }

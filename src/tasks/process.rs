@@ -72,7 +72,8 @@ impl Job<'_> {
     /// A command to which the program's own arguments can be added.
     pub fn command(&self, program: &str) -> anyhow::Result<Command> {
         let found = which::which_in(program, std::env::var_os("PATH"), self.folder).ok();
-        let found = found.with_context(|| format!("`{program}` was not found on PATH. Install it, or choose another --runtime."))?;
+        let found = found
+            .with_context(|| format!("`{program}` was not found on PATH. Install it, or choose another --runtime."))?;
         let mut command = this_program()?;
         command.args(["task", "supervise", &std::process::id().to_string(), "--"]).arg(found);
         // opencode trusts PWD over the real working directory.
@@ -96,7 +97,11 @@ impl Job<'_> {
     }
 
     /// Returns only when the program and every process that it started have ended.
-    pub async fn converse(&self, mut command: Command, talk: impl AsyncFnOnce(ChildStdin, ChildStdout) -> Afterwards) -> anyhow::Result<Ended> {
+    pub async fn converse(
+        &self,
+        mut command: Command,
+        talk: impl AsyncFnOnce(ChildStdin, ChildStdout) -> Afterwards,
+    ) -> anyhow::Result<Ended> {
         self.check_halt()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().context("Cannot start the task's process")?;

@@ -78,7 +78,11 @@ impl Queue {
     fn lock(&self) -> anyhow::Result<Lock> {
         for name in ["locks", "logs", "results"] {
             let path = self.folder.join(name);
-            ensure!(!path.is_symlink(), "{} is a link. Remove it; the queue writes only in its own folder.", path.display());
+            ensure!(
+                !path.is_symlink(),
+                "{} is a link. Remove it; the queue writes only in its own folder.",
+                path.display()
+            );
             fs::create_dir_all(&path).with_context(|| format!("Cannot create {}", path.display()))?;
         }
         let lock = Lock::wait(&self.folder.join("locks/queue"))?;
@@ -122,14 +126,19 @@ impl Queue {
     pub(super) fn check_room(&self) -> anyhow::Result<()> {
         let path = self.folder.join("tasks.json");
         let size = fs::metadata(&path).map_or(0, |file| file.len());
-        ensure!(size < LARGEST_FILE as u64 / 2, "{} has reached 32 MiB. Remove finished tasks from it.", path.display());
+        ensure!(
+            size < LARGEST_FILE as u64 / 2,
+            "{} has reached 32 MiB. Remove finished tasks from it.",
+            path.display()
+        );
         Ok(())
     }
 
     /// Events are for onlookers and nothing is decided from them, so one that cannot be written stops nothing.
     pub(super) fn event(&self, kind: &str, id: &str, message: &str) {
         let source = if kind.starts_with("rail.") { "quality-gate" } else { "controller" };
-        let event = json!({ "timestamp": time::now_iso(), "type": kind, "task_id": id, "source": source, "message": message });
+        let event =
+            json!({ "timestamp": time::now_iso(), "type": kind, "task_id": id, "source": source, "message": message });
         if let Ok(mut file) = open_to_append(&self.folder.join("events.ndjson")) {
             let _ = file.write_all(format!("{event}\n").as_bytes());
         }
@@ -148,7 +157,12 @@ pub fn read_bounded(path: &Path, limit: usize) -> anyhow::Result<Option<Vec<u8>>
         facts => facts.with_context(unreadable)?,
     };
     ensure!(facts.is_file(), "{} is not a plain file.", path.display());
-    ensure!(facts.len() <= limit as u64, "{} is over the limit of {} MiB. Make it smaller.", path.display(), limit >> 20);
+    ensure!(
+        facts.len() <= limit as u64,
+        "{} is over the limit of {} MiB. Make it smaller.",
+        path.display(),
+        limit >> 20
+    );
     let mut bytes = Vec::with_capacity(facts.len() as usize);
     File::open(path).and_then(|file| file.take(limit as u64).read_to_end(&mut bytes)).with_context(unreadable)?;
     Ok(Some(bytes))

@@ -1,8 +1,6 @@
 //! What a dead controller left behind. Its tasks are marked as interrupted and never run again unasked.
 
-use super::{
-    Queue, Report, attempts, document::Document, lock::Lock, supervisor, task::Reason, tree::Workspace,
-};
+use super::{Queue, Report, attempts, document::Document, lock::Lock, supervisor, task::Reason, tree::Workspace};
 
 const INTERRUPTED: &str = "Interrupted: its controller died while it ran. It was not run again; \
     look at what it did with `aiti task show`, then add it anew.";
@@ -14,7 +12,9 @@ impl Queue {
         for task in active {
             let Some(_abandoned) = Lock::if_free(&self.run_lock_path(&task.id))? else { continue };
             let finished = self.report(&task.id).ok().flatten();
-            if let Some(report) = finished.filter(|report| report.metadata.run_id == task.run_id && report.status.is_over()) {
+            if let Some(report) =
+                finished.filter(|report| report.metadata.run_id == task.run_id && report.status.is_over())
+            {
                 self.close(document, &Report { task_id: task.id, ..report })?;
                 continue;
             }

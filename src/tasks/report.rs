@@ -39,7 +39,7 @@ pub struct Report {
     pub branch: Option<String>,
     pub metadata: Metadata,
     #[serde(flatten)]
-    other: Map<String, Value>,
+    pub(super) other: Map<String, Value>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -63,7 +63,7 @@ pub struct Metadata {
     /// What went wrong around the task, such as a worktree that had to be left in place.
     pub warnings: Vec<String>,
     #[serde(flatten)]
-    other: Map<String, Value>,
+    pub(super) other: Map<String, Value>,
 }
 
 impl Report {
@@ -98,7 +98,9 @@ impl Queue {
 
     pub(super) fn report(&self, id: &str) -> anyhow::Result<Option<Report>> {
         let path = self.report_path(id);
-        let parse = |bytes: Vec<u8>| document::parse(&bytes).with_context(|| format!("{} is not a valid result", path.display()));
+        let parse = |bytes: Vec<u8>| {
+            document::parse(&bytes).with_context(|| format!("{} is not a valid result", path.display()))
+        };
         read_bounded(&path, limits::BODY_BYTES)?.map(parse).transpose()
     }
 
@@ -106,9 +108,14 @@ impl Queue {
         let bytes = format!("{}\n", serde_json::to_string_pretty(report)?);
         let usual = self.report_path(&task.id);
         files::write_private(&usual, bytes.as_bytes()).with_context(|| unwritable(&usual))?;
-        if let Some(copy) = given(&task.result_path).map(|path| self.folder().join(path)).filter(|path| *path != usual) {
+        if let Some(copy) = given(&task.result_path).map(|path| self.folder().join(path)).filter(|path| *path != usual)
+        {
             let mut steps = copy.ancestors().take_while(|step| *step != self.folder());
-            ensure!(!steps.any(|step| step.is_symlink()), "{} lies behind a link. Change the task's result_path.", copy.display());
+            ensure!(
+                !steps.any(|step| step.is_symlink()),
+                "{} lies behind a link. Change the task's result_path.",
+                copy.display()
+            );
             fs::create_dir_all(copy.parent().unwrap_or(self.folder()))
                 .and_then(|()| files::write_private(&copy, bytes.as_bytes()))
                 .with_context(|| unwritable(&copy))?;

@@ -80,7 +80,8 @@ pub struct Details {
 impl NewTask {
     fn entry(self, id: &str) -> anyhow::Result<Value> {
         let by_shell = self.runtime.as_deref().map_or(self.command.is_some(), |runtime| runtime == "exec");
-        let dispatch = self.dispatch.unwrap_or(if by_shell || self.command.is_some() { Dispatch::Exec } else { Dispatch::Yolo });
+        let dispatch =
+            self.dispatch.unwrap_or(if by_shell || self.command.is_some() { Dispatch::Exec } else { Dispatch::Yolo });
         let runtime = match dispatch {
             Dispatch::Exec => "exec",
             Dispatch::Pi => "pi",
@@ -89,15 +90,26 @@ impl NewTask {
         };
         let prompt = self.prompt.filter(|prompt| !prompt.trim().is_empty());
         if runtime == "exec" {
-            ensure!(self.command.as_ref().is_some_and(|command| !command.trim().is_empty()), "An exec task needs --command.");
+            ensure!(
+                self.command.as_ref().is_some_and(|command| !command.trim().is_empty()),
+                "An exec task needs --command."
+            );
         } else {
-            ensure!(prompt.is_some() || self.brief.is_some(), "Say what the agent should do: give a prompt or --brief FILE.");
-            ensure!(self.command.is_none() || dispatch == Dispatch::Acp, "{runtime} takes no --command. Use --dispatch exec or acp.");
+            ensure!(
+                prompt.is_some() || self.brief.is_some(),
+                "Say what the agent should do: give a prompt or --brief FILE."
+            );
+            ensure!(
+                self.command.is_none() || dispatch == Dispatch::Acp,
+                "{runtime} takes no --command. Use --dispatch exec or acp."
+            );
         }
         for text in [&prompt, &self.system_prompt].into_iter().flatten() {
             limits::check_message(text)?;
         }
-        let find = |path: PathBuf| dunce::canonicalize(&path).with_context(|| format!("Cannot read the brief {}", path.display()));
+        let find = |path: PathBuf| {
+            dunce::canonicalize(&path).with_context(|| format!("Cannot read the brief {}", path.display()))
+        };
         let first_line = |text: &String| text.trim().lines().next().unwrap_or_default().chars().take(80).collect();
         let title = self.title.or_else(|| prompt.as_ref().or(self.command.as_ref()).map(first_line));
         let mut entry = json!({
@@ -174,7 +186,11 @@ impl Queue {
         let was_open = self.settled(|document| {
             let task = document.task(id)?.clone();
             if task.status == Status::Pending {
-                self.conclude(document, &task, Report::failure(&task, Reason::Cancelled, "Cancelled before it started."))?;
+                self.conclude(
+                    document,
+                    &task,
+                    Report::failure(&task, Reason::Cancelled, "Cancelled before it started."),
+                )?;
             } else if task.status.is_active() {
                 ask()?;
             }

@@ -70,7 +70,8 @@ impl Queue {
         for task in document.tasks().iter().filter(wanted) {
             idle = Next::Wait;
             if let Some(failed) = dependency(document, task, |status| status.is_over() && status != Status::Completed) {
-                let report = Report::failure(task, Reason::Dependency, format!("Its dependency `{failed}` did not complete."));
+                let report =
+                    Report::failure(task, Reason::Dependency, format!("Its dependency `{failed}` did not complete."));
                 return Ok(Next::Ended(self.conclude(document, &task.clone(), report)?.into()));
             }
             let worktree = Workspace::worktree_of(self, task);
@@ -94,8 +95,7 @@ impl Queue {
         }
         let run_id = secret::id();
         let attempts = task.attempts.unwrap_or(0).saturating_add(1);
-        let fields =
-            json!({ "status": Status::Running, "reason": null, "attempts": attempts, "run_id": run_id, "started_at": time::now_iso() });
+        let fields = json!({ "status": Status::Running, "reason": null, "attempts": attempts, "run_id": run_id, "started_at": time::now_iso() });
         let task = document.update(&task.id, fields)?.clone();
         self.event("task.assigned", &task.id, task.title());
         Ok(Next::Run(Claim { task, run_id, _locks: locks }.into()))

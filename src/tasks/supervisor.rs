@@ -94,8 +94,11 @@ pub fn end_processes(run_id: &str) {
         system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
         let all = system.processes();
         // One that was asked before still counts, though its marked parent may have gone since.
-        let is_ours = |process: &sysinfo::Process| process.environ().contains(&mark) || asked.contains(&(process.pid(), process.start_time()));
-        let lineage = |process| std::iter::successors(Some(process), |process: &&sysinfo::Process| all.get(&process.parent()?));
+        let is_ours = |process: &sysinfo::Process| {
+            process.environ().contains(&mark) || asked.contains(&(process.pid(), process.start_time()))
+        };
+        let lineage =
+            |process| std::iter::successors(Some(process), |process: &&sysinfo::Process| all.get(&process.parent()?));
         let alive = all.values().filter(|process| process.pid() != own && process.status() != ProcessStatus::Zombie);
         let left: Vec<_> = alive.filter(|process| lineage(*process).take(all.len()).any(is_ours)).collect();
         if left.is_empty() {
@@ -186,6 +189,8 @@ mod system {
 
     pub fn is_parent(pid: u32) -> bool {
         let only = [Pid::from_u32(pid)];
-        System::new().is_ok_and(|mut system| system.refresh_processes_specifics(ProcessesToUpdate::Some(&only), true, ProcessRefreshKind::nothing()) > 0)
+        System::new().is_ok_and(|mut system| {
+            system.refresh_processes_specifics(ProcessesToUpdate::Some(&only), true, ProcessRefreshKind::nothing()) > 0
+        })
     }
 }

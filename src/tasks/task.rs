@@ -134,7 +134,9 @@ impl Task {
             self.id
         );
         ensure!(
-            self.run_id.as_ref().is_none_or(|run| run.chars().all(|letter| letter.is_ascii_alphanumeric()) && !run.is_empty()),
+            self.run_id
+                .as_ref()
+                .is_none_or(|run| run.chars().all(|letter| letter.is_ascii_alphanumeric()) && !run.is_empty()),
             "The run_id of task `{}` is not one that the controller wrote. Remove it",
             self.id
         );

@@ -8,9 +8,10 @@ use agent_client_protocol::{
     v1::{
         ConnectionTo,
         schema::{
-            ContentBlock, HttpHeader, InitializeRequest, McpServer, McpServerHttp, NewSessionRequest, PermissionOptionKind,
-            PromptRequest, RequestPermissionOutcome, RequestPermissionRequest, RequestPermissionResponse,
-            SelectedPermissionOutcome, SessionNotification, SetSessionConfigOptionRequest, StopReason, TextContent,
+            ContentBlock, HttpHeader, InitializeRequest, McpServer, McpServerHttp, NewSessionRequest,
+            PermissionOptionKind, PromptRequest, RequestPermissionOutcome, RequestPermissionRequest,
+            RequestPermissionResponse, SelectedPermissionOutcome, SessionNotification, SetSessionConfigOptionRequest,
+            StopReason, TextContent,
         },
     },
 };
@@ -38,7 +39,8 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
         other => other,
     });
     let words = shlex::split(line).unwrap_or_default();
-    let (program, args) = words.split_first().with_context(|| format!("`{line}` is not a command line. Check its quotes."))?;
+    let (program, args) =
+        words.split_first().with_context(|| format!("`{line}` is not a command line. Check its quotes."))?;
     let mut command = job.command(program)?;
     command.args(args);
     // The protocol cannot confine an agent that does not ask. These are the settings of two that we know.
@@ -65,7 +67,12 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
     verdict.judge(program, report, ended)
 }
 
-async fn converse(job: &Job<'_>, verdict: &Mutex<Verdict>, stdin: ChildStdin, stdout: ChildStdout) -> Result<StopReason, agent_client_protocol::Error> {
+async fn converse(
+    job: &Job<'_>,
+    verdict: &Mutex<Verdict>,
+    stdin: ChildStdin,
+    stdout: ChildStdout,
+) -> Result<StopReason, agent_client_protocol::Error> {
     let servers = PageTools::lent().map(|tools| {
         let headers = vec![HttpHeader::new("Authorization", format!("Bearer {}", tools.token))];
         McpServer::Http(McpServerHttp::new(PageTools::SERVER, tools.url).headers(headers))
@@ -90,7 +97,10 @@ async fn converse(job: &Job<'_>, verdict: &Mutex<Verdict>, stdin: ChildStdin, st
             let opening = NewSessionRequest::new(job.folder).mcp_servers(servers.into_iter().collect());
             let session = agent.send_request(opening).block_task().await?.session_id;
             if let Some(model) = given(&job.task.model) {
-                agent.send_request(SetSessionConfigOptionRequest::new(session.clone(), "model", model)).block_task().await?;
+                agent
+                    .send_request(SetSessionConfigOptionRequest::new(session.clone(), "model", model))
+                    .block_task()
+                    .await?;
             }
             let prompt = vec![ContentBlock::Text(TextContent::new(job.prompt_with_instructions()))];
             Ok(agent.send_request(PromptRequest::new(session, prompt)).block_task().await?.stop_reason)
@@ -109,7 +119,9 @@ fn read_update(job: &Job, update: &Value, verdict: &mut Verdict) {
             verdict.answer.clear();
         }
         "tool_call_update" if update["status"] == "failed" && opencode::is_refusal(&update["content"].to_string()) => {
-            verdict.refused.get_or_insert_with(|| format!("{} {}", text(&update["title"]), text(&update["rawInput"]["filePath"])));
+            verdict
+                .refused
+                .get_or_insert_with(|| format!("{} {}", text(&update["title"]), text(&update["rawInput"]["filePath"])));
         }
         // codex-acp ends a turn normally after a model error, and says so only here.
         "session_info_update" if update["_meta"]["codex"]["threadStatus"]["type"] == "systemError" => {
@@ -138,12 +150,14 @@ fn is_within_bounds(folder: &Path, call: &Value) -> bool {
     let inside = |path: &Value| {
         let path = folder.join(text(path));
         let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok());
-        !path.components().any(|part| part == Component::ParentDir) && existing.is_some_and(|part| files::inside(folder, part).is_some())
+        !path.components().any(|part| part == Component::ParentDir)
+            && existing.is_some_and(|part| files::inside(folder, part).is_some())
     };
     let places = [&call["locations"], &call["content"]].into_iter().filter_map(Value::as_array).flatten();
     let on_files = ["read", "edit", "delete", "move", "search", "think"].contains(&text(&call["kind"]));
     // One word, since the title of a shell command is the model's own text.
     let title = text(&call["title"]);
-    let is_page_tool = title.contains(PageTools::SERVER) && title.chars().all(|letter| letter.is_ascii_alphanumeric() || "_.".contains(letter));
+    let is_page_tool = title.contains(PageTools::SERVER)
+        && title.chars().all(|letter| letter.is_ascii_alphanumeric() || "_.".contains(letter));
     (on_files && places.filter_map(|place| place.get("path")).all(inside)) || is_page_tool
 }

@@ -38,15 +38,16 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
         ));
         // The server that `aiti setup` adds would offer every tool a second time.
         if has_own_aiti_server() {
-        command.args(["-c", "mcp_servers.aiti.enabled=false"]);
-}
+            command.args(["-c", "mcp_servers.aiti.enabled=false"]);
+        }
     }
     job.follow("codex", command, &job.prompt_with_instructions(), report, read_event).await
 }
 
 fn has_own_aiti_server() -> bool {
     let home = env::var_os("CODEX_HOME").map(PathBuf::from).or_else(|| Some(etcetera::home_dir().ok()?.join(".codex")));
-    let config = home.and_then(|home| fs::read_to_string(home.join("config.toml")).ok()?.parse::<toml_edit::DocumentMut>().ok());
+    let config =
+        home.and_then(|home| fs::read_to_string(home.join("config.toml")).ok()?.parse::<toml_edit::DocumentMut>().ok());
     config.is_some_and(|config| config.get("mcp_servers").is_some_and(|servers| servers.get("aiti").is_some()))
 }
 

@@ -9,7 +9,6 @@ mod pi;
 
 use std::{
     env,
-    ffi::OsStr,
     path::{Path, PathBuf},
 };
 
@@ -18,11 +17,7 @@ use serde_json::Value;
 use tokio::process::Command;
 
 use super::{
-    Dispatch, Queue, Report, Task,
-    log::Log,
-    process::Halt,
-    queue::read_bounded,
-    task::given,
+    Dispatch, Queue, Report, Task, log::Log, login_shell::Environment, process::Halt, queue::read_bounded, task::given,
 };
 use crate::{files, limits, text::clip};
 
@@ -59,7 +54,10 @@ impl PageTools {
     const PATIENCE_SECONDS: u32 = 3600;
 
     pub(super) fn lent() -> Option<Self> {
-        Some(Self { url: env::var(Self::URL).ok()?, token: env::var(Self::TOKEN).ok().filter(|token| !token.is_empty())? })
+        Some(Self {
+            url: env::var(Self::URL).ok()?,
+            token: env::var(Self::TOKEN).ok().filter(|token| !token.is_empty())?,
+        })
     }
 }
 
@@ -77,7 +75,10 @@ impl Verdict {
     fn judge(self, agent: &str, report: &mut Report, otherwise: impl std::fmt::Display) -> anyhow::Result<()> {
         report.output = clip(self.answer.trim(), limits::MESSAGE_BYTES);
         if let Some(what) = self.refused {
-            bail!("{agent} was refused a permission: {}\nTasks are confined; {UNCONFINED}=1 in your environment lifts that.", clip(&what, 500));
+            bail!(
+                "{agent} was refused a permission: {}\nTasks are confined; {UNCONFINED}=1 in your environment lifts that.",
+                clip(&what, 500)
+            );
         }
         match self.error {
             Some(error) => bail!("{agent} failed: {error}"),
@@ -96,16 +97,20 @@ fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-pub fn installed(search_path: Option<&OsStr>, folder: &Path) -> Vec<&'static str> {
-    AGENTS.into_iter().filter(|name| which::which_in(name, search_path, folder).is_ok()).collect()
+pub fn installed(environment: &Environment) -> Vec<&'static str> {
+    let search_path = environment.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, value)| value);
+    AGENTS.into_iter().filter(|name| which::which_in(name, search_path, ".").is_ok()).collect()
 }
 
 /// The prompt: the description, then the brief file. The title serves if there is neither.
 pub(super) fn brief(queue: &Queue, task: &Task) -> anyhow::Result<String> {
     let mut parts: Vec<_> = given(&task.description).map(str::to_owned).into_iter().collect();
     if let Some(path) = given(&task.brief_path).map(|path| queue.root().join(path)) {
-        let bytes = read_bounded(&path, limits::MESSAGE_BYTES)?.with_context(|| format!("The brief {} does not exist.", path.display()))?;
-        let brief = String::from_utf8(bytes).ok().with_context(|| format!("The brief {} is not UTF-8. Save it as UTF-8.", path.display()))?;
+        let bytes = read_bounded(&path, limits::MESSAGE_BYTES)?
+            .with_context(|| format!("The brief {} does not exist.", path.display()))?;
+        let brief = String::from_utf8(bytes)
+            .ok()
+            .with_context(|| format!("The brief {} is not UTF-8. Save it as UTF-8.", path.display()))?;
         parts.push(brief.trim_start_matches('\u{feff}').to_owned());
     }
     Ok(if parts.is_empty() && task.command.is_none() { task.title().to_owned() } else { parts.join("\n\n") })
@@ -128,7 +133,10 @@ pub(super) async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()
         "pi" => pi::run(job, report).await,
         "opencode" => opencode::run(job, report).await,
         "exec" => exec::run(job, report).await,
-        other => bail!("There is no runtime `{other}`. Use {} or exec, or the dispatch acp for another agent.", AGENTS.join(", ")),
+        other => bail!(
+            "There is no runtime `{other}`. Use {} or exec, or the dispatch acp for another agent.",
+            AGENTS.join(", ")
+        ),
     }
 }
 
@@ -141,7 +149,8 @@ impl Job<'_> {
 
     /// For an agent that cannot take a system prompt from a file.
     fn prompt_with_instructions(&self) -> String {
-        given(&self.task.system_prompt).map_or_else(|| self.prompt.to_owned(), |system| format!("{system}\n\n{}", self.prompt))
+        given(&self.task.system_prompt)
+            .map_or_else(|| self.prompt.to_owned(), |system| format!("{system}\n\n{}", self.prompt))
     }
 
     /// Runs an agent that takes `--model`, reads its prompt from standard input and prints an event a line.

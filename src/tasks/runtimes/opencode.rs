@@ -27,9 +27,12 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
     if let Some(tools) = PageTools::lent() {
         let headers = json!({ "Authorization": format!("Bearer {{env:{}}}", PageTools::TOKEN) });
         let timeout = PageTools::PATIENCE_SECONDS * 1000;
-        let server = json!({ "type": "remote", "url": tools.url, "oauth": false, "headers": headers, "timeout": timeout });
-        let own = std::env::var("OPENCODE_CONFIG_CONTENT").ok().and_then(|own| serde_json::from_str::<Value>(&own).ok());
-        let mut config = own.filter(|own| own.is_object() && own.get("mcp").is_none_or(Value::is_object)).unwrap_or_default();
+        let server =
+            json!({ "type": "remote", "url": tools.url, "oauth": false, "headers": headers, "timeout": timeout });
+        let own =
+            std::env::var("OPENCODE_CONFIG_CONTENT").ok().and_then(|own| serde_json::from_str::<Value>(&own).ok());
+        let mut config =
+            own.filter(|own| own.is_object() && own.get("mcp").is_none_or(Value::is_object)).unwrap_or_default();
         config["mcp"][PageTools::SERVER] = server;
         command.env("OPENCODE_CONFIG_CONTENT", config.to_string());
     }

@@ -22,7 +22,8 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
         let headers = json!({ "Authorization": format!("Bearer {}", tools.token) });
         json!({ "url": tools.url, "headers": headers, "exposure": "direct", "timeout": PageTools::PATIENCE_SECONDS })
     });
-    let settings = json!({ "refusal": confined().then_some(REFUSAL), "serverName": PageTools::SERVER, "server": server });
+    let settings =
+        json!({ "refusal": confined().then_some(REFUSAL), "serverName": PageTools::SERVER, "server": server });
     job.private_file("pi-settings.json", &settings.to_string())?;
     command.arg("--extension").arg(job.private_file("pi-extension.js", EXTENSION)?);
     job.follow("pi", command, job.prompt, report, read_event).await
@@ -44,11 +45,16 @@ fn read_event(event: &Value, verdict: &mut Verdict, log: &Log) {
         }
         // The last one decides, since pi retries after an error.
         "message_end" if message["role"] == "assistant" => {
-            verdict.answer = message["content"].as_array().into_iter().flatten().map(|part| text(&part["text"])).collect();
+            verdict.answer =
+                message["content"].as_array().into_iter().flatten().map(|part| text(&part["text"])).collect();
             verdict.finished = message["stopReason"] == "stop";
             verdict.error = match text(&message["stopReason"]) {
                 "stop" | "toolUse" => None,
-                other => Some(message["errorMessage"].as_str().map_or_else(|| format!("it stopped for the reason `{other}`"), str::to_owned)),
+                other => Some(
+                    message["errorMessage"]
+                        .as_str()
+                        .map_or_else(|| format!("it stopped for the reason `{other}`"), str::to_owned),
+                ),
             };
         }
         _ => {}

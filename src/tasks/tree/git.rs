@@ -11,7 +11,8 @@ use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
 /// Set when aiti is called from a git hook; they would point git at another tree.
-pub const GIT_LOCATION_VARIABLES: [&str; 5] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
+pub const GIT_LOCATION_VARIABLES: [&str; 5] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Repository {
@@ -23,7 +24,8 @@ pub struct Repository {
 
 impl Repository {
     pub fn around(folder: &Path) -> Option<Self> {
-        let answer = Git::at(folder).args(["rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir"]).text().ok()?;
+        let answer =
+            Git::at(folder).args(["rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir"]).text().ok()?;
         let mut paths = answer.lines().map(|line| dunce::canonicalize(folder.join(line)).ok());
         Some(Self { top: paths.next()??, index: paths.next()??.join("index"), private: paths.next()??.join("aiti") })
     }
@@ -43,7 +45,13 @@ impl Git {
         for name in GIT_LOCATION_VARIABLES {
             command.env_remove(name);
         }
-        for setting in ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.splitIndex=false", "core.safecrlf=false", "core.quotePath=false"] {
+        for setting in [
+            "core.hooksPath=/dev/null",
+            "core.fsmonitor=false",
+            "core.splitIndex=false",
+            "core.safecrlf=false",
+            "core.quotePath=false",
+        ] {
             command.args(["-c", setting]);
         }
         // Ctrl-C is for the controller, which still has to record what the task did.

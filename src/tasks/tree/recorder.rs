@@ -87,7 +87,9 @@ impl Recorder {
 
     /// The tree that results from giving these paths their `old` entries.
     pub fn reverting(&self, changes: &[Change]) -> anyhow::Result<String> {
-        let line = |Change { path, old, .. }: &Change| [format!("{} {}\t", old.mode, old.object).as_bytes(), path, b"\0"].concat();
+        let line = |Change { path, old, .. }: &Change| {
+            [format!("{} {}\t", old.mode, old.object).as_bytes(), path, b"\0"].concat()
+        };
         let lines: Vec<_> = changes.iter().flat_map(line).collect();
         self.git().args(["update-index", "-z", "--index-info"]).input(&lines)?.bytes()?;
         self.tree()
@@ -95,10 +97,14 @@ impl Recorder {
 
     /// Ignored files and folders; a folder ends with a slash.
     pub fn ignored(&self) -> anyhow::Result<Vec<String>> {
-        let listed = self.git().args(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]).bytes()?;
+        let listed = self
+            .git()
+            .args(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])
+            .bytes()?;
         let names: Vec<_> = items(&listed).map(|name| String::from_utf8_lossy(name).into_owned()).collect();
         // A folder that merely holds nothing but ignored files is listed too, right before them.
-        let is_mere_parent = |at: usize| names[at].ends_with('/') && names.get(at + 1).is_some_and(|next| next.starts_with(&names[at]));
+        let is_mere_parent =
+            |at: usize| names[at].ends_with('/') && names.get(at + 1).is_some_and(|next| next.starts_with(&names[at]));
         Ok((0..names.len()).filter(|at| !is_mere_parent(*at)).map(|at| names[at].clone()).collect())
     }
 
@@ -107,10 +113,13 @@ impl Recorder {
     /// A file that only came into view because the task edited `.gitignore` is left out: undo would delete it.
     pub fn record_since(&self, before: &str, ignored: &[String]) -> anyhow::Result<(String, Vec<Change>)> {
         let after = self.record()?;
-        let under = |name: &str, path: &String| name.strip_prefix(path.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+        let under = |name: &str, path: &String| {
+            name.strip_prefix(path.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
         let (foreign, own): (Vec<_>, Vec<_>) = self.changes(before, &after)?.into_iter().partition(|change| {
             let name = change.name();
-            self.exclusions.iter().any(|path| under(&name, path)) || (change.old.is_absent() && ignored.iter().any(|path| under(&name, path)))
+            self.exclusions.iter().any(|path| under(&name, path))
+                || (change.old.is_absent() && ignored.iter().any(|path| under(&name, path)))
         });
         Ok((if foreign.is_empty() { after } else { self.reverting(&foreign)? }, own))
     }
@@ -122,7 +131,9 @@ impl Recorder {
         let answer = self.git().args(["diff-tree", "-r", "-z", "--no-renames", old, new]).bytes()?;
         let parse = |pair: &[&[u8]]| {
             let facts: Vec<_> = str::from_utf8(pair[0]).ok()?.strip_prefix(':')?.split(' ').collect();
-            let entry = |side: usize| Some(Entry { mode: facts.get(side)?.to_string(), object: facts.get(side + 2)?.to_string() });
+            let entry = |side: usize| {
+                Some(Entry { mode: facts.get(side)?.to_string(), object: facts.get(side + 2)?.to_string() })
+            };
             Some(Change { path: pair.get(1)?.to_vec(), old: entry(0)?, new: entry(1)? })
         };
         let changes: Option<_> = items(&answer).collect::<Vec<_>>().chunks(2).map(parse).collect();

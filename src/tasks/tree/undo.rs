@@ -18,13 +18,19 @@ const SUBMODULE: &str = "160000";
 
 fn trees(report: &Report) -> Option<&[String; 2]> {
     // They become arguments of git, and a result is only a file in the project.
-    report.metadata.trees.as_ref().filter(|trees| trees.iter().all(|tree| tree.bytes().all(|byte| byte.is_ascii_hexdigit())))
+    report
+        .metadata
+        .trees
+        .as_ref()
+        .filter(|trees| trees.iter().all(|tree| tree.bytes().all(|byte| byte.is_ascii_hexdigit())))
 }
 
 impl Queue {
     /// Empty if the task changed nothing, or ran outside a repository.
     pub fn diff(&self, report: &Report) -> anyhow::Result<String> {
-        let (Some([before, after]), Some(repository)) = (trees(report).filter(|[before, after]| before != after), self.repository()) else {
+        let (Some([before, after]), Some(repository)) =
+            (trees(report).filter(|[before, after]| before != after), self.repository())
+        else {
             return Ok(String::new());
         };
         let patch = repository.recorded().args(["diff-tree", "-r", "-p", "--find-renames", before, after]).bytes();
@@ -35,9 +41,12 @@ impl Queue {
     pub fn undo(&self, id: &str, even_if_late: bool) -> anyhow::Result<Vec<String>> {
         let task = self.task(id)?;
         ensure!(task.status.is_over(), "Task `{id}` has not ended. Cancel it first.");
-        let report = self.report(id)?.with_context(|| format!("Task `{id}` has no result, so there is nothing to undo."))?;
+        let report =
+            self.report(id)?.with_context(|| format!("Task `{id}` has no result, so there is nothing to undo."))?;
         if let Some(branch) = &report.branch {
-            bail!("Task `{id}` left your working tree alone. Its work is on the branch {branch}; delete that to drop it.");
+            bail!(
+                "Task `{id}` left your working tree alone. Its work is on the branch {branch}; delete that to drop it."
+            );
         }
         let worktree = report.worktree.as_deref().map(Path::new);
         let repository = worktree.map_or_else(|| self.repository().cloned(), Repository::around);
@@ -45,7 +54,8 @@ impl Queue {
             bail!("No files were recorded for task `{id}`: it never started, or it ran outside a git repository.");
         };
         ensure!(!report.files_changed.is_empty(), "Task `{id}` changed no files, so there is nothing to undo.");
-        let _tree = Lock::if_free(&self.tree_lock_path(worktree)?)?.context("A task is running in this working tree. Undo when it has ended.")?;
+        let _tree = Lock::if_free(&self.tree_lock_path(worktree)?)?
+            .context("A task is running in this working tree. Undo when it has ended.")?;
         ensure!(report.metadata.undone_at.is_none(), "Task `{id}` was undone already.");
         ensure!(
             even_if_late || !report.metadata.recorded_late,
@@ -66,7 +76,8 @@ impl Queue {
 fn revert(recorder: &Recorder, before: &str, after: &str) -> anyhow::Result<Vec<String>> {
     recorder.start_from(after)?;
     let now = recorder.record()?;
-    let since: HashMap<_, _> = recorder.changes(after, &now)?.into_iter().map(|change| (change.path, change.new)).collect();
+    let since: HashMap<_, _> =
+        recorder.changes(after, &now)?.into_iter().map(|change| (change.path, change.new)).collect();
     let top = &recorder.repository.top;
     let (mut steps, mut conflicts) = (Vec::new(), Vec::new());
     for change in recorder.changes(before, after)? {
@@ -75,7 +86,8 @@ fn revert(recorder: &Recorder, before: &str, after: &str) -> anyhow::Result<Vec<
             continue;
         }
         // Git does not see an ignored file, and would overwrite it.
-        let unseen = current.is_absent() && top.join(change.name()).symlink_metadata().is_ok_and(|facts| !facts.is_dir());
+        let unseen =
+            current.is_absent() && top.join(change.name()).symlink_metadata().is_ok_and(|facts| !facts.is_dir());
         match without(recorder, &change, &current)?.filter(|_| !unseen) {
             Some(target) => steps.push(Change { path: change.path, old: target, new: current }),
             None => conflicts.push(change.name()),
@@ -91,7 +103,10 @@ fn revert(recorder: &Recorder, before: &str, after: &str) -> anyhow::Result<Vec<
             return Ok(steps.iter().map(Change::name).collect());
         }
     }
-    bail!("its lines have been changed since in {}. Nothing was touched; revert by hand from `aiti task show`.", conflicts.join(", "))
+    bail!(
+        "its lines have been changed since in {}. Nothing was touched; revert by hand from `aiti task show`.",
+        conflicts.join(", ")
+    )
 }
 
 /// The entry as it would be without the change; `None` if a later edit is in the way.

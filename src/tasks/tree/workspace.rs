@@ -65,7 +65,8 @@ impl Workspace {
             None => (queue.root().to_owned(), queue.repository().cloned(), None),
             Some(path) if path.exists() => (path.clone(), Repository::around(&path), None),
             Some(path) => {
-                let main = queue.repository().context("A task needs a git repository to have a worktree of its own.")?;
+                let main =
+                    queue.repository().context("A task needs a git repository to have a worktree of its own.")?;
                 let created = Worktree::create(main, &path, task)?;
                 let folder = path.join(queue.root().strip_prefix(&main.top)?).components().collect();
                 (folder, Repository::around(&path), Some(created))
@@ -79,7 +80,8 @@ impl Workspace {
             fs::write(run_folder.join("start.json"), serde_json::to_vec(&start)?)?;
             anyhow::Ok(Recording { recorder, start, run_folder })
         };
-        let recording = repository.map(begin).transpose().context("Cannot record the working tree, so the task was not started")?;
+        let recording =
+            repository.map(begin).transpose().context("Cannot record the working tree, so the task was not started")?;
         Ok(Self { folder, recording })
     }
 
@@ -89,9 +91,13 @@ impl Workspace {
         let resume = || {
             let start: Start = serde_json::from_slice(&fs::read(run_folder.join("start.json")).ok()?).ok()?;
             // A new index, since the dead controller's git may have left the old one locked.
-            let recorder = Recorder::new(start.repository.clone(), run_folder.join(secret::id()), queue.folder()).ok()?;
+            let recorder =
+                Recorder::new(start.repository.clone(), run_folder.join(secret::id()), queue.folder()).ok()?;
             recorder.start_from(&start.tree).ok()?;
-            Some(Self { folder: start.repository.top.clone(), recording: Some(Recording { recorder, start, run_folder: run_folder.clone() }) })
+            Some(Self {
+                folder: start.repository.top.clone(),
+                recording: Some(Recording { recorder, start, run_folder: run_folder.clone() }),
+            })
         };
         let workspace = resume();
         if workspace.is_none() {
@@ -116,7 +122,10 @@ impl Workspace {
             Some(Ok(branch)) => report.branch = branch,
             Some(Err(error)) => {
                 report.worktree = path();
-                report.metadata.warnings.push(format!("The worktree {} was left in place: {error:#}", self.folder.display()));
+                report
+                    .metadata
+                    .warnings
+                    .push(format!("The worktree {} was left in place: {error:#}", self.folder.display()));
             }
         }
         let _ = fs::remove_dir_all(run_folder);

@@ -39,7 +39,8 @@ impl Worktree {
             (add.args([path]).args([&branch]), None)
         } else {
             let head = git().args(["rev-parse", "--verify", "HEAD"]).text().ok();
-            let head = head.context("A worktree starts from the last commit, and this repository has none. Commit first.")?;
+            let head =
+                head.context("A worktree starts from the last commit, and this repository has none. Commit first.")?;
             (add.args(["-b", &branch]).args([path]).args([&head]), Some(head))
         };
         add.bytes().context("Cannot create the task's worktree")?;
@@ -49,14 +50,18 @@ impl Worktree {
     /// Commits here because a confined agent cannot. Returns the branch, unless it was new and got no work.
     pub fn keep_and_remove(self, task: &Task) -> anyhow::Result<Option<String>> {
         let git = || Git::at(&self.path);
-        let on_branch = git().args(["symbolic-ref", "HEAD"]).text().is_ok_and(|head| head == format!("refs/heads/{}", self.branch));
+        let on_branch =
+            git().args(["symbolic-ref", "HEAD"]).text().is_ok_and(|head| head == format!("refs/heads/{}", self.branch));
         ensure!(on_branch && self.path.join(".git").is_file(), "it is no longer on the branch {}", self.branch);
         git().args(["add", "--all"]).bytes()?;
         if !git().args(["diff", "--cached", "--quiet"]).output()?.status.success() {
             let known = git().args(["config", "user.email"]).text().is_ok();
             let identity = if known { &[][..] } else { &["-c", "user.name=aiti", "-c", "user.email=aiti@localhost"] };
             let message = format!("{}\n\nTask: {}", task.title(), task.id);
-            git().args(identity).args(["-c", "maintenance.auto=false", "commit", "--quiet", "--no-gpg-sign", "-m", &message]).bytes()?;
+            git()
+                .args(identity)
+                .args(["-c", "maintenance.auto=false", "commit", "--quiet", "--no-gpg-sign", "-m", &message])
+                .bytes()?;
         }
         let unused = self.new_at == Some(git().args(["rev-parse", "HEAD"]).text()?);
         let _lock = one_at_a_time(&self.main)?;
