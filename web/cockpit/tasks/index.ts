@@ -1,0 +1,2 @@
+export { TaskPanel } from "./panel.tsx";
+export { RunAsTask } from "./run-as-task.tsx";
