@@ -115,7 +115,7 @@ export function nameOf(element: Element, role = roleOf(element), labels = native
     const hint = element.getAttribute(attribute);
     if (hint) return squeeze(hint);
   }
-  return byContent ? squeeze(textIn(element, { owner: element, generated: true })) : "";
+  return byContent && !isTag(element, "input") ? squeeze(textIn(element, { owner: element, generated: true })) : "";
 }
 
 /** Also true of a password that the page's "show" button has turned into plain text. */

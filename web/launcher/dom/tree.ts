@@ -121,7 +121,9 @@ export function elementAt(x: number, y: number, ignored?: Element): Element | nu
     const root = innerRoot(found);
     if (!root?.firstElementChild) break;
     const point = pointIn(root.firstElementChild, { x, y });
-    const inner = root.elementFromPoint(point.x, point.y);
+    let inner: Element | null = root.elementFromPoint(point.x, point.y);
+    // Slotted text is reported as its host, though its events pass through the elements around the slot.
+    if (inner === found) inner = root.elementsFromPoint(point.x, point.y).find((each) => each !== found) ?? null;
     if (inner?.getRootNode() !== root) break;
     found = inner;
   }

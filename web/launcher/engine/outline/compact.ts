@@ -55,12 +55,13 @@ function liftText(line: Line): void {
   if (text.text !== line.name) line.text = text.text;
 }
 
-/** Returns false if the line has nothing to say. */
-export function compact(line: Line): boolean {
+/** Returns what stands for the line: itself, its only child, or nothing. */
+export function compact(line: Line): Line | undefined {
   if (line.role === "row") joinCells(line);
   if (line.children.length) liftText(line);
-  const hasContent = line.hasRef || line.name || line.text || line.children.length;
-  return !!hasContent || CELLS.has(line.role) || MEANINGFUL_WHEN_EMPTY.has(line.role);
+  if (line.hasRef || line.name || line.text) return line;
+  if (line.role === "listitem" && !line.states && line.children.length === 1) return line.children[0];
+  return line.children.length || CELLS.has(line.role) || MEANINGFUL_WHEN_EMPTY.has(line.role) ? line : undefined;
 }
 
 /** Cuts a long text at spaces, and returns the lines that continue it. */

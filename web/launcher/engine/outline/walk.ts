@@ -174,7 +174,8 @@ class Walk {
     if (!level.owns) return;
     const { line } = level.sink;
     if (level.summarised) keepOnlyControls(line);
-    if (compact(line)) outer.sink.line.children.push(line);
+    const kept = compact(line);
+    if (kept) outer.sink.line.children.push(kept);
   }
 }
 
