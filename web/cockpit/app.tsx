@@ -10,10 +10,11 @@ import { NoBridge, SignedOut } from "./setup/gate.tsx";
 import { Settings } from "./setup/settings.tsx";
 import { token } from "./state/api.ts";
 import { framed, tellLauncher } from "./state/launcher.ts";
-import { connection, rosterKnown } from "./state/live.ts";
+import { connection, page, rosterKnown } from "./state/live.ts";
 import { picking } from "./state/pending.ts";
 import { phase } from "./state/sign-in.ts";
 import { showView, view } from "./state/view.ts";
+import { TaskPanel } from "./tasks/index.ts";
 import { IconButton } from "./ui/icon.tsx";
 import { isComposing } from "./ui/keys.ts";
 
@@ -67,6 +68,7 @@ export function App() {
         {view.value === "chat" && <Conversation />}
         {view.value === "search" && <Search />}
         {view.value === "settings" && <Settings />}
+        {view.value === "chat" && <TaskPanel page={page.value} />}
         <Cards />
         {view.value === "chat" && <Composer />}
       </main>

@@ -1,10 +1,11 @@
 import { useLayoutEffect } from "preact/hooks";
 import { t } from "../i18n.ts";
-import { draft, edit, field } from "../state/draft.ts";
+import { clearDraft, draft, edit, field, mentioned, restartNumbers } from "../state/draft.ts";
 import { framed } from "../state/launcher.ts";
 import { chosenPageId, isBound, page, pages } from "../state/live.ts";
 import { send } from "../state/outbox.ts";
 import { picking, togglePicker } from "../state/pending.ts";
+import { RunAsTask } from "../tasks/index.ts";
 import { Icon } from "../ui/icon.tsx";
 import { onEnter } from "../ui/keys.ts";
 import { PendingArea } from "./pending-area.tsx";
@@ -31,6 +32,12 @@ function PageChoice() {
 /** The launcher decides whether its frame has the focus; this only says where in the frame it goes. */
 function focusField(): void {
   if (document.activeElement === document.body && (!framed || document.hasFocus())) field.current?.focus();
+}
+
+function startAfresh(): void {
+  clearDraft();
+  restartNumbers();
+  field.current?.focus();
 }
 
 export function Composer() {
@@ -75,6 +82,7 @@ export function Composer() {
           </button>
           <PageChoice />
           <span class="spacer" />
+          {page.value && <RunAsTask page={page.value} text={text} attachments={mentioned()} onStarted={startAfresh} />}
           <button type="button" class="button primary" disabled={!text.trim()} onClick={submit}>
             {t("Send")}
             <Icon name="send" />

@@ -35,6 +35,9 @@ export const canonical = (tag: string) =>
 export const mentions = (text: string, tag: string) =>
   (text.match(TAG) ?? []).some((found) => canonical(found) === canonical(tag));
 
+/** The attachments that go with the text. */
+export const mentioned = () => draft.value.attachments.filter(({ tag }) => mentions(draft.value.text, tag));
+
 const familyOf = (content: Attached) => Object.keys(content)[0] as Family;
 
 function identity(content: Attached): string {

@@ -5,7 +5,7 @@ import type { Attachment, Message } from "../../protocol/index.ts";
 import { t } from "../i18n.ts";
 import { api, problem, report } from "./api.ts";
 import { showSent } from "./conversation.ts";
-import { clearDraft, draft, edit, mentions, restartNumbers } from "./draft.ts";
+import { clearDraft, draft, edit, mentioned, restartNumbers } from "./draft.ts";
 import { parentOrigin } from "./launcher.ts";
 import { pageId } from "./live.ts";
 import { mapped } from "./pending.ts";
@@ -59,7 +59,7 @@ export async function flushOutbox(): Promise<void> {
 }
 
 export function send(): void {
-  const { text, attachments } = draft.value;
+  const { text } = draft.value;
   const to = recipient.value;
   if (!text.trim()) return;
   if (!to && addressable.value.length) {
@@ -68,11 +68,10 @@ export function send(): void {
   }
   const id =
     failed?.text === text && failed.to === to ? failed.id : crypto.getRandomValues(new Uint32Array(4)).join("-");
-  const used = attachments.filter(({ tag }) => mentions(text, tag));
   failed = undefined;
   batch(() => {
     problem.value = null;
-    outbox.value = [...outbox.value, { id, text, to, payload: { pageId: pageId.value }, attachments: used }];
+    outbox.value = [...outbox.value, { id, text, to, payload: { pageId: pageId.value }, attachments: mentioned() }];
     clearDraft();
   });
   flushOutbox();
