@@ -71,8 +71,8 @@ function repair({ clone, nodeMap, element }: CaptureContext) {
       const inset = Number.parseFloat(getComputedStyle(element).paddingTop) + element.clientTop;
       if (!isOutOfPlace(original)) copy.style.marginTop = `${original.getBoundingClientRect().top + scrollY - inset}px`;
     } else if (whole && copy.style.marginTop === "0px" && !isOutOfPlace(original)) {
- copy.style.marginTop = style.marginTop;
-}
+      copy.style.marginTop = style.marginTop;
+    }
     if (original.localName === "iframe" && style.display === "inline") copy.style.display = "inline-block";
     // The copy of a scrolled box would grow to its content.
     if (original.scrollTop > 0) Object.assign(copy.style, { height: style.height, overflow: "hidden" });

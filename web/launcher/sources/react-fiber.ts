@@ -51,7 +51,12 @@ export function layersOf(fiber: Fiber | null): Component[] {
 }
 
 export function nameOf(fiber: Fiber | null): string | undefined {
-  return fiber?.name ?? layersOf(fiber).map((type) => type.displayName || type.name).find(Boolean);
+  return (
+    fiber?.name ??
+    layersOf(fiber)
+      .map((type) => type.displayName || type.name)
+      .find(Boolean)
+  );
 }
 
 /** The frames from the JSX up to the component that rendered it. The first of a stack is React's own. */

@@ -3,7 +3,18 @@
 import type { Source } from "../../protocol/index.ts";
 import type { Modules } from "./modules.ts";
 import { certainLine, type Framework, isLibrary, lineAt, linesOpening } from "./origin.ts";
-import { currentJsx, type Fiber, fiberOf, framesOf, jsxIn, layersOf, nameOf, ownerOf, relativeWithStack, tagOf } from "./react-fiber.ts";
+import {
+  currentJsx,
+  type Fiber,
+  fiberOf,
+  framesOf,
+  jsxIn,
+  layersOf,
+  nameOf,
+  ownerOf,
+  relativeWithStack,
+  tagOf,
+} from "./react-fiber.ts";
 import type { Frame } from "./stack.ts";
 
 /** JSX that follows one of these is an expression of its own, and not the child of another tag. */
@@ -43,7 +54,9 @@ async function outermostLine(fiber: Fiber, text: string, first: number | undefin
   const innerLine = inner.line;
   const enclosing = lines.findLast((line) => line <= innerLine);
   const between = enclosing ? rows.slice(enclosing, innerLine) : [];
-  return enclosing && between.every((row) => !/^\s*<\//.test(row) || row.search(/\S/) > indent(enclosing)) ? enclosing : undefined;
+  return enclosing && between.every((row) => !/^\s*<\//.test(row) || row.search(/\S/) > indent(enclosing))
+    ? enclosing
+    : undefined;
 }
 
 /** Some versions of Vite's React plugin count the lines of their own preamble, which the source map undoes. */
