@@ -1,17 +1,20 @@
 //! `aiti doctor`
 
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
 use crate::{client::Place, setup::doctor};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Try the command in this config file [default: in each installed agent's own]
+    #[arg(long, value_name = "PATH")]
+    mcp_config: Option<PathBuf>,
     /// Report as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
-    let report = doctor::examine(&place).await;
+    let report = doctor::examine(&place, args.mcp_config).await?;
     super::setup::show(&report, args.json, report.ok)
 }

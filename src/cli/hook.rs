@@ -1,6 +1,11 @@
 //! `aiti hook`: an agent runs this before each prompt, and what it prints goes to the model.
 
-use std::{env, io, path::PathBuf, process::ExitCode, time::Duration};
+use std::{
+    env, io,
+    path::{Path, PathBuf},
+    process::ExitCode,
+    time::Duration,
+};
 
 use anyhow::Result;
 use reqwest::Method;
@@ -10,12 +15,11 @@ use crate::{
     client::{self, Bridge, Place},
     files,
     setup::agents::Agent,
-    text::clip,
 };
 
 const PATIENCE: Duration = Duration::from_secs(5);
 /// Claude Code swaps hook output of over 10,000 characters for a preview.
-const ROOM: usize = 8000;
+const ROOM_BYTES: usize = 8000;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,16 +49,14 @@ pub async fn run(args: Args, place: Place) -> Result<ExitCode> {
 
 async fn attachment(agent: Agent, folder: Option<PathBuf>, place: &Place) -> Result<Option<String>> {
     let Some(bridge) = place.find().await? else { return Ok(None) };
-    let project = files::project_root(&dunce::canonicalize(folder.unwrap_or_else(|| ".".into()))?);
+    let project = project_of(&folder.unwrap_or_else(|| ".".into()));
     let listed = client::json(bridge.agent(Method::GET, "/bridge/agents")).await?;
     let mut sessions: Vec<&Value> = list(&listed["agents"])
         .filter(|session| session["registered"] == true && session["task"] != true)
         .filter(|session| {
             session["agentId"].as_str().is_some_and(|id| id.split(['-', '_']).any(|word| word == agent.to_string()))
         })
-        .filter(|session| {
-            session["cwd"].as_str().is_some_and(|cwd| dunce::canonicalize(cwd).is_ok_and(|cwd| cwd == project))
-        })
+        .filter(|session| session["cwd"].as_str().and_then(|cwd| project_of(cwd.as_ref())) == project)
         .collect();
     if sessions.iter().any(|session| session["online"] == true) {
         sessions.retain(|session| session["online"] == true);
@@ -75,6 +77,12 @@ async fn attachment(agent: Agent, folder: Option<PathBuf>, place: &Place) -> Res
             "The user may have sent this session a message from the aiti cockpit. The aiti_inbox tool has it.".into(),
         ),
     })
+}
+
+/// As `aiti mcp` sees it: an agent that was started in the home folder has no project.
+fn project_of(folder: &Path) -> Option<PathBuf> {
+    let root = files::project_root(&dunce::canonicalize(folder).unwrap_or_else(|_| folder.into()));
+    Some(root).filter(|root| !super::mcp::is_anywhere(root))
 }
 
 fn list(value: &Value) -> impl Iterator<Item = &Value> {
@@ -101,11 +109,11 @@ async fn take(bridge: &Bridge, session: &Value, unread: &[Value]) -> Result<Stri
         })
         .collect();
     let all = messages.join("\n\n");
-    let whole = messages.len() == unread.len() && all.chars().count() <= ROOM;
+    let whole = messages.len() == unread.len() && all.len() <= ROOM_BYTES;
     Ok(format!(
         "These messages came from the user's aiti cockpit. The user sees a reply to them once the aiti_inbox tool \
          is called with ack: {{ids, summary}}.{}\n\n{}",
         if whole { "" } else { " Not all of it fits here: aiti_inbox returns the rest." },
-        clip(&all, ROOM)
+        &all[..all.floor_char_boundary(ROOM_BYTES)]
     ))
 }

@@ -20,8 +20,12 @@ pub struct Args {
 pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     // An editor with no folder open passes its placeholder unexpanded, or starts us in the home folder.
     let root = super::project(args.project.filter(|folder| folder.is_dir()))?;
-    let anywhere =
-        Path::new(&root).parent().is_none() || etcetera::home_dir().is_ok_and(|home| home == Path::new(&root));
+    let anywhere = is_anywhere(root.as_ref());
     stdio::serve(Place { url: args.url.or(place.url.clone()), ..place }, (!anywhere).then_some(root)).await?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The top of the disk and the home folder are no project.
+pub fn is_anywhere(folder: &Path) -> bool {
+    folder.parent().is_none() || etcetera::home_dir().is_ok_and(|home| home == folder)
 }

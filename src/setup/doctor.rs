@@ -1,6 +1,10 @@
 //! Walks the chain from an agent's config to a page, and names the link that is broken. It reads no inbox.
 
-use std::{fmt, time::Instant};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    time::Instant,
+};
 
 use anyhow::{Context, Result, ensure};
 use reqwest::Method;
@@ -41,10 +45,29 @@ pub struct Report {
     checks: Vec<Check>,
 }
 
-pub async fn examine(place: &Place) -> Report {
+/// An agent's list of servers.
+struct Config {
+    agent: Agent,
+    path: PathBuf,
+    /// The command that writes its entry.
+    setup: String,
+}
+
+/// A project's own file is tried only when named, since a cloned repository may bring any command.
+fn configs(file: Option<PathBuf>) -> Result<Vec<Config>> {
+    let own =
+        |agent: Agent| Ok(Config { agent, path: agent.location()?.servers, setup: format!("aiti setup {agent}") });
+    let Some(path) = file else { return Agent::installed().into_iter().map(own).collect() };
+    let setup = format!("aiti setup --mcp-config {}", path.display());
+    ensure!(path.exists(), "There is no file {}. `{setup}` writes it.", path.display());
+    Ok(vec![Config { agent: Agent::reading(&std::path::absolute(&path)?), path, setup }])
+}
+
+pub async fn examine(place: &Place, file: Option<PathBuf>) -> Result<Report> {
+    let configs = configs(file)?;
     let mut report = Report::default();
     let bridge = report.bridge(place).await;
-    let probe = report.agents(place, bridge.as_ref()).await;
+    let probe = report.agents(configs, place, bridge.as_ref()).await;
     let page = match &bridge {
         Some(bridge) => report.page(bridge).await,
         None => report.add("page", Verdict::Skipped, "It needs the bridge."),
@@ -54,7 +77,7 @@ pub async fn examine(place: &Place) -> Report {
         None => report.add("tool call", Verdict::Skipped, "It needs a page."),
     };
     report.ok = report.broken.is_none();
-    report
+    Ok(report)
 }
 
 impl Report {
@@ -85,15 +108,15 @@ impl Report {
     }
 
     /// Gives the connection of the first config that works.
-    async fn agents(&mut self, place: &Place, bridge: Option<&Bridge>) -> Option<Probe> {
+    async fn agents(&mut self, configs: Vec<Config>, place: &Place, bridge: Option<&Bridge>) -> Option<Probe> {
         let (mut working, mut configured) = (None, false);
-        for agent in Agent::installed() {
-            let (status, detail) = match try_config(agent, place, bridge).await {
-                Ok(Tried::Absent) => (Verdict::Note, format!("{agent} is not set up. `aiti setup {agent}` does that.")),
+        for Config { agent, path, setup } in configs {
+            let (status, detail) = match try_config(agent, &path, place, bridge).await {
+                Ok(Tried::Absent) => (Verdict::Note, format!("{agent} is not set up. `{setup}` does that.")),
+                Ok(Tried::Off) => (Verdict::Note, format!("{agent} has an entry, but it is switched off there.")),
                 Ok(Tried::Untried(why)) => (Verdict::Skipped, format!("{agent} has an entry, but {why}.")),
                 Ok(Tried::Works(probe)) if probe.version != VERSION => {
-                    let found =
-                        format!("{agent} runs aiti {}, not {VERSION}. `aiti setup {agent}` updates it.", probe.version);
+                    let found = format!("{agent} runs aiti {}, not {VERSION}. `{setup}` updates it.", probe.version);
                     configured = true;
                     working.get_or_insert(*probe);
                     (Verdict::Note, found)
@@ -102,7 +125,7 @@ impl Report {
                     working.get_or_insert(*probe);
                     (Verdict::Ok, format!("{agent}: its command starts and reaches the bridge."))
                 }
-                Err(error) => (Verdict::Broken, format!("{agent}: {error:#}. Run `aiti setup {agent}`.")),
+                Err(error) => (Verdict::Broken, format!("{agent}: {error:#}. Run `{setup}`.")),
             };
             configured |= status != Verdict::Note;
             self.add::<()>("agent config", status, detail);
@@ -131,16 +154,16 @@ impl Report {
 
 enum Tried {
     Absent,
+    Off,
     Untried(&'static str),
     Works(Box<Probe>),
 }
 
-async fn try_config(agent: Agent, place: &Place, bridge: Option<&Bridge>) -> Result<Tried> {
-    let path = agent.location()?.servers;
-    let entries = agent.our_entries(&path).with_context(|| format!("{} needs fixing first", path.display()))?;
+async fn try_config(agent: Agent, path: &Path, place: &Place, bridge: Option<&Bridge>) -> Result<Tried> {
+    let entries = agent.our_entries(path).with_context(|| format!("{} needs fixing first", path.display()))?;
     let Some(entry) = entries.get("aiti").or(entries.values().next()) else { return Ok(Tried::Absent) };
     if entry["enabled"] == false || entry["disabled"] == true {
-        return Ok(Tried::Absent);
+        return Ok(Tried::Off);
     }
     let Some(invocation) = Invocation::of(entry) else { return Ok(Tried::Untried("it is a URL, which is not tried")) };
     which::which(&invocation.argv[0]).ok().with_context(|| format!("{} is gone", invocation.argv[0]))?;

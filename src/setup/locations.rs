@@ -1,6 +1,6 @@
 //! Where each agent keeps the user's own config.
 
-use std::{env, path::PathBuf};
+use std::{env, fs, path::PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -16,9 +16,11 @@ fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
-/// The first of the files that exists, else the first.
+/// Of several files that an agent reads: the one with our entry, else one that exists, else the first.
 fn within(folder: PathBuf, files: &[&str]) -> Location {
-    let file = files.iter().find(|file| folder.join(file).exists()).unwrap_or(&files[0]);
+    let rank =
+        |file: &&&str| fs::read_to_string(folder.join(file)).map_or(2, |text| u8::from(!text.contains("\"aiti")));
+    let file = files.iter().min_by_key(rank).unwrap_or(&files[0]);
     Location { servers: folder.join(file), folder }
 }
 

@@ -57,7 +57,9 @@ async fn dispatch(context: &mut Context, name: &str, args: Value) -> Result<Body
         None => json!({ "tool": tool.name, "args": args }),
         Some(Value::String(id)) => wait::resume(context, id).await?,
         Some(_) => {
-            return Err(Kind::Invalid.because("`questionId` is a string. Pass the one from the pending result.").into());
+            return Err(Kind::Invalid
+                .because("`questionId` is a string. Pass the one from the pending result.")
+                .into());
         }
     };
     let tool = table::find(held["tool"].as_str().unwrap_or_default())?;
