@@ -22,8 +22,9 @@ pub struct Args {
 
 pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     let text = if args.arguments == "-" { std::io::read_to_string(std::io::stdin())? } else { args.arguments };
-    let arguments: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .context(r#"The arguments are not JSON. Quote them for your shell, like '{"query":"total"}'"#)?;
+    let arguments: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).context(
+        r#"The arguments are not JSON of at most 128 levels. Quote them for your shell, like '{"query":"total"}'"#,
+    )?;
     let (bridge, project) = (place.join_or_start().await?, super::project(None)?);
     let body = json!({ "agentKey": slot_key("shell", Some(&project), 1), "cwd": project, "tool": args.tool, "args": arguments });
     let answer = client::json(bridge.agent(Method::POST, "/bridge/agent/tools/call").json(&body)).await?;

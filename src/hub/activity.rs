@@ -42,8 +42,8 @@ impl Hub {
         Ok(())
     }
 
-    /// Returns once everything accepted so far is on disk.
-    pub async fn flush(self: &Arc<Self>) -> Fallible<()> {
-        self.serially(|hub, db| hub.save_activity(db)).await
+    /// Returns once everything accepted so far is on disk. A full disk costs the log of tool calls, and no more.
+    pub async fn flush(self: &Arc<Self>) {
+        self.serially(|hub, db| hub.save_activity(db)).await.unwrap_or_else(|fault| tracing::warn!("{fault}"));
     }
 }

@@ -10,10 +10,10 @@ use axum::{
 };
 use url::{Host, Url};
 
-use super::{App, json::too_large, routes::Access};
+use super::{App, routes::Access};
 use crate::{
     fault::{Fallible, Kind},
-    limits, net,
+    net,
 };
 
 const FORWARDING: [&str; 6] =
@@ -98,8 +98,7 @@ fn check(app: &App, peer: SocketAddr, request: &mut Request) -> Fallible<()> {
         }
         request.extensions_mut().insert(caller);
     }
-    let length = header(request.headers(), "content-length").and_then(|length| length.parse::<usize>().ok());
-    if length > Some(limits::BODY_BYTES) { Err(too_large()) } else { Ok(()) }
+    Ok(())
 }
 
 /// A name that someone else controls may resolve to this machine, so only known names pass.

@@ -69,7 +69,7 @@ pub async fn messages(
     let key = wanted.agent(&app, &caller)?.agent_key;
     let (since, before, limit) =
         (stored_time(wanted.since)?, stored_time(wanted.before)?, wanted.limit.unwrap_or(50).min(200));
-    app.hub.flush().await?;
+    app.hub.flush().await;
     let read = app.hub.store.run(move |db| {
         let messages = history::of_agent(db, &key, since.as_deref(), before.as_deref(), limit)?;
         Ok(json!({ "total": history::total(db, &key)?, "agentKey": key, "since": since, "messages": messages }))
@@ -80,7 +80,7 @@ pub async fn messages(
 pub async fn history(State(app): State<App>, Params(wanted): Params<Wanted>) -> Answered {
     let Wanted { q, agent, tools, after, before, limit } = wanted;
     let (before, limit, store) = (before.unwrap_or(i64::MAX), limit.unwrap_or(50).min(1000), &app.hub.store);
-    app.hub.flush().await?;
+    app.hub.flush().await;
     let (messages, more) = if q.is_none() && agent.is_none() && tools.is_none() && after.is_none() {
         store.run(move |db| history::conversation(db, before, limit)).await?
     } else {

@@ -1,19 +1,26 @@
 //! JSON in and out. Every failure leaves as `{ok: false, error}`.
 
+use std::time::Duration;
+
 use axum::{
     Json,
-    body::Bytes,
+    body::{Body, HttpBody},
     extract::{FromRequest, FromRequestParts, Query, Request},
     http::{StatusCode, request::Parts},
     response::{IntoResponse, Response},
 };
+use futures_util::StreamExt;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use tokio::time::timeout;
 
 use crate::{
     fault::{Fallible, Fault, Kind},
+    limits,
     text::clip,
 };
+
+const DISCARD_TIME: Duration = Duration::from_secs(30);
 
 pub type Answered = Fallible<Json<Value>>;
 
@@ -30,7 +37,7 @@ pub fn done() -> Answered {
     ok(Value::Null)
 }
 
-pub fn too_large() -> Fault {
+fn too_large() -> Fault {
     Kind::TooLarge.because("A request may have at most 16 MiB. Send less at a time.")
 }
 
@@ -49,23 +56,37 @@ impl IntoResponse for Fault {
     }
 }
 
+/// Through `Value`, so that the nesting limit holds for fields that nobody reads too.
+pub fn parse(bytes: &[u8]) -> Fallible<Value> {
+    if bytes.len() > limits::BODY_BYTES {
+        return Err(too_large());
+    }
+    serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).map_err(|error| {
+        Kind::Invalid.because(format!("The request is not JSON of at most 128 levels: {error}. Correct it."))
+    })
+}
+
+async fn read(body: Body) -> Fallible<Vec<u8>> {
+    let announced = body.size_hint().lower() as usize;
+    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
+    while announced.max(bytes.len()) <= limits::BODY_BYTES {
+        let Some(chunk) = chunks.next().await else { return Ok(bytes) };
+        bytes.extend_from_slice(&chunk.map_err(|_| Kind::Invalid.because("The body broke off. Send it again."))?);
+    }
+    // Closing on a client that is still sending would reset the connection, and lose the refusal.
+    tokio::spawn(timeout(DISCARD_TIME, chunks.count()));
+    Err(too_large())
+}
+
 /// A JSON body. An empty one counts as `{}`.
 pub struct Input<T>(pub T);
 
 impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Input<T> {
     type Rejection = Fault;
 
-    async fn from_request(request: Request, state: &S) -> Fallible<Self> {
-        let bytes = Bytes::from_request(request, state).await.map_err(|rejection| match rejection.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => too_large(),
-            _ => Kind::Invalid.because("The body broke off. Send the request again."),
-        })?;
-        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        // Through `Value`, so that the nesting limit holds for fields that the route ignores too.
-        let value = serde_json::from_slice::<Value>(if text.is_empty() { b"{}" } else { text })
-            .map_err(|error| Kind::Invalid.because(format!("The body is not JSON of at most 128 levels: {error}.")))?;
-        let parsed = serde_path_to_error::deserialize(value);
-        parsed
+    async fn from_request(request: Request, _: &S) -> Fallible<Self> {
+        let bytes = read(request.into_body()).await?;
+        serde_path_to_error::deserialize(parse(if bytes.is_empty() { b"{}" } else { &bytes })?)
             .map(Input)
             .map_err(|error| Kind::Invalid.because(format!("The body is wrong: {}.", clip(&error.to_string(), 300))))
     }

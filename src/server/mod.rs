@@ -26,7 +26,7 @@ use std::{
 };
 
 use anyhow::Context;
-use axum::{Router, extract::DefaultBodyLimit, middleware, serve::ListenerExt};
+use axum::{Router, middleware, serve::ListenerExt};
 use parking_lot::Mutex;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -35,7 +35,7 @@ use url::Url;
 use crate::{
     data_dir::{Address, DataDir},
     hub::Hub,
-    limits, net,
+    net,
 };
 
 const IDLE_TIME: Duration = Duration::from_secs(15 * 60);
@@ -121,7 +121,8 @@ impl Server {
         };
         app.stop.run_until_cancelled(idle).await;
         app.hub.data.withdraw();
-        Ok(app.hub.flush().await?)
+        app.hub.flush().await;
+        Ok(())
     }
 }
 
@@ -152,8 +153,7 @@ impl State {
 /// The guard wraps the whole router, so it sees each request before any routing.
 fn router(app: &App) -> Router {
     let routed = app.routes.iter().fold(Router::new(), |router, route| router.route(route.path, route.handler.clone()));
-    let routed =
-        routed.fallback(statics::file).layer(DefaultBodyLimit::max(limits::BODY_BYTES)).with_state(app.clone());
+    let routed = routed.fallback(statics::file).with_state(app.clone());
     Router::new().fallback_service(routed).layer(middleware::from_fn_with_state(app.clone(), guard::guard))
 }
 

@@ -151,6 +151,10 @@ pub async fn attach(
         None => had.into_iter().chain(slots).find_map(|key| app.hub.hold(&key, Link::Slot)),
     };
     let held = held.ok_or_else(|| Kind::Conflict.because("No slot is free."))?;
+    if wanted.had.is_none() {
+        // A restarted agent inherits its inbox, but knows nothing of the page that its forerunner used.
+        app.hub.update_agent(&held.key, |record| record.last_page = None);
+    }
     let profile =
         Profile { name: Some(wanted.client), cwd: wanted.project, source: Some("mcp".into()), ..Profile::default() };
     if wanted.aside {

@@ -82,11 +82,11 @@ pub(super) const COMMANDS: &[Command] = &[
 ];
 
 pub(super) fn find(spelled: &str) -> Fallible<&'static Command> {
-    let wanted = match spelled {
-        "getInfo" | "DOM.getInfo" => "DOM.querySelector",
+    let wanted = match spelled.to_ascii_lowercase().as_str() {
+        "getinfo" | "dom.getinfo" => "DOM.querySelector",
         "highlight" => "DOM.highlight",
-        "scrollIntoView" | "DOM.scrollIntoView" => "Page.scrollIntoView",
-        other => other,
+        "scrollintoview" | "dom.scrollintoview" => "Page.scrollIntoView",
+        _ => spelled,
     };
     let unknown =
         || Kind::NotFound.because(format!("There is no command `{}`. Use one of: {}", clip(spelled, 60), summary()));

@@ -108,6 +108,15 @@ test("an unusable data directory is named", async () => {
   }
 });
 
+test("a build without npm says what to install", async () => {
+  const [folder, out] = [tempDir(), tempDir()];
+  const recipe = join(folder, "build");
+  const compiled = await run("rustc", ["--edition=2024", "build.rs", "-o", recipe], { cwd: ROOT, env: process.env });
+  expect(compiled.code, compiled.stderr).toBe(0);
+  const { stdout } = await run(recipe, [], { cwd: ROOT, env: { PATH: folder, OUT_DIR: out } });
+  expect(stdout).toMatch(/^cargo::error=Could not run `npm`.*needs Node 20\.19\+ with npm: install it/m);
+});
+
 test("a stored token never goes to a program that took the bridge's address", async () => {
   const bridge = await startBridge();
   await bridge.kill();

@@ -5,7 +5,7 @@ import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { HOSTS_BIN } from "../support/agents.js";
 import { BIN, parsed, run, start, startBridge, tempDir, until } from "../support/bridge.js";
 import { connectMcp } from "../support/mcp.js";
-import { humanPeer } from "../support/peers.js";
+import { humanPeer, pagePeer } from "../support/peers.js";
 
 let bridge;
 beforeEach(async () => {
@@ -79,6 +79,17 @@ test("two projects never get each other's messages, and a restarted agent inheri
   const again = await connectMcp(bridge, { cwd: shop.cwd });
   expect(await texts(again)).toEqual(["for the shop"]);
   await Promise.all([blog, twin, again].map((agent) => agent.close()));
+});
+
+test("a restarted agent does not look for the page that it used before", async () => {
+  const [first, page] = [await connectMcp(bridge), await pagePeer(bridge, { answer: () => "old" })];
+  await first.call("page_snapshot");
+  await Promise.all([first.close(), page.close()]);
+  await expect.poll(online).toEqual([]);
+  await pagePeer(bridge, { answer: () => "new" });
+  const again = await connectMcp(bridge, { cwd: first.cwd });
+  expect((await again.call("page_snapshot")).text).toMatch(/new$/);
+  await again.close();
 });
 
 test("an HTTP client's URL carries its identity", async () => {

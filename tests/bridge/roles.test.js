@@ -20,6 +20,8 @@ const RULES = {
     ...["push", "expand", "picked", "page/assist", "editor", "sites/revoke", "sites/ai-url"].map(
       (name) => `POST /bridge/${name}`,
     ),
+    ...["", "/runtimes", "/show"].map((name) => `GET /bridge/tasks${name}`),
+    ...["start", "cancel", "undo"].map((name) => `POST /bridge/tasks/${name}`),
     ...["reply", "pause", "perform"].map((name) => `POST /bridge/questions/${name}`),
   ],
   "human owner": [

@@ -84,25 +84,31 @@ export function parsed(text) {
   }
 }
 
-/** `command` may be "demo". `env` of the result lets other aiti commands find this bridge. */
+/**
+ * `command` may be "demo". `env` of the result lets other aiti commands find this bridge. `wrap` is a command that
+ * ends by running its arguments, and `seenAs(child)` gives the data directory as that process sees it.
+ */
 export async function startBridge({
   args = [],
   env = {},
   command = "serve",
   dataDir = tempDir("data"),
   port = 0,
+  wrap = [],
+  seenAs = () => dataDir,
 } = {}) {
   const bridge = { dataDir, port, env: cleanEnv({ AITI_BRIDGE_DATA_DIR: dataDir, AITI_BRIDGE_PORT: "0", ...env }) };
 
   async function launch() {
-    const child = start(BIN, [command, "--no-open", "--port", String(bridge.port), ...args], { env: bridge.env });
+    const [program, ...words] = [...wrap, BIN, command, "--no-open", "--port", String(bridge.port), ...args];
+    const child = start(program, words, { env: bridge.env });
     await until(() => {
       if (child.exitCode !== null) throw new Error(`The bridge exited: ${child.output.stderr}`);
       return child.output.stdout.includes("#code=");
     }, "the bridge starts");
-    const { url, agentToken, pid } = JSON.parse(readFileSync(join(dataDir, "bridge.json"), "utf8"));
+    const { url, agentToken, pid } = JSON.parse(readFileSync(join(seenAs(child), "bridge.json"), "utf8"));
     Object.assign(bridge, { child, url, agentToken, pid, port: Number(new URL(url).port) });
-    bridge.ownerKey = readFileSync(join(dataDir, "owner.key"), "utf8");
+    bridge.ownerKey = readFileSync(join(seenAs(child), "owner.key"), "utf8");
   }
 
   /** GET without a body, POST with one. Throws unless the status is 2xx. */

@@ -7,6 +7,7 @@ use axum::{
     Extension,
     body::Body,
     extract::{Request, State},
+    http::request::Parts,
     response::Response,
 };
 use rmcp::{
@@ -27,7 +28,12 @@ use crate::{
         auth::Caller,
     },
     limits, secret,
-    server::{App, agent::run_tool, guard::header, json::Params},
+    server::{
+        App,
+        agent::run_tool,
+        guard::header,
+        json::{Input, Params},
+    },
     tools::{Context, Output, PATIENCE},
 };
 
@@ -63,6 +69,12 @@ impl Exchange {
     fn call_name(&self, request: &RequestId) -> Option<String> {
         self.session.get().map(|session| format!("mcp {session} {request}"))
     }
+
+    /// Without sessions of its own, rmcp drops every notification.
+    fn cancel(&self, notice: &Value) -> Option<()> {
+        let request = RequestId::deserialize(&notice["params"]["requestId"]).ok()?;
+        self.app.cancellable.lock().get(&self.call_name(&request)?).map(|call| call.cancelled.cancel())
+    }
 }
 
 impl Transport for Arc<Exchange> {
@@ -86,22 +98,20 @@ impl Transport for Arc<Exchange> {
         let call = Context::new(hub.clone(), key, Some(PATIENCE));
         run_tool(&self.app, &self.caller, self.call_name(&context.id), call, tool, args).await
     }
-
-    fn cancel(&self, request: &RequestId) {
-        if let Some(call) = self.call_name(request).and_then(|name| self.app.cancellable.lock().get(&name).cloned()) {
-            call.cancelled.cancel();
-        }
-    }
 }
 
 pub async fn handle(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
     Params(identity): Params<Identity>,
-    request: Request,
+    head: Parts,
+    Input(message): Input<Value>,
 ) -> Response {
-    let session = header(request.headers(), SESSION).map_or_else(OnceLock::new, |session| session.to_owned().into());
+    let session = header(&head.headers, SESSION).map_or_else(OnceLock::new, |session| session.to_owned().into());
     let exchange = Arc::new(Exchange { app, caller, identity, session });
+    if message["method"] == "notifications/cancelled" {
+        exchange.cancel(&message);
+    }
     // The guard has checked Host and Origin, by the rules of the whole bridge.
     let config = StreamableHttpServerConfig::default()
         .disable_allowed_hosts()
@@ -114,6 +124,7 @@ pub async fn handle(
         Arc::new(NeverSessionManager::default()),
         config,
     );
+    let request = Request::from_parts(head, Body::from(message.to_string()));
     let mut response = service.handle(request).await.map(Body::new);
     if let Some(session) = exchange.session.get().and_then(|session| session.parse().ok()) {
         response.headers_mut().insert(SESSION, session);

@@ -1,13 +1,10 @@
 //! MCP, for revisions 2024-11-05 to 2026-07-28. No identity rests on a session.
 
 pub mod http;
+mod lines;
 pub mod stdio;
 
-use rmcp::{
-    ErrorData, RoleServer, ServerHandler,
-    model::*,
-    service::{NotificationContext, RequestContext},
-};
+use rmcp::{ErrorData, RoleServer, ServerHandler, model::*, service::RequestContext};
 use serde_json::Value;
 
 use crate::{
@@ -31,8 +28,6 @@ trait Transport: Send + Sync + 'static {
         args: Value,
         context: &RequestContext<RoleServer>,
     ) -> impl Future<Output = Output> + Send;
-
-    fn cancel(&self, _request: &RequestId) {}
 }
 
 fn client_name(context: &RequestContext<RoleServer>) -> Option<String> {
@@ -98,10 +93,6 @@ impl<T: Transport> ServerHandler for Handler<T> {
         let image = output.image.map(|image| ContentBlock::image(image.data, image.mime_type));
         let content = [ContentBlock::text(output.text)].into_iter().chain(image).collect();
         Ok(if output.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
-    }
-
-    async fn on_cancelled(&self, notice: CancelledNotificationParam, _: NotificationContext<RoleServer>) {
-        notice.request_id.inspect(|request| self.0.cancel(request));
     }
 
     async fn list_prompts(

@@ -8,10 +8,9 @@ use rmcp::{
     service::RequestContext,
 };
 use serde_json::{Value, json};
-use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio_util::sync::CancellationToken;
 
-use super::{Handler, Transport, client_name};
+use super::{Handler, Transport, client_name, lines::Lines};
 use crate::{
     client::{Attachment, Place},
     tools::{Output, PATIENCE},
@@ -63,22 +62,13 @@ impl Transport for Relay {
     }
 }
 
-/// Standard input, which fires `ended` when the client closes it.
-fn input(ended: CancellationToken) -> impl AsyncRead + Send + Unpin {
-    let end = futures_util::stream::poll_fn(move |_| {
-        ended.cancel();
-        std::task::Poll::Ready(None::<std::io::Result<&[u8]>>)
-    });
-    tokio::io::stdin().chain(tokio_util::io::StreamReader::new(end))
-}
-
 /// Returns when the client is gone.
 pub async fn serve(place: Place, project: Option<String>) -> anyhow::Result<()> {
     /// Lets the answers to a piped script out; a call that waits on the human does not hold the process.
     const LAST_ANSWERS: Duration = Duration::from_secs(3);
     let ended = CancellationToken::new();
     let handler = Handler(Relay { place, project, attachment: OnceLock::new() });
-    let running = match handler.serve((input(ended.clone()), tokio::io::stdout())).await {
+    let running = match handler.serve(Lines::stdio(ended.clone())).await {
         Err(_) if ended.is_cancelled() => return Ok(()),
         started => started?,
     };
