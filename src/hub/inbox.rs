@@ -80,14 +80,19 @@ impl Hub {
     /// Gives the agent the messages of its project that were written while no agent was there.
     pub(super) fn adopt_waiting(&self, db: &Db, key: &str) -> Fallible<()> {
         let agent = self.agent(key);
-        for message in messages::unaddressed(db)? {
+        let mut waiting = messages::unaddressed(db)?;
+        waiting.retain(|message| {
             let project = message.payload.as_ref().and_then(|payload| payload["project"].as_str());
-            if !agent.task && same_project(project, agent.cwd.as_deref()) {
-                self.save_agent(db, key)?;
-                self.publish(db, &messages::address(db, message, key)?)?;
-            }
+            !agent.task && same_project(project, agent.cwd.as_deref())
+        });
+        if waiting.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        let adopted: Vec<_> = store::atomically(db, || {
+            self.save_agent(db, key)?;
+            waiting.into_iter().map(|message| messages::address(db, message, key)).collect()
+        })?;
+        adopted.iter().try_for_each(|message| self.publish(db, message))
     }
 
     /// Undelivered messages after `seq`, oldest first; with `delivered_too`, all unconsumed ones. Nothing is marked.

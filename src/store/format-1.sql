@@ -19,14 +19,27 @@ CREATE INDEX messages_by_agent ON messages (agent_key, at);
 CREATE INDEX messages_by_group ON messages (group_id) WHERE kind <> 'agent_tool';
 CREATE INDEX conversation ON messages (seq) WHERE kind <> 'agent_tool';
 CREATE INDEX open_messages ON messages (agent_key, status, seq) WHERE status IN ('pending', 'delivered');
+CREATE INDEX open_ids ON messages (id) WHERE status IN ('pending', 'delivered');
 
--- Counting rows would make a page of history slower as the history grows.
-CREATE TABLE message_totals (agent_key TEXT PRIMARY KEY, total INTEGER NOT NULL) WITHOUT ROWID;
+-- Counting rows would make a push and a page of history slower as the history grows.
+CREATE TABLE message_totals (
+    agent_key TEXT PRIMARY KEY,
+    total INTEGER NOT NULL,
+    pending INTEGER NOT NULL,
+    delivered INTEGER NOT NULL
+) WITHOUT ROWID;
 CREATE TRIGGER count_new AFTER INSERT ON messages WHEN new.agent_key IS NOT NULL BEGIN
-    INSERT INTO message_totals VALUES (new.agent_key, 1) ON CONFLICT DO UPDATE SET total = total + 1;
+    INSERT INTO message_totals VALUES (new.agent_key, 1, new.status = 'pending', new.status = 'delivered')
+    ON CONFLICT DO UPDATE
+    SET total = total + 1, pending = pending + excluded.pending, delivered = delivered + excluded.delivered;
 END;
-CREATE TRIGGER count_adopted AFTER UPDATE OF agent_key ON messages BEGIN
-    INSERT INTO message_totals VALUES (new.agent_key, 1) ON CONFLICT DO UPDATE SET total = total + 1;
+CREATE TRIGGER count_changed AFTER UPDATE OF agent_key, status ON messages WHEN new.agent_key IS NOT NULL BEGIN
+    UPDATE message_totals
+    SET total = total - 1, pending = pending - (old.status = 'pending'), delivered = delivered - (old.status = 'delivered')
+    WHERE agent_key = old.agent_key;
+    INSERT INTO message_totals VALUES (new.agent_key, 1, new.status = 'pending', new.status = 'delivered')
+    ON CONFLICT DO UPDATE
+    SET total = total + 1, pending = pending + excluded.pending, delivered = delivered + excluded.delivered;
 END;
 
 -- `handed`: the agent was given the reply, or it is in its inbox. `spent`: the call that a grant held has run.

@@ -1,7 +1,7 @@
 //! Writing messages, and the open ones of each inbox.
 
 use rusqlite::{
-    Params, Row, ToSql, params,
+    OptionalExtension, Params, Row, ToSql, params,
     types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef},
 };
 
@@ -101,16 +101,22 @@ pub fn address(db: &Db, message: Message, key: &str) -> Fallible<Message> {
 
 /// How many of an inbox's messages are undelivered, and how many are unconsumed.
 pub fn count_open(db: &Db, key: &str) -> Fallible<(usize, usize)> {
-    let sql = format!("SELECT count(*) FILTER (WHERE status = 'pending'), count(*) FROM {OPEN} AND agent_key = ?");
-    let (pending, open): (u32, u32) = db.prepare_cached(&sql)?.query_row([key], |row| row.try_into())?;
+    let mut query = db.prepare_cached("SELECT pending, pending + delivered FROM message_totals WHERE agent_key = ?")?;
+    let (pending, open): (u32, u32) = query.query_row([key], |row| row.try_into()).optional()?.unwrap_or_default();
     Ok((pending as usize, open as usize))
 }
 
 /// Moves open messages of one inbox forward, and returns the ids that moved. Without `ids`: all delivered ones.
 pub fn advance(db: &Db, key: &str, ids: Option<&[String]>, to: Status) -> Fallible<Vec<String>> {
+    let chosen = match ids {
+        Some(_) => "messages INDEXED BY open_ids WHERE status IN ('pending', 'delivered') \
+                    AND id IN (SELECT value FROM json_each(?3))"
+            .into(),
+        None => format!("{OPEN} AND status = 'delivered' AND ?3 IS NULL"),
+    };
     let sql = format!(
-        "UPDATE messages SET status = ?1 WHERE seq IN (SELECT seq FROM {OPEN} AND agent_key = ?2 AND status <> ?1 \
-         AND iif(?3 IS NULL, status = 'delivered', id IN (SELECT value FROM json_each(?3)))) RETURNING id"
+        "UPDATE messages SET status = ?1 \
+         WHERE seq IN (SELECT seq FROM {chosen} AND agent_key = ?2 AND status <> ?1) RETURNING id"
     );
     let mut update = db.prepare_cached(&sql)?;
     let moved = update.query_map(params![to, key, ids.map(Json)], |row| row.get(0))?;

@@ -1,0 +1,51 @@
+// Every later format keeps this test, and its fixture as it is.
+
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { aiti, ROOT, startBridge, tempDir } from "../support/bridge.js";
+import { humanPeer } from "../support/peers.js";
+
+const FIXTURE = join(ROOT, "tests/fixtures/format-1/bridge");
+
+function copyOfFixture() {
+  const dataDir = tempDir("data");
+  copyFileSync(join(FIXTURE, "aiti.db"), join(dataDir, "aiti.db"));
+  return dataDir;
+}
+
+test("a database of format 1 opens whole", async () => {
+  const held = JSON.parse(readFileSync(join(FIXTURE, "contents.json"), "utf8"));
+  const bridge = await startBridge({ dataDir: copyOfFixture() });
+  onTestFinished(bridge.stop);
+  bridge.humanToken = held.signInToken;
+  expect((await bridge.human("history?after=0&tools=true&limit=1000")).messages).toMatchObject(held.messages);
+  expect((await bridge.human("messages?agentKey=codex/shop")).total).toBe(held.total);
+
+  const human = await humanPeer(bridge);
+  await expect.poll(human.open).toMatchObject(held.questions);
+  await expect.poll(() => human.latest("roster")?.sites).toMatchObject(held.sites);
+
+  const call = async (tool, args) => (await bridge.call(tool, args, { agentKey: "codex/shop" })).json;
+  expect(await call("aiti_hello")).toMatchObject({ subEvents: ["page_error"] });
+  expect((await call("aiti_inbox")).messages.map(({ id }) => id)).toEqual(held.inbox);
+  await human.reply(held.questions[0], { approved: true });
+  expect((await call("user_confirm", { questionId: held.questions[0].id })).value).toEqual({ approved: true });
+});
+
+test.each([
+  [
+    "from a newer release",
+    (bytes) => bytes.writeUInt32BE(999, 60),
+    /a newer aiti wrote it \(format 999\)\. Upgrade aiti/,
+  ],
+  ["that is damaged", (bytes) => bytes.fill("?", 0, 100), /damaged or not aiti's\. Move it away/],
+])("a database %s is refused untouched", async (_, change, message) => {
+  const dataDir = copyOfFixture();
+  const bytes = readFileSync(join(dataDir, "aiti.db"));
+  change(bytes);
+  writeFileSync(join(dataDir, "aiti.db"), bytes);
+  const refused = await aiti(["serve", "--port", "0", "--data-dir", dataDir]);
+  expect(refused).toMatchObject({ code: 1, stderr: expect.stringMatching(message) });
+  expect(readFileSync(join(dataDir, "aiti.db")).equals(bytes)).toBe(true);
+});
