@@ -3,7 +3,7 @@
 import type { Call, Host } from "../host.ts";
 
 const PANEL =
-  "position:fixed;inset:auto 16px 64px auto;margin:0;display:flex;gap:8px;padding:8px;border:0;border-radius:12px;" +
+  "position:fixed;right:124px;bottom:9px;z-index:2147483647;display:flex;gap:8px;padding:8px;border-radius:12px;" +
   "background:#1c1b22;box-shadow:0 0 0 1px #fff3,0 4px 14px #0004";
 const BUTTON =
   "padding:9px 14px;border:0;border-radius:8px;color:#fff;font:600 14px system-ui,sans-serif;cursor:pointer";
@@ -12,7 +12,6 @@ const BUTTON =
 export function onClick<T>(label: string, call: Call, host: Host, perform: () => T | Promise<T>): Promise<T> {
   const panel = document.createElement("div");
   panel.style.cssText = PANEL;
-  panel.popover = "manual";
   return new Promise<T>((resolve, reject) => {
     const add = (text: string, colour: string, clicked: () => void) => {
       const button = Object.assign(document.createElement("button"), { textContent: text });
@@ -29,8 +28,6 @@ export function onClick<T>(label: string, call: Call, host: Host, perform: () =>
     call.signal.addEventListener("abort", () => reject(call.signal.reason));
     call.progress(`The page waited for the human to click "${label}".`);
     host.ui.shadowRoot?.append(panel);
-    // The top layer puts it above aiti's own window.
-    if (panel.isConnected) panel.showPopover?.();
   }).finally(() => panel.remove());
 }
 

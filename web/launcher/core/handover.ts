@@ -30,6 +30,8 @@ function keyOf(view: Window): string {
 
 const key = attempt(() => keyOf(window)) ?? "__aiti";
 
+export const awaitsHandover = () => attempt(() => sessionStorage.getItem(key)) === null;
+
 export function takeHandover(): Handover | undefined {
   return attempt(() => {
     const text = sessionStorage.getItem(key);

@@ -9,7 +9,7 @@ const AGENT_PATH = /(\/t\/)[\w-]{32,}/g;
 const JWT = /\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g;
 const SCHEME = /\b(Bearer |Basic )(?=[\w.~+/=-]{0,200}[\d_=-])[\w.~+/=-]{8,}/g;
 const QUOTED_FIELD = new RegExp(`((?:${SECRET})["']?\\s?[:=]\\s?)("(?:[^"\\\\\\n]|\\\\.)+"|'[^'\\n]+')`, "gi");
-const BARE_FIELD = new RegExp(`((?:${SECRET})=|(?:password|api[-_]?key): )[^\\s&"',;]+`, "gi");
+const BARE_FIELD = new RegExp(`((?:${SECRET})=|(?:password|api[-_]?key): )(?!\\*\\*\\*)[^\\s&"',;]+`, "gi");
 
 function url(address: string): string {
   return address

@@ -20,16 +20,26 @@ export interface Unsent {
   droppedRequests: number;
 }
 
+interface Outlet {
+  ready(): boolean;
+  /** The socket has not yet got rid of what it was given. */
+  congested(): boolean;
+  send(frame: FromPage): void;
+  changed(): void;
+}
+
 export type Outcome = { status: number } & Partial<Pick<RequestRow, "statusText" | "size" | "error">>;
 export type Recorder = ReturnType<typeof createRecorder>;
+
+const noRows = (): Unsent => ({ logs: [], requests: [], droppedLogs: 0, droppedRequests: 0 });
 
 /** Masks first, so that a cut cannot hide a secret's shape; a little past the limit is enough for that. */
 function safe(text: string, limit: number): string {
   return clip(mask.text(text.slice(0, limit * 2)) + text.slice(limit * 2), limit);
 }
 
-export function createRecorder(outlet: { ready(): boolean; send(frame: FromPage): void; changed(): void }) {
-  const unsent: Unsent = { logs: [], requests: [], droppedLogs: 0, droppedRequests: 0 };
+export function createRecorder(outlet: Outlet) {
+  const unsent = noRows();
   const listeners = new Set<(row: Recorded) => void>();
   const inFlight = new Set<(outcome: Outcome) => void>();
   const idPrefix = now().toString(36).slice(-5);
@@ -61,11 +71,15 @@ export function createRecorder(outlet: { ready(): boolean; send(frame: FromPage)
     if (batching) return;
     // The first rows after a quiet spell go at once, in case the tab is about to close.
     batching = true;
-    soon(flush);
-    later(() => {
-      batching = false;
-      flush();
-    }, BATCH_MS);
+    if (!outlet.congested()) soon(flush);
+    later(endBatch, BATCH_MS);
+  }
+
+  function endBatch() {
+    // A flood waits here, where it is bounded, and not in the socket's buffer.
+    batching = outlet.congested();
+    if (batching) later(endBatch, BATCH_MS);
+    else flush();
   }
 
   function log(level: string, words: string, kind?: string, stack?: string) {
@@ -122,7 +136,15 @@ export function createRecorder(outlet: { ready(): boolean; send(frame: FromPage)
     flush,
     /** Takes over the rows that an earlier document could not send. */
     inherit(rows: Unsent) {
-      Object.assign(unsent, rows);
+      unsent.logs.unshift(...rows.logs);
+      unsent.requests.unshift(...rows.requests);
+      unsent.droppedLogs += rows.droppedLogs;
+      unsent.droppedRequests += rows.droppedRequests;
+      trim();
+    },
+    /** For rows that were handed over. */
+    forget() {
+      Object.assign(unsent, noRows());
     },
     abandonRequests() {
       for (const end of inFlight) end({ status: 0, error: "the page left before the response came" });

@@ -7,7 +7,7 @@ import { drawButton } from "./button.ts";
 import { createCalls } from "./calls.ts";
 import { createDialogs } from "./dialogs.ts";
 import { watchFacts } from "./facts.ts";
-import { type Handover, leaveHandover, takeHandover } from "./handover.ts";
+import { awaitsHandover, type Handover, leaveHandover, takeHandover } from "./handover.ts";
 import { createLink, type Identity, type Socket } from "./link.ts";
 import { listen, subscribe } from "./listeners.ts";
 import { mask } from "./mask.ts";
@@ -22,6 +22,10 @@ import { createUi } from "./ui.ts";
 
 /** A little over the time for which the bridge waits for a page that left during a call. */
 const CARRY_MS = 10_000;
+/** How long a carried call waits for a redirect that may never replace the document. */
+const REDIRECT_MS = 3000;
+const HANDOVER_POLL_MS = 10;
+const HANDOVER_POLLS = 100;
 
 export interface Options {
   /** Takes precedence over every other way to name the bridge. Recording starts at once even if it comes later. */
@@ -46,6 +50,8 @@ export function runTab(options: Options) {
   let identity: Identity = { epoch: 0 };
   /** Set from `pagehide` until the document is shown again, if it ever is. */
   let left: Handover | undefined;
+  /** This document, reached by a carried call, has begun to leave by itself. */
+  let redirecting = false;
   let obstacle: string | undefined;
   let everConnected = false;
   let followingPicks = false;
@@ -72,9 +78,11 @@ export function runTab(options: Options) {
   const facts = watchFacts((facts) => link.send({ type: "facts", facts }));
   const calls = createCalls(link, async (op, args, call) => {
     if (op === "flush") return recorder.flush();
-    const part = PART_OF[op] && (await host.load<{ operations: Operations }>(PART_OF[op]));
+    const part = op in PART_OF ? await host.load<{ operations: Operations }>(PART_OF[op]) : undefined;
     const operation = part?.operations[op];
     if (!operation) throw new Error(`This page's launcher is too old to know "${op}". Reload the page.`);
+    // The part would not know of a navigation that began before it ran, and would end the call in the wrong document.
+    if (call.carried && redirecting) await clock.sleep(REDIRECT_MS);
     call.signal.throwIfAborted();
     try {
       return await operation(args as never, call, host);
@@ -189,25 +197,41 @@ export function runTab(options: Options) {
     if (!calls.idle()) return;
     Object.assign(dialogs.state, { answer: null, notes: [] });
     recorder.holdForListener(false);
+    removeEventListener("beforeunload", noteRedirect);
+    redirecting = false;
   }
 
-  function arrive() {
+  function noteRedirect() {
+    redirecting = true;
+  }
+
+  function arrive(restored = false) {
     const handover = takeHandover();
     if (handover) {
       identity = handover.identity;
       refs.range.next = Math.max(refs.range.next, handover.nextRef);
-      if (!left) refs.range.first = refs.range.next;
+      if (!restored) refs.range.first = refs.range.next;
       Object.assign(host.kept, handover.kept);
       Object.assign(calls.ledger, handover.ledger);
       recorder.inherit(handover.rows);
       if (handover.ledger.carried.length && now() - handover.at < CARRY_MS) {
         Object.assign(dialogs.state, handover.dialogs);
         recorder.holdForListener(true);
+        addEventListener("beforeunload", noteRedirect);
         later(endCarry, CARRY_MS);
       }
     }
-    left = undefined;
     link.connect();
+  }
+
+  /** A document from the back/forward cache is shown before the one that it replaces has heard `pagehide`. */
+  async function restore() {
+    left = undefined;
+    recorder.forget();
+    for (let polls = 0; awaitsHandover() && polls < HANDOVER_POLLS && !left; polls++) {
+      await clock.sleep(HANDOVER_POLL_MS);
+    }
+    if (!left) arrive(true);
   }
 
   function leave() {
@@ -224,7 +248,7 @@ export function runTab(options: Options) {
   }
 
   listen("pagehide", leave);
-  listen("pageshow", () => left && arrive());
+  listen("pageshow", () => left && restore());
   listen("freeze", () => {
     recorder.flush();
     link.send({ type: "frozen" });

@@ -3,17 +3,9 @@
 import { describe, describeArguments, isError } from "./describe.ts";
 import { attempt, intercept } from "./natives.ts";
 import type { Recorder } from "./recorder.ts";
+import { callerStack, stackOf } from "./stacks.ts";
 
-const stackOf = (value: unknown) => (isError(value) ? attempt(() => String(value.stack ?? "")) : undefined);
-
-/** The stack of the console call, without the launcher's own frames, which are the first and share one file. */
-function callerStack(): string {
-  const frames = String(new Error().stack)
-    .split("\n")
-    .filter((line) => /:\d+:\d+/.test(line));
-  const ownFile = frames[0]?.match(/([^\s(@]+):\d+:\d+/)?.[1];
-  return frames.filter((line) => !ownFile || !line.includes(ownFile)).join("\n");
-}
+const LEVELS = ["log", "info", "warn", "error", "debug"] as const;
 
 export function watchConsole(log: Recorder["log"]): void {
   // A listener or an app's `toString` may log in turn.
@@ -28,9 +20,9 @@ export function watchConsole(log: Recorder["log"]): void {
     });
     recording = false;
   };
-  for (const level of ["log", "info", "warn", "error", "debug"] as const) {
-    intercept(console, level, (proceed, args) => {
-      record(level, args);
+  for (const name of [...LEVELS, "dir", "table", "trace"] as const) {
+    intercept(console, name, (proceed, args) => {
+      record(LEVELS.find((level) => level === name) ?? "log", args);
       return proceed();
     });
   }

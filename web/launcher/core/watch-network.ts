@@ -3,6 +3,7 @@
 import { describe } from "./describe.ts";
 import { attempt, intercept } from "./natives.ts";
 import type { Outcome, Recorder } from "./recorder.ts";
+import { disown } from "./stacks.ts";
 
 const absolute = (url: unknown) => attempt(() => new URL(String(url), document.baseURI).href) ?? describe(url);
 const sizeOf = (header: string | null) => (/^\d{1,15}$/.test(header ?? "") ? Number(header) : null);
@@ -23,6 +24,7 @@ function watchFetch(begin: Recorder["request"]): void {
           return answer;
         },
         (error) => {
+          disown(error);
           end({ status: 0, error: describe(error) });
           throw error;
         },

@@ -1,0 +1,171 @@
+import { expect, test } from "vitest";
+import { useStage } from "../support/browser.js";
+
+const stage = useStage();
+const logsOf = async (tab, args) => (await tab.call("page_logs", { limit: 200, ...args })).json.logs;
+const textsOf = async (tab) => (await logsOf(tab)).map(({ text }) => text);
+const requestsOf = async (tab) => (await tab.call("page_network")).json.requests;
+
+test("records the console from the first script on, and the bridge keeps it after the tab", async () => {
+  const tab = await stage.open(`<script>
+    const loop = { list: [1, "a"], map: new Map([[1, 2]]), get lazy() { touched = true } };
+    loop.loop = loop;
+    console.log("%c%s has %d", "color:red", "cart", 3, loop, 5n, document.body);
+    for (const _ of [1, 2, 3]) console.warn("again");
+    console.assert(true, "fine");
+    console.assert(false, "broken");
+    console.info("half \\ud83d", Symbol("s"), Object.create(null));
+    const { proxy, revoke } = Proxy.revocable({}, {});
+    revoke();
+    console.debug(proxy);
+  </script>`);
+  const expected = [
+    {
+      level: "log",
+      text: 'cart has 3 {list: [1, "a"], map: Map {[1, 2]}, lazy: [getter], loop: [circular]} 5n <body>',
+    },
+    { level: "warn", text: "again", count: 3 },
+    { level: "error", text: "Assertion failed: broken" },
+    { level: "info", text: "half \ufffd Symbol(s) {}" },
+    { level: "debug", text: "[unreadable]" },
+  ];
+  expect(await logsOf(tab)).toMatchObject(expected);
+  expect(await tab.page.evaluate("window.touched")).toBeUndefined();
+  await tab.page.close();
+  expect(await logsOf(tab)).toMatchObject(expected);
+});
+
+test("records errors with their kind and the app's own stack", async () => {
+  const tab = await stage.open(`<img src="/missing.png">
+    <script>function report() { console.error("said") } report(); Promise.reject(new RangeError("late"))</script>
+    <script>function explode() { null.field } explode()</script>`);
+  await expect.poll(() => logsOf(tab)).toHaveLength(4);
+  const byKind = Object.fromEntries((await logsOf(tab)).map((row) => [row.kind, row]));
+  expect(byKind).toMatchObject({
+    "console.error": { text: "said", stack: expect.stringMatching(/^\s+at report /) },
+    error: { text: expect.stringContaining("TypeError"), stack: expect.stringContaining("at explode") },
+    unhandledrejection: { text: "Unhandled rejection: RangeError: late" },
+    resource: { text: `Failed to load <img> ${stage.site.url}/missing.png` },
+  });
+});
+
+test("records fetch and XHR: in flight, answered, failed and abandoned", async () => {
+  stage.site.serve("/ok", "body", "text/plain", { "content-length": 4 });
+  stage.site.route("/hang", () => {});
+  stage.site.route("/cut", (request) => request.socket.destroy());
+  const tab = await stage.open(`<script>
+    fetch(new Request("/ok", { method: "PUT" }));
+    fetch("/cut");
+    fetch("/hang");
+    const reused = new XMLHttpRequest();
+    reused.onload = () => { reused.onload = null; reused.open("GET", "/cut"); reused.send() };
+    reused.open("post", "/nope");
+    reused.send();
+  </script>`);
+  await expect
+    .poll(() => requestsOf(tab))
+    .toMatchObject([
+      { kind: "fetch", method: "PUT", url: `${stage.site.url}/ok`, status: 200, size: 4, error: null },
+      { kind: "fetch", status: 0, error: "TypeError: Failed to fetch" },
+      { kind: "fetch", status: null },
+      { kind: "xhr", method: "POST", status: 404, statusText: "Not Found" },
+      { kind: "xhr", method: "GET", status: 0, error: "network error" },
+    ]);
+  await expect.poll(() => textsOf(tab)).toEqual(["Unhandled rejection: TypeError: Failed to fetch"]);
+  expect((await logsOf(tab))[0].stack).toMatch(/^TypeError: Failed to fetch\n\s+at \S+\/page-\d+:\d+:\d+$/);
+  await tab.exec("Page.navigate", { url: stage.site.add("") });
+  expect((await requestsOf(tab))[2]).toMatchObject({ status: 0, error: expect.any(String) });
+});
+
+test("masks credentials before they leave the page", async () => {
+  const cases = [
+    ["https://ada:s3cret@example.test/a", "https://***@example.test/a"],
+    ["/a?page=2&access_token=s3cret&apiKey=s3cret#code=s3cret", "/a?page=2&access_token=***&apiKey=***#code=***"],
+    ["Authorization: Bearer s3cret.s3cret", "Authorization: Bearer ***"],
+    ['{"password":"s3 \\"cret","user":"ada"}', '{"password":"***","user":"ada"}'],
+    [{ clientSecret: "s3cret", n: 1 }, '{clientSecret: "***", n: 1}'],
+    ["jwt eyJhbGciOiJI.eyJzdWIiOiIx.s3cret", "jwt ***"],
+    ["Unexpected token: } in /a?monkey=1&zipcode=2", "Unexpected token: } in /a?monkey=1&zipcode=2"],
+  ];
+  const tab = await stage.open("");
+  await tab.page.evaluate(
+    async (values) => {
+      for (const value of values) console.log(value);
+      await fetch("/ok?token=s3cret");
+    },
+    cases.map(([given]) => given),
+  );
+  expect(await textsOf(tab)).toEqual(cases.map(([, masked]) => masked));
+  expect((await requestsOf(tab))[0].url).toBe(`${stage.site.url}/ok?token=***`);
+});
+
+test("a flood keeps the newest rows and counts the rest", async () => {
+  const tab = await stage.open(
+    '<script>for (let n = 1; n < 2500; n++) console.log(n); console.log("x".repeat(1e6))</script>',
+  );
+  const { json } = await tab.call("page_logs", { limit: 2 });
+  expect(json).toMatchObject({ bufferSize: 1000, dropped: 1500 });
+  expect(json.logs.map(({ text }) => text)).toEqual(["2499", `${"x".repeat(4000)}… [996000 more characters]`]);
+});
+
+test("a page that never stops logging still answers, and every row is kept or counted", async () => {
+  const tab = await stage.open(`<script>
+    logged = 0;
+    timer = setInterval(() => { for (let n = 0; n < 300; n++) console.debug(++logged, "x".repeat(200)) }, 10);
+  </script>`);
+  await expect.poll(async () => (await tab.call("page_logs", { limit: 1 })).json.dropped).toBeGreaterThan(1000);
+  const { value } = await tab.exec("Runtime.evaluate", { expression: "clearInterval(timer); logged" });
+  const { json } = await tab.call("page_logs", { limit: 1 });
+  expect(json).toMatchObject({ bufferSize: 1000, dropped: value - 1000 });
+  expect(json.logs[0].text).toMatch(new RegExp(`^${value} x`));
+});
+
+test("a same-origin frame belongs to its page: its rows go there, and it draws no button", async () => {
+  const inner = stage.site.add('<script>console.log("from the frame"); fetch("/nope")</script>');
+  const tab = await stage.open(`<iframe src="${inner}"></iframe>`);
+  expect(await textsOf(tab)).toEqual(["from the frame"]);
+  expect(await requestsOf(tab)).toHaveLength(1);
+  expect((await stage.bridge.agent("sessions")).filter(({ url }) => url.endsWith(inner))).toEqual([]);
+  expect(await tab.page.frames()[1].locator("aiti-ui").count()).toBe(0);
+});
+
+test("the app sees the same page with the launcher as without", async () => {
+  const probe = () => ({
+    globals: Object.keys(window),
+    stored: [localStorage.length, sessionStorage.length, document.cookie],
+    trees: [document.body.outerHTML, document.styleSheets.length, document.adoptedStyleSheets.length],
+    size: [document.documentElement.scrollWidth, document.documentElement.offsetHeight],
+    functions: [fetch, console.log, confirm, XMLHttpRequest.prototype.open].map((each) => [
+      each.name,
+      each.length,
+      String(each).includes("[native code]"),
+    ]),
+  });
+  const body = "<h1>App</h1>";
+  const tab = await stage.open(body);
+  await tab.exec("Page.reload");
+  await tab.exec("DOM.querySelector", { selector: "h1" });
+  const withLauncher = await tab.page.evaluate(probe);
+  await tab.page.goto(stage.site.url + stage.site.add(body, { head: "" }));
+  await tab.page.evaluate("sessionStorage.clear()");
+  expect(withLauncher).toEqual(await tab.page.evaluate(probe));
+});
+
+test("the app hears nothing of aiti's button, and the human's own dialogs stay the human's", async () => {
+  const tab = await stage.open(`<script>
+    heard = [];
+    for (const type of ["pointerdown", "mousedown", "mouseup", "click"]) addEventListener(type, () => heard.push(type), true);
+  </script>`);
+  await tab.exec("Runtime.evaluate", { expression: "alert('for the agent')" });
+  tab.page.once("dialog", (dialog) => dialog.accept("typed"));
+  expect(await tab.page.evaluate("prompt('for the human')")).toBe("typed");
+  await tab.page.getByRole("button", { name: "Open aiti" }).click();
+  expect(await tab.page.evaluate("heard")).toEqual([]);
+});
+
+test("the button comes back when the app replaces its document", async () => {
+  const { page } = await stage.open("");
+  await page.evaluate('document.documentElement.replaceWith(document.createElement("html"))');
+  await page.getByRole("button", { name: "Open aiti" }).waitFor();
+  expect(await page.locator("aiti-ui").count()).toBe(1);
+});
