@@ -1,0 +1,84 @@
+// The figures as the Markdown of docs/performance.md.
+
+import { availableParallelism, cpus, loadavg, totalmem, type } from "node:os";
+import { getEncoding } from "js-tiktoken";
+
+const TIMED = {
+  evaluate: { title: "Trivial evaluate", target: 5 },
+  click: { title: "Click, with its effect reported", target: 2 },
+  todo: { title: "TodoMVC task", target: 4 },
+  docs: { title: "Complete snapshot", target: 5 },
+  table: { title: "Complete snapshot", target: 10 },
+};
+
+const o200k = getEncoding("o200k_base");
+const tokensIn = (text) => o200k.encode(text).length;
+const whole = (value) => Math.round(value).toLocaleString("en-US");
+const figure = (value) => (value < 100 ? value.toPrecision(value < 10 ? 2 : 3) : whole(value));
+const percent = (ratio) => `${ratio < 1 ? "−" : "+"}${Math.abs((ratio - 1) * 100).toFixed(1)}%`;
+const verdict = (target, met) => `${target}: ${met ? "met" : "**missed**"}`;
+
+function median(values) {
+  const sorted = values.toSorted((one, other) => one - other);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+export function report({ names, trials, tools, launcherBytes, memory, idle, browser }) {
+  const rows = [];
+  const notes = [];
+
+  /** `values` has a number for each contender, or a word where there is none. */
+  function compared(title, values, judge) {
+    const rivals = values.slice(1).filter(Number.isFinite);
+    const lead = rivals.length ? Math.min(...rivals) / values[0] : undefined;
+    const cells = values.map((value) => (Number.isFinite(value) ? figure(value) : value));
+    rows.push([title, ...cells, lead ? `${lead.toFixed(1)}×` : "", judge(lead, values[0])]);
+  }
+  const alone = (title, value, judged) => rows.push([title, value, ...names.map(() => ""), judged]);
+  const medians = (trial, read) =>
+    names.map((name) => {
+      const { samples, failure } = trial[name];
+      return failure ? "failed" : samples.length ? median(samples.map(read)) : "not run";
+    });
+  const atMost = (limit) => (_, value) => verdict(`≤ ${whole(limit)}`, value <= limit);
+
+  for (const [key, trial] of Object.entries(trials)) {
+    const { elements } = trial.aiti.samples[0];
+    const title = TIMED[key].title + (elements ? `, ${whole(elements)} elements` : "");
+    const { target } = TIMED[key];
+    compared(
+      `${title} (ms)`,
+      medians(trial, ({ ms }) => ms),
+      (lead) => (lead ? verdict(`${target}×`, lead >= target) : `${target}×`),
+    );
+    for (const [name, { failure }] of Object.entries(trial)) {
+      if (failure) notes.push(`${name} failed at "${title}": ${failure.replace(/\s+/g, " ").slice(0, 160)}`);
+    }
+  }
+  if (trials.todo) {
+    const tokens = medians(trials.todo, ({ texts }) => texts.reduce((sum, text) => sum + tokensIn(text), 0));
+    compared("Tokens for the TodoMVC task", tokens, atMost(700));
+  }
+  const listTokens = names.map((name) => tokensIn(tools[name]));
+  compared("Tokens for `tools/list`", listTokens, atMost(3000));
+  alone("Launcher before first use, gzip (KB)", figure(launcherBytes / 1000), atMost(20)(0, launcherBytes / 1000));
+  alone("Bridge memory after the run (MiB)", figure(memory.bridge), atMost(40)(0, memory.bridge));
+  notes.push(`\`aiti mcp\`, one for each agent, holds another ${figure(memory.relay)} MiB.`);
+  if (idle) {
+    const slowdown = median(idle.launcher);
+    alone("Slowdown of a busy app by an idle launcher", percent(slowdown), verdict("≤ 2%", slowdown <= 1.02));
+    notes.push(`Noise: two series of the busy app without the launcher differed by ${percent(median(idle.control))}.`);
+  }
+  if (trials.evaluate) {
+    const [own, floor] = ["ms", "floor"].map((key) => median(trials.evaluate.aiti.samples.map((each) => each[key])));
+    notes.push(`A raw DevTools round trip took ${figure(floor)} ms; aiti's evaluate is ${figure(own / floor)}× that.`);
+  }
+
+  const head = ["", ...names, "Lead over the best", "Target"];
+  const table = [head, head.map((_, column) => (column ? "--:" : "---")), ...rows];
+  const machine =
+    `${type()}, ${availableParallelism()} cores (${cpus()[0]?.model.trim()}), ${whole(totalmem() / 2 ** 30)} GiB, ` +
+    `load average ${loadavg()[1].toFixed(1)}; ${browser}; Node ${process.versions.node}.`;
+  const lines = [...table.map((cells) => `| ${cells.join(" | ")} |`), "", ...notes.map((note) => `- ${note}`)];
+  return [...lines, "", machine].join("\n");
+}

@@ -1,0 +1,108 @@
+// What is timed. A trial prepares its page, times one piece of work, and throws unless the app's state bears it out.
+
+import assert from "node:assert/strict";
+import { TABLE_ROWS } from "./apps.mjs";
+
+const TODOS = ["Buy milk", "Walk the dog", "Write the report"];
+
+export async function timed(work) {
+  const start = performance.now();
+  const result = await work();
+  return { ms: performance.now() - start, result };
+}
+
+/** The ref on the first line of a snapshot that matches, in any contender's notation. */
+function refOf(snapshot, pattern) {
+  for (const line of snapshot.split("\n")) {
+    const ref = pattern.test(line) && line.match(/\b(?:ref|uid)=(\w+)/)?.[1];
+    if (ref) return ref;
+  }
+  throw new Error(`The snapshot has no ${pattern}:\n${snapshot.slice(0, 2000)}`);
+}
+
+async function doTodos(contender) {
+  await contender.enterEach(refOf(await contender.look(), /textbox/), TODOS);
+  const full = await contender.look();
+  // The first checkbox marks all todos.
+  const boxes = full.split("\n").filter((line) => /checkbox/.test(line));
+  await contender.clickEach(refOf(boxes.at(-TODOS.length), /checkbox/), refOf(full, /link "Active"/));
+  const active = await contender.look();
+  await contender.clickEach(refOf(active, /button "Clear completed/));
+  return { full, active, last: await contender.look() };
+}
+
+/** `expected` runs in the page and lists texts, all of which a complete snapshot holds. */
+const snapshotOf = (path, expected) => async (contender) => {
+  await contender.open(path);
+  const { ms, result } = await timed(contender.look);
+  const words = new Set(result.match(/[\w-]+/g));
+  const wanted = await contender.browser.evaluate(expected);
+  assert.ok(wanted.length > 100, "the page is not the expected one");
+  const missing = wanted.filter((word) => !words.has(word));
+  assert.ok(!missing.length, `the snapshot lacks ${missing.length} of ${wanted.length} names, such as ${missing[0]}`);
+  return { ms, elements: await contender.browser.evaluate('document.querySelectorAll("*").length') };
+};
+
+/** `warmUp` rounds are not counted. */
+export const TRIALS = {
+  evaluate: {
+    rounds: 60,
+    warmUp: 5,
+    prepare: (contender) => contender.open("/counter.html"),
+    async run(contender) {
+      const { ms, result } = await timed(() => contender.evaluate("1000000 + ++window.clicks"));
+      const floor = await timed(() => contender.browser.evaluate("clicks"));
+      assert.ok(result.includes(1_000_000 + floor.result), `wrong value: ${result}`);
+      return { ms, floor: floor.ms };
+    },
+  },
+
+  click: {
+    rounds: 30,
+    warmUp: 3,
+    async prepare(contender) {
+      await contender.open("/counter.html");
+      return { ref: refOf(await contender.look(), /button "Add"/), clicks: 0 };
+    },
+    async run(contender, state) {
+      const { ms, result } = await timed(() => contender.click(state.ref));
+      assert.equal(await contender.browser.evaluate("clicks"), ++state.clicks);
+      assert.ok(result.includes(`Clicks: ${state.clicks}`), `the effect is not reported: ${result}`);
+      return { ms };
+    },
+  },
+
+  todo: {
+    rounds: 9,
+    warmUp: 1,
+    async run(contender) {
+      const { browser, received } = contender;
+      await browser.evaluate('location.protocol === "http:" && localStorage.clear()');
+      await contender.open("/todo/index.html", 'document.activeElement.id === "new-todo"');
+      received.length = 0;
+      const { ms, result } = await timed(() => doTodos(contender));
+      const stored = JSON.parse(await browser.evaluate('localStorage["react-todos"]'));
+      assert.deepEqual(
+        stored.map(({ title, completed }) => [title, completed]),
+        TODOS.slice(1).map((title) => [title, false]),
+      );
+      assert.equal(await browser.evaluate("location.hash"), "#/active");
+      const shown = (snapshot) => TODOS.filter((title) => snapshot.includes(title));
+      assert.deepEqual([result.full, result.active, result.last].map(shown), [TODOS, TODOS.slice(1), TODOS.slice(1)]);
+      return { ms, texts: [...received] };
+    },
+  },
+
+  docs: {
+    rounds: 5,
+    run: snapshotOf(
+      "/rust/std/string/struct.String.html",
+      '[...document.querySelectorAll("h4 a.fn")].filter((a) => a.checkVisibility()).map((a) => a.textContent)',
+    ),
+  },
+
+  table: {
+    rounds: 3,
+    run: snapshotOf("/table.html", `Array.from({ length: ${TABLE_ROWS} }, (_, n) => "Order-" + (n + 1) + "-x")`),
+  },
+};
