@@ -2,9 +2,11 @@
 
 import type { Host } from "../../host.ts";
 import { each, filter } from "../pace.ts";
-import { clip, costOf, count, indent, type Line, OVERLAYS, print, quote, surroundings } from "./line.ts";
+import { clip, costOf, count, indent, type Line, OVERLAYS, print, quote, surroundings, tagOf } from "./line.ts";
 
 const BUDGET = { changed: 250, added: 450, removed: 120 };
+/** Beyond this many new and lost lines it is another view, not the same one rendered anew. */
+const MOST_REWRITTEN = 12;
 
 const sameContent = (a: Line, b: Line) =>
   a.role === b.role && a.name === b.name && a.text === b.text && a.states === b.states;
@@ -38,6 +40,13 @@ async function pair(before: Line[], after: Line[]): Promise<Map<Line, Line>> {
   );
   // An app that renders by replacing its HTML has new elements with the old content.
   await pairBy((line) => `${line.parent?.text}\n${print(line)}`, sameContent);
+  // Or with new content in the same place, which only a line that has no like can be sure of.
+  const placeOf = (line: Line) => [line.parent?.text, line.role, line.name, tagOf(line.element)].join("\n");
+  if (old.length && fresh.length && old.length + fresh.length <= MOST_REWRITTEN) {
+    const [olds, news] = [Map.groupBy(old, placeOf), Map.groupBy(fresh, placeOf)];
+    const isAlone = (line: Line) => olds.get(placeOf(line))?.length === 1 && news.get(placeOf(line))?.length === 1;
+    await pairBy(placeOf, (_, line) => !line.children.length && line.role !== "listitem" && isAlone(line));
+  }
   return pairs;
 }
 
@@ -124,7 +133,12 @@ export async function diff(earlier: Line[], later: Line[], host: Host): Promise<
     return ` (moved after ${quote(previous.name || previous.text || previous.role, 40)})`;
   };
   const context = (line: Line) => (line.name || line.text ? "" : surroundings(line.element));
-  const gone = ([...removed] as Line[]).filter((line) => line.name || line.text || !removed.has(line.parent));
+  // That a menu or dialog has closed says all about its content.
+  const closed = new Set<Line | null>();
+  const gone = ([...removed] as Line[]).filter((line) => {
+    if (OVERLAYS.has(line.role) || closed.has(line.parent)) closed.add(line);
+    return !closed.has(line.parent) && (line.name || line.text || !removed.has(line.parent));
+  });
   return [
     ...capped(changed, BUDGET.changed, "changed", (line) => {
       return `~ ${print(line, host)}${context(line)}${formerly(oldOf(line), line)}${hasMoved(line) ? place(line) : ""}`;

@@ -1,0 +1,57 @@
+// The human is in their editor: the tab is hidden, has no focus, gets no frames, and its timers are throttled.
+
+import { expect, test } from "vitest";
+import { formCases } from "./library-cases.js";
+import { plainCases } from "./plain-cases.js";
+import { useHiddenChromium } from "./tabs.js";
+
+const { open, mount } = useHiddenChromium();
+
+plainCases(open);
+formCases(mount);
+
+test("work that waits for a frame is reported as stalled, and runs once the tab is shown", async () => {
+  const tab = await open(`<button onclick="requestAnimationFrame(() => { this.textContent = 'Drawn' })">Draw</button>`);
+  expect(await tab.snapshot()).toContain("(tab hidden)");
+  const report = await tab.act({ do: "click", text: "Draw" });
+  expect(report).toContain("Stalled because the tab is hidden: the app waits for an animation frame");
+  expect(report).not.toContain("no effect seen");
+  expect(await tab.read("document.hidden")).toBe(true);
+  await tab.page.bringToFront();
+  await tab.act({ do: "wait", text: "Drawn" });
+});
+
+test("a chain of short timers, which the browser would spread over many seconds, ends within the call", async () => {
+  const tab = await open(`<button>Start</button><script>
+    runs = 0;
+    document.querySelector("button").onclick = async ({ target }) => {
+      for (let delay = 1; delay <= 8; delay++) await new Promise((resolve) => setTimeout(() => resolve(runs++), delay));
+      target.textContent = "Finished";
+    };
+  </script>`);
+  expect(await tab.act({ do: "click", text: "Start" })).toContain('button "Finished"');
+  expect(await tab.read("runs")).toBe(8);
+});
+
+test("a virtual list follows a scroll", async () => {
+  const tab = await mount("react.jsx", "Virtual");
+  await tab.act(
+    { do: "wait", text: "Row 0" },
+    { do: "scroll", selector: "#list", value: "bottom" },
+    { do: "click", text: "Row 9999" },
+  );
+  expect(await tab.read("state")).toEqual({ row: 9999 });
+});
+
+test("a frozen tab fails with that cause, and the step does not run when it wakes", async () => {
+  const tab = await open(`<button onclick="clicks++">Count</button><script>clicks = 0</script>`);
+  const step = { do: "click", text: "Count" };
+  await tab.act(step);
+  const session = await tab.page.createCDPSession();
+  await session.send("Page.setWebLifecycleState", { state: "frozen" });
+  const { isError, text } = await tab.call("page_act", { steps: [step] });
+  expect([isError, text]).toEqual([true, expect.stringMatching(/frozen|froze/)]);
+  await session.send("Page.setWebLifecycleState", { state: "active" });
+  await expect.poll(async () => (await tab.call("page_snapshot", {})).isError).toBe(false);
+  expect(await tab.read("clicks")).toBe(1);
+});

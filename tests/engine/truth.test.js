@@ -1,0 +1,160 @@
+// What a call says when it cannot act, or when the page does something out of the ordinary.
+
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { tempDir } from "../support/bridge.js";
+import { button, failure, field, refOf } from "./steps.js";
+import { useChromium } from "./tabs.js";
+
+const { open, stage } = useChromium();
+const click = (text, more) => ({ do: "click", text, ...more });
+
+test("exact matches win, hidden elements never match, and an ambiguous target lists its candidates", async () => {
+  const tab =
+    await open(`<body onclick="hit = event.target.id"><button id="all">Save all</button><button id="one">Save</button><button hidden>Save</button>
+    <ul><li>Tea <button id="a">Drop</button><li>Jam <button id="b">Drop</button></ul>`);
+  await tab.act(click("Save"));
+  expect(await tab.read("hit")).toBe("one");
+  expect(await tab.act({ do: "click", ...button("ve al") })).toContain('"ve al" matched button "Save all"');
+  const ambiguous = await failure(tab, click("Drop"));
+  expect(ambiguous).toMatch(
+    /ambiguous: 2 matches.*\n {2}nth 0: button "Drop" \[ref=e\d+\] in "Tea Drop"\n {2}nth 1: .*Jam/,
+  );
+  expect(await tab.read("hit")).toBe("all");
+  await tab.act(click("Drop", { nth: 1 }));
+  expect(await tab.read("hit")).toBe("b");
+  expect(await failure(tab, { do: "click", ...button("Publish"), timeout: 0 })).toMatch(
+    /No visible element[^]*"Save all"/,
+  );
+});
+
+test("covered, disabled, read-only and stale targets name their cause, and nothing is sent to them", async () => {
+  const tab =
+    await open(`<body onclick="clicked = true" oninput="clicked = true"><button>Under</button><input aria-label="Below">
+    <div id="banner" style="position: fixed; inset: 0 0 auto; height: 60px">Cookies</div>
+    <fieldset disabled style="margin-top: 99px"><button>Off</button></fieldset><input aria-label="Fixed" readonly>
+    <input aria-label="Day" type="date" value="2030-01-01"><input aria-label="Short" maxlength="2"><p id="box"><button>Old</button></p>`);
+  const cause = (step) => failure(tab, { ...step, timeout: 0 });
+  expect(await cause(click("Under"))).toContain('is covered by <div#banner> "Cookies"');
+  expect(await cause({ do: "fill", ...field("Below"), value: "x" })).toContain("is covered by");
+  expect(await cause(click("Off"))).toContain("is disabled");
+  expect(await cause({ do: "fill", ...field("Fixed"), value: "x" })).toContain("is read-only");
+  expect(await cause({ do: "fill", ...field("Day"), value: "1/2/2030" })).toContain("Write it like 2030-12-31");
+  expect(await cause({ do: "fill", ...field("Short"), value: "abc" })).toContain("at most 2 characters");
+  expect(await cause({ do: "fill", text: "Old", value: "x" })).toContain("is not a text field");
+  const ref = refOf(await tab.snapshot(), 'button "Old"');
+  await tab.read(`kept = box.firstChild; box.innerHTML = "<button>Old</button>"`);
+  expect(await cause({ do: "click", ref })).toMatch(/stale: the app has removed or replaced.*now has button "Old"/);
+  expect(await tab.read("window.clicked ?? false")).toBe(false);
+  await tab.act({ do: "navigate", value: "reload" });
+  expect(await cause({ do: "click", ref })).toContain("the page has reloaded or navigated");
+});
+
+test("a call stops at the first failure and reports what came before; a bad step stops it before it starts", async () => {
+  const tab = await open(`<button onclick="out.textContent++">Add</button><p id="out">0</p>`);
+  const report = await failure(tab, click("Add"), click("Nope", { timeout: 0 }), click("Add"));
+  expect(report).toMatch(/Step 2 of 3 \(click\) failed[^]*did not run.\n~ text: 1 \(was "0"\)/);
+  expect(await failure(tab, click("Add"), { do: "press", value: "Entr" })).toMatch(/nothing ran.*not a key/);
+  expect(await failure(tab, { do: "navigate", value: "javascript:alert(1)" })).toContain("Cannot navigate");
+  expect(await tab.read("out.textContent")).toBe("1");
+});
+
+test("a step waits until its target appears and is enabled; wait sees things come and go", async () => {
+  const tab =
+    await open(`<button id="go" onclick="setTimeout(() => { spinner.remove(); next.disabled = false }, 300)">Go</button>
+    <p id="spinner">Loading</p><button id="next" disabled onclick="done = true">Next</button>`);
+  await tab.act(click("Go"), click("Next", { timeout: 20_000 }), { do: "wait", text: "Loading", gone: true });
+  expect(await tab.read("done")).toBe(true);
+  expect(await failure(tab, { do: "wait", text: "Go", gone: true, timeout: 50 })).toContain("is still there");
+});
+
+test("a value that the app takes back after a moment is a failure, and a password is never echoed", async () => {
+  const tab = await open(`<input aria-label="Name" oninput="setTimeout(() => { this.value = 'reset' }, 300)">
+    <input aria-label="Word" type="password" oninput="this.value = this.value.slice(0, 7)">`);
+  expect(await failure(tab, { do: "fill", ...field("Name"), value: "Ada" })).toContain('holds "reset"');
+  expect(await failure(tab, { do: "fill", ...field("Word"), value: "hunter2hunter2" })).not.toContain("hunter2");
+});
+
+test("effects outside the outline are told: a class, a refused form, an exception, an ended animation", async () => {
+  const tab =
+    await open(`<button onclick="document.body.className = 'dark'">Theme</button><button onclick="boom()">Break</button>
+    <form><input aria-label="Mail" required><button>Send</button></form>
+    <style>@keyframes out { to { opacity: 0 } }</style><p onclick="this.style.animation = 'out 300ms'" onanimationend="this.remove()">Toast</p>`);
+  expect(await tab.act(click("Theme"))).toContain("the DOM changed: class of <body.dark>");
+  expect(await tab.act(click("Break"))).toMatch(/console error: .*boom is not defined/);
+  expect(await tab.act(click("Send"))).toContain('invalid: textbox "Mail"');
+  expect(await tab.act(click("Toast"))).toContain("- generic: Toast");
+});
+
+test("a page that never goes quiet gets a bounded wait, and what is pending is named", async () => {
+  stage.site.route("/never", () => {});
+  const tab =
+    await open(`<button onclick="out.textContent = 'Saved'">Save</button><button onclick="fetch('/never')">Hang</button>
+    <button onclick="setTimeout(() => {}, 600000)">Later</button><p id="out"></p><script>
+    natives = () => [setTimeout, requestAnimationFrame, HTMLElement.prototype.focus, Response.prototype.json];
+    before = natives();
+    spin = () => { (function frame() { out.dataset.n = Math.random(); requestAnimationFrame(frame) })(); (function poll() { setTimeout(poll, 20) })() };
+  </script>`);
+  expect(await tab.act(click("Later"))).toContain("still pending: a 600000 ms timer");
+  await tab.read("spin()");
+  const saved = await tab.act(click("Save"));
+  expect(saved).toContain("+ text: Saved");
+  expect(await tab.act(click("Hang"))).toMatch(/GET \/never → pending\nStopped waiting/);
+  expect(await tab.read("natives().every((method, index) => method === before[index])")).toBe(true);
+});
+
+test("a large change is capped, and says so", async () => {
+  const tab = await open(
+    `<button onclick="list.innerHTML = '<li>Some row</li>'.repeat(2000)">Load</button><ul id="list"></ul>`,
+  );
+  const report = await tab.act(click("Load"));
+  expect(report).toMatch(/… \d+ more lines appeared/);
+  expect(report.length).toBeLessThan(2000);
+});
+
+test("what needs a trusted gesture or a cross-origin frame points to the human", async () => {
+  const tab =
+    await open(`<button onclick="setTimeout(() => document.body.requestFullscreen().catch(() => {}))">Full</button>
+    <input type="file" aria-label="Photo"><iframe title="Pay" sandbox srcdoc="<button>Pay now</button>"></iframe>
+    <script>Element.prototype.requestFullscreen = () => Promise.reject(new DOMException("", "NotAllowedError"))</script>`);
+  expect(await tab.act(click("Full"))).toMatch(/requestFullscreen\(\) needs a trusted gesture.*human/);
+  expect(await tab.act(click("Photo"))).toMatch(/file chooser needs a trusted gesture: use an upload step/);
+  expect(await failure(tab, click("Pay now", { timeout: 0 }))).toMatch(/cross-origin frame.*human/);
+  expect(await failure(tab, { do: "click", selector: "iframe" })).toMatch(/cross-origin frame.*human/);
+});
+
+test("files reach a hidden input, a button's own chooser and a drop zone", async () => {
+  const path = join(tempDir(), "note.txt");
+  await stage.bridge.owner("sites/project", { origin: stage.site.url, root: dirname(path) });
+  writeFileSync(path, "héllo");
+  const tab = await open(`<label>Attach <input type="file" hidden onchange="take(this.files)"></label>
+    <button onclick="Object.assign(document.createElement('input'), { type: 'file', onchange() { take(this.files) } }).click()">Browse</button>
+    <p ondragover="event.preventDefault()" ondrop="take(event.dataTransfer.files)">Drop here</p>
+    <script>got = []; take = async ([file]) => got.push(file.name + " " + await file.text())</script>`);
+  await tab.act(...["Attach", "Browse", "Drop here"].map((text) => ({ do: "upload", text, value: path })));
+  expect(await tab.read("got")).toEqual(Array(3).fill("note.txt héllo"));
+});
+
+test("a call outlives documents that redirect at once, and goes back", async () => {
+  const last = stage.site.add(
+    `<button onclick="done = true">Finish</button><script>console.error("late error")</script>`,
+    { title: "Last" },
+  );
+  const middle = stage.site.add(
+    `<script>addEventListener("DOMContentLoaded", () => location.replace("${last}"))</script>`,
+  );
+  const tab = await open(`<a href="${middle}" onclick="confirm('Leave?')">Onward</a>`, { title: "First" });
+  const report = await tab.act(click("Onward"), click("Finish", { timeout: 20_000 }));
+  expect(report).toMatch(/2 steps done[^]*"Leave\?" was accepted[^]*navigated: "Last"[^]*console error: late error/);
+  expect(await tab.read("done")).toBe(true);
+  expect(await tab.act({ do: "navigate", value: "back" })).toContain('navigated: "First"');
+  expect(await tab.act({ do: "navigate", value: "#end" })).toMatch(/url: .*#end/);
+  expect(await failure(tab, { do: "navigate", value: "forward" })).toContain("no such entry");
+});
+
+test("a frame's own navigation is awaited", async () => {
+  stage.site.route("/framed", (_, response) => response.setHeader("content-type", "text/html").end("<h1>Arrived</h1>"));
+  const tab = await open(`<iframe srcdoc="<a href='/framed'>Inward</a>"></iframe>`);
+  expect(await tab.act(click("Inward"))).toContain('+ heading "Arrived"');
+});
