@@ -62,12 +62,19 @@ export class Modules {
   async file(name: string): Promise<{ file: string; text: string | null; script: Script | null }> {
     const path = name.replaceAll("\\", "/");
     const base = viteBase(this.page);
-    // Not `?raw`: that would add a module to Vite's graph, and edits would then reload the page.
-    const script = base && (await this.script(base + (isAbsolute(path) ? `@fs/${path.replace(/^\//, "")}` : path)));
+    const url = base + (isAbsolute(path) ? `@fs/${path.replace(/^\//, "")}` : path);
+    const script = base && (await this.script(url));
     if (!script) return { file: bundlerPath(path), text: null, script: null };
     const served = /createHotContext\("\/((?!@fs\/)[^"?]+)/.exec(script.code)?.[1];
     const index = script.map?.sources.findIndex((source) => source?.endsWith(path.replace(/^.*\//, ""))) ?? -1;
-    return { file: served ?? path, text: script.map?.sourcesContent?.[index] ?? null, script };
+    const text = script.map?.sourcesContent?.[index] ?? (path.endsWith(".vue") ? await this.raw(url) : null);
+    return { file: served ?? path, text, script };
+  }
+
+  /** A wholly static template has no map. Only Vue's plugin keeps its hot updates once a file was read this way. */
+  private async raw(url: string): Promise<string | null> {
+    const literal = /^export default (".*")/.exec((await this.script(`${url}?raw`))?.code ?? "")?.[1];
+    return literal ? JSON.parse(literal) : null;
   }
 
   private async read(url: string): Promise<Script | null> {

@@ -21,9 +21,3 @@ export function linesOpening(text: string, tag: string | null): number[] {
   const opening = new RegExp(`<${name}(?![\\w.:-])|\\b(?:createElement|h)\\(\\s*["']?${name}["']?\\s*[,)]`, "g");
   return [...text.matchAll(opening)].map((match) => lineAt(text, match.index));
 }
-
-/** A claimed line counts only if the tag opens there. Else a tag that the file opens just once is certain too. */
-export function certainLine(text: string, tag: string | null, ...claims: (number | undefined)[]): number | undefined {
-  const lines = linesOpening(text, tag);
-  return claims.find((claim) => claim && lines.includes(claim)) ?? (tag && lines.length === 1 ? lines[0] : undefined);
-}

@@ -4,17 +4,20 @@ import { type Frame, parseFrame } from "./stack.ts";
 
 type Component = { displayName?: string; name?: string; render?: Component; type?: Component };
 type Props = Record<string, unknown>;
+export type Note = { fileName: string; lineNumber: number; columnNumber?: number };
 
 /** A fiber, or the record of a server component, which has the fields without an underscore. */
 export interface Fiber {
   type?: string | Component | null;
+  key?: string | null;
+  stateNode?: { current?: Fiber } | null;
   memoizedProps?: Props | null;
   alternate?: Fiber | null;
   child?: Fiber | null;
   sibling?: Fiber | null;
   return?: Fiber | null;
   _debugOwner?: Fiber | null;
-  _debugSource?: { fileName: string; lineNumber: number; columnNumber?: number } | null;
+  _debugSource?: Note | null;
   _debugStack?: Error | null;
   name?: string;
   owner?: Fiber | null;
@@ -24,27 +27,55 @@ export interface Fiber {
 export interface Jsx {
   type: unknown;
   props: Props;
-  _owner?: Fiber | null;
+  _source?: Note | null;
   _debugStack?: Error | null;
 }
 
-function field<Value>(element: Element, prefix: string) {
-  const key = Object.keys(element).find((name) => name.startsWith(prefix));
-  return key ? (Reflect.get(element, key) as Value) : undefined;
+const isSame = (one: Fiber, other: Fiber) => one === other || one === other.alternate;
+
+/** Of a pair of fibers, the one that is on the screen. Only the way down from the root tells. */
+function shown(fiber: Fiber): Fiber {
+  if (!fiber.alternate) return fiber;
+  const line = [];
+  for (let each: Fiber | null | undefined = fiber; each; each = each.return) line.unshift(each);
+  let found: Fiber | null | undefined = line.shift()?.stateNode?.current;
+  for (const wanted of line) {
+    found = found?.child;
+    while (found && !isSame(found, wanted)) found = found.sibling;
+  }
+  return found ?? fiber;
 }
 
-/** Of an element's two fibers, the one that is on the screen. */
 export function fiberOf(element: Element): Fiber | undefined {
-  const fiber = field<Fiber>(element, "__reactFiber$");
-  const props = field<Props>(element, "__reactProps$");
-  return props && fiber?.alternate?.memoizedProps === props ? fiber.alternate : fiber;
+  const key = Object.keys(element).find((name) => name.startsWith("__reactFiber$"));
+  return key ? shown(Reflect.get(element, key)) : undefined;
 }
 
-export const ownerOf = (fiber: Fiber) => fiber._debugOwner ?? fiber.owner ?? null;
+export function ownerOf(fiber: Fiber): Fiber | null {
+  const owner = fiber._debugOwner ?? fiber.owner;
+  return owner ? shown(owner) : null;
+}
+
+/** `cloneElement` can make a library the owner of the app's element; the stack still names the true one. */
+export function authorOf(fiber: Fiber): Fiber | null {
+  const rendering = framesOf(fiber).at(-1)?.name;
+  for (let owner = ownerOf(fiber); owner && rendering; owner = ownerOf(owner)) {
+    if (nameOf(owner) === rendering) return owner;
+  }
+  return ownerOf(fiber);
+}
+
+/** Whether only fragments, which have no type, lie between the two. */
+export function returnedBy(fiber: Fiber, component: Fiber): boolean {
+  let above = fiber.return;
+  while (above && !above.type) above = above.return;
+  return !!above && isSame(above, component);
+}
+
 export const tagOf = (fiber: Fiber) => (typeof fiber.type === "string" ? fiber.type : null);
 
 /** A component and those that `memo` and `forwardRef` wrap in it. */
-export function layersOf(fiber: Fiber | null): Component[] {
+function layersOf(fiber: Fiber | null): Component[] {
   const layers = [];
   for (let type = fiber?.type; type && typeof type !== "string"; type = type.render ?? type.type) layers.push(type);
   return layers;

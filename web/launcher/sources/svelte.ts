@@ -1,6 +1,6 @@
 import type { Source } from "../../protocol/index.ts";
 import type { Modules } from "./modules.ts";
-import { certainLine, type Framework, isLibrary, stem } from "./origin.ts";
+import { type Framework, isLibrary, linesOpening, stem } from "./origin.ts";
 
 interface Site {
   file: string;
@@ -12,6 +12,13 @@ interface Site {
 }
 
 type Marked = Element & { __svelte_meta?: { loc: Site & { char?: number }; parent?: Site | null } };
+
+/** A claimed line counts only if the tag opens there. Else a tag that the file opens just once is certain too. */
+function certainLine(text: string, tag: string | null, claim: number): number | undefined {
+  const lines = linesOpening(text, tag);
+  if (lines.includes(claim)) return claim;
+  return tag && lines.length === 1 ? lines[0] : undefined;
+}
 
 async function checked(site: Site, tag: string | null, modules: Modules): Promise<Source> {
   const { file, text } = await modules.file(site.file);

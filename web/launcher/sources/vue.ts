@@ -6,31 +6,15 @@ import { closest, parentOf } from "../dom/tree.ts";
 import type { Modules } from "./modules.ts";
 import { type Framework, isLibrary, stem } from "./origin.ts";
 import { type Tag, templateTags } from "./vue-template.ts";
-
-type Definition = { __file?: string; __name?: string; name?: string };
-
-interface Instance {
-  type: Definition;
-  vnode: VNode;
-  subTree: VNode;
-}
-
-interface VNode {
-  type: string | Definition;
-  props: Record<string, unknown> | null;
-  children: unknown;
-  key: unknown;
-  patchFlag: number;
-  /** The component whose template has it, which for slot content is not the one that shows it. */
-  ctx: Instance | null;
-  el: Element | null;
-}
+import { childrenOf, type Definition, type Instance, pathTo, type VNode, vnodeOf } from "./vue-vnode.ts";
 
 const COMPUTED_TEXT = 1;
+/** The compiler turns these into imports, which the dev server gives addresses of its own. */
+const ASSET = /^(img|video|source|image|use) (src|srcset|poster|href|xlinkhref)$/;
 
-const vnodeOf = (element: Element) => (element as Element & { __vnode?: VNode }).__vnode;
 const plain = (name: string) => name.replace(/[-:]/g, "").toLowerCase();
 const nameOf = (type: Definition) => type.name ?? type.__name ?? stem(type.__file ?? "");
+const isBranch = ({ attributes }: Tag) => ["v-if", "v-else-if", "v-else"].some((name) => attributes.has(name));
 const isElementTag = ({ name }: Tag) =>
   /^[a-z][a-zA-Z0-9]*$/.test(name) && !/^(template|slot|component|transition|teleport|suspense)$/.test(name);
 
@@ -38,8 +22,8 @@ const isElementTag = ({ name }: Tag) =>
 function propOf(attribute: string): string | null {
   const [, prefix, name = ""] = /^(@|v-on:|:|v-bind:)?([^.]*)/.exec(attribute) ?? [];
   if (/^(v-|#|\[|$|is$|ref$|key$)/.test(name)) return null;
-  if (prefix === "@" || prefix === "v-on:") return attribute.includes(".") ? null : plain(`on${name}`);
-  return plain(name);
+  if (prefix && /\.|vue:/.test(attribute)) return null;
+  return plain(prefix === "@" || prefix === "v-on:" ? `on${name}` : name);
 }
 
 function hasText(tag: Tag, vnode: VNode) {
@@ -65,7 +49,7 @@ function hasProps(tag: Tag, vnode: VNode) {
   return [...tag.attributes].every(([attribute, value]) => {
     const name = propOf(attribute);
     if (!name || name === "style") return true;
-    if (/^[@:]|^v-/.test(attribute)) return props.has(name);
+    if (/^[@:]|^v-/.test(attribute) || ASSET.test(`${tag.name} ${name}`)) return props.has(name);
     if (name !== "class") return (inherits && props.has(name)) || value.includes("&") || props.get(name) === value;
     const classes = String(props.get(name)).split(/\s+/);
     return value.split(/\s+/).every((wanted) => !wanted || classes.includes(wanted));
@@ -73,11 +57,13 @@ function hasProps(tag: Tag, vnode: VNode) {
 }
 
 /** The compiler numbers the branches among siblings, and gives each its number as a key. */
-function hasKey(tag: Tag, vnode: VNode, tags: Tag[]) {
-  const isBranch = ({ attributes }: Tag) => ["v-if", "v-else-if", "v-else"].some((name) => attributes.has(name));
-  if (tag.attributes.has("v-for") || [...tag.attributes.keys()].some((name) => /(^|:)key$/.test(name))) return true;
-  if (!isBranch(tag)) return true;
-  return vnode.key === tags.filter((other) => other.parent === tag.parent && isBranch(other)).indexOf(tag);
+function hasKey(tag: Tag, keys: unknown[], tags: Tag[]): boolean {
+  const keyed = (each: Tag) => [...each.attributes.keys()].some((name) => /^v-for$|(^|:)key$/.test(name));
+  if (keyed(tag)) return true;
+  const number = tags.filter((other) => other.parent === tag.parent && isBranch(other)).indexOf(tag);
+  if (number >= 0) return keys.includes(number);
+  // A template gives its key to a fragment, or to its only child.
+  return tag.parent?.name !== "template" || hasKey(tag.parent, keys, tags);
 }
 
 /** Text that is written out beats a `{{ }}` that could say the same, unless Vue marked the text as computed. */
@@ -114,15 +100,39 @@ function byOrder(alike: Tag[], vnode: VNode, tags: Tag[]): Tag[] {
   });
 }
 
+/** The same for a slot's content, whose siblings in the DOM may come from other slots. */
+function byOrderInSlot(alike: Tag[], vnode: VNode, slot: VNode | undefined, tags: Tag[]): Tag[] {
+  const siblings = slot ? childrenOf(slot).filter(({ type }) => type === vnode.type) : [];
+  return alike.filter((tag) => {
+    const written = tags.filter((other) => other.parent === tag.parent);
+    const same = written.filter(({ name }) => name === tag.name);
+    if (written.some(repeatsOrBranches) || same.length !== siblings.length) return true;
+    return siblings[same.indexOf(tag)]?.el === vnode.el;
+  });
+}
+
+function isNamed(tag: Tag, { type }: VNode) {
+  if (tag.name === "component") return true;
+  if (typeof type === "string") return tag.name === type;
+  return !isElementTag(tag) && plain(tag.name) === plain(nameOf(type as Definition));
+}
+
 function candidates(vnode: VNode, tags: Tag[]): Tag[] {
-  const name = plain(typeof vnode.type === "string" ? vnode.type : nameOf(vnode.type));
-  const named = tags.filter(
-    (tag) => plain(tag.name) === name && isElementTag(tag) === (typeof vnode.type === "string"),
+  const isIt = (each: VNode) => each.el === vnode.el && each.type === vnode.type;
+  const above = pathTo(vnode.ctx?.subTree, isIt).slice(0, -1);
+  const fragments = above.slice(above.findLastIndex(({ type }) => typeof type !== "symbol") + 1);
+  const keys = [vnode, ...fragments].map(({ key }) => key);
+  const fits = (tag: Tag) => hasProps(tag, vnode) && hasText(tag, vnode) && hasKey(tag, keys, tags);
+  const alike = byKindOfText(
+    tags.filter((tag) => isNamed(tag, vnode) && fits(tag)),
+    vnode,
   );
-  const dynamic = tags.filter((tag) => tag.name === "component");
-  const fits = (tag: Tag) => hasProps(tag, vnode) && hasText(tag, vnode) && hasKey(tag, vnode, tags);
-  const alike = byKindOfText([...named, ...dynamic].filter(fits), vnode);
   if (alike.length < 2 || !vnode.el) return alike;
+
+  const holder = above.findLast((each) => each.ctx === vnode.ctx && typeof each.type !== "symbol");
+  const holders = holder?.component ? candidates(holder, tags) : [];
+  const slotted = alike.filter((tag) => holders.includes(enclosing(tag) as Tag));
+  if (slotted.length) return typeof vnode.type === "string" ? byOrderInSlot(slotted, vnode, above.at(-1), tags) : slotted;
 
   const outer = closest(parentOf(vnode.el), (element) => vnodeOf(element)?.ctx === vnode.ctx);
   const parents = outer ? candidates(vnodeOf(outer) as VNode, tags) : [];

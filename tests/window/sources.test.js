@@ -1,0 +1,140 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { svelte } from "@sveltejs/vite-plugin-svelte";
+import react from "@vitejs/plugin-react";
+import vue from "@vitejs/plugin-vue";
+import { expect, onTestFinished, test } from "vitest";
+import { useStage } from "../support/browser.js";
+import { startNext, startVite } from "./dev-servers.js";
+import { assist, clickOn, pick } from "./helpers.js";
+import { misplaced, stampMarkup, stampVue } from "./stamps.js";
+
+const stage = useStage();
+const SLOW = 240_000;
+
+async function run(starting, ready = "Free delivery") {
+  const server = await starting;
+  onTestFinished(server.stop);
+  const tab = await stage.visit(server.url);
+  await tab.page.getByText(ready).waitFor({ timeout: 90_000 });
+  const read = (file) => readFileSync(resolve(server.root, file), "utf8");
+  const sourceOf = (text) => pick(stage.bridge, tab, () => clickOn(tab.page.getByText(text, { exact: true })));
+  const place = (file, code) => ({
+    file,
+    line:
+      read(file)
+        .split("\n")
+        .findIndex((row) => row.includes(code)) + 1,
+  });
+  return {
+    ...tab,
+    root: server.root,
+    sourceOf,
+    place,
+    check: async (text, file, code, more) =>
+      expect.soft(await sourceOf(text), text).toMatchObject({ ...place(file, code), ...more }),
+    edit: (file, from, to) => writeFileSync(join(server.root, file), read(file).replace(from, to)),
+  };
+}
+
+async function checkShop(shop, framework, app, card) {
+  await shop.check("Shop", app, "<h1>", { framework, component: "App" });
+  await shop.check("Basket", card, "<h2>", { component: "Card", usedAt: shop.place(app, '<Card title="Basket"') });
+  await shop.check("Free delivery", app, "<p>", { component: "App" });
+  await shop.check("First", app, "<li>First");
+  await shop.check("Pears", app, framework === "vue" ? "v-for" : "{fruit}</li>");
+}
+
+/** Every element of the app, through four renders. */
+async function checkGallery({ page }) {
+  for (const step of [1, 2, 3, 4]) {
+    await page.getByRole("button", { name: "Next step" }).click();
+    await page.getByText(`Step ${step}`).waitFor();
+    expect.soft(await misplaced(page), `step ${step}`).toEqual([]);
+  }
+}
+
+/** Moves the first row down, so that its old line holds a tag of the same kind. */
+async function hotUpdate(shop, file) {
+  shop.edit(file, /( *)<li>First/, "$1<li>Added</li>\n$&");
+  await shop.page.getByText("Added").waitFor({ timeout: 60_000 });
+}
+
+test("React 19 under Vite: file, line and component, and stacks", { timeout: SLOW }, async () => {
+  const shop = await run(startVite(stage.bridge, "react", { plugins: [stampMarkup, react()] }));
+  await checkShop(shop, "react", "src/App.jsx", "src/Card.jsx");
+  await shop.check("Gift wrap", "src/App.jsx", "<Toggle.Root>", { component: "App" });
+  await shop.check("Tomorrow", "src/Delivery.jsx", "Tomorrow", { usedAt: shop.place("src/App.jsx", "<Delivery") });
+  const reused = await pick(stage.bridge, shop, () => clickOn(shop.page.locator(".known")));
+  expect(reused).toMatchObject(shop.place("src/Delivery.jsx", '"known"'));
+  await shop.check("Help", "src/App.jsx", "<a href", { component: "App" });
+
+  await shop.page.evaluate(() =>
+    addEventListener("error", ({ error }) => Object.assign(window, { stack: error.stack })),
+  );
+  await shop.page.getByText("Check out").click();
+  const stack = await assist(stage.bridge, shop.pageId, "mapStack", { stack: await shop.page.evaluate("stack") });
+  expect(stack).toContain(`closed\n    at checkOut (src/App.jsx:${shop.place("src/App.jsx", "throw").line}:`);
+
+  await checkGallery(shop);
+  await hotUpdate(shop, "src/App.jsx");
+  await shop.check("Shop", "src/App.jsx", "<h1>");
+  await shop.check("Pears", "src/App.jsx", "{fruit}</li>");
+  await shop.check("First", "src/App.jsx", "<li>First");
+});
+
+test("React 18 under Vite, below a base path", { timeout: SLOW }, async () => {
+  const alias = { react: "react-18", "react-dom": "react-dom-18" };
+  const shop = await run(
+    startVite(stage.bridge, "react", { plugins: [stampMarkup, react()], base: "/shop/", resolve: { alias } }),
+  );
+  await checkShop(shop, "react", "src/App.jsx", "src/Card.jsx");
+  await shop.check("Gift wrap", "src/App.jsx", "<Toggle.Root>", { component: "App" });
+  await checkGallery(shop);
+  await hotUpdate(shop, "src/App.jsx");
+  await shop.check("First", "src/App.jsx", "<li>First");
+});
+
+test("Vue 3 under Vite: a line where one tag alone fits, else the file", { timeout: SLOW }, async () => {
+  const shop = await run(startVite(stage.bridge, "vue", { plugins: vue(stampVue) }));
+  await checkShop(shop, "vue", "src/App.vue", "src/Card.vue");
+  await shop.check("1.20", "src/App.vue", "{{ tax }}");
+  await shop.check("In stock", "src/App.vue", "{{ stock }}");
+  const raw = await shop.sourceOf("Raw");
+  expect([raw.file, raw.line ?? null]).toEqual(["src/App.vue", null]);
+  await checkGallery(shop);
+  await hotUpdate(shop, "src/App.vue");
+  await shop.check("First", "src/App.vue", "<li>First");
+  shop.edit("src/Imprint.vue", "Terms", "Conditions");
+  await shop.page.getByText("Conditions").waitFor({ timeout: 60_000 });
+  expect(await shop.page.locator("output").textContent(), "the page was not reloaded").toBe("Step 4");
+});
+
+test("Svelte 5 under Vite", { timeout: SLOW }, async () => {
+  const shop = await run(startVite(stage.bridge, "svelte", { plugins: [stampMarkup, svelte({ configFile: false })] }));
+  await checkShop(shop, "svelte", "src/App.svelte", "src/Card.svelte");
+  await checkGallery(shop);
+  await hotUpdate(shop, "src/App.svelte");
+  await shop.check("First", "src/App.svelte", "<li>First");
+});
+
+test("Next.js with Turbopack: client and server components", { timeout: SLOW }, async () => {
+  const app = await run(startNext(stage.bridge), "Hydrated");
+  const [page, counter] = ["app/page.jsx", "app/counter.jsx"].map((file) => join(app.root, file));
+  await app.check("Hydrated", counter, "{state}", { component: "Counter", usedAt: app.place(page, "<Counter") });
+  await app.check("Also from the server", page, "Also from", { component: "Page" });
+
+  app.edit("app/counter.jsx", "<span>State", "<span>Added</span>\n<span>State");
+  await app.page.getByText("Added").waitFor({ timeout: 60_000 });
+  await app.check("State:", counter, "State:");
+});
+
+test("a stack's unknown rows stay as they are, and a foreign origin is not asked", async () => {
+  const { page, pageId } = await stage.open("<p>Plain</p>");
+  const asked = [];
+  page.on("request", (request) => asked.push(request.url()));
+  const foreign = stage.site.url.replace(/localhost|127\.0\.0\.1/, "other.localhost");
+  const stack = `Error: no\n    at a (${foreign}/a.js:1:2)\nb@${stage.site.url}/missing.js:3:4\n    at <anonymous>`;
+  expect(await assist(stage.bridge, pageId, "mapStack", { stack })).toBe(stack);
+  expect(asked.filter((url) => url.startsWith(foreign))).toEqual([]);
+});
