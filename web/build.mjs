@@ -23,6 +23,8 @@ async function bundle(entry, target, options = {}) {
     target: "es2022",
     jsx: "automatic",
     jsxImportSource: "preact",
+    // The packaged crate has no tsconfig.json, and must give the same files as a checkout.
+    tsconfigRaw: { compilerOptions: { strict: true, verbatimModuleSyntax: true } },
     legalComments: "none",
     logLevel: "warning",
     ...options,

@@ -15,7 +15,7 @@ pub trait Document: Display {
 }
 
 pub fn is_toml(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "toml")
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
 pub fn parse(path: &Path, text: &str) -> Result<Box<dyn Document>> {
