@@ -58,7 +58,8 @@ fn request(method: Method, url: String) -> RequestBuilder {
     static PLAIN: LazyLock<reqwest::Client> =
         LazyLock::new(|| http().tls_certs_only([]).build().expect("a client without TLS"));
     static SECURE: LazyLock<reqwest::Client> = LazyLock::new(|| http().build().unwrap_or_else(|_| PLAIN.clone()));
-    if url.starts_with("https:") { &*SECURE } else { &*PLAIN }.request(method, url)
+    let client = if url.starts_with("https:") { &SECURE } else { &PLAIN };
+    client.request(method, url)
 }
 
 /// The answer, or the bridge's own words for a refusal.
