@@ -11,7 +11,7 @@ use crate::{
     fault::{Fallible, Kind},
     protocol::AgentView,
     secret,
-    store::{Db, records},
+    store::{self, Db, records},
     text::clip,
     time::now_ms,
 };
@@ -227,10 +227,21 @@ impl Hub {
             changed
         });
         if changed {
-            let key = key.to_owned();
-            self.later(move |hub, db| hub.save_agent(db, &key));
+            self.save_agent_soon(key);
             self.cockpits.roster_changed();
         }
+    }
+
+    /// Changes that come faster than the disk share one write, so that they never pile up ahead of a message.
+    fn save_agent_soon(self: &Arc<Self>, key: &str) {
+        let mut unsaved = self.unsaved_agents.lock();
+        if unsaved.is_empty() {
+            self.later(|hub, db| {
+                let keys = std::mem::take(&mut *hub.unsaved_agents.lock());
+                store::atomically(db, || keys.iter().try_for_each(|key| hub.save_agent(db, key)))
+            });
+        }
+        unsaved.insert(key.to_owned());
     }
 
     /// From now on the agent takes messages, beginning with those that waited for one.

@@ -20,7 +20,10 @@ pub mod rows;
 mod sites;
 pub mod tags;
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use parking_lot::Mutex;
 use tokio::time::Instant;
@@ -44,6 +47,7 @@ pub struct Hub {
     questions: Mutex<HashMap<String, questions::Open>>,
     sites: Mutex<HashMap<String, Site>>,
     unsaved_activity: Mutex<Vec<Message>>,
+    unsaved_agents: Mutex<HashSet<String>>,
 }
 
 impl Hub {
@@ -60,6 +64,7 @@ impl Hub {
             questions: Default::default(),
             sites: Default::default(),
             unsaved_activity: Default::default(),
+            unsaved_agents: Default::default(),
         });
         hub.serially(|hub, db| {
             hub.auth.load(db)?;
