@@ -171,8 +171,9 @@ impl Hub {
     pub(super) fn answer_with_pick(self: &Arc<Self>, page: &Page, id: String, element: Picked) {
         if self.open_question(&id).is_ok_and(|open| open.card == Card::Pick && open.page_id.as_ref() == Some(&page.id))
         {
-            let value =
-                json!({ "selector": element.xpath, "payload": Picked { page_id: page.id.clone(), ..element.clone() } });
+            // No XPath reaches into a shadow root or a frame.
+            let selector = if element.xpath.is_empty() { &element.selector } else { &element.xpath }.clone();
+            let value = json!({ "selector": selector, "payload": Picked { page_id: page.id.clone(), ..element } });
             self.later(move |hub, db| hub.settle(db, &id, Reply::Answered { value }));
         }
     }

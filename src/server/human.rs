@@ -125,7 +125,7 @@ pub async fn perform(State(app): State<App>, Input(OnQuestion { id, .. }): Input
     let page = page(&app, question.page_id.as_deref().unwrap_or_default())?;
     page.present().await?;
     if question.card == Card::Pick {
-        app.hub.show_cards(&page.id, false);
+        app.hub.rearm_picker(&page.id, &question);
         return done();
     }
     // On a task of its own, so that the result is kept if the cockpit closes meanwhile.

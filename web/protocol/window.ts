@@ -27,6 +27,8 @@ export type FromFrame =
   | { type: "aiti_ai_show_self"; payload?: undefined }
   | { type: "aiti_ai_pop_out"; payload?: undefined }
   | { type: "aiti_ai_close"; payload?: undefined }
+  /** How many questions and answers wait for a human whose tab is hidden; 0 once it is visible. */
+  | { type: "aiti_ai_unseen"; payload: { count: number } }
   /** Forgets the window's place and size, and the chosen bridge. */
   | { type: "aiti_ai_reset"; payload?: undefined };
 

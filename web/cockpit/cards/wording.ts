@@ -21,7 +21,7 @@ export function grantQuestion(capability: Capability, origin: string): string {
 
 export function promptOf({ card, prompt, origin }: Question): string {
   if (card.kind === "grant") return grantQuestion(card.capability, origin ?? "");
-  if (prompt) return prompt;
+  if (prompt) return card.kind === "screenshot" ? t("Screenshot: {prompt}", { prompt }) : prompt;
   if (card.kind === "presence") return t("Are you there?");
   return card.kind === "screenshot" ? t("The agent asks for a screenshot.") : "";
 }

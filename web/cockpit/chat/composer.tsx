@@ -5,6 +5,7 @@ import { framed } from "../state/launcher.ts";
 import { chosenPageId, isBound, page, pages } from "../state/live.ts";
 import { send } from "../state/outbox.ts";
 import { picking, togglePicker } from "../state/pending.ts";
+import { addressable, EVERYONE, recipient } from "../state/recipient.ts";
 import { RunAsTask } from "../tasks/index.ts";
 import { Icon } from "../ui/icon.tsx";
 import { onEnter } from "../ui/keys.ts";
@@ -32,6 +33,12 @@ function PageChoice() {
 /** The launcher decides whether its frame has the focus; this only says where in the frame it goes. */
 function focusField(): void {
   if (document.activeElement === document.body && (!framed || document.hasFocus())) field.current?.focus();
+}
+
+function invitation(): string {
+  if (picking.value) return t("Click an element in the page. Esc cancels.");
+  if (recipient.value === EVERYONE) return t("To all {count} agents…", { count: addressable.value.length });
+  return t("Say what is wrong, or what to change…");
 }
 
 function startAfresh(): void {
@@ -62,9 +69,7 @@ export function Composer() {
           ref={field}
           rows={2}
           aria-label={t("Message")}
-          placeholder={
-            picking.value ? t("Click an element in the page. Esc cancels.") : t("Say what is wrong, or what to change…")
-          }
+          placeholder={invitation()}
           value={text}
           onInput={(event) => edit({ text: event.currentTarget.value })}
           onKeyDown={onEnter(send)}

@@ -63,7 +63,7 @@ function Pushed({ copies }: { copies: Entry }) {
       <div class="bubble">
         <Folded text={typed ?? text}>{(shown) => <p class="plain">{withTags(shown)}</p>}</Folded>
         {expanded && (
-          <Disclosure look="expansion" summary={t("What the agent reads")}>
+          <Disclosure look="expansion" summary={[<Icon key="icon" name="chevron" />, t("What the agent reads")]}>
             {() => <pre>{text}</pre>}
           </Disclosure>
         )}

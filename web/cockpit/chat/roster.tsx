@@ -1,6 +1,6 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { AgentView } from "../../protocol/index.ts";
 import { t } from "../i18n.ts";
-import { problem } from "../state/api.ts";
 import { addressable, chosenRecipient, EVERYONE, lastPart, recipient } from "../state/recipient.ts";
 
 function stateOf(agent: AgentView): [look: string, label: string] {
@@ -20,11 +20,17 @@ interface ChoiceProps {
 function Choice({ value, name, look, state, detail, title }: ChoiceProps) {
   const choose = () => {
     chosenRecipient.value = value;
-    problem.value = null;
   };
+  const checked = recipient.value === value;
+  const label = useRef<HTMLLabelElement>(null);
+  useLayoutEffect(() => {
+    // `scrollIntoView` could scroll the app's page as well.
+    const { parentElement: roster, offsetTop = 0 } = label.current ?? {};
+    if (checked) roster?.scrollTo(0, offsetTop - roster.clientHeight / 2);
+  }, [checked]);
   return (
-    <label class="agent" title={title}>
-      <input type="radio" name="recipient" checked={recipient.value === value} onChange={choose} />
+    <label ref={label} class="agent" title={title}>
+      <input type="radio" name="recipient" checked={checked} onChange={choose} />
       <span class={`dot ${look}`} />
       <span class="agent-name">
         <b>{name}</b> {state && <span class="muted">{state}</span>}

@@ -2,6 +2,7 @@
 
 import { effect, signal } from "@preact/signals";
 import { promptOf } from "../cards/wording.ts";
+import { tellLauncher } from "./launcher.ts";
 import { onBridge, questions, tabVisible } from "./live.ts";
 import { nameOf } from "./recipient.ts";
 
@@ -33,5 +34,6 @@ export function callAttention(): void {
     if (tabVisible.value) unseenAnswers.value = 0;
     const count = questions.value.length + unseenAnswers.value;
     document.title = count ? `(${count}) aiti` : "aiti";
+    tellLauncher({ type: "aiti_ai_unseen", payload: { count: tabVisible.value ? 0 : count } });
   });
 }

@@ -3,7 +3,7 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import type { AgentView, FromCockpit, PageError, PageView, Question, Site, ToCockpit } from "../../protocol/index.ts";
 import { connect, type Link } from "../bridge-client.ts";
-import { api, base, type ConnectInfo, token } from "./api.ts";
+import { api, base, type ConnectInfo, problem, token } from "./api.ts";
 import { boot, framed, link, windowShown } from "./launcher.ts";
 
 export const connection = signal<"connecting" | "open" | "lost">("connecting");
@@ -81,6 +81,8 @@ export function followBridge(): void {
   effect(() => {
     if (!token.value) return;
     const changeTo = (state: "open" | "lost") => () => {
+      // "The bridge does not answer" is no longer true.
+      if (state === "open" && connection.value === "lost") problem.value = null;
       connection.value = state;
       refreshConnectInfo();
     };

@@ -2,14 +2,13 @@
 
 import { batch } from "@preact/signals";
 import type { Attachment, Message } from "../../protocol/index.ts";
-import { t } from "../i18n.ts";
 import { api, problem, report } from "./api.ts";
 import { showSent } from "./conversation.ts";
 import { clearDraft, draft, edit, mentioned, restartNumbers } from "./draft.ts";
 import { parentOrigin } from "./launcher.ts";
 import { pageId } from "./live.ts";
 import { mapped } from "./pending.ts";
-import { addressable, recipient } from "./recipient.ts";
+import { lastRecipient, recipient } from "./recipient.ts";
 import { keptInTab } from "./storage.ts";
 
 interface Outgoing {
@@ -62,15 +61,12 @@ export function send(): void {
   const { text } = draft.value;
   const to = recipient.value;
   if (!text.trim()) return;
-  if (!to && addressable.value.length) {
-    problem.value = t("Several agents are connected. Choose who gets this.");
-    return;
-  }
   const id =
     failed?.text === text && failed.to === to ? failed.id : crypto.getRandomValues(new Uint32Array(4)).join("-");
   failed = undefined;
   batch(() => {
     problem.value = null;
+    lastRecipient.value = to ?? null;
     outbox.value = [...outbox.value, { id, text, to, payload: { pageId: pageId.value }, attachments: mentioned() }];
     clearDraft();
   });

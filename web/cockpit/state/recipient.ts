@@ -10,6 +10,9 @@ export const EVERYONE = "all";
 
 export const chosenRecipient = keptInTab<string | null>(`recipient.${parentOrigin}`, null);
 
+/** A conversation stays with its agent when a second one connects. */
+export const lastRecipient = keptInTab<string | null>(`last-recipient.${parentOrigin}`, null);
+
 /** A chosen agent stays when it leaves, so that a message never goes to another one unasked. */
 export const addressable = computed(() =>
   agents.value
@@ -25,19 +28,20 @@ function nested(one: string, other: string): boolean {
   return first.startsWith(second) || second.startsWith(first);
 }
 
-/** An agent's key, `EVERYONE`, or nothing when there is no agent or no telling which. */
+/** An agent's key, `EVERYONE`, or nothing when there is no agent. */
 export const recipient = computed((): string | undefined => {
   const all = addressable.value;
   const chosen = chosenRecipient.value;
   if (chosen === EVERYONE ? all.length > 1 : all.some((agent) => agent.agentKey === chosen)) return chosen ?? undefined;
   const { project, pageId } = page.value ?? {};
-  const guesses = [
-    all.filter((agent) => agent.boundPageId === pageId),
-    all.filter((agent) => project && agent.cwd === project),
-    all.filter((agent) => project && agent.cwd && nested(project, agent.cwd)),
-    all,
+  const hints: ((agent: AgentView) => unknown)[] = [
+    (agent) => agent.boundPageId === pageId,
+    (agent) => project && agent.cwd === project,
+    (agent) => project && agent.cwd && nested(project, agent.cwd),
+    (agent) => agent.agentKey === lastRecipient.value,
   ];
-  return guesses.find((guess) => guess.length === 1)?.[0]?.agentKey;
+  const likely = hints.reduce((left, hint) => (left.some(hint) ? left.filter(hint) : left), all);
+  return likely.length > 1 ? EVERYONE : likely[0]?.agentKey;
 });
 
 export const agentOf = (key: string | null): AgentView | undefined =>

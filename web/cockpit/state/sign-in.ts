@@ -91,6 +91,9 @@ export async function pair(signal: AbortSignal): Promise<void> {
       });
       pairingCode.value = code;
       for (;;) {
+        // A browser has six connections for an origin, and the waits of six tabs would take them all.
+        if (document.hidden)
+          await new Promise((shown) => document.addEventListener("visibilitychange", shown, { once: true }));
         const confirmed = await request<{ code: string | null }>(base, "pair/wait", { body: { ticket }, signal });
         if (confirmed.code) return await logIn(confirmed.code);
       }

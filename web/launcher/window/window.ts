@@ -10,6 +10,7 @@ import { Placement } from "./placement.ts";
 import { PICKED, PICKING, RAISED } from "./signals.ts";
 import { WINDOW } from "./styles.ts";
 import { titleBar, type View } from "./title-bar.ts";
+import { markTitle } from "./title-mark.ts";
 import { language, say } from "./words.ts";
 
 /** The UI comes back by itself should the cockpit fail in the middle of a capture. */
@@ -159,6 +160,8 @@ export class AitiWindow {
         return this.hideForCapture(false);
       case "aiti_ai_pop_out":
         return this.popOut();
+      case "aiti_ai_unseen":
+        return markTitle(message.payload.count);
       case "aiti_ai_close":
         return this.close();
       case "aiti_ai_reset":
