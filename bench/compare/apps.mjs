@@ -28,7 +28,7 @@ function rustDocs() {
 }
 
 const folders = { todo: join(ROOT, "node_modules/todomvc/examples/react"), rust: rustDocs() };
-const production = { minify: true, define: { "process.env.NODE_ENV": '"production"' } };
+const production = { minify: true, tsconfigRaw: {}, define: { "process.env.NODE_ENV": '"production"' } };
 const orders = Array.from({ length: TABLE_ROWS }, (_, index) => orderRow(index + 1)).join("");
 const generated = {
   "/counter.html": page(`<h1>Counter</h1><p id="shown">Clicks: 0</p>

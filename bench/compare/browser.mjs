@@ -42,7 +42,6 @@ export async function startBrowser() {
     return result.value;
   }
 
-  let visits = 0;
   return {
     url,
     port,
@@ -50,9 +49,9 @@ export async function startBrowser() {
     send,
     evaluate,
     async visit(address, ready = "true") {
-      const query = `?visit=${++visits}`;
-      await send("Page.navigate", { url: address + query });
-      const loaded = `location.search === "${query}" && document.readyState === "complete" && !!(${ready})`;
+      await evaluate("window.replaced = true");
+      await send("Page.navigate", { url: address });
+      const loaded = `!window.replaced && document.readyState === "complete" && !!(${ready})`;
       await until(() => evaluate(loaded).catch(() => false), `${address} loads`);
       await evaluate("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))");
     },

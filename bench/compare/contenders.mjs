@@ -21,6 +21,7 @@ export const CONTENDERS = {
     drive(call) {
       const act = (...steps) => call("page_act", { steps });
       return {
+        reportsEffects: true,
         evaluate: (expression) => call("page_exec", { cmd: "Runtime.evaluate", args: { expression } }),
         look: () => call("page_snapshot", { maxTokens: 10_000_000 }),
         click: (ref) => act({ do: "click", ref }),

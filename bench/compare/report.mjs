@@ -11,6 +11,8 @@ const TIMED = {
   table: { title: "Complete snapshot", target: 10 },
 };
 
+const EVERY_SNAPSHOT = "The same, if aiti takes all four snapshots too";
+
 const o200k = getEncoding("o200k_base");
 const tokensIn = (text) => o200k.encode(text).length;
 const whole = (value) => Math.round(value).toLocaleString("en-US");
@@ -40,24 +42,36 @@ export function report({ names, trials, tools, launcherBytes, memory, idle, brow
       const { samples, failure } = trial[name];
       return failure ? "failed" : samples.length ? median(samples.map(read)) : "not run";
     });
+  const faster = (times) => (lead) => (lead ? verdict(`${times}×`, lead >= times) : `${times}×`);
   const atMost = (limit) => (_, value) => verdict(`≤ ${whole(limit)}`, value <= limit);
 
   for (const [key, trial] of Object.entries(trials)) {
     const { elements } = trial.aiti.samples[0];
     const title = TIMED[key].title + (elements ? `, ${whole(elements)} elements` : "");
-    const { target } = TIMED[key];
+    const judge = faster(TIMED[key].target);
     compared(
       `${title} (ms)`,
       medians(trial, ({ ms }) => ms),
-      (lead) => (lead ? verdict(`${target}×`, lead >= target) : `${target}×`),
+      judge,
     );
+    if (key === "todo")
+      compared(
+        `${EVERY_SNAPSHOT} (ms)`,
+        medians(trial, (each) => each.withSnapshots.ms),
+        judge,
+      );
     for (const [name, { failure }] of Object.entries(trial)) {
       if (failure) notes.push(`${name} failed at "${title}": ${failure.replace(/\s+/g, " ").slice(0, 160)}`);
     }
   }
   if (trials.todo) {
-    const tokens = medians(trials.todo, ({ texts }) => texts.reduce((sum, text) => sum + tokensIn(text), 0));
-    compared("Tokens for the TodoMVC task", tokens, atMost(700));
+    const tokens = ({ texts }) => texts.reduce((sum, text) => sum + tokensIn(text), 0);
+    compared("Tokens for the TodoMVC task", medians(trials.todo, tokens), atMost(700));
+    compared(
+      `${EVERY_SNAPSHOT} (tokens)`,
+      medians(trials.todo, (each) => tokens(each.withSnapshots)),
+      atMost(700),
+    );
   }
   const listTokens = names.map((name) => tokensIn(tools[name]));
   compared("Tokens for `tools/list`", listTokens, atMost(3000));

@@ -5,7 +5,7 @@ import { TABLE_ROWS } from "./apps.mjs";
 
 const TODOS = ["Buy milk", "Walk the dog", "Write the report"];
 
-export async function timed(work) {
+async function timed(work) {
   const start = performance.now();
   const result = await work();
   return { ms: performance.now() - start, result };
@@ -20,15 +20,42 @@ function refOf(snapshot, pattern) {
   throw new Error(`The snapshot has no ${pattern}:\n${snapshot.slice(0, 2000)}`);
 }
 
-async function doTodos(contender) {
-  await contender.enterEach(refOf(await contender.look(), /textbox/), TODOS);
-  const full = await contender.look();
+/** `see` gives the text from which an agent learns the page's state after some actions. */
+async function doTodos(contender, see) {
+  const added = await see(await contender.enterEach(refOf(await contender.look(), /textbox/), TODOS));
   // The first checkbox marks all todos.
-  const boxes = full.split("\n").filter((line) => /checkbox/.test(line));
-  await contender.clickEach(refOf(boxes.at(-TODOS.length), /checkbox/), refOf(full, /link "Active"/));
-  const active = await contender.look();
-  await contender.clickEach(refOf(active, /button "Clear completed/));
-  return { full, active, last: await contender.look() };
+  const boxes = added.split("\n").filter((line) => /checkbox/.test(line));
+  const filtered = await see(
+    await contender.clickEach(refOf(boxes.at(-TODOS.length), /checkbox/), refOf(added, /link "Active"/)),
+  );
+  const cleared = await see(await contender.clickEach(refOf(filtered, /button "Clear completed/)));
+  return { added, filtered, cleared };
+}
+
+async function todoTask(contender, byReports) {
+  const { browser, received } = contender;
+  await browser.evaluate('location.protocol === "http:" && localStorage.clear()');
+  await contender.open("/todo/index.html", 'document.activeElement.id === "new-todo"');
+  received.length = 0;
+  const { ms, result } = await timed(() => doTodos(contender, byReports ? (report) => report : contender.look));
+  const stored = JSON.parse(await browser.evaluate('localStorage["react-todos"]'));
+  assert.deepEqual(
+    stored.map(({ title, completed }) => [title, completed]),
+    TODOS.slice(1).map((title) => [title, false]),
+  );
+  assert.equal(await browser.evaluate("location.hash"), "#/active");
+  const { added, filtered, cleared } = result;
+  const shown = (text) => TODOS.filter((title) => text.includes(title));
+  assert.deepEqual(shown(added), TODOS);
+  if (byReports) {
+    // In a report, a dash marks what has gone.
+    assert.match(filtered, new RegExp(`^- .*${TODOS[0]}`, "m"));
+    assert.match(cleared, /^- button "Clear completed/m);
+  } else {
+    assert.deepEqual([shown(filtered), shown(cleared)], [TODOS.slice(1), TODOS.slice(1)]);
+    assert.doesNotMatch(cleared, /Clear completed/);
+  }
+  return { ms, texts: [...received] };
 }
 
 /** `expected` runs in the page and lists texts, all of which a complete snapshot holds. */
@@ -76,20 +103,8 @@ export const TRIALS = {
     rounds: 9,
     warmUp: 1,
     async run(contender) {
-      const { browser, received } = contender;
-      await browser.evaluate('location.protocol === "http:" && localStorage.clear()');
-      await contender.open("/todo/index.html", 'document.activeElement.id === "new-todo"');
-      received.length = 0;
-      const { ms, result } = await timed(() => doTodos(contender));
-      const stored = JSON.parse(await browser.evaluate('localStorage["react-todos"]'));
-      assert.deepEqual(
-        stored.map(({ title, completed }) => [title, completed]),
-        TODOS.slice(1).map((title) => [title, false]),
-      );
-      assert.equal(await browser.evaluate("location.hash"), "#/active");
-      const shown = (snapshot) => TODOS.filter((title) => snapshot.includes(title));
-      assert.deepEqual([result.full, result.active, result.last].map(shown), [TODOS, TODOS.slice(1), TODOS.slice(1)]);
-      return { ms, texts: [...received] };
+      const withSnapshots = await todoTask(contender, false);
+      return { ...(contender.reportsEffects ? await todoTask(contender, true) : withSnapshots), withSnapshots };
     },
   },
 

@@ -5,13 +5,11 @@ import { cancel, later, NativeSocket, parse, stringify } from "./natives.ts";
 
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 2000;
-const CONGESTED_BYTES = 2 ** 18;
 
 /** The part of a WebSocket that the launcher uses. */
 export interface Socket {
   send(text: string): void;
   close(): void;
-  bufferedAmount?: number;
   onopen: ((event: never) => void) | null;
   onclose: ((event: never) => void) | null;
   onmessage: ((event: MessageEvent<string>) => void) | null;
@@ -85,7 +83,6 @@ export function createLink(peer: Peer) {
     connect,
     close,
     ready: () => welcomed,
-    congested: () => (socket?.bufferedAmount ?? 0) > CONGESTED_BYTES,
     /** Drops the frame while there is no connection; what must arrive is kept by its sender. */
     send(frame: FromPage | string) {
       if (welcomed) socket?.send(typeof frame === "string" ? frame : encode(frame));

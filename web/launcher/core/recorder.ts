@@ -1,7 +1,8 @@
 // Holds console and request rows until the bridge has them. Both lists are bounded; the oldest rows go, and are counted.
 
-import type { FromPage, LogRow, RequestRow } from "../../protocol/index.ts";
+import type { LogRow, RequestRow } from "../../protocol/index.ts";
 import type { Recorded } from "../host.ts";
+import { encode } from "./link.ts";
 import { subscribe } from "./listeners.ts";
 import { clip, mask } from "./mask.ts";
 import { attempt, later, now, soon } from "./natives.ts";
@@ -10,6 +11,8 @@ const ROWS = 1000;
 const TEXT_CHARS = 4000;
 const URL_CHARS = 2000;
 const BATCH_MS = 50;
+/** Below the rate at which the bridge reads what it did not ask for, even at three bytes a character. */
+const CHARS_PER_MS = 500;
 /** So many rows of the longest text, all of it escaped, still fit a frame. */
 const ROWS_PER_FRAME = 200;
 
@@ -22,9 +25,7 @@ export interface Unsent {
 
 interface Outlet {
   ready(): boolean;
-  /** The socket has not yet got rid of what it was given. */
-  congested(): boolean;
-  send(frame: FromPage): void;
+  send(frame: string): void;
   changed(): void;
 }
 
@@ -44,18 +45,29 @@ export function createRecorder(outlet: Outlet) {
   const inFlight = new Set<(outcome: Outcome) => void>();
   const idPrefix = now().toString(36).slice(-5);
   let requestCount = 0;
-  let batching = false;
+  let sending = false;
   let held: Recorded[] | undefined;
 
+  /** Returns the frame's length, or 0 if there was nothing to send. */
+  function sendFrame(): number {
+    const waiting = unsent.logs.length + unsent.requests.length + unsent.droppedLogs + unsent.droppedRequests;
+    if (!waiting || !outlet.ready()) return 0;
+    const logs = unsent.logs.splice(0, ROWS_PER_FRAME);
+    const frame = encode({ type: "rows", ...unsent, logs, requests: unsent.requests.splice(0, ROWS_PER_FRAME) });
+    unsent.droppedLogs = unsent.droppedRequests = 0;
+    outlet.send(frame);
+    return frame.length;
+  }
+
+  /** A flood waits here, where it is bounded, and not in the socket, where calls would queue behind it. */
+  function sendPaced() {
+    const length = sendFrame();
+    sending = length > 0;
+    if (sending) later(sendPaced, Math.max(BATCH_MS, length / CHARS_PER_MS));
+  }
+
   function flush() {
-    while (
-      outlet.ready() &&
-      unsent.logs.length + unsent.requests.length + unsent.droppedLogs + unsent.droppedRequests
-    ) {
-      const logs = unsent.logs.splice(0, ROWS_PER_FRAME);
-      outlet.send({ type: "rows", ...unsent, logs, requests: unsent.requests.splice(0, ROWS_PER_FRAME) });
-      unsent.droppedLogs = unsent.droppedRequests = 0;
-    }
+    while (sendFrame());
   }
 
   function trim() {
@@ -68,18 +80,9 @@ export function createRecorder(outlet: Outlet) {
     for (const listener of listeners) attempt(() => listener(row));
     if (held && held.length < ROWS) held.push(row);
     outlet.changed();
-    if (batching) return;
     // The first rows after a quiet spell go at once, in case the tab is about to close.
-    batching = true;
-    if (!outlet.congested()) soon(flush);
-    later(endBatch, BATCH_MS);
-  }
-
-  function endBatch() {
-    // A flood waits here, where it is bounded, and not in the socket's buffer.
-    batching = outlet.congested();
-    if (batching) later(endBatch, BATCH_MS);
-    else flush();
+    if (!sending) soon(sendPaced);
+    sending = true;
   }
 
   function log(level: string, words: string, kind?: string, stack?: string) {
