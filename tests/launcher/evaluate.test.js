@@ -108,6 +108,10 @@ test("a dialog that the script raises is accepted and reported", async () => {
     value: "Ada",
     dialogs: ['prompt "Name?" was answered with "Ada".'],
   });
+  const later = "await new Promise((resolve) => setTimeout(resolve)); confirm('Later?')";
+  expect(await evaluate(later)).toMatchObject({ value: true, dialogs: ['confirm "Later?" was accepted.'] });
+  await expect(evaluate("alert('Before'); missing")).rejects.toThrow("ReferenceError");
+  expect(await evaluate("1")).toEqual({ type: "number", value: 1 });
 });
 
 test("evaluation can be turned off, also across a reload", async () => {
@@ -123,6 +127,7 @@ test("Runtime.fetch uses the page's cookies and stops reading an endless body", 
   stage.site.route("/echo", (request, response) =>
     response.writeHead(418).end(`${request.method} ${request.headers.cookie}`),
   );
+  stage.site.route("/type", (request, response) => response.end(request.headers["content-type"]));
   stage.site.route("/endless", (_, response) => response.write("x".repeat(9000)));
   const { exec } = await open(
     '<p></p><script>document.cookie = "a=1"; document.querySelector("p").state = { n: 1 }</script>',
@@ -133,6 +138,8 @@ test("Runtime.fetch uses the page's cookies and stops reading an endless body", 
     url: `${stage.site.url}/echo`,
     text: "POST a=1",
   });
+  const init = { method: "PUT", body: { a: 1 } };
+  expect((await exec("Runtime.fetch", { url: "/type", init })).text).toBe("application/json");
   expect((await exec("Runtime.fetch", { url: "/endless" })).text).toMatch(/^x{1993}… \[cut\]$/);
   expect(await exec("Runtime.getProperties", { selector: "p" })).toEqual({ state: "{n: 1}" });
 });

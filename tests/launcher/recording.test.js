@@ -151,6 +151,14 @@ test("the app sees the same page with the launcher as without", async () => {
   expect(withLauncher).toEqual(await tab.page.evaluate(probe));
 });
 
+test("with crossorigin on the tag, the app's error handler gets a misused XHR's own message", async () => {
+  const { page } = await stage.open(
+    "<script>onerror = (message) => { window.heard = message }; new XMLHttpRequest().send()</script>",
+    { head: stage.site.launcherTag().replace("<script", "<script crossorigin") },
+  );
+  expect(await page.evaluate("heard")).toContain("state must be OPENED");
+});
+
 test("the app hears nothing of aiti's button, and the human's own dialogs stay the human's", async () => {
   const tab = await stage.open(`<script>
     heard = [];

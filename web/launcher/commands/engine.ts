@@ -4,6 +4,7 @@ import type { Step } from "../../protocol/index.ts";
 import { roleOf } from "../dom/aria.ts";
 import { isTag } from "../dom/tree.ts";
 import type { Call, Host } from "../host.ts";
+import { acceptingDialogs } from "./dialogs.ts";
 
 export const loadEngine = (host: Host) => host.load<typeof import("../engine/index.ts")>("engine");
 
@@ -16,15 +17,10 @@ export async function perform(element: Element | null, step: Step, call: Call, h
   const stopListening = host.intercept((event) => {
     if (onward && !event.isTrusted && /^(click|keydown|input)$/.test(event.type)) call.carry(() => onward);
   });
-  const otherPolicy = host.dialogs.answerWith("accept");
-  // A running `page_act` may have been told to dismiss its dialogs.
-  if (otherPolicy !== null) host.dialogs.answerWith(otherPolicy);
   try {
-    await engine.perform(host, element, step, call.signal);
-    return host.dialogs.take();
+    return (await acceptingDialogs(call, host, () => engine.perform(host, element, step, call.signal))).dialogs;
   } finally {
     stopListening();
-    if (otherPolicy === null) host.dialogs.answerWith(null);
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Call, Host } from "../host.ts";
 import { type Command, type Commands, done, flag, number, optionalText, text, webUrl, within } from "./command.ts";
+import { acceptingDialogs } from "./dialogs.ts";
 import { find } from "./find.ts";
 
 /** Both stay below the bridge's limit for a command, so that the agent reads the cause. */
@@ -13,13 +14,8 @@ function loaded(host: Host): unknown {
 
 /** Ends in the next document, which runs the command again with `carried` set. */
 async function leaveBy(go: () => void, call: Call, host: Host) {
-  const otherPolicy = host.dialogs.answerWith("accept");
-  try {
-    await (call.carried ? loaded(host) : depart(go, call, host));
-    return done(host.dialogs.take());
-  } finally {
-    host.dialogs.answerWith(call.carried ? null : otherPolicy);
-  }
+  const { dialogs } = await acceptingDialogs(call, host, () => (call.carried ? loaded(host) : depart(go, call, host)));
+  return done(dialogs);
 }
 
 async function depart(go: () => void, call: Call, host: Host) {

@@ -2,6 +2,7 @@ import { describe, isError } from "../core/describe.ts";
 import { isSecret, MASK } from "../dom/aria.ts";
 import type { Host } from "../host.ts";
 import { type Args, type Command, type Commands, cut, flag, number, record, text, webUrl, within } from "./command.ts";
+import { acceptingDialogs } from "./dialogs.ts";
 import { find } from "./find.ts";
 import { Forbidden, runScript } from "./script.ts";
 import { serialise } from "./serialise.ts";
@@ -26,30 +27,21 @@ function scriptFailure(thrown: unknown, host: Host): Error {
   return new Error(host.mask.text([`The script threw ${cut(describe(thrown), TEXT_CHARS)}`, ...appFrames].join("\n")));
 }
 
-const evaluate: Command = async (args, _call, host) => {
+const evaluate: Command = async (args, call, host) => {
   if (host.kept.evalDisabled) throw new Error("Evaluation is off in this tab. Runtime.setEvalEnabled turns it on.");
   const [code, view, limit] = [text(args, "expression"), contextOf(args), number(args, "maxChars", TEXT_CHARS)];
-  const notes: { dialogs?: string[] } = {};
 
-  function run() {
-    const otherPolicy = host.dialogs.answerWith("accept");
-    try {
-      return runScript(view, code, host);
-    } finally {
-      host.dialogs.answerWith(otherPolicy);
-      const dialogs = otherPolicy === null ? host.dialogs.take() : [];
-      if (dialogs.length) notes.dialogs = dialogs;
-    }
+  async function run() {
+    const { value, wrapped } = runScript(view, code, host);
+    const result = (value: unknown) => ({ type: typeof value, value: serialise(value, host, limit) });
+    if (wrapped || flag(args, "awaitPromise")) return { ...result(await value), awaited: true };
+    if (Object.prototype.toString.call(value) !== "[object Promise]") return result(value);
+    return { type: "promise", isPromise: true, value: "[Promise; pass awaitPromise to get its value]" };
   }
-  const result = (value: unknown) => ({ type: typeof value, value: serialise(value, host, limit), ...notes });
 
   try {
-    const { value, wrapped } = run();
-    if (!wrapped && Object.prototype.toString.call(value) !== "[object Promise]" && !flag(args, "awaitPromise")) {
-      return result(value);
-    }
-    if (wrapped || flag(args, "awaitPromise")) return { ...result(await value), awaited: true };
-    return { type: "promise", isPromise: true, value: "[Promise; pass awaitPromise to get its value]", ...notes };
+    const { result, dialogs } = await acceptingDialogs(call, host, run);
+    return dialogs.length ? { ...result, dialogs } : result;
   } catch (thrown) {
     throw scriptFailure(thrown, host);
   }
@@ -83,8 +75,11 @@ export const runtime: Commands = {
   async "Runtime.fetch"(args, { signal }, host) {
     const url = webUrl(args).href;
     const init = args.init == null ? {} : record(args, "init");
-    const body = typeof init.body === "object" && init.body ? JSON.stringify(init.body) : (init.body as string);
-    const response = await fetch(url, { ...init, body, signal }).catch((error) => {
+    const headers = new Headers(init.headers as HeadersInit);
+    const isJson = typeof init.body === "object" && !!init.body;
+    if (isJson && !headers.has("content-type")) headers.set("content-type", "application/json");
+    const body = isJson ? JSON.stringify(init.body) : (init.body as string);
+    const response = await fetch(url, { ...init, headers, body, signal }).catch((error) => {
       throw new Error(
         host.mask.text(`No response from ${url}: ${describe(error)}. Check the server, CORS and connect-src.`),
       );
