@@ -60,6 +60,7 @@ pub fn table() -> Vec<Route> {
         post("/bridge/agent/leave", AGENT, agent::leave),
         get("/bridge/agent/sse", AGENT, streams::messages),
         get("/bridge/agent/attach", AGENT, streams::attach),
+        get("/bridge/picked/sse", AGENT, streams::picks),
         post("/bridge/agent/tools/call", AGENT, agent::call_tool),
         post("/bridge/agent/answer", AGENT, agent::answer),
         post("/bridge/cancel", AGENT, agent::cancel),

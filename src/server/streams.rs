@@ -20,6 +20,7 @@ use crate::{
     hub::{
         agents::{self, Held, Link, Profile},
         auth::Caller,
+        picks::EVERYONE,
     },
     protocol::Message,
     time,
@@ -134,6 +135,16 @@ pub async fn messages(
     let held = app.hub.hold(&key, Link::Stream).ok_or_else(|| Kind::Conflict.because("The stream is taken."))?;
     app.hub.register(&key, Profile::default()).await?;
     Ok(respond(caller, Feed::new(app, held, true, wanted.replay.as_deref() == Some("open")).events()))
+}
+
+/// The tags offered to everyone, now and after each change, for a host whose conversation is not an agent yet.
+pub async fn picks(State(app): State<App>, Extension(caller): Extension<Caller>) -> Response {
+    let changes = app.hub.picks.changes();
+    let events = stream::unfold((app, changes), |(app, mut changes)| async move {
+        changes.changed().await.ok()?;
+        Some((json!({ "type": "picked", "candidates": app.hub.picks.offered(EVERYONE).1 }), (app, changes)))
+    });
+    respond(caller, events)
 }
 
 /// `aiti mcp` holds the lowest free slot for as long as this stream is open. Its events are a doorbell: they

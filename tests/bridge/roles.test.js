@@ -10,6 +10,7 @@ const RULES = {
     "POST /mcp",
     ...["register", "leave", "tools/call", "answer"].map((name) => `POST /bridge/agent/${name}`),
     ...["sse", "attach"].map((name) => `GET /bridge/agent/${name}`),
+    "GET /bridge/picked/sse",
     "POST /bridge/cancel",
     "POST /bridge/ai/event",
   ],
