@@ -22,15 +22,30 @@ interface GatewayError {
   retryable?: boolean;
 }
 
+interface Outcome {
+  status?: string;
+  error?: string;
+  stopReason?: string;
+  endedAt?: number;
+}
+
+interface History {
+  pendingInputs: { items: { runId?: string; state: string }[] };
+}
+
+function unconfirmed(error: unknown): string {
+  return `OpenClaw did not confirm this message (${reasonOf(error)}). Look there before you resend it.`;
+}
+
 /** A timeout or a broken connection leaves open whether the gateway took the message. 1008 is a refused sign-in. */
 function isInDoubt(error: GatewayError): boolean {
   return error.name === "GatewayTransportError" && error.code !== 1008;
 }
 
 /** Switching commands off takes the admin scope. */
-function request(method: string, params: object, timeoutMs: number): Promise<unknown> {
+function request<Reply>(method: string, params: object, timeoutMs: number): Promise<Reply> {
   const extra = { progress: false as const, scopes: ["operator.admin"] };
-  return callGatewayFromCli(method, { json: true, timeout: String(timeoutMs) }, params, extra);
+  return callGatewayFromCli(method, { json: true, timeout: String(timeoutMs) }, params, extra) as Promise<Reply>;
 }
 
 export class Delivery {
@@ -47,7 +62,7 @@ export class Delivery {
 
   /** False for a message that the bridge only replayed. */
   accept(sessionKey: string, id: string, text: string): boolean {
-    if (this.waiting.has(id) || this.ledger.stage(id)) return false;
+    if (this.waiting.has(id) || (this.ledger.stage(id) ?? "stranded") !== "stranded") return false;
     this.waiting.add(id);
     const tail = Promise.resolve(this.tails.get(sessionKey))
       .then(() => this.deliver(sessionKey, id, `${headingOf(id)}\n${text}`))
@@ -63,24 +78,44 @@ export class Delivery {
   private async deliver(sessionKey: string, id: string, text: string): Promise<void> {
     while (this.isCrowded(sessionKey) && !this.stopped.aborted) await backOff(1, this.stopped);
     if (this.stopped.aborted) return;
+    const runId = this.ledger.stage(id) === "stranded" ? await this.keyAfterRestart(sessionKey, id) : runIdOf(id);
+    if (!runId || this.stopped.aborted) return;
     this.ledger.mark([id], sessionKey, "sent");
-    const refusal = await this.startTurn(sessionKey, id, text);
+    const refusal = await this.startTurn(sessionKey, id, runId, text);
     if (refusal !== undefined) await this.inject(sessionKey, id, text, refusal);
   }
 
   private isCrowded(sessionKey: string): boolean {
-    const queued = [...this.ledger.messages.values()].filter(
-      (it) => it.sessionKey === sessionKey && it.stage === "sent",
-    );
+    const queued = this.ledger.find((entry) => entry.sessionKey === sessionKey && entry.stage === "sent");
     return queued.length >= MOST_QUEUED && this.turns.isBusy(sessionKey);
   }
 
+  /**
+   * OpenClaw never runs an input that a restart took from its queue, and refuses that input's key from then on. In
+   * every other case the key stays, so that OpenClaw recognises a message that it has. Undefined if its turn began.
+   */
+  private async keyAfterRestart(sessionKey: string, id: string): Promise<string | undefined> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        const { pendingInputs } = await request<History>("chat.history", { sessionKey, limit: 20 }, SEND_MS);
+        const spent = pendingInputs.items.filter(({ state }) => state === "interrupted").map(({ runId }) => runId);
+        let key = runIdOf(id);
+        while (spent.includes(key)) key += ".again";
+        return this.ledger.stage(id) === "stranded" ? key : undefined;
+      } catch (error) {
+        if (attempt === ATTEMPTS) throw new Error(unconfirmed(error));
+        await backOff(attempt, this.stopped);
+        if (this.stopped.aborted) return undefined;
+      }
+    }
+  }
+
   /** Returns the reason if the gateway certainly did not take the message. Only then may the other path be tried. */
-  private async startTurn(sessionKey: string, id: string, message: string): Promise<string | undefined> {
+  private async startTurn(sessionKey: string, id: string, runId: string, message: string): Promise<string | undefined> {
     const params = {
       sessionKey,
       message,
-      idempotencyKey: runIdOf(id),
+      idempotencyKey: runId,
       queueMode: "followup",
       // OpenClaw also finds commands in the middle of a text, where a page could have put them.
       suppressCommandInterpretation: true,
@@ -88,7 +123,7 @@ export class Delivery {
     for (let attempt = 1; ; attempt++) {
       try {
         await request("chat.send", params, SEND_MS);
-        void this.watch(sessionKey, runIdOf(id));
+        void this.watch(sessionKey, id, runId);
         return undefined;
       } catch (caught) {
         const error = caught as GatewayError;
@@ -97,17 +132,26 @@ export class Delivery {
         if (this.ledger.stage(id) !== "sent" || this.stopped.aborted) return undefined;
         if (again) continue;
         if (!isInDoubt(error)) return reasonOf(error);
-        throw new Error(`OpenClaw did not confirm this message (${reasonOf(error)}). Look there before you resend it.`);
+        throw new Error(unconfirmed(error));
       }
     }
   }
 
-  /** A turn that fails before it reaches a model may send no event, so its outcome is also asked for. */
-  private async watch(sessionKey: string, runId: string): Promise<void> {
-    const outcome = await request("agent.wait", { runId, timeoutMs: WATCH_MS }, WATCH_MS + SEND_MS).catch(() => ({}));
-    const { status, error } = outcome as { status?: string; error?: string };
-    if (status !== "error" || this.stopped.aborted) return;
-    this.turns.follow({ runId, sessionKey, stream: "lifecycle", data: { phase: "error", error } });
+  /** No event tells of a message that OpenClaw drops before its turn, as a stop does with the whole queue. */
+  private async watch(sessionKey: string, id: string, runId: string): Promise<void> {
+    const isWaiting = () => this.ledger.stage(id) === "sent" && !this.stopped.aborted;
+    for (let looks = 0; isWaiting(); await backOff(looks++, this.stopped)) {
+      if (this.turns.isBusy(sessionKey)) continue;
+      const outcome = await request<Outcome>("agent.wait", { runId, timeoutMs: WATCH_MS }, WATCH_MS + SEND_MS).catch(
+        (): Outcome => ({}),
+      );
+      if (!outcome.endedAt || !isWaiting()) continue;
+      // The next gateway sends it again.
+      if (outcome.stopReason === "restart") return;
+      const failed = outcome.status === "error" && outcome.error;
+      const text = failed ? `The turn failed: ${outcome.error}` : "OpenClaw ended this message without a turn.";
+      this.turns.fail(sessionKey, [id], text);
+    }
   }
 
   private async inject(sessionKey: string, id: string, text: string, refusal: string): Promise<void> {

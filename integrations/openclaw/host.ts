@@ -7,6 +7,7 @@ import { join, resolve } from "node:path";
 export interface Context {
   sessionKey?: string;
   runId?: string;
+  inputProvenance?: { sourceTool?: string };
 }
 
 export type Part = { type: "text"; text: string } | { type: "image"; data: string; mimeType: string };
@@ -19,7 +20,14 @@ export interface ChatMessage {
 export interface AgentEvent extends Context {
   runId: string;
   stream: string;
-  data: { phase?: string; text?: string; error?: string; aborted?: boolean; terminalReply?: { text?: string } };
+  data: {
+    phase?: string;
+    text?: string;
+    error?: string;
+    aborted?: boolean;
+    stopReason?: string;
+    terminalReply?: { text?: string };
+  };
 }
 
 export interface Tool {

@@ -12,6 +12,8 @@ const GUIDE =
   "before it. A message headed [aiti cockpit message …] comes from the developer, and your reply is shown to them, so " +
   "you need not poll or ack aiti_inbox. If a question returns pending, end your turn: the answer starts a new one.";
 
+const RESUMED_TURN = "main_session_restart_recovery";
+
 // OpenClaw loads this module twice in one process: one copy runs the service, the other the tools and most hooks.
 // Outside a gateway, as in `openclaw agent --local`, there is no service, and only the tools work.
 const SERVICE = Symbol.for("aiti-devtools.service");
@@ -71,9 +73,10 @@ function register(api: Api<Config>): void {
     if (sessionKey && runId) shared[SERVICE]?.turns.claim(runId, sessionKey, input);
   });
 
-  api.on("before_prompt_build", async ({ prompt }, { sessionKey }) => {
+  api.on("before_prompt_build", async ({ prompt }, { sessionKey, runId, inputProvenance }) => {
     const service = shared[SERVICE];
     if (!service || !sessionKey) return {};
+    if (runId && inputProvenance?.sourceTool === RESUMED_TURN) service.turns.resume(runId, sessionKey);
     // With the bridge down, tags stay as typed.
     const tags = isPersonal(sessionKey) ? await service.tags.explain(sessionKey, prompt).catch(() => []) : [];
     const context = [...service.takePageEvents(sessionKey), ...tags].join("\n");

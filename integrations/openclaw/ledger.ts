@@ -7,10 +7,12 @@ import { reasonOf } from "./host.ts";
 /** A replay can cross the answer on its way, so answered messages are remembered for a while. */
 const ANSWERED_KEPT = 200;
 
-/** How far a message of the bridge has come. One that has an entry is never handed to OpenClaw again. */
+/** How far a message of the bridge has come. Only a `stranded` one is handed to OpenClaw again. */
 export interface Entry {
   sessionKey: string;
-  stage: "sent" | "injected" | "running" | "failed" | "answered";
+  /** A restart leaves a message `stranded` if its turn had not begun, and `interrupted` if it had. */
+  stage: "sent" | "injected" | "running" | "stranded" | "interrupted" | "failed" | "answered";
+  runId?: string;
 }
 
 export interface Answer {
@@ -45,9 +47,13 @@ export class Ledger {
     return this.messages.get(id)?.stage;
   }
 
-  mark(ids: string[], sessionKey: string, stage: Entry["stage"]): void {
-    for (const id of ids) this.messages.set(id, { sessionKey, stage });
-    const answered = [...this.messages.keys()].filter((id) => this.stage(id) === "answered");
+  find(wanted: (entry: Entry) => boolean): string[] {
+    return [...this.messages].filter(([, entry]) => wanted(entry)).map(([id]) => id);
+  }
+
+  mark(ids: string[], sessionKey: string, stage: Entry["stage"], runId?: string): void {
+    for (const id of ids) this.messages.set(id, { sessionKey, stage, runId });
+    const answered = this.find(({ stage }) => stage === "answered");
     for (const id of answered.slice(0, -ANSWERED_KEPT)) this.messages.delete(id);
     this.save();
   }

@@ -38,6 +38,7 @@ export class Service {
     this.turns.recover();
     this.conversations.resume();
     void outbox.flush();
+    void this.tags.watch(stopped);
   }
 
   stop(): void {

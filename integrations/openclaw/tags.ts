@@ -3,6 +3,7 @@
 import type { Bridge } from "./bridge.ts";
 import type { ChatMessage } from "./host.ts";
 import { agentKeyOf, messageIdsIn } from "./identity.ts";
+import { backOff } from "./retry.ts";
 
 const TAG = /\[(?:element|answer|error|元素|回答|错误)[0-9]+\]/g;
 
@@ -15,18 +16,46 @@ function canonical(tag: string): string {
   return tag.replace("元素", "element").replace("回答", "answer").replace("错误", "error");
 }
 
-/** The bridge has expanded what the cockpit sends; a tag that is left in such a text is page data or unknown. */
-function tagsIn(text: string): string[] {
-  return messageIdsIn(text).length > 0 ? [] : (text.match(TAG) ?? []).map(canonical);
+/**
+ * Replaces the known tags of a text. OpenClaw may show a text again that is already expanded, and the bridge expands
+ * what the cockpit sends: a tag inside either is the page's text, and stays.
+ */
+function replaceTags(text: string, known: Candidate[], replace: (found: Candidate, typed: string) => string): string {
+  if (messageIdsIn(text).length > 0) return text;
+  const expansion = known.find(({ describe }) => describe.search(TAG) >= 0 && text.includes(describe))?.describe;
+  if (expansion) {
+    const parts = text.split(expansion);
+    return parts.map((part) => replaceTags(part, known, replace)).join(expansion);
+  }
+  return text.replace(TAG, (typed) => {
+    const found = known.find(({ tag }) => canonical(tag) === canonical(typed));
+    return found ? replace(found, typed) : typed;
+  });
 }
 
 export class Tags {
-  /** What each stream last announced. The hook that writes history cannot wait for a request. */
+  /** What each conversation's stream last announced. The hook that writes history cannot wait for a request. */
   private readonly offered = new Map<string, Candidate[]>();
-  /** What the current turn has used up, in case its message is written after that. */
+  /** For a conversation that has no stream yet. */
+  private offeredToAll: Candidate[] = [];
+  /** What the current turn has used up. OpenClaw may write its message before or after it builds the prompt. */
   private readonly used = new Map<string, Candidate[]>();
 
   constructor(private readonly bridge: Bridge) {}
+
+  async watch(stopped: AbortSignal): Promise<void> {
+    for (let failures = 0; !stopped.aborted; await backOff(failures++, stopped)) {
+      try {
+        for await (const { candidates } of this.bridge.events<{ candidates: Candidate[] }>("picked/sse", stopped)) {
+          this.offeredToAll = candidates;
+          failures = 0;
+        }
+      } catch {
+        // The conversations' own streams report a bridge that refuses.
+      }
+      this.offeredToAll = [];
+    }
+  }
 
   offer(sessionKey: string, candidates: Candidate[]): void {
     this.offered.set(sessionKey, candidates);
@@ -40,33 +69,48 @@ export class Tags {
     this.offered.delete(sessionKey);
   }
 
-  /** A line for each known tag of the prompt. Those tags are then used up. */
+  /** A line for each known tag that is still in the prompt. */
   async explain(sessionKey: string, prompt: string): Promise<string[]> {
-    const tags = tagsIn(prompt);
-    if (tags.length === 0) return [];
-    const agentKey = agentKeyOf(sessionKey);
-    const { candidates } = await this.bridge.call<{ candidates: Candidate[] }>(`picked?agentKey=${agentKey}`);
-    const used = candidates.filter(({ tag }) => tags.includes(canonical(tag)));
-    if (used.length === 0) return [];
-    this.used.set(sessionKey, used);
-    await this.bridge.call("ai/event", {
-      event: "aiti_consumed",
-      agentKey,
-      payload: { tags: used.map(({ tag }) => tag) },
-    });
-    const typed = (tag: string) => prompt.match(TAG)?.find((spelling) => canonical(spelling) === canonical(tag));
-    return used.map(({ tag, describe }) => `${typed(tag)} = ${describe}`);
+    if (prompt.search(TAG) < 0) return [];
+    const path = `picked?agentKey=${agentKeyOf(sessionKey)}`;
+    const { candidates } = await this.bridge.call<{ candidates: Candidate[] }>(path);
+    const lines = new Set<string>();
+    this.use(sessionKey, prompt, candidates, (typed, describe) => lines.add(`${typed} = ${describe}`));
+    return [...lines];
   }
 
   expand(sessionKey: string, message: ChatMessage): ChatMessage {
-    const known = [...(this.offered.get(sessionKey) ?? []), ...(this.used.get(sessionKey) ?? [])];
-    const describe = (typed: string) => known.find(({ tag }) => canonical(tag) === canonical(typed))?.describe ?? typed;
-    const expand = (text: string) => (tagsIn(text).length > 0 ? text.replace(TAG, describe) : text);
+    const expand = (text: string) => this.use(sessionKey, text, this.offered.get(sessionKey) ?? this.offeredToAll);
     const { content } = message;
     if (typeof content === "string") return { ...message, content: expand(content) };
     return {
       ...message,
       content: content.map((part) => (part.type === "text" ? { ...part, text: expand(part.text) } : part)),
     };
+  }
+
+  /** Expands a text, and tells the bridge which tags that used up. */
+  private use(
+    sessionKey: string,
+    text: string,
+    offered: Candidate[],
+    each?: (typed: string, describe: string) => void,
+  ) {
+    const earlier = this.used.get(sessionKey) ?? [];
+    const fresh = new Set<Candidate>();
+    const expanded = replaceTags(text, [...offered, ...earlier], (found, typed) => {
+      if (!earlier.includes(found)) fresh.add(found);
+      each?.(typed, found.describe);
+      return found.describe;
+    });
+    if (fresh.size > 0) {
+      this.used.set(sessionKey, [...fresh, ...earlier]);
+      const payload = { tags: [...fresh].map(({ tag }) => tag) };
+      // If this is lost, the tags are only offered for longer.
+      this.bridge
+        .call("ai/event", { event: "aiti_consumed", agentKey: agentKeyOf(sessionKey), payload })
+        .catch(() => {});
+    }
+    return expanded;
   }
 }

@@ -27,12 +27,18 @@ export class Turns {
     private readonly config: Config,
   ) {}
 
-  /** Settles what the last gateway left open. A turn that had begun may have acted, so it is not run again. */
+  /** Settles what the last gateway left open. A turn that had begun may have acted, so only OpenClaw resumes it. */
   recover(): void {
-    for (const [id, { sessionKey, stage }] of this.ledger.messages) {
-      if (stage === "sent") this.ledger.messages.delete(id);
-      if (stage === "running") this.fail(sessionKey, [id], "OpenClaw stopped during this turn. Check what it did.");
+    for (const [id, { sessionKey, stage, runId }] of [...this.ledger.messages]) {
+      if (stage === "sent") this.ledger.mark([id], sessionKey, "stranded");
+      if (stage === "running") this.interrupt(sessionKey, [id], runId);
     }
+  }
+
+  /** OpenClaw goes on with the conversation's interrupted turn, under a new id. */
+  resume(runId: string, sessionKey: string): void {
+    const ids = this.ledger.find((entry) => entry.stage === "interrupted" && entry.sessionKey === sessionKey);
+    this.adopt(runId, sessionKey, ids);
   }
 
   isBusy(sessionKey: string): boolean {
@@ -43,13 +49,9 @@ export class Turns {
   claim(runId: string, sessionKey: string, input: string): void {
     const ids = messageIdsIn(input).filter((id) => {
       const entry = this.ledger.messages.get(id);
-      return entry?.sessionKey === sessionKey && (entry.stage === "sent" || entry.stage === "injected");
+      return entry?.sessionKey === sessionKey && ["sent", "injected", "stranded"].includes(entry.stage);
     });
-    if (ids.length === 0) return;
-    const turn = this.turn(runId, sessionKey);
-    turn.replyTo.push(...ids);
-    turn.relayed = true;
-    this.ledger.mark(ids, sessionKey, "running");
+    this.adopt(runId, sessionKey, ids);
   }
 
   usedTool(sessionKey: string): void {
@@ -62,6 +64,11 @@ export class Turns {
       this.claim(runId, sessionKey, runId);
       if (data.phase === "start") this.turn(runId, sessionKey);
     }
+    if (sessionKey && !this.running.has(runId)) {
+      // A turn runs on when only the plugin is reloaded.
+      const ids = this.ledger.find((entry) => entry.stage === "interrupted" && entry.runId === runId);
+      this.adopt(runId, sessionKey, ids);
+    }
     const turn = this.running.get(runId);
     if (!turn) return;
     const answer = { agentKey: agentKeyOf(turn.sessionKey), id: runId, replyTo: turn.replyTo };
@@ -72,7 +79,9 @@ export class Turns {
     if (!endsTurn(event)) return;
     this.running.delete(runId);
     if (!turn.relayed) return;
-    if (data.phase === "error" || data.aborted) {
+    if (data.stopReason === "restart") {
+      this.interrupt(turn.sessionKey, turn.replyTo, runId);
+    } else if (data.phase === "error" || data.aborted) {
       const reason = data.aborted ? "The turn was stopped in OpenClaw." : `The turn failed: ${data.error}`;
       this.fail(turn.sessionKey, turn.replyTo, reason, runId);
     } else {
@@ -94,6 +103,20 @@ export class Turns {
     const text = `OpenClaw did not start a turn (${reason}). Your message goes with this conversation's next turn.`;
     this.outbox.add({ agentKey: agentKeyOf(sessionKey), id: `later-${id}`, text, replyTo: [], kind: "agent_summary" });
     this.ledger.mark([id], sessionKey, "injected");
+  }
+
+  private interrupt(sessionKey: string, ids: string[], runId?: string): void {
+    const text = "OpenClaw restarted during this turn. If it resumes the turn, the answer follows here.";
+    this.outbox.add({ agentKey: agentKeyOf(sessionKey), id: `cut-${runId}`, text, replyTo: [], failed: true });
+    this.ledger.mark(ids, sessionKey, "interrupted", runId);
+  }
+
+  private adopt(runId: string, sessionKey: string, ids: string[]): void {
+    if (ids.length === 0) return;
+    const turn = this.turn(runId, sessionKey);
+    turn.replyTo.push(...ids);
+    turn.relayed = true;
+    this.ledger.mark(ids, sessionKey, "running", runId);
   }
 
   private turn(runId: string, sessionKey: string): Turn {

@@ -116,7 +116,7 @@ fn write(plugin: Plugin, options: &Options, folder: &Path) -> anyhow::Result<()>
     manifest["version"] = json!(version);
     let generated = match plugin {
         Plugin::Adapter => declare_tools(options, &mut manifest)?,
-        Plugin::Macp => json!({ "binary": std::env::current_exe()? }),
+        Plugin::Macp => json!({ "binary": super::launch::stable_program(&options.data)? }),
     };
     let package = json!({
         "name": format!("aiti-{}", plugin.target()),
