@@ -7,9 +7,11 @@ import WebSocket from "ws";
 export async function connect(port, token) {
   const socket = new WebSocket(`ws://127.0.0.1:${port}`);
   const calls = new Map();
+  const events = [];
   socket.on("message", (frame) => {
-    const { id, ok, payload, error } = JSON.parse(frame);
-    if (ok) calls.get(id)?.resolve(payload);
+    const { id, ok, event, payload, error } = JSON.parse(frame);
+    if (event) events.push({ event, ...payload });
+    else if (ok) calls.get(id)?.resolve(payload);
     else calls.get(id)?.reject(new Error(error.message));
   });
   socket.on("close", () => {
@@ -32,5 +34,5 @@ export async function connect(port, token) {
     scopes: ["operator.admin"],
     auth: { token },
   });
-  return { request, close: () => socket.terminate() };
+  return { request, events, close: () => socket.terminate() };
 }
