@@ -26,3 +26,13 @@ pub fn printable(text: &str) -> String {
 pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
+
+/// An error with its causes. Where a message ends in a next step, the cause goes before that sentence.
+pub fn explain(error: &anyhow::Error) -> String {
+    let messages = error.chain().rev().map(ToString::to_string);
+    let join = |cause: String, message: String| match message.rsplit_once(". ") {
+        Some((what, next)) => format!("{what}: {}. {}.", cause.trim_end_matches('.'), next.trim_end_matches('.')),
+        None => format!("{}: {cause}", message.trim_end_matches('.')),
+    };
+    messages.reduce(join).unwrap_or_default()
+}

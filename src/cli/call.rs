@@ -13,7 +13,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Such as page_snapshot; docs/tools.md lists them
+    /// Such as page_snapshot; an unknown name lists them all
     tool: String,
     /// The arguments as a JSON object; - reads them from stdin
     #[arg(value_name = "JSON", default_value = "{}")]

@@ -10,7 +10,7 @@ pub struct Args {
     #[command(flatten)]
     serve: super::serve::Args,
     /// The demo app's port; 0 takes any free one
-    #[arg(long, default_value_t = 0)]
+    #[arg(long, value_name = "PORT", default_value_t = 0)]
     demo_port: u16,
     /// Where to keep the app's files [default: a new folder under the system's temporary one]
     #[arg(long)]

@@ -32,6 +32,7 @@ pub struct Args {
     /// Only the last N [default: 50 as text, all in other formats]
     #[arg(long, short = 'n', value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     limit: Option<u32>,
+    /// Any but text exports the whole history
     #[arg(long, visible_alias = "export", default_value = "text")]
     format: Format,
     /// The same as --format json

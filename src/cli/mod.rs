@@ -26,9 +26,13 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, error::ErrorKind, parser::ValueSource};
 
-use crate::{client::Place, data_dir::DataDir, text::printable};
+use crate::{
+    client::Place,
+    data_dir::DataDir,
+    text::{explain, printable},
+};
 
 #[derive(Parser)]
 #[command(name = "aiti", version, about)]
@@ -103,7 +107,16 @@ pub fn main() -> ExitCode {
     }));
     // Standard output belongs to MCP and to results.
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).with_ansi(false).init();
-    let cli = Cli::parse_from(arguments());
+    let arguments = arguments();
+    let cli = match parse(&arguments) {
+        Ok(cli) => cli,
+        // Agents take a hook's status 2, which is clap's, as an order to block the user's prompt.
+        Err(error) if error.use_stderr() && arguments.get(1).is_some_and(|word| word == "hook") => {
+            let _ = error.print();
+            return ExitCode::FAILURE;
+        }
+        Err(error) => error.exit(),
+    };
     let mut builder = match cli.command {
         Some(Command::Mcp(_) | Command::Call(_)) => tokio::runtime::Builder::new_current_thread(),
         _ => tokio::runtime::Builder::new_multi_thread(),
@@ -115,9 +128,27 @@ pub fn main() -> ExitCode {
         outcome
     });
     outcome.unwrap_or_else(|error| {
-        eprintln!("aiti: {}", printable(&format!("{error:#}")));
+        eprintln!("aiti: {}", printable(&explain(&error)));
         ExitCode::FAILURE
     })
+}
+
+fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
+    // Shells and Compose files export empty variables, which mean nothing.
+    let empty = |name| std::env::var_os(name).is_some_and(|value| value.is_empty());
+    let mut command = command().mut_args(|option| {
+        if option.get_env().is_some_and(|name| empty(name.to_owned())) { option.env(None) } else { option }
+    });
+    let matches = command.try_get_matches_from_mut(arguments)?;
+    let cli = Cli::from_arg_matches(&matches)?;
+    let given = |option: &&clap::Arg| matches.value_source(option.get_id().as_str()) == Some(ValueSource::CommandLine);
+    let own = command.get_arguments().filter(|option| !option.is_global_set()).find(given);
+    let complaint = match (own.and_then(clap::Arg::get_long), matches.subcommand_name()) {
+        (Some(flag), Some(name)) => format!("--{flag} cannot come before `{name}`. A command's options go after it."),
+        _ if cli.register.lacks_action() => "These options need a command, as in `aiti setup --dry-run`.".into(),
+        _ => return Ok(cli),
+    };
+    Err(command.error(ErrorKind::ArgumentConflict, complaint))
 }
 
 /// Under the name `mosaic-orchestrator-run`, the binary is `aiti task run`.
@@ -137,7 +168,6 @@ async fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     let url = std::env::var("AITI_BRIDGE_URL").ok().filter(|url| !url.is_empty());
     let place = Place { data: DataDir::new(cli.data_dir)?, host: cli.host, port: cli.port, url };
     if cli.register.given() {
-        anyhow::ensure!(cli.command.is_none(), "The --register and --unregister flags go without a command.");
         return setup::register(cli.register, place).await;
     }
     match cli.command.unwrap_or(Command::Serve(cli.serve)) {

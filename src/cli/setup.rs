@@ -122,7 +122,6 @@ pub fn show(report: &(impl Display + Serialize), json: bool, ok: bool) -> Result
 #[derive(clap::Args)]
 #[command(next_help_heading = "Other spellings of `aiti setup`")]
 #[command(group(clap::ArgGroup::new("registration")))]
-#[command(group(clap::ArgGroup::new("details").multiple(true).args(["mcp_config", "name", "dry_run", "json"]).requires("registration")))]
 pub struct RegisterFlags {
     /// Connect agents, with an entry named aiti-devtools
     #[arg(long, group = "registration", value_name = "AGENTS", num_args = 0..=1, value_delimiter = ',', hide_possible_values = true)]
@@ -154,6 +153,11 @@ impl RegisterFlags {
 
     pub fn given(&self) -> bool {
         self.wanted().is_some()
+    }
+
+    pub fn lacks_action(&self) -> bool {
+        let EntryFlags { mcp_config, name, dry_run, json } = &self.entry;
+        !self.given() && (mcp_config.is_some() || name.is_some() || *dry_run || *json)
     }
 }
 

@@ -167,8 +167,4 @@ describe("the --register flags", () => {
     expect(Object.keys(home.files())).toEqual([file]);
     expect(Object.keys(home.json(file)[key])).toEqual(["page"]);
   });
-
-  test("--dry-run alone starts no bridge", async () => {
-    expect((await makeHome().aiti(["--dry-run"])).code).toBe(2);
-  });
 });

@@ -91,3 +91,8 @@ test("is silent without a bridge, and starts none", async () => {
   expect(await home.aiti(["hook", "claude"], { input: "not JSON" })).toMatchObject({ code: 0, stdout: "" });
   expect(home.files()).toEqual({});
 });
+
+test("a bad setting does not end in status 2, which would block the prompt", async () => {
+  const home = makeHome({}, { AITI_BRIDGE_PORT: "eighty" });
+  expect(await home.aiti(["hook", "claude"])).toMatchObject({ code: 1, stdout: "" });
+});

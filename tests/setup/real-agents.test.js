@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { agentEnv, HOSTS_BIN } from "../support/agents.js";
-import { aiti, run, startBridge, tempDir } from "../support/bridge.js";
+import { aiti, run, startBridge, tempDir, until } from "../support/bridge.js";
 import { startModel } from "../support/model.js";
 
 const HEADLESS = {
@@ -30,6 +30,8 @@ test.each(Object.keys(HEADLESS))("%s reaches a tool, and its next prompt carries
     Object.assign(model, { script, requests: [] });
     const { code, stderr } = await run(join(HOSTS_BIN, agent), HEADLESS[agent], { env, cwd, input: "Carry on." });
     expect(code, stderr).toBe(0);
+    // Until then its `aiti mcp` holds the slot that the next run is to inherit.
+    await until(async () => (await bridge.agent("agents")).agents.every((known) => !known.online));
     return model.requests;
   }
 
