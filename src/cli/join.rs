@@ -25,8 +25,11 @@ pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
         )
         .await?;
     }
-    super::say(json!({ "url": bridge.url }).to_string());
-    let keep = place.keep_running(&bridge);
+    let tell = |url: &str| super::say(json!({ "url": url }).to_string());
+    tell(&bridge.url);
     let (mut input, mut nowhere) = (tokio::io::stdin(), tokio::io::sink());
-    tokio::select! { error = keep => Err(error), _ = tokio::io::copy(&mut input, &mut nowhere) => Ok(ExitCode::SUCCESS) }
+    tokio::select! {
+        never = place.keep_running(bridge, tell) => match never {},
+        _ = tokio::io::copy(&mut input, &mut nowhere) => Ok(ExitCode::SUCCESS),
+    }
 }

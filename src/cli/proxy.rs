@@ -42,7 +42,7 @@ pub struct Args {
     /// Reach the bridge through the proxy's port too, so that one forwarded port is enough
     #[arg(long)]
     one_port: bool,
-    /// Also answer to this host name; may be repeated
+    /// Also answer to this host name, or with a leading dot to all names under it; may be repeated
     #[arg(long, value_name = "NAME")]
     allow_host: Vec<String>,
     /// Pass Host and Origin on unchanged, for an app that builds absolute links from them
@@ -69,7 +69,8 @@ pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
         None => None,
     };
 
-    let root = super::project(None)?;
+    // Not the repository's root: in a monorepo, the app names its source files from its own folder.
+    let root = super::project(Some(".".into()))?;
     let tether = Tether::join(place, root.clone()).await?;
     let proxy = Arc::new(Proxy { upstream, tether, allowed_hosts: args.allow_host, port, one_port: args.one_port });
 
@@ -94,7 +95,7 @@ pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     tokio::select! {
         ended = proxy.clone().serve(listener) => ended?,
         ended = on_lan => ended?,
-        () = proxy.tether.keep() => {}
+        never = proxy.tether.keep() => match never {},
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,6 +1,7 @@
 //! Starting a detached bridge, and stopping one.
 
 use std::{
+    convert::Infallible,
     fs::{self, File},
     process::{Command, Stdio},
     time::{Duration, Instant, UNIX_EPOCH},
@@ -11,7 +12,7 @@ use reqwest::Method;
 use serde::{Deserialize, Serialize};
 
 use super::{Bridge, Place};
-use crate::VERSION;
+use crate::{VERSION, text::printable};
 
 const START_TIME: Duration = Duration::from_secs(30);
 const KEEP_CHECK: Duration = Duration::from_secs(3);
@@ -62,13 +63,27 @@ impl Place {
         self.start(port).await
     }
 
-    /// Starts the bridge again whenever it is gone, at the port that the pages know. Returns only why it cannot.
-    pub async fn keep_running(&self, bridge: &Bridge) -> anyhow::Error {
-        let place = Place { port: bridge.port().unwrap_or(self.port), ..self.clone() };
+    /// Starts the bridge again whenever it is gone, at the port that the pages know, and tells `moved` when the user
+    /// has started it at another address. The app stays up without a bridge, so a failure is told and tried again.
+    pub async fn keep_running(&self, mut bridge: Bridge, moved: impl Fn(&str)) -> Infallible {
+        let mut told = String::new();
         loop {
             tokio::time::sleep(KEEP_CHECK).await;
-            if let Err(error) = place.join_or_start().await {
-                return error;
+            let place = Place { port: bridge.port().unwrap_or(self.port), ..self.clone() };
+            match place.join_or_start().await {
+                Ok(found) => {
+                    if found.url != bridge.url {
+                        moved(&found.url);
+                    }
+                    (bridge, told) = (found, String::new());
+                }
+                Err(error) => {
+                    let failure = printable(&format!("{error:#}"));
+                    if failure != told {
+                        eprintln!("aiti: {failure}");
+                    }
+                    told = failure;
+                }
             }
         }
     }

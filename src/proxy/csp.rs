@@ -34,6 +34,10 @@ pub fn widen(policy: &str, needs: &Needs) -> String {
     if let Some(sources) = policy.governing(&["frame-src", "child-src", "default-src"], "frame-src") {
         allow(sources, needs.bridge.clone());
     }
+    // A screenshot that is redrawn from the DOM passes through an image.
+    if let Some(sources) = policy.governing(&["img-src", "default-src"], "img-src") {
+        allow(sources, "data:".into());
+    }
     if let Some(names) = policy.governing(&["trusted-types"], "trusted-types") {
         allow(names, "aiti".into());
     }

@@ -102,7 +102,12 @@ fn decoder(coding: &str) -> Option<fn(Reader) -> Reader> {
         "gzip" | "x-gzip" => |reader| Box::pin(GzipDecoder::new(BufReader::new(reader))),
         "deflate" => |reader| Box::pin(ZlibDecoder::new(BufReader::new(reader))),
         "br" => |reader| Box::pin(BrotliDecoder::new(BufReader::new(reader))),
-        "zstd" => |reader| Box::pin(ZstdDecoder::new(BufReader::new(reader))),
+        "zstd" => |reader| {
+            // A server that streams may send a frame for each flush.
+            let mut decoder = ZstdDecoder::new(BufReader::new(reader));
+            decoder.multiple_members(true);
+            Box::pin(decoder)
+        },
         _ => return None,
     })
 }

@@ -136,7 +136,7 @@ async fn bridge_door(
 }
 
 fn visit_by_address(request: &Request) -> Option<Visit> {
-    Visit::of(request.headers()).filter(|visit| visit.is_address() && !visit.is_loopback())
+    Visit::of(request.headers()).filter(|visit| visit.is_address() && !visit.is_secure())
 }
 
 fn turn_away() -> Response {

@@ -19,7 +19,7 @@ pub fn upstream_down(upstream: &Upstream, error: reqwest::Error, as_page: bool) 
     let advice = if cause.contains("certificate") {
         "If you trust this server, run aiti proxy with --insecure."
     } else {
-        "Start your dev server, or check the address given to aiti proxy."
+        "Start your dev server, or check the address given to aiti proxy: its port, and http or https."
     };
     if !as_page {
         return plain(StatusCode::BAD_GATEWAY, format!("aiti proxy: {origin} is not answering ({cause}). {advice}"));

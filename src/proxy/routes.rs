@@ -23,9 +23,7 @@ pub const OWN_PATH: &str = "/__aiti/";
 const BRIDGE_NAME: &str = "aiti.localhost";
 
 pub async fn on_loopback(proxy: &Proxy, mut request: Request) -> Response {
-    let known = |visit: &Visit| {
-        visit.is_loopback() || proxy.allowed_hosts.iter().any(|name| name.eq_ignore_ascii_case(visit.name()))
-    };
+    let known = |visit: &Visit| visit.is_loopback() || proxy.allowed_hosts.iter().any(|name| visit.has_name(name));
     let Some(visit) = Visit::of(request.headers()).filter(known) else {
         let refusal = "aiti proxy does not serve this host name. If it is yours, add --allow-host NAME.";
         return notice::plain(StatusCode::FORBIDDEN, refusal);
@@ -34,7 +32,8 @@ pub async fn on_loopback(proxy: &Proxy, mut request: Request) -> Response {
     if visit.name() == BRIDGE_NAME {
         return proxy.tether.relay(request).await;
     }
-    let bridge = if visit.is_loopback() && (proxy.one_port || visit.port() != proxy.port) {
+    let forwarded = proxy.one_port || visit.port() != proxy.port;
+    let bridge = if visit.is_loopback() && forwarded && !visit.fronted {
         format!("http://{BRIDGE_NAME}:{}", visit.port())
     } else if visit.name() == "localhost" {
         // A frame keeps its storage only on the page's own site.
@@ -74,7 +73,7 @@ pub async fn to_app(proxy: &Proxy, visit: &Visit, bridge: String, mut request: R
         scripts: format!("{}{OWN_PATH}", visit.origin()),
         bridge,
         moved: (upstream.origin(), visit.origin()),
-        plain_http: !visit.is_loopback(),
+        plain_http: !visit.is_secure(),
     };
     document::with_launcher(response, needs, purpose)
 }

@@ -1,6 +1,6 @@
 //! The proxy's tie to the bridge: it keeps one running, tells it about the project, and relays to it.
 
-use std::{collections::HashSet, time::Duration};
+use std::{collections::HashSet, convert::Infallible, time::Duration};
 
 use anyhow::Context;
 use axum::{
@@ -14,15 +14,14 @@ use serde_json::{Value, json};
 use url::{Url, form_urlencoded};
 
 use super::{notice, relay};
-use crate::{
-    client::{self, Bridge, Place},
-    text::printable,
-};
+use crate::client::{self, Bridge, Place};
 
 pub struct Tether {
     place: Place,
     root: String,
-    bridge: Bridge,
+    joined: Bridge,
+    /// Where the bridge is now.
+    origin: Mutex<String>,
     introduced: Mutex<HashSet<String>>,
     http: reqwest::Client,
 }
@@ -31,23 +30,22 @@ impl Tether {
     pub async fn join(place: Place, root: String) -> anyhow::Result<Self> {
         let bridge = place.join_or_start().await?;
         let http = relay::client(&Url::parse(&bridge.url)?).build()?;
-        Ok(Self { place, root, bridge, introduced: Default::default(), http })
+        Ok(Self {
+            place,
+            root,
+            origin: bridge.url.clone().into(),
+            joined: bridge,
+            introduced: Default::default(),
+            http,
+        })
     }
 
-    /// Never returns: the app stays up without a bridge, so a failure is told and tried again.
-    pub async fn keep(&self) {
-        let mut told = String::new();
-        loop {
-            let failure = printable(&format!("{:#}", self.place.keep_running(&self.bridge).await));
-            if failure != told {
-                eprintln!("aiti: {failure}");
-            }
-            told = failure;
-        }
+    pub async fn keep(&self) -> Infallible {
+        self.place.keep_running(self.joined.clone(), |url| *self.origin.lock() = url.into()).await
     }
 
     pub fn origin(&self) -> String {
-        self.bridge.url.clone()
+        self.origin.lock().clone()
     }
 
     /// Tells the bridge that pages of this origin belong to the project. A failure must not cost the user the page,
@@ -85,8 +83,10 @@ impl Tether {
         self.relay(Request::get(format!("/aiti/{name}")).body(Body::empty()).expect("a checked file name")).await
     }
 
+    /// Another program may hold the bridge's port by now, so the bridge proves itself before it gets the key.
     async fn as_owner(&self, path: &str, body: Value) -> anyhow::Result<Value> {
-        let request = self.bridge.owner(Method::POST, path);
+        let bridge = self.place.find().await?.context("The bridge is not running")?;
+        let request = bridge.owner(Method::POST, path);
         client::json(request.json(&body).timeout(Duration::from_secs(5))).await
     }
 }

@@ -24,6 +24,10 @@ impl Upstream {
     /// Reads an address as people type it: a port, `host:port`, or a URL.
     pub fn parse_url(typed: &str) -> anyhow::Result<Url> {
         let typed = typed.trim();
+        ensure!(
+            !typed.starts_with(['.', '/', '~']) && !typed.starts_with("file:"),
+            "The proxy needs a server, not files. Serve them, as `python3 -m http.server 8000` does, and give its port"
+        );
         let port = typed.trim_start_matches(':');
         let full = if !port.is_empty() && port.bytes().all(|byte| byte.is_ascii_digit()) {
             format!("http://localhost:{port}")
@@ -94,7 +98,7 @@ impl Upstream {
     }
 
     pub(super) fn translate_response(&self, headers: &mut HeaderMap, visit: &Visit) {
-        let inside = |address: &str| Some(format!("{}{}", visit.origin(), self.path_of(address)?));
+        let inside = |address: &str| Some(format!("{}{}", visit.origin(), self.path_of(address, visit)?));
         for name in REDIRECTS {
             edit(headers, HeaderName::from_static(name), inside);
         }
@@ -107,12 +111,14 @@ impl Upstream {
     }
 
     /// The path, query and fragment of an absolute address, if it is the dev server's under any of its names.
-    fn path_of(&self, address: &str) -> Option<String> {
+    fn path_of(&self, address: &str, visit: &Visit) -> Option<String> {
         let url = if address.starts_with("//") { self.url.join(address) } else { Url::parse(address) }.ok()?;
         let this_machine = |url: &Url| matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]" | "0.0.0.0"));
         let same_host = url.host() == self.url.host() || (this_machine(&url) && this_machine(&self.url));
-        let own = same_host && url.scheme() == self.url.scheme() && url.port() == self.url.port();
-        own.then(|| url[Position::BeforePath..].to_owned())
+        let own = same_host && url.port_or_known_default() == Some(self.port());
+        // An HTTPS server that was given the proxy's Host puts its own scheme before it.
+        let mixed = url.host_str() == Some(visit.name()) && url.port() == Some(visit.port());
+        (own || mixed).then(|| url[Position::BeforePath..].to_owned())
     }
 }
 
@@ -123,10 +129,10 @@ fn cookie_for(visit: &Visit, cookie: &str) -> String {
     let attributes = parts.filter(|attribute| {
         let attribute = attribute.replace(' ', "").to_ascii_lowercase();
         let needs_https = matches!(attribute.as_str(), "secure" | "samesite=none" | "partitioned");
-        let foreign_domain = attribute.strip_prefix("domain=").is_some_and(|domain| {
-            !format!(".{}", visit.name()).ends_with(&format!(".{}", domain.trim_start_matches('.')))
-        });
-        !foreign_domain && (visit.is_loopback() || !needs_https)
+        let domain = attribute.strip_prefix("domain=");
+        let foreign_domain =
+            domain.is_some_and(|domain| !visit.has_name(&format!(".{}", domain.trim_start_matches('.'))));
+        !foreign_domain && (visit.is_secure() || !needs_https)
     });
     std::iter::once(pair).chain(attributes).collect::<Vec<_>>().join(";")
 }

@@ -7,6 +7,8 @@ use crate::net::is_loopback;
 
 pub struct Visit {
     url: Url,
+    /// Another HTTP proxy stands in front, such as one that adds TLS and a name.
+    pub fronted: bool,
 }
 
 impl Visit {
@@ -14,7 +16,10 @@ impl Visit {
     pub fn of(headers: &HeaderMap) -> Option<Self> {
         let host = headers.get(HOST)?.to_str().ok()?;
         let plain = host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_:[]".contains(&byte));
-        Url::parse(&format!("http://{host}")).ok().filter(|_| plain).map(|url| Self { url })
+        let front = headers.get("x-forwarded-proto");
+        let scheme = if front.is_some_and(|scheme| scheme == "https") { "https" } else { "http" };
+        let url = Url::parse(&format!("{scheme}://{host}")).ok().filter(|_| plain)?;
+        Some(Self { url, fronted: front.is_some() })
     }
 
     pub fn origin(&self) -> String {
@@ -26,7 +31,18 @@ impl Visit {
     }
 
     pub fn port(&self) -> u16 {
-        self.url.port().unwrap_or(80)
+        self.url.port_or_known_default().unwrap_or(80)
+    }
+
+    /// Whether the browser takes the page for a secure context.
+    pub fn is_secure(&self) -> bool {
+        self.is_loopback() || self.url.scheme() == "https"
+    }
+
+    /// `allowed` is a name, or `.name` for that and all names under it.
+    pub fn has_name(&self, allowed: &str) -> bool {
+        let (name, allowed) = (format!(".{}", self.name()), allowed.to_ascii_lowercase());
+        if allowed.starts_with('.') { name.ends_with(&allowed) } else { self.name() == allowed }
     }
 
     pub fn is_loopback(&self) -> bool {

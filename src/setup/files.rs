@@ -30,8 +30,7 @@ const LOAD_EXTENSION: &str = "\
 3. On a site, press the extension's icon, then \"Enable on this site\". It is off everywhere else.";
 
 const HOST_FILES: &str = "\
-1. Put the folder on any static host. If that is another origin than your app's, have it send
-   `Access-Control-Allow-Origin: *`.
+1. Put the folder on any static host or CDN.
 2. Make this the first script of your pages, in builds for developers only:
    <script src=\"https://YOUR-HOST/aiti-launcher.js\" data-bridge-url=\"http://127.0.0.1:8777/aiti\"></script>
 3. Run `aiti` to start the bridge, open a page, and admit its origin in the cockpit.";
