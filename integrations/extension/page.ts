@@ -56,16 +56,18 @@ const host = start({
 
 // Without a host, the page has a launcher already: its own, or this one from when the site was enabled before.
 if (host) {
+  const hiding = new CSSStyleSheet();
+  host.ui.shadowRoot?.adoptedStyleSheets.push(hiding);
   toPage.listen((message) => {
     const socket = "socket" in message ? sockets.get(message.socket) : undefined;
     switch (message.type) {
       case "bridge":
-        host.ui.style.removeProperty("visibility");
+        hiding.replaceSync("");
         return host.bridge && host.bridge !== message.url
           ? host.switchBridge(message.url)
           : bridge.resolve(message.url);
       case "off":
-        return host.ui.style.setProperty("visibility", "hidden", "important");
+        return hiding.replaceSync(":host > * { display: none !important }");
       case "open":
         return socket?.onopen?.(message as never);
       case "close":

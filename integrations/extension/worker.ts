@@ -26,6 +26,17 @@ async function injectIntoEnabledSites() {
   }
 }
 
+/** Chrome allows two captures a second, and fails one that comes before the tab is painted. */
+async function photograph(windowId: number, tries = 4): Promise<string> {
+  try {
+    return await chrome.tabs.captureVisibleTab(windowId, { format: "png" });
+  } catch (error) {
+    if (tries === 1 || /permission/.test(String(error))) throw error;
+    await new Promise((resolve) => setTimeout(resolve, 600));
+    return photograph(windowId, tries - 1);
+  }
+}
+
 /** Chrome captures whichever tab is in front, so that must be the sender's document, both before and after. */
 async function capture({ tab, origin }: chrome.runtime.MessageSender): Promise<Captured> {
   const inFront = async () => {
@@ -35,7 +46,7 @@ async function capture({ tab, origin }: chrome.runtime.MessageSender): Promise<C
   const hidden = { error: "The tab is not in front." };
   if (!tab || !origin || !(await readSettings()).sites.includes(origin)) return { error: "This site is not enabled." };
   if (!(await inFront())) return hidden;
-  const dataUrl = await chrome.tabs.captureVisibleTab(tab.windowId, { format: "png" });
+  const dataUrl = await photograph(tab.windowId);
   return (await inFront()) ? { dataUrl } : hidden;
 }
 

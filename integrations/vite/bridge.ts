@@ -4,8 +4,8 @@ import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 
 export interface Joined {
-  /** The bridge's address. Rejects with the cause and the next step. */
-  url: Promise<string>;
+  /** The bridge's present address. Rejects with the cause and the next step. */
+  url(): Promise<string>;
   leave(): void;
 }
 
@@ -15,18 +15,22 @@ export function joinBridge(bin: string | undefined, root: string, port: number, 
   const args = ["join", "--root", root, ...origins.flatMap((origin) => ["--origin", origin])];
   const program = findBinary(bin, root);
   const child = spawn(program, args, { windowsHide: true });
-  const url = new Promise<string>((answer, fail) => {
+  let latest = "";
+  const started = new Promise<void>((answer, fail) => {
     let complaint = "";
     child.stderr.on("data", (text) => {
       complaint = `${complaint}${text}`.slice(-2000);
     });
-    createInterface(child.stdout).once("line", answer);
+    createInterface(child.stdout).on("line", (line) => {
+      latest = line;
+      answer();
+    });
     child.on("error", ({ message }) => {
       fail(new Error(`Could not run ${program} (${message}). Install aiti, or give its path: aiti({ bin: "…" }).`));
     });
     child.on("close", (code) => fail(new Error(complaint.trim() || `${program} ended with status ${code}.`)));
-  }).then((line) => String(JSON.parse(line).url));
-  return { url, leave: () => child.stdin.destroy() };
+  });
+  return { url: () => started.then(() => String(JSON.parse(latest).url)), leave: () => child.stdin.destroy() };
 }
 
 function findBinary(option: string | undefined, root: string): string {

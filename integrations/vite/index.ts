@@ -8,19 +8,20 @@ const VITE_CLIENT = /\/vite\/dist\/client\/client\.mjs(\?|$)/;
 export default function aiti(options: Options = {}): Plugin {
   let config: ResolvedConfig;
   let joined: Joined | undefined;
-  /** The launcher's URL, or nothing if aiti could not start: the app then runs without it. */
-  let launcher: Promise<string | undefined> | undefined;
 
   function join(port: number) {
     if (joined) return;
     joined = joinBridge(options.bin, config.root, port, config.server.https ? "https" : "http");
-    launcher = joined.url.then(
-      (url) => {
-        config.logger.info(`  ➜  aiti:    ${url} (run \`aiti open\` to sign in)`);
-        return `${(options.bridge ?? url).replace(/(\/aiti)?\/*$/, "")}/aiti/aiti-launcher.js`;
-      },
-      (error: Error) => void config.logger.warn(`aiti is off: ${error.message}`),
+    joined.url().then(
+      (url) => config.logger.info(`  ➜  aiti:    ${url} (run \`aiti open\` to sign in)`),
+      (error: Error) => config.logger.warn(`aiti is off: ${error.message}`),
     );
+  }
+
+  /** The launcher's URL, or nothing if aiti could not start: the app then runs without it. */
+  async function launcher(): Promise<string | undefined> {
+    const url = await joined?.url().catch(() => undefined);
+    return url && `${(options.bridge ?? url).replace(/(\/aiti)?\/*$/, "")}/aiti/aiti-launcher.js`;
   }
 
   function leave() {
@@ -44,13 +45,13 @@ export default function aiti(options: Options = {}): Plugin {
     },
 
     async transformIndexHtml() {
-      const src = await launcher;
+      const src = await launcher();
       return src ? [{ tag: "script", attrs: { src, "data-injected": true }, injectTo: "head-prepend" }] : [];
     },
 
     // Frameworks that render their own HTML never call `transformIndexHtml`, but their pages load Vite's client.
     async transform(code, id) {
-      const src = VITE_CLIENT.test(id) && (await launcher);
+      const src = VITE_CLIENT.test(id) && (await launcher());
       return src ? { code: `${code}\n;(${addLauncher})(${JSON.stringify(src)});\n`, map: null } : null;
     },
 

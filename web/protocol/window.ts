@@ -8,7 +8,14 @@ export type ToFrame =
   /** Sent on `aiti_ai_ready` and whenever a field changes. The target is the cockpit's origin. */
   | {
       type: "aiti_ai_boot";
-      payload: { pageId: string | null; bridge: string; connection: Connection; proposedAiUrl: string | null };
+      payload: {
+        pageId: string | null;
+        bridge: string;
+        connection: Connection;
+        proposedAiUrl: string | null;
+        /** The browser extension may give real pixels, with no question about sharing the tab. */
+        captures: boolean;
+      };
     }
   /** The web agent at `url` said that it is ready, or stayed silent for 10 s. */
   | { type: "aiti_ai_probed"; payload: { url: string; ready: boolean } }

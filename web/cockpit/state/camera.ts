@@ -2,7 +2,7 @@
 
 import { effect, signal } from "@preact/signals";
 import type { Shot, ShotOptions } from "../../protocol/index.ts";
-import { framed, onLauncher, tellLauncher } from "./launcher.ts";
+import { boot, framed, onLauncher, tellLauncher } from "./launcher.ts";
 import { connection, inView, onBridge, pageId, tellBridge } from "./live.ts";
 import { assist } from "./pending.ts";
 
@@ -111,6 +111,10 @@ function capture(options: ShotOptions): Promise<Shot | null> {
 
 /** Real pixels where the browser and the human allow them, else a redraw. Call it from a click. */
 export async function takeShot(ofPage: string, options: ShotOptions): Promise<Shot> {
+  if (boot.value?.captures && !camera.value) {
+    const shot = await assist<Shot>(ofPage, "redraw", options).catch(() => null);
+    if (shot?.mode === "capture") return shot;
+  }
   if (framed && ofPage === pageId.value && "MediaStreamTrackProcessor" in window) {
     if (!camera.value) await startCamera().catch(() => {});
     const shot = await capture(options);

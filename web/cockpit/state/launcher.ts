@@ -42,7 +42,7 @@ export function onLauncher<Type extends ToFrame["type"]>(
 const textOrNull = (value: unknown) => (typeof value === "string" ? value : null);
 
 export function greetLauncher(): void {
-  onLauncher("aiti_ai_boot", ({ pageId, bridge, connection, proposedAiUrl }, origin) => {
+  onLauncher("aiti_ai_boot", ({ pageId, bridge, connection, proposedAiUrl, captures }, origin) => {
     const first = !boot.value;
     boot.value = {
       origin,
@@ -50,6 +50,7 @@ export function greetLauncher(): void {
       bridge: textOrNull(bridge) ?? "",
       pageId: textOrNull(pageId),
       proposedAiUrl: textOrNull(proposedAiUrl),
+      captures: captures === true,
     };
     // Where the browser hid the parent's origin, there was nobody to greet until now.
     if (first && !parentOrigin) tellLauncher({ type: "aiti_ai_ready" });

@@ -63,7 +63,8 @@ function byEval(view: View, { trust }: Means, code: string, wrapped: boolean): O
 }
 
 function byNonce(view: View, { trust }: Means, code: string, wrapped: boolean, host: Host): Outcome {
-  const nonce = host.script?.nonce;
+  // The browser extension has no tag. It takes the site's nonce, or tries whether inline scripts are allowed.
+  const nonce = (host.script ?? view.document.querySelector<HTMLScriptElement>("script[nonce]"))?.nonce ?? "";
   let compiled: (() => unknown) | undefined;
   let syntaxError: unknown;
   // A reading that does not parse is no error of the app's.
@@ -74,7 +75,7 @@ function byNonce(view: View, { trust }: Means, code: string, wrapped: boolean, h
     event.stopImmediatePropagation();
   });
   try {
-    for (const reading of nonce ? readings(code, wrapped) : []) {
+    for (const reading of nonce || !host.script ? readings(code, wrapped) : []) {
       const script = Object.assign(view.document.createElement("script"), { nonce });
       script.text = trust(`document.currentScript.compiled=${reading}`);
       view.document.documentElement.append(script);

@@ -14,24 +14,27 @@ export const PART_OF: Record<Exclude<Op, "flush">, string> = {
   redraw: "redraw",
 };
 
-export function createLoader(base: () => string, bundled?: (name: string) => unknown): Host["load"] {
+/** `bases` are tried in turn: a module of another origin needs CORS, which not every static host offers. */
+export function createLoader(bases: () => string[], bundled?: (name: string) => unknown): Host["load"] {
   const parts = new Map<string, Promise<unknown>>();
   let failures = 0;
 
   async function fetchPart(name: string) {
     if (bundled) return bundled(name);
-    const url = new URL(`aiti-${name}.js`, base()).href;
-    try {
-      // The browser remembers a failed import by its URL.
-      return await import(failures ? `${url}?retry=${failures}` : url);
-    } catch {
-      failures++;
-      parts.delete(name);
-      throw new Error(
-        `The page could not load ${url}. Check that its server runs, ` +
-          "and that script-src of the page's Content-Security-Policy allows it.",
-      );
+    const urls = [...new Set(bases().map((base) => new URL(`aiti-${name}.js`, base).href))];
+    for (const url of urls) {
+      try {
+        // The browser remembers a failed import by its URL.
+        return await import(failures ? `${url}?retry=${failures}` : url);
+      } catch {
+        failures++;
+      }
     }
+    parts.delete(name);
+    throw new Error(
+      `The page could not load ${urls[0]}. Check that its server runs, ` +
+        "and that script-src of the page's Content-Security-Policy allows it.",
+    );
   }
 
   return <Part>(name: string) => {

@@ -114,7 +114,7 @@ export function runTab(options: Options) {
       rememberBridge(url);
       Promise.resolve(given).then((bridge) => moveTo(findBridge(script, url ?? bridge)));
     },
-    load: createLoader(() => script?.src || `${address.url}/`, options.load),
+    load: createLoader(() => [script?.src || `${address.url}/`, `${address.url}/`], options.load),
     capture: options.capture,
     loadFrame: options.loadFrame,
   };

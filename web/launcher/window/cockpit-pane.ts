@@ -67,7 +67,8 @@ export class CockpitPane {
   private bootMessage(): ToFrame {
     const { bridge, status } = this.host;
     const { pageId, connection } = status;
-    return { type: "aiti_ai_boot", payload: { pageId, bridge, connection, proposedAiUrl: proposedAgent(this.host) } };
+    const [proposedAiUrl, captures] = [proposedAgent(this.host), !!this.host.capture];
+    return { type: "aiti_ai_boot", payload: { pageId, bridge, connection, proposedAiUrl, captures } };
   }
 
   private boot() {
@@ -119,9 +120,10 @@ export class CockpitPane {
     const allow = "display-capture; clipboard-write; loopback-network; local-network-access";
     this.frame = make("iframe", { title: "aiti", allow });
     this.address = address;
+    // First, since a frame that is inserted without an address loads a blank page at once.
+    this.element.prepend(this.frame);
     // Where the browser hides the page's origin from the frame, this tells it whom to answer.
     this.frame.addEventListener("load", () => this.ready || this.post(this.bootMessage()));
-    this.element.prepend(this.frame);
     if (this.host.loadFrame) this.host.loadFrame(this.frame, address.href);
     else this.frame.src = address.href;
     return this.frame;

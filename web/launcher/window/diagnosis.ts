@@ -6,6 +6,8 @@ import type { Word } from "./words.ts";
 export async function whyUnreachable(host: Host): Promise<Word> {
   const bridge = new URL(host.bridge);
   if (location.protocol === "https:" && bridge.protocol === "http:" && !isLoopback(bridge)) return "mixed";
+  // The browser extension's socket is free of the page's policy, and a request from here is not.
+  if (host.loadFrame) return isLoopback(location) ? "notRunning" : "crossOrigin";
 
   let forbidden = false;
   const notice = (event: SecurityPolicyViolationEvent) => {

@@ -19,9 +19,9 @@ const english = {
   notABridge: "%s is not an aiti bridge. Check the launcher’s data-bridge-url.",
   noSocket: "%s answers, but its WebSocket does not. A proxy in between must forward WebSocket upgrades.",
   policy: "This page’s Content-Security-Policy blocks %s. Add it to connect-src, or use the aiti browser extension.",
-  mixed: "An HTTPS page cannot connect to %s. Serve the bridge over HTTPS, or use the aiti browser extension.",
+  mixed: "An HTTPS page cannot connect to %s. Serve the bridge over HTTPS, or on this machine’s loopback.",
   crossOrigin:
-    "Either “aiti serve” is not running, or the browser keeps this site from reaching %s. Allow local network access in the site’s settings, or use the aiti browser extension.",
+    "Either “aiti serve” is not running, or the browser keeps this site from reaching %s. Allow local network access in the site’s settings.",
   unframed: "The cockpit did not load here",
   unframedWhy: "If this page has a Content-Security-Policy, add %s to frame-src. A separate window works either way.",
   popupBlocked: "The browser blocked the pop-up. Allow pop-ups for this site and try again.",
@@ -55,9 +55,8 @@ const chinese: typeof english = {
   notABridge: "%s 不是 aiti 桥接服务。请检查启动脚本的 data-bridge-url。",
   noSocket: "%s 有响应，但 WebSocket 无法连接。中间的代理必须转发 WebSocket 升级请求。",
   policy: "此页面的内容安全策略阻止了 %s。请将它加入 connect-src，或使用 aiti 浏览器扩展。",
-  mixed: "HTTPS 页面无法连接 %s。请通过 HTTPS 提供桥接服务，或使用 aiti 浏览器扩展。",
-  crossOrigin:
-    "“aiti serve”未运行，或浏览器不允许此站点访问 %s。请在站点设置中允许访问本地网络，或使用 aiti 浏览器扩展。",
+  mixed: "HTTPS 页面无法连接 %s。请通过 HTTPS 或本机回环地址提供桥接服务。",
+  crossOrigin: "“aiti serve”未运行，或浏览器不允许此站点访问 %s。请在站点设置中允许访问本地网络。",
   unframed: "驾驶舱未能在此加载",
   unframedWhy: "如果此页面设有内容安全策略，请将 %s 加入 frame-src。独立窗口不受此限制。",
   popupBlocked: "浏览器拦截了弹出窗口。请允许此站点弹出窗口后重试。",
