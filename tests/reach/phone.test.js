@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { BIN, cleanEnv, parsed, run, tempDir, until } from "../support/bridge.js";
 import { chromiumPath, launchBrowser } from "../support/browser.js";
 import { LAPTOP, refusal, startNetwork } from "./network.js";
-import { keepRunning, openCockpit, startProxy } from "./support.js";
+import { cockpitIn, keepRunning, openCockpit, startProxy } from "./support.js";
 
 if (refusal) console.error(`\n*** PHONES ARE NOT TESTED: this system allows no network namespace (${refusal}) ***\n`);
 
@@ -116,6 +116,39 @@ describe.runIf(!refusal)("a phone on the local network", () => {
     await cockpit.getByRole("textbox", { name: "Message" }).fill("The coupon field is too small");
     await cockpit.getByRole("button", { name: "Send", exact: true }).tap();
     await expect.poll(() => call("aiti_inbox")).toContain("The coupon field is too small");
+  });
+
+  const tap = (name) => cockpitIn(page).getByRole("button", { name, exact: true }).tap();
+
+  test("picks an element with a tap", async () => {
+    await tap("Pick element");
+    await page.locator("aiti-ui [role=status]", { hasText: /element/i }).waitFor();
+    const { x, y } = await page.getByLabel("Coupon").boundingBox();
+    await page.touchscreen.tap(x + 4, y + 4);
+    await expect
+      .poll(() => cockpitIn(page).getByRole("textbox", { name: "Message" }).inputValue())
+      .toContain("[element1]");
+  });
+
+  test("grants control, and is driven", async () => {
+    const acted = call("page_act", { steps: [{ do: "fill", role: "textbox", value: "SAVE10" }] });
+    await tap("Approve");
+    await acted;
+    expect(await page.getByLabel("Coupon").inputValue()).toBe("SAVE10");
+  });
+
+  test("answers a question", async () => {
+    const asked = call("user_choose", { prompt: "Which size?", choices: ["Small", "Large"] });
+    await tap("Large");
+    expect(parsed(await asked)).toMatchObject({ status: "answered", value: { index: 1 } });
+  });
+
+  test("sends a redrawn screenshot", async () => {
+    const asked = call("page_exec", { cmd: "Page.captureScreenshot" });
+    await tap("Capture");
+    await cockpitIn(page).getByText("Redrawn from the DOM").waitFor();
+    await tap("Send screenshot");
+    expect(await asked).toContain("redraw");
   });
 
   test("is not taken for the laptop, pass or not", async () => {

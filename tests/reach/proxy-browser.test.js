@@ -4,9 +4,23 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { aiti, cleanEnv, startBridge, tempDir } from "../support/bridge.js";
 import { launchBrowser, signIn } from "../support/browser.js";
-import { connectedPage, forward, listen, openCockpit, PATIENT, request, startProxy, startUpstream } from "./support.js";
+import {
+  colourAt,
+  connectedPage,
+  forward,
+  listen,
+  openCockpit,
+  PATIENT,
+  request,
+  startProxy,
+  startUpstream,
+  writeFiles,
+} from "./support.js";
 
-const project = tempDir();
+// An app inside a larger repository.
+const project = join(tempDir(), "apps/shop");
+writeFiles(project, { "package.json": "{}", "../../.git/HEAD": "" });
+
 let bridge, upstream, proxy, browser, context;
 beforeAll(async () => {
   [bridge, upstream, browser] = await Promise.all([startBridge(), startUpstream(), launchBrowser()]);
@@ -46,6 +60,14 @@ test.each([
   await (await openCockpit(page)).getByRole("textbox", { name: "Message" }).waitFor();
   // The inline script's own source map is looked for, which this policy forbids to the app as well.
   expect(violations.filter((text) => !text.includes(path))).toEqual([]);
+});
+
+test("under a strict CSP, a screenshot can be redrawn", async () => {
+  const html = '<!doctype html><body bgcolor="#00ff00">';
+  const { tab } = await visit(proxy.url + upstream.serve({ "content-security-policy": STRICT }, html));
+  const args = { maxWidth: 200, format: "png", quality: 1 };
+  const { value } = await bridge.human("page/assist", { pageId: tab.pageId, op: "redraw", args });
+  expect(colourAt(value.dataUrl, 50, 50)).toEqual([0, 255, 0]);
 });
 
 test("the app's own policy still holds", async () => {
@@ -111,4 +133,26 @@ test("the proxy starts a bridge, and another if that one dies", async () => {
   process.kill(pid, "SIGKILL");
   await expect.poll(() => running().pid, PATIENT).not.toBe(pid);
   await expect.poll(async () => (await request(`${own.url}/__aiti/aiti-launcher.js`)).status).toBe(200);
+});
+
+test("a program that takes the bridge's port gets no key, and the proxy follows the bridge to its new one", async () => {
+  const first = await startBridge();
+  const front = await startProxy(first, upstream.url);
+  // Held still, or it would start a bridge of its own in between.
+  front.child.kill("SIGSTOP");
+  await first.kill();
+  const credentials = [];
+  const record = ({ headers }, response) => response.end(void credentials.push(headers.authorization));
+  const squatter = await listen(http.createServer(record), first.port);
+  const second = await startBridge({ dataDir: first.dataDir });
+  onTestFinished(async () => {
+    await front.stop();
+    await Promise.all([squatter.stop(), second.stop()]);
+  });
+  front.child.kill("SIGCONT");
+
+  const url = front.url + upstream.serve({}, "<!doctype html><p>x");
+  const page = async () => (await request(url, { headers: { host: `localhost:${front.port}` } })).text;
+  await expect.poll(page, PATIENT).toContain(`data-bridge-url="http://localhost:${second.port}/aiti"`);
+  expect(credentials.filter(Boolean)).toEqual([]);
 });

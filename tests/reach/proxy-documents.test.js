@@ -67,7 +67,7 @@ describe("encodings", () => {
     ["gzip", gzipSync],
     ["br", brotliCompressSync],
     ["deflate", deflateSync],
-    ["zstd", zstd],
+    ["zstd", (text) => Buffer.concat([zstd(text.slice(0, 30)), zstd(text.slice(30))])],
     ["gzip, br", (text) => brotliCompressSync(gzipSync(text))],
   ])("a page compressed with %s", async (coding, pack) => {
     const body = pack(PAGE);
@@ -139,13 +139,16 @@ describe("a Content Security Policy", () => {
       .replaceAll(proxy.url, "PROXY");
 
   test.each([
-    ["default-src 'none'", "default-src 'none'; script-src NONCE; connect-src BRIDGE SOCKET; frame-src BRIDGE"],
+    [
+      "default-src 'none'",
+      "default-src 'none'; script-src NONCE; connect-src BRIDGE SOCKET; frame-src BRIDGE; img-src data:",
+    ],
     ["script-src 'nonce-a' 'strict-dynamic'", "script-src 'nonce-a' 'strict-dynamic' NONCE"],
     ["script-src 'unsafe-inline'", "script-src 'unsafe-inline' PROXY/__aiti/"],
     ["script-src 'none'; script-src-elem 'self'", "script-src 'none'; script-src-elem 'self' NONCE"],
     ["child-src 'self'", "child-src 'self'; frame-src 'self' BRIDGE"],
     ["connect-src 'self', frame-src 'none'", "connect-src 'self' BRIDGE SOCKET, frame-src BRIDGE"],
-    ["img-src 'self'; frame-ancestors 'none'", "img-src 'self'; frame-ancestors 'none'"],
+    ["style-src 'self'; frame-ancestors 'none'", "style-src 'self'; frame-ancestors 'none'"],
   ])("%s gains only what aiti needs", async (policy, expected) => {
     const { headers, text } = await visit(upstream.serve({ "content-security-policy": policy }, PAGE));
     expect(abstract(headers["content-security-policy"], text)).toBe(expected);
@@ -153,13 +156,13 @@ describe("a Content Security Policy", () => {
 
   test("in a meta tag, with its quotes escaped, is widened too", async () => {
     const meta =
-      '<meta http-equiv="Content-Security-Policy" content="script-src &#x27;self&#39;; img-src &apos;none&apos;">';
+      '<meta http-equiv="Content-Security-Policy" content="script-src &#x27;self&#39;; font-src &apos;none&apos;">';
     const { text } = await visit(upstream.serve({}, `<!doctype html>${meta}`));
-    expect(abstract(text.match(/content="([^"]*)"/)[1], text)).toBe("script-src 'self' NONCE; img-src 'none'");
+    expect(abstract(text.match(/content="([^"]*)"/)[1], text)).toBe("script-src 'self' NONCE; font-src 'none'");
   });
 
   test("that names the dev server allows the proxy as well", async () => {
-    const { headers } = await visit(upstream.serve({ "content-security-policy": `img-src ${upstream.url}/a/` }, PAGE));
-    expect(headers["content-security-policy"]).toBe(`img-src ${upstream.url}/a/ ${proxy.url}/a/`);
+    const { headers } = await visit(upstream.serve({ "content-security-policy": `font-src ${upstream.url}/a/` }, PAGE));
+    expect(headers["content-security-policy"]).toBe(`font-src ${upstream.url}/a/ ${proxy.url}/a/`);
   });
 });

@@ -17,7 +17,9 @@ import {
 let bridge, upstream, proxy, echoHeaders;
 beforeAll(async () => {
   [bridge, upstream] = await Promise.all([startBridge(), startUpstream()]);
-  proxy = await startProxy(bridge, upstream.url, { args: ["--allow-host", "shop.test"] });
+  proxy = await startProxy(bridge, upstream.url, {
+    args: ["--allow-host", "shop.test", "--allow-host", ".tenants.test"],
+  });
   echoHeaders = upstream.handle(({ headers }, response) => response.end(JSON.stringify(headers)));
 });
 afterAll(async () => {
@@ -88,6 +90,7 @@ test.each([
   ["http://127.0.0.1:PORT/a?b=1#c", "PROXY/a?b=1#c"],
   ["http://localhost:PORT/a", "PROXY/a"],
   ["//localhost:PORT/a", "PROXY/a"],
+  ["https://localhost:PORT/a", "PROXY/a"],
   ["../a", "../a"],
   ["http://localhost:1/a", "http://localhost:1/a"],
   ["https://login.example/?back=http://localhost:PORT/", "https://login.example/?back=http://localhost:PORT/"],
@@ -95,6 +98,14 @@ test.each([
   const fill = (address) => address.replace("PORT", upstream.port).replace("PROXY", proxy.url);
   const { status, headers } = await request(proxy.url + upstream.serve({ location: fill(given) }, "", 307));
   expect([status, headers.location]).toEqual([307, fill(expected)]);
+});
+
+test("behind a server that adds TLS, addresses are HTTPS and the bridge is reached directly", async () => {
+  const headers = { ...NAVIGATION, host: "shop.localhost", "x-forwarded-proto": "https" };
+  const { text } = await request(proxy.url + upstream.serve({}, "<p>x"), { headers });
+  expect(text).toContain(`"https://shop.localhost/__aiti/aiti-launcher.js" data-bridge-url="${bridge.url}/aiti"`);
+  const moved = await request(proxy.url + upstream.serve({ location: `${upstream.url}/a` }, "", 302), { headers });
+  expect(moved.headers.location).toBe("https://shop.localhost/a");
 });
 
 describe("the dev server's own checks", () => {
@@ -122,18 +133,25 @@ describe("the dev server's own checks", () => {
 describe("doors", () => {
   const status = async (path, headers) => (await request(proxy.url + path, { headers })).status;
 
-  test.each(["other.example", "localhost.other.example", "127.0.0.1.other.example", "other.example@localhost"])(
-    "the Host %s is refused, for pages, sockets and aiti's files",
+  test.each([
+    "other.example",
+    "localhost.other.example",
+    "127.0.0.1.other.example",
+    "other.example@localhost",
+    "a.shop.test",
+    "nottenants.test",
+  ])("the Host %s is refused, for pages, sockets and aiti's files", async (host) => {
+    expect(await status(echoHeaders, { host })).toBe(403);
+    expect(await status(echoHeaders, { host, connection: "upgrade", upgrade: "websocket" })).toBe(403);
+    expect(await status("/__aiti/aiti-launcher.js", { host })).toBe(403);
+  });
+
+  test.each(["localhost:9", "[::1]:9", "app.localhost", "shop.test:9", "a.tenants.test"])(
+    "the Host %s is served",
     async (host) => {
-      expect(await status(echoHeaders, { host })).toBe(403);
-      expect(await status(echoHeaders, { host, connection: "upgrade", upgrade: "websocket" })).toBe(403);
-      expect(await status("/__aiti/aiti-launcher.js", { host })).toBe(403);
+      expect(await status(echoHeaders, { host })).toBe(200);
     },
   );
-
-  test.each(["localhost:9", "[::1]:9", "app.localhost", "shop.test:9"])("the Host %s is served", async (host) => {
-    expect(await status(echoHeaders, { host })).toBe(200);
-  });
 
   test("a request goes to the dev server, whichever server its target names", async () => {
     for (const path of [`${bridge.url}/healthz`, `//127.0.0.1:${bridge.port}/healthz`]) {
@@ -143,7 +161,7 @@ describe("doors", () => {
 
   test("the app's origin serves the launcher, and neither the cockpit nor the bridge", async () => {
     expect(await status("/__aiti/aiti-launcher.js")).toBe(200);
-    for (const path of ["cockpit.html", "bridge/status", "aiti-x/../cockpit.js"]) {
+    for (const path of ["cockpit.html", "bridge/status", "aiti-x/../cockpit.js", "pair/guess"]) {
       expect((await request(proxy.url, { path: `/__aiti/${path}` })).status).toBe(404);
     }
   });
@@ -155,6 +173,43 @@ describe("doors", () => {
     const agent = { host, authorization: `Bearer ${bridge.agentToken}` };
     expect(await status("/bridge/tools", agent)).toBe(200);
     expect(await status("/bridge/tools", { ...agent, origin: proxy.url })).toBe(403);
+  });
+
+  test("no other site may read the app", async () => {
+    const headers = { ...FETCH, origin: "https://other.example" };
+    for (const [method, path] of [
+      ["GET", echoHeaders],
+      ["OPTIONS", echoHeaders],
+      ["GET", "/__aiti/upstream"],
+    ]) {
+      expect((await request(proxy.url + path, { method, headers })).headers).not.toHaveProperty(
+        "access-control-allow-origin",
+      );
+    }
+  });
+
+  test("a page of another site is not admitted by coming through the proxy's port", async () => {
+    const headers = { host: `aiti.localhost:${proxy.port}`, origin: "https://other.example" };
+    const socket = new WebSocket(`${proxy.url}/aiti/bridge/page`, { headers });
+    await once(socket, "open");
+    socket.send(JSON.stringify({ type: "hello", epoch: 1, lastCall: 0, running: [], facts: {} }));
+    expect(JSON.parse((await once(socket, "message"))[0]).type).toBe("unadmitted");
+    socket.close();
+  });
+
+  test("no link changes where a page's launcher connects", async () => {
+    const query = "?bridge=https://other.example&bridgeUrl=https://other.example";
+    const headers = { ...NAVIGATION, "x-forwarded-host": "other.example" };
+    const { text } = await request(proxy.url + upstream.serve({}, "<p>x") + query, { headers });
+    expect(text).toContain(`data-bridge-url="${bridge.url}/aiti"`);
+    expect(text).not.toContain("other.example");
+  });
+
+  test("the page for a server that is down repeats nothing of the request", async () => {
+    const path = upstream.handle(({ socket }) => socket.destroy());
+    const { status, text } = await request(proxy.url, { path: `${path}?%3Cb%3Emarker`, headers: NAVIGATION });
+    expect(status).toBe(502);
+    expect(text).not.toContain("marker");
   });
 
   test("no token is in a page, a request to the app or the proxy's output", async () => {
@@ -174,6 +229,7 @@ describe("the command", () => {
 
   test.each([
     ["ftp://localhost", /must start with http/],
+    ["./dist", /needs a server, not files/],
     ["99999", /Give the dev server's address/],
     ["http://me:secret@localhost", /Leave the user and password out/],
     ["PORT --listen TAKEN", /Another program uses port .* --listen/],

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { aiti, startBridge, tempDir } from "../support/bridge.js";
 import { launchBrowser } from "../support/browser.js";
-import { approveCard, asPublicSite, connectedPage, listenSecurely } from "./support.js";
+import { approveCard, asPublicSite, connectedPage, listenSecurely, openCockpit } from "./support.js";
 
 const out = join(tempDir(), "files");
-let bridge, host, browser, shop;
+let bridge, host, browser, shop, cors;
 beforeAll(async () => {
   bridge = await startBridge();
   const { stdout } = await aiti(["setup", "static", "--out", out], { env: bridge.env });
@@ -14,10 +14,11 @@ beforeAll(async () => {
   host = await listenSecurely(({ url }, response) => {
     const tag = stdout.match(/<script.*script>/)[0].replace("YOUR-HOST", `cdn.test:${host.port}`);
     const page = `<!doctype html>${tag.replace("http://127.0.0.1:8777", bridge.url)}<h1>Staging</h1>`;
-    if (!url.endsWith(".js"))
-      return response.writeHead(url === "/" ? 200 : 404, { "content-type": "text/html" }).end(page);
-    response.writeHead(200, { "content-type": "text/javascript", "access-control-allow-origin": "*" });
-    response.end(readFileSync(join(out, url)));
+    const { pathname } = new URL(url, shop);
+    if (!pathname.endsWith(".js"))
+      return response.writeHead(pathname === "/" ? 200 : 404, { "content-type": "text/html" }).end(page);
+    response.writeHead(200, { "content-type": "text/javascript", ...cors });
+    response.end(readFileSync(join(out, pathname)));
   });
   shop = `https://shop.test:${host.port}`;
   browser = await launchBrowser({ args: asPublicSite(host) });
@@ -38,12 +39,25 @@ test("a public page that may not reach loopback says why and what to do", async 
 });
 
 test("once allowed and admitted, it is read with parts from the static host", async () => {
+  cors = { "access-control-allow-origin": "*" };
   const context = await browser.newContext({ permissions: ["local-network-access"] });
   await (await context.newPage()).goto(shop);
   expect(await approveCard(bridge)).toMatchObject({ origin: shop, card: { capability: "connect" } });
   const tab = await connectedPage(bridge, shop);
   expect(tab.controllable).toBe(false);
   expect((await tab.call("page_snapshot")).text).toContain('heading "Staging"');
+  await context.close();
+});
+
+test("a host that offers no CORS works too, and the cockpit is the bridge's", async () => {
+  cors = {};
+  const context = await browser.newContext({ permissions: ["local-network-access"] });
+  const page = await context.newPage();
+  await page.goto(`${shop}/?again`);
+  expect(await (await connectedPage(bridge, page.url())).snapshot()).toContain('heading "Staging"');
+  await (await openCockpit(page)).getByRole("heading", { name: "Sign in to aiti" }).waitFor();
+  expect(new URL(page.frames()[1].url()).origin).toBe(bridge.url);
+  await context.close();
 });
 
 test("a folder that cannot be written gets one clear error", async () => {

@@ -7,6 +7,7 @@ import net from "node:net";
 import { dirname, join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { stripVTControlCharacters } from "node:util";
+import { PNG } from "pngjs";
 import { WebSocket } from "ws";
 import { BIN, start, until } from "../support/bridge.js";
 import { driver } from "../support/browser.js";
@@ -143,10 +144,18 @@ export async function approveCard(bridge, value = { approved: true }) {
   }
 }
 
+export const cockpitIn = (page) => page.frameLocator('iframe[title="aiti"]');
+
 /** Opens aiti's window in the page, and gives the cockpit's frame. */
 export async function openCockpit(page) {
   await page.getByRole("button", { name: "Open aiti" }).click();
-  return page.frameLocator('iframe[title="aiti"]');
+  return cockpitIn(page);
+}
+
+/** The colour at a point of a PNG, as `[red, green, blue]`. */
+export function colourAt(dataUrl, x, y) {
+  const { data, width } = PNG.sync.read(Buffer.from(dataUrl.split(",")[1], "base64"));
+  return [...data.subarray((y * width + x) * 4).subarray(0, 3)];
 }
 
 /** Has the agent ask for an element, and the human click on `target`. Gives what the agent is told. */

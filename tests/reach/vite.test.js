@@ -5,7 +5,17 @@ import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { BIN, cleanEnv, ROOT, startBridge, tempDir } from "../support/bridge.js";
 import { launchBrowser } from "../support/browser.js";
-import { connectedPage, keepRunning, NAVIGATION, PATIENT, pick, request, writeFiles } from "./support.js";
+import {
+  connectedPage,
+  forward,
+  keepRunning,
+  NAVIGATION,
+  openCockpit,
+  PATIENT,
+  pick,
+  request,
+  writeFiles,
+} from "./support.js";
 
 const exec = promisify(execFile);
 const VITE = join(ROOT, "node_modules/vite/bin/vite.js");
@@ -95,6 +105,35 @@ test("a server that renders its own HTML is connected too, with the binary of th
   const { url } = await serve(app, {}, ["server.js"]);
   await (await browser.newPage()).goto(url);
   expect((await connectedPage(bridge, url)).project).toBe(app);
+});
+
+test("with both ports forwarded under other numbers, the page connects and the link signs in", async () => {
+  const toBridge = await forward(bridge.port);
+  onTestFinished(toBridge.stop);
+  const app = await makeApp({
+    "vite.config.js": `import aiti from "vite-plugin-aiti";
+      export default { plugins: [aiti({ bridge: "http://localhost:${toBridge.port}" })] };`,
+    "index.html": "<!doctype html><h1>Far</h1>",
+  });
+  const toVite = await forward(Number(new URL((await serve(app, { AITI_BIN: BIN })).url).port));
+  onTestFinished(toVite.stop);
+  const page = await browser.newPage();
+  onTestFinished(() => page.close());
+  // The bridge's own port is on the other machine.
+  await page.route(
+    (url) => url.port === `${bridge.port}`,
+    (route) => route.abort(),
+  );
+
+  await page.goto((await bridge.signInLink()).replace(bridge.url, `http://localhost:${toBridge.port}`), {
+    waitUntil: "commit",
+  });
+  await page.getByRole("textbox", { name: "Message" }).waitFor();
+  await page.goto(`http://localhost:${toVite.port}`);
+  const tab = await connectedPage(bridge, page.url());
+  expect(tab.controllable).toBe(true);
+  expect(await tab.snapshot()).toContain('heading "Far"');
+  await (await openCockpit(page)).getByRole("textbox", { name: "Message" }).waitFor();
 });
 
 test("without the binary, Vite says why and serves the app", async () => {
