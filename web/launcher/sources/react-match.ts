@@ -28,7 +28,10 @@ function fits({ attributes, text }: JsxTag, props: Record<string, unknown>, unto
   if (Object.keys(props).some((name) => name !== "children" && name !== "ref" && !attributes.has(name))) return false;
   const same = (literal: string | null, value: unknown) =>
     literal === null || literal.includes("&") || squeezed(literal) === squeezed(value);
-  return written.every(([name, value]) => same(value, props[name])) && (attributes.has("children") || same(text, props.children));
+  return (
+    written.every(([name, value]) => same(value, props[name])) &&
+    (attributes.has("children") || same(text, props.children))
+  );
 }
 
 /** The line of the only tag that can have made the fiber as it is now. */

@@ -132,7 +132,8 @@ function candidates(vnode: VNode, tags: Tag[]): Tag[] {
   const holder = above.findLast((each) => each.ctx === vnode.ctx && typeof each.type !== "symbol");
   const holders = holder?.component ? candidates(holder, tags) : [];
   const slotted = alike.filter((tag) => holders.includes(enclosing(tag) as Tag));
-  if (slotted.length) return typeof vnode.type === "string" ? byOrderInSlot(slotted, vnode, above.at(-1), tags) : slotted;
+  if (slotted.length)
+    return typeof vnode.type === "string" ? byOrderInSlot(slotted, vnode, above.at(-1), tags) : slotted;
 
   const outer = closest(parentOf(vnode.el), (element) => vnodeOf(element)?.ctx === vnode.ctx);
   const parents = outer ? candidates(vnodeOf(outer) as VNode, tags) : [];
