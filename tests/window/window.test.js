@@ -185,3 +185,25 @@ test("on a phone it is a sheet at its true size, in Chinese where the browser is
     close.evaluate((button) => Math.round(button.getBoundingClientRect().width * visualViewport.scale));
   await expect.poll(size).toBe(44);
 });
+
+test("the window follows the cockpit's theme and language", async () => {
+  const context = await stage.browser.newContext();
+  onTestFinished(() => context.close());
+  await (await signIn(context, stage.bridge)).close();
+  const { page } = await openTab(context, stage.bridge, stage.site.url + stage.site.add("<h1>App</h1>"));
+  await openWindow(page);
+  await cockpitOf(page).getByRole("button", { name: "Settings" }).press("Enter");
+  await cockpitOf(page).getByLabel("Theme").selectOption("dark");
+  const background = () => windowOf(page).evaluate((element) => getComputedStyle(element).backgroundColor);
+  await expect.poll(background).toBe("rgb(23, 23, 28)");
+  await cockpitOf(page).getByLabel("Language").selectOption("zh");
+  await page.getByRole("button", { name: "关闭窗口" }).waitFor();
+});
+
+test("the button works when a modal dialog was there first", async () => {
+  const { page } = await open('<dialog id="box"><button>Inside</button></dialog><script>box.showModal()</script>');
+  await openWindow(page);
+  await typeDraft(page, "hello");
+  expect(await page.evaluate("box.open")).toBe(true);
+  await draftOf(page).fill("");
+});

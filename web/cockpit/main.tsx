@@ -7,7 +7,7 @@ import { callAttention } from "./state/attention.ts";
 import { announcePresence } from "./state/camera.ts";
 import { followConversation } from "./state/conversation.ts";
 import { shareDraft } from "./state/draft.ts";
-import { greetLauncher } from "./state/launcher.ts";
+import { boot, greetLauncher, tellLauncher } from "./state/launcher.ts";
 import { followBridge } from "./state/live.ts";
 import { flushOutbox } from "./state/outbox.ts";
 import { followPending } from "./state/pending.ts";
@@ -18,6 +18,7 @@ import { followTrials } from "./state/web-agent.ts";
 effect(() => {
   document.documentElement.lang = language.value === "zh" ? "zh-CN" : "en";
   document.documentElement.dataset.theme = theme.value;
+  if (boot.value) tellLauncher({ type: "aiti_ai_look", payload: { theme: theme.value, language: language.value } });
 });
 greetLauncher();
 render(<App />, document.body);

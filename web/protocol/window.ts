@@ -30,6 +30,8 @@ export type FromFrame =
   /** `null` switches back to the cockpit. */
   | { type: "aiti_ai_set_url"; payload: { url: string | null } }
   | { type: "aiti_ai_set_bridge"; payload: { url: string | null } }
+  /** The theme and language of the cockpit's settings, for the window around it. */
+  | { type: "aiti_ai_look"; payload: { theme: "auto" | "light" | "dark"; language: "en" | "zh" } }
   | { type: "aiti_ai_hide_self"; payload?: undefined }
   | { type: "aiti_ai_show_self"; payload?: undefined }
   | { type: "aiti_ai_pop_out"; payload?: undefined }

@@ -3,7 +3,7 @@
 import { isAlive, isFrame, rectOf } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { adopt, make, place } from "../window/elements.ts";
-import { language, say } from "../window/words.ts";
+import { language, say, speakAs } from "../window/words.ts";
 
 const STYLES = `
 .picker, .picker * { pointer-events: none; }
@@ -45,10 +45,12 @@ export class Overlay {
   private cancel: HTMLElement;
   private outline = make("div", { class: "outline", hidden: "" });
   private label = make("div", { class: "label", hidden: "", "aria-live": "polite" });
-  private element = make("div", { class: "aiti picker", lang: language }, this.outline, this.label);
+  private element = make("div", { class: "aiti picker" }, this.outline, this.label);
   private covers = new Map<Element, HTMLElement>();
 
   constructor(host: Host, prompt: string) {
+    speakAs(host.ui);
+    this.element.lang = language();
     const touch = matchMedia("(hover: none)").matches;
     const hint = make("small", {}, say(touch ? "pickTouch" : "pickKeys"));
     const shortcut = touch ? "" : make("kbd", { "aria-hidden": "true" }, "Esc");

@@ -4,7 +4,10 @@ export const isAbsolute = (path: string) => /^(\/|[a-z]:\/)/i.test(path);
 
 /** The URL of Vite's root, with its trailing slash. */
 export function viteBase(page: Document): string | null {
-  return page.querySelector<HTMLScriptElement>('script[src$="/@vite/client"]')?.src.replace("@vite/client", "") ?? null;
+  // SvelteKit and React Router import Vite's client from a script, with no tag of its own.
+  const loaded = page.defaultView?.performance.getEntriesByType("resource") ?? [];
+  const addresses = [...[...page.scripts].map(({ src }) => src), ...loaded.map(({ name }) => name)];
+  return addresses.find((address) => address.endsWith("/@vite/client"))?.replace("@vite/client", "") ?? null;
 }
 
 /** `webpack://app/./src/a.js`, `webpack-internal:///(rsc)/./src/a.js` and `turbopack:///[project]/src/a.js`. */

@@ -65,11 +65,17 @@ export function authorOf(fiber: Fiber): Fiber | null {
   return ownerOf(fiber);
 }
 
-/** Whether only fragments, which have no type, lie between the two. */
-export function returnedBy(fiber: Fiber, component: Fiber): boolean {
+/** The nearest fiber above that is no fragment. */
+export function holderOf(fiber: Fiber): Fiber | null {
   let above = fiber.return;
   while (above && !above.type) above = above.return;
-  return !!above && isSame(above, component);
+  return above ? shown(above) : null;
+}
+
+/** The file that the compiler's notes name in a component's code. */
+export function fileInCodeOf(component: Fiber | null): string | undefined {
+  const literal = /\bfileName: ("[^"]+")/.exec(String(layersOf(component).at(-1)))?.[1];
+  return literal && JSON.parse(literal);
 }
 
 export const tagOf = (fiber: Fiber) => (typeof fiber.type === "string" ? fiber.type : null);

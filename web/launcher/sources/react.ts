@@ -2,12 +2,13 @@
 
 import type { Source } from "../../protocol/index.ts";
 import type { Modules } from "./modules.ts";
-import { type Framework, isLibrary, lineAt, linesOpening } from "./origin.ts";
+import { type Framework, isLibrary, linesOpening } from "./origin.ts";
 import {
   authorOf,
   currentJsx,
   type Fiber,
   fiberOf,
+  fileInCodeOf,
   framesOf,
   type Jsx,
   jsxIn,
@@ -19,6 +20,9 @@ import {
 } from "./react-fiber.ts";
 import { onlyLine } from "./react-match.ts";
 import type { Frame } from "./stack.ts";
+
+const NOTE = /lineNumber: (\d+),\s*columnNumber: (\d+)/g;
+const LONGEST_PREAMBLE = 30;
 
 /** It has no line if the file was edited since. */
 interface Place {
@@ -37,18 +41,21 @@ async function fromFrame(frame: Frame | undefined, modules: Modules): Promise<Pl
   return { file, text, line: modules.replaced(frame.url) ? undefined : place?.line };
 }
 
-/** Some versions of Vite's React plugin count the lines of their own preamble, which the source map undoes. */
-async function fromNote(note: Note, modules: Modules): Promise<Place | null> {
-  if (isLibrary(note.fileName)) return null;
-  const { file, text, script } = await modules.file(note.fileName);
-  if (!text || !script) return { file, line: note.lineNumber };
-  const offset = script.code.search(
-    new RegExp(`lineNumber: ${note.lineNumber},\\s*columnNumber: ${note.columnNumber}\\b`),
-  );
-  if (offset < 0) return { file, text };
-  const mapped = modules.original(script, lineAt(script.code, offset), offset - script.code.lastIndexOf("\n", offset));
-  const shifted = /^let prevRefreshReg/m.test(script.code);
-  return { file, text, line: shifted ? mapped?.line : note.lineNumber };
+/** Some versions of Vite's React plugin count the lines of their own preamble. The true shift puts notes on tags. */
+function preambleLength(notes: number[][], text: string): number {
+  const rows = text.split("\n");
+  const hits = (shift: number) => notes.filter(([line = 0, at = 0]) => rows[line - shift - 1]?.[at - 1] === "<").length;
+  const scores = Array.from({ length: LONGEST_PREAMBLE }, (_, shift) => hits(shift));
+  return scores.indexOf(Math.max(...scores));
+}
+
+async function fromNote({ fileName, lineNumber, columnNumber }: Note, modules: Modules): Promise<Place | null> {
+  if (isLibrary(fileName)) return null;
+  const { file, text, script } = await modules.file(fileName);
+  if (!text || !script) return { file, line: lineNumber };
+  const notes = [...script.code.matchAll(NOTE)].map((note) => note.slice(1).map(Number));
+  const unchanged = notes.some(([line, column]) => line === lineNumber && column === columnNumber);
+  return { file, text, line: unchanged ? lineNumber - preambleLength(notes, text) : undefined };
 }
 
 function placeOf(holder: Fiber | Jsx, modules: Modules) {
@@ -62,7 +69,16 @@ function isUpToDate({ alternate, _debugSource, memoizedProps }: Fiber) {
   return memoizedProps !== alternate.memoizedProps || _debugSource.lineNumber === alternate._debugSource?.lineNumber;
 }
 
+/** React 19.0 keeps neither notes nor stacks. */
+async function unrecordedSite(fiber: Fiber, modules: Modules): Promise<Source | null> {
+  const name = fileInCodeOf(ownerOf(fiber));
+  if (!name || isLibrary(name)) return null;
+  const { file, text } = await modules.file(name);
+  return { file, line: text ? onlyLine(fiber, text, {}) : undefined };
+}
+
 async function siteOf(fiber: Fiber, modules: Modules): Promise<Source | null> {
+  if (!fiber._debugSource && !fiber._debugStack && !fiber.debugStack) return unrecordedSite(fiber, modules);
   const current = isUpToDate(fiber) ? fiber : currentJsx(fiber);
   const holder = current ?? fiber;
   if (holder._debugStack && !framesOf(holder).length) {

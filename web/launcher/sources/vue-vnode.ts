@@ -1,6 +1,6 @@
 // What Vue's development build keeps about each element.
 
-import { closest } from "../dom/tree.ts";
+import { closest, parentOf } from "../dom/tree.ts";
 
 export type Definition = { __file?: string; __name?: string; name?: string };
 
@@ -50,14 +50,27 @@ function spans({ type, el, anchor }: VNode, element: Element) {
   return false;
 }
 
+/** Before Vue 3.5, static vnodes are made outside any component. The vnodes above tell whose they are. */
+function authorAlong(path: VNode[]): Instance | null {
+  const above = path.findLast((vnode) => vnode.component ?? vnode.ctx);
+  if (!above) return null;
+  if (above.component) return above.component;
+  const isSlot = typeof above.type === "symbol" && /^_(?!.*_fb$)/.test(String(above.key));
+  return isSlot ? (above.ctx?.vnode.ctx ?? null) : above.ctx;
+}
+
 /** Vue compiles a long run of static markup into one string, so its elements get vnodes made from the DOM. */
 export function vnodeOf(element: Marked): VNode | undefined {
+  const isOwn = ({ type, el }: VNode) => typeof type === "string" && el === element;
   // After an update, the mark on a component's first element may be the component's own vnode.
-  const own = pathTo(element.__vnode, ({ type, el }) => typeof type === "string" && el === element).at(-1);
-  if (own) return own;
-  const outer: Marked | null = closest(element, (each: Marked) => each.__vnode ?? each._vnode);
-  const run = pathTo(outer?._vnode ?? outer?.__vnode, (vnode) => spans(vnode, element)).at(-1);
-  if (!run) return undefined;
+  const marked = pathTo(element.__vnode, isOwn).at(-1);
+  if (marked?.ctx) return marked;
+  const outer: Marked | null = closest(parentOf(element), (each: Marked) => each._vnode ?? each.__vnode?.ctx);
+  const path = pathTo(outer?._vnode ?? outer?.__vnode, (vnode) => isOwn(vnode) || spans(vnode, element));
+  const found = path.at(-1);
+  if (!found) return marked;
+  const ctx = authorAlong(path);
+  if (isOwn(found)) return { ...found, ctx };
   const props = Object.fromEntries([...element.attributes].map(({ name, value }) => [name, value]));
-  return { type: element.localName, props, children: null, key: null, patchFlag: 0, ctx: run.ctx, el: element };
+  return { type: element.localName, props, children: null, key: null, patchFlag: 0, ctx, el: element };
 }

@@ -1,3 +1,8 @@
+const DARK = `
+  --surface: #17171c; --raised: #23232b; --line: #2e2e38; --text: #ececf1; --muted: #a3a3b2; --accent: #5f57ee;
+  --shadow: 0 0 0 1px #3a3a42, 0 20px 48px rgb(0 0 0 / 0.5);
+`;
+
 /** Shared by the window and the picker. In a shadow root `!important` outranks the page's rules for `[popover]`. */
 export const BASE = `
 :host {
@@ -16,13 +21,8 @@ export const BASE = `
   font: 13px/1.5 Inter, system-ui, -apple-system, "Segoe UI", "PingFang SC", "Noto Sans CJK SC", sans-serif;
   color: var(--text); direction: ltr;
 }
-@media (prefers-color-scheme: dark) {
-  .aiti {
-    --surface: #17171c; --raised: #23232b; --line: #2e2e38; --text: #ececf1; --muted: #a3a3b2;
-    --accent: #5f57ee;
-    --shadow: 0 0 0 1px #3a3a42, 0 20px 48px rgb(0 0 0 / 0.5);
-  }
-}
+@media (prefers-color-scheme: dark) { :host(:not([data-aiti-theme=light])) .aiti { ${DARK} } }
+:host([data-aiti-theme=dark]) .aiti { ${DARK} }
 @media print { .aiti { display: none !important; } }
 .aiti, .aiti * { box-sizing: border-box; }
 .aiti[hidden], .aiti [hidden] { display: none !important; }

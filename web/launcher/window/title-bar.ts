@@ -15,18 +15,24 @@ const ICONS = {
 type Tool = Exclude<keyof typeof ICONS, "move">;
 
 export function titleBar(host: Host, actions: Record<Tool, () => void> & { show(view: View): void }) {
-  const named = (word: Word) => ({ "aria-label": say(word), title: say(word) });
-  const tool = (name: Tool) =>
-    button(host, { class: `tool ${name}`, ...named(name) }, icon(ICONS[name]), actions[name]);
-  const tab = (view: View) => button(host, {}, say(view), () => actions.show(view));
+  const tool = (name: Tool) => button(host, { class: `tool ${name}` }, icon(ICONS[name]), actions[name]);
+  const tab = (view: View) => button(host, {}, "", () => actions.show(view));
 
-  const grip = make("button", { type: "button", class: "grip", ...named("move") }, icon(ICONS.move), "aiti");
+  const move = make("button", { type: "button", class: "grip" }, icon(ICONS.move), "aiti");
+  const [popOut, close] = [tool("popOut"), tool("close")];
   const [cockpit, agent, pick, dock] = [tab("cockpit"), tab("agent"), tool("pick"), tool("dock")];
   const views = make("div", { class: "views" }, cockpit, agent);
   return {
-    element: make("div", { class: "bar" }, grip, views, pick, dock, tool("popOut"), tool("close")),
-    grip,
+    element: make("div", { class: "bar" }, move, views, pick, dock, popOut, close),
+    grip: move,
     update(state: { view: View; hasAgent: boolean; docked: boolean }) {
+      for (const [word, control] of Object.entries({ move, pick, dock, popOut, close })) {
+        control.ariaLabel = control.title = say(word as Word);
+      }
+      if (cockpit.textContent !== say("cockpit")) {
+        cockpit.textContent = say("cockpit");
+        agent.textContent = say("agent");
+      }
       views.hidden = !state.hasAgent;
       pick.hidden = state.view !== "agent";
       cockpit.ariaPressed = String(state.view === "cockpit");

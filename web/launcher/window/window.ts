@@ -11,13 +11,13 @@ import { PICKED, PICKING, RAISED } from "./signals.ts";
 import { WINDOW } from "./styles.ts";
 import { titleBar, type View } from "./title-bar.ts";
 import { markTitle } from "./title-mark.ts";
-import { language, say } from "./words.ts";
+import { language, say, speakAs } from "./words.ts";
 
 /** The UI comes back by itself should the cockpit fail in the middle of a capture. */
 const LONGEST_CAPTURE_MS = 15_000;
 
 export class AitiWindow {
-  private element = make("section", { class: "aiti window", lang: language, tabindex: "-1", hidden: "" });
+  private element = make("section", { class: "aiti window", tabindex: "-1", hidden: "" });
   private strip = make("div", { class: "strip", role: "alert", hidden: "" });
   private panes = make("div", { class: "panes" });
   private bar: ReturnType<typeof titleBar>;
@@ -32,8 +32,10 @@ export class AitiWindow {
   private seen: { cards: number; aiUrl: string | null } = { cards: 0, aiUrl: null };
   private returnFocus: (() => void) | null = null;
   private captureTimer = 0;
+  private toldShown: boolean | null = null;
 
   constructor(private host: Host) {
+    speakAs(host.ui);
     const popOut = () => this.popOut();
     this.cockpit = new CockpitPane(host, popOut, (message) => this.obey(message));
     this.bar = titleBar(host, {
@@ -43,12 +45,11 @@ export class AitiWindow {
       pick: () => void this.agent?.pick(),
       show: (view) => this.show(view),
     });
-    this.element.ariaLabel = say("window");
     this.element.append(this.bar.element, this.strip, this.panes);
     this.panes.append(this.cockpit.element);
     this.placement = new Placement(host, this.element, () => this.moved());
     this.placement.moveBy(this.bar.grip);
-    const blocked = make("div", { class: "aiti blocked", role: "status", hidden: "" }, say("underModal"));
+    const blocked = make("div", { class: "aiti blocked", role: "status", hidden: "" });
     adopt(host, WINDOW).append(this.element, blocked);
 
     hideFocusLoss(host, this.element);
@@ -63,6 +64,7 @@ export class AitiWindow {
       if (!blocked.hidden && type === "keydown" && code === "KeyO" && altKey && shiftKey) popOut();
     });
     host.ui.addEventListener(RAISED, (event) => {
+      blocked.textContent = say("underModal");
       blocked.hidden = !(event as CustomEvent<boolean>).detail || !this.isOpen;
       this.moved();
     });
@@ -119,8 +121,6 @@ export class AitiWindow {
     this.tellShown();
   }
 
-  private toldShown: boolean | null = null;
-
   private tellShown() {
     const shown = this.isOpen && this.view === "cockpit";
     if (shown === this.toldShown) return;
@@ -130,6 +130,7 @@ export class AitiWindow {
   }
 
   private updateBar() {
+    Object.assign(this.element, { lang: language(), ariaLabel: say("window") });
     this.bar.update({ view: this.view, hasAgent: !!this.agent, docked: !!this.placement.box.dock });
   }
 
@@ -143,6 +144,8 @@ export class AitiWindow {
       case "aiti_ai_ready":
         this.toldShown = null;
         this.tellShown();
+        // A click that comes before the picker is armed would reach the app. A failure shows when it is used.
+        this.host.load("picker").catch(() => {});
         // The human opened the window, and it has held the focus while the frame loaded.
         if (this.focused === this.element) takeFocus(this.host, this.cockpit.focusTarget ?? this.element);
         return this.hideForCapture(false);
@@ -150,6 +153,10 @@ export class AitiWindow {
         return void this.probe(message.payload?.url ?? null);
       case "aiti_ai_set_bridge":
         return this.host.switchBridge(message.payload?.url ?? null);
+      case "aiti_ai_look":
+        this.host.ui.lang = message.payload.language;
+        this.host.ui.dataset.aitiTheme = message.payload.theme;
+        return this.updateBar();
       case "aiti_ai_hide_self":
         this.hideForCapture(true);
         // The second frame callback runs once the first has been painted.

@@ -71,8 +71,17 @@ const chinese: typeof english = {
 
 export type Word = keyof typeof english;
 
-export const language = navigator.language.startsWith("zh") ? "zh" : "en";
+let speaker: HTMLElement | undefined;
+
+/** The cockpit's choice of language is kept on aiti's element, where each bundle can read it. */
+export function speakAs(ui: HTMLElement): void {
+  speaker = ui;
+}
+
+export function language(): string {
+  return speaker?.lang || (navigator.language.startsWith("zh") ? "zh" : "en");
+}
 
 export function say(word: Word, detail = ""): string {
-  return (language === "zh" ? chinese : english)[word].replace("%s", () => detail);
+  return (language() === "zh" ? chinese : english)[word].replace("%s", () => detail);
 }
