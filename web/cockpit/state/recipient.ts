@@ -41,7 +41,9 @@ export const recipient = computed((): string | undefined => {
     (agent) => agent.agentKey === lastRecipient.value,
   ];
   const likely = hints.reduce((left, hint) => (left.some(hint) ? left.filter(hint) : left), all);
-  return likely.length > 1 ? EVERYONE : likely[0]?.agentKey;
+  // Where a hint has ruled an agent out, "all" would bring it back in.
+  if (all.length > 1 && likely.length === all.length) return EVERYONE;
+  return (likely.find((agent) => agent.listening) ?? likely[0])?.agentKey;
 });
 
 export const agentOf = (key: string | null): AgentView | undefined =>

@@ -1,0 +1,96 @@
+import axe from "axe-core";
+import { expect, test } from "vitest";
+import { button, composer, gone, sees, useDesk } from "./desk.js";
+
+const desk = useDesk();
+
+/** Checks the state on screen in both themes. */
+async function audit(page) {
+  if (!(await page.evaluate("'axe' in window"))) await page.evaluate(axe.source);
+  for (const [colorScheme, runOnly] of [["light"], ["dark", ["color-contrast"]]]) {
+    await page.emulateMedia({ colorScheme });
+    const { violations } = await page.evaluate(
+      (runOnly) => window.axe.run({ runOnly, resultTypes: ["violations"] }),
+      runOnly,
+    );
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    expect(serious.flatMap(({ id, nodes }) => nodes.map((node) => `${colorScheme} ${id}: ${node.html}`))).toEqual([]);
+  }
+  expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth)).toBe(true);
+}
+
+test("axe-core finds nothing serious in any state, at a phone's width", async () => {
+  const { page: app } = await desk.app();
+  const viewport = { width: 360, height: 740 };
+  const signedOut = await desk.cockpit(await desk.newContext({ signedIn: false, viewport }));
+  await sees(signedOut, /aiti open \w+/);
+  await audit(signedOut);
+
+  const page = await desk.cockpit(await desk.newContext({ viewport }));
+  await sees(page, "claude mcp add");
+  await audit(page);
+
+  const agent = await desk.agent("claude", { cwd: "/me/shop", device: "laptop" });
+  await desk.agent("codex", { cwd: "/me/blog" });
+  await agent.call("page_snapshot", {});
+  await agent.answer("Fixed **it** in `basket.js`:\n\n- one\n- [two](http://localhost/)\n\n```\ncode\n```");
+  await agent.answer("Out of credit.", { failed: true });
+  await desk.bridge.human("push", { text: "[element1] is wrong", to: agent.agentKey });
+  await app.evaluate(() => reportError(new Error("no price")));
+  await sees(page, "[error1]");
+  await sees(page, "is not listening");
+  await audit(page);
+
+  const cards = [
+    ["user_confirm", { prompt: "Deploy?", timeout: 600_000 }, "Reject"],
+    ["user_choose", { prompt: "Which?", choices: ["A", "B"], multiple: true }, "Reject"],
+    ["user_input", { prompt: "Name?" }, "Reject"],
+    ["page_exec", { cmd: "Storage.localStorageClear" }, "Reject"],
+    ["page_exec", { cmd: "Page.captureScreenshot" }, "Cancel"],
+  ];
+  const open = page.getByRole("article", { name: "Question from" });
+  for (const [index, [tool, args]] of cards.entries()) {
+    agent.ask(tool, args);
+    await open.nth(index).waitFor();
+  }
+  for (const [index, [, , close]] of cards.entries()) {
+    await audit(page);
+    await button(page, close).click();
+    await gone(open.nth(cards.length - index - 1));
+  }
+  await button(page, "Settings").click();
+  await sees(page, "This one");
+  await audit(page);
+});
+
+test("the keyboard alone opens the window, sends, answers a card and closes it", async () => {
+  const agent = await desk.agent();
+  const { page, cockpit } = await desk.app();
+  const focused = (locator) =>
+    expect.poll(() => locator.evaluate((element) => document.hasFocus() && element.matches(":focus"))).toBe(true);
+  await focused(composer(cockpit));
+  await page.keyboard.type("hello");
+  await page.keyboard.press("Enter");
+  await agent.next();
+
+  const asked = agent.ask("user_confirm", { prompt: "Go?" });
+  await button(cockpit, "Approve").waitFor();
+  await page.keyboard.press("Shift+Tab");
+  await page.keyboard.press("Enter");
+  expect((await asked).value.approved).toBe(true);
+  await focused(composer(cockpit));
+  await page.keyboard.press("Escape");
+  await gone(page.locator('iframe[title="aiti"]'));
+});
+
+test("it speaks the browser's language until another is chosen", async () => {
+  const page = await desk.cockpit(await desk.newContext({ locale: "zh-CN" }));
+  await page.getByRole("textbox", { name: "消息" }).waitFor();
+  expect(await page.locator("html").getAttribute("lang")).toBe("zh-CN");
+  await button(page, "设置").click();
+  await page.getByLabel("语言").selectOption("English");
+  await page.getByLabel("Theme").selectOption("Dark");
+  await page.reload();
+  await composer(page).waitFor();
+  expect(await page.evaluate(() => getComputedStyle(document.documentElement).colorScheme)).toBe("dark");
+});
