@@ -143,8 +143,8 @@ export async function startContender(name) {
     async stop() {
       if (contender.stopped) return;
       contender.stopped = true;
-      await browser.stop();
       await contender.quit?.().catch(() => {});
+      await browser.stop();
       await client.close();
       await bridge?.stop();
     },

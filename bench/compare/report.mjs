@@ -61,7 +61,7 @@ export function report({ names, trials, tools, launcherBytes, memory, idle, brow
         judge,
       );
     for (const [name, { failure }] of Object.entries(trial)) {
-      if (failure) notes.push(`${name} failed at "${title}": ${failure.replace(/\s+/g, " ").slice(0, 160)}`);
+      if (failure) notes.push(`${name} failed at "${title}": ${failure.replace(/[\s#]+/g, " ").split(". ")[0].slice(0, 160)}`);
     }
   }
   if (trials.todo) {
@@ -79,9 +79,10 @@ export function report({ names, trials, tools, launcherBytes, memory, idle, brow
   alone("Bridge memory after the run (MiB)", figure(memory.bridge), atMost(40)(0, memory.bridge));
   notes.push(`\`aiti mcp\`, one for each agent, holds another ${figure(memory.relay)} MiB.`);
   if (idle) {
-    const slowdown = median(idle.launcher);
-    alone("Slowdown of a busy app by an idle launcher", percent(slowdown), verdict("≤ 2%", slowdown <= 1.02));
-    notes.push(`Noise: two series of the busy app without the launcher differed by ${percent(median(idle.control))}.`);
+    const [slowdown, noise] = [median(idle.launcher), median(idle.control)];
+    const judged = Math.abs(noise - 1) > 0.02 ? "≤ 2%: too noisy to tell" : verdict("≤ 2%", slowdown <= 1.02);
+    alone("Slowdown of a busy app by an idle launcher", percent(slowdown), judged);
+    notes.push(`Noise: two series of the busy app without the launcher differed by ${percent(noise)}.`);
   }
   if (trials.evaluate) {
     const [own, floor] = ["ms", "floor"].map((key) => median(trials.evaluate.aiti.samples.map((each) => each[key])));
