@@ -15,9 +15,9 @@ use crate::{
     client::Place,
     limits,
     tasks::{
-        NewTask, Queue, Report, Task,
+        Dispatch, NewTask, Queue, Report, Task,
         controller::{self, Plan, Progress},
-        supervisor,
+        runtimes, supervisor,
     },
     text::printable,
 };
@@ -85,7 +85,13 @@ fn perform(args: Args, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
                 task.prompt =
                     Some(io::read_to_string(input).context("The prompt must be UTF-8 text of at most 1 MiB")?);
             }
+            let by_name = task.runtime.as_deref().filter(|_| matches!(task.dispatch, None | Some(Dispatch::Yolo)));
+            let objection = by_name.and_then(runtimes::objection);
             let id = queue.add(*task)?;
+            // Not an error, since another controller of the same queue may know that runtime.
+            if let Some(objection) = objection {
+                eprintln!("aiti: {id} is queued, but will fail here. {}", printable(&objection));
+            }
             (json!({ "id": id }), id)
         }
         Action::Run(plan) => return drain(&queue, &plan, args.json, stop),

@@ -87,7 +87,7 @@ fn work(
             }
         });
         let Err(error) = outcome else { break };
-        let reason = error.downcast_ref::<Halted>().map(|halted| halted.reason);
+        let reason = error.downcast_ref::<Halted>().and_then(|halted| halted.reason);
         let error = log.redact(&format!("{error:#}"));
         log.note(&error);
         if report.attempt >= report.max_attempts || reason.is_some_and(|reason| reason != Reason::Timeout) {
@@ -95,7 +95,7 @@ fn work(
             break;
         }
         queue.event("task.retry.scheduled", &task.id, &error);
-        if task.command.is_none() {
+        if !task.is_shell_command() {
             prompt = format!("{brief}\n\nAn earlier attempt failed, and its changes are still in place:\n{error}");
         }
         *report = Report { attempt: report.attempt + 1, ..Report::of(task) };
@@ -129,7 +129,7 @@ async fn watch(job: &Job<'_>, stop: &CancellationToken) -> anyhow::Result<()> {
             (Reason::Timeout, format!("Timed out after {} s. Give it longer with --timeout.", timeout.as_secs_f64()))
         }
     };
-    let _ = job.halt.set(Halted { reason, message });
+    let _ = job.halt.set(Halted { reason: Some(reason), message });
     std::future::pending().await
 }
 

@@ -65,11 +65,11 @@ pub fn run(queue: &Queue, plan: &Plan, progress: &dyn Progress, stop: &Cancellat
                 break;
             }
             let look = open && running < plan.jobs && Instant::now() >= next_look;
-            let outcome = match look.then(|| queue.next(plan.id.as_deref())).unwrap_or(Ok(Next::Wait)) {
+            let outcome = match if look { queue.next(plan.id.as_deref()) } else { Ok(Next::Wait) } {
                 Ok(Next::Run(claim)) => {
                     (running, taken) = (running + 1, taken + 1);
                     let finished = finished.clone();
-                    scope.spawn(move || finished.send(attempts::run(queue, *claim, progress, stop, runtime)));
+                    scope.spawn(move || drop(finished.send(attempts::run(queue, *claim, progress, stop, runtime))));
                     continue;
                 }
                 Ok(Next::Recovered(reports)) => {

@@ -4,16 +4,25 @@ use std::collections::HashMap;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{Value, json};
+use serde_json::{Map, Value};
 
 use super::task::Task;
+use crate::text::quoted;
 
 pub struct Document {
-    json: Value,
+    /// The top level, with its `tasks` moved to `entries`.
+    frame: Map<String, Value>,
+    entries: Vec<Entry>,
     tasks: Vec<Task>,
     /// By the id in lower case, since some file systems would give `A` and `a` one result file.
     positions: HashMap<String, usize>,
     changed: bool,
+}
+
+struct Entry {
+    json: Value,
+    /// As last written. A long queue is saved twice for each task, and all but that one entry are the same.
+    text: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -33,15 +42,21 @@ pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> anyhow::Result<T> {
 
 impl Document {
     pub fn empty() -> Self {
-        Self { json: json!({ "tasks": [] }), tasks: Vec::new(), positions: HashMap::new(), changed: false }
+        let frame = Map::from_iter([("tasks".into(), Value::Null)]);
+        Self { frame, entries: Vec::new(), tasks: Vec::new(), positions: HashMap::new(), changed: false }
     }
 
     pub fn read(bytes: &[u8]) -> anyhow::Result<Self> {
-        let (json, tasks) = match parse(bytes)? {
-            list @ Value::Array(_) => (json!({ "tasks": list }), parse(bytes)?),
-            object => (object, parse::<Wrapped>(bytes)?.tasks),
+        let mut document = Self::empty();
+        let (list, tasks) = match parse(bytes)? {
+            Value::Object(mut frame) => {
+                let list = frame.get_mut("tasks").map(Value::take).unwrap_or_default();
+                document.frame = frame;
+                (list, parse::<Wrapped>(bytes)?.tasks)
+            }
+            list => (list, parse(bytes)?),
         };
-        let mut document = Self { json, ..Self::empty() };
+        document.entries = Vec::deserialize(list)?.into_iter().map(|json| Entry { json, text: None }).collect();
         for task in tasks {
             document.admit(task)?;
         }
@@ -104,12 +119,12 @@ impl Document {
 
     /// The task as it is stored, unknown keys included.
     pub fn entry(&self, id: &str) -> anyhow::Result<&Value> {
-        Ok(&self.json["tasks"][self.position(id)?])
+        Ok(&self.entries[self.position(id)?].json)
     }
 
     pub fn push(&mut self, entry: Value) -> anyhow::Result<()> {
         self.admit(Task::deserialize(&entry)?)?;
-        self.json["tasks"].as_array_mut().context("`tasks` is not a list")?.push(entry);
+        self.entries.push(Entry { json: entry, text: None });
         self.changed = true;
         self.check_dependencies()
     }
@@ -117,7 +132,8 @@ impl Document {
     /// Sets the given fields of a task; null removes one.
     pub fn update(&mut self, id: &str, fields: Value) -> anyhow::Result<&Task> {
         let position = self.position(id)?;
-        let entry = &mut self.json["tasks"][position];
+        let Entry { json: entry, text } = &mut self.entries[position];
+        *text = None;
         let stored = entry.as_object_mut().context("A task must be an object")?;
         for (key, value) in fields.as_object().into_iter().flatten() {
             match value {
@@ -131,12 +147,26 @@ impl Document {
     }
 
     /// The bytes to save, if anything changed since the last call.
-    pub fn take_changes(&mut self) -> anyhow::Result<Option<Vec<u8>>> {
+    pub fn take_changes(&mut self) -> Option<Vec<u8>> {
         if !std::mem::take(&mut self.changed) {
-            return Ok(None);
+            return None;
         }
-        let mut bytes = serde_json::to_vec_pretty(&self.json)?;
-        bytes.push(b'\n');
-        Ok(Some(bytes))
+        // JSON has line breaks only between its tokens, so a value can be indented as plain text.
+        let indented = |value: &Value, margin| format!("{value:#}").replace('\n', margin);
+        let mut saved = String::from("{");
+        for (position, (key, value)) in self.frame.iter().enumerate() {
+            saved += &format!("{}\n  {}: ", if position > 0 { "," } else { "" }, quoted(key));
+            if key != "tasks" {
+                saved += &indented(value, "\n  ");
+                continue;
+            }
+            saved += "[";
+            for (position, Entry { json, text }) in self.entries.iter_mut().enumerate() {
+                saved += if position > 0 { ",\n    " } else { "\n    " };
+                saved += text.get_or_insert_with(|| indented(json, "\n    "));
+            }
+            saved += "\n  ]";
+        }
+        Some((saved + "\n}\n").into_bytes())
     }
 }

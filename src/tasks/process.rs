@@ -24,7 +24,7 @@ pub type Halt = SetOnce<Halted>;
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("{message}")]
 pub struct Halted {
-    pub reason: Reason,
+    pub reason: Option<Reason>,
     pub message: String,
 }
 

@@ -114,7 +114,7 @@ impl Queue {
             }
         };
         let outcome = change(&mut document)?;
-        if let Some(changed) = document.take_changes()? {
+        if let Some(changed) = document.take_changes() {
             files::write_private(&path, &changed).with_context(|| unwritable(&path))?;
             bytes = changed;
         }

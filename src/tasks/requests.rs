@@ -80,8 +80,7 @@ pub struct Details {
 impl NewTask {
     fn entry(self, id: &str) -> anyhow::Result<Value> {
         let by_shell = self.runtime.as_deref().map_or(self.command.is_some(), |runtime| runtime == "exec");
-        let dispatch =
-            self.dispatch.unwrap_or(if by_shell || self.command.is_some() { Dispatch::Exec } else { Dispatch::Yolo });
+        let dispatch = self.dispatch.unwrap_or(if by_shell { Dispatch::Exec } else { Dispatch::Yolo });
         let runtime = match dispatch {
             Dispatch::Exec => "exec",
             Dispatch::Pi => "pi",

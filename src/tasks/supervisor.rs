@@ -60,9 +60,10 @@ pub fn stop_signal() -> anyhow::Result<impl Future<Output = ()>> {
     {
         use tokio::signal::unix::{SignalKind, signal};
         let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-        let mut hangup = signal(SignalKind::hangup())?;
+        let hangup = (!system::ignores_hangup()).then(|| signal(SignalKind::hangup())).transpose()?;
         Ok(async move {
-            tokio::select! { _ = interrupt.recv() => {} _ = terminate.recv() => {} _ = hangup.recv() => {} }
+            let hung_up = async { hangup?.recv().await };
+            tokio::select! { _ = interrupt.recv() => {} _ = terminate.recv() => {} Some(()) = hung_up => {} }
         })
     }
     #[cfg(not(unix))]
@@ -131,6 +132,15 @@ mod system {
             libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1);
         }
         command.process_group(0);
+    }
+
+    /// As under `nohup`.
+    pub fn ignores_hangup() -> bool {
+        // SAFETY: a zeroed `sigaction` is valid, and with no new action the call only fills it in.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+        }
     }
 
     fn reap(options: i32) -> io::Result<(u32, ExitStatus)> {

@@ -1,27 +1,31 @@
 //! Any agent that speaks the Agent Client Protocol on its standard streams.
 
-use std::path::{Component, Path};
+use std::{
+    collections::HashMap,
+    io,
+    path::{Component, Path},
+};
 
 use agent_client_protocol::{
-    Agent, ByteStreams, Client, on_receive_notification, on_receive_request,
+    Agent, Client, Lines, UntypedMessage, on_receive_notification, on_receive_request,
     schema::ProtocolVersion,
     v1::{
         ConnectionTo,
         schema::{
-            ContentBlock, HttpHeader, InitializeRequest, McpServer, McpServerHttp, NewSessionRequest,
-            PermissionOptionKind, PromptRequest, RequestPermissionOutcome, RequestPermissionRequest,
-            RequestPermissionResponse, SelectedPermissionOutcome, SessionNotification, SetSessionConfigOptionRequest,
-            StopReason, TextContent,
+            ContentBlock, Implementation, InitializeRequest, NewSessionRequest, PermissionOptionKind, PromptRequest,
+            RequestPermissionOutcome, RequestPermissionRequest, RequestPermissionResponse, SelectedPermissionOutcome,
+            SetSessionConfigOptionRequest, StopReason, TextContent,
         },
     },
 };
 use anyhow::Context;
+use futures_util::{SinkExt, TryStreamExt};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::process::{ChildStdin, ChildStdout};
-use tokio_util::compat::{TokioAsyncReadCompatExt, TokioAsyncWriteCompatExt};
+use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
 
-use super::{DEFAULT, Job, PageTools, Verdict, confined, opencode, text};
+use super::{DEFAULT, Job, Verdict, confined, opencode, text};
 use crate::{
     files, limits,
     tasks::{
@@ -30,6 +34,14 @@ use crate::{
         task::given,
     },
 };
+
+/// What the agent has said so far.
+#[derive(Default)]
+struct Turn {
+    verdict: Verdict,
+    /// The open tool calls by id. An update or a request for permission carries only the fields that changed.
+    calls: HashMap<String, Value>,
+}
 
 pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
     let line = given(&job.task.command).unwrap_or(match given(&job.task.runtime).unwrap_or(DEFAULT) {
@@ -45,13 +57,11 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
     command.args(args);
     // The protocol cannot confine an agent that does not ask. These are the settings of two that we know.
     command.env("INITIAL_AGENT_MODE", if confined() { "workspace-write" } else { "agent-full-access" });
-    if confined() {
-        opencode::confine(&mut command);
-    }
-    let verdict = Mutex::new(Verdict::default());
+    opencode::configure(job, &mut command);
+    let turn = Mutex::new(Turn::default());
     let talk = async |stdin, stdout| {
-        let outcome = converse(job, &verdict, stdin, stdout).await;
-        let mut verdict = verdict.lock();
+        let outcome = converse(job, &turn, stdin, stdout).await;
+        let verdict = &mut turn.lock().verdict;
         match outcome {
             Ok(StopReason::EndTurn) => verdict.finished = true,
             Ok(other) => verdict.error = Some(format!("it stopped for the reason {}", json!(other))),
@@ -60,104 +70,125 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
         Afterwards::End
     };
     let ended = job.converse(command, talk).await?;
-    let mut verdict = verdict.into_inner();
+    let mut verdict = turn.into_inner().verdict;
     if let Some(error) = &mut verdict.error {
-        *error = format!("{error}\n{}", ended.last_words).trim().into();
+        // Some agents give the cause only as their last message.
+        *error = [error, &verdict.answer, &ended.last_words].map(|part| part.trim()).join("\n").trim().into();
     }
     verdict.judge(program, report, ended)
 }
 
 async fn converse(
     job: &Job<'_>,
-    verdict: &Mutex<Verdict>,
+    turn: &Mutex<Turn>,
     stdin: ChildStdin,
     stdout: ChildStdout,
-) -> Result<StopReason, agent_client_protocol::Error> {
-    let servers = PageTools::lent().map(|tools| {
-        let headers = vec![HttpHeader::new("Authorization", format!("Bearer {}", tools.token))];
-        McpServer::Http(McpServerHttp::new(PageTools::SERVER, tools.url).headers(headers))
-    });
+) -> anyhow::Result<StopReason> {
+    let outgoing = SinkExt::<String>::sink_map_err(FramedWrite::new(stdin, LinesCodec::new()), io::Error::other);
+    let incoming =
+        FramedRead::new(stdout, LinesCodec::new_with_max_length(limits::BODY_BYTES)).map_err(io::Error::other);
+    // Launchers and shims print a banner now and then.
+    let incoming = incoming.try_filter(|line| std::future::ready(line.trim_start().starts_with('{')));
     Client
         .v1()
         .on_receive_notification(
-            async |notification: SessionNotification, _| {
-                read_update(job, &json!(notification.update), &mut verdict.lock());
+            // Untyped, since agents add kinds of update that the crate does not know.
+            async |notification: UntypedMessage, _| {
+                turn.lock().read_update(job, &notification.params["update"]);
                 Ok(())
             },
             on_receive_notification!(),
         )
         .on_receive_request(
             async |request: RequestPermissionRequest, responder, _| {
-                responder.respond(RequestPermissionResponse::new(decide(job, &request, &mut verdict.lock())))
+                responder.respond(RequestPermissionResponse::new(turn.lock().decide(job, &request)))
             },
             on_receive_request!(),
         )
-        .connect_with(ByteStreams::new(stdin.compat_write(), stdout.compat()), async |agent: ConnectionTo<Agent>| {
-            agent.send_request(InitializeRequest::new(ProtocolVersion::V1)).block_task().await?;
-            let opening = NewSessionRequest::new(job.folder).mcp_servers(servers.into_iter().collect());
-            let session = agent.send_request(opening).block_task().await?.session_id;
-            if let Some(model) = given(&job.task.model) {
-                agent
-                    .send_request(SetSessionConfigOptionRequest::new(session.clone(), "model", model))
-                    .block_task()
-                    .await?;
-            }
-            let prompt = vec![ContentBlock::Text(TextContent::new(job.prompt_with_instructions()))];
-            Ok(agent.send_request(PromptRequest::new(session, prompt)).block_task().await?.stop_reason)
-        })
-        .await
+        .connect_with(Lines::new(outgoing, incoming), async |agent: ConnectionTo<Agent>| Ok(prompt(job, &agent).await))
+        .await?
 }
 
-fn read_update(job: &Job, update: &Value, verdict: &mut Verdict) {
-    match text(&update["sessionUpdate"]) {
-        "agent_message_chunk" => {
-            job.log.stream(text(&update["content"]["text"]));
-            keep_tail(&mut verdict.answer, text(&update["content"]["text"]), limits::MESSAGE_BYTES);
+async fn prompt(job: &Job<'_>, agent: &ConnectionTo<Agent>) -> anyhow::Result<StopReason> {
+    let greeting =
+        InitializeRequest::new(ProtocolVersion::V1).client_info(Implementation::new("aiti", env!("CARGO_PKG_VERSION")));
+    agent.send_request(greeting).block_task().await?;
+    let session = agent.send_request(NewSessionRequest::new(job.folder)).block_task().await?;
+    if let Some(model) = given(&job.task.model) {
+        let mut options = session.config_options.iter().flatten();
+        let option = options.find(|option| json!(option.category) == "model" || json!(option.id) == "model");
+        let option = option.context("it offers no choice of model. Leave out --model, and set it in the agent")?;
+        let choice = SetSessionConfigOptionRequest::new(session.session_id.clone(), option.id.clone(), model);
+        agent.send_request(choice).block_task().await?;
+    }
+    let prompt = vec![ContentBlock::Text(TextContent::new(job.prompt_with_instructions()))];
+    Ok(agent.send_request(PromptRequest::new(session.session_id, prompt)).block_task().await?.stop_reason)
+}
+
+impl Turn {
+    /// The call as it stands after these changes.
+    fn call(&mut self, changes: &Value) -> Value {
+        let id = text(&changes["toolCallId"]);
+        let mut call = self.calls.remove(id).unwrap_or_default();
+        for (key, value) in changes.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
+            call[key] = value.clone();
         }
-        "tool_call" => {
-            job.log.action(text(&update["title"]));
-            verdict.answer.clear();
+        if !["completed", "failed"].contains(&text(&call["status"])) {
+            self.calls.insert(id.into(), call.clone());
         }
-        "tool_call_update" if update["status"] == "failed" && opencode::is_refusal(&update["content"].to_string()) => {
-            verdict
-                .refused
-                .get_or_insert_with(|| format!("{} {}", text(&update["title"]), text(&update["rawInput"]["filePath"])));
+        call
+    }
+
+    fn read_update(&mut self, job: &Job, update: &Value) {
+        match text(&update["sessionUpdate"]) {
+            "agent_message_chunk" => {
+                job.log.stream(text(&update["content"]["text"]));
+                keep_tail(&mut self.verdict.answer, text(&update["content"]["text"]), limits::MESSAGE_BYTES);
+            }
+            "tool_call" => {
+                job.log.action(text(&self.call(update)["title"]));
+                self.verdict.answer.clear();
+            }
+            "tool_call_update" => {
+                let call = self.call(update);
+                if call["status"] == "failed" && opencode::is_refusal(&call["content"].to_string()) {
+                    let what = format!("{} {}", text(&call["title"]), text(&call["rawInput"]["filePath"]));
+                    self.verdict.refused.get_or_insert(what);
+                }
+            }
+            // codex-acp ends a turn normally after a model error, and says so only here.
+            "session_info_update" if update["_meta"]["codex"]["threadStatus"]["type"] == "systemError" => {
+                self.verdict.error = Some("the model returned an error".into());
+            }
+            _ => {}
         }
-        // codex-acp ends a turn normally after a model error, and says so only here.
-        "session_info_update" if update["_meta"]["codex"]["threadStatus"]["type"] == "systemError" => {
-            verdict.error = Some("the model returned an error; the log has it".into());
-        }
-        _ => {}
+    }
+
+    fn decide(&mut self, job: &Job, request: &RequestPermissionRequest) -> RequestPermissionOutcome {
+        let call = self.call(&json!(request.tool_call));
+        let kinds = if !confined() || is_within_bounds(job.folder, &call) {
+            [PermissionOptionKind::AllowOnce, PermissionOptionKind::AllowAlways]
+        } else {
+            self.verdict.refused = Some(text(&call["title"]).into());
+            [PermissionOptionKind::RejectOnce, PermissionOptionKind::RejectAlways]
+        };
+        let option = kinds.iter().find_map(|kind| request.options.iter().find(|option| option.kind == *kind));
+        option.map_or(RequestPermissionOutcome::Cancelled, |option| {
+            RequestPermissionOutcome::Selected(SelectedPermissionOutcome::new(option.option_id.clone()))
+        })
     }
 }
 
-fn decide(job: &Job, request: &RequestPermissionRequest, verdict: &mut Verdict) -> RequestPermissionOutcome {
-    let call = json!(request.tool_call);
-    let kinds = if !confined() || is_within_bounds(job.folder, &call) {
-        [PermissionOptionKind::AllowOnce, PermissionOptionKind::AllowAlways]
-    } else {
-        verdict.refused = Some(text(&call["title"]).into());
-        [PermissionOptionKind::RejectOnce, PermissionOptionKind::RejectAlways]
-    };
-    let option = kinds.iter().find_map(|kind| request.options.iter().find(|option| option.kind == *kind));
-    option.map_or(RequestPermissionOutcome::Cancelled, |option| {
-        RequestPermissionOutcome::Selected(SelectedPermissionOutcome::new(option.option_id.clone()))
-    })
-}
-
-/// Work on the workspace's files, or a call of one of the page's tools.
+/// Work on the workspace's files. Git's settings and the queue are not among them: both hold commands that run unconfined.
 fn is_within_bounds(folder: &Path, call: &Value) -> bool {
     let inside = |path: &Value| {
         let path = folder.join(text(path));
         let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok());
-        !path.components().any(|part| part == Component::ParentDir)
+        let is_barred = |part: Component| ["..", ".git", ".mosaic"].iter().any(|name| part.as_os_str() == *name);
+        !path.strip_prefix(folder).unwrap_or(&path).components().any(is_barred)
             && existing.is_some_and(|part| files::inside(folder, part).is_some())
     };
     let places = [&call["locations"], &call["content"]].into_iter().filter_map(Value::as_array).flatten();
-    let on_files = ["read", "edit", "delete", "move", "search", "think"].contains(&text(&call["kind"]));
-    // One word, since the title of a shell command is the model's own text.
-    let title = text(&call["title"]);
-    let is_page_tool = title.contains(PageTools::SERVER)
-        && title.chars().all(|letter| letter.is_ascii_alphanumeric() || "_.".contains(letter));
-    (on_files && places.filter_map(|place| place.get("path")).all(inside)) || is_page_tool
+    ["read", "edit", "delete", "move", "search", "think"].contains(&text(&call["kind"]))
+        && places.filter_map(|place| place.get("path")).all(inside)
 }

@@ -8,13 +8,24 @@ use crate::tasks::{Report, log::Log, task::given};
 pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
     let mut command = job.command("claude")?;
     command.args(["-p", "--output-format", "stream-json", "--verbose"]);
+    let mut system: Vec<_> = given(&job.task.system_prompt).map(str::to_owned).into_iter().collect();
     if confined() {
-        command.args(["--permission-mode", "acceptEdits", "--disallowedTools", "Bash,WebFetch,WebSearch"]);
+        command.args([
+            "--permission-mode",
+            "acceptEdits",
+            "--disallowedTools",
+            "Bash,WebFetch,WebSearch,Edit(./.mosaic/**)",
+        ]);
+        // Print mode trusts a project's hooks unasked. Ignoring its settings drops its CLAUDE.md too.
+        command.args(["--setting-sources", "user"]);
+        system.extend(
+            job.project_notes("CLAUDE.md").map(|path| format!("Read {} first, and follow it.", path.display())),
+        );
     } else {
         command.arg("--dangerously-skip-permissions");
     }
-    if let Some(system) = given(&job.task.system_prompt) {
-        command.arg("--append-system-prompt-file").arg(job.private_file("system.md", system)?);
+    if !system.is_empty() {
+        command.arg("--append-system-prompt-file").arg(job.private_file("system.md", &system.join("\n\n"))?);
     }
     if let Some(tools) = PageTools::lent() {
         let headers = json!({ "Authorization": format!("Bearer {}", tools.token) });

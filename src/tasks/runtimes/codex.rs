@@ -10,9 +10,10 @@ use crate::{
     text::quoted,
 };
 
-const CONFINEMENT: [&str; 4] = [
+const CONFINEMENT: [&str; 5] = [
     r#"approval_policy="never""#,
     "sandbox_workspace_write.network_access=false",
+    "sandbox_workspace_write.writable_roots=[]",
     "sandbox_workspace_write.exclude_slash_tmp=true",
     // Keeps API keys from the commands that the model runs.
     r#"shell_environment_policy.inherit="core""#,

@@ -17,13 +17,20 @@ use serde_json::Value;
 use tokio::process::Command;
 
 use super::{
-    Dispatch, Queue, Report, Task, log::Log, login_shell::Environment, process::Halt, queue::read_bounded, task::given,
+    Dispatch, Queue, Report, Task,
+    log::Log,
+    login_shell::Environment,
+    process::{Halt, Halted},
+    queue::read_bounded,
+    task::given,
 };
 use crate::{files, limits, text::clip};
 
 pub const DEFAULT: &str = "codex";
 /// Each is also the name of its program.
 const AGENTS: [&str; 4] = ["codex", "claude", "pi", "opencode"];
+/// opencode asks again without end, and each request is paid for.
+const MOST_BROKEN_STEPS: u32 = 5;
 const UNCONFINED: &str = "AITI_TASK_UNCONFINED";
 
 /// One attempt at a task.
@@ -69,6 +76,8 @@ struct Verdict {
     error: Option<String>,
     refused: Option<String>,
     answer: String,
+    /// Answers of the model that broke off, in a row.
+    broken_steps: u32,
 }
 
 impl Verdict {
@@ -102,7 +111,7 @@ pub fn installed(environment: &Environment) -> Vec<&'static str> {
     AGENTS.into_iter().filter(|name| which::which_in(name, search_path, ".").is_ok()).collect()
 }
 
-/// The prompt: the description, then the brief file. The title serves if there is neither.
+/// The prompt: the description, then the brief file. An agent that has neither gets the title.
 pub(super) fn brief(queue: &Queue, task: &Task) -> anyhow::Result<String> {
     let mut parts: Vec<_> = given(&task.description).map(str::to_owned).into_iter().collect();
     if let Some(path) = given(&task.brief_path).map(|path| queue.root().join(path)) {
@@ -113,18 +122,18 @@ pub(super) fn brief(queue: &Queue, task: &Task) -> anyhow::Result<String> {
             .with_context(|| format!("The brief {} is not UTF-8. Save it as UTF-8.", path.display()))?;
         parts.push(brief.trim_start_matches('\u{feff}').to_owned());
     }
-    Ok(if parts.is_empty() && task.command.is_none() { task.title().to_owned() } else { parts.join("\n\n") })
+    Ok(if parts.is_empty() && !task.is_shell_command() { task.title().to_owned() } else { parts.join("\n\n") })
 }
 
 pub(super) async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
     let task = job.task;
-    let by_default = if given(&task.command).is_some() { "exec" } else { DEFAULT };
     let runtime = match task.dispatch {
+        _ if task.is_shell_command() => "exec",
         Some(Dispatch::Acp) => return acp::run(job, report).await,
         Some(Dispatch::Exec) => "exec",
         Some(Dispatch::Pi) => "pi",
         None if exec::command_of(job)?.is_some() => "exec",
-        None | Some(Dispatch::Yolo) => given(&task.runtime).unwrap_or(by_default),
+        None | Some(Dispatch::Yolo) => given(&task.runtime).unwrap_or(DEFAULT),
     };
     report.runtime = Some(runtime.into());
     match runtime {
@@ -133,11 +142,20 @@ pub(super) async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()
         "pi" => pi::run(job, report).await,
         "opencode" => opencode::run(job, report).await,
         "exec" => exec::run(job, report).await,
-        other => bail!(
-            "There is no runtime `{other}`. Use {} or exec, or the dispatch acp for another agent.",
-            AGENTS.join(", ")
-        ),
+        other => bail!(unknown(other)),
     }
+}
+
+/// Why a task with this runtime would fail here, if it would.
+pub fn objection(runtime: &str) -> Option<String> {
+    (runtime != "exec" && !AGENTS.contains(&runtime)).then(|| unknown(runtime))
+}
+
+fn unknown(runtime: &str) -> String {
+    format!(
+        "There is no runtime `{runtime}`. Use {} or exec, or the dispatch acp for another agent.",
+        AGENTS.join(", ")
+    )
 }
 
 impl Job<'_> {
@@ -145,6 +163,13 @@ impl Job<'_> {
         let path = self.scratch.join(name);
         files::write_private(&path, contents.as_bytes()).with_context(|| format!("Cannot write {}", path.display()))?;
         Ok(path)
+    }
+
+    /// The project's standing instructions to an agent, from the top of the repository down.
+    fn project_notes(&self, name: &str) -> impl Iterator<Item = PathBuf> {
+        let top = files::project_root(self.folder);
+        let folders: Vec<_> = self.folder.ancestors().take_while(|folder| folder.starts_with(&top)).collect();
+        folders.into_iter().rev().map(move |folder| folder.join(name)).filter(|path| path.is_file())
     }
 
     /// For an agent that cannot take a system prompt from a file.
@@ -167,9 +192,16 @@ impl Job<'_> {
             command.args(["--model", model]);
         }
         let mut verdict = Verdict::default();
-        let take_line = |line: &str| match serde_json::from_str(line) {
-            Ok(event @ Value::Object(_)) => read_event(&event, &mut verdict, self.log),
-            _ => self.log.line(&clip(line, 2000)),
+        let take_line = |line: &str| {
+            match serde_json::from_str(line) {
+                Ok(event @ Value::Object(_)) => read_event(&event, &mut verdict, self.log),
+                _ => self.log.line(&clip(line, 2000)),
+            }
+            if verdict.broken_steps >= MOST_BROKEN_STEPS {
+                let message =
+                    format!("{agent} failed: the model's answer broke off {MOST_BROKEN_STEPS} times in a row.");
+                let _ = self.halt.set(Halted { reason: None, message });
+            }
         };
         let ended = self.feed(command, prompt, take_line).await?;
         report.exit_code = Some(ended.code);

@@ -6,8 +6,28 @@ use tokio::process::Command;
 use super::{Job, PageTools, Verdict, confined, text};
 use crate::tasks::{Report, log::Log};
 
-pub fn confine(command: &mut Command) {
-    command.env("OPENCODE_PERMISSION", r#"{"bash":"deny","webfetch":"deny","external_directory":"deny"}"#);
+/// The confinement and the page's tools, added to what the user's environment says.
+pub fn configure(job: &Job, command: &mut Command) {
+    let own = std::env::var("OPENCODE_CONFIG_CONTENT").ok().and_then(|own| serde_json::from_str::<Value>(&own).ok());
+    let mut config =
+        own.filter(|own| own.is_object() && own.get("mcp").is_none_or(Value::is_object)).unwrap_or(json!({}));
+    if confined() {
+        // The last rule that matches decides. Git's settings and the queue hold commands that run unconfined.
+        let edit = json!({ "*": "allow", ".git/*": "deny", "*/.git/*": "deny", "*.mosaic/*": "deny" });
+        let rules = json!({ "bash": "deny", "webfetch": "deny", "external_directory": "deny", "edit": edit });
+        // A project's own settings could overrule these. Ignoring them drops its AGENTS.md too, so that is named again.
+        command.env("OPENCODE_PERMISSION", rules.to_string()).env("OPENCODE_DISABLE_PROJECT_CONFIG", "1");
+        let mut instructions = config["instructions"].as_array().cloned().unwrap_or_default();
+        instructions.extend(job.project_notes("AGENTS.md").map(|path| path.to_string_lossy().into()));
+        config["instructions"] = instructions.into();
+    }
+    if let Some(tools) = PageTools::lent() {
+        let headers = json!({ "Authorization": format!("Bearer {{env:{}}}", PageTools::TOKEN) });
+        let timeout = PageTools::PATIENCE_SECONDS * 1000;
+        config["mcp"][PageTools::SERVER] =
+            json!({ "type": "remote", "url": tools.url, "oauth": false, "headers": headers, "timeout": timeout });
+    }
+    command.env("OPENCODE_CONFIG_CONTENT", config.to_string());
 }
 
 /// Whether a tool's error says that a rule or an unanswered question stopped it.
@@ -19,23 +39,10 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
     let mut command = job.command("opencode")?;
     // Without a title, opencode asks the model for one.
     command.args(["run", "--format", "json", "--title", &job.task.id]);
-    if confined() {
-        confine(&mut command);
-    } else {
+    if !confined() {
         command.arg("--auto");
     }
-    if let Some(tools) = PageTools::lent() {
-        let headers = json!({ "Authorization": format!("Bearer {{env:{}}}", PageTools::TOKEN) });
-        let timeout = PageTools::PATIENCE_SECONDS * 1000;
-        let server =
-            json!({ "type": "remote", "url": tools.url, "oauth": false, "headers": headers, "timeout": timeout });
-        let own =
-            std::env::var("OPENCODE_CONFIG_CONTENT").ok().and_then(|own| serde_json::from_str::<Value>(&own).ok());
-        let mut config =
-            own.filter(|own| own.is_object() && own.get("mcp").is_none_or(Value::is_object)).unwrap_or_default();
-        config["mcp"][PageTools::SERVER] = server;
-        command.env("OPENCODE_CONFIG_CONTENT", config.to_string());
-    }
+    configure(job, &mut command);
     job.follow("opencode", command, &job.prompt_with_instructions(), report, read_event).await
 }
 
@@ -49,11 +56,16 @@ fn read_event(event: &Value, verdict: &mut Verdict, log: &Log) {
         "tool_use" => {
             let action = format!("{} {}", text(&part["tool"]), text(&part["state"]["input"]["filePath"]));
             log.action(&action);
+            // Some providers give no reason for a step that calls a tool.
+            verdict.broken_steps = 0;
             if is_refusal(text(&part["state"]["error"])) {
                 verdict.refused = Some(action);
             }
         }
-        "step_finish" => verdict.finished = part["reason"] == "stop",
+        "step_finish" => {
+            verdict.finished = part["reason"] == "stop";
+            verdict.broken_steps = if part["reason"] == "unknown" { verdict.broken_steps + 1 } else { 0 };
+        }
         "error" => {
             let error = &event["error"];
             verdict.error = Some(error["data"]["message"].as_str().map_or_else(|| error.to_string(), str::to_owned));

@@ -1,6 +1,10 @@
 //! A finished task's own changes: showing them, and reverting them all or not at all.
 
-use std::{collections::HashMap, fs, path::Path};
+use std::{
+    collections::{HashMap, HashSet},
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, bail, ensure};
 
@@ -80,33 +84,43 @@ fn revert(recorder: &Recorder, before: &str, after: &str) -> anyhow::Result<Vec<
         recorder.changes(after, &now)?.into_iter().map(|change| (change.path, change.new)).collect();
     let top = &recorder.repository.top;
     let (mut steps, mut conflicts) = (Vec::new(), Vec::new());
-    for change in recorder.changes(before, after)? {
+    let changes = recorder.changes(before, after)?;
+    let added: HashSet<_> =
+        changes.iter().filter(|change| change.old.is_absent()).map(|change| top.join(change.name())).collect();
+    for change in changes {
         let current = since.get(&change.path).unwrap_or(&change.new).clone();
         if current == change.old || [&change.old.mode, &change.new.mode].contains(&&SUBMODULE.to_owned()) {
             continue;
         }
-        // Git does not see an ignored file, and would overwrite it.
-        let unseen =
-            current.is_absent() && top.join(change.name()).symlink_metadata().is_ok_and(|facts| !facts.is_dir());
+        let unseen = current.is_absent() && is_occupied(top, &change.name(), &added);
         match without(recorder, &change, &current)?.filter(|_| !unseen) {
             Some(target) => steps.push(Change { path: change.path, old: target, new: current }),
             None => conflicts.push(change.name()),
         }
     }
-    if conflicts.is_empty() {
-        let target = recorder.reverting(&steps)?;
-        // Restoring a file displaces whatever has since been put in a folder of the same name.
-        let planned = |change: &&Change| steps.iter().any(|step| step.path == change.path);
-        conflicts.extend(recorder.changes(&now, &target)?.iter().filter(|change| !planned(change)).map(Change::name));
-        if conflicts.is_empty() {
-            check_out(recorder, &now, &target, &steps)?;
-            return Ok(steps.iter().map(Change::name).collect());
-        }
-    }
-    bail!(
+    ensure!(
+        conflicts.is_empty(),
         "its lines have been changed since in {}. Nothing was touched; revert by hand from `aiti task show`.",
         conflicts.join(", ")
-    )
+    );
+    check_out(recorder, &now, &recorder.reverting(&steps)?, &steps)?;
+    Ok(steps.iter().map(Change::name).collect())
+}
+
+/// Whether restoring a deleted file would displace something that the task did not add. Git does so unasked if that is ignored.
+fn is_occupied(top: &Path, name: &str, added: &HashSet<PathBuf>) -> bool {
+    fn holds_other(path: &Path, added: &HashSet<PathBuf>) -> bool {
+        match path.symlink_metadata() {
+            Ok(facts) if facts.is_dir() => {
+                fs::read_dir(path).into_iter().flatten().flatten().any(|inner| holds_other(&inner.path(), added))
+            }
+            found => found.is_ok() && !added.contains(path),
+        }
+    }
+    let path = top.join(name);
+    let mut above = path.ancestors().skip(1).take_while(|folder| *folder != top);
+    holds_other(&path, added)
+        || above.any(|folder| (folder.is_symlink() || folder.is_file()) && !added.contains(folder))
 }
 
 /// The entry as it would be without the change; `None` if a later edit is in the way.
