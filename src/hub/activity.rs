@@ -11,10 +11,16 @@ use crate::{
 };
 
 const BATCH_DELAY: Duration = Duration::from_millis(200);
+/// How the keys of `aiti doctor` begin.
+const DOCTOR: &str = "aside-aiti-doctor/";
 const DETAIL_CHARS: usize = 4000;
 
 impl Hub {
     pub fn log_tool_call(self: &Arc<Self>, key: &str, summary: &str, detail: &str, failed: bool) {
+        // Its checks are no part of the conversation, and would replace a new user's welcome.
+        if key.starts_with(DOCTOR) {
+            return;
+        }
         let row = Message {
             detail: Some(clip(detail, DETAIL_CHARS)),
             status: if failed { Status::Error } else { Status::Ok },

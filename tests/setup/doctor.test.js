@@ -46,7 +46,7 @@ test("tries a project's own config only when it is named", async () => {
   expect((await doctor(home, ...named)).checks[1]).toMatchObject({ link: "agent config", status: "ok" });
 });
 
-test("names a missing page, then proves the round trip, and takes no message", async () => {
+test("names a missing page, then proves the round trip, takes no message and leaves no row", async () => {
   const home = homeOfBridge({ ".gemini/settings.json": "{}" });
   await home.aiti(["setup", "codex", "cursor", "opencode"]);
   await stage.bridge.human("push", { text: "waiting for an agent" });
@@ -61,7 +61,7 @@ test("names a missing page, then proves the round trip, and takes no message", a
   expect(stdout).toContain(`page_snapshot went over MCP to ${tab.pageId}`);
 
   await stage.bridge.human("push", { text: "sent after the doctor" });
-  const { messages } = await stage.bridge.owner("history?q=");
+  const { messages } = await stage.bridge.owner("history?tools=true");
   expect(messages).toMatchObject(Array(2).fill({ agentKey: null, status: "pending" }));
 });
 
