@@ -16,7 +16,8 @@ const VALUELESS = words("button checkbox image radio reset submit");
 const VALUED = words("textbox searchbox combobox slider spinbutton");
 const CAPTIONS: Record<string, string> = { fieldset: "legend", figure: "figcaption", table: "caption", svg: "title" };
 
-export const squeeze = (text: string) => text.replace(/\s+/g, " ").trim();
+/** Single spaces are not matched, so most texts are not copied. */
+export const squeeze = (text: string) => text.replace(/\s{2,}|[^\S ]/g, " ").trim();
 
 /** The elements that an attribute such as `aria-controls` names. */
 export function related(element: Element, attribute: string): Element[] {

@@ -53,6 +53,7 @@ const FLATTENED = words("paragraph rowgroup caption strong emphasis code time");
 const WITH_REF = words("dialog alertdialog iframe canvas video audio application");
 const LEAVES = words("input textarea select img canvas video audio progress meter object");
 const HOLDS_VALUE = words("textbox searchbox combobox listbox slider spinbutton progressbar meter");
+const PLAIN_CONTROLS = words("link button checkbox radio");
 const LONGEST_NAME = 300;
 
 function flush(sink: Sink, veiled: boolean): void {
@@ -67,10 +68,12 @@ const hasHandler = (element: Element) =>
   (element.hasAttributes() &&
     (element.getAttribute("draggable") === "true" || Number(element.getAttribute("tabindex") ?? -1) >= 0));
 
-function renderedChildren(element: Element): Node[] {
-  if (LEAVES.has(element.localName) || isEditingHost(element)) return [];
+function renderedChildren(element: Element, tag: string): Node[] {
+  if (LEAVES.has(tag) || isEditingHost(element)) return [];
   const children = childrenOf(element);
-  return isTag(element, "details") && !element.open ? children.filter((child) => isTag(child, "summary")) : children;
+  return tag === "details" && !element.hasAttribute("open")
+    ? children.filter((child) => isTag(child, "summary"))
+    : children;
 }
 
 class Walk {
@@ -103,9 +106,14 @@ class Walk {
     }
     if (veiled && OVERLAYS.has(role)) return null;
 
+    // Reading computed styles is most of a walk's cost, so none is read that could not matter.
+    const children = renderedChildren(element, tag);
+    const onlyText = !children.some(isElement);
+    const plainControl = onlyText && PLAIN_CONTROLS.has(role);
     const visible = style.visibility === "visible";
-    const pointer = style.cursor === "pointer";
-    const scrolls = block && tag !== "html" && tag !== "textarea" && scrollsDown(element, style);
+    const pointer = plainControl || style.cursor === "pointer";
+    const mayScroll = block && !plainControl && tag !== "html" && tag !== "textarea" && display !== "table-row";
+    const scrolls = mayScroll && scrollsDown(element, style);
     const control = isTag(element, "label") ? element.control : null;
     // A styled checkbox or file button hides the real control, and its label stands in for it.
     const standIn =
@@ -122,7 +130,7 @@ class Walk {
     else if (display !== "inline" && display !== "contents") outer.sink.run += " ";
     const level: Level = {
       element,
-      children: renderedChildren(element),
+      children,
       next: 0,
       sink: owns ? { line: newLine(role || "generic", element, "", veiled), run: "", runStart: element } : outer.sink,
       owns,
@@ -139,6 +147,7 @@ class Walk {
       const { line } = level.sink;
       this.fillIn(level, standIn ? control : element, role);
       line.hasRef = clickable || scrolls || CONTROLS.has(role) || WITH_REF.has(role);
+      if (level.summarised && onlyText) level.children = [];
       if (scrolls) line.states += ` [scroll=${scrollPosition(element)}]`;
     }
     return level;
