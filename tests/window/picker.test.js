@@ -112,7 +112,12 @@ test("a tap picks, and follows no link", async () => {
   onTestFinished(() => context.close());
   const path = stage.site.add(`${SPY}<a href="#away">Away</a>`);
   const tab = await openTab(context, stage.bridge, stage.site.url + path);
-  expect((await pick(stage.bridge, tab, () => tab.page.getByText("Away").tap())).role).toBe("link");
+  const picked = await pick(stage.bridge, tab, async () => {
+    const magnified = (bar) => (bar.getBoundingClientRect().width * visualViewport.scale) / bar.offsetWidth;
+    expect(await pickerOf(tab.page).evaluate(magnified), "the bar on a zoomed-out page").toBeCloseTo(1, 1);
+    await tab.page.getByText("Away").tap();
+  });
+  expect(picked.role).toBe("link");
   expect(await tab.page.evaluate("[heard, location.hash]")).toEqual([[], ""]);
 });
 

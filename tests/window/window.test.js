@@ -116,6 +116,7 @@ test("without moveBefore, a modal dialog brings the offer of a pop-out", async (
   await openWindow(page);
   await page.evaluate("box.showModal()");
   await page.getByText("This dialog blocks").waitFor();
+  await windowOf(page).waitFor({ state: "hidden" });
   const [popup] = await Promise.all([page.waitForEvent("popup"), page.keyboard.press("Alt+Shift+O")]);
   await popup.getByRole("textbox", { name: "Message" }).waitFor();
   expect(popup.url()).toContain(`#page=${encodeURIComponent(pageId)}`);
@@ -206,4 +207,11 @@ test("the button works when a modal dialog was there first", async () => {
   await typeDraft(page, "hello");
   expect(await page.evaluate("box.open")).toBe(true);
   await draftOf(page).fill("");
+});
+
+test("the app's popover stays open when the button is clicked", async () => {
+  const { page } = await open('<button popovertarget="menu">Menu</button><p popover id="menu">Item</p>');
+  await page.getByText("Menu").click();
+  await openWindow(page);
+  expect(await page.getByText("Item").isVisible()).toBe(true);
 });

@@ -49,7 +49,15 @@ export function drawButton(host: Host, clicked: () => void): (text: string) => v
   });
   // The app's focused field keeps the focus, and its open menus stay open.
   host.on(button, "mousedown", (event: Event) => event.preventDefault());
-  host.on(button, "click", clicked);
+  // A press anywhere but on a popover's own button closes it.
+  host.on(button, "pointerover", () => {
+    const popover = [...document.querySelectorAll("[popover]:not([popover=manual]):popover-open")].pop();
+    (button as HTMLButtonElement).popoverTargetElement = popover ?? null;
+  });
+  host.on(button, "click", (event: Event) => {
+    event.preventDefault();
+    clicked();
+  });
   host.on(note, "click", () => say(""));
   return say;
 }

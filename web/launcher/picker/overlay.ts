@@ -16,7 +16,7 @@ const STYLES = `
 .picker .label span { margin-left: 8px; font-weight: 400; }
 .picker .cover { pointer-events: auto; }
 .picker .prompt {
-  right: 16px; bottom: 16px; display: flex; align-items: center; gap: 16px; max-width: min(480px, 100vw - 32px);
+  transform-origin: 100% 100%; display: flex; align-items: center; gap: 16px; width: max-content;
   padding: 10px 10px 10px 14px; border-radius: 12px; background: var(--surface); box-shadow: var(--shadow); outline: none;
 }
 .picker .prompt b { display: block; max-height: 6em; overflow: hidden; overflow-wrap: anywhere; font-weight: 620; }
@@ -26,6 +26,8 @@ const STYLES = `
 `;
 
 const LABEL_HEIGHT = 26;
+const BAR_MARGIN = 16;
+const BAR_WIDTH = 480;
 let styled = false;
 
 function boxOf(element: Element) {
@@ -83,9 +85,22 @@ export class Overlay {
     this.element.remove();
   }
 
+  /** In the corner of what the screen shows, and at its true size, however the page is zoomed. */
+  private placeBar() {
+    const { offsetLeft, offsetTop, width, height, scale } = visualViewport as VisualViewport;
+    const gap = BAR_MARGIN / scale;
+    Object.assign(this.bar.style, {
+      left: `${offsetLeft + width - gap}px`,
+      top: `${offsetTop + height - gap}px`,
+      maxWidth: `${Math.min(BAR_WIDTH, width * scale - 2 * BAR_MARGIN)}px`,
+      transform: `translate(-100%, -100%) scale(${1 / scale})`,
+    });
+  }
+
   private draw() {
     if (!this.element.parentNode) return;
     requestAnimationFrame(() => this.draw());
+    this.placeBar();
     for (const [element, cover] of this.covers) if (isAlive(element)) place(cover, boxOf(element));
     if (this.target && !isAlive(this.target)) this.target = null;
     this.outline.hidden = this.label.hidden = !this.target;

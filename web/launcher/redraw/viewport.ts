@@ -50,6 +50,10 @@ function repairSpacers(root: HTMLElement) {
     box.style.cssText = `${frame.style.cssText};display:inline-block`;
     frame.replaceWith(box);
   }
+  // The stand-in for a cross-origin frame is a block, which would break the line.
+  for (const hatched of root.querySelectorAll<HTMLElement>('div[style*="repeating-linear-gradient"]:empty')) {
+    if (hatched.style.display === "flex") hatched.style.display = "inline-flex";
+  }
   // Their margins do not collapse, so each gap would count twice.
   for (const inline of root.querySelectorAll("a, button, img, input, label, select, span, svg, textarea")) {
     for (const side of ["top", "bottom"]) spacer(inline)?.style.removeProperty(`margin-${side}`);

@@ -87,5 +87,6 @@ export const WINDOW = `
 .window[data-layout=phone] .grip { padding-left: 16px; }
 .window[data-layout=phone] .tool { width: 44px; height: 44px; }
 .aiti-note:has(~ .window:not([hidden])) { display: none; }
+.window:has(~ .blocked:not([hidden])) { visibility: hidden; }
 .blocked { position: fixed; top: 12px; right: 12px; max-width: 320px; padding: 10px 14px; border-radius: 10px; background: var(--surface); box-shadow: var(--shadow); }
 `;

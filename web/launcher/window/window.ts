@@ -20,6 +20,9 @@ export class AitiWindow {
   private element = make("section", { class: "aiti window", tabindex: "-1", hidden: "" });
   private strip = make("div", { class: "strip", role: "alert", hidden: "" });
   private panes = make("div", { class: "panes" });
+  /** Stands in for the window where the browser cannot move it into a modal dialog. */
+  private blocked = make("div", { class: "aiti blocked", role: "status", hidden: "" });
+  private underModal = false;
   private bar: ReturnType<typeof titleBar>;
   private placement: Placement;
   private cockpit: CockpitPane;
@@ -49,8 +52,7 @@ export class AitiWindow {
     this.panes.append(this.cockpit.element);
     this.placement = new Placement(host, this.element, () => this.moved());
     this.placement.moveBy(this.bar.grip);
-    const blocked = make("div", { class: "aiti blocked", role: "status", hidden: "" });
-    adopt(host, WINDOW).append(this.element, blocked);
+    adopt(host, WINDOW).append(this.element, this.blocked);
 
     hideFocusLoss(host, this.element);
     host.onStatus(() => this.followStatus());
@@ -61,11 +63,11 @@ export class AitiWindow {
     });
     host.intercept((event) => {
       const { type, code, altKey, shiftKey } = event as KeyboardEvent;
-      if (!blocked.hidden && type === "keydown" && code === "KeyO" && altKey && shiftKey) popOut();
+      if (!this.blocked.hidden && type === "keydown" && code === "KeyO" && altKey && shiftKey) popOut();
     });
     host.ui.addEventListener(RAISED, (event) => {
-      blocked.textContent = say("underModal");
-      blocked.hidden = !(event as CustomEvent<boolean>).detail || !this.isOpen;
+      this.underModal = (event as CustomEvent<boolean>).detail;
+      this.show(this.view, this.interrupted);
       this.moved();
     });
     host.ui.addEventListener(PICKING, () => this.moved());
@@ -117,12 +119,14 @@ export class AitiWindow {
     this.interrupted = interrupted;
     this.cockpit.element.inert = this.view !== "cockpit";
     if (this.agent) this.agent.element.inert = this.view !== "agent";
+    this.blocked.hidden = !(this.underModal && this.isOpen);
+    this.blocked.textContent = this.blocked.hidden ? "" : say("underModal");
     this.updateBar();
     this.tellShown();
   }
 
   private tellShown() {
-    const shown = this.isOpen && this.view === "cockpit";
+    const shown = this.isOpen && !this.underModal && this.view === "cockpit";
     if (shown === this.toldShown) return;
     this.toldShown = shown;
     this.cockpit.send({ type: "aiti_ai_shown", payload: { shown } });
