@@ -6,9 +6,9 @@ import { ROOT, tempDir } from "../support/bridge.js";
 import { formCases, widgetCases } from "./library-cases.js";
 import { plainCases } from "./plain-cases.js";
 import { failure, refOf } from "./steps.js";
-import { useChromium } from "./tabs.js";
+import { inChromium } from "./tabs.js";
 
-const { open, mount, visit, stage } = useChromium();
+const { open, mount, visit, stage } = inChromium();
 
 plainCases(open);
 formCases(mount);

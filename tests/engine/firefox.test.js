@@ -1,8 +1,8 @@
 import { formCases } from "./library-cases.js";
 import { plainCases } from "./plain-cases.js";
-import { useFirefox } from "./tabs.js";
+import { inFirefox } from "./tabs.js";
 
-const { open, mount } = useFirefox();
+const { open, mount } = inFirefox();
 
 plainCases(open);
 formCases(mount);

@@ -3,9 +3,9 @@
 import { expect, test } from "vitest";
 import { formCases } from "./library-cases.js";
 import { plainCases } from "./plain-cases.js";
-import { useHiddenChromium } from "./tabs.js";
+import { inHiddenChromium } from "./tabs.js";
 
-const { open, mount } = useHiddenChromium();
+const { open, mount } = inHiddenChromium();
 
 plainCases(open);
 formCases(mount);

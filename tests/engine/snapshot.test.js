@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { refOf } from "./steps.js";
-import { useChromium } from "./tabs.js";
+import { inChromium } from "./tabs.js";
 
-const { open } = useChromium();
+const { open } = inChromium();
 
 const body = (snapshot) => snapshot.split("\n").filter((line) => /^ *- /.test(line));
 const withoutRefs = (snapshot) =>
@@ -77,7 +77,7 @@ test("over budget, the dialog and the viewport come first, and paging gives the 
   await tab.page.evaluate(() => document.querySelectorAll("tr")[300].scrollIntoView());
   const whole = body(await tab.snapshot({ maxTokens: 1_000_000 }));
   let page = await tab.snapshot({ maxTokens: 1500 });
-  expect(page).toMatch(/… \d+ lines\n[^]*row-301\.[^]*dialog "Late"[^]*Left out: \d+ lines/);
+  expect(page).toMatch(/… \d+ lines\n[\s\S]*row-301\.[\s\S]*dialog "Late"[\s\S]*Left out: \d+ lines/);
   expect(page).not.toContain("row-0.");
   await tab.page.evaluate(() => document.querySelector("tr").remove());
   const paged = body(page);

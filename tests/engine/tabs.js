@@ -21,9 +21,9 @@ function toolsOf(stage) {
   return { stage, visit, open, mount };
 }
 
-export const useChromium = () => toolsOf(useStage());
+export const inChromium = () => toolsOf(useStage());
 
-function usePuppeteer(launchOptions, prepare = () => {}) {
+function inPuppeteer(launchOptions, prepare = () => {}) {
   const tabs = [];
   const stage = {
     async visit(url) {
@@ -48,8 +48,8 @@ function usePuppeteer(launchOptions, prepare = () => {}) {
 }
 
 /** Playwright makes every page believe that it has the focus. Here another tab is really in front. */
-export const useHiddenChromium = () =>
-  usePuppeteer(
+export const inHiddenChromium = () =>
+  inPuppeteer(
     () => ({
       executablePath: chromiumPath(),
       args: [...CHROMIUM_FLAGS, "--no-sandbox", "--window-size=1280,800"],
@@ -65,8 +65,8 @@ export const useHiddenChromium = () =>
     },
   );
 
-export const useFirefox = () =>
-  usePuppeteer(() => ({
+export const inFirefox = () =>
+  inPuppeteer(() => ({
     browser: "firefox",
     executablePath: onPath("firefox-esr", "firefox"),
     extraPrefsFirefox: {

@@ -5,9 +5,9 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { tempDir } from "../support/bridge.js";
 import { button, failure, field, refOf } from "./steps.js";
-import { useChromium } from "./tabs.js";
+import { inChromium } from "./tabs.js";
 
-const { open, stage } = useChromium();
+const { open, stage } = inChromium();
 const click = (text, more) => ({ do: "click", text, ...more });
 
 test("exact matches win, hidden elements never match, and an ambiguous target lists its candidates", async () => {
@@ -25,7 +25,7 @@ test("exact matches win, hidden elements never match, and an ambiguous target li
   await tab.act(click("Drop", { nth: 1 }));
   expect(await tab.read("hit")).toBe("b");
   expect(await failure(tab, { do: "click", ...button("Publish"), timeout: 0 })).toMatch(
-    /No visible element[^]*"Save all"/,
+    /No visible element[\s\S]*"Save all"/,
   );
 });
 
@@ -54,7 +54,7 @@ test("covered, disabled, read-only and stale targets name their cause, and nothi
 test("a call stops at the first failure and reports what came before; a bad step stops it before it starts", async () => {
   const tab = await open(`<button onclick="out.textContent++">Add</button><p id="out">0</p>`);
   const report = await failure(tab, click("Add"), click("Nope", { timeout: 0 }), click("Add"));
-  expect(report).toMatch(/Step 2 of 3 \(click\) failed[^]*did not run.\n~ text: 1 \(was "0"\)/);
+  expect(report).toMatch(/Step 2 of 3 \(click\) failed[\s\S]*did not run.\n~ text: 1 \(was "0"\)/);
   expect(await failure(tab, click("Add"), { do: "press", value: "Entr" })).toMatch(/nothing ran.*not a key/);
   expect(await failure(tab, { do: "navigate", value: "javascript:alert(1)" })).toContain("Cannot navigate");
   expect(await tab.read("out.textContent")).toBe("1");
@@ -146,7 +146,9 @@ test("a call outlives documents that redirect at once, and goes back", async () 
   );
   const tab = await open(`<a href="${middle}" onclick="confirm('Leave?')">Onward</a>`, { title: "First" });
   const report = await tab.act(click("Onward"), click("Finish", { timeout: 20_000 }));
-  expect(report).toMatch(/2 steps done[^]*"Leave\?" was accepted[^]*navigated: "Last"[^]*console error: late error/);
+  expect(report).toMatch(
+    /2 steps done[\s\S]*"Leave\?" was accepted[\s\S]*navigated: "Last"[\s\S]*console error: late error/,
+  );
   expect(await tab.read("done")).toBe(true);
   expect(await tab.act({ do: "navigate", value: "back" })).toContain('navigated: "First"');
   expect(await tab.act({ do: "navigate", value: "#end" })).toMatch(/url: .*#end/);

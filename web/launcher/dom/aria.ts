@@ -1,6 +1,7 @@
 // Accessible names and values, after the W3C's "Accessible Name and Description Computation".
 
 import { isEditingHost, roleOf, words } from "./roles.ts";
+import { drawnText, isKeyCatcher } from "./shell.ts";
 import { childrenOf, isElement, isTag } from "./tree.ts";
 
 export { roleOf };
@@ -102,6 +103,11 @@ export function labelOf(element: Element, labels = nativeLabels): string {
   if ("labels" in element && !element.getAttribute("aria-label")?.trim()) {
     const name = squeeze([...labels(element)].map((label) => textIn(label, { owner: element })).join(" "));
     if (name) return name;
+    // The label of a custom element is meant for the control inside it.
+    const { host } = element.getRootNode() as ShadowRoot;
+    const isSole = host?.shadowRoot?.querySelectorAll("input,textarea,select").length === 1;
+    const outer = isSole && !isTag(element, "button") ? [...labels(host)] : [];
+    if (outer.length) return squeeze(outer.map((label) => textIn(label, { owner: host })).join(" "));
   }
   return squeeze(ownLabel(element));
 }
@@ -162,6 +168,7 @@ export function valueOf(element: Element): string | undefined {
     if (element.type === "file") return [...(element.files ?? [])].map((file) => file.name).join(", ");
     return isSecret(element) && element.value ? MASK : element.value;
   }
+  if (isKeyCatcher(element)) return drawnText(element);
   if (isTag(element, "textarea")) return element.value;
   if (isTag(element, "select")) return [...element.selectedOptions].map((option) => option.label).join(", ");
   if (isTag(element, "progress") || isTag(element, "meter")) return String(element.value);

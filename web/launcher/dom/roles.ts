@@ -1,3 +1,4 @@
+import { editContextOf } from "./shell.ts";
 import { isTag } from "./tree.ts";
 
 export const words = (list: string) => new Set(list.split(" "));
@@ -63,5 +64,5 @@ export function roleOf(element: Element): string {
     return element.matches("a[href],button,input,select,textarea") ? implicitRole(element) : "";
   }
   if (given) return given === "image" ? "img" : given;
-  return isEditingHost(element) ? "textbox" : implicitRole(element);
+  return isEditingHost(element) || editContextOf(element) ? "textbox" : implicitRole(element);
 }

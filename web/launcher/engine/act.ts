@@ -1,10 +1,11 @@
 // Runs the steps of one call, in this document and in those that follow it, and reports what was observed.
 
 import type { Step } from "../../protocol/index.ts";
-import { contains, isTag } from "../dom/tree.ts";
+import { closest, contains, isTag } from "../dom/tree.ts";
 import type { Call, Host } from "../host.ts";
 import { isEditable } from "./input/editing.ts";
 import { appFocus } from "./input/focus.ts";
+import { isControl } from "./input/reach.ts";
 import { diff } from "./outline/diff.ts";
 import { count, describe, type Line } from "./outline/line.ts";
 import { outlineOf } from "./outline/walk.ts";
@@ -97,15 +98,18 @@ class Act {
     host.dialogs.answerWith(step.dialog ?? "accept");
     const { element, action } = await prepare(step, run);
     this.target = element;
+    watch.traces.beforeInput(element && (closest(element, isControl) ?? element));
     this.begun = index + 1;
     const check = await dispatch(watch, action);
-    this.quiet = await settle(watch, this.begun < steps.length ? BETWEEN_STEPS : AT_THE_END);
+    const leavesFrames = !check && step.do !== "wait";
+    this.quiet = await settle(watch, this.begun < steps.length ? BETWEEN_STEPS : { ...AT_THE_END, leavesFrames });
     check?.();
   }
 
   private async changes(): Promise<string[]> {
     const { host, target } = this;
     const lines = await diff(this.before, await this.outline(), host);
+    if (!lines.length) lines.push(...this.watch.traces.fleeting());
     const focus = appFocus(host);
     // That a clicked button takes the focus is no effect of the app's.
     const expected = target && focus && (contains(focus, target) || contains(target, focus));
@@ -122,16 +126,15 @@ class Act {
     let changes = await this.changes();
     const onlyWaited = this.steps.every((step) => step.do === "wait");
     if (!changes.length && !this.seen().length && !failed && !onlyWaited) {
-      await watch.pause(watch.mutations.size ? GRACE_MS / 5 : GRACE_MS, true);
-      this.quiet = await settle(watch, { ...BETWEEN_STEPS, limit: GRACE_MS });
+      await watch.pause(watch.traces.list().length ? GRACE_MS / 5 : GRACE_MS, true);
+      this.quiet = await settle(watch, { ...BETWEEN_STEPS, limit: GRACE_MS, leavesFrames: true });
       changes = await this.changes();
     }
     const lines = [...this.seen(), ...changes];
     const pending = unfinished(watch, !lines.length);
     if (!this.quiet) pending.push("Stopped waiting: the page never went quiet.");
-    if (!lines.length && watch.mutations.size && this.begun) {
-      lines.push(`The outline is unchanged, but the DOM changed: ${[...watch.mutations].join(", ")}.`);
-    }
+    const traces = lines.length || !this.begun ? [] : watch.traces.list();
+    if (traces.length) lines.push(`The outline is unchanged, but ${traces.join("; ")}.`);
     if (lines.length || pending.length || failed || onlyWaited) return [...lines, ...pending];
     if (isTag(this.target, "canvas")) return ["no effect seen outside the canvas; a screenshot shows its pixels"];
     return [
@@ -159,7 +162,7 @@ class Act {
         this.call.carry(() => ({ begun: steps.length, seen: this.seen(), failure }));
       }
       const observed = await this.observed(!!failure);
-      const report = [failure || `${count(steps.length, "step")} done`, ...watch.matches, ...observed];
+      const report = [failure || `${count(steps.length, "step")} done`, ...watch.remarks, ...observed];
       if (failure) throw new Error(report.join("\n").toWellFormed());
       return report.join("\n").toWellFormed();
     } finally {

@@ -4,7 +4,7 @@ import type { Target } from "../../protocol/index.ts";
 import { indexedLabels, nameOf, roleOf, shownText, squeeze, UNRENDERED } from "../dom/aria.ts";
 import { closest, contains, isElement, isFrame, isVisible, queryAll, type Root, rootsIn } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
-import { CONTROLS, describe, quote, surroundings } from "./outline/line.ts";
+import { CONTROLS, describe, OVERLAYS, quote, surroundings } from "./outline/line.ts";
 import { each, filter, sliceIsOver, tick } from "./pace.ts";
 import { byRef } from "./refs.ts";
 import { NotYet } from "./run.ts";
@@ -53,9 +53,13 @@ function holds(text: string, wanted: string): boolean {
 
 export const best = <Item>(ranked: Item[][]) => ranked.find((tier) => tier.length) ?? [];
 
-export async function withRole(test: (role: string) => boolean, host: Host, root: Root): Promise<Element[]> {
+export async function withRole(
+  test: (role: string, element: Element) => boolean,
+  host: Host,
+  root: Root,
+): Promise<Element[]> {
   const all = rootsIn(root).flatMap((each) => [...each.querySelectorAll("*")]);
-  return filter(all, (element) => test(roleOf(element)) && isExposed(element, host));
+  return filter(all, (element) => test(roleOf(element), element) && isExposed(element, host));
 }
 
 function named(elements: Element[], name: string): Promise<Element[][]> {
@@ -98,7 +102,9 @@ async function byText(text: string, host: Host, root: Root): Promise<Element[]> 
   const [exact = [], ...looser] = await tiers(await showing(text, host, root), text, textsOf);
   if (exact.length) return exact;
   // A field or an icon button shows no text of its own, but has a name.
-  const names = await named(await withRole((role) => CONTROLS.has(role), host, root), text);
+  const mayBeNamed = (role: string, element: Element) =>
+    CONTROLS.has(role) || role === "img" || (!role && element.matches("[aria-label],[title]"));
+  const names = await named(await withRole(mayBeNamed, host, root), text);
   return best([names[0], looser[0], names[1], looser[1], names[2]].map((tier) => tier ?? []));
 }
 
@@ -108,6 +114,9 @@ export async function matches(target: Target, host: Host): Promise<Element[]> {
   const root = ref ? byRef(ref, host) : document;
   if (ref && !selector && !text && !role && !name) return [root as Element];
   if (text && !selector && !role && !name) return byText(text, host, root);
+  // The outline's words for what has no role.
+  if ((role === "generic" || role === "text") && !selector && (name || text))
+    return byText(name || text || "", host, root);
   const wanted = role === "image" ? "img" : role?.toLowerCase();
   const fits = (found: string) => (wanted ? found === wanted : !!found);
   let found = selector ? bySelector(selector, host, root) : await withRole(fits, host, root);
@@ -136,6 +145,11 @@ async function hints({ role }: Target, host: Host): Promise<string> {
     (frame) => isFrame(frame) && !frame.contentDocument && isExposed(frame, host),
   );
   const frames = foreign ? " It may be in a cross-origin frame, which only the human can use (user_confirm)." : "";
+  const isVeil = (element: Element) => isVisible(element) && element.querySelector("a,button,input,select,textarea");
+  const veiled = queryAll("body > [aria-hidden=true], body > * > [aria-hidden=true]").some(isVeil);
+  const overlay = veiled && (await withRole((found) => OVERLAYS.has(found), host, document)).at(-1);
+  if (overlay)
+    return ` The page is covered by ${describe(overlay, host)}. Close that first to reach what is behind it.`;
   const others = role ? await withRole((found) => found === role, host, document) : [];
   return (
     frames + (others.length ? ` With that role:${list(others, host, false)}` : " Take a snapshot to see the page.")

@@ -26,14 +26,21 @@ export function watchHotUpdates(host: Host): void {
   noticeHotUpdates = () => notice(observer.takeRecords());
 }
 
-function successorOf(gone: Element): Element | undefined {
+/** The only element that is like one that the app has replaced. */
+export function successorOf(gone: Element): Element | undefined {
   const [role, name] = [roleOf(gone), nameOf(gone)];
   // A detached element has no styles, so its name may lack the spaces between blocks.
   const isAlike = (other: Element) =>
     roleOf(other) === role && nameOf(other).replaceAll(" ", "") === name.replaceAll(" ", "") && isVisible(other);
+  const twin = gone.id ? gone.ownerDocument.getElementById(gone.id) : null;
+  if (twin?.localName === gone.localName) return twin;
   const alike = name ? queryAll(CSS.escape(gone.localName)).filter(isAlike) : [];
   return alike.length === 1 ? alike[0] : undefined;
 }
+
+/** For reading a value back from an app that renders its controls anew. */
+export const current = <Kind extends Element>(element: Kind) =>
+  isAlive(element) ? element : (successorOf(element) as Kind | undefined);
 
 export function liveElement(ref: string, host: Host): Element | null {
   const found = host.byRef(ref);

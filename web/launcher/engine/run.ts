@@ -39,6 +39,7 @@ export async function until<Result>(watch: Watch, timeout: number, attempt: () =
     // On a large page, searching must leave most of the time to the app.
     const now = performance.now();
     await watch.pause(Math.min(Math.max(pause, 2 * (now - start)), deadline - now));
+    await watch.standIn();
     await watch.waitOutNavigation();
   }
 }

@@ -55,6 +55,7 @@ export function validate(step: Step, index: number): void {
 
 async function wait(step: Step, run: Run): Promise<void> {
   const { host, watch } = run;
+  await watch.standIn();
   if (!hasTarget(step)) {
     if (step.value == null) return void (await settle(watch, { ...AT_THE_END, limit: timeoutOf(step) }));
     const end = performance.now() + Number(step.value);
@@ -107,7 +108,7 @@ function noteLooseMatch(element: Element, step: Step, run: Run): void {
   const wanted = (step.name ?? step.text)?.toLowerCase();
   if (!wanted || step.ref || step.selector || !isExposed(element, run.host)) return;
   if (nameOf(element).toLowerCase() !== wanted && shownText(element).toLowerCase() !== wanted) {
-    run.watch.matches.add(`${JSON.stringify(step.name ?? step.text)} matched ${describe(element)}`);
+    run.watch.remarks.add(`${JSON.stringify(step.name ?? step.text)} matched ${describe(element)}`);
   }
 }
 

@@ -1,20 +1,18 @@
 // `check`, `uncheck` and `select`, for native controls and for those built with ARIA roles.
 
-import { valueOf as fieldValue, nameOf, related, roleOf, shownText } from "../../dom/aria.ts";
-import { closest, isAlive, isTag, queryAll } from "../../dom/tree.ts";
-import { best, tiers, withRole } from "../locate.ts";
+import { valueOf as fieldValue, roleOf } from "../../dom/aria.ts";
+import { closest, isTag, queryAll } from "../../dom/tree.ts";
 import { describe, quote } from "../outline/line.ts";
-import { type Check, NotYet, type Run } from "../run.ts";
-import { settle } from "../watch/settle.ts";
-import { isTextField } from "./editing.ts";
+import { current } from "../refs.ts";
+import type { Check, Run } from "../run.ts";
 import { fireInputAndChange } from "./events.ts";
 import { fill } from "./fields.ts";
 import { focus } from "./focus.ts";
+import { chooseListed, pick } from "./lists.ts";
 import { click } from "./pointer.ts";
 import { assertEnabled, controlOf, reach, type Spot } from "./reach.ts";
 
 const TOGGLES = "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed],[role=checkbox],[role=switch]";
-const LISTED = 20;
 
 const isOn = (toggle: Element) =>
   isTag(toggle, "input")
@@ -34,28 +32,9 @@ export async function check(element: Element, spot: Spot, wanted: boolean, run: 
   assertEnabled(toggle, run.host);
   await click(around ? spot : await run.until(() => reach(toggle, run)), run);
   return () => {
-    if (isAlive(toggle) && isOn(toggle) !== wanted)
-      throw new Error(`${name} was clicked, but the app did not leave it ${state}.`);
+    const shown = current(toggle);
+    if (shown && isOn(shown) !== wanted) throw new Error(`${name} was clicked, but the app did not leave it ${state}.`);
   };
-}
-
-async function pick<Option extends Element>(options: Option[], wanted: string, labelOf: (option: Option) => string) {
-  const byValue = options.filter(
-    (option) => (option.getAttribute("value") ?? option.getAttribute("data-value")) === wanted,
-  );
-  const [exact = [], ...looser] = await tiers(options, wanted, (option) => [labelOf(option)]);
-  const found = best([byValue, exact, ...(wanted ? looser : [])]);
-  const list = (some: Option[]) =>
-    some
-      .slice(0, LISTED)
-      .map((option) => quote(labelOf(option), 40))
-      .join(", ") + (some.length > LISTED ? ", …" : "");
-  if (found.length > 1 && found !== byValue)
-    throw new Error(`The option ${quote(wanted)} is ambiguous: ${list(found)}.`);
-  if (found[0]) return found[0];
-  throw new NotYet(
-    `No option ${quote(wanted)}. ${options.length ? `There are: ${list(options)}.` : "No list of options is open."}`,
-  );
 }
 
 async function chooseNative(select: HTMLSelectElement, values: string[], run: Run): Promise<Check> {
@@ -70,8 +49,8 @@ async function chooseNative(select: HTMLSelectElement, values: string[], run: Ru
     .map((option) => option.value)
     .sort()
     .join("\n");
-  const holds = () =>
-    [...select.selectedOptions]
+  const holds = (shown = select) =>
+    [...shown.selectedOptions]
       .map((option) => option.value)
       .sort()
       .join("\n") === wanted;
@@ -81,49 +60,11 @@ async function chooseNative(select: HTMLSelectElement, values: string[], run: Ru
   else select.selectedIndex = chosen[0]?.index ?? -1;
   fireInputAndChange(select);
   return () => {
-    if (!isAlive(select) || holds()) return;
+    const shown = current(select);
+    if (!shown || holds(shown)) return;
     throw new Error(
-      `The app did not keep the choice: ${describe(select, run.host)} holds ${quote(fieldValue(select) ?? "")}.`,
+      `The app did not keep the choice: ${describe(shown, run.host)} holds ${quote(fieldValue(shown) ?? "")}.`,
     );
-  };
-}
-
-async function chooseListed(widget: Element, value: string, run: Run): Promise<Check> {
-  const { host } = run;
-  const optionsIn = (root: Element | Document) =>
-    withRole((role) => /^(option|menuitem(radio|checkbox)?)$/.test(role), host, root);
-  const trigger = roleOf(widget) ? widget : (queryAll("[role=combobox]", widget)[0] ?? widget);
-  const isOpen = trigger.getAttribute("aria-expanded") === "true" || (await optionsIn(widget)).length > 0;
-  const others = new Set(isOpen ? [] : await optionsIn(document));
-  const options = async () => {
-    const owners = [widget, ...related(trigger, "aria-controls"), ...related(trigger, "aria-owns")];
-    const own = (await Promise.all(owners.map(optionsIn))).flat();
-    return own.length ? [...new Set(own)] : (await optionsIn(document)).filter((option) => !others.has(option));
-  };
-  const find = async () => pick(await options(), value, (option) => nameOf(option));
-  if (!isOpen) {
-    await click(await run.until(() => reach(widget, run)), run);
-    await settle(run.watch);
-  }
-  // A searchable list shows an option only once its name is typed.
-  if (isTextField(trigger) && !trigger.readOnly && !(await find().catch(() => null))) {
-    await fill(trigger, value, run);
-    await settle(run.watch);
-  }
-  const [option, spot] = await run.until(async () => {
-    const found = await find();
-    assertEnabled(found, host);
-    return [found, await reach(found, run)] as const;
-  });
-  const name = nameOf(option);
-  const isMarked = () => isAlive(option) && option.matches("[aria-selected=true],[aria-checked=true]");
-  if (isMarked() && option.closest("[aria-multiselectable=true]"))
-    return void run.note(`${quote(name)} was selected already.`);
-  await click(spot, run);
-  return () => {
-    const shown = isAlive(widget) && roleOf(widget) !== "listbox" ? `${fieldValue(trigger)} ${shownText(widget)}` : "";
-    if (!isMarked() && !shown.includes(name))
-      run.note(`Clicked the option ${quote(name)}, but the control does not show it as chosen.`);
   };
 }
 
@@ -146,10 +87,5 @@ export async function choose(element: Element, value: unknown, run: Run): Promis
   if (/^(button|link|checkbox|radio)$/.test(roleOf(control)) && !control.matches("[aria-haspopup],[aria-expanded]")) {
     throw new Error(`${describe(control, run.host)} has no list of options. Use click.`);
   }
-  let verify: Check;
-  for (const each of valuesOf(value)) {
-    verify = await chooseListed(control, each, run);
-    await settle(run.watch);
-  }
-  return verify;
+  return chooseListed(control, valuesOf(value), run);
 }

@@ -1,5 +1,6 @@
 // Text goes in through the browser's own editing commands, after the `beforeinput` that lets an editor take over.
 
+import { type EditContext, editContextOf, isKeyCatcher } from "../../dom/shell.ts";
 import { isTag, windowOf } from "../../dom/tree.ts";
 import { tick } from "../pace.ts";
 import { fire, send, setValue } from "./events.ts";
@@ -21,7 +22,8 @@ export const isTextField = (element: Element): element is TextField =>
   isTag(element, "textarea") ||
   (isTag(element, "input") && /^(text|search|url|tel|email|password|number)$/.test(element.type));
 
-export const isEditable = (element: Element) => isTextField(element) || !!(element as HTMLElement).isContentEditable;
+export const isEditable = (element: Element) =>
+  isTextField(element) || !!(element as HTMLElement).isContentEditable || !!editContextOf(element);
 
 export function selectionOf(element: Element): Selection | null {
   const root = element.getRootNode() as Partial<Document>;
@@ -53,11 +55,30 @@ function editByHand(field: TextField, inputType: string, data: string | null): v
   fire(field, "InputEvent", "input", { inputType, data, cancelable: false });
 }
 
+/** The browser edits such an editor's buffer and tells it so. Line breaks and undo are the editor's own business. */
+function editInContext(context: EditContext, element: Element, inputType: string, data: string | null): void {
+  let [start = 0, end = 0] = [context.selectionStart, context.selectionEnd].sort((a, b) => a - b);
+  if (data === null && !inputType.startsWith("delete")) return;
+  if (data === null && start === end) {
+    if (inputType === "deleteContentBackward") start -= [...context.text.slice(0, start)].at(-1)?.length ?? 0;
+    else end += [...context.text.slice(end)][0]?.length ?? 0;
+  }
+  const [text, caret] = [data ?? "", start + (data?.length ?? 0)];
+  context.updateText(start, end, text);
+  context.updateSelection(caret, caret);
+  const update = { updateRangeStart: start, updateRangeEnd: end, text, selectionStart: caret, selectionEnd: caret };
+  context.dispatchEvent(new (Reflect.get(windowOf(element), "TextUpdateEvent"))("textupdate", update));
+}
+
 export async function edit(element: Element, inputType: keyof typeof COMMANDS, data: string | null = null) {
   if (!isEditable(element) || (element as TextField).readOnly) return;
   const ranges = targetRanges(element);
   if (!(await send(element, "InputEvent", "beforeinput", { inputType, data }, { getTargetRanges: () => ranges })))
     return;
+  const context = editContextOf(element);
+  if (context) return editInContext(context, element, inputType, data);
+  // React builds its `onBeforeInput` on this older event.
+  if (data && !(await send(element, "InputEvent", "textInput", { data }))) return;
   if (isTextField(element)) noteEdit(element as HTMLInputElement);
   // Firefox announces a command with a `beforeinput` of its own, and the app has heard this one already.
   const view = windowOf(element);
@@ -90,12 +111,15 @@ function edgeOf(editor: Element, end: boolean): [Node, number] {
 
 export async function selectAll(element: Element): Promise<void> {
   if (isTextField(element)) return element.select();
+  const context = editContextOf(element);
+  if (context) return context.updateSelection(0, context.text.length);
   if (!isEditable(element)) selectionOf(element)?.selectAllChildren(element.ownerDocument.body);
   else selectionOf(element)?.setBaseAndExtent(...edgeOf(element, false), ...edgeOf(element, true));
   await selectionChanged(element);
 }
 
 export async function caretToEnd(element: Element): Promise<void> {
+  if (isKeyCatcher(element)) return;
   if (!isTextField(element)) {
     selectionOf(element)?.collapse(...edgeOf(element, true));
     return selectionChanged(element);

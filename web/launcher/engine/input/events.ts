@@ -2,6 +2,8 @@ import { windowOf } from "../../dom/tree.ts";
 
 type Kind =
   | "Event"
+  | "AnimationEvent"
+  | "TransitionEvent"
   | "FocusEvent"
   | "InputEvent"
   | "KeyboardEvent"

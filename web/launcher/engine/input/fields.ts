@@ -2,10 +2,12 @@
 
 import { editorText, isSecret, roleOf, squeeze } from "../../dom/aria.ts";
 import { isEditingHost } from "../../dom/roles.ts";
+import { drawnText, editContextOf, isKeyCatcher } from "../../dom/shell.ts";
 import { closest, isAlive, isTag, isVisible, queryAll } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
 import { describe, quote } from "../outline/line.ts";
 import { tick } from "../pace.ts";
+import { current } from "../refs.ts";
 import { type Check, NotYet, type Run } from "../run.ts";
 import { settle } from "../watch/settle.ts";
 import { edit, isEditable, isTextField, paste, selectAll, type TextField } from "./editing.ts";
@@ -26,11 +28,15 @@ const FORMATS: Record<string, string> = {
   number: "12.5",
 };
 
+/** Of the fixed characters that a mask puts first, such as a country code. */
+const LONGEST_PREFIX = 2;
+
 /** What an on-screen keyboard sends. Masks note the selection on it, and older apps search on its release. */
 const UNIDENTIFIED = { key: "Unidentified", code: "", keyCode: 0 };
 
 const isField = (element: Element) =>
   isEditingHost(element) ||
+  !!editContextOf(element) ||
   element.matches("textarea,select,input:not([type=button],[type=submit],[type=reset],[type=image],[type=hidden])");
 
 /** The target itself, the control of its label, the editor around it, or the only field inside it. */
@@ -38,10 +44,16 @@ export function fieldOf(element: Element, host: Host, mustHoldText: boolean): El
   const label = closest(element, (outer) => isField(outer) || isTag(outer, "label"));
   let field = label && controlOf(label);
   if (!field || !isField(field)) {
-    const inside = queryAll("input,textarea,select,[contenteditable]", element).filter(
-      (each) => isField(each) && isVisible(each),
+    const inside = queryAll("*", element).filter(
+      (each) => isField(each) && isVisible(each) && each.getAttribute("aria-hidden") !== "true",
     );
-    if (inside.length > 1) throw new Error(`${describe(element)} holds ${inside.length} fields. Target one of them.`);
+    // Keys move on by themselves through the parts of a date or a code.
+    const inParts = inside.every((each) => roleOf(each) === "spinbutton" || (each as TextField).maxLength === 1);
+    if (inside.length > 1 && inParts && mustHoldText) {
+      throw new Error(`${describe(element)} has ${inside.length} parts. Use type, which starts at the first.`);
+    }
+    if (inside.length > 1 && !inParts)
+      throw new Error(`${describe(element)} holds ${inside.length} fields. Target one of them.`);
     field = inside[0] ?? null;
   }
   if (!field) {
@@ -53,20 +65,29 @@ export function fieldOf(element: Element, host: Host, mustHoldText: boolean): El
   if (isTag(field, "input") && field.type === "file") throw new Error(`${describe(field)} takes files. Use upload.`);
   assertEnabled(field, host);
   if ((field as TextField).readOnly || field.getAttribute("aria-readonly") === "true") {
-    throw new NotYet(`${describe(field, host)} is read-only.`);
+    throw new NotYet(`${describe(field, host)} is read-only. If it has a list or a picker, use select or click.`);
   }
   return field;
 }
 
-const contentOf = (field: Element) => (isEditingHost(field) ? editorText(field) : ((field as TextField).value ?? ""));
+function contentOf(field: Element): string {
+  if (isKeyCatcher(field)) return drawnText(field);
+  return isEditingHost(field) ? editorText(field) : ((field as TextField).value ?? "");
+}
 
 const essence = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+
+const isPrefix = (part: string, whole: string) =>
+  part.length <= LONGEST_PREFIX && part !== whole && whole.startsWith(part);
 
 /** Whether the app only dressed the text up, as a mask does. */
 function isReformatted(wanted: string, held: string, before: string): boolean {
   if (squeeze(held) === squeeze(wanted) || (wanted && held && Number(held) === Number(wanted))) return true;
-  const [given, kept] = [essence(wanted), essence(held)];
-  if (!given) return wanted ? held.includes(wanted) : held !== before && kept.length < essence(before).length;
+  const [given, kept, old] = [essence(wanted), essence(held), essence(before)];
+  if (!given && wanted) return held.includes(wanted);
+  // An emptied mask may show a prefix, zeros or a placeholder, but nothing of what was entered.
+  if (!given) return held !== before && (/^0*$/.test(kept) || !old.includes(kept) || isPrefix(kept, old));
+  if (old.length > LONGEST_PREFIX && kept.length >= given.length + old.length && kept.includes(old)) return false;
   return kept.includes(given) && (held !== before || kept === given || given.length > 3);
 }
 
@@ -74,14 +95,20 @@ function isReformatted(wanted: string, held: string, before: string): boolean {
 function showsPartOf(field: Element, wanted: string, held: string): boolean {
   const lines = new Set(wanted.split("\n").map(squeeze));
   const shown = held.split("\n").map(squeeze).filter(Boolean);
-  return isEditingHost(field) && shown.length >= 10 && shown.every((line) => lines.has(line));
+  return (
+    (isEditingHost(field) || isKeyCatcher(field)) &&
+    shown.length >= 3 &&
+    shown.length < lines.size &&
+    shown.every((line) => lines.has(line))
+  );
 }
 
 const holding = (field: Element, held: string) => (isSecret(field) ? "something else" : quote(held, 120));
 
-function readBack(field: Element, wanted: string, before: string, run: Run): Check {
+function readBack(filled: Element, wanted: string, before: string, run: Run): Check {
   return () => {
-    if (!isAlive(field)) return run.note("The app replaced the field, so its value was not read back.");
+    const field = current(filled);
+    if (!field) return run.note("The field has gone, so its value was not read back.");
     const held = contentOf(field);
     if (held === wanted) return before === held ? run.note(`${describe(field)} held that already.`) : undefined;
     if (isReformatted(wanted, held, before))
@@ -119,6 +146,16 @@ async function enter(field: Element, run: Run): Promise<void> {
   if (entered) await settle(run.watch);
 }
 
+async function pressAll(text: string, run: Run, afterEach?: () => void): Promise<void> {
+  for (const { segment } of new Intl.Segmenter().segment(text)) {
+    await press(keyOf(/^[\r\n]+$/.test(segment) ? "Enter" : segment === "\t" ? "Tab" : segment), run);
+    await tick();
+    await run.watch.standIn();
+    run.watch.assertWanted();
+    afterEach?.();
+  }
+}
+
 async function fillEditor(editor: Element, text: string, run: Run): Promise<void> {
   // Only the editor's own "select all" covers the lines that it has not rendered.
   const selectKey = parseChord("Mod+a");
@@ -127,7 +164,7 @@ async function fillEditor(editor: Element, text: string, run: Run): Promise<void
   await settle(run.watch);
   if (!text) return press(keyOf("Backspace"), run);
   // Pasted lines escape automatic indentation, and an Enter that would send a chat message.
-  if (text.includes("\n") && (await paste(editor, text))) return;
+  if ((text.includes("\n") || isKeyCatcher(editor)) && (await paste(editor, text))) return;
   for (const [index, line] of text.split("\n").entries()) {
     if (index) await edit(editor, "insertParagraph");
     if (line) await edit(editor, "insertText", line);
@@ -141,16 +178,20 @@ export async function fill(field: Element, given: string, run: Run): Promise<Che
   const native = isTag(field, "input") || isTag(field, "textarea") ? field : null;
   if (native) assertFits(native, text);
   await enter(field, run);
-  if (!native) await fillEditor(field, text, run);
+  // A part of a date takes its digits one by one, and each visit starts it afresh.
+  if (!native && text && roleOf(field) === "spinbutton") await pressAll(text, run);
+  else if (!native || isKeyCatcher(field)) await fillEditor(field, text, run);
   else if (isTextField(field)) {
     const init = text ? { inputType: "insertText", data: text } : { inputType: "deleteContentBackward" };
     native.select();
-    await sendKey(native, "keydown", UNIDENTIFIED);
-    if (await send(native, "InputEvent", "beforeinput", init)) {
+    const key = text ? UNIDENTIFIED : keyOf("Backspace");
+    // A mask may cancel the key and do the deleting itself.
+    const handled = !(await sendKey(native, "keydown", key)) && !text && native.value !== before;
+    if (!handled && (await send(native, "InputEvent", "beforeinput", init))) {
       setValue(native, text);
       fire(native, "InputEvent", "input", { ...init, cancelable: false });
     }
-    await sendKey(native, "keyup", UNIDENTIFIED);
+    await sendKey(native, "keyup", key);
     if (native.value !== before) fireChange(native);
   } else {
     setValue(native, text);
@@ -166,14 +207,18 @@ export async function type(field: Element, text: string, run: Run): Promise<Chec
   await enter(field, run);
   const before = contentOf(field);
   let changed = false;
-  for (const { segment } of new Intl.Segmenter().segment(text)) {
-    await press(keyOf(/^[\r\n]+$/.test(segment) ? "Enter" : segment === "\t" ? "Tab" : segment), run);
-    await tick();
-    run.watch.assertWanted();
+  await pressAll(text, run, () => {
     changed ||= contentOf(field) !== before;
-  }
+  });
   // After Enter or Tab, or once the app has moved the focus on, the text is rightly elsewhere.
-  if (!text || !isEditable(field) || /[\n\t]/.test(text) || appFocus(run.host) !== field) return undefined;
+  if (
+    !text ||
+    !isEditable(field) ||
+    (roleOf(field) === "spinbutton" && !isTag(field, "input")) ||
+    /[\n\t]/.test(text) ||
+    appFocus(run.host) !== field
+  )
+    return undefined;
   return () => {
     const held = contentOf(field);
     if (!isAlive(field) || (squeeze(held).includes(squeeze(text)) && (changed || held !== before))) return;

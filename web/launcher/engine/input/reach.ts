@@ -1,6 +1,7 @@
 // Whether a human could get at an element, and where the pointer would land.
 
 import { roleOf } from "../../dom/aria.ts";
+import { FIELDS, isConcealed, isSpeck, shellsOf } from "../../dom/shell.ts";
 import {
   closest,
   contains,
@@ -16,6 +17,7 @@ import {
 import type { Host } from "../../host.ts";
 import { CONTROLS, describe, OVERLAYS } from "../outline/line.ts";
 import { ASK_THE_HUMAN, NotYet, type Run } from "../run.ts";
+import { comeToRest } from "../watch/settle.ts";
 
 export interface Spot extends Point {
   /** The deepest element at the point, which gets the events. */
@@ -25,7 +27,7 @@ export interface Spot extends Point {
 /** Fractions of a box, the middle first. */
 const SAMPLES = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85, 0.02, 0.98].map((x) => ({ x, y })));
 
-const isControl = (element: Element) => CONTROLS.has(roleOf(element));
+export const isControl = (element: Element) => CONTROLS.has(roleOf(element));
 
 export const controlOf = (element: Element) => (isTag(element, "label") && element.control) || element;
 
@@ -60,6 +62,8 @@ export function spotOn(element: Element, host: Host): Spot | null {
   let onInnerControl: Spot | null = null;
   for (const point of pointsOn(element)) {
     const hit = elementAt(point.x, point.y, host.ui);
+    // A floating label lies over its own field.
+    if (hit && closest(hit, (outer) => isTag(outer, "label") && outer.control === element)) return { ...point, hit };
     if (!hit || !contains(receiver, hit)) continue;
     // A click on a row must not land on the row's Delete button. A custom element, though, is its inner control.
     const first = closest(hit, (outer) => outer === receiver || isControl(outer));
@@ -67,6 +71,21 @@ export function spotOn(element: Element, host: Host): Spot | null {
     onInnerControl ??= { ...point, hit };
   }
   return onInnerControl;
+}
+
+/** A concealed field is worked through what is drawn for it, and so is a combobox under its own placeholder. */
+function spotOnShell(field: Element, host: Host): Spot | null {
+  if (!field.matches(FIELDS) || !isVisible(field)) return null;
+  const concealed = isConcealed(field);
+  if (!concealed && field.getAttribute("role") !== "combobox") return null;
+  const tallest = concealed ? Number.POSITIVE_INFINITY : 3 * rectOf(field).height;
+  const shells = shellsOf(field).filter((shell) => !isSpeck(shell) && rectOf(shell).height <= tallest);
+  for (const shell of shells.slice(0, 3)) {
+    const spot = spotOn(shell, host);
+    const isForeign = (outer: Element) => isControl(outer) || getComputedStyle(outer).position === "fixed";
+    if (spot && closest(spot.hit, (outer) => outer === shell || isForeign(outer)) === shell) return spot;
+  }
+  return null;
 }
 
 function obstacle(element: Element, host: Host): string {
@@ -103,7 +122,9 @@ export async function reach(element: Element, { host, watch }: Run): Promise<Spo
   const faces = [element, ...(labels ?? [])].filter(isVisible);
   const [face] = faces;
   if (!face) throw new NotYet(`${describe(element, host)} is hidden. Open, or hover over, what holds it.`);
-  const find = () => faces.reduce<Spot | null>((found, each) => found ?? spotOn(each, host), null);
+  await comeToRest(face, watch);
+  const find = () =>
+    faces.reduce<Spot | null>((found, each) => found ?? spotOn(each, host), null) ?? spotOnShell(element, host);
   let spot = find();
   if (!spot) {
     const { x, y } = rectOf(face);

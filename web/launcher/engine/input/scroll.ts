@@ -44,6 +44,13 @@ export function distanceOf(amount: string, box: Element): [number, number] {
   throw new Error(`Cannot scroll by ${quote(amount)}. Use down, up, left, right, top, bottom, pixels, or "x,y".`);
 }
 
+/** The browser sends this event with the next frame, and a hidden tab has none. */
+export function announceScroll(box: Element): void {
+  if (!document.hidden) return;
+  if (box === pageOf(box.ownerDocument)) box.ownerDocument.dispatchEvent(new Event("scroll", { bubbles: true }));
+  else fire(box, "Event", "scroll", { bubbles: false, cancelable: false });
+}
+
 /** Without an amount, brings the element into view. */
 export async function scroll(element: Element | null, amount: string, run: Run): Promise<Check> {
   const across = /^(left|right|-?\d+, *0)$/.test(amount);
@@ -63,9 +70,7 @@ export async function scroll(element: Element | null, amount: string, run: Run):
   }
   const moved = start !== [box.scrollLeft, box.scrollTop].join();
   if (moved && document.hidden) {
-    // The browser sends this with the next frame, and a hidden tab has none.
-    if (isPage) box.ownerDocument.dispatchEvent(new Event("scroll", { bubbles: true }));
-    else fire(box, "Event", "scroll", { bubbles: false, cancelable: false });
+    announceScroll(box);
     run.note("The tab is hidden, so content that loads on coming into view may be missing.");
   }
   await run.watch.nextFrame();

@@ -1,6 +1,7 @@
 // Each finished line is made as short as it can be without losing a word or a control.
 
 import { words } from "../../dom/roles.ts";
+import { isSpeck } from "../../dom/shell.ts";
 import { type Line, newLine } from "./line.ts";
 
 export const CELLS = words("cell gridcell columnheader rowheader");
@@ -59,6 +60,12 @@ function liftText(line: Line): void {
 export function compact(line: Line): Line | undefined {
   if (line.role === "row") joinCells(line);
   if (line.children.length) liftText(line);
+  if (line.role === "generic" && !line.name && !line.text && !line.states) {
+    // A clickable wrapper says nothing that its only control does not.
+    const [only] = line.children;
+    if (line.children.length === 1 && only?.hasRef) return only;
+    if (!only && isSpeck(line.element)) return undefined;
+  }
   if (line.hasRef || line.name || line.text) return line;
   if (line.role === "listitem" && !line.states && line.children.length === 1) return line.children[0];
   return line.children.length || CELLS.has(line.role) || MEANINGFUL_WHEN_EMPTY.has(line.role) ? line : undefined;

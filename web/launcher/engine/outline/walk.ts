@@ -63,8 +63,14 @@ function flush(sink: Sink, veiled: boolean): void {
   sink.run = "";
 }
 
+/** A framework listens on the element that it renders the whole app into. */
+const isAppRoot = (element: Element) =>
+  isTag(element.parentElement, "body") &&
+  !element.hasAttribute("onclick") &&
+  !!element.querySelector("a,button,input,select,textarea,[role]");
+
 const hasHandler = (element: Element) =>
-  !!(element as HTMLElement).onclick ||
+  (!!(element as HTMLElement).onclick && !isAppRoot(element)) ||
   (element.hasAttributes() &&
     (element.getAttribute("draggable") === "true" || Number(element.getAttribute("tabindex") ?? -1) >= 0));
 
@@ -121,7 +127,11 @@ class Walk {
     if (standIn) role = roleOf(control);
     else if (FLATTENED.has(role)) role = "";
     const clickable =
-      !control && tag !== "html" && tag !== "body" && ((pointer && !outer.pointer) || hasHandler(element));
+      !control &&
+      tag !== "html" &&
+      tag !== "body" &&
+      ((pointer && !outer.pointer) || hasHandler(element)) &&
+      style.pointerEvents !== "none";
     const owns = visible && (!!role || clickable || scrolls);
     const names = !!control && (standIn || (isVisible(control) && !control.matches("[aria-label],[aria-labelledby]")));
     const labelling = names || (outer.labelling && !owns);

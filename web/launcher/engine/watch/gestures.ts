@@ -20,6 +20,11 @@ export function watchGestures(view: typeof window, patches: Patches, listener: G
     [view.MediaDevices?.prototype, ["getDisplayMedia"]],
     [view, ["showOpenFilePicker", "showSaveFilePicker", "showDirectoryPicker"]],
   ];
+  // An editor may ask the clipboard for more after aiti's own paste, and does without it.
+  let pasted = false;
+  patches.listen(view, "paste", (event) => {
+    pasted ||= !event.isTrusted;
+  });
   for (const [owner, methods] of guarded) {
     for (const method of methods) {
       const name = owner === view.Clipboard?.prototype ? `clipboard.${method}()` : `${method}()`;
@@ -31,7 +36,8 @@ export function watchGestures(view: typeof window, patches: Patches, listener: G
               return value;
             },
             (error: Error) => {
-              if (!view.navigator.userActivation?.isActive || error.name === "NotAllowedError") refused(name);
+              const untrusted = !view.navigator.userActivation?.isActive || error.name === "NotAllowedError";
+              if (untrusted && !(pasted && method.startsWith("read"))) refused(name);
               throw error;
             },
           );
@@ -46,6 +52,8 @@ export function watchGestures(view: typeof window, patches: Patches, listener: G
     else if (unknowable) listener.note(newTab(address));
     else refused(`Opening the window ${address}`);
   });
+  // Its dialog would stop the page until the human closes it.
+  patches.wrap(view, "print", () => () => listener.note(`The app wants to print. ${ASK_THE_HUMAN}`));
   patches.after(view.Document.prototype, "execCommand", (done, _, [command]) => {
     if (!done && /^(copy|cut|paste)$/i.test(String(command))) refused(`execCommand("${command}")`);
   });

@@ -1,6 +1,8 @@
 // Waits until the page has done what an input set off, and no longer.
 
+import { contains } from "../../dom/tree.ts";
 import { tick } from "../pace.ts";
+import { finishAnimation } from "./hidden.ts";
 import type { Watch } from "./watch.ts";
 import type { Job } from "./work.ts";
 
@@ -8,11 +10,15 @@ interface Patience {
   /** Timers that are due later than this are not awaited. */
   horizon: number;
   limit: number;
+  /** No step follows, so animations and loops are seen out. */
+  last?: boolean;
+  /** Nothing depends on the frames of a hidden tab, so they are reported and not run. */
+  leavesFrames?: boolean;
 }
 
 /** The next step waits for its own target, so little is needed between steps. */
 export const BETWEEN_STEPS: Patience = { horizon: 60, limit: 1500 };
-export const AT_THE_END: Patience = { horizon: 1050, limit: 3000 };
+export const AT_THE_END: Patience = { horizon: 1050, limit: 3000, last: true };
 
 /** A task that delays a message this long is the app at work, such as a slice of a concurrent render. */
 const BUSY_TICK_MS = 4;
@@ -26,9 +32,31 @@ function animations(watch: Watch): Animation[] {
     .flatMap((root) => root.getAnimations())
     .filter((animation) => {
       if (watch.oldAnimations.has(animation) || animation.playState !== "running") return false;
-      if (PAINT_ONLY.test((animation as CSSTransition).transitionProperty ?? "")) return false;
+      if (PAINT_ONLY.test((animation as CSSTransition).transitionProperty ?? "") || !animation.playbackRate)
+        return false;
       return Number(animation.effect?.getComputedTiming().endTime) <= AT_THE_END.horizon;
     });
+}
+
+async function seeOut(moving: Animation[], watch: Watch, limit: number): Promise<void> {
+  if (document.hidden) {
+    const { activity } = watch;
+    for (const animation of moving) if (animation.playState === "running") finishAnimation(animation);
+    return watch.ownUpTo(activity);
+  }
+  await Promise.race([Promise.allSettled(moving.map((each) => each.finished)), watch.pause(limit)]);
+  await watch.nextFrame();
+}
+
+/** An element that is still sliding in is not where it will be, and many dialogs take no input until then. */
+export async function comeToRest(element: Element, watch: Watch): Promise<void> {
+  const moving = animations(watch).filter(({ effect }) => {
+    const { target, pseudoElement } = effect as KeyframeEffect;
+    return target && !pseudoElement && contains(target, element);
+  });
+  if (!moving.length) return;
+  await seeOut(moving, watch, AT_THE_END.horizon);
+  await settle(watch);
 }
 
 /** Neither frames nor intervals run on time in a hidden tab. */
@@ -37,7 +65,8 @@ const isStalled = (job: Job, now: number) =>
 
 function isAwaited(job: Job, patience: Patience, start: number): boolean {
   const now = performance.now();
-  const atTheEnd = patience === AT_THE_END;
+  const atTheEnd = patience.last;
+  if (document.hidden && job.kind === "frame") return !patience.leavesFrames && !job.repeats && !job.overdue;
   if (isStalled(job, now) || (job.overdue && !atTheEnd)) return false;
   // A loop is followed for a while if the input started it: it may be a countdown or a scripted animation.
   if (job.repeats && !(job.caused && atTheEnd && now < start + patience.horizon)) return false;
@@ -68,13 +97,17 @@ export async function settle(watch: Watch, patience = BETWEEN_STEPS): Promise<bo
     if (watch.leaving && !watch.outlastsNavigation) return quiet;
     await watch.waitOutNavigation();
     const awaited = [...watch.work.jobs].filter((job) => isAwaited(job, patience, start));
-    const moving = !awaited.length && patience === AT_THE_END && !document.hidden ? animations(watch) : [];
+    const moving = document.hidden || (patience.last && !awaited.length) ? animations(watch) : [];
     const now = performance.now();
     if (now >= deadline) for (const job of awaited) job.overdue = true;
     if (now >= deadline || !(awaited.length || moving.length)) return quiet;
     if (moving.length) {
-      await Promise.race([Promise.allSettled(moving.map((each) => each.finished)), watch.pause(deadline - now)]);
-      await watch.nextFrame();
+      await seeOut(moving, watch, deadline - now);
+      continue;
+    }
+    if (document.hidden && awaited.some((job) => job.kind === "frame")) {
+      await watch.standIn();
+      await watch.fireDueTimers();
       continue;
     }
     const timed = awaited.filter((job) => job.kind === "reply" || (job.kind === "timer" && document.hidden));
@@ -88,13 +121,11 @@ export function unfinished(watch: Watch, idle: boolean): string[] {
   const jobs = [...watch.work.jobs].filter((job) => job.kind !== "reply");
   const labels = (some: Job[]) => [...new Set(some.map((job) => job.label))].slice(0, 3);
   const stalled = labels(jobs.filter((job) => isStalled(job, now)));
-  if (document.hidden && animations(watch).length) stalled.push("an animation");
   const running = jobs.filter((job) => !isStalled(job, now) && (job.overdue || (job.caused && (job.repeats || idle))));
   const lines = [];
   if (stalled.length) {
-    lines.push(
-      `Stalled because the tab is hidden: the app waits for ${stalled.join(", ")}. Ask the human to show the tab.`,
-    );
+    const remedy = jobs.some((job) => job.kind === "frame") ? "A wait step runs it." : "Ask the human to show the tab.";
+    lines.push(`Stalled because the tab is hidden: the app waits for ${stalled.join(", ")}. ${remedy}`);
   }
   if (running.length)
     lines.push(`Stopped waiting; still pending: ${labels(running).join(", ")}. A wait step sees it out.`);

@@ -1,30 +1,30 @@
 // All that is observed while a call runs. It is set up when the call begins and leaves no trace when it ends.
 
 import type { LogRow, RequestRow } from "../../../protocol/index.ts";
-import { contains, isElement, isTag } from "../../dom/tree.ts";
+import { isElement, isTag } from "../../dom/tree.ts";
 import type { Host, Recorded } from "../../host.ts";
 import { announceFocusChanges } from "../input/focus.ts";
 import { HOVER_MARK } from "../input/hover-styles.ts";
-import { clip, describe, tagOf } from "../outline/line.ts";
+import { clip, describe, quote } from "../outline/line.ts";
 import { tick } from "../pace.ts";
 import { watchGestures } from "./gestures.ts";
+import { holdFrames, runHeldFrames } from "./hidden.ts";
 import { watchNavigation } from "./navigation.ts";
 import { Patches } from "./patches.ts";
+import { Traces } from "./traces.ts";
 import { type Job, Work } from "./work.ts";
 
 const NAVIGATION_MS = 10_000;
 const FRAME_MS = 100;
-const LISTED_MUTATIONS = 4;
 
 export class Watch {
-  readonly work = new Work(() => this.wake?.());
+  readonly traces = new Traces();
+  readonly work = new Work(() => this.wake?.(), this.traces);
   readonly requests = new Map<string, RequestRow>();
   readonly errors = new Map<string, LogRow>();
   readonly notes = new Set<string>();
-  /** Targets that matched only as a substring. They are told, but are no effect. */
-  readonly matches = new Set<string>();
-  /** The first few changes to the DOM, for when the outline shows none. */
-  readonly mutations = new Set<string>();
+  /** Told, but no effect: that a target matched only as a substring, or that aiti ran frames. */
+  readonly remarks = new Set<string>();
   readonly roots = new Set<Document | ShadowRoot>();
   readonly oldAnimations = new Set<Animation>();
   /** Grows with every sign of life. */
@@ -80,6 +80,8 @@ export class Watch {
   private coverWindow(view: typeof window): void {
     const { patches, host } = this;
     const common = { note: (text: string) => this.note(text), maskUrl: (url: string) => host.mask.url(url) };
+    holdFrames(view);
+    this.traces.watch(view, patches);
     this.work.track(view, patches, (url) => /\/bridge\/page\b/.test(url));
     announceFocusChanges(view, patches);
     watchGestures(view, patches, {
@@ -103,6 +105,7 @@ export class Watch {
   record(row: Recorded): void {
     if ("log" in row) {
       if (row.log.level === "error") this.errors.set(row.log.text, row.log);
+      else this.traces.add(`logged ${quote(row.log.text)}`);
       return;
     }
     const { id, status, method, url } = row.request;
@@ -115,14 +118,20 @@ export class Watch {
   }
 
   private mutated(records: MutationRecord[]): void {
-    for (const { target, attributeName, oldValue, addedNodes } of records) {
+    const written = new Map<Node, Set<string>>();
+    for (const record of records) {
+      const { target, attributeName, oldValue, addedNodes } = record;
       const element = isElement(target) ? target : (target.parentElement ?? (target as ShadowRoot).host);
       if (attributeName === HOVER_MARK || addedNodes[0] === this.host.ui || element === this.host.ui) continue;
-      if (attributeName && element.getAttribute(attributeName) === oldValue) continue;
-      this.activity++;
-      if (element && this.mutations.size < LISTED_MUTATIONS && !contains(this.host.ui, element)) {
-        this.mutations.add(`${attributeName ?? "content"} of <${tagOf(element)}>`);
+      if (attributeName) {
+        // Frameworks clear an attribute and write it back, so only its first old value counts.
+        const names = written.get(target) ?? new Set();
+        if (names.has(attributeName)) continue;
+        written.set(target, names.add(attributeName));
+        if (element.getAttribute(attributeName) === oldValue) continue;
       }
+      this.activity++;
+      if (element) this.traces.mutated(element, record);
       for (const node of addedNodes) if (isTag(node, "script") && node.src) this.awaitLoad(node);
     }
     this.wake?.();
@@ -161,9 +170,21 @@ export class Watch {
     }
   }
 
+  /** Gives a hidden tab the frame that the browser withholds, for a step that cannot go on without it. */
+  async standIn(): Promise<void> {
+    const { activity } = this;
+    if (await runHeldFrames()) await this.ownUpTo(activity);
+  }
+
+  /** Says that aiti stood in for the browser, if the app has reacted to that since `activity`. */
+  async ownUpTo(activity: number): Promise<void> {
+    await tick();
+    if (activity !== this.activity) this.remarks.add("The tab is hidden, so aiti ran the app's frames and animations.");
+  }
+
   /** Scroll events and observers come with the next frame, if the tab gets any. */
   async nextFrame(): Promise<void> {
-    if (document.hidden) return tick();
+    if (document.hidden) return this.standIn().then(tick);
     this.work.own = true;
     const frame = Promise.race([new Promise(requestAnimationFrame), this.host.sleep(FRAME_MS)]);
     this.work.own = false;

@@ -1,6 +1,7 @@
 // The work that the page has scheduled since the call began: what there is to wait for.
 
 import type { Patches } from "./patches.ts";
+import type { Traces } from "./traces.ts";
 
 export interface Job {
   kind: "timer" | "frame" | "request" | "reply" | "task";
@@ -30,7 +31,10 @@ export class Work {
   private caused = new Set<string>();
   private changed: () => void;
 
-  constructor(changed: () => void) {
+  private traces: Traces;
+
+  constructor(changed: () => void, traces: Traces) {
+    this.traces = traces;
     this.changed = changed;
   }
 
@@ -74,11 +78,13 @@ export class Work {
       for (const type of types) patches.listen(target, type, () => this.end(job));
     };
     const awaitReply = (peer: EventTarget) => {
+      this.traces.add("sent a message");
       if (this.acting) untilEvent(this.add("reply", "a reply", REPLY_MS), peer, "message");
     };
     patches.after(view.WebSocket.prototype, "send", (_, socket) => isOwnSocket(socket.url) || awaitReply(socket));
     patches.after(view.Worker.prototype, "postMessage", (_, worker) => awaitReply(worker));
     patches.after(view.IDBDatabase.prototype, "transaction", (transaction) => {
+      if (transaction.mode === "readwrite") this.traces.add("wrote to IndexedDB");
       untilEvent(this.add("task", "an IndexedDB transaction"), transaction, "complete", "abort");
     });
     patches.after(view.IDBFactory.prototype, "open", (request) => {

@@ -1,0 +1,182 @@
+// Choosing from a list that a library draws: open it, find the option, click it, and see that it was taken.
+
+import { valueOf as fieldValue, nameOf, related, roleOf, shownText } from "../../dom/aria.ts";
+import { isSpeck, shellsOf } from "../../dom/shell.ts";
+import { closest, contains, isAlive, parentOf, queryAll, type Root } from "../../dom/tree.ts";
+import { best, isExposed, tiers, withRole } from "../locate.ts";
+import { describe, quote } from "../outline/line.ts";
+import { filter } from "../pace.ts";
+import { type Check, NotYet, type Run } from "../run.ts";
+import { settle } from "../watch/settle.ts";
+import { isTextField } from "./editing.ts";
+import { fill } from "./fields.ts";
+import { keyOf } from "./key-names.ts";
+import { press } from "./keyboard.ts";
+import { click } from "./pointer.ts";
+import { assertEnabled, reach } from "./reach.ts";
+import { announceScroll } from "./scroll.ts";
+
+const LISTED = 20;
+const MOST_PAGES = 200;
+
+const valueOfOption = (option: Element) => option.getAttribute("value") ?? option.getAttribute("data-value");
+
+export async function pick<Option extends Element>(
+  options: Option[],
+  wanted: string,
+  labelOf: (option: Option) => string,
+) {
+  const byValue = options.filter((option) => valueOfOption(option) === wanted);
+  const [exact = [], ...looser] = await tiers(options, wanted, (option) => [labelOf(option)]);
+  const found = best([byValue, exact, ...(wanted ? looser : [])]);
+  const list = (some: Option[]) =>
+    some
+      .slice(0, LISTED)
+      .map((option) => quote(labelOf(option), 40))
+      .join(", ") + (some.length > LISTED ? ", …" : "");
+  if (found.length > 1 && found !== byValue)
+    throw new Error(`The option ${quote(wanted)} is ambiguous: ${list(found)}.`);
+  if (found[0]) return found[0];
+  throw new NotYet(
+    `No option ${quote(wanted)}. ${options.length ? `There are: ${list(options)}.` : "No list of options is open."}`,
+  );
+}
+
+const labelOf = (option: Element) => nameOf(option) || shownText(option);
+
+const hasOwnText = (element: Element) =>
+  [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim());
+
+class Dropdown {
+  private widget: Element;
+  private trigger: Element;
+  private run: Run;
+  /** What the page showed before the list opened. */
+  private others = new Set<Element>();
+  private opened = false;
+  multiple = false;
+
+  constructor(widget: Element, run: Run) {
+    this.widget = widget;
+    this.trigger = roleOf(widget) ? widget : (queryAll("[role=combobox]", widget)[0] ?? widget);
+    this.run = run;
+  }
+
+  private isExpanded = () => this.trigger.getAttribute("aria-expanded") === "true";
+
+  private lists = () => [...related(this.trigger, "aria-controls"), ...related(this.trigger, "aria-owns")];
+
+  private async marked(root: Root): Promise<Element[]> {
+    const options = await withRole((role) => /^(option|menuitem(radio|checkbox)?)$/.test(role), this.run.host, root);
+    // A virtual list may keep a few options of no size for screen readers, beside those that it draws.
+    return options.filter((option) => !isSpeck(option));
+  }
+
+  private plain(root: Root): Promise<Element[]> {
+    const { host } = this.run;
+    return filter(queryAll("*", root), (each) => hasOwnText(each) && isExposed(each, host) && !isSpeck(each));
+  }
+
+  private async options(): Promise<Element[]> {
+    const lists = this.lists();
+    const own = (await Promise.all([this.widget, ...lists].map((root) => this.marked(root)))).flat();
+    if (own.length) return [...new Set(own)];
+    const isNew = (option: Element) => !this.others.has(option);
+    const popups = lists.filter(isSpeck).flatMap((list) => parentOf(list) ?? []);
+    const popup = popups.find((each) => !contains(each, this.trigger));
+    if (popup) return this.plain(popup);
+    const marked = (await this.marked(document)).filter(isNew);
+    return marked.length || this.isAccessible() ? marked : (await this.plain(document)).filter(isNew);
+  }
+
+  private isAccessible = () => /^(combobox|listbox)$/.test(roleOf(this.trigger));
+
+  private async open(): Promise<void> {
+    const { run, widget } = this;
+    if (this.isExpanded() || (await this.marked(widget)).length) return;
+    const texts = this.isAccessible() ? [] : await this.plain(document);
+    this.others = new Set([...(await this.marked(document)), ...texts]);
+    await click(await run.until(() => reach(widget, run)), run);
+    await settle(run.watch);
+    this.opened = true;
+  }
+
+  private async hasExactly(value: string): Promise<boolean> {
+    const [exact = []] = await tiers(await this.options(), value, (option) => [labelOf(option)]);
+    return exact.length > 0;
+  }
+
+  /** Pages through a list that renders only the options in view. */
+  private async sweep(value: string): Promise<void> {
+    const options = await this.options();
+    const scrolls = (outer: Element) =>
+      outer.scrollHeight > outer.clientHeight + 1 && getComputedStyle(outer).overflowY !== "visible";
+    const box = closest(options[0]?.parentElement ?? null, scrolls);
+    const [top = 0, bottom = 0] = [options[0], options.at(-1)].map((each) => each?.getBoundingClientRect().top);
+    if (!box || box.matches("html,body") || bottom - top + box.clientHeight >= box.scrollHeight) return;
+    for (let page = 0; page < MOST_PAGES && page * box.clientHeight < box.scrollHeight; page++) {
+      box.scrollTo({ top: page * box.clientHeight, behavior: "instant" });
+      announceScroll(box);
+      await this.run.watch.nextFrame();
+      await settle(this.run.watch, { horizon: 0, limit: 200 });
+      if (await this.hasExactly(value)) return;
+    }
+  }
+
+  /** All that the closed control shows, which may lie beside the trigger or be hidden from screen readers. */
+  private shown(): string {
+    const around = shellsOf(this.trigger).filter((shell) => !this.lists().some((list) => contains(shell, list)));
+    const parts = [this.widget, ...around].map((part) => `${shownText(part)} ${(part as HTMLElement).innerText}`);
+    return `${fieldValue(this.trigger)} ${parts.join(" ")}`;
+  }
+
+  async choose(value: string): Promise<Check> {
+    const { run, trigger, widget } = this;
+    const before = this.shown();
+    await this.open();
+    const searchable = isTextField(trigger) && !trigger.readOnly;
+    if (!(await this.hasExactly(value))) {
+      const byValue = (await this.options()).some((option) => valueOfOption(option) === value);
+      // A searchable list shows an option only once its name is typed.
+      if (searchable && !byValue) await fill(trigger, value, run).then(() => settle(run.watch));
+      else if (!byValue) await this.sweep(value);
+    }
+    const [option, spot] = await run.until(async () => {
+      const found = await pick(await this.options(), value, labelOf);
+      assertEnabled(found, run.host);
+      return [found, await reach(found, run)] as const;
+    });
+    const name = labelOf(option);
+    const isMarked = () => isAlive(option) && option.matches("[aria-selected=true],[aria-checked=true]");
+    this.multiple ||= !!option.closest("[aria-multiselectable=true]");
+    if (isMarked() && this.multiple) return void run.note(`${quote(name)} was selected already.`);
+    const isCommand = roleOf(option) === "menuitem";
+    await click(spot, run);
+    await settle(run.watch);
+    return () => {
+      if (isCommand || isMarked() || !isAlive(widget)) return;
+      const shown = roleOf(widget) === "listbox" ? before : this.shown();
+      if (shown.includes(name) && roleOf(widget) !== "listbox") return;
+      // Only a select must show its choice. A search box may act on it instead.
+      if (shown === before && !searchable && roleOf(trigger) === "combobox") {
+        throw new Error(`${quote(name)} was clicked, but ${describe(trigger, run.host)} did not take it.`);
+      }
+      run.note(`Clicked the option ${quote(name)}, but the control does not show it as chosen.`);
+    };
+  }
+
+  /** A list for several options stays open, over the rest of the page. */
+  async close(): Promise<void> {
+    if (this.opened && this.isExpanded()) await press(keyOf("Escape"), this.run);
+  }
+}
+
+export async function chooseListed(widget: Element, values: string[], run: Run): Promise<Check> {
+  const dropdown = new Dropdown(widget, run);
+  const checks: Check[] = [];
+  for (const value of values) checks.push(await dropdown.choose(value));
+  if (dropdown.multiple || values.length > 1) await dropdown.close();
+  return () => {
+    for (const check of checks) check?.();
+  };
+}

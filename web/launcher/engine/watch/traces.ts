@@ -1,0 +1,122 @@
+// Effects that no outline shows. They are told only when nothing else is, so that "no effect seen" is true.
+
+import { squeeze, UNRENDERED } from "../../dom/aria.ts";
+import { contains, isElement } from "../../dom/tree.ts";
+import { clip, quote, tagOf } from "../outline/line.ts";
+import type { Patches } from "./patches.ts";
+
+const LISTED = 4;
+const KEPT = 40;
+const DRAWS_2D = ["clearRect", "fillRect", "fill", "stroke", "fillText", "drawImage", "putImageData"];
+/** Libraries mirror the pointer and the focus in attributes, also on a button that does nothing. */
+const MIRRORS_INPUT = /hover|focus/i;
+
+function stored(): Map<string, string> {
+  const entries = new Map<string, string>();
+  try {
+    entries.set("a cookie", document.cookie);
+    for (const area of ["localStorage", "sessionStorage"] as const) {
+      for (const [key, value] of Object.entries(window[area])) entries.set(`${area} ${quote(key, 40)}`, value);
+    }
+  } catch {
+    // A sandboxed page has no storage.
+  }
+  return entries;
+}
+
+const essentials = (attribute: string, value: string | null) =>
+  attribute === "class" || attribute === "style"
+    ? (value?.split(/\s+/) ?? []).filter((word) => word && !MIRRORS_INPUT.test(word)).join()
+    : value;
+
+export class Traces {
+  private deeds = new Set<string>();
+  /** Each with a test, for the end of the call, of whether it is worth telling. */
+  private mutations = new Map<string, () => boolean>();
+  private texts: { node: Node; text: string }[] = [];
+  private target: Element | null = null;
+  private storage = stored();
+  private scroll = "";
+
+  add(deed: string): void {
+    if (this.deeds.size < LISTED) this.deeds.add(deed);
+  }
+
+  /** Scrolling a target into view is aiti's doing, not the app's. */
+  beforeInput(target: Element | null): void {
+    this.target = target;
+    this.scroll = [scrollX, scrollY].join();
+    this.deeds.delete("scrolled");
+  }
+
+  watch(view: typeof window, patches: Patches): void {
+    const after = (owner: object | undefined, methods: string[], deed: string) => {
+      for (const method of methods) patches.after(owner, method, () => this.add(deed));
+    };
+    after(view.Navigator.prototype, ["sendBeacon"], "sent a beacon");
+    after(view.History.prototype, ["pushState", "replaceState"], "wrote a history entry");
+    after(view.HTMLMediaElement.prototype, ["play"], "played media");
+    after(view.BroadcastChannel.prototype, ["postMessage"], "sent a message");
+    after(view.CanvasRenderingContext2D.prototype, DRAWS_2D, "drew on a canvas");
+    for (const context of [view.WebGLRenderingContext, view.WebGL2RenderingContext]) {
+      after(context?.prototype, ["clear"], "drew on a canvas");
+    }
+    patches.listen(view, "submit", () => this.add("submitted a form"));
+    patches.listen(view, "scroll", () => this.add("scrolled"));
+  }
+
+  mutated(element: Element, record: MutationRecord): void {
+    const { attributeName, oldValue, addedNodes, removedNodes, type } = record;
+    if (!attributeName) for (const node of type === "childList" ? addedNodes : [record.target]) this.noteText(node);
+    if (this.mutations.size >= KEPT || MIRRORS_INPUT.test(attributeName ?? "")) return;
+    const label = `${attributeName ?? "content"} of <${tagOf(element)}>`;
+    if (this.mutations.has(label)) return;
+    const { target } = this;
+    const differs = attributeName
+      ? () => essentials(attributeName, element.getAttribute(attributeName)) !== essentials(attributeName, oldValue)
+      : () => type === "characterData" || removedNodes.length > 0 || [...addedNodes].some(isSubstantial);
+    // What comes and goes on the target itself, such as a ripple, is only its answer to being pressed.
+    const mayBeFeedback = target && contains(target, element);
+    const counts = () => (element === target || element.isConnected) && differs();
+    this.mutations.set(label, mayBeFeedback || (attributeName && !differs()) ? counts : () => true);
+  }
+
+  private noteText(node: Node): void {
+    if (this.texts.length >= KEPT || node.parentElement?.closest("head,script,style,textarea,[contenteditable]"))
+      return;
+    const holder = isElement(node) ? node : node.parentElement;
+    const text = holder && node.textContent?.trim() && !UNRENDERED.has(holder.localName) ? node.textContent : "";
+    if (text) this.texts.push({ node, text });
+  }
+
+  /** Words that came and went within the call, as a short toast does. */
+  fleeting(): string[] {
+    const gone = this.texts.filter(({ node, text }) => !node.isConnected || node.textContent !== text);
+    const shown = gone.length ? (document.body?.innerText ?? "") : "";
+    const texts = new Set(gone.map(({ text }) => squeeze(text)).filter((text) => !shown.includes(text)));
+    return texts.size
+      ? [
+          `shown briefly: ${[...texts]
+            .slice(-LISTED)
+            .map((text) => quote(text))
+            .join(", ")}`,
+        ]
+      : [];
+  }
+
+  list(): string[] {
+    const dom = [...this.mutations].filter(([, counts]) => counts()).map(([label]) => label);
+    const now = stored();
+    const keys = [...new Set([...this.storage.keys(), ...now.keys()])];
+    const written = keys.filter((key) => this.storage.get(key) !== now.get(key)).slice(0, LISTED);
+    if (this.scroll && this.scroll !== [scrollX, scrollY].join()) this.add("scrolled");
+    const deeds = [...written.map((key) => `changed ${key}`), ...this.deeds];
+    return [
+      ...(dom.length ? [`the DOM changed: ${dom.slice(0, LISTED).join(", ")}`] : []),
+      ...(deeds.length ? [`the page ${clip(deeds.join(", "), 400)}`] : []),
+    ];
+  }
+}
+
+const isSubstantial = (node: Node) =>
+  node.isConnected && (!isElement(node) || node.hasChildNodes() || getComputedStyle(node).pointerEvents !== "none");
