@@ -7,10 +7,12 @@ import { formCases, widgetCases } from "./library-cases.js";
 import { plainCases } from "./plain-cases.js";
 import { failure, refOf } from "./steps.js";
 import { inChromium } from "./tabs.js";
+import { widgetKinds } from "./widget-kinds.js";
 
 const { open, mount, visit, stage } = inChromium();
 
 plainCases(open);
+widgetKinds(open);
 formCases(mount);
 widgetCases(mount);
 

@@ -1,14 +1,17 @@
 // The human is in their editor: the tab is hidden, has no focus, gets no frames, and its timers are throttled.
 
 import { expect, test } from "vitest";
-import { formCases } from "./library-cases.js";
+import { formCases, widgetCases } from "./library-cases.js";
 import { plainCases } from "./plain-cases.js";
 import { inHiddenChromium } from "./tabs.js";
+import { widgetKinds } from "./widget-kinds.js";
 
 const { open, mount } = inHiddenChromium();
 
 plainCases(open);
+widgetKinds(open);
 formCases(mount);
+widgetCases(mount);
 
 test("work that waits for a frame is reported as stalled, and runs once the tab is shown", async () => {
   const tab = await open(`<button onclick="requestAnimationFrame(() => { this.textContent = 'Drawn' })">Draw</button>`);
@@ -33,14 +36,27 @@ test("a chain of short timers, which the browser would spread over many seconds,
   expect(await tab.read("runs")).toBe(8);
 });
 
-test("a virtual list follows a scroll", async () => {
-  const tab = await mount("react.jsx", "Virtual");
-  await tab.act(
-    { do: "wait", text: "Row 0" },
-    { do: "scroll", selector: "#list", value: "bottom" },
-    { do: "click", text: "Row 9999" },
+test("a step that needs a frame gets it, also from a library that keeps its own requestAnimationFrame", async () => {
+  const tab = await open(`<button onclick="frame(() => { out.textContent++ })">Count</button><p id="out">0</p>
+    <button onclick="cancelAnimationFrame(frame(() => { out.textContent = 'cancelled' }))">Cancel</button>
+    <script>const frame = requestAnimationFrame</script>`);
+  expect(await tab.act({ do: "click", text: "Count" })).toMatch(
+    /Stalled because the tab is hidden.*A wait step runs it/,
   );
-  expect(await tab.read("state")).toEqual({ row: 9999 });
+  expect(await tab.act({ do: "wait" })).toMatch(/aiti ran the app's frames.*\n~ text: 1/);
+  await tab.act({ do: "click", text: "Cancel" }, { do: "click", text: "Count" }, { do: "wait", text: "2" });
+  await tab.page.bringToFront();
+  await tab.read("new Promise(requestAnimationFrame)");
+  expect(await tab.read("out.textContent")).toBe("2");
+});
+
+test("the end of an animation is announced once", async () => {
+  const tab = await open(`<style>@keyframes out { to { opacity: 0 } }</style>
+    <p onclick="this.style.animation = 'out 900ms'" onanimationend="this.append('!')">Toast</p>`);
+  expect(await tab.act({ do: "click", text: "Toast" })).toContain("Toast!");
+  await tab.page.bringToFront();
+  await tab.read("new Promise(requestAnimationFrame)");
+  expect(await tab.read("document.querySelector('p').textContent")).toBe("Toast!");
 });
 
 test("a frozen tab fails with that cause, and the step does not run when it wakes", async () => {

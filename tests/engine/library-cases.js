@@ -82,7 +82,6 @@ export function formCases(mount) {
   });
 }
 
-/** These libraries need animation frames, so a tab in view. */
 export function widgetCases(mount) {
   test("Vue takes text, lazy text and several options", async () => {
     const tab = await mount("widgets.js", "Vue");

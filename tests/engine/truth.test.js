@@ -87,6 +87,50 @@ test("effects outside the outline are told: a class, a refused form, an exceptio
   expect(await tab.act(click("Toast"))).toContain("- generic: Toast");
 });
 
+test("an effect that leaves the outline alone is still no 'no effect', and a ripple is none", async () => {
+  const effects = {
+    "localStorage.theme = 'dark'": 'changed localStorage "theme"',
+    "document.cookie = 'seen=1'": "changed a cookie",
+    "console.log('hello')": 'logged "hello"',
+    "navigator.sendBeacon('/count')": "sent a beacon",
+    "paper.getContext('2d').fillRect(0, 0, 9, 9)": "drew on a canvas",
+    "out.append('Saved'); setTimeout(() => out.replaceChildren(), 200)": 'came and went: "Saved"',
+    "print()": "wants to print",
+    "this.dataset.focused = ''; const dot = this.appendChild(document.createElement('i')); setTimeout(() => dot.remove(), 200)":
+      "no effect seen",
+    "scrollTo(0, 500)": "the page scrolled",
+  };
+  const buttons = Object.keys(effects).map((script) => `<button onclick="${script}">Do</button>`);
+  const tab = await open(`${buttons.join("")}<canvas id="paper"></canvas><p id="out" style="height: 3000px"></p>`);
+  for (const [nth, told] of Object.values(effects).entries())
+    expect(await tab.act(click("Do", { nth }))).toContain(told);
+});
+
+test("a target behind a modal that hides the page names that modal", async () => {
+  const tab = await open(
+    `<main aria-hidden="true"><button>Buy</button></main><div role="dialog" aria-label="Terms">Read</div>`,
+  );
+  expect(await failure(tab, { do: "click", ...button("Buy"), timeout: 0 })).toContain('covered by dialog "Terms"');
+});
+
+test("a field that keeps its old text beside the new has not taken it", async () => {
+  const tab = await open(`<input aria-label="Name" value="Grace" oninput="this.value += 'Grace'">`);
+  expect(await failure(tab, { do: "fill", ...field("Name"), value: "Ada" })).toContain('holds "AdaGrace"');
+});
+
+test("an editor on the EditContext API takes text and keys", async () => {
+  const tab = await open(`<div id="code" style="height: 40px"></div><script>
+    code.editContext = new EditContext({ text: (code.textContent = "old") });
+    code.editContext.ontextupdate = () => { code.textContent = code.editContext.text };
+  </script>`);
+  await tab.act(
+    { do: "fill", role: "textbox", value: "new" },
+    { do: "type", value: " one!" },
+    { do: "press", value: "Backspace" },
+  );
+  expect(await tab.read("code.editContext.text")).toBe("new one");
+});
+
 test("a page that never goes quiet gets a bounded wait, and what is pending is named", async () => {
   stage.site.route("/never", () => {});
   const tab =
@@ -142,13 +186,14 @@ test("a call outlives documents that redirect at once, and goes back", async () 
     { title: "Last" },
   );
   const middle = stage.site.add(
-    `<script>addEventListener("DOMContentLoaded", () => location.replace("${last}"))</script>`,
+    `<script>addEventListener("DOMContentLoaded", () => confirm("Skip?") && location.replace("${last}"))</script>`,
   );
   const tab = await open(`<a href="${middle}" onclick="confirm('Leave?')">Onward</a>`, { title: "First" });
   const report = await tab.act(click("Onward"), click("Finish", { timeout: 20_000 }));
   expect(report).toMatch(
     /2 steps done[\s\S]*"Leave\?" was accepted[\s\S]*navigated: "Last"[\s\S]*console error: late error/,
   );
+  expect(report.match(/"Skip\?" was accepted/g)).toHaveLength(1);
   expect(await tab.read("done")).toBe(true);
   expect(await tab.act({ do: "navigate", value: "back" })).toContain('navigated: "First"');
   expect(await tab.act({ do: "navigate", value: "#end" })).toMatch(/url: .*#end/);

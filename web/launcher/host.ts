@@ -32,6 +32,13 @@ export interface Dialogs {
   take(): string[];
 }
 
+export interface Frames {
+  /** While the tab is hidden: each document's animation frame callbacks that have not run, by id. */
+  held: Map<Document, Map<number, FrameRequestCallback>>;
+  /** Extends that to a same-origin frame. */
+  watch(view: Window): void;
+}
+
 export type Connection = "connecting" | "unadmitted" | "connected" | "unreachable";
 
 export interface Status {
@@ -64,6 +71,7 @@ export interface Host {
    */
   onRecord(listener: (row: Recorded) => void): () => void;
   dialogs: Dialogs;
+  frames: Frames;
   /** The browser's own `fetch`: what goes through it is not recorded as the app's request. */
   fetch: typeof fetch;
   /** Hiding the tab does not slow it. */

@@ -7,6 +7,7 @@ import { drawButton } from "./button.ts";
 import { createCalls } from "./calls.ts";
 import { createDialogs } from "./dialogs.ts";
 import { watchFacts } from "./facts.ts";
+import { createFrames } from "./frames.ts";
 import { awaitsHandover, type Handover, leaveHandover, takeHandover } from "./handover.ts";
 import { createLink, type Identity, type Socket } from "./link.ts";
 import { listen, subscribe } from "./listeners.ts";
@@ -103,6 +104,7 @@ export function runTab(options: Options) {
     onStatus: subscribe(statusListeners),
     onRecord: recorder.subscribe,
     dialogs: dialogs.controls,
+    frames: createFrames(),
     fetch: fetchUnrecorded,
     sleep: clock.sleep,
     kept: {},

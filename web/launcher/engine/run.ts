@@ -1,4 +1,5 @@
 import type { Host } from "../host.ts";
+import { settle } from "./watch/settle.ts";
 import type { Watch } from "./watch/watch.ts";
 
 /** A failure that waiting may cure. */
@@ -26,6 +27,8 @@ export type Check = (() => void) | undefined;
 
 export const ASK_THE_HUMAN = "Ask the human to do this step (user_confirm).";
 
+export const ifHidden = () => (document.hidden ? " The tab is hidden, so the app may not have drawn everything." : "");
+
 export async function until<Result>(watch: Watch, timeout: number, attempt: () => Result | Promise<Result>) {
   const deadline = performance.now() + timeout;
   for (let pause = 4; ; pause = Math.min(pause * 2, 60)) {
@@ -34,12 +37,12 @@ export async function until<Result>(watch: Watch, timeout: number, attempt: () =
       return await attempt();
     } catch (error) {
       if (!(error instanceof NotYet)) throw error;
-      if (start >= deadline) throw new Error(error.message + ((await error.hints?.()) ?? ""));
+      if (start >= deadline) throw new Error(error.message + ((await error.hints?.()) ?? "") + ifHidden());
     }
     // On a large page, searching must leave most of the time to the app.
     const now = performance.now();
     await watch.pause(Math.min(Math.max(pause, 2 * (now - start)), deadline - now));
-    await watch.standIn();
+    if (document.hidden) await settle(watch, { horizon: 0, limit: 100 });
     await watch.waitOutNavigation();
   }
 }

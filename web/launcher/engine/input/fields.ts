@@ -8,7 +8,7 @@ import type { Host } from "../../host.ts";
 import { describe, quote } from "../outline/line.ts";
 import { tick } from "../pace.ts";
 import { current } from "../refs.ts";
-import { type Check, NotYet, type Run } from "../run.ts";
+import { type Check, ifHidden, NotYet, type Run } from "../run.ts";
 import { settle } from "../watch/settle.ts";
 import { edit, isEditable, isTextField, paste, selectAll, type TextField } from "./editing.ts";
 import { fire, fireChange, fireInputAndChange, send, setValue } from "./events.ts";
@@ -119,7 +119,7 @@ function readBack(filled: Element, wanted: string, before: string, run: Run): Ch
       ? "It may limit the input, or need single keys (type)."
       : "Check its min, max and step.";
     throw new Error(
-      `The app did not keep the text: ${describe(field, run.host)} holds ${holding(field, held)}. ${advice}`,
+      `The app did not keep the text: ${describe(field, run.host)} holds ${holding(field, held)}. ${advice}${ifHidden()}`,
     );
   };
 }

@@ -126,6 +126,7 @@ class Dropdown {
   /** All that the closed control shows, which may lie beside the trigger or be hidden from screen readers. */
   private shown(): string {
     const around = shellsOf(this.trigger).filter((shell) => !this.lists().some((list) => contains(shell, list)));
+    // biome-ignore lint/performance/useDomNodeTextContent: the labels of a closed list must not count
     const parts = [this.widget, ...around].map((part) => `${shownText(part)} ${(part as HTMLElement).innerText}`);
     return `${fieldValue(this.trigger)} ${parts.join(" ")}`;
   }

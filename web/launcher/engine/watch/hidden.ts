@@ -1,42 +1,24 @@
 // A hidden tab is not drawn: it runs no animation frames and announces the end of no animation. This stands in.
 
+import type { Frames } from "../../host.ts";
 import { fire } from "../input/events.ts";
-import { Patches } from "./patches.ts";
 
-const nativeFrame = requestAnimationFrame.bind(window);
-
-/** For each document, how to run each frame callback that it has asked for since the first call in the hidden tab. */
-const held = new Map<Document, Map<number, () => void>>();
-
-/** Lasts until the tab is shown, since a later call may need a frame that an earlier one set off. */
-export function holdFrames(view: typeof window): void {
-  const owner = view.document;
-  if (!document.hidden || held.has(owner)) return;
-  const frames = new Map<number, () => void>();
-  const patches = new Patches();
-  const cancel = view.cancelAnimationFrame.bind(view);
-  held.set(owner, frames);
-  patches.onRestore(() => held.delete(owner));
-  patches.after(view, "requestAnimationFrame", (id, _, [callback]) => {
-    frames.set(id, () => {
-      cancel(id);
-      try {
-        (callback as FrameRequestCallback)(view.performance.now());
-      } catch (error) {
-        view.reportError(error);
-      }
-    });
-  });
-  patches.after(view, "cancelAnimationFrame", (_, __, [id]) => frames.delete(id as number));
-  patches.listen(document, "visibilitychange", () => patches.restore());
-  patches.listen(view, "pagehide", () => patches.restore());
-}
+export const heldFrames = ({ held }: Frames) =>
+  [...held].flatMap(([{ defaultView: view }, callbacks]) =>
+    view ? [...callbacks].map(([id, callback]) => ({ view, id, callback, callbacks })) : [],
+  );
 
 /** Runs one frame. Returns whether anything was waiting for it. */
-export async function runHeldFrames(): Promise<boolean> {
-  const due = [...held.values()].flatMap((frames) => [...frames].map(([id, run]) => ({ frames, id, run })));
-  for (const { frames, id, run } of due) {
-    if (document.hidden && frames.delete(id)) run();
+export async function runFrame(frames: Frames): Promise<boolean> {
+  const due = heldFrames(frames);
+  for (const { view, id, callback, callbacks } of due) {
+    if (!callbacks.has(id)) continue;
+    view.cancelAnimationFrame(id);
+    try {
+      callback(view.performance.now());
+    } catch (error) {
+      view.reportError(error);
+    }
     await null;
   }
   return due.length > 0;
@@ -46,7 +28,8 @@ export async function runHeldFrames(): Promise<boolean> {
 function muteEcho(target: EventTarget, type: string): void {
   const mute = (event: Event) => event.isTrusted && event.target === target && event.stopImmediatePropagation();
   target.addEventListener(type, mute, true);
-  nativeFrame(() => target.removeEventListener(type, mute, true));
+  const unmute = () => requestAnimationFrame(() => target.removeEventListener(type, mute, true));
+  document.addEventListener("visibilitychange", unmute, { once: true });
 }
 
 export function finishAnimation(animation: Animation): void {

@@ -23,6 +23,8 @@ export const AT_THE_END: Patience = { horizon: 1050, limit: 3000, last: true };
 /** A task that delays a message this long is the app at work, such as a slice of a concurrent render. */
 const BUSY_TICK_MS = 4;
 const LONGEST_BUSY_MS = 500;
+/** Enough for the frames that a transition counts before it starts; a loop would take any number. */
+const MOST_FRAMES = 8;
 const QUIET_TICKS = 3;
 const PAINT_ONLY = /color|shadow|outline|background|filter|fill|stroke|decoration|radius/;
 
@@ -31,7 +33,7 @@ function animations(watch: Watch): Animation[] {
   return [...watch.roots]
     .flatMap((root) => root.getAnimations())
     .filter((animation) => {
-      if (watch.oldAnimations.has(animation) || animation.playState !== "running") return false;
+      if ((watch.oldAnimations.has(animation) && !document.hidden) || animation.playState !== "running") return false;
       if (PAINT_ONLY.test((animation as CSSTransition).transitionProperty ?? "") || !animation.playbackRate)
         return false;
       return Number(animation.effect?.getComputedTiming().endTime) <= AT_THE_END.horizon;
@@ -66,7 +68,6 @@ const isStalled = (job: Job, now: number) =>
 function isAwaited(job: Job, patience: Patience, start: number): boolean {
   const now = performance.now();
   const atTheEnd = patience.last;
-  if (document.hidden && job.kind === "frame") return !patience.leavesFrames && !job.repeats && !job.overdue;
   if (isStalled(job, now) || (job.overdue && !atTheEnd)) return false;
   // A loop is followed for a while if the input started it: it may be a countdown or a scripted animation.
   if (job.repeats && !(job.caused && atTheEnd && now < start + patience.horizon)) return false;
@@ -86,9 +87,21 @@ async function drainTasks(watch: Watch, deadline: number): Promise<boolean> {
 
 /** Returns false if the page was too busy to go quiet. */
 export async function settle(watch: Watch, patience = BETWEEN_STEPS): Promise<boolean> {
+  // A step may wait between its inputs. What the page schedules meanwhile is not their doing.
+  const { acting } = watch.work;
+  watch.work.acting = false;
+  try {
+    return await awaitWork(watch, patience);
+  } finally {
+    watch.work.acting = acting;
+  }
+}
+
+async function awaitWork(watch: Watch, patience: Patience): Promise<boolean> {
   const start = performance.now();
   const deadline = start + patience.limit;
   let quiet = true;
+  let frames = patience.leavesFrames ? 0 : MOST_FRAMES;
   for (;;) {
     if (watch.leaving && !watch.outlastsNavigation) return quiet;
     if (quiet) quiet = await drainTasks(watch, performance.now() + LONGEST_BUSY_MS);
@@ -96,6 +109,11 @@ export async function settle(watch: Watch, patience = BETWEEN_STEPS): Promise<bo
     watch.assertWanted();
     if (watch.leaving && !watch.outlastsNavigation) return quiet;
     await watch.waitOutNavigation();
+    if (watch.heldFrames().length && frames-- > 0) {
+      await watch.standIn();
+      await watch.fireDueTimers();
+      continue;
+    }
     const awaited = [...watch.work.jobs].filter((job) => isAwaited(job, patience, start));
     const moving = document.hidden || (patience.last && !awaited.length) ? animations(watch) : [];
     const now = performance.now();
@@ -103,11 +121,6 @@ export async function settle(watch: Watch, patience = BETWEEN_STEPS): Promise<bo
     if (now >= deadline || !(awaited.length || moving.length)) return quiet;
     if (moving.length) {
       await seeOut(moving, watch, deadline - now);
-      continue;
-    }
-    if (document.hidden && awaited.some((job) => job.kind === "frame")) {
-      await watch.standIn();
-      await watch.fireDueTimers();
       continue;
     }
     const timed = awaited.filter((job) => job.kind === "reply" || (job.kind === "timer" && document.hidden));
@@ -123,8 +136,11 @@ export function unfinished(watch: Watch, idle: boolean): string[] {
   const stalled = labels(jobs.filter((job) => isStalled(job, now)));
   const running = jobs.filter((job) => !isStalled(job, now) && (job.overdue || (job.caused && (job.repeats || idle))));
   const lines = [];
+  // A library that already waits for a frame only adds the new work to its queue.
+  const holdsFrame = idle ? watch.heldFrames().length > 0 : watch.holdsNewFrame();
+  if (holdsFrame) stalled.unshift("an animation frame");
   if (stalled.length) {
-    const remedy = jobs.some((job) => job.kind === "frame") ? "A wait step runs it." : "Ask the human to show the tab.";
+    const remedy = holdsFrame ? "A wait step runs it." : "Ask the human to show the tab.";
     lines.push(`Stalled because the tab is hidden: the app waits for ${stalled.join(", ")}. ${remedy}`);
   }
   if (running.length)

@@ -92,11 +92,11 @@ export class Traces {
   /** Words that came and went within the call, as a short toast does. */
   fleeting(): string[] {
     const gone = this.texts.filter(({ node, text }) => !node.isConnected || node.textContent !== text);
-    const shown = gone.length ? (document.body?.innerText ?? "") : "";
+    const shown = gone.length ? squeeze(document.body?.textContent ?? "") : "";
     const texts = new Set(gone.map(({ text }) => squeeze(text)).filter((text) => !shown.includes(text)));
     return texts.size
       ? [
-          `shown briefly: ${[...texts]
+          `came and went: ${[...texts]
             .slice(-LISTED)
             .map((text) => quote(text))
             .join(", ")}`,

@@ -8,7 +8,7 @@ import { HOVER_MARK } from "../input/hover-styles.ts";
 import { clip, describe, quote } from "../outline/line.ts";
 import { tick } from "../pace.ts";
 import { watchGestures } from "./gestures.ts";
-import { holdFrames, runHeldFrames } from "./hidden.ts";
+import { heldFrames, runFrame } from "./hidden.ts";
 import { watchNavigation } from "./navigation.ts";
 import { Patches } from "./patches.ts";
 import { Traces } from "./traces.ts";
@@ -27,6 +27,7 @@ export class Watch {
   readonly remarks = new Set<string>();
   readonly roots = new Set<Document | ShadowRoot>();
   readonly oldAnimations = new Set<Animation>();
+  private oldFrames: Set<FrameRequestCallback>;
   /** Grows with every sign of life. */
   activity = 0;
   leaving = false;
@@ -45,6 +46,7 @@ export class Watch {
   constructor(host: Host, signal?: AbortSignal) {
     this.host = host;
     this.signal = signal;
+    this.oldFrames = new Set(this.heldFrames());
     this.patches.onRestore(host.onRecord((row) => this.record(row)));
     this.patches.onRestore(() => this.observer.disconnect());
     this.patches.listen(window, "pagehide", () => {
@@ -80,7 +82,7 @@ export class Watch {
   private coverWindow(view: typeof window): void {
     const { patches, host } = this;
     const common = { note: (text: string) => this.note(text), maskUrl: (url: string) => host.mask.url(url) };
-    holdFrames(view);
+    host.frames.watch(view);
     this.traces.watch(view, patches);
     this.work.track(view, patches, (url) => /\/bridge\/page\b/.test(url));
     announceFocusChanges(view, patches);
@@ -170,10 +172,20 @@ export class Watch {
     }
   }
 
+  /** The callbacks that a hidden tab holds back. */
+  heldFrames(): FrameRequestCallback[] {
+    return heldFrames(this.host.frames).map(({ callback }) => callback);
+  }
+
   /** Gives a hidden tab the frame that the browser withholds, for a step that cannot go on without it. */
   async standIn(): Promise<void> {
     const { activity } = this;
-    if (await runHeldFrames()) await this.ownUpTo(activity);
+    if (await runFrame(this.host.frames)) await this.ownUpTo(activity);
+  }
+
+  /** Whether a frame is held that the call has set off, as opposed to a loop that ran before. */
+  holdsNewFrame(): boolean {
+    return this.heldFrames().some((callback) => !this.oldFrames.has(callback));
   }
 
   /** Says that aiti stood in for the browser, if the app has reacted to that since `activity`. */

@@ -110,7 +110,9 @@ export class Work {
   private trackCallbacks(view: typeof window, patches: Patches, set: string, clear: string, ids: Map<unknown, Job>) {
     const isFrame = set === "requestAnimationFrame";
     patches.wrap(view, set, (schedule) => (callback, ...rest) => {
-      if (this.own || typeof callback !== "function") return schedule.call(view, callback, ...rest);
+      // The launcher's core keeps the frames of a hidden tab.
+      if (this.own || typeof callback !== "function" || (isFrame && document.hidden))
+        return schedule.call(view, callback, ...rest);
       const delay = Number(rest[0]) || 0;
       const key = `${set} ${delay} ${callback}`;
       const label = isFrame ? "an animation frame" : `a ${Math.round(delay)} ms timer`;
