@@ -103,6 +103,14 @@ export function plainCases(open) {
     expect(report).not.toContain("hunter2");
   });
 
+  test("a countdown on an interval is followed to its end, or named as pending", async () => {
+    const tab =
+      await open(`<button onclick="timer = setInterval(() => --out.textContent || clearInterval(timer), 30)">Start</button>
+      <p id="out">4</p>`);
+    expect(await tab.act({ do: "click", text: "Start" })).toMatch(/text: 0|still pending: a 30 ms timer/);
+    await tab.act({ do: "wait", text: "0" });
+  });
+
   test("a dead button is reported as such", async () => {
     const tab = await open("<button>Dead</button>");
     expect(await tab.act({ do: "click", text: "Dead" })).toContain("no effect seen");

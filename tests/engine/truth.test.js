@@ -98,7 +98,7 @@ test("an effect that leaves the outline alone is still no 'no effect', and a rip
     "print()": "wants to print",
     "this.dataset.focused = ''; const dot = this.appendChild(document.createElement('i')); setTimeout(() => dot.remove(), 200)":
       "no effect seen",
-    "scrollTo(0, 500)": "the page scrolled",
+    "window.scrollTo(0, 500)": "the page scrolled",
   };
   const buttons = Object.keys(effects).map((script) => `<button onclick="${script}">Do</button>`);
   const tab = await open(`${buttons.join("")}<canvas id="paper"></canvas><p id="out" style="height: 3000px"></p>`);

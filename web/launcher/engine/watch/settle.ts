@@ -61,14 +61,13 @@ export async function comeToRest(element: Element, watch: Watch): Promise<void> 
   await settle(watch);
 }
 
-/** Neither frames nor intervals run on time in a hidden tab. */
-const isStalled = (job: Job, now: number) =>
-  document.hidden && (job.kind === "frame" || (job.kind === "timer" && !job.fire && job.due <= now));
+/** A frame that the app asked for before the tab was hidden. */
+const isStalled = (job: Job) => document.hidden && job.kind === "frame";
 
 function isAwaited(job: Job, patience: Patience, start: number): boolean {
   const now = performance.now();
   const atTheEnd = patience.last;
-  if (isStalled(job, now) || (job.overdue && !atTheEnd)) return false;
+  if (isStalled(job) || (job.overdue && !atTheEnd)) return false;
   // A loop is followed for a while if the input started it: it may be a countdown or a scripted animation.
   if (job.repeats && !(job.caused && atTheEnd && now < start + patience.horizon)) return false;
   if (job.kind === "timer") return job.due <= now + patience.horizon && job.due <= start + 2 * patience.horizon;
@@ -130,20 +129,16 @@ async function awaitWork(watch: Watch, patience: Patience): Promise<boolean> {
 
 /** What the report must say about work that is not done. `idle`: nothing else was seen. */
 export function unfinished(watch: Watch, idle: boolean): string[] {
-  const now = performance.now();
   const jobs = [...watch.work.jobs].filter((job) => job.kind !== "reply");
-  const labels = (some: Job[]) => [...new Set(some.map((job) => job.label))].slice(0, 3);
-  const stalled = labels(jobs.filter((job) => isStalled(job, now)));
-  const running = jobs.filter((job) => !isStalled(job, now) && (job.overdue || (job.caused && (job.repeats || idle))));
-  const lines = [];
+  const running = jobs.filter((job) => !isStalled(job) && (job.overdue || (job.caused && (job.repeats || idle))));
+  const labels = [...new Set(running.map((job) => job.label))].slice(0, 3);
   // A library that already waits for a frame only adds the new work to its queue.
-  const holdsFrame = idle ? watch.heldFrames().length > 0 : watch.holdsNewFrame();
-  if (holdsFrame) stalled.unshift("an animation frame");
-  if (stalled.length) {
-    const remedy = holdsFrame ? "A wait step runs it." : "Ask the human to show the tab.";
-    lines.push(`Stalled because the tab is hidden: the app waits for ${stalled.join(", ")}. ${remedy}`);
+  const isHeld = idle ? watch.heldFrames().length > 0 : watch.holdsNewFrame();
+  const lines = [];
+  if (isHeld || jobs.some(isStalled)) {
+    const remedy = isHeld ? "A wait step runs it." : "Ask the human to show the tab.";
+    lines.push(`Stalled because the tab is hidden: the app waits for an animation frame. ${remedy}`);
   }
-  if (running.length)
-    lines.push(`Stopped waiting; still pending: ${labels(running).join(", ")}. A wait step sees it out.`);
+  if (labels.length) lines.push(`Stopped waiting; still pending: ${labels.join(", ")}. A wait step sees it out.`);
   return lines;
 }

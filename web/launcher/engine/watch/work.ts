@@ -116,28 +116,34 @@ export class Work {
       const delay = Number(rest[0]) || 0;
       const key = `${set} ${delay} ${callback}`;
       const label = isFrame ? "an animation frame" : `a ${Math.round(delay)} ms timer`;
-      const job = this.add(isFrame ? "frame" : "timer", label, delay, key);
-      const run = (...args: unknown[]) => {
-        this.end(job, key);
-        callback.apply(view, args);
-      };
-      const id = schedule.call(view, run, ...rest);
-      ids.set(id, job);
-      if (set === "setTimeout") {
+      const arm = () => {
+        const job = this.add(isFrame ? "frame" : "timer", label, delay, key);
+        ids.set(id, job);
+        if (isFrame) return;
         job.fire = () => {
-          view.clearTimeout(id);
+          if (set === "setTimeout") view.clearTimeout(id);
           try {
             run(...rest.slice(1));
           } catch (error) {
             view.reportError(error);
           }
         };
-      }
+      };
+      const run = (...args: unknown[]) => {
+        const job = ids.get(id);
+        if (job) this.end(job, key);
+        if (job && set === "setInterval") arm();
+        callback.apply(view, args);
+      };
+      const id = schedule.call(view, run, ...rest);
+      arm();
       return id;
     });
     patches.after(view, clear, (_, __, [id]) => {
       const job = ids.get(id);
       if (job) this.end(job);
     });
+    // An interval outlives the call, and must then be left alone.
+    patches.onRestore(() => ids.clear());
   }
 }
