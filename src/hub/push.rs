@@ -41,13 +41,18 @@ pub struct Push {
 
 impl Hub {
     /// Empty when the message has to wait for an agent.
-    fn recipients(&self, to: Option<&str>) -> Fallible<Vec<String>> {
-        let to = to.filter(|to| !matches!(*to, "" | "all"));
+    fn recipients(&self, push: &Push) -> Fallible<Vec<String>> {
+        // A message about a page, addressed to nobody, stays within that page's project.
+        let page = push.payload.as_ref().and_then(|payload| self.page(payload.get("pageId")?.as_str()?));
+        let project = page.filter(|_| push.to.is_none()).and_then(|page| self.site(&page.origin).project);
+        let to = push.to.as_deref().filter(|to| !matches!(*to, "" | "all"));
         if let Some(key) = to.filter(|to| to.contains('/')) {
             return Ok(vec![agents::parse_key(key)?]);
         }
         let takes = |key: &str, agent: &Agent| {
-            agent.record.registered && !agent.record.task && to.is_none_or(|to| agents::named(key, to))
+            let record = &agent.record;
+            let meant = to.map_or(same_project(project.as_deref(), record.cwd.as_deref()), |to| agents::named(key, to));
+            record.registered && !record.task && meant
         };
         {
             let all = self.agents.lock();
@@ -113,7 +118,7 @@ impl Hub {
                 return Ok(earlier);
             }
             hub.save_activity(db)?;
-            let mut keys: Vec<_> = hub.recipients(push.to.as_deref())?.into_iter().map(Some).collect();
+            let mut keys: Vec<_> = hub.recipients(&push)?.into_iter().map(Some).collect();
             if keys.is_empty() {
                 keys.push(None);
             }

@@ -1,6 +1,6 @@
 //! `aiti_inbox` and `aiti_hello`.
 
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -10,6 +10,7 @@ use tokio::time::Instant;
 use super::context::{Body, Context, Ran};
 use crate::{
     fault::{Fallible, Kind},
+    files,
     hub::agents::{self, Link, Profile},
 };
 
@@ -21,6 +22,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(3600);
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Identity {
+    /// Omit: you are known
     agent_id: Option<String>,
     session_id: Option<String>,
 }
@@ -64,12 +66,9 @@ impl Identity {
     /// The caller's own key, unless it names another for this call.
     fn key(&self, context: &Context) -> Fallible<String> {
         let (own_id, own_session) = context.key.split_once('/').unwrap_or_default();
-        let key = match self.agent_id.as_deref().filter(|id| !id.is_empty()) {
+        let key = match self.agent_id.as_deref() {
             Some(full) if full.contains('/') => agents::parse_key(full)?,
-            id => agents::key(
-                id.unwrap_or(own_id),
-                self.session_id.as_deref().filter(|id| !id.is_empty()).unwrap_or(own_session),
-            ),
+            id => agents::key(id.unwrap_or(own_id), self.session_id.as_deref().unwrap_or(own_session)),
         };
         if key != context.key && context.hub.agent(&context.key).task {
             return Err(Kind::Forbidden.because("A task speaks only for itself. Leave out agentId and sessionId."));
@@ -121,12 +120,25 @@ pub(super) async fn inbox(context: &mut Context, Inbox { wait, ack, identity }: 
 pub(super) async fn hello(context: &mut Context, Hello { name, cwd, page_id, sub_events, identity }: Hello) -> Ran {
     let key = identity.key(context)?;
     let page_id = match page_id {
-        Some(named) if !named.is_empty() => Some(context.hub.target_page(&key, Some(&named)).await?.id.clone()),
-        unbind_or_keep => unbind_or_keep,
+        Some(named) => Some(context.hub.target_page(&key, Some(&named)).await?.id.clone()),
+        None => None,
     };
+    // Uploads come from the agent's folder, so a model may narrow it and never widen it.
+    let known = context.hub.agent(&key).cwd.or(context.hub.agent(&context.key).cwd);
+    let within =
+        |cwd: &String| known.as_ref().is_none_or(|known| files::inside(known.as_ref(), cwd.as_ref()).is_some());
+    let cwd = cwd.filter(|cwd| Path::new(cwd).is_absolute() && within(cwd)).or(known);
+    // The other tools cannot name an identity, so they too go to that page.
+    context.hub.update_agent(&context.key, |own| Profile { page_id: page_id.clone(), ..Profile::default() }.apply(own));
     let agent = context.hub.register(&key, Profile { name, cwd, page_id, sub_events, ..Profile::default() }).await?;
-    Ok(Body::Json(json!({
+    let mut result = json!({
         "ok": true, "agentKey": agent.agent_key, "agentId": agent.agent_id, "sessionId": agent.session_id,
-        "boundPageId": agent.bound_page_id, "subEvents": agent.sub_events, "inboxPending": agent.inbox_pending,
-    })))
+        "cwd": agent.cwd, "boundPageId": agent.bound_page_id, "subEvents": agent.sub_events,
+        "inboxPending": agent.inbox_pending,
+    });
+    if key != context.key {
+        result["guide"] =
+            json!("This is a second inbox. To read it, pass the same agentId and sessionId to aiti_inbox.");
+    }
+    Ok(Body::Json(result))
 }

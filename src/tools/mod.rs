@@ -53,7 +53,7 @@ pub async fn call(mut context: Context, name: &str, args: Value) -> Output {
 async fn dispatch(context: &mut Context, name: &str, args: Value) -> Result<Body, Stop> {
     let tool = table::find(name)?;
     let args = schema::tidy(tool, args)?;
-    let held = match args.get("questionId").filter(|id| *id != "") {
+    let held = match args.get("questionId") {
         None => json!({ "tool": tool.name, "args": args }),
         Some(Value::String(id)) => wait::resume(context, id).await?,
         Some(_) => {

@@ -16,6 +16,7 @@ use crate::{
 
 /// A page that is slow to send its newest rows does not hold back the stored ones.
 const FLUSH_TIME: Duration = Duration::from_secs(2);
+const LEVELS: [&str; 5] = ["error", "warn", "info", "log", "debug"];
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Nothing {}
@@ -87,6 +88,10 @@ fn of_page(page: &Page, mut result: Value) -> Ran {
 
 pub(super) async fn logs(context: &mut Context, Logs { level, since, limit, page_id }: Logs) -> Ran {
     let since = since.as_deref().map(time::parse_ms).transpose().map_err(|error| Kind::Invalid.because(error))?;
+    let level = level.map(|level| level.to_lowercase().replace("warning", "warn")).filter(|level| level != "all");
+    if level.as_ref().is_some_and(|level| !LEVELS.contains(&level.as_str())) {
+        return Err(Kind::Invalid.because(format!("`level` is one of {}.", LEVELS.join(", "))).into());
+    }
     let page = flushed(context, page_id.as_deref()).await?;
     let rows = page.rows.lock();
     let result = newest("logs", &rows.logs, rows.dropped_logs, limit.unwrap_or(50).min(200), |row| {

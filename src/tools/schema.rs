@@ -62,9 +62,34 @@ pub(super) fn tidy(tool: &Tool, mut args: Value) -> Fallible<Value> {
             fields.entry(name).or_insert(value);
         }
     }
-    let args = Value::Object(fields);
+    let mut args = Value::Object(fields);
+    drop_blanks(&tool.schema, &mut args);
     check_names(tool.name, &tool.schema, &args)?;
     Ok(args)
+}
+
+/// Some models fill in every optional argument, with a blank where they mean nothing.
+fn drop_blanks(schema: &Value, value: &mut Value) {
+    match (value, schema["properties"].as_object()) {
+        (Value::Array(items), _) => items.iter_mut().for_each(|item| drop_blanks(&schema["items"], item)),
+        (Value::Object(given), Some(known)) => given.retain(|name, field| {
+            known.get(name).into_iter().for_each(|inner| drop_blanks(inner, field));
+            match name.as_str() {
+                "value" | "prompt" | "body" => true,
+                "limit" | "status" | "maxTokens" => *field != 0,
+                "to" | "ack" => !is_blank(field),
+                _ => *field != "" && !field.is_null(),
+            }
+        }),
+        _ => {}
+    }
+}
+
+fn is_blank(value: &Value) -> bool {
+    match value {
+        Value::Object(fields) => fields.values().all(is_blank),
+        other => other.is_null() || *other == "" || *other == 0 || *other == json!([]),
+    }
 }
 
 fn check_names(place: &str, schema: &Value, value: &Value) -> Fallible<()> {

@@ -152,3 +152,45 @@ test("uploads come from inside the project alone, and file_stat looks from there
   });
   expect((await bridge.call("file_stat", { path: "none" })).json.exists).toBe(false);
 });
+
+test("blank optional arguments count as absent, and a log level is never silently unknown", async () => {
+  const page = await pagePeer(bridge, { answer: ({ args }) => JSON.stringify(args) });
+  const logs = [{ level: "warn", text: "careful", ts: 1, count: 1 }];
+  const requests = [{ id: "1", kind: "fetch", method: "GET", url: "/slow", statusText: "", ts: 1 }];
+  page.send({ type: "rows", logs, requests, droppedLogs: 0, droppedRequests: 0 });
+  for (const level of ["", "all", "WARNING"]) {
+    expect((await bridge.call("page_logs", { level, since: "", limit: 0, pageId: "" })).json.logs).toHaveLength(1);
+  }
+  expect((await bridge.call("page_logs", { level: "loud" })).json.error).toMatch(/one of error, warn/);
+  expect((await bridge.call("page_network", { url: "", status: 0 })).json.requests).toHaveLength(1);
+  expect(await seen({ ref: "", selector: "", query: "", cursor: "", maxTokens: 0 })).toBe("{}");
+  const step = { do: "fill", ref: "e1", selector: "", text: "", value: "", to: { ref: "", nth: 0 }, dialog: "" };
+  const { text } = await bridge.call("page_act", { steps: [step], questionId: "" });
+  expect(JSON.parse(text.split("\n")[1]).steps).toEqual([{ do: "fill", ref: "e1", value: "" }]);
+});
+
+test("aiti_hello binds its caller under any name, and cannot widen the folder that uploads come from", async () => {
+  const [one, outer] = [await named("one"), tempDir()];
+  const cwd = join(outer, "project");
+  mkdirSync(join(cwd, "app"), { recursive: true });
+  await named("two");
+  await seen({ pageId: "two" }, { cwd });
+  const hello = async (args) => (await bridge.call("aiti_hello", args)).json;
+  expect(await hello({ agentId: "bot", pageId: one.pageId })).toMatchObject({
+    agentKey: "bot/main",
+    cwd,
+    guide: expect.stringMatching(/second inbox/),
+  });
+  expect(await seen()).toBe("one");
+  for (const wider of [outer, `${cwd}/..`]) expect((await hello({ cwd: wider })).cwd).toBe(cwd);
+  expect((await hello({ cwd: join(cwd, "app") })).cwd).toBe(join(cwd, "app"));
+});
+
+test("a message about a page reaches another project's agent only when it is addressed so", async () => {
+  await bridge.owner("sites/project", { origin: "http://localhost:5173", root: "/projects/shop" });
+  const { pageId } = await named("shop");
+  await bridge.agent("agent/register", { agentKey: "blog/main", cwd: "/projects/blog" });
+  const push = (to) => bridge.human("push", { text: "Wrong total", to, payload: { pageId } });
+  expect(await push()).toMatchObject({ to: [], waiting: true });
+  expect((await push("all")).to).toEqual(["blog/main"]);
+});
