@@ -87,7 +87,6 @@ jobs:
             binaries+=("$system=$binary")
           done
           node integrations/npm/pack.mjs dist "${binaries[@]}"
-          npm ci --ignore-scripts
           npm pack ./integrations/vite --pack-destination dist
           (cd dist && sha256sum -- * > ../SHA256SUMS && mv ../SHA256SUMS .)
       - uses: actions/upload-artifact@v5

@@ -59,6 +59,7 @@ enum Bundle {
     OpenclawMacp,
     Extension,
     Static,
+    Vite,
 }
 
 fn targets() -> PossibleValuesParser {
@@ -69,10 +70,10 @@ fn targets() -> PossibleValuesParser {
 
 pub async fn run(args: Args, place: Place) -> Result<ExitCode> {
     if let Some(bundle) = args.targets.iter().find_map(|target| Bundle::from_str(target, false).ok()) {
-        ensure!(args.targets.len() == 1, "openclaw, openclaw-macp, extension and static are each set up alone.");
+        ensure!(args.targets.len() == 1, "openclaw, openclaw-macp, extension, static and vite are each set up alone.");
         return write_bundle(bundle, args, place).await;
     }
-    ensure!(args.out.is_none(), "--out needs one of these targets: openclaw, openclaw-macp, extension, static.");
+    ensure!(args.out.is_none(), "--out needs one of these targets: openclaw, openclaw-macp, extension, static, vite.");
     let agents = args.targets.iter().filter_map(|target| Agent::from_str(target, false).ok()).collect();
     let json = args.entry.json;
     let request = Request { hooks: !args.no_hooks, ..args.entry.request(agents, "aiti", args.remove) };
@@ -103,6 +104,7 @@ async fn write_bundle(bundle: Bundle, args: Args, place: Place) -> Result<ExitCo
         Bundle::OpenclawMacp => openclaw::run(Plugin::Macp, &options()).await?,
         Bundle::Extension => files(Target::Extension)?,
         Bundle::Static => files(Target::Static)?,
+        Bundle::Vite => files(Target::Vite)?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,4 +1,5 @@
-//! Targets that are only files to load or host: the browser extension, and the static launcher and cockpit.
+//! Targets that are only files to load or host: the browser extension, the Vite plugin, and the static launcher and
+//! cockpit.
 
 use std::path::Path;
 
@@ -10,6 +11,7 @@ use crate::assets;
 pub enum Target {
     Extension,
     Static,
+    Vite,
 }
 
 /// Writes the target's files into `out`, and prints what to do with them.
@@ -17,6 +19,7 @@ pub fn write(target: Target, out: &Path) -> anyhow::Result<()> {
     let (folder, name, next) = match target {
         Target::Extension => ("extension", "the browser extension", LOAD_EXTENSION),
         Target::Static => ("public", "the launcher and the cockpit", HOST_FILES),
+        Target::Vite => ("vite", "the Vite plugin", ADD_PLUGIN),
     };
     assets::extract(folder, out)
         .with_context(|| format!("Could not write to {}. Give --out a folder that you can write to", out.display()))?;
@@ -34,3 +37,8 @@ const HOST_FILES: &str = "\
 2. Make this the first script of your pages, in builds for developers only:
    <script src=\"https://YOUR-HOST/aiti-launcher.js\" data-bridge-url=\"http://127.0.0.1:8777/aiti\"></script>
 3. Run `aiti` to start the bridge, open a page, and admit its origin in the cockpit.";
+
+const ADD_PLUGIN: &str = "\
+1. In your app, run `npm install --save-dev FOLDER` with that folder.
+2. In its Vite config, `import aiti from \"vite-plugin-aiti\"` and add `aiti()` to `plugins`.
+3. Start Vite, and run `aiti open` once to sign in.";

@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { BIN, cleanEnv, ROOT, startBridge, tempDir } from "../support/bridge.js";
+import { aiti, BIN, cleanEnv, ROOT, startBridge, tempDir } from "../support/bridge.js";
 import { launchBrowser } from "../support/browser.js";
 import {
   connectedPage,
@@ -34,7 +34,6 @@ afterAll(() => Promise.all([browser?.close(), bridge?.stop()]));
 async function packPlugin() {
   const source = tempDir();
   cpSync(join(ROOT, "integrations/vite"), source, { recursive: true });
-  symlinkSync(join(ROOT, "node_modules"), join(source, "node_modules"));
   await exec("npm", ["pack", "--offline", "--no-update-notifier"], { cwd: source, env: cleanEnv() });
   return join(
     source,
@@ -134,6 +133,13 @@ test("with both ports forwarded under other numbers, the page connects and the l
   expect(tab.controllable).toBe(true);
   expect(await tab.snapshot()).toContain('heading "Far"');
   await (await openCockpit(page)).getByRole("textbox", { name: "Message" }).waitFor();
+});
+
+test("aiti setup vite writes the files of the packed plugin", async () => {
+  const out = tempDir();
+  expect((await aiti(["setup", "vite", "--out", out], { env: bridge.env })).stdout).toContain("npm install");
+  const packed = join(await makeApp(), "node_modules/vite-plugin-aiti");
+  expect(readdirSync(out)).toEqual(readdirSync(packed));
 });
 
 test("without the binary, Vite says why and serves the app", async () => {

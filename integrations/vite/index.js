@@ -1,25 +1,28 @@
-import type { AddressInfo } from "node:net";
-import type { Plugin, ResolvedConfig } from "vite";
-import { type Joined, joinBridge } from "./bridge.ts";
-import type { Options } from "./types.d.ts";
+// @ts-check
+
+import { joinBridge } from "./bridge.js";
 
 const VITE_CLIENT = /\/vite\/dist\/client\/client\.mjs(\?|$)/;
 
-export default function aiti(options: Options = {}): Plugin {
-  let config: ResolvedConfig;
-  let joined: Joined | undefined;
+/** @type {typeof import("./index.d.ts").default} */
+const aiti = (options = {}) => {
+  /** @type {import("vite").ResolvedConfig} */
+  let config;
+  /** @type {ReturnType<typeof joinBridge> | undefined} */
+  let joined;
 
-  function join(port: number) {
+  /** @param {number} port */
+  function join(port) {
     if (joined) return;
     joined = joinBridge(options.bin, config.root, port, config.server.https ? "https" : "http");
     joined.url().then(
       (url) => config.logger.info(`  ➜  aiti:    ${url} (run \`aiti open\` to sign in)`),
-      (error: Error) => config.logger.warn(`aiti is off: ${error.message}`),
+      (error) => config.logger.warn(`aiti is off: ${error.message}`),
     );
   }
 
   /** The launcher's URL, or nothing if aiti could not start: the app then runs without it. */
-  async function launcher(): Promise<string | undefined> {
+  async function launcher() {
     const url = await joined?.url().catch(() => undefined);
     return url && `${(options.bridge ?? url).replace(/(\/aiti)?\/*$/, "")}/aiti/aiti-launcher.js`;
   }
@@ -36,7 +39,10 @@ export default function aiti(options: Options = {}): Plugin {
 
     configureServer({ config: resolved, httpServer, middlewares }) {
       config = resolved;
-      httpServer?.once("listening", () => join((httpServer.address() as AddressInfo).port));
+      httpServer?.once("listening", () => {
+        const address = httpServer.address();
+        if (address && typeof address === "object") join(address.port);
+      });
       // In middleware mode the port is somebody else's, and the first request tells it.
       middlewares.use((request, _, next) => {
         join(request.socket.localPort ?? 80);
@@ -57,11 +63,18 @@ export default function aiti(options: Options = {}): Plugin {
 
     closeBundle: leave,
   };
-}
+};
 
-/** Runs in the page. A launcher that is there already makes this one do nothing. */
-function addLauncher(src: string) {
-  if (typeof document === "undefined") return;
-  const nonce = document.querySelector<HTMLElement>("meta[property=csp-nonce]")?.nonce ?? "";
-  document.head.append(Object.assign(document.createElement("script"), { src, nonce }));
+export default aiti;
+
+/**
+ * Runs in the page, and in its workers.
+ * @param {string} src
+ */
+function addLauncher(src) {
+  if (typeof document === "undefined" || "__dbgLauncherInstalled" in window) return;
+  const meta = /** @type {HTMLElement | null} */ (document.querySelector("meta[property=csp-nonce]"));
+  const script = Object.assign(document.createElement("script"), { src, nonce: meta?.nonce ?? "" });
+  script.toggleAttribute("data-injected");
+  document.head.append(script);
 }
