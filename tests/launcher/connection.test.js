@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { useStage } from "../support/browser.js";
+import { driver, useStage } from "../support/browser.js";
 
 const stage = useStage({
   browser: {
@@ -89,15 +89,30 @@ test("dialogs of every document on a redirecting way are answered and reported",
 
 test("a call that a blocked page gets too late never runs", async () => {
   const { reached, open } = gate("/block");
-  const tab = await stage.open("<script>runs = 0</script>");
-  const blocked = tab.page.evaluate(
-    'const request = new XMLHttpRequest(); request.open("GET", "/block", false); request.send()',
-  );
+  // It blocks right after its hello, so the bridge's welcome comes late too.
+  const head = `<script>
+    runs = 0;
+    WebSocket = class extends WebSocket {
+      send(text) {
+        super.send(text);
+        if (window.request) return;
+        window.request = new XMLHttpRequest();
+        request.open("GET", "/block", false);
+        request.send();
+      }
+    };
+  </script>${stage.site.launcherTag()}`;
+  const path = stage.site.add("", { head });
+  const page = await stage.context.newPage();
+  await page.goto(stage.site.url + path, { waitUntil: "commit" });
   await reached;
+  await expect.poll(() => pagesAt(path)).toHaveLength(1);
+  const tab = driver(stage.bridge, (await pagesAt(path))[0].pageId);
   await expect(evaluate(tab, "runs++")).rejects.toThrow("nothing ran");
   await open();
-  await blocked;
-  expect(await evaluate(tab, "runs")).toBe(0);
+  // The page connects anew once it has seen the late call.
+  await expect.poll(() => evaluate(tab, "runs").catch(() => {})).toBe(0);
+  await page.close();
 });
 
 test("a page from the back/forward cache is the same page again", async () => {

@@ -10,12 +10,11 @@ const NO_ACTIVATION = '<script>Object.defineProperty(navigator.userActivation, "
 /** Runs a command whose card the human accepts, and clicks the page's button if one is named. */
 async function perform(tab, cmd, args, button) {
   const { questionId } = (await tab.call("page_exec", { cmd, args }, { maxWaitSeconds: 0 })).json;
-  const [, { json }] = await Promise.all([
+  await Promise.all([
     stage.bridge.human("questions/perform", { id: questionId }),
-    tab.call("page_exec", { cmd, questionId }),
     button && tab.page.getByRole("button", { name: button }).click(),
   ]);
-  return json;
+  return (await tab.call("page_exec", { cmd, questionId })).json;
 }
 
 test("copy and paste go through the real clipboard", async () => {

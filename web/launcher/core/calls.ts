@@ -99,8 +99,9 @@ export function createCalls(link: Link, perform: (op: Op, args: unknown, call: C
       run({ id, op, args }, false);
     },
 
-    welcome(awaited: number[], sent: number) {
-      clockOffset = now() - sent;
+    /** `sent` and `sentHere` are the same moment on the bridge's clock and on this one. */
+    welcome(awaited: number[], sent: number, sentHere: number) {
+      clockOffset = sentHere - sent;
       for (const id of running.keys()) if (!awaited.includes(id)) abort(id);
       ledger.results = ledger.results.filter(([id]) => awaited.includes(id));
       for (const [, frame] of ledger.results) link.send(frame);

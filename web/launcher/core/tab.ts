@@ -53,6 +53,8 @@ export function runTab(options: Options) {
   let left: Handover | undefined;
   /** This document, reached by a carried call, has begun to leave by itself. */
   let redirecting = false;
+  /** When the hello left. The bridge answers it at once, while a blocked page may read that answer much later. */
+  let greetedAt: number | undefined;
   let obstacle: string | undefined;
   let everConnected = false;
   let followingPicks = false;
@@ -60,14 +62,17 @@ export function runTab(options: Options) {
   const link = createLink({
     url: () => address.url,
     open: options.socket,
-    hello: () => ({
-      type: "hello",
-      claim: (identity.issuer === address.url && identity.claim) || null,
-      epoch: ++identity.epoch,
-      lastCall: calls.ledger.lastCall,
-      running: calls.answerable(),
-      facts: facts.read(),
-    }),
+    hello() {
+      greetedAt = now();
+      return {
+        type: "hello",
+        claim: (identity.issuer === address.url && identity.claim) || null,
+        epoch: ++identity.epoch,
+        lastCall: calls.ledger.lastCall,
+        running: calls.answerable(),
+        facts: facts.read(),
+      };
+    },
     receive,
     lost,
   });
@@ -175,12 +180,13 @@ export function runTab(options: Options) {
       case "wake":
         return clock.wake(frame.id);
       case "unadmitted":
+        greetedAt = undefined;
         return update({ connection: "unadmitted" });
       case "welcome":
         Object.assign(identity, { issuer: address.url, claim: frame.claim });
         obstacle = undefined;
         recorder.flush();
-        calls.welcome(frame.awaited, frame.now);
+        calls.welcome(frame.awaited, frame.now, greetedAt ?? now());
         endCarry();
         update({ connection: "connected", pageId: frame.claim.pageId, aiUrl: frame.aiUrl });
         if (frame.aiUrl && !everConnected && host.kept.windowOpen !== false) use("window", "open");
