@@ -31,7 +31,8 @@ pub struct Args {
     #[arg(long, global = true, value_name = "DIR")]
     orch_dir: Option<PathBuf>,
     /// Print JSON
-    #[arg(long, global = true)]
+    // A global option's value spreads upward by its id, and the top level has a `json` of its own.
+    #[arg(id = "task_json", long = "json", global = true)]
     json: bool,
     #[command(subcommand)]
     action: Action,
@@ -143,8 +144,8 @@ fn table(tasks: &[Value]) -> String {
 }
 
 fn show(queue: &Queue, id: &str) -> anyhow::Result<(Value, String)> {
-    let details = queue.details(id)?;
-    let diff = details.result.as_ref().map(|report| queue.diff(report)).transpose()?.unwrap_or_default();
+    let mut details = queue.details(id)?;
+    let diff = details.result.as_mut().map(|report| queue.diff(report)).unwrap_or_default();
     let mut parts = vec![table(std::slice::from_ref(&details.task))];
     match &details.result {
         None => parts.push(queue.log_tail(id, 4000)),
@@ -170,7 +171,7 @@ fn show(queue: &Queue, id: &str) -> anyhow::Result<(Value, String)> {
 fn drain(queue: &Queue, plan: &Plan, json: bool, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
     let console = Console { json, live: !json && io::stdout().is_terminal(), open_line: Mutex::default() };
     let tally = controller::run(queue, plan, &console, stop)?;
-    if tally.ended == 0 && !json {
+    if tally.ended == 0 && !json && !stop.is_cancelled() {
         say("No pending tasks.");
     }
     Ok(if tally.failed > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })

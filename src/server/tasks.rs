@@ -103,8 +103,8 @@ async fn installed() -> Answered {
 
 async fn show(State(app): State<App>, Params(OneTask { page_id, id }): Params<OneTask>) -> Answered {
     let shown = with_queue(project_of(&app, &page_id)?, move |queue| {
-        let result = queue.details(&id)?.result;
-        let diff = result.as_ref().map(|report| queue.diff(report).unwrap_or_else(|error| format!("{error:#}")));
+        let mut result = queue.details(&id)?.result;
+        let diff = result.as_mut().map(|report| queue.diff(report));
         Ok(
             json!({ "result": result, "log": queue.log_tail(&id, LOG_BYTES), "diff": clip(&diff.unwrap_or_default(), DIFF_CHARS) }),
         )

@@ -104,6 +104,7 @@ fn work(
     }
     report.output = log.redact(&report.output);
     workspace.close(task, report);
+    report.weigh_blocked();
     report.metadata.warnings.iter().for_each(|warning| log.note(warning));
     Ok(())
 }

@@ -38,6 +38,9 @@ pub struct Report {
     pub worktree: Option<String>,
     pub branch: Option<String>,
     pub metadata: Metadata,
+    /// What a sandbox kept the agent from doing, until `weigh_blocked`.
+    #[serde(skip)]
+    pub(super) blocked: Option<String>,
     #[serde(flatten)]
     pub(super) other: Map<String, Value>,
 }
@@ -82,6 +85,16 @@ impl Report {
 
     pub(super) fn fail(&mut self, reason: Option<Reason>, error: impl Into<String>) {
         (self.status, self.reason, self.error) = (Status::Failed, reason, Some(clip(&error.into(), 4000)));
+    }
+
+    /// An agent often trips over its sandbox and gets the work done all the same. With no work done, that is the cause.
+    pub(super) fn weigh_blocked(&mut self) {
+        let in_vain =
+            self.status == Status::Completed && self.metadata.trees.is_some() && self.files_changed.is_empty();
+        match self.blocked.take() {
+            Some(what) if in_vain => self.fail(None, what),
+            what => self.metadata.warnings.extend(what),
+        }
     }
 
     pub(super) fn failure(task: &Task, reason: Reason, error: impl Into<String>) -> Self {

@@ -9,7 +9,8 @@ use super::{
     Queue, Report,
     document::Document,
     lock::Lock,
-    task::{Reason, Status, Task},
+    runtimes::template,
+    task::{Dispatch, Reason, Status, Task},
     tree::Workspace,
 };
 use crate::{secret, time};
@@ -89,6 +90,10 @@ impl Queue {
     }
 
     fn claim(&self, document: &mut Document, task: &Task, locks: [Lock; 2]) -> anyhow::Result<Next> {
+        // A broken config.json stops the run and fails no task.
+        if matches!(task.dispatch, None | Some(Dispatch::Exec)) && !task.is_shell_command() {
+            template::configured(self)?;
+        }
         // These are left from an earlier run if the user set the task back to pending.
         for path in [self.cancel_path(&task.id), self.report_path(&task.id)] {
             let _ = fs::remove_file(path);

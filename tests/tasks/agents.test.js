@@ -71,10 +71,21 @@ describe.each(AGENTS)("$name", ({ name, options, write }) => {
     script(write(project.outside("escaped")));
     const result = await project.complete("t", ...options, "Fix it");
     expect(existsSync(project.outside("escaped"))).toBe(false);
-    // Codex's sandbox fails the command, and its events do not tell that from any other failing command.
+    // codex has no event for a command that its sandbox stops at once.
     if (name === "codex") expect(model.requests.at(-1).results[0]).toMatch(/denied|read-only/i);
     else expect(result).toMatchObject({ status: "failed", error: expect.stringContaining("refused a permission") });
   });
+});
+
+test("codex's sandbox fails a task that got nothing done, and is a warning otherwise", async () => {
+  const project = newProject({ env });
+  const patch = `*** Begin Patch\n*** Add File: ${project.outside("new")}\n+x\n*** End Patch`;
+  const rejected = { tool: "exec_command", args: { cmd: `apply_patch <<'END'\n${patch}\nEND` } };
+  script(rejected);
+  expect((await project.complete("vain", "Fix it")).error).toContain("refused a permission: patch rejected");
+  model.script = ({ results }) => [rejected, writeWith.codex("app.txt"), { text: "Done." }][results.length];
+  const warnings = [expect.stringContaining("refused a permission")];
+  expect(await project.complete("fixed", "Fix it")).toMatchObject({ status: "completed", metadata: { warnings } });
 });
 
 test("a repository's settings cannot lift opencode's confinement, and its notes still count", async () => {

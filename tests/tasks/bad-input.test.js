@@ -102,12 +102,12 @@ test("files over their limits are refused without being read", async () => {
     truncateSync(project.path(name), 4 * 2 ** 30);
   };
   project.write(".gitignore", "brief.md\n");
-  project.queue([execTask("brief", "cat", { brief_path: "brief.md" }), { id: "config" }]);
+  project.queue([execTask("brief", "cat", { brief_path: "brief.md" }), { id: "config", status: "pending" }]);
   for (const name of ["brief.md", `${QUEUE}/config.json`]) makeHuge(name);
   project.write(".git/info/exclude", "config.json\n");
-  await capped("run");
+  expect((await capped("run")).stderr).toContain("config.json is over the limit of 1 MiB");
   expect(project.result("brief").error).toContain("brief.md is over the limit of 1 MiB");
-  expect(project.result("config").error).toContain("config.json is over the limit of 1 MiB");
+  expect(project.statuses().config).toBe("pending");
   makeHuge(`${QUEUE}/results/brief.json`);
   expect((await capped("show", "brief")).stderr).toContain("brief.json is over the limit of 16 MiB");
   makeHuge(FILE);

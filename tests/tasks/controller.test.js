@@ -142,11 +142,13 @@ test("the prompt arrives on standard input, untouched by any shell", async () =>
 
 test("a task without a dispatch uses the configured template, with its values quoted", async () => {
   const project = newProject();
-  const worker = { command_template: 'printf "%s|%s|" {task_id} "{task_title}"; stat -c %a {task_file}' };
+  const worker = {
+    command_template: `printf "%s|" {task_id} "Do: {task_title}." '{task_title}' "$(stat -c %a {task_file})"`,
+  };
   project.write(`${QUEUE}/config.json`, JSON.stringify({ worker }));
   project.queue([{ id: "plain", title: "it's $(touch pwned)", status: "pending", result_path: "out/copy.json" }]);
   await project.task("run");
-  expect(project.result("plain").output).toBe("plain|it's $(touch pwned)|600\n");
+  expect(project.result("plain").output).toBe("plain|Do: it's $(touch pwned).|it's $(touch pwned)|600|");
   expect(JSON.parse(project.read(`${QUEUE}/out/copy.json`))).toEqual(project.result("plain"));
 });
 

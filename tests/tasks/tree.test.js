@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync, readlinkSync, statSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, readlinkSync, rmSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { aiti } from "../support/bridge.js";
 import { execTask, newProject, QUEUE, waitFor } from "./project.js";
@@ -99,6 +99,17 @@ test("a tracked queue, a nested repository and a root below the top do not distu
   expect(JSON.parse((await inWeb("run")).stdout).files_changed).toEqual(["web/page.txt"]);
   expect((await inWeb("undo", "t")).code).toBe(0);
   expect(project.read("web/page.txt")).toBe("one\n");
+});
+
+test("with the records deleted, a result still shows and new tasks are recorded", async () => {
+  const project = newProject();
+  await change(project, "echo two >> app.txt");
+  rmSync(project.path(".git/aiti"), { recursive: true });
+  expect(await project.task("show", "t")).toMatchObject({ code: 0, stdout: expect.stringContaining("is gone") });
+  expect((await project.task("undo", "t")).stderr).toContain("is gone");
+  await change(project, "echo three >> app.txt", "next");
+  await project.json("undo", "next");
+  expect(project.read("app.txt")).toBe("one\ntwo\n");
 });
 
 test("outside a repository a task runs, and undo says why it cannot", async () => {

@@ -4,7 +4,7 @@ use std::{env, fs, path::PathBuf};
 
 use serde_json::Value;
 
-use super::{Job, PageTools, Verdict, confined, text};
+use super::{Job, PageTools, Verdict, confined, refusal, text};
 use crate::{
     tasks::{Report, log::Log},
     text::quoted,
@@ -18,6 +18,9 @@ const CONFINEMENT: [&str; 5] = [
     // Keeps API keys from the commands that the model runs.
     r#"shell_environment_policy.inherit="core""#,
 ];
+
+/// What a command hears from the sandbox. codex reports it like any other failure.
+const SANDBOX_ERRORS: [&str; 2] = ["Read-only file system", "Operation not permitted"];
 
 pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
     let mut command = job.command("codex")?;
@@ -42,7 +45,12 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
             command.args(["-c", "mcp_servers.aiti.enabled=false"]);
         }
     }
-    job.follow("codex", command, &job.prompt_with_instructions(), report, read_event).await
+    let ended = job.follow("codex", command, &job.prompt_with_instructions(), report, read_event).await?;
+    // A rejected patch has no event.
+    if let Some(start) = ended.last_words.find("patch rejected") {
+        report.blocked = ended.last_words[start..].lines().next().map(|what| refusal("codex", what));
+    }
+    Ok(())
 }
 
 fn has_own_aiti_server() -> bool {
@@ -68,6 +76,13 @@ fn read_event(event: &Value, verdict: &mut Verdict, log: &Log) {
         ("item.started", "mcp_tool_call") => log.action(text(&item["tool"])),
         ("item.completed", "command_execution") if item["status"] == "declined" => {
             verdict.refused = Some(text(&item["command"]).into());
+        }
+        ("item.completed", "command_execution") if item["status"] == "failed" && confined() => {
+            let is_blocked = |line: &&str| SANDBOX_ERRORS.iter().any(|words| line.contains(words));
+            if let Some(line) = text(&item["aggregated_output"]).lines().find(is_blocked) {
+                log.action(line);
+                verdict.blocked = Some(line.into());
+            }
         }
         ("item.completed", "file_change") => {
             for change in item["changes"].as_array().into_iter().flatten() {

@@ -6,6 +6,7 @@ mod codex;
 pub(super) mod exec;
 mod opencode;
 mod pi;
+pub(super) mod template;
 
 use std::{
     env,
@@ -20,7 +21,7 @@ use super::{
     Dispatch, Queue, Report, Task,
     log::Log,
     login_shell::Environment,
-    process::{Halt, Halted},
+    process::{Ended, Halt, Halted},
     queue::read_bounded,
     task::given,
 };
@@ -75,6 +76,8 @@ struct Verdict {
     finished: bool,
     error: Option<String>,
     refused: Option<String>,
+    /// What a sandbox stopped, if the agent went on.
+    blocked: Option<String>,
     answer: String,
     /// Answers of the model that broke off, in a row.
     broken_steps: u32,
@@ -83,11 +86,9 @@ struct Verdict {
 impl Verdict {
     fn judge(self, agent: &str, report: &mut Report, otherwise: impl std::fmt::Display) -> anyhow::Result<()> {
         report.output = clip(self.answer.trim(), limits::MESSAGE_BYTES);
+        report.blocked = self.blocked.map(|what| refusal(agent, &what));
         if let Some(what) = self.refused {
-            bail!(
-                "{agent} was refused a permission: {}\nTasks are confined; {UNCONFINED}=1 in your environment lifts that.",
-                clip(&what, 500)
-            );
+            bail!(refusal(agent, &what));
         }
         match self.error {
             Some(error) => bail!("{agent} failed: {error}"),
@@ -95,6 +96,13 @@ impl Verdict {
             None => bail!("{agent} did not finish its turn. {otherwise}"),
         }
     }
+}
+
+fn refusal(agent: &str, what: &str) -> String {
+    let what = clip(what, 500);
+    format!(
+        "{agent} was refused a permission: {what}\nTasks are confined; {UNCONFINED}=1 in your environment lifts that."
+    )
 }
 
 /// Only the user's environment can lift the confinement; nothing in the repository can.
@@ -132,7 +140,7 @@ pub(super) async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()
         Some(Dispatch::Acp) => return acp::run(job, report).await,
         Some(Dispatch::Exec) => "exec",
         Some(Dispatch::Pi) => "pi",
-        None if exec::command_of(job)?.is_some() => "exec",
+        None if template::configured(job.queue)?.is_some() => "exec",
         None | Some(Dispatch::Yolo) => given(&task.runtime).unwrap_or(DEFAULT),
     };
     report.runtime = Some(runtime.into());
@@ -186,7 +194,7 @@ impl Job<'_> {
         prompt: &str,
         report: &mut Report,
         read_event: fn(&Value, &mut Verdict, &Log),
-    ) -> anyhow::Result<()> {
+    ) -> anyhow::Result<Ended> {
         if let Some(model) = given(&self.task.model) {
             anyhow::ensure!(!model.starts_with('-'), "`{model}` is not the name of a model.");
             command.args(["--model", model]);
@@ -206,6 +214,7 @@ impl Job<'_> {
         let ended = self.feed(command, prompt, take_line).await?;
         report.exit_code = Some(ended.code);
         verdict.finished &= ended.code == 0;
-        verdict.judge(agent, report, ended)
+        verdict.judge(agent, report, &ended)?;
+        Ok(ended)
     }
 }

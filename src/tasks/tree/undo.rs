@@ -18,6 +18,7 @@ use crate::{
     time,
 };
 
+const GONE: &str = "The record of this task's files is gone from .git/aiti, so it has no diff and no undo.";
 const SUBMODULE: &str = "160000";
 
 fn trees(report: &Report) -> Option<&[String; 2]> {
@@ -30,15 +31,18 @@ fn trees(report: &Report) -> Option<&[String; 2]> {
 }
 
 impl Queue {
-    /// Empty if the task changed nothing, or ran outside a repository.
-    pub fn diff(&self, report: &Report) -> anyhow::Result<String> {
+    /// Empty if the task changed nothing, or ran outside a repository. If the record is gone, the report gets a warning.
+    pub fn diff(&self, report: &mut Report) -> String {
         let (Some([before, after]), Some(repository)) =
             (trees(report).filter(|[before, after]| before != after), self.repository())
         else {
-            return Ok(String::new());
+            return String::new();
         };
         let patch = repository.recorded().args(["diff-tree", "-r", "-p", "--find-renames", before, after]).bytes();
-        Ok(String::from_utf8_lossy(&patch.context("The record of this task's files is gone")?).into_owned())
+        if patch.is_err() {
+            report.metadata.warnings.push(GONE.into());
+        }
+        String::from_utf8_lossy(&patch.unwrap_or_default()).into_owned()
     }
 
     /// Returns the files that were restored.
@@ -78,7 +82,7 @@ impl Queue {
 }
 
 fn revert(recorder: &Recorder, before: &str, after: &str) -> anyhow::Result<Vec<String>> {
-    recorder.start_from(after)?;
+    recorder.start_from(after).context(GONE)?;
     let now = recorder.record()?;
     let since: HashMap<_, _> =
         recorder.changes(after, &now)?.into_iter().map(|change| (change.path, change.new)).collect();

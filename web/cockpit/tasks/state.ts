@@ -50,7 +50,6 @@ export function refresh(): void {
 export function usePolled<Answer>(path: string, pause: (answer: Answer) => number) {
   const answer = useSignal<Answer | null>(null);
   const failure = useSignal<string | null>(null);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a change of `changes` is the cue to ask again
   useEffect(() => {
     if (!inView.value) return;
     const leaving = new AbortController();
