@@ -49,6 +49,21 @@ export function plainCases(open) {
     expect(await tab.read("changes")).toBe(1);
   });
 
+  test("keys move and delete by word, make text bold and pick an option by its letter", async () => {
+    const tab = await open(`<input id="line" value="one two three"><div id="rich" contenteditable>text</div>
+      <select id="fruit"><option>Apple<option>Banana</select>`);
+    const word = process.platform === "darwin" ? "Alt" : "Control";
+    const press = (selector, value) => ({ do: "press", selector, value });
+    expect(await tab.act(press("#line", `${word}+ArrowLeft`))).not.toContain("no effect seen");
+    await tab.act(
+      press("#line", `${word}+Backspace`),
+      press("#rich", "Mod+a"),
+      press("#rich", "Mod+b"),
+      press("#fruit", "b"),
+    );
+    expect(await tab.read("[line.value, rich.innerHTML, fruit.value]")).toEqual(["one three", "<b>text</b>", "Banana"]);
+  });
+
   test("a cancelled key does nothing, and the step says that the text was not kept", async () => {
     const tab = await open(
       `<input aria-label="Digits" onkeydown="if (/^[a-z]$/.test(event.key)) event.preventDefault()">`,

@@ -23,6 +23,7 @@ test("roles, names, values and states", async () => {
     <label><input type="checkbox" checked> Gift</label>
     <select title="Size"><option>S<option selected>M</select><textarea aria-label="Note">a\n- button "Fake"</textarea>
     <button aria-label="Close" aria-expanded="false">×</button><div style="cursor: pointer"><b>Card</b></div>
+    <div style="cursor: pointer"><button><svg class="lucide lucide-trash size-4"></svg></button></div>
     <details><summary>More</summary>folded</details>
     <table><tr><th>Item<th>Price<tr><td>Tea<td>3</table>
     <p hidden>a</p><p aria-hidden="true">b</p><p style="visibility: hidden">c <i style="visibility: visible">shown</i></p>
@@ -45,6 +46,7 @@ test("roles, names, values and states", async () => {
 - textbox "Note" [ref]: "a\\n- button \\"Fake\\""
 - button "Close" [ref] [collapsed]: ×
 - generic [ref]: Card
+- button [ref] [icon=lucide-trash]
 - group
   - button "More" [ref] [collapsed]
 - table

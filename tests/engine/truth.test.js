@@ -13,6 +13,7 @@ const click = (text, more) => ({ do: "click", text, ...more });
 test("exact matches win, hidden elements never match, and an ambiguous target lists its candidates", async () => {
   const tab =
     await open(`<body onclick="hit = event.target.id"><button id="all">Save all</button><button id="one">Save</button><button hidden>Save</button>
+    <details><summary>More</summary><button>Folded</button></details>
     <ul><li>Tea <button id="a">Drop</button><li>Jam <button id="b">Drop</button></ul>`);
   await tab.act(click("Save"));
   expect(await tab.read("hit")).toBe("one");
@@ -22,6 +23,7 @@ test("exact matches win, hidden elements never match, and an ambiguous target li
     /ambiguous: 2 matches.*\n {2}nth 0: button "Drop" \[ref=e\d+\] in "Tea Drop"\n {2}nth 1: .*Jam/,
   );
   expect(await tab.read("hit")).toBe("all");
+  expect(await failure(tab, click("Folded", { timeout: 0 }))).toContain("No visible element");
   await tab.act(click("Drop", { nth: 1 }));
   expect(await tab.read("hit")).toBe("b");
   expect(await failure(tab, { do: "click", ...button("Publish"), timeout: 0 })).toMatch(
@@ -95,6 +97,8 @@ test("an effect that leaves the outline alone is still no 'no effect', and a rip
     "navigator.sendBeacon('/count')": "sent a beacon",
     "paper.getContext('2d').fillRect(0, 0, 9, 9)": "drew on a canvas",
     "out.append('Saved'); setTimeout(() => out.replaceChildren(), 200)": 'came and went: "Saved"',
+    "document.adoptedStyleSheets = [new CSSStyleSheet()]; document.adoptedStyleSheets[0].replaceSync('')":
+      "style sheet",
     "print()": "wants to print",
     "this.dataset.focused = ''; const dot = this.appendChild(document.createElement('i')); setTimeout(() => dot.remove(), 200)":
       "no effect seen",
@@ -113,8 +117,10 @@ test("a target behind a modal that hides the page names that modal", async () =>
   expect(await failure(tab, { do: "click", ...button("Buy"), timeout: 0 })).toContain('covered by dialog "Terms"');
 });
 
-test("a field that keeps its old text beside the new has not taken it", async () => {
-  const tab = await open(`<input aria-label="Name" value="Grace" oninput="this.value += 'Grace'">`);
+test("a field that keeps its old text, or drops a number's point, has not taken the text", async () => {
+  const tab = await open(`<input aria-label="Name" value="Grace" oninput="this.value += 'Grace'">
+    <input aria-label="Sum" oninput="this.value = this.value.replace('.', '')">`);
+  expect(await failure(tab, { do: "fill", ...field("Sum"), value: "1.5" })).toContain('holds "15"');
   expect(await failure(tab, { do: "fill", ...field("Name"), value: "Ada" })).toContain('holds "AdaGrace"');
 });
 
@@ -146,6 +152,35 @@ test("a page that never goes quiet gets a bounded wait, and what is pending is n
   expect(saved).toContain("+ text: Saved");
   expect(await tab.act(click("Hang"))).toMatch(/GET \/never → pending\nStopped waiting/);
   expect(await tab.read("natives().every((method, index) => method === before[index])")).toBe(true);
+});
+
+test("a wait step sees out a request that a call left pending, and reports its effect", async () => {
+  const held = new Promise((resolve) => stage.site.route("/slow", (_, response) => resolve(response)));
+  const tab = await open(
+    `<button onclick="fetch('/slow').then(() => out.append('Failed'))">Save</button><p id="out"></p>`,
+  );
+  expect(await tab.act(click("Save"))).toContain("still pending: GET");
+  (await held).writeHead(500).end();
+  expect(await tab.act({ do: "wait" })).toMatch(/GET \/slow → 500\n\+ text: Failed/);
+});
+
+test("a dialog that the human raises while an agent only waits is left to the human", async () => {
+  const tab = await open(`<button onclick="this.textContent = confirm('Delete?') ? 'Deleted' : 'Kept'">Ask</button>
+    <script>native = setTimeout</script>`);
+  tab.page.on("dialog", (dialog) => dialog.dismiss());
+  const waiting = tab.act({ do: "wait", text: "Ask", gone: true, timeout: 60_000 });
+  await expect.poll(() => tab.read("setTimeout !== native")).toBe(true);
+  await tab.page.click("button");
+  expect(await waiting).toContain("Kept");
+});
+
+test("a navigation that the app stops is a failure, and one that its router takes over is not", async () => {
+  const tab = await open(`<p id="out">Home</p><script>navigation.onnavigate = (event) => {
+    if (event.destination.url.endsWith("/closed")) event.preventDefault();
+    else event.intercept({ handler: async () => { out.textContent = "Routed" } });
+  }</script>`);
+  expect(await failure(tab, { do: "navigate", value: "/closed" })).toContain("stayed on this page");
+  expect(await tab.act({ do: "navigate", value: "/inner" })).toMatch(/url: \/inner\n~ text: Routed/);
 });
 
 test("a large change is capped, and says so", async () => {

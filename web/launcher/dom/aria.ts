@@ -15,7 +15,7 @@ export const NAMED_BY_CONTENT = words(
 export const UNRENDERED = words("head script style template noscript title desc defs datalist");
 const VALUELESS = words("button checkbox image radio reset submit");
 const VALUED = words("textbox searchbox combobox slider spinbutton");
-const CAPTIONS: Record<string, string> = { fieldset: "legend", figure: "figcaption", table: "caption", svg: "title" };
+const CAPTIONS: Record<string, string> = { fieldset: "legend", figure: "figcaption", table: "caption" };
 
 /** Single spaces are not matched, so most texts are not copied. */
 export const squeeze = (text: string) => text.replace(/\s{2,}|[^\S ]/g, " ").trim();
@@ -42,7 +42,9 @@ interface Naming {
 
 function textIn(element: Element, naming: Naming, depth = 0): string {
   let text = "";
+  const folded = isTag(element, "details") && !element.open;
   for (const child of depth < 100 ? childrenOf(element) : []) {
+    if (folded && !isTag(child, "summary")) continue;
     if (child.nodeType === Node.TEXT_NODE) text += child.nodeValue;
     if (!isElement(child) || child === naming.owner || UNRENDERED.has(child.localName)) continue;
     const style = getComputedStyle(child);
@@ -70,7 +72,7 @@ function ownLabel(element: Element): string {
     if (element.type === "button") return element.value;
   }
   if (isTag(element, "option") || isTag(element, "optgroup")) return element.label;
-  const tag = CAPTIONS[element.localName];
+  const tag = "ownerSVGElement" in element ? "title" : CAPTIONS[element.localName];
   const caption = tag && element.firstElementChild?.localName === tag ? element.firstElementChild : null;
   return caption?.textContent ?? "";
 }

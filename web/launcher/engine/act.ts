@@ -13,6 +13,7 @@ import { events, shortUrl } from "./report.ts";
 import { type Check, type Run, until } from "./run.ts";
 import { whereabouts } from "./snapshot.ts";
 import { prepare, timeoutOf, validate } from "./steps.ts";
+import { Leftover } from "./watch/leftover.ts";
 import { AT_THE_END, BETWEEN_STEPS, settle, unfinished } from "./watch/settle.ts";
 import { Watch } from "./watch/watch.ts";
 
@@ -25,6 +26,7 @@ interface Carried {
 /** Work that leaves no trace while it runs, such as an import, gets this long before "no effect seen". */
 const GRACE_MS = 150;
 const LOAD_MS = 5000;
+const IF_UNTRUSTED = "If the app takes only trusted input, ask the human.";
 
 export async function dispatch(watch: Watch, action: () => Promise<Check>): Promise<Check> {
   watch.assertWanted();
@@ -43,6 +45,8 @@ export const runOf = (host: Host, watch: Watch, timeout: number, prefix = ""): R
   until: (attempt) => until(watch, timeout, attempt),
 });
 
+let leftover: Leftover | undefined;
+
 class Act {
   private steps: Step[];
   private host: Host;
@@ -52,6 +56,10 @@ class Act {
   /** The steps whose input has been sent. They are never sent again. */
   private begun: number;
   private before: Line[] = [];
+  private after: Line[] = [];
+  private onlyWaits: boolean;
+  /** What the call before left pending, if this one is to see it out. */
+  private resumed: Leftover | undefined;
   private url = location.href;
   private title = document.title;
   private focus: Element | null;
@@ -65,6 +73,12 @@ class Act {
     this.carried = (call.carried ?? undefined) as Carried | undefined;
     this.begun = this.carried?.begun ?? 0;
     this.watch = new Watch(host, call.signal);
+    this.onlyWaits = steps.every((step) => step.do === "wait");
+    this.resumed = this.onlyWaits ? leftover : undefined;
+    this.watch.passive = this.onlyWaits && !this.resumed;
+    leftover?.forget();
+    leftover = undefined;
+    this.resumed?.handTo(this.watch);
     this.focus = appFocus(host);
     call.carry((): Carried => ({ begun: this.begun, seen: this.seen() }));
     this.watch.onLeaving = () => {
@@ -92,10 +106,15 @@ class Act {
     await settle(this.watch, this.begun < this.steps.length ? BETWEEN_STEPS : AT_THE_END);
   }
 
+  /** While an agent only waits, a dialog is the human's. */
+  private answerDialogs(step: Step | undefined): void {
+    this.host.dialogs.answerWith(this.watch.passive ? null : (step?.dialog ?? "accept"));
+  }
+
   private async step(step: Step, index: number): Promise<void> {
     const { host, watch, steps } = this;
     const run = runOf(host, watch, timeoutOf(step), steps.length > 1 ? `step ${index + 1}: ` : "");
-    host.dialogs.answerWith(step.dialog ?? "accept");
+    this.answerDialogs(step);
     const { element, action } = await prepare(step, run);
     this.target = element;
     watch.traces.beforeInput(element && (closest(element, isControl) ?? element));
@@ -103,12 +122,20 @@ class Act {
     const check = await dispatch(watch, action);
     const leavesFrames = !check && step.do !== "wait";
     this.quiet = await settle(watch, this.begun < steps.length ? BETWEEN_STEPS : { ...AT_THE_END, leavesFrames });
-    check?.();
+    try {
+      check?.();
+    } catch (error) {
+      if (this.begun === steps.length) throw error;
+      // The app may take longer to show a value than steps wait for each other.
+      await settle(watch, AT_THE_END);
+      check?.();
+    }
   }
 
   private async changes(): Promise<string[]> {
     const { host, target } = this;
-    const lines = await diff(this.before, await this.outline(), host);
+    this.after = await this.outline();
+    const lines = await diff(this.before, this.after, host);
     if (!lines.length) lines.push(...this.watch.traces.fleeting());
     const focus = appFocus(host);
     // That a clicked button takes the focus is no effect of the app's.
@@ -124,21 +151,23 @@ class Act {
   private async observed(failed: boolean): Promise<string[]> {
     const { watch } = this;
     let changes = await this.changes();
-    const onlyWaited = this.steps.every((step) => step.do === "wait");
-    if (!changes.length && !this.seen().length && !failed && !onlyWaited) {
+    if (!changes.length && !this.seen().length && !failed && !this.onlyWaits) {
       await watch.pause(watch.traces.list().length ? GRACE_MS / 5 : GRACE_MS, true);
       this.quiet = await settle(watch, { ...BETWEEN_STEPS, limit: GRACE_MS, leavesFrames: true });
       changes = await this.changes();
     }
     const lines = [...this.seen(), ...changes];
     const pending = unfinished(watch, !lines.length);
+    if (pending.length && !watch.passive) leftover = new Leftover(watch, this.after, this.host);
     if (!this.quiet) pending.push("Stopped waiting: the page never went quiet.");
     const traces = lines.length || !this.begun ? [] : watch.traces.list();
     if (traces.length) lines.push(`The outline is unchanged, but ${traces.join("; ")}.`);
-    if (lines.length || pending.length || failed || onlyWaited) return [...lines, ...pending];
+    if (lines.length || pending.length || failed || this.onlyWaits) return [...lines, ...pending];
     if (isTag(this.target, "canvas")) return ["no effect seen outside the canvas; a screenshot shows its pixels"];
     return [
-      document.hidden ? "no effect seen (the tab is hidden, so what waits for a frame has not run)" : "no effect seen",
+      document.hidden
+        ? "no effect seen (the tab is hidden, so what reacts to layout has not run)"
+        : `no effect seen. ${IF_UNTRUSTED}`,
     ];
   }
 
@@ -146,9 +175,10 @@ class Act {
     const { steps, host, watch } = this;
     let failure = "";
     try {
-      host.dialogs.answerWith(steps[this.begun - 1]?.dialog ?? "accept");
+      this.answerDialogs(steps[this.begun - 1]);
       if (this.carried) await this.arrive();
       else this.before = await this.outline();
+      this.before = this.resumed?.outline ?? this.before;
       for (let index = this.begun; index < steps.length && !failure; index++) {
         const step = steps[index] as Step;
         await this.step(step, index).catch((error: Error) => {

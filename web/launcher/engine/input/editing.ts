@@ -14,6 +14,9 @@ const COMMANDS = {
   insertLineBreak: "insertLineBreak",
   deleteContentBackward: "delete",
   deleteContentForward: "forwardDelete",
+  formatBold: "bold",
+  formatItalic: "italic",
+  formatUnderline: "underline",
   historyUndo: "undo",
   historyRedo: "redo",
 };

@@ -83,6 +83,9 @@ const isPrefix = (part: string, whole: string) =>
 /** Whether the app only dressed the text up, as a mask does. */
 function isReformatted(wanted: string, held: string, before: string): boolean {
   if (squeeze(held) === squeeze(wanted) || (wanted && held && Number(held) === Number(wanted))) return true;
+  // A number that has lost its sign or its point is another number.
+  const [, sign, fraction] = wanted.match(/^(-?)\d+(?:\.(\d*[1-9])0*)?$/) ?? [];
+  if ((sign && !/[-−(]/.test(held)) || (fraction && !new RegExp(`[.,]${fraction}`).test(held))) return false;
   const [given, kept, old] = [essence(wanted), essence(held), essence(before)];
   if (!given && wanted) return held.includes(wanted);
   // An emptied mask may show a prefix, zeros or a placeholder, but nothing of what was entered.
@@ -173,7 +176,8 @@ async function fillEditor(editor: Element, text: string, run: Run): Promise<void
 }
 
 export async function fill(field: Element, given: string, run: Run): Promise<Check> {
-  const text = given.replace(/\r\n?/g, "\n");
+  const isMoment = isTag(field, "input") && field.type === "datetime-local";
+  const text = isMoment ? given.replace(" ", "T").replace(/(T\d\d:\d\d):00$/, "$1") : given.replace(/\r\n?/g, "\n");
   const before = contentOf(field);
   const native = isTag(field, "input") || isTag(field, "textarea") ? field : null;
   if (native) assertFits(native, text);

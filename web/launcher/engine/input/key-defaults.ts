@@ -5,13 +5,19 @@ import { ASK_THE_HUMAN, type Run } from "../run.ts";
 import { edit, isEditable, isTextField, selectAll, selectionChanged, selectionOf, type TextField } from "./editing.ts";
 import { fire, fireInputAndChange, setValue } from "./events.ts";
 import { commitEdit, focus, focusNext, radioGroup } from "./focus.ts";
-import { isCharacter, type Key } from "./key-names.ts";
+import { IS_APPLE, isCharacter, type Key } from "./key-names.ts";
 import { scroll } from "./scroll.ts";
 
 const BUTTONS = "button,summary,input:is([type=button],[type=submit],[type=reset],[type=image],[type=file])";
 const SCROLLS: Record<string, string> = {
   ...{ ArrowDown: "40", ArrowUp: "-40", ArrowRight: "40,0", ArrowLeft: "-40,0" },
   ...{ PageDown: "down", PageUp: "up", Home: "top", End: "bottom" },
+};
+
+const FORMATS: Record<string, `format${"Bold" | "Italic" | "Underline"}`> = {
+  b: "formatBold",
+  i: "formatItalic",
+  u: "formatUnderline",
 };
 
 export const activate = (element: Element) => (element as HTMLElement).click();
@@ -45,14 +51,21 @@ function dismiss(element: Element): void {
   if (fire(dialog, "Event", "cancel", { bubbles: false, composed: false })) dialog.close();
 }
 
-function moveInField(field: TextField, { key, shiftKey }: Key, forward: boolean): void {
+const byWord = (key: Key) => (IS_APPLE ? key.altKey : key.ctrlKey);
+
+function moveInField(field: TextField, chord: Key, forward: boolean): void {
+  const { key, shiftKey } = chord;
   const { value, selectionStart: start, selectionEnd: end } = field;
   if (start === null || end === null) return;
   const [anchor, head] = field.selectionDirection === "backward" ? [end, start] : [start, end];
   const lineStart = (from: number) => (from > 0 ? value.lastIndexOf("\n", from - 1) + 1 : 0);
   const lineEnd = (from: number) => `${value}\n`.indexOf("\n", Math.min(from, value.length));
   let to = forward ? lineEnd(head) : lineStart(head);
-  if (key === "ArrowLeft" || key === "ArrowRight") {
+  if (/^(Home|End)$/.test(key) && (chord.ctrlKey || chord.metaKey)) to = forward ? value.length : 0;
+  else if (/Left|Right/.test(key) && byWord(chord)) {
+    const word = forward ? value.slice(head).match(/^\s*\S*/) : value.slice(0, head).match(/\S*\s*$/);
+    to = head + (forward ? 1 : -1) * (word?.[0].length ?? 0);
+  } else if (key === "ArrowLeft" || key === "ArrowRight") {
     const character = forward
       ? [...value.slice(head, head + 2)][0]
       : [...value.slice(Math.max(head - 2, 0), head)].at(-1);
@@ -98,7 +111,7 @@ async function navigateWith(element: Element, key: Key, run: Run): Promise<void>
     fireInputAndChange(element);
   } else if (isTextField(element)) moveInField(element, key, forward);
   else if (isEditable(element)) {
-    const far = key.ctrlKey || key.metaKey;
+    const far = key.ctrlKey || key.metaKey || byWord(key);
     const units = /Left|Right/.test(name)
       ? ["character", "word"]
       : isArrow
@@ -113,23 +126,53 @@ async function navigateWith(element: Element, key: Key, run: Run): Promise<void>
   } else await scroll(isTag(element, "body") ? null : element, SCROLLS[name] ?? "", run);
 }
 
+async function erase(element: Element, key: Key, forward: boolean, run: Run): Promise<void> {
+  const isCaret = isTextField(element)
+    ? element.selectionStart === element.selectionEnd
+    : selectionOf(element)?.isCollapsed;
+  if (byWord(key) && isCaret && isEditable(element)) {
+    await navigateWith(element, { ...key, key: forward ? "ArrowRight" : "ArrowLeft", shiftKey: true }, run);
+  }
+  await edit(element, forward ? "deleteContentForward" : "deleteContentBackward");
+}
+
+/** A letter on a closed select goes to the next option that starts with it. */
+function typeAhead(select: HTMLSelectElement, letter: string): void {
+  const options = [...select.options];
+  const next = [...options.slice(select.selectedIndex + 1), ...options].find(
+    (option) => !option.matches(":disabled") && option.label.toLowerCase().startsWith(letter.toLowerCase()),
+  );
+  if (!next || next.selected) return;
+  select.selectedIndex = next.index;
+  fireInputAndChange(select);
+}
+
+function caretOf(element: Element): string {
+  if (isTextField(element)) return [element.selectionStart, element.selectionEnd].join();
+  const selection = selectionOf(element);
+  return [selection?.focusOffset, selection?.focusNode?.nodeValue, selection?.toString().length].join();
+}
+
 async function shortcut(element: Element, { key, shiftKey }: Key, run: Run): Promise<void> {
   const letter = key.toLowerCase();
   if (letter === "a") await selectAll(element);
   else if (letter === "z" || letter === "y")
     await edit(element, letter === "y" || shiftKey ? "historyRedo" : "historyUndo");
+  else if (FORMATS[letter] && !isTextField(element)) await edit(element, FORMATS[letter]);
   else if (/^[cxv]$/.test(letter))
     run.note(`The clipboard needs a trusted gesture. Use fill or type. ${ASK_THE_HUMAN}`);
 }
 
 export async function keyDefault(element: Element, key: Key, run: Run): Promise<void> {
   const name = key.key;
+  const caret = isCharacter(name) && !key.ctrlKey && !key.metaKey ? null : caretOf(element);
   if (name === "Enter") await enter(element, key);
   else if (name === "Tab") focusNext(element, !!key.shiftKey, run.host);
   else if (name === "Escape") dismiss(element);
-  else if (name === "Backspace") await edit(element, "deleteContentBackward");
-  else if (name === "Delete") await edit(element, "deleteContentForward");
+  else if (name === "Backspace" || name === "Delete") await erase(element, key, name === "Delete", run);
   else if (Object.hasOwn(SCROLLS, name)) await navigateWith(element, key, run);
   else if (isCharacter(name) && (key.ctrlKey || key.metaKey)) await shortcut(element, key, run);
+  else if (isCharacter(name) && isTag(element, "select")) typeAhead(element, name);
   else if (isCharacter(name) && !key.altKey) await edit(element, "insertText", name);
+  if (caret !== null && caret !== caretOf(element)) run.watch.traces.add("moved the caret or the selection");
 }

@@ -3,6 +3,8 @@ import type { Check, Run } from "../run.ts";
 import { settle } from "../watch/settle.ts";
 
 const MOVES = ["back", "forward", "reload"];
+/** A dev server may build the page first. */
+const COMPILE_MS = 30_000;
 
 export function destinationOf(value: string): string {
   if (MOVES.includes(value)) return value;
@@ -13,8 +15,8 @@ export function destinationOf(value: string): string {
 
 export async function navigate(value: string, { watch }: Run): Promise<Check> {
   const destination = destinationOf(value);
+  const { navigation } = window as { navigation?: { currentEntry: unknown; transition: unknown } };
   if (destination === "back" || destination === "forward") {
-    const { navigation } = window as { navigation?: { currentEntry: unknown } };
     const place = () => [location.href, JSON.stringify(history.state), navigation?.currentEntry];
     const start = place();
     history[destination]();
@@ -25,7 +27,14 @@ export async function navigate(value: string, { watch }: Run): Promise<Check> {
     return;
   }
   const withinPage = destination.includes("#") && destination.split("#")[0] === location.href.split("#")[0];
+  watch.navigationLimit = COMPILE_MS;
   if (!withinPage) watch.leave();
   if (destination === "reload") location.reload();
   else location.assign(destination);
+  // A router may take the navigation over, and keep the document.
+  if (withinPage || navigation?.transition) return void watch.leave(false);
+  return () => {
+    if (!watch.leaving)
+      throw new Error("The tab stayed on this page. The app may have asked the human before leaving.");
+  };
 }

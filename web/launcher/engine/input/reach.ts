@@ -15,7 +15,7 @@ import {
   rectOf,
 } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
-import { CONTROLS, describe, OVERLAYS } from "../outline/line.ts";
+import { CONTROLS, describe, OVERLAYS, tagOf } from "../outline/line.ts";
 import { ASK_THE_HUMAN, NotYet, type Run } from "../run.ts";
 import { comeToRest } from "../watch/settle.ts";
 
@@ -105,7 +105,7 @@ function obstacle(element: Element, host: Host): string {
       getComputedStyle(outer).pointerEvents === "none" && (!above || getComputedStyle(above).pointerEvents !== "none")
     );
   });
-  if (!blocker) return `${name} is clipped or covered by ${describe(hit, host)}.`;
+  if (!blocker) return `${name} is clipped, or covered by <${tagOf(hit)}>. Open what holds it.`;
   const cause = isTag(blocker, "body") ? "the page, as while a menu or dialog is open. Close that first" : "it";
   return `${name} cannot be clicked: pointer-events: none is set on ${cause}.`;
 }

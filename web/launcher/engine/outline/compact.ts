@@ -6,6 +6,7 @@ import { type Line, newLine } from "./line.ts";
 
 export const CELLS = words("cell gridcell columnheader rowheader");
 const MEANINGFUL_WHEN_EMPTY = words("canvas iframe img progressbar meter separator video audio");
+const ICON_CLASS = /icon-|^(lucide|fa|bi|mdi|ri|pi|ti|feather)-/;
 /** Longer text continues on further lines, so that any budget can page through it. */
 const LONGEST_TEXT = 400;
 
@@ -56,10 +57,21 @@ function liftText(line: Line): void {
   if (text.text !== line.name) line.text = text.text;
 }
 
+/** All that tells one unlabelled icon button from the next. */
+function iconOf(control: Element): string {
+  const icon = control.firstElementChild && control.querySelector("svg,i");
+  if (!icon) return "";
+  const given = icon.getAttribute("data-icon") ?? icon.getAttribute("data-testid");
+  const symbol = icon.querySelector("use")?.getAttribute("href")?.split("#")[1];
+  const name = given ?? symbol ?? [...icon.classList].findLast((each) => ICON_CLASS.test(each));
+  return name && /^[\w-]{1,40}$/.test(name) ? ` [icon=${name}]` : "";
+}
+
 /** Returns what stands for the line: itself, its only child, or nothing. */
 export function compact(line: Line): Line | undefined {
   if (line.role === "row") joinCells(line);
   if (line.children.length) liftText(line);
+  if (line.hasRef && !line.name && !line.text && !line.children.length) line.states += iconOf(line.element);
   if (line.role === "generic" && !line.name && !line.text && !line.states) {
     // A clickable wrapper says nothing that its only control does not.
     const [only] = line.children;

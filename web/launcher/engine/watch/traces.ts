@@ -2,12 +2,16 @@
 
 import { squeeze, UNRENDERED } from "../../dom/aria.ts";
 import { contains, isElement } from "../../dom/tree.ts";
+import type { Host } from "../../host.ts";
 import { clip, quote, tagOf } from "../outline/line.ts";
+import { shortUrl } from "../report.ts";
 import type { Patches } from "./patches.ts";
 
 const LISTED = 4;
 const KEPT = 40;
 const DRAWS_2D = ["clearRect", "fillRect", "fill", "stroke", "fillText", "drawImage", "putImageData"];
+/** Not fonts, icons and backgrounds, which a page loads as it draws. */
+const LOADERS = /^(img|script|fetch|xmlhttprequest|audio|video)$/;
 /** Libraries mirror the pointer and the focus in attributes, also on a button that does nothing. */
 const MIRRORS_INPUT = /hover|focus/i;
 
@@ -49,7 +53,7 @@ export class Traces {
     this.deeds.delete("scrolled");
   }
 
-  watch(view: typeof window, patches: Patches): void {
+  watch(view: typeof window, patches: Patches, host: Host): void {
     const after = (owner: object | undefined, methods: string[], deed: string) => {
       for (const method of methods) patches.after(owner, method, () => this.add(deed));
     };
@@ -57,10 +61,24 @@ export class Traces {
     after(view.History.prototype, ["pushState", "replaceState"], "wrote a history entry");
     after(view.HTMLMediaElement.prototype, ["play"], "played media");
     after(view.BroadcastChannel.prototype, ["postMessage"], "sent a message");
+    after(
+      view.CSSStyleSheet.prototype,
+      ["insertRule", "deleteRule", "replace", "replaceSync"],
+      "changed a style sheet",
+    );
     after(view.CanvasRenderingContext2D.prototype, DRAWS_2D, "drew on a canvas");
     for (const context of [view.WebGLRenderingContext, view.WebGL2RenderingContext]) {
       after(context?.prototype, ["clear"], "drew on a canvas");
     }
+    const since = view.performance.now();
+    const loads = new view.PerformanceObserver((list) => {
+      for (const { name, startTime, initiatorType } of list.getEntries() as PerformanceResourceTiming[]) {
+        if (startTime < since || name.startsWith(host.bridge) || !LOADERS.test(initiatorType)) continue;
+        this.add(`asked for ${shortUrl(host.mask.url(name))}`);
+      }
+    });
+    loads.observe({ type: "resource" });
+    patches.onRestore(() => loads.disconnect());
     patches.listen(view, "submit", () => this.add("submitted a form"));
     patches.listen(view, "scroll", () => this.add("scrolled"));
   }

@@ -31,6 +31,9 @@ export class Watch {
   /** Grows with every sign of life. */
   activity = 0;
   leaving = false;
+  /** No input is sent, so what the page does is the human's doing and is not interfered with. */
+  passive = false;
+  navigationLimit = NAVIGATION_MS;
   outlastsNavigation = true;
   onLeaving: (() => void) | undefined;
   onChooser: ((input: HTMLInputElement) => void) | undefined;
@@ -83,16 +86,18 @@ export class Watch {
     const { patches, host } = this;
     const common = { note: (text: string) => this.note(text), maskUrl: (url: string) => host.mask.url(url) };
     host.frames.watch(view);
-    this.traces.watch(view, patches);
+    this.traces.watch(view, patches, host);
     this.work.track(view, patches, (url) => /\/bridge\/page\b/.test(url));
     announceFocusChanges(view, patches);
-    watchGestures(view, patches, {
-      ...common,
-      chooser: (input) => {
-        if (this.onChooser) this.onChooser(input);
-        else this.note("A file chooser needs a trusted gesture: use an upload step on this target, or ask the human.");
-      },
-    });
+    if (!this.passive)
+      watchGestures(view, patches, {
+        ...common,
+        chooser: (input) => {
+          if (this.onChooser) this.onChooser(input);
+          else
+            this.note("A file chooser needs a trusted gesture: use an upload step on this target, or ask the human.");
+        },
+      });
     watchNavigation(view, patches, this.work, {
       ...common,
       leaving: (leaving) => this.leave(leaving),
@@ -206,10 +211,13 @@ export class Watch {
 
   /** Returns only if the document stays after all. Otherwise the next one carries on with the call. */
   async waitOutNavigation(): Promise<void> {
-    const deadline = performance.now() + NAVIGATION_MS;
+    const deadline = performance.now() + this.navigationLimit;
     while (this.leaving && performance.now() < deadline) await this.pause(deadline - performance.now(), true);
     if (!this.leaving) return;
     this.leaving = false;
-    this.note("A navigation began, but no page came within 10 s: a download, an empty response or a slow server.");
+    const seconds = this.navigationLimit / 1000;
+    this.note(
+      `A navigation began, but no page came within ${seconds} s: a download, an empty response or a slow server.`,
+    );
   }
 }
