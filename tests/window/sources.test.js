@@ -45,6 +45,14 @@ async function checkShop(shop, framework, app, card) {
   await shop.check("Pears", app, framework === "vue" ? "v-for" : "{fruit}</li>");
 }
 
+async function checkStack({ page, pageId, place }, file) {
+  await page.evaluate(() => addEventListener("error", ({ error }) => Object.assign(window, { stack: error.stack })));
+  await page.getByText("Check out").click();
+  const stack = await (await page.waitForFunction("window.stack")).jsonValue();
+  const mapped = await assist(stage.bridge, pageId, "mapStack", { stack });
+  expect(mapped).toMatch(new RegExp(`closed\\n +at [\\w.]*checkOut \\(${file}:${place(file, "throw").line}:`));
+}
+
 /** Every element of the app, through four renders. */
 async function checkGallery({ page }) {
   for (const step of [1, 2, 3, 4]) {
@@ -69,18 +77,27 @@ test("React 19 under Vite: file, line and component, and stacks", { timeout: SLO
   expect(reused).toMatchObject(shop.place("src/Delivery.jsx", '"known"'));
   await shop.check("Help", "src/App.jsx", "<a href", { component: "App" });
 
-  await shop.page.evaluate(() =>
-    addEventListener("error", ({ error }) => Object.assign(window, { stack: error.stack })),
-  );
-  await shop.page.getByText("Check out").click();
-  const stack = await assist(stage.bridge, shop.pageId, "mapStack", { stack: await shop.page.evaluate("stack") });
-  expect(stack).toContain(`closed\n    at checkOut (src/App.jsx:${shop.place("src/App.jsx", "throw").line}:`);
+  await checkStack(shop, "src/App.jsx");
 
   await checkGallery(shop);
+  // As in an app of many modules, the browser's list of loads is full.
+  await shop.page.evaluate(() => performance.setResourceTimingBufferSize(0));
+  shop.edit("src/Gallery.jsx", "<dt>Step</dt>", "<dt>Before</dt>\n<dd>{step - 1}</dd>\n$&");
+  await shop.page.getByText("Before").waitFor({ timeout: 60_000 });
+  for (const fault of await misplaced(shop.page)) expect(fault).toMatch(/is given as src\/Gallery.jsx$/);
+
   await hotUpdate(shop, "src/App.jsx");
   await shop.check("Shop", "src/App.jsx", "<h1>");
   await shop.check("Pears", "src/App.jsx", "{fruit}</li>");
   await shop.check("First", "src/App.jsx", "<li>First");
+});
+
+test("React 19 past the 10,000 stacks that it records", { timeout: SLOW }, async () => {
+  const shop = await run(startVite(stage.bridge, "react", { plugins: react() }));
+  const unshown = "{Array.from({ length: 30_000 }, () => <i />).length}";
+  shop.edit("src/App.jsx", "<h1>Shop</h1>", `$&${unshown}\n<h2>Late</h2>\n<h2>Later</h2>`);
+  await shop.page.getByText("Later").waitFor({ timeout: 60_000 });
+  await shop.check("Late", "src/App.jsx", "Late<");
 });
 
 test("React 18 under Vite, below a base path", { timeout: SLOW }, async () => {
@@ -100,6 +117,7 @@ test("Vue 3 under Vite: a line where one tag alone fits, else the file", { timeo
   await checkShop(shop, "vue", "src/App.vue", "src/Card.vue");
   await shop.check("1.20", "src/App.vue", "{{ tax }}");
   await shop.check("In stock", "src/App.vue", "{{ stock }}");
+  await checkStack(shop, "src/App.vue");
   const raw = await shop.sourceOf("Raw");
   expect([raw.file, raw.line ?? null]).toEqual(["src/App.vue", null]);
   await checkGallery(shop);
@@ -113,6 +131,7 @@ test("Vue 3 under Vite: a line where one tag alone fits, else the file", { timeo
 test("Svelte 5 under Vite", { timeout: SLOW }, async () => {
   const shop = await run(startVite(stage.bridge, "svelte", { plugins: [stampMarkup, svelte({ configFile: false })] }));
   await checkShop(shop, "svelte", "src/App.svelte", "src/Card.svelte");
+  await checkStack(shop, "src/App.svelte");
   await checkGallery(shop);
   await hotUpdate(shop, "src/App.svelte");
   await shop.check("First", "src/App.svelte", "<li>First");

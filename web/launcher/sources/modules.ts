@@ -21,6 +21,10 @@ export interface Position {
 const PATIENCE_MS = 10_000;
 /** Code that ran on the server or through `eval`, whose maps Next.js serves by name. */
 const UNSERVED = /^(?:about|rsc):\/\/React\/[^/]+\/(.*?)(?:\?\d+)?$|^(webpack-internal:.*)$/;
+/** Vite's React plugin has a module import itself, and so name its own version. */
+const OWN_IMPORT = /__vite_react_currentExports from "([^"]+)"/;
+/** A browser lists no more loads than this. */
+const RESOURCE_BUFFER = 250;
 
 export class Modules {
   private scripts = new Map<string, Promise<Script | null>>();
@@ -38,11 +42,14 @@ export class Modules {
     return script;
   }
 
-  /** Whether Vite has loaded a later version of this module. */
-  replaced(url: string): boolean {
+  /** Whether Vite has a later version of this module. Undefined where that cannot be told. */
+  async replaced(url: string): Promise<boolean | undefined> {
     const version = (address: string) => Number(/[?&]t=(\d+)/.exec(address)?.[1] ?? 0);
+    const ownImport = OWN_IMPORT.exec((await this.script(url))?.code ?? "")?.[1];
+    if (ownImport) return version(ownImport) > version(url);
     const loaded = this.page.defaultView?.performance.getEntriesByType("resource") ?? [];
-    return loaded.some(({ name }) => name.split("?")[0] === url.split("?")[0] && version(name) > version(url));
+    if (loaded.some(({ name }) => name.split("?")[0] === url.split("?")[0] && version(name) > version(url))) return true;
+    return viteBase(this.page) && loaded.length < RESOURCE_BUFFER ? false : undefined;
   }
 
   /** `column` starts at 1, as in a stack trace. */

@@ -29,6 +29,8 @@ interface Place {
   file: string;
   text?: string | null;
   line?: number;
+  /** It is known that it was not. */
+  unedited?: boolean;
 }
 
 async function fromFrame(frame: Frame | undefined, modules: Modules): Promise<Place | null> {
@@ -38,7 +40,8 @@ async function fromFrame(frame: Frame | undefined, modules: Modules): Promise<Pl
   const file = place?.file ?? (/\.[jt]sx(\?|$)|^webpack/.test(frame.url) ? modules.pathOf(frame.url) : null);
   if (!file || isLibrary(file)) return null;
   const text = place?.text ?? (script?.map?.sources.length === 1 ? script.map.sourcesContent?.[0] : null);
-  return { file, text, line: modules.replaced(frame.url) ? undefined : place?.line };
+  const replaced = await modules.replaced(frame.url);
+  return { file, text, line: replaced ? undefined : place?.line, unedited: replaced === false };
 }
 
 /** Some versions of Vite's React plugin count the lines of their own preamble. The true shift puts notes on tags. */
@@ -84,7 +87,7 @@ async function siteOf(fiber: Fiber, modules: Modules): Promise<Source | null> {
   if (holder._debugStack && !framesOf(holder).length) {
     const relative = relativeWithStack(fiber);
     const place = relative && (await placeOf(relative, modules));
-    return place && { file: place.file };
+    return place && { file: place.file, line: place.text ? onlyLine(fiber, place.text, {}) : undefined };
   }
   const place = await placeOf(holder, modules);
   if (!place) return null;
@@ -94,7 +97,7 @@ async function siteOf(fiber: Fiber, modules: Modules): Promise<Source | null> {
   if (current && line) return { file, line };
   const [child] = jsxIn(fiber.memoizedProps?.children);
   const inner = child && (await placeOf(child, modules));
-  return { file, line: onlyLine(fiber, text, { once: line, child: inner?.text === text ? inner.line : undefined }) };
+  return { file, line: onlyLine(fiber, text, { once: place.unedited ? line : undefined, child: inner?.text === text ? inner.line : undefined }) };
 }
 
 /** An element of a library's component is placed where the app uses that component. */

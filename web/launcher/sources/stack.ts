@@ -25,7 +25,7 @@ export async function mapStack(stack: string, modules: Modules): Promise<string>
     if (!frame) return row;
     const { url, line, column } = frame;
     // After an edit the map is of other code than the one that threw.
-    const script = modules.replaced(url) ? null : await modules.script(url);
+    const script = (await modules.replaced(url)) ? null : await modules.script(url);
     const place = modules.original(script, line, column);
     return place ? row.replace(LOCATION, () => `${place.file}:${place.line}:${place.column}`) : row;
   });

@@ -3,6 +3,10 @@ import Card from "./Card.svelte";
 import Gallery from "./Gallery.svelte";
 
 const fruits: string[] = ["Apples", "Pears"];
+
+function checkOut() {
+  throw new Error("The till is closed");
+}
 </script>
 
 <main>
@@ -17,5 +21,6 @@ const fruits: string[] = ["Apples", "Pears"];
       <li>{fruit}</li>
     {/each}
   </ul>
+  <button type="button" onclick={checkOut}>Check out</button>
   <Gallery />
 </main>

@@ -4,6 +4,10 @@ import Gallery from "./Gallery.vue";
 
 const fruits = ["Apples", "Pears"];
 const [price, tax, stock, notice] = ["9.99", "1.20", "In stock", "<b>Raw</b>"];
+
+function checkOut() {
+  throw new Error("The till is closed");
+}
 </script>
 
 <template>
@@ -26,6 +30,7 @@ const [price, tax, stock, notice] = ["9.99", "1.20", "In stock", "<b>Raw</b>"];
     <em v-if="fruits.length > 1">{{ stock }}</em>
     <em v-else>{{ price }}</em>
     <div class="notice" v-html="notice" />
+    <button type="button" @click="checkOut">Check out</button>
     <Gallery />
   </main>
 </template>
