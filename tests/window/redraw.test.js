@@ -53,3 +53,19 @@ test("no side exceeds 2,000 px, and the width and format are as asked", async ()
   const small = await redraw(tab, { maxWidth: 100, format: "jpeg" });
   expect([small.width, small.height, small.dataUrl.slice(0, 15)]).toEqual([100, 500, "data:image/jpeg"]);
 });
+
+test("a cross-origin frame keeps its place in the line", async () => {
+  const tab = await stage.open(`<iframe sandbox width="20" height="20" style="border: 0"></iframe><span
+    style="display: inline-block; width: 300px; height: 100px; background: navy"></span>`);
+  await tab.page.setViewportSize({ width: 600, height: 400 });
+  expect(await difference(tab)).toBeLessThan(0.006);
+});
+
+test("a policy that forbids inline styles does not spoil the picture", async () => {
+  const [, css, body] = PAGE.split(/<\/?style>/);
+  const link = `<link rel="stylesheet" href="${stage.site.serve("/page.css", `${css} iframe { border: 0 }`, "text/css")}">`;
+  const tab = await stage.open(link + body, { headers: { "content-security-policy": "style-src 'self'" } });
+  await tab.page.setViewportSize({ width: 600, height: 400 });
+  await tab.page.evaluate("scrollTo(0, 900)");
+  expect(await difference(tab)).toBeLessThan(0.004);
+});

@@ -90,10 +90,8 @@ test("React 19 under Vite: file, line and component, and stacks", { timeout: SLO
   await shop.check("Shop", "src/App.jsx", "<h1>");
   await shop.check("Pears", "src/App.jsx", "{fruit}</li>");
   await shop.check("First", "src/App.jsx", "<li>First");
-});
 
-test("React 19 past the 10,000 stacks that it records", { timeout: SLOW }, async () => {
-  const shop = await run(startVite(stage.bridge, "react", { plugins: react() }));
+  // React records no more than 10,000 stacks at a time.
   const unshown = "{Array.from({ length: 30_000 }, () => <i />).length}";
   shop.edit("src/App.jsx", "<h1>Shop</h1>", `$&${unshown}\n<h2>Late</h2>\n<h2>Later</h2>`);
   await shop.page.getByText("Later").waitFor({ timeout: 60_000 });

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import axe from "axe-core";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { bundle, openTab, signIn, useStage } from "../support/browser.js";
 import { clickOn, cockpitOf, draftOf, openWindow, pickerOf, windowOf } from "./helpers.js";
@@ -11,6 +12,12 @@ async function open(html) {
   const tab = await stage.open(html);
   await tab.page.setViewportSize({ width: 1200, height: 800 });
   return tab;
+}
+
+async function violations(page) {
+  await page.evaluate(axe.source);
+  const found = await page.evaluate(() => window.axe.run("aiti-ui", { iframes: false }));
+  return found.violations.filter(({ impact }) => /serious|critical/.test(impact)).map(({ id }) => id);
 }
 
 async function drag(page, x, y, dx, dy) {
@@ -42,7 +49,7 @@ test("the window moves, resizes and docks, and is the same after a reload", asyn
   await drag(page, first.x + 100, first.y + 18, -200, -20);
   await expect.poll(box).toEqual({ ...first, x: first.x - 200, y: first.y - 20 });
   await drag(page, first.x - 204, first.y + 200, -80, 0);
-  await page.getByRole("button", { name: "Move the window" }).press("Shift+ArrowUp");
+  await page.getByRole("button", { name: "Move the aiti window" }).press("Shift+ArrowUp");
   await page.keyboard.press("ArrowRight");
   const placed = { x: first.x - 256, y: first.y - 20, width: first.width + 80, height: first.height - 24 };
   await expect.poll(box).toEqual(placed);
@@ -72,6 +79,7 @@ test("a card opens the window without taking the focus; the shortcut takes it an
   await page.getByLabel("Note").click();
   const asked = tab.call("user_confirm", { prompt: "Ship it?" });
   await cockpitOf(page).getByText("Ship it?").waitFor();
+  expect(await violations(page)).toEqual([]);
   await page.keyboard.type("still here");
   expect(await page.getByLabel("Note").inputValue()).toBe("still here");
   await cockpitOf(page).getByRole("button", { name: "Approve" }).press("Enter");
@@ -143,6 +151,7 @@ test("the window gets out of the way of a pick, and comes back with the tag", as
   await openWindow(page);
   await cockpitOf(page).getByRole("button", { name: "Pick element" }).press("Enter");
   await pickerOf(page).waitFor();
+  expect(await violations(page)).toEqual([]);
   await expect
     .poll(async () => {
       if (await pickerOf(page).count()) await clickOn(page.getByText("Beneath"));
@@ -150,6 +159,7 @@ test("the window gets out of the way of a pick, and comes back with the tag", as
     })
     .toContain("[element1]");
   expect(await windowOf(page).evaluate((element) => getComputedStyle(element).opacity)).toBe("1");
+  expect(await violations(page)).toEqual([]);
   await draftOf(page).fill("");
 });
 

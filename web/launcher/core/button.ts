@@ -11,10 +11,10 @@ font:600 14px/1 system-ui,sans-serif;box-shadow:0 0 0 1px #fff3,0 4px 14px #0004
 .aiti-open::before{content:"";width:8px;height:8px;border-radius:50%;background:#9a98a6}
 .aiti-open[data-connection=connected]::before{background:#3ddc97}
 .aiti-open[data-connection=unadmitted]::before{background:#ffb84d}
-.aiti-count{padding:3px 6px;border-radius:9px;background:#d92d4b;font-size:12px}
+.aiti-open[data-cards]::after{content:attr(data-cards);padding:3px 6px;border-radius:9px;background:#d92d4b;font-size:12px}
 .aiti-note{position:fixed;right:16px;bottom:60px;width:min(320px,80vw);padding:12px 14px;border-radius:10px;
 background:#1c1b22;color:#fff;font:13px/1.5 system-ui,sans-serif;overflow-wrap:anywhere;box-shadow:0 4px 14px #0004}
-.aiti-count:empty,.aiti-note:empty,.aiti-open[hidden]{display:none}
+.aiti-note:empty,.aiti-open[hidden]{display:none}
 @media print{.aiti-open,.aiti-note{display:none}}`;
 
 function create(tag: string, className: string): HTMLElement {
@@ -29,12 +29,11 @@ export function drawButton(host: Host, clicked: () => void): (text: string) => v
   root.adoptedStyleSheets = [sheet];
 
   const button = create("button", "aiti-open");
-  const count = create("span", "aiti-count");
   const note = create("div", "aiti-note");
   button.setAttribute("type", "button");
   button.setAttribute("aria-label", "Open aiti");
   note.setAttribute("role", "status");
-  button.append("aiti", count);
+  button.append("aiti");
   root.append(button, note);
 
   const say = (text: string) => {
@@ -44,7 +43,8 @@ export function drawButton(host: Host, clicked: () => void): (text: string) => v
     const { connection, cards } = host.status;
     button.dataset.connection = connection;
     button.title = `aiti: ${connection}`;
-    count.textContent = cards ? String(cards) : "";
+    if (cards) button.dataset.cards = String(cards);
+    else delete button.dataset.cards;
     if (connection === "connected") say("");
   });
   // The app's focused field keeps the focus, and its open menus stay open.

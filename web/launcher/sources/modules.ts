@@ -48,7 +48,8 @@ export class Modules {
     const ownImport = OWN_IMPORT.exec((await this.script(url))?.code ?? "")?.[1];
     if (ownImport) return version(ownImport) > version(url);
     const loaded = this.page.defaultView?.performance.getEntriesByType("resource") ?? [];
-    if (loaded.some(({ name }) => name.split("?")[0] === url.split("?")[0] && version(name) > version(url))) return true;
+    if (loaded.some(({ name }) => name.split("?")[0] === url.split("?")[0] && version(name) > version(url)))
+      return true;
     return viteBase(this.page) && loaded.length < RESOURCE_BUFFER ? false : undefined;
   }
 

@@ -97,7 +97,13 @@ async function siteOf(fiber: Fiber, modules: Modules): Promise<Source | null> {
   if (current && line) return { file, line };
   const [child] = jsxIn(fiber.memoizedProps?.children);
   const inner = child && (await placeOf(child, modules));
-  return { file, line: onlyLine(fiber, text, { once: place.unedited ? line : undefined, child: inner?.text === text ? inner.line : undefined }) };
+  return {
+    file,
+    line: onlyLine(fiber, text, {
+      once: place.unedited ? line : undefined,
+      child: inner?.text === text ? inner.line : undefined,
+    }),
+  };
 }
 
 /** An element of a library's component is placed where the app uses that component. */

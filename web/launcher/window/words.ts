@@ -1,6 +1,6 @@
 const english = {
   window: "aiti window",
-  move: "Move the window: arrow keys move, Shift and arrow keys resize",
+  move: "Move the aiti window: arrow keys move, Shift and arrow keys resize",
   cockpit: "Cockpit",
   agent: "Web agent",
   pick: "Pick for the web agent",
@@ -36,7 +36,7 @@ const english = {
 
 const chinese: typeof english = {
   window: "aiti 窗口",
-  move: "移动窗口：方向键移动，Shift 加方向键调整大小",
+  move: "移动 aiti 窗口：方向键移动，Shift 加方向键调整大小",
   cockpit: "驾驶舱",
   agent: "网页智能体",
   pick: "为网页智能体选取元素",
