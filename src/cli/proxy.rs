@@ -81,9 +81,13 @@ pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     proxy.tether.introduce(&origin).await;
     let (server, bridge) = (proxy.upstream.origin(), proxy.tether.origin());
     say(format!("App:      {app}\nServer:   {server}\nBridge:   {bridge} (`aiti open` signs in)\nProject:  {root}"));
-    if !args.no_open && io::stdout().is_terminal() && env::var_os("SSH_CONNECTION").is_none() {
+    // Output that goes elsewhere may be a log, or an agent's. With one port, the cockpit's frame signs in by its code.
+    if io::stdout().is_terminal() && !args.one_port {
         let link = proxy.tether.sign_in_link(&bridge, &app).await?;
-        thread::spawn(move || browse(&link));
+        say(format!("Open:     {link} (signs in, once)"));
+        if !args.no_open && env::var_os("SSH_CONNECTION").is_none() {
+            thread::spawn(move || browse(&link));
+        }
     }
 
     let on_lan = async {

@@ -2,12 +2,13 @@ import { readFileSync } from "node:fs";
 import http from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { aiti, cleanEnv, startBridge, tempDir } from "../support/bridge.js";
+import { aiti, BIN, cleanEnv, startBridge, tempDir } from "../support/bridge.js";
 import { launchBrowser, signIn } from "../support/browser.js";
 import {
   colourAt,
   connectedPage,
   forward,
+  keepRunning,
   listen,
   openCockpit,
   PATIENT,
@@ -98,6 +99,20 @@ test("one forwarded port with another number carries the app, the socket and the
   expect((await aiti(["open", code], { env: bridge.env })).code).toBe(0);
   await cockpit.getByRole("textbox", { name: "Message" }).waitFor();
   expect(new URL(page.frames()[1].url()).origin).toBe(`http://aiti.localhost:${tunnel.port}`);
+});
+
+test("in a terminal, the proxy prints a link that signs in and goes on to the app", async () => {
+  const command = `'${BIN}' proxy ${upstream.url}${upstream.serve({}, APP)} --listen 0 --no-open`;
+  const terminal = keepRunning(["script", "--quiet", "--command", command, "/dev/null"], { env: bridge.env });
+  onTestFinished(async () => {
+    terminal.child.stdin.write("\x03");
+    await terminal.child.ended;
+  });
+  const page = await browser.newPage();
+  onTestFinished(() => page.close());
+  await page.goto(await terminal.printed(/Open: +(\S+) /), { waitUntil: "commit" });
+  await page.getByRole("button", { name: "Buy" }).waitFor();
+  await (await openCockpit(page)).getByRole("textbox", { name: "Message" }).waitFor();
 });
 
 test("a server that is down gets a page that says so, and loads the app once it is up", async () => {
