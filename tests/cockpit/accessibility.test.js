@@ -5,10 +5,10 @@ import { button, composer, gone, sees, useDesk } from "./desk.js";
 const desk = useDesk();
 
 /** Checks the state on screen in both themes. */
-async function audit(page) {
+async function audit(tab, page = tab) {
   if (!(await page.evaluate("'axe' in window"))) await page.evaluate(axe.source);
   for (const [colorScheme, runOnly] of [["light"], ["dark", ["color-contrast"]]]) {
-    await page.emulateMedia({ colorScheme });
+    await tab.emulateMedia({ colorScheme });
     const { violations } = await page.evaluate(
       (runOnly) => window.axe.run({ runOnly, resultTypes: ["violations"] }),
       runOnly,
@@ -19,7 +19,7 @@ async function audit(page) {
   expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth)).toBe(true);
 }
 
-test("axe-core finds nothing serious in any state, at a phone's width", async () => {
+test("axe-core finds nothing serious in any state, on a phone, in a tab or in the frame", async () => {
   const { page: app } = await desk.app();
   const viewport = { width: 360, height: 740 };
   const signedOut = await desk.cockpit(await desk.newContext({ signedIn: false, viewport }));
@@ -42,25 +42,32 @@ test("axe-core finds nothing serious in any state, at a phone's width", async ()
   await audit(page);
 
   const cards = [
-    ["user_confirm", { prompt: "Deploy?", timeout: 600_000 }, "Reject"],
-    ["user_choose", { prompt: "Which?", choices: ["A", "B"], multiple: true }, "Reject"],
-    ["user_input", { prompt: "Name?" }, "Reject"],
-    ["page_exec", { cmd: "Storage.localStorageClear" }, "Reject"],
-    ["page_exec", { cmd: "Page.captureScreenshot" }, "Cancel"],
+    ["user_confirm", { prompt: "Deploy?", timeout: 600_000 }],
+    ["user_choose", { prompt: "Which?", choices: ["A", "B"], multiple: true }],
+    ["user_input", { prompt: "Name?" }],
+    ["page_exec", { cmd: "Storage.localStorageClear" }],
+    ["page_exec", { cmd: "Page.captureScreenshot" }],
   ];
   const open = page.getByRole("article", { name: "Question from" });
   for (const [index, [tool, args]] of cards.entries()) {
     agent.ask(tool, args);
     await open.nth(index).waitFor();
   }
-  for (const [index, [, , close]] of cards.entries()) {
+  for (const index of cards.keys()) {
     await audit(page);
-    await button(page, close).click();
+    await button(page, "Reject").click();
     await gone(open.nth(cards.length - index - 1));
   }
   await button(page, "Settings").click();
   await sees(page, "This one");
   await audit(page);
+
+  await page.setViewportSize({ width: 1100, height: 700 });
+  await button(page, "Search").click();
+  await page.getByRole("searchbox").fill("basket");
+  await sees(page, "basket.js");
+  await audit(page);
+  await audit(app, app.frame({ url: /cockpit\.html/ }));
 });
 
 test("the keyboard alone opens the window, sends, answers a card and closes it", async () => {

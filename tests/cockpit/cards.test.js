@@ -73,6 +73,7 @@ test("a card has a countdown only with a timeout, pauses it, and shows whether a
   const timed = agent.ask("user_confirm", { prompt: "Soon?", timeout: 600_000 });
   await page.getByText("waiting", { exact: true }).waitFor();
   await button(page, "Pause the countdown").click();
+  await button(page, "Resume the countdown").waitFor();
   await page.reload();
   await button(page, "Resume the countdown").click();
   await button(page, "Pause the countdown").waitFor();

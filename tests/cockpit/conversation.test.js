@@ -122,8 +122,18 @@ test("a message that cannot be sent goes back into the draft, and is stored once
   await draftOf(page).toBe("once");
   await button(page, "Send").click();
 
+  await page.getByRole("log").getByText("once").waitFor();
+
+  const held = [];
+  await page.route(
+    "**/bridge/push",
+    (route) => void (route.request().postDataJSON().text === "then" ? held.push(route) : route.continue()),
+  );
   await say(page, "then");
-  await page.getByRole("log").getByText("then").waitFor();
+  await expect.poll(() => held.length).toBe(1);
+  await sees(page, "Still sending");
+  await held[0].continue();
+  await gone(page.getByText("Still sending"));
   await desk.bridge.kill();
   await sees(page, "The bridge is away");
   await say(page, "later");

@@ -2,16 +2,20 @@ import { PNG } from "pngjs";
 import { describe, expect, test } from "vitest";
 import { button, gone, sees, useDesk } from "./desk.js";
 
+const EDGE = 4;
 const GREEN_PAGE = `<style>html, body { height: 100%; margin: 0; background: #00c000 }</style>`;
 const shoot = (agent, args) => agent.ask("page_exec", { cmd: "Page.captureScreenshot", args }, { imagePart: true });
 
-/** The share of the picture that has this colour, allowing for video encoding. */
+/** The share of the picture that has this colour, allowing for video encoding and its dark edge. */
 function share({ image }, colour) {
-  const { data } = PNG.sync.read(Buffer.from(image.data, "base64"));
+  const { data, width, height } = PNG.sync.read(Buffer.from(image.data, "base64"));
   let matching = 0;
-  for (let at = 0; at < data.length; at += 4)
-    matching += colour.every((value, channel) => Math.abs(data[at + channel] - value) < 48);
-  return matching / (data.length / 4);
+  for (let y = EDGE; y < height - EDGE; y++) {
+    for (let x = EDGE; x < width - EDGE; x++) {
+      matching += colour.every((value, channel) => Math.abs(data[(y * width + x) * 4 + channel] - value) < 48);
+    }
+  }
+  return matching / ((width - 2 * EDGE) * (height - 2 * EDGE));
 }
 
 describe("with tab capture", () => {
@@ -30,12 +34,12 @@ describe("with tab capture", () => {
     await button(cockpit, "Send screenshot").click();
     const first = await asked;
     expect(first).toMatchObject({ mode: "capture", width: 400 });
-    expect(share(first, [0, 192, 0])).toBeGreaterThan(0.98);
+    expect(share(first, [0, 192, 0])).toBe(1);
 
     await page.addStyleTag({ content: "html, body { background: #0000ff !important }" });
     const second = await shoot(agent, { maxWidth: 400 });
     expect(second.mode).toBe("capture");
-    expect(share(second, [0, 0, 255])).toBeGreaterThan(0.98);
+    expect(share(second, [0, 0, 255])).toBe(1);
 
     await button(cockpit, "Settings").click();
     await button(cockpit, /^Stop: Tab capture/).click();
@@ -65,6 +69,6 @@ describe("without tab capture", () => {
     await expect.poll(() => preview.getAttribute("src")).not.toBe(green);
     await button(cockpit, "Send screenshot").click();
     expect(await asked).toMatchObject({ mode: "redraw", width: 300 });
-    expect(share(await asked, [0, 0, 255])).toBeGreaterThan(0.98);
+    expect(share(await asked, [0, 0, 255])).toBe(1);
   });
 });

@@ -44,6 +44,7 @@ export const chinese = {
   "Say what is wrong, or what to change…": "说说哪里不对，或想改什么…",
   "Click an element in the page. Esc cancels.": "请点击页面中的元素，按 Esc 取消。",
   "To all {count} agents…": "发给全部 {count} 个智能体…",
+  "Still sending…": "仍在发送…",
   "Pending tags": "待用标签",
   "Put {tag} into the text": "将 {tag} 插入正文",
   "Remove {tag}": "移除 {tag}",

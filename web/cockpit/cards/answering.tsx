@@ -11,27 +11,28 @@ export function useAnswering({ id }: Question) {
   const busy = useSignal(false);
   const failure = useSignal<string | null>(null);
   const note = useSignal("");
+  const attempt = async (work: () => Promise<unknown>) => {
+    failure.value = null;
+    await work().catch((error) => {
+      failure.value = explain(error);
+    });
+  };
   const run = async (work: () => Promise<unknown>) => {
     if (busy.value) return;
     busy.value = true;
-    failure.value = null;
-    try {
-      await work();
-    } catch (error) {
-      failure.value = explain(error);
-    } finally {
-      busy.value = false;
-    }
+    await attempt(work);
+    busy.value = false;
   };
-  const reply = (reply: object) => run(() => api("questions/reply", { id, reply }));
+  const reply = (reply: object) => () => api("questions/reply", { id, reply });
   return {
     busy,
     failure,
     /** The human's comment, own answer or reason. */
     note,
     run,
-    answer: (value: object) => reply({ status: "answered", value }),
-    reject: () => reply({ status: "rejected", reason: note.value.trim() }),
+    answer: (value: object) => run(reply({ status: "answered", value })),
+    /** Also works while the card waits for the page or the browser. */
+    reject: () => attempt(reply({ status: "rejected", reason: note.value.trim() })),
     perform: () => run(() => api("questions/perform", { id })),
   };
 }

@@ -60,7 +60,6 @@ export function Screenshot({ question, card, form, active }: BodyProps<"screensh
     form.run(async () => {
       shot.value = await takeShot(question.pageId ?? "", card.options);
     });
-  const cancel = <Action onClick={form.reject}>{t("Cancel")}</Action>;
   if (!shot.value) {
     return (
       <>
@@ -68,7 +67,7 @@ export function Screenshot({ question, card, form, active }: BodyProps<"screensh
         <div class="actions">
           <Always checked={always} />
           <span class="spacer" />
-          {cancel}
+          <Action onClick={form.reject}>{t("Reject")}</Action>
           <Action look="primary" disabled={busy} onClick={capture}>
             {t("Capture")}
           </Action>
@@ -93,7 +92,7 @@ export function Screenshot({ question, card, form, active }: BodyProps<"screensh
           {t("Retake")}
         </Action>
         <span class="spacer" />
-        {cancel}
+        <Action onClick={form.reject}>{t("Cancel")}</Action>
         {always.value ? (
           <GuardedButton disabled={!active || busy} onClick={send}>
             {t("Send screenshot")}

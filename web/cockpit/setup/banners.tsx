@@ -3,6 +3,7 @@ import { t } from "../i18n.ts";
 import { problem } from "../state/api.ts";
 import { boot } from "../state/launcher.ts";
 import { connection } from "../state/live.ts";
+import { sendIsSlow } from "../state/outbox.ts";
 import { decline, endTrial, proposal, trial, tryAiUrl } from "../state/web-agent.ts";
 import { GuardedButton } from "../ui/guarded-button.tsx";
 import { IconButton } from "../ui/icon.tsx";
@@ -35,7 +36,7 @@ function WebAgentBanner() {
         <button type="button" class="button small" onClick={() => decline(url)}>
           {t("No thanks")}
         </button>
-        <GuardedButton class="button small primary" onClick={() => tryAiUrl(url)}>
+        <GuardedButton key={url} class="button small primary" onClick={() => tryAiUrl(url)}>
           {t("Use it")}
         </GuardedButton>
       </Banner>
@@ -73,6 +74,7 @@ export function Banners() {
           )}
         />
       )}
+      {sendIsSlow.value && <Banner look="info" text={t("Still sending…")} />}
       <WebAgentBanner />
       {problem.value && (
         <Banner look="error" text={problem.value}>

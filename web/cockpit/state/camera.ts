@@ -12,42 +12,28 @@ declare const MediaStreamTrackProcessor: new (init: {
 
 const LONGEST_SIDE = 2000;
 const PATIENCE_MS = 3000;
-/** A still page sends a frame about once a second. */
-const STILL_MS = 1200;
-/** Frames that were on their way when the window was hidden have arrived by then. */
+/** What the page has painted is on the screen by then. */
 const PIPELINE_MS = 200;
 
-/** A `<video>` stops updating while its frame is hidden, so the frames are read from the track. */
-class Camera {
-  latest: VideoFrame | undefined;
-  private onFrame = () => {};
-  readonly track: MediaStreamTrack;
+const delay = (ms: number) => new Promise<undefined>((resolve) => setTimeout(resolve, ms));
 
-  constructor(track: MediaStreamTrack) {
-    this.track = track;
-    const write = (frame: VideoFrame) => {
-      this.latest?.close();
-      this.latest = frame;
-      this.onFrame();
-    };
-    const end = () => camera.peek() === this && stopCamera();
-    new MediaStreamTrackProcessor({ track }).readable.pipeTo(new WritableStream({ write })).then(end, end);
-  }
-
-  nextFrame(patience: number): Promise<void> {
-    return new Promise((resolve) => {
-      this.onFrame = resolve;
-      setTimeout(resolve, patience);
-    });
-  }
-}
-
-export const camera = signal<Camera | null>(null);
+export const camera = signal<MediaStreamTrack | null>(null);
 
 export function stopCamera(): void {
-  camera.value?.track.stop();
-  camera.value?.latest?.close();
+  camera.value?.stop();
   camera.value = null;
+}
+
+/** A `<video>` stops updating while it is hidden, and a still page sends a frame only to a new reader. */
+async function freshFrame(source: MediaStreamTrack): Promise<VideoFrame | undefined> {
+  const track = source.clone();
+  const reader = new MediaStreamTrackProcessor({ track }).readable.getReader();
+  try {
+    return (await Promise.race([reader.read(), delay(PATIENCE_MS)]))?.value;
+  } finally {
+    track.stop();
+    await reader.cancel();
+  }
 }
 
 async function startCamera(): Promise<void> {
@@ -57,8 +43,8 @@ async function startCamera(): Promise<void> {
     await navigator.mediaDevices.getDisplayMedia({ video, audio: false, ...thisTabOnly })
   ).getVideoTracks();
   if (track?.getSettings().displaySurface !== "browser") return track?.stop();
-  camera.value = new Camera(track);
-  await camera.value.nextFrame(PATIENCE_MS);
+  track.onended = stopCamera;
+  camera.value = track;
 }
 
 function hideOwnUi(): Promise<void> {
@@ -90,13 +76,14 @@ function encode(frame: VideoFrame, { maxWidth, format, quality }: ShotOptions): 
 async function captureNow(options: ShotOptions): Promise<Shot | null> {
   const live = camera.value;
   if (!live) return null;
-  const before = live.latest;
+  let frame: VideoFrame | undefined;
   try {
     await hideOwnUi();
-    await live.nextFrame(STILL_MS);
-    await new Promise((resolve) => setTimeout(resolve, PIPELINE_MS));
-    return live.latest && live.latest !== before ? encode(live.latest, options) : null;
+    await delay(PIPELINE_MS);
+    frame = await freshFrame(live);
+    return frame ? encode(frame, options) : null;
   } finally {
+    frame?.close();
     tellLauncher({ type: "aiti_ai_show_self" });
   }
 }

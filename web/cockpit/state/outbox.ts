@@ -1,6 +1,6 @@
 // Messages between Send and the bridge's disk. One that cannot be sent goes back into the draft.
 
-import { batch } from "@preact/signals";
+import { batch, signal } from "@preact/signals";
 import type { Attachment, Message } from "../../protocol/index.ts";
 import { api, problem, report } from "./api.ts";
 import { showSent } from "./conversation.ts";
@@ -18,6 +18,10 @@ interface Outgoing {
   payload: { pageId: string | undefined };
   attachments: Attachment[];
 }
+
+const SLOW_MS = 800;
+
+export const sendIsSlow = signal(false);
 
 const outbox = keptInTab<Outgoing[]>(`outbox.${parentOrigin}`, []);
 /** The bridge may have stored it and only the response been lost, so a second try carries the same id. */
@@ -40,6 +44,9 @@ function putBack(message: Outgoing): void {
 export async function flushOutbox(): Promise<void> {
   if (flushing) return;
   flushing = true;
+  const slow = setTimeout(() => {
+    sendIsSlow.value = true;
+  }, SLOW_MS);
   for (let next = outbox.value[0]; next; next = outbox.value[0]) {
     try {
       const attachments = await Promise.all(next.attachments.map(withMappedStack));
@@ -54,7 +61,8 @@ export async function flushOutbox(): Promise<void> {
       report(error);
     }
   }
-  flushing = false;
+  clearTimeout(slow);
+  sendIsSlow.value = flushing = false;
 }
 
 export function send(): void {
