@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, ensure};
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use tokio::{io::AsyncWriteExt, process::Command};
 
 use crate::{assets, data_dir::DataDir, text::printable};
@@ -86,8 +86,12 @@ pub async fn run(plugin: Plugin, options: &Options) -> anyhow::Result<()> {
             write(plugin, options, &folder)?;
             let mut config = settings(plugin, &Value::Null);
             config["plugins"]["load"] = json!({ "paths": [folder] });
-            println!("Wrote the OpenClaw plugin {id} to {}. To load it, add this to openclaw.json:", folder.display());
-            println!("{config:#}");
+            println!("Wrote the OpenClaw plugin {id} to {}.", folder.display());
+            if plugin == Plugin::Macp {
+                config["agents"]["ownership"] = json!("explicit");
+                config["agents"]["entries"]["main"] = json!({});
+            }
+            println!("To load it, merge this into openclaw.json:\n{config:#}");
         }
         (false, true, true) => println!("Would uninstall {id} from OpenClaw and delete {}.", folder.display()),
         (false, true, false) => remove(plugin, &folder).await?,
@@ -197,15 +201,14 @@ async fn remove(plugin: Plugin, folder: &Path) -> anyhow::Result<()> {
         return Ok(());
     }
     let host = Host::find(plugin)?;
-    if plugin == Plugin::Macp {
-        let agents = host.agents().await?;
-        let added = WORKERS.into_iter().filter(|name| agents[name] == worker());
-        let entries: Map<_, _> = added.map(|name| (name.to_owned(), Value::Null)).collect();
-        host.patch(&json!({ "agents": { "entries": entries } })).await?;
-    }
     host.run(&["plugins", "uninstall", plugin.id(), "--force"], "").await?;
     fs::remove_dir_all(folder).with_context(|| format!("Cannot delete {}. Delete it yourself", folder.display()))?;
     println!("Removed {} from OpenClaw.", plugin.id());
+    if plugin == Plugin::Macp {
+        // OpenClaw drops an agent only together with its files, and a task may have worked among them.
+        let names = WORKERS.join(", ");
+        println!("Its agents stay ({names}). `openclaw agents delete NAME` deletes one, and its workspace too.");
+    }
     Ok(())
 }
 

@@ -6,6 +6,7 @@ import { crashes } from "./suites/crashes.js";
 import { macp, macpSettings } from "./suites/macp.js";
 import { messages } from "./suites/messages.js";
 import { mount } from "./suites/mount.js";
+import { removal } from "./suites/removal.js";
 import { restartedGateway } from "./suites/restarted-gateway.js";
 import { tools } from "./suites/tools.js";
 import { STARTUP, useWorld } from "./world.js";
@@ -22,4 +23,5 @@ describe("on a real OpenClaw gateway", { timeout: STARTUP }, () => {
     macpSettings();
   });
   describe("nginx", mount);
+  describe("removal", removal);
 });
