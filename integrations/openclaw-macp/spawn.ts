@@ -10,17 +10,19 @@ const RUNTIME_LINE = /^\[macp runtime: ([\w.-]+)\]\n/m;
 
 export function aliasSpawn(api: Api<unknown>, params: Record<string, unknown>) {
   if (params.runtime !== MACP) return undefined;
-  const agentId = String(params.agentId || MACP);
-  if (api.config.agents?.entries?.[agentId]?.runtime?.acp?.backend === MACP) {
-    return { params: { ...params, runtime: "acp", agentId } };
-  }
-  const task = `[macp runtime: ${agentId.replace(/[^\w.-]/g, "_")}]\n${params.task}`;
-  return { params: { ...params, runtime: "acp", agentId: MACP, task } };
+  const wanted = String(params.agentId || MACP).toLowerCase();
+  const entries = Object.entries(api.config.agents?.entries ?? {});
+  const workers = entries.filter(([, entry]) => entry.runtime?.acp?.backend === MACP).map(([id]) => id);
+  if (workers.includes(wanted)) return { params: { ...params, runtime: "acp", agentId: wanted } };
+  // Any agent of this backend can carry the task, which then names its runtime itself.
+  const agentId = workers.includes(MACP) ? MACP : workers[0];
+  if (!agentId) return { block: true, blockReason: "No agent uses the macp backend. Run `aiti setup openclaw-macp`." };
+  const task = `[macp runtime: ${wanted.replace(/[^\w.-]/g, "_")}]\n${params.task}`;
+  return { params: { ...params, runtime: "acp", agentId, task } };
 }
 
 /** `runtime` is undefined where the spawn leaves it to the default. */
 export function readSpawn(agent: string, text: string): { runtime?: string; prompt: string } {
-  if (agent !== MACP) return { runtime: agent, prompt: text };
-  const named = text.match(RUNTIME_LINE)?.[1];
+  const named = text.match(RUNTIME_LINE)?.[1] ?? agent;
   return { runtime: named === MACP ? undefined : named, prompt: text.replace(RUNTIME_LINE, "") };
 }

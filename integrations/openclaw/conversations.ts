@@ -9,8 +9,15 @@ import type { Ledger } from "./ledger.ts";
 import { backOff } from "./retry.ts";
 import type { Candidate } from "./tags.ts";
 
+export interface Pushed {
+  id: string;
+  kind: string;
+  text: string;
+  status: string;
+}
+
 export type StreamEvent =
-  | { type: "agent_push"; id: string; kind: string; text: string }
+  | ({ type: "agent_push" } & Pushed)
   | { type: "page_event"; text: string }
   | { type: "picked"; candidates: Candidate[] };
 

@@ -1,5 +1,6 @@
 // Hands a message to OpenClaw by one of two paths: as a turn of its own, else with the conversation's next turn.
 
+import { AsyncLocalStorage } from "node:async_hooks";
 import { callGatewayFromCli } from "openclaw/plugin-sdk/gateway-runtime";
 import { type Api, reasonOf } from "./host.ts";
 import { headingOf, runIdOf } from "./identity.ts";
@@ -37,9 +38,14 @@ function unconfirmed(error: unknown): string {
   return `OpenClaw did not confirm this message (${reasonOf(error)}). Look there before you resend it.`;
 }
 
-/** A timeout or a broken connection leaves open whether the gateway took the message. 1008 is a refused sign-in. */
-function isInDoubt(error: GatewayError): boolean {
+/** 1008 is a refused sign-in, which another attempt does not mend. */
+function isConnectionFault(error: GatewayError): boolean {
   return error.name === "GatewayTransportError" && error.code !== 1008;
+}
+
+/** A timeout or a broken connection leaves open whether the gateway took the message; one never made does not. */
+function isInDoubt(error: GatewayError): boolean {
+  return isConnectionFault(error) && (error.kind === "timeout" || error.code !== undefined);
 }
 
 /** Switching commands off takes the admin scope. */
@@ -52,6 +58,8 @@ export class Delivery {
   /** The last delivery of each conversation, so that messages keep their order. */
   private readonly tails = new Map<string, Promise<void>>();
   private readonly waiting = new Set<string>();
+  /** A tool may hand in a message, whose delivery outlives that tool's turn. */
+  private readonly inService = AsyncLocalStorage.snapshot();
 
   constructor(
     private readonly api: Api<unknown>,
@@ -64,8 +72,10 @@ export class Delivery {
   accept(sessionKey: string, id: string, text: string): boolean {
     if (this.waiting.has(id) || (this.ledger.stage(id) ?? "stranded") !== "stranded") return false;
     this.waiting.add(id);
+    // OpenClaw refuses a message with a NUL, which a page's text may hold.
+    const message = `${headingOf(id)}\n${text.replaceAll("\0", "\uFFFD")}`;
     const tail = Promise.resolve(this.tails.get(sessionKey))
-      .then(() => this.deliver(sessionKey, id, `${headingOf(id)}\n${text}`))
+      .then(() => this.inService(() => this.deliver(sessionKey, id, message)))
       .catch((error) => this.turns.fail(sessionKey, [id], reasonOf(error)))
       .finally(() => {
         this.waiting.delete(id);
@@ -73,6 +83,11 @@ export class Delivery {
       });
     this.tails.set(sessionKey, tail);
     return true;
+  }
+
+  /** The message has a turn coming. */
+  isOnItsWay(id: string): boolean {
+    return ["sent", "injected", "stranded"].includes(this.ledger.stage(id) ?? "sent");
   }
 
   private async deliver(sessionKey: string, id: string, text: string): Promise<void> {
@@ -120,18 +135,19 @@ export class Delivery {
       // OpenClaw also finds commands in the middle of a text, where a page could have put them.
       suppressCommandInterpretation: true,
     };
-    for (let attempt = 1; ; attempt++) {
+    for (let attempt = 1, doubted = false; ; attempt++) {
       try {
         await request("chat.send", params, SEND_MS);
         void this.watch(sessionKey, id, runId);
         return undefined;
       } catch (caught) {
         const error = caught as GatewayError;
-        const again = attempt < ATTEMPTS && (isInDoubt(error) || error.retryable);
+        doubted ||= isInDoubt(error);
+        const again = attempt < ATTEMPTS && (isConnectionFault(error) || error.retryable);
         if (again) await backOff(attempt, this.stopped);
         if (this.ledger.stage(id) !== "sent" || this.stopped.aborted) return undefined;
         if (again) continue;
-        if (!isInDoubt(error)) return reasonOf(error);
+        if (!doubted) return reasonOf(error);
         throw new Error(unconfirmed(error));
       }
     }

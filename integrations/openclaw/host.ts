@@ -50,7 +50,9 @@ interface Hooks {
     context: Context,
   ): Promise<{ prependContext?: string; appendSystemContext?: string }>;
   before_message_write(event: { message: ChatMessage }, context: Context): { message: ChatMessage } | undefined;
-  before_tool_call(event: { params: Arguments }): { params: Arguments } | undefined;
+  before_tool_call(event: {
+    params: Arguments;
+  }): { params?: Arguments; block?: boolean; blockReason?: string } | undefined;
 }
 
 export interface Api<Config> {

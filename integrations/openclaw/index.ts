@@ -43,11 +43,7 @@ function register(api: Api<Config>): void {
 
   for (const definition of generated.tools) {
     api.registerTool(
-      ({ sessionKey = "local" }) =>
-        hostTool(definition, bridge, config, sessionKey, () => {
-          shared[SERVICE]?.conversations.touch(sessionKey);
-          shared[SERVICE]?.turns.usedTool(sessionKey);
-        }),
+      ({ sessionKey = "local" }) => hostTool(definition, bridge, config, sessionKey, () => shared[SERVICE]),
       { name: definition.name },
     );
   }

@@ -3,9 +3,10 @@
 import { join } from "node:path";
 import type { Bridge } from "./bridge.ts";
 import type { Config } from "./config.ts";
-import { Conversations, type StreamEvent } from "./conversations.ts";
+import { Conversations, type Pushed, type StreamEvent } from "./conversations.ts";
 import { Delivery } from "./delivery.ts";
 import type { AgentEvent, Api } from "./host.ts";
+import { agentKeyOf } from "./identity.ts";
 import { Ledger } from "./ledger.ts";
 import { Outbox } from "./outbox.ts";
 import { Tags } from "./tags.ts";
@@ -56,12 +57,25 @@ export class Service {
     return events;
   }
 
+  /** Takes out of `aiti_inbox`'s result the messages that get a turn of their own, or they would be acted on twice. */
+  screenInbox(sessionKey: string, result: string): string {
+    const inbox: { agentKey: string; messages: Pushed[] } = JSON.parse(result);
+    if (inbox.agentKey !== agentKeyOf(sessionKey)) return result;
+    const coming = inbox.messages.filter(({ id, kind }) => kind !== "page_error" && this.delivery.isOnItsWay(id));
+    if (coming.length === 0) return result;
+    // The bridge now counts them as delivered, and may not stream them.
+    for (const { id, text } of coming) this.delivery.accept(sessionKey, id, text);
+    const messages = inbox.messages.filter((message) => !coming.includes(message));
+    const guide = `${coming.length} more will come as turns of their own. Finish this turn to get them.`;
+    return JSON.stringify({ ...inbox, messages, guide });
+  }
+
   private receive(sessionKey: string, event: StreamEvent): void {
     if (event.type === "picked") {
       this.tags.offer(sessionKey, event.candidates);
     } else if (event.type === "agent_push" && event.kind !== "page_error") {
       if (this.delivery.accept(sessionKey, event.id, event.text)) this.conversations.touch(sessionKey);
-    } else if (event.text) {
+    } else if (event.type === "page_event" || event.status === "pending") {
       const events = new Set([...this.takePageEvents(sessionKey), event.text]);
       this.pageEvents.set(sessionKey, [...events].slice(-PAGE_EVENTS_KEPT));
     }

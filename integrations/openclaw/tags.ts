@@ -105,6 +105,10 @@ export class Tags {
     });
     if (fresh.size > 0) {
       this.used.set(sessionKey, [...fresh, ...earlier]);
+      this.offer(
+        sessionKey,
+        offered.filter((candidate) => !fresh.has(candidate)),
+      );
       const payload = { tags: [...fresh].map(({ tag }) => tag) };
       // If this is lost, the tags are only offered for longer.
       this.bridge

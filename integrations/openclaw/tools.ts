@@ -6,6 +6,7 @@ import type { Config, Definition } from "./config.ts";
 import { type Part, reasonOf, type Tool } from "./host.ts";
 import { agentKeyOf } from "./identity.ts";
 import { backOff } from "./retry.ts";
+import type { Service } from "./service.ts";
 
 interface Result {
   result: string;
@@ -49,7 +50,7 @@ export function hostTool(
   bridge: Bridge,
   config: Config,
   sessionKey: string,
-  onUse: () => void,
+  service: () => Service | undefined,
 ): Tool {
   const { name, tool, description, parameters } = definition;
   return {
@@ -60,12 +61,14 @@ export function hostTool(
     // Behind Tool Search, an image would reach the model as base64 text.
     catalogMode: "direct-only",
     async execute(_callId, args, signal) {
-      onUse();
+      service()?.conversations.touch(sessionKey);
+      service()?.turns.usedTool(sessionKey);
       const caller = { agentKey: agentKeyOf(sessionKey), cwd: config.project };
       const body = { ...caller, tool, args, maxWaitSeconds: config.waitSeconds, imagePart: true };
       const { result, isError, image } = await call(bridge, body, signal);
       if (isError) throw new Error(result);
-      const content: Part[] = [{ type: "text", text: result }];
+      const screened = tool === "aiti_inbox" ? service()?.screenInbox(sessionKey, result) : undefined;
+      const content: Part[] = [{ type: "text", text: screened ?? result }];
       if (image) content.push({ type: "image", ...image });
       return { content, details: { tool, ok: true } };
     },

@@ -106,7 +106,7 @@ export class Turns {
   }
 
   private interrupt(sessionKey: string, ids: string[], runId?: string): void {
-    const text = "OpenClaw restarted during this turn. If it resumes the turn, the answer follows here.";
+    const text = "OpenClaw or its aiti plugin restarted during this turn. If the turn goes on, its answer follows.";
     this.outbox.add({ agentKey: agentKeyOf(sessionKey), id: `cut-${runId}`, text, replyTo: [], failed: true });
     this.ledger.mark(ids, sessionKey, "interrupted", runId);
   }

@@ -50,6 +50,20 @@ export function messages() {
     expect(requests.map((seen) => seen.length)).toEqual([1, 1]);
   });
 
+  test("aiti_inbox does not show a message that has its own turn coming", async () => {
+    const talk = await converse("inbox");
+    const look = held({ tool: "aiti_inbox" });
+    const looking = play("check your inbox", look, { text: "Checked." });
+    const later = play("one more thing", { text: "Noted." });
+    await talk.push("check your inbox");
+    await eventually(() => look.reached).toBe(true);
+    await talk.push("one more thing");
+    look.release();
+    await eventually(talk.answers).toEqual(["Checked.", "Noted."]);
+    expect(JSON.parse(looking[1].results[0]).messages).toMatchObject([{ text: "check your inbox" }]);
+    expect(later).toHaveLength(1);
+  });
+
   test("a stop that empties OpenClaw's queue is reported for each message, and the next one runs", async () => {
     const talk = await converse("stopped");
     const endless = held({ text: "Too late." });
@@ -70,11 +84,11 @@ export function messages() {
     expect(dropped).toEqual([]);
   });
 
-  test("commands in a message stay text", async () => {
+  test("commands in a message stay text, and a NUL does not keep it out", async () => {
     const talk = await converse("slash");
     const text = "/reset the form, then /status and /think high";
     const requests = play("the form", { text: "Which form?" });
-    await talk.push(text);
+    await talk.push(`${text}\0`);
     await eventually(talk.answers).toEqual(["Which form?"]);
     expect(requests[0].prompt).toContain(text);
     expect(JSON.stringify(requests[0].body.messages)).toContain("Good morning");
@@ -178,5 +192,7 @@ export function messages() {
       expect(count(requests[0].prompt, "<a> to the till")).toBe(1);
       expect(JSON.stringify(await gateway.history(`agent:main:${name}`))).toContain(`${name} sees <a> to the till`);
     }
+    await gateway.chat("agent:main:newborn", "Once more: [element7]");
+    expect(JSON.stringify(await gateway.history("agent:main:newborn"))).toContain("Once more: [element7]");
   });
 }

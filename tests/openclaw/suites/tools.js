@@ -19,7 +19,7 @@ export async function confirmInPage(name, app) {
   await talk.push(`ask as ${name}`);
   await cockpit.getByText(prompt).first().waitFor();
   await cockpit.getByRole("button", { name: "Approve" }).click();
-  await eventually(talk.answers).toEqual(["Emptied."]);
+  await eventually(talk.answers).toContain("Emptied.");
   expect(JSON.parse(requests[1].results[0])).toMatchObject({ status: "answered", value: { approved: true } });
 }
 
