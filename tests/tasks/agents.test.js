@@ -39,7 +39,7 @@ function script(move) {
   model.script = ({ results, tools }) => (results.length || !tools.length ? { text: "All done now." } : move);
 }
 
-describe.each(AGENTS)("$name", ({ name, options, write }) => {
+describe.each(AGENTS)("$name", ({ options, write }) => {
   test("edits a file, with the prompt and the instructions as given", async () => {
     const project = newProject({ env });
     const prompt = "Fix $(it) `now`, 谢谢";
@@ -71,9 +71,7 @@ describe.each(AGENTS)("$name", ({ name, options, write }) => {
     script(write(project.outside("escaped")));
     const result = await project.complete("t", ...options, "Fix it");
     expect(existsSync(project.outside("escaped"))).toBe(false);
-    // codex has no event for a command that its sandbox stops at once.
-    if (name === "codex") expect(model.requests.at(-1).results[0]).toMatch(/denied|read-only/i);
-    else expect(result).toMatchObject({ status: "failed", error: expect.stringContaining("refused a permission") });
+    expect(result).toMatchObject({ status: "failed", error: expect.stringContaining("refused a permission") });
   });
 });
 

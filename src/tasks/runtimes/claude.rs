@@ -34,7 +34,7 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
         command.arg("--mcp-config").arg(job.private_file("mcp.json", &config.to_string())?);
         command.args(["--strict-mcp-config", "--allowedTools", &format!("mcp__{}", PageTools::SERVER)]);
     }
-    job.follow("claude", command, job.prompt, report, read_event).await.map(drop)
+    job.follow("claude", command, job.prompt, report, read_event).await
 }
 
 fn read_event(event: &Value, verdict: &mut Verdict, log: &Log) {

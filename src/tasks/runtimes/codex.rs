@@ -1,6 +1,11 @@
 //! OpenAI's Codex CLI, in its own sandbox: it writes in the workspace and has no network.
 
-use std::{env, fs, path::PathBuf};
+use std::{
+    env,
+    fs::{self, File},
+    io::{BufRead, BufReader},
+    path::{Path, PathBuf},
+};
 
 use serde_json::Value;
 
@@ -19,7 +24,7 @@ const CONFINEMENT: [&str; 5] = [
     r#"shell_environment_policy.inherit="core""#,
 ];
 
-/// What a command hears from the sandbox. codex reports it like any other failure.
+/// What a command hears from the sandbox.
 const SANDBOX_ERRORS: [&str; 2] = ["Read-only file system", "Operation not permitted"];
 
 pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
@@ -45,18 +50,45 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
             command.args(["-c", "mcp_servers.aiti.enabled=false"]);
         }
     }
-    let ended = job.follow("codex", command, &job.prompt_with_instructions(), report, read_event).await?;
-    // A rejected patch has no event.
-    if let Some(start) = ended.last_words.find("patch rejected") {
-        report.blocked = ended.last_words[start..].lines().next().map(|what| refusal("codex", what));
-    }
+    let mut thread = None;
+    let read = |event: &Value, verdict: &mut Verdict, log: &Log| match event["thread_id"].as_str() {
+        Some(id) if event["type"] == "thread.started" => thread = Some(id.to_owned()),
+        _ => read_event(event, verdict, log),
+    };
+    job.follow("codex", command, &job.prompt_with_instructions(), report, read).await?;
+    report.blocked = thread.filter(|_| confined()).and_then(|id| blocked_in(&id)).map(|what| refusal("codex", &what));
     Ok(())
 }
 
+fn home() -> Option<PathBuf> {
+    env::var_os("CODEX_HOME").map(PathBuf::from).or_else(|| Some(etcetera::home_dir().ok()?.join(".codex")))
+}
+
+/// A rejected patch has no event, nor has a command that the sandbox stops at once. Both are in the thread's transcript.
+fn blocked_in(thread: &str) -> Option<String> {
+    let transcript = File::open(find_newest_first(&home()?.join("sessions"), &format!("-{thread}.jsonl"))?).ok()?;
+    BufReader::new(transcript).lines().map_while(Result::ok).find_map(|line| {
+        let entry: Value = serde_json::from_str(&line).ok()?;
+        let output = entry["payload"]["output"].as_str()?;
+        let failed = output.contains("Process exited with code") && !output.contains("Process exited with code 0");
+        let is_cause = |line: &&str| failed && SANDBOX_ERRORS.iter().any(|words| line.contains(words));
+        let cause = if output.starts_with("patch rejected") { Some(output) } else { output.lines().find(is_cause) };
+        cause.map(str::to_owned)
+    })
+}
+
+/// Transcripts lie in folders named by year, month and day.
+fn find_newest_first(folder: &Path, ending: &str) -> Option<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths.into_iter().rev().find_map(|path| {
+        if path.to_string_lossy().ends_with(ending) { Some(path) } else { find_newest_first(&path, ending) }
+    })
+}
+
 fn has_own_aiti_server() -> bool {
-    let home = env::var_os("CODEX_HOME").map(PathBuf::from).or_else(|| Some(etcetera::home_dir().ok()?.join(".codex")));
-    let config =
-        home.and_then(|home| fs::read_to_string(home.join("config.toml")).ok()?.parse::<toml_edit::DocumentMut>().ok());
+    let config = home()
+        .and_then(|home| fs::read_to_string(home.join("config.toml")).ok()?.parse::<toml_edit::DocumentMut>().ok());
     config.is_some_and(|config| config.get("mcp_servers").is_some_and(|servers| servers.get("aiti").is_some()))
 }
 
@@ -76,13 +108,6 @@ fn read_event(event: &Value, verdict: &mut Verdict, log: &Log) {
         ("item.started", "mcp_tool_call") => log.action(text(&item["tool"])),
         ("item.completed", "command_execution") if item["status"] == "declined" => {
             verdict.refused = Some(text(&item["command"]).into());
-        }
-        ("item.completed", "command_execution") if item["status"] == "failed" && confined() => {
-            let is_blocked = |line: &&str| SANDBOX_ERRORS.iter().any(|words| line.contains(words));
-            if let Some(line) = text(&item["aggregated_output"]).lines().find(is_blocked) {
-                log.action(line);
-                verdict.blocked = Some(line.into());
-            }
         }
         ("item.completed", "file_change") => {
             for change in item["changes"].as_array().into_iter().flatten() {

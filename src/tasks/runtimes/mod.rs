@@ -21,7 +21,7 @@ use super::{
     Dispatch, Queue, Report, Task,
     log::Log,
     login_shell::Environment,
-    process::{Ended, Halt, Halted},
+    process::{Halt, Halted},
     queue::read_bounded,
     task::given,
 };
@@ -76,8 +76,6 @@ struct Verdict {
     finished: bool,
     error: Option<String>,
     refused: Option<String>,
-    /// What a sandbox stopped, if the agent went on.
-    blocked: Option<String>,
     answer: String,
     /// Answers of the model that broke off, in a row.
     broken_steps: u32,
@@ -86,7 +84,6 @@ struct Verdict {
 impl Verdict {
     fn judge(self, agent: &str, report: &mut Report, otherwise: impl std::fmt::Display) -> anyhow::Result<()> {
         report.output = clip(self.answer.trim(), limits::MESSAGE_BYTES);
-        report.blocked = self.blocked.map(|what| refusal(agent, &what));
         if let Some(what) = self.refused {
             bail!(refusal(agent, &what));
         }
@@ -193,8 +190,8 @@ impl Job<'_> {
         mut command: Command,
         prompt: &str,
         report: &mut Report,
-        read_event: fn(&Value, &mut Verdict, &Log),
-    ) -> anyhow::Result<Ended> {
+        mut read_event: impl FnMut(&Value, &mut Verdict, &Log),
+    ) -> anyhow::Result<()> {
         if let Some(model) = given(&self.task.model) {
             anyhow::ensure!(!model.starts_with('-'), "`{model}` is not the name of a model.");
             command.args(["--model", model]);
@@ -214,7 +211,6 @@ impl Job<'_> {
         let ended = self.feed(command, prompt, take_line).await?;
         report.exit_code = Some(ended.code);
         verdict.finished &= ended.code == 0;
-        verdict.judge(agent, report, &ended)?;
-        Ok(ended)
+        verdict.judge(agent, report, ended)
     }
 }

@@ -43,7 +43,7 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
         command.arg("--auto");
     }
     configure(job, &mut command);
-    job.follow("opencode", command, &job.prompt_with_instructions(), report, read_event).await.map(drop)
+    job.follow("opencode", command, &job.prompt_with_instructions(), report, read_event).await
 }
 
 fn read_event(event: &Value, verdict: &mut Verdict, log: &Log) {

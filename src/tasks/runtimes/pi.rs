@@ -26,7 +26,7 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
         json!({ "refusal": confined().then_some(REFUSAL), "serverName": PageTools::SERVER, "server": server });
     job.private_file("pi-settings.json", &settings.to_string())?;
     command.arg("--extension").arg(job.private_file("pi-extension.js", EXTENSION)?);
-    job.follow("pi", command, job.prompt, report, read_event).await.map(drop)
+    job.follow("pi", command, job.prompt, report, read_event).await
 }
 
 fn read_event(event: &Value, verdict: &mut Verdict, log: &Log) {
