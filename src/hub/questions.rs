@@ -205,6 +205,17 @@ impl Hub {
         Ok(self.granted(origin, Capability::Connect))
     }
 
+    /// Admits the origin, and with it the pages that are waiting on its card.
+    pub async fn admit_unasked(self: &Arc<Self>, origin: String) -> Fallible<()> {
+        self.serially(move |hub, db| {
+            hub.save_site(db, &origin, |site| site.grants.extend([Capability::Connect]))?;
+            let mut cards = hub.open_questions();
+            cards.retain(|open| open.agent_key.is_none() && open.origin.as_ref() == Some(&origin));
+            cards.iter().try_for_each(|card| hub.settle(db, &card.id, Reply::Cancelled))
+        })
+        .await
+    }
+
     pub async fn pause_question(self: &Arc<Self>, id: String, paused: bool) -> Fallible<()> {
         self.serially(move |hub, db| {
             let mut question = hub.open_question(&id)?;

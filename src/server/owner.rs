@@ -13,7 +13,6 @@ use crate::{
     data_dir::Credential,
     fault::{Fallible, Kind},
     net,
-    protocol::Capability,
 };
 
 #[derive(Deserialize)]
@@ -48,7 +47,7 @@ pub async fn set_project(State(app): State<App>, Input(Project { origin, root })
 }
 
 pub async fn admit(State(app): State<App>, Input(Origin { origin }): Input<Origin>) -> Answered {
-    app.hub.change_site(origin_of(&origin)?, |site| site.grants.extend([Capability::Connect])).await?;
+    app.hub.admit_unasked(origin_of(&origin)?).await?;
     done()
 }
 

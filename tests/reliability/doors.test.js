@@ -54,13 +54,15 @@ test("a client cannot declare its own role", async () => {
   expect((await answer()).message.from).toBe("agent");
 });
 
-test("a forwarded connection gets no loopback trust, and an unadmitted page hears nothing", async () => {
+test("a forwarded connection gets no loopback trust, and a page hears nothing until it is admitted", async () => {
   const bridge = await ownBridge();
   const page = await pagePeer(bridge, { headers: { "x-forwarded-for": "127.0.0.1" } });
   await bridge.human("push", { text: "private" });
   await (await humanPeer(bridge)).card(({ card }) => card.capability === "connect");
   expect(page.frames).toEqual([{ type: "unadmitted" }]);
   expect(await bridge.agent("sessions")).toEqual([]);
+  await bridge.owner("sites/admit", { origin: "http://localhost:5173" });
+  await page.take("welcome");
 });
 
 test("revoking ends sign-ins, links, the agent token and what they opened, for good; aiti mcp follows", async () => {
