@@ -4,7 +4,16 @@ import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { aiti, cleanEnv, startBridge, tempDir, until } from "../support/bridge.js";
 import { CHROMIUM_FLAGS, chromiumPath } from "../support/browser.js";
-import { approveCard, asPublicSite, cockpitIn, colourAt, connectedPage, listenSecurely, pick } from "./support.js";
+import {
+  approveCard,
+  asPublicSite,
+  cockpitIn,
+  colourAt,
+  connectedPage,
+  listenSecurely,
+  openCockpit,
+  pick,
+} from "./support.js";
 
 const POLICY = "default-src 'none'; script-src 'nonce-site'; frame-src https:; require-trusted-types-for 'script'";
 const folder = tempDir("extension");
@@ -27,7 +36,13 @@ beforeAll(async () => {
     executablePath: chromiumPath(),
     env: cleanEnv(),
     ignoreDefaultArgs: ["--disable-extensions"],
-    args: [...CHROMIUM_FLAGS, ...asPublicSite(server), "--enable-unsafe-extension-debugging"],
+    // The last flag replaces Playwright's, which turns storage partitioning off and so leaves a frame no storage.
+    args: [
+      ...CHROMIUM_FLAGS,
+      ...asPublicSite(server),
+      "--enable-unsafe-extension-debugging",
+      "--disable-features=Translate",
+    ],
     permissions: ["local-network-access"],
   });
   ({ id } = await command("Extensions.loadUnpacked", { path: folder }));
@@ -89,17 +104,17 @@ test("enabling a site connects its open tab, without a reload and under its CSP"
   expect(await tab.snapshot()).toContain("typed before");
 });
 
-test("after a reload it is the same page, and is driven once control is granted", async () => {
+test("the cockpit loads although the site's CSP forbids that frame", async () => {
+  const cockpit = await openCockpit(page);
+  await aiti(["open", await cockpit.getByText(/^\w{4}-\w{4}$/).textContent()], { env: bridge.env });
+  await expect.poll(() => cockpit.getByRole("textbox", { name: "Message" }).isVisible()).toBe(true);
+});
+
+test("after a reload it is the same page, still signed in, and is driven once control is granted", async () => {
   await page.reload();
   await Promise.all([tab.act({ do: "fill", role: "textbox", value: "SAVE10" }), approveCard(bridge)]);
   expect(await page.getByLabel("Coupon").inputValue()).toBe("SAVE10");
-});
-
-test("the cockpit loads although the site's CSP forbids that frame", async () => {
-  // The card that asked for control has opened the window.
-  const cockpit = cockpitIn(page);
-  await aiti(["open", await cockpit.getByText(/^\w{4}-\w{4}$/).textContent()], { env: bridge.env });
-  await expect.poll(() => cockpit.getByRole("textbox", { name: "Message" }).isVisible()).toBe(true);
+  await cockpitIn(page).getByRole("textbox", { name: "Message" }).waitFor();
 });
 
 test("picks and evaluation work under that CSP", async () => {
