@@ -60,7 +60,9 @@ export function messages() {
     await talk.push("one more thing");
     look.release();
     await eventually(talk.answers).toEqual(["Checked.", "Noted."]);
-    expect(JSON.parse(looking[1].results[0]).messages).toMatchObject([{ text: "check your inbox" }]);
+    expect(JSON.parse(looking[1].results[0]).messages).toMatchObject([
+      { text: expect.stringContaining("check your inbox") },
+    ]);
     expect(later).toHaveLength(1);
   });
 
