@@ -43,9 +43,11 @@ impl<Ring: Fn(&Value)> Keeper<Ring> {
     async fn hold(&mut self, bridge: Bridge) -> anyhow::Result<()> {
         // The doctor's probe and a task's agent leave the cockpit's messages to the user's own agents.
         let aside = (self.client == "aiti-doctor" || std::env::var_os("AITI_TASK_ID").is_some()).to_string();
+        let device = sysinfo::System::host_name().ok();
         let query = [
             ("client", Some(&self.client)),
             ("project", self.project.as_ref()),
+            ("device", device.as_ref()),
             ("had", self.key.as_ref()),
             ("aside", Some(&aside)),
         ];

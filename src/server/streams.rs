@@ -40,6 +40,7 @@ pub struct Subscription {
 pub struct Attachment {
     client: String,
     project: Option<String>,
+    device: Option<String>,
     /// The key that this process had before the bridge restarted.
     had: Option<String>,
     /// It only calls tools, and takes none of the human's messages.
@@ -166,8 +167,13 @@ pub async fn attach(
         // A restarted agent inherits its inbox, but knows nothing of the page that its forerunner used.
         app.hub.update_agent(&held.key, |record| record.last_page = None);
     }
-    let profile =
-        Profile { name: Some(wanted.client), cwd: wanted.project, source: Some("mcp".into()), ..Profile::default() };
+    let profile = Profile {
+        name: Some(wanted.client),
+        cwd: wanted.project,
+        device: wanted.device,
+        source: Some("mcp".into()),
+        ..Profile::default()
+    };
     if wanted.aside {
         app.hub.update_agent(&held.key, |record| {
             profile.apply(record);

@@ -1,4 +1,7 @@
-import { expect, test } from "vitest";
+import { hostname } from "node:os";
+import { basename } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { connectMcp } from "../support/mcp.js";
 import { button, composer, draftOf, gone, say, sees, useDesk } from "./desk.js";
 
 const desk = useDesk();
@@ -29,6 +32,20 @@ test("a message waits for the first agent, moves through its states, and gets a 
   await say(page, "thanks");
   expect(texts((await waiting).messages)).toEqual(["thanks"]);
   await agent.leave();
+  await sees(page, "No agent connected");
+});
+
+test("an MCP agent shows with its project and device, and its summary is its reply", async () => {
+  const page = await desk.cockpit();
+  const agent = await connectMcp(desk.bridge);
+  onTestFinished(agent.close);
+  await sees(page, `${basename(agent.cwd)} · ${hostname()}`);
+  await say(page, "hello");
+  await sees(page, "test-agent is not listening");
+  const [{ id }] = (await agent.call("aiti_inbox")).json.messages;
+  await agent.call("aiti_inbox", { ack: { ids: [id], summary: "Hello to you." } });
+  await sees(page, "Hello to you.");
+  await agent.close();
   await sees(page, "No agent connected");
 });
 
@@ -79,6 +96,19 @@ test("it opens with the last 50, fetches older ones on demand, and searches all"
   await sees(page, "note 1.");
   expect(await page.getByRole("article").count()).toBe(60);
   expect(await button(page, "Show earlier").count()).toBe(0);
+});
+
+test("an answer keeps Chinese bold, and a wide table scrolls by itself", async () => {
+  const agent = await desk.agent();
+  const page = await desk.cockpit();
+  const row = (cell) => `|${`${cell}|`.repeat(30)}\n`;
+  await agent.answer(
+    `请**注意：**先保存 \`**原样：**\`，再点**“提交”**按钮\n\n${row("column")}${row("-")}${row("value")}`,
+  );
+  await sees(page, "value");
+  expect(await page.locator("strong").allTextContents()).toEqual(["注意：", "“提交”"]);
+  const scrolls = (locator) => locator.evaluate((element) => element.scrollWidth > element.clientWidth);
+  expect([await scrolls(page.getByRole("table")), await scrolls(page.getByRole("log"))]).toEqual([true, false]);
 });
 
 test("tool calls fold into one line", async () => {

@@ -2,7 +2,7 @@
 
 import { useSignal } from "@preact/signals";
 import DOMPurify from "dompurify";
-import { Marked } from "marked";
+import { Marked, type TokenizerExtension } from "marked";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { t } from "../i18n.ts";
@@ -11,8 +11,21 @@ const FOLDED_CHARS = 8000;
 /** Some Markdown takes quadratic time to parse. */
 const MARKDOWN_CHARS = 40_000;
 
+/** CommonMark wants a space between bold punctuation and the next word, and Chinese has none: `**注意：**先保存`. */
+const CHINESE_BOLD = /^\*\*(?=[^*\n]*[\u3001-\u303f\uff01-\uff65“”])([^*\s](?:[^*\n]*[^*\s])?)\*\*/;
+
+const chineseBold: TokenizerExtension = {
+  name: "chineseBold",
+  level: "inline",
+  tokenizer(source) {
+    const [raw, text] = CHINESE_BOLD.exec(source) ?? [];
+    return raw && text ? { type: "strong", raw, text, tokens: this.lexer.inlineTokens(text) } : undefined;
+  },
+};
+
 const marked = new Marked({
   breaks: true,
+  extensions: [chineseBold],
   tokenizer: { html: () => undefined, tag: () => undefined },
   renderer: {
     image(token) {
@@ -39,6 +52,8 @@ function toNodes(text: string): Node {
   for (const link of nodes.querySelectorAll<HTMLAnchorElement>("a[href]")) {
     Object.assign(link, { target: "_blank", rel: "noopener noreferrer", title: link.href });
   }
+  // A wide table scrolls, and the keyboard must be able to do that.
+  for (const table of nodes.querySelectorAll("table")) table.tabIndex = 0;
   return nodes;
 }
 
