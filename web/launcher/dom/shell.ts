@@ -69,12 +69,13 @@ export function drawnText(catcher: Element): string {
     rows.set(row, [...(rows.get(row) ?? []), { left, text: node.nodeValue ?? "" }]);
   }
   const lines = [...rows].sort(([a], [b]) => a - b).map(([, pieces]) => pieces.sort((a, b) => a.left - b.left));
-  return lines
-    .map((pieces) =>
-      pieces
-        .map(({ text }) => text)
-        .join("")
-        .replaceAll("\u00a0", " "),
-    )
-    .join("\n");
+  // A cursor is often drawn as a space.
+  const textOf = (pieces: { text: string }[]) =>
+    pieces
+      .map(({ text }) => text)
+      .join("")
+      .replaceAll("\u200b", "")
+      .replaceAll("\u00a0", " ")
+      .trimEnd();
+  return lines.map(textOf).join("\n");
 }

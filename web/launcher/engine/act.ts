@@ -10,7 +10,7 @@ import { diff } from "./outline/diff.ts";
 import { count, describe, type Line } from "./outline/line.ts";
 import { outlineOf } from "./outline/walk.ts";
 import { events, shortUrl } from "./report.ts";
-import { type Check, type Run, until } from "./run.ts";
+import { type Check, NotYet, type Run, until } from "./run.ts";
 import { whereabouts } from "./snapshot.ts";
 import { prepare, timeoutOf, validate } from "./steps.ts";
 import { Leftover } from "./watch/leftover.ts";
@@ -25,6 +25,7 @@ interface Carried {
 
 /** Work that leaves no trace while it runs, such as an import, gets this long before "no effect seen". */
 const GRACE_MS = 150;
+const READ_BACK_MS = 1000;
 const LOAD_MS = 5000;
 const IF_UNTRUSTED = "If the app takes only trusted input, ask the human.";
 
@@ -36,6 +37,18 @@ export async function dispatch(watch: Watch, action: () => Promise<Check>): Prom
   } finally {
     watch.work.acting = false;
   }
+}
+
+/** An app may take its time to show a value, by means that cannot be watched. */
+async function readBack(check: Check, watch: Watch): Promise<void> {
+  if (!check) return;
+  await until(watch, READ_BACK_MS, () => {
+    try {
+      check();
+    } catch (error) {
+      throw new NotYet((error as Error).message);
+    }
+  });
 }
 
 export const runOf = (host: Host, watch: Watch, timeout: number, prefix = ""): Run => ({
@@ -122,14 +135,7 @@ class Act {
     const check = await dispatch(watch, action);
     const leavesFrames = !check && step.do !== "wait";
     this.quiet = await settle(watch, this.begun < steps.length ? BETWEEN_STEPS : { ...AT_THE_END, leavesFrames });
-    try {
-      check?.();
-    } catch (error) {
-      if (this.begun === steps.length) throw error;
-      // The app may take longer to show a value than steps wait for each other.
-      await settle(watch, AT_THE_END);
-      check?.();
-    }
+    await readBack(check, watch);
   }
 
   private async changes(): Promise<string[]> {

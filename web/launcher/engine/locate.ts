@@ -10,6 +10,7 @@ import { byRef } from "./refs.ts";
 import { NotYet } from "./run.ts";
 
 const LISTED = 8;
+const LONG_TEXT = 5000;
 
 export const hasTarget = ({ ref, selector, text, role, name }: Target) => !!(ref || selector || text || role || name);
 
@@ -75,9 +76,10 @@ async function showing(text: string, host: Host, root: Root): Promise<Element[]>
     .flatMap((each) => (isElement(each) ? [each] : [...each.children]))
     .reverse();
   for (let element = stack.pop(); element; element = stack.pop()) {
-    if (sliceIsOver()) await tick();
     if (UNRENDERED.has(element.localName) || element.localName === "option") continue;
-    if (!bare(element.textContent).toLowerCase().includes(needle)) continue;
+    const { textContent } = element;
+    if (sliceIsOver(textContent.length > LONG_TEXT)) await tick();
+    if (!bare(textContent).toLowerCase().includes(needle)) continue;
     holders.push(element);
     for (let child = element.lastElementChild; child; child = child.previousElementSibling) stack.push(child);
   }

@@ -21,8 +21,9 @@ export function tick(): Promise<void> {
 
 let asked = 0;
 
-/** For long loops: `if (sliceIsOver()) await tick()`. It reads the clock only now and then. */
-export const sliceIsOver = () => ++asked % 32 === 0 && performance.now() - sliceStart > SLICE_MS;
+/** For long loops: `if (sliceIsOver()) await tick()`. It reads the clock only now and then, or after a costly round. */
+export const sliceIsOver = (costly = false) =>
+  (costly || ++asked % 32 === 0) && performance.now() - sliceStart > SLICE_MS;
 
 export async function each<Item>(items: Iterable<Item>, visit: (item: Item, index: number) => void): Promise<void> {
   let index = 0;

@@ -27,7 +27,7 @@ export type Check = (() => void) | undefined;
 
 export const ASK_THE_HUMAN = "Ask the human to do this step (user_confirm).";
 
-export const ifHidden = () => (document.hidden ? " The tab is hidden, so the app may not have drawn everything." : "");
+const ifHidden = () => (document.hidden ? " The tab is hidden, so the app may not have drawn everything." : "");
 
 export async function until<Result>(watch: Watch, timeout: number, attempt: () => Result | Promise<Result>) {
   const deadline = performance.now() + timeout;

@@ -91,6 +91,8 @@ export async function drag(from: Spot, to: Element | number[], run: Run): Promis
     const end = await destination();
     for (let move = 1; move <= MOVES + 1; move++) {
       await moveTo(towards(end, Math.min(1, move / MOVES)));
+      // Libraries take up one move for each frame.
+      await run.watch.nextFrame();
       await settle(run.watch);
     }
     // Some libraries look at the pointer on a timer of their own.

@@ -8,7 +8,7 @@ import type { Host } from "../../host.ts";
 import { describe, quote } from "../outline/line.ts";
 import { tick } from "../pace.ts";
 import { current } from "../refs.ts";
-import { type Check, ifHidden, NotYet, type Run } from "../run.ts";
+import { type Check, NotYet, type Run } from "../run.ts";
 import { settle } from "../watch/settle.ts";
 import { edit, isEditable, isTextField, paste, selectAll, type TextField } from "./editing.ts";
 import { fire, fireChange, fireInputAndChange, send, setValue } from "./events.ts";
@@ -114,6 +114,8 @@ function readBack(filled: Element, wanted: string, before: string, run: Run): Ch
     if (!field) return run.note("The field has gone, so its value was not read back.");
     const held = contentOf(field);
     if (held === wanted) return before === held ? run.note(`${describe(field)} held that already.`) : undefined;
+    // What an editor draws shows neither blank lines nor the spaces that end a line.
+    if (isKeyCatcher(field) && squeeze(held) === squeeze(wanted)) return;
     if (isReformatted(wanted, held, before))
       return run.note(`The app reformatted the text: it holds ${holding(field, held)}.`);
     if (showsPartOf(field, wanted, held))
@@ -122,7 +124,7 @@ function readBack(filled: Element, wanted: string, before: string, run: Run): Ch
       ? "It may limit the input, or need single keys (type)."
       : "Check its min, max and step.";
     throw new Error(
-      `The app did not keep the text: ${describe(field, run.host)} holds ${holding(field, held)}. ${advice}${ifHidden()}`,
+      `The app did not keep the text: ${describe(field, run.host)} holds ${holding(field, held)}. ${advice}`,
     );
   };
 }
@@ -151,8 +153,10 @@ async function enter(field: Element, run: Run): Promise<void> {
 
 async function pressAll(text: string, run: Run, afterEach?: () => void): Promise<void> {
   for (const { segment } of new Intl.Segmenter().segment(text)) {
-    await press(keyOf(/^[\r\n]+$/.test(segment) ? "Enter" : segment === "\t" ? "Tab" : segment), run);
-    await tick();
+    const isEnter = /^[\r\n]+$/.test(segment);
+    await press(keyOf(isEnter ? "Enter" : segment === "\t" ? "Tab" : segment), run);
+    // An editor may draw its new line only with the next frame.
+    await (isEnter ? settle(run.watch) : tick());
     await run.watch.standIn();
     run.watch.assertWanted();
     afterEach?.();
@@ -214,19 +218,14 @@ export async function type(field: Element, text: string, run: Run): Promise<Chec
   await pressAll(text, run, () => {
     changed ||= contentOf(field) !== before;
   });
-  // After Enter or Tab, or once the app has moved the focus on, the text is rightly elsewhere.
-  if (
-    !text ||
-    !isEditable(field) ||
-    (roleOf(field) === "spinbutton" && !isTag(field, "input")) ||
-    /[\n\t]/.test(text) ||
-    appFocus(run.host) !== field
-  )
-    return undefined;
+  // What came before Enter or Tab may rightly be elsewhere, and so may all of it once the app has moved the focus on.
+  const last = text.split(/[\r\n\t]/).at(-1);
+  const isDatePart = roleOf(field) === "spinbutton" && !isTag(field, "input");
+  if (!last || !isEditable(field) || isDatePart || appFocus(run.host) !== field) return undefined;
   return () => {
     const held = contentOf(field);
-    if (!isAlive(field) || (squeeze(held).includes(squeeze(text)) && (changed || held !== before))) return;
-    if (held !== before && essence(held).includes(essence(text))) {
+    if (!isAlive(field) || (squeeze(held).includes(squeeze(last)) && (changed || held !== before))) return;
+    if (held !== before && essence(held).includes(essence(last))) {
       return run.note(`The app reformatted the text: it holds ${holding(field, held)}.`);
     }
     throw new Error(

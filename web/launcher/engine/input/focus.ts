@@ -12,6 +12,7 @@ import {
   isVisible,
 } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
+import { sliceIsOver, tick } from "../pace.ts";
 import type { Patches } from "../watch/patches.ts";
 import { fire, fireChange } from "./events.ts";
 
@@ -146,11 +147,12 @@ export function radioGroup(radio: HTMLInputElement): HTMLInputElement[] {
 }
 
 /** Tab: positive `tabindex` first, then the order of the rendered tree, within an open modal if there is one. */
-export function focusNext(from: Element, backwards: boolean, host: Host): void {
+export async function focusNext(from: Element, backwards: boolean, host: Host): Promise<void> {
   const stops: Element[] = [];
   const stack: Node[] = [closest(from, (outer) => outer.matches("dialog:modal")) ?? document.documentElement];
   const sameGroup: Element[] = isTag(from, "input") && from.type === "radio" ? radioGroup(from) : [];
   for (let node = stack.pop(); node; node = stack.pop()) {
+    if (sliceIsOver()) await tick();
     if (!isElement(node) || node === host.ui || node.hasAttribute("inert")) continue;
     if (node === from || (isTabStop(node) && !sameGroup.includes(node))) stops.push(node);
     for (const child of childrenOf(node).reverse()) stack.push(child);

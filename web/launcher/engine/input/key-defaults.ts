@@ -167,7 +167,7 @@ export async function keyDefault(element: Element, key: Key, run: Run): Promise<
   const name = key.key;
   const caret = isCharacter(name) && !key.ctrlKey && !key.metaKey ? null : caretOf(element);
   if (name === "Enter") await enter(element, key);
-  else if (name === "Tab") focusNext(element, !!key.shiftKey, run.host);
+  else if (name === "Tab") await focusNext(element, !!key.shiftKey, run.host);
   else if (name === "Escape") dismiss(element);
   else if (name === "Backspace" || name === "Delete") await erase(element, key, name === "Delete", run);
   else if (Object.hasOwn(SCROLLS, name)) await navigateWith(element, key, run);

@@ -1,6 +1,7 @@
 import { closest, elementAt, isFrame, queryAll, rectOf } from "../../dom/tree.ts";
 import { describe, quote } from "../outline/line.ts";
 import { scrollPosition, scrollsDown } from "../outline/states.ts";
+import { filter } from "../pace.ts";
 import type { Check, Run } from "../run.ts";
 import { fire, send } from "./events.ts";
 
@@ -12,7 +13,7 @@ const scrollsAcross = (element: Element) =>
 const pageOf = (owner: Document) => owner.scrollingElement ?? owner.documentElement;
 
 /** The nearest box that scrolls. Without a start, the page; or its largest such box, if the page itself is fixed. */
-export function scrollerOf(start: Element | null, across = false): Element {
+async function scrollerOf(start: Element | null, across: boolean): Promise<Element> {
   const scrolls = across ? scrollsAcross : (element: Element) => scrollsDown(element);
   if (start && isFrame(start) && start.contentDocument) return pageOf(start.contentDocument);
   if (start) {
@@ -22,14 +23,10 @@ export function scrollerOf(start: Element | null, across = false): Element {
   const page = pageOf(document);
   if (across ? page.scrollWidth > page.clientWidth : page.scrollHeight > page.clientHeight) return page;
   const area = (element: Element) => element.clientWidth * element.clientHeight;
-  return (
-    queryAll("body,body *")
-      .filter(scrolls)
-      .sort((a, b) => area(b) - area(a))[0] ?? page
-  );
+  return (await filter(queryAll("body,body *"), scrolls)).sort((a, b) => area(b) - area(a))[0] ?? page;
 }
 
-export function distanceOf(amount: string, box: Element): [number, number] {
+function distanceOf(amount: string, box: Element): [number, number] {
   const [width, height] = [box.clientWidth * PAGE_SHARE, box.clientHeight * PAGE_SHARE];
   const named = new Map<string, [number, number]>([
     ["down", [0, height]],
@@ -54,7 +51,7 @@ export function announceScroll(box: Element): void {
 /** Without an amount, brings the element into view. */
 export async function scroll(element: Element | null, amount: string, run: Run): Promise<Check> {
   const across = /^(left|right|-?\d+, *0)$/.test(amount);
-  const box = scrollerOf(element, across);
+  const box = await scrollerOf(element, across);
   const isPage = box === pageOf(box.ownerDocument);
   const start = [box.scrollLeft, box.scrollTop].join();
   if (element && !amount) element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });

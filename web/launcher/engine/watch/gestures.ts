@@ -20,7 +20,7 @@ export function watchGestures(view: typeof window, patches: Patches, listener: G
     [view.MediaDevices?.prototype, ["getDisplayMedia"]],
     [view, ["showOpenFilePicker", "showSaveFilePicker", "showDirectoryPicker"]],
   ];
-  // An editor may ask the clipboard for more after aiti's own paste, and does without it.
+  // After aiti's own paste an editor may ask the clipboard for more. What is there is the human's, not that text.
   let pasted = false;
   patches.listen(view, "paste", (event) => {
     pasted ||= !event.isTrusted;
@@ -30,14 +30,16 @@ export function watchGestures(view: typeof window, patches: Patches, listener: G
       const name = owner === view.Clipboard?.prototype ? `clipboard.${method}()` : `${method}()`;
       patches.wrap(owner, method, (original) => {
         return function (...args) {
+          if (pasted && method.startsWith("read")) {
+            return Promise.reject(new view.DOMException("The paste did not use the clipboard.", "NotAllowedError"));
+          }
           return original.apply(this, args)?.then(
             (value: unknown) => {
               listener.note(`The app called ${name}.`);
               return value;
             },
             (error: Error) => {
-              const untrusted = !view.navigator.userActivation?.isActive || error.name === "NotAllowedError";
-              if (untrusted && !(pasted && method.startsWith("read"))) refused(name);
+              if (!view.navigator.userActivation?.isActive || error.name === "NotAllowedError") refused(name);
               throw error;
             },
           );

@@ -67,7 +67,7 @@ const isStalled = (job: Job) => document.hidden && job.kind === "frame";
 function isAwaited(job: Job, patience: Patience, start: number): boolean {
   const now = performance.now();
   const atTheEnd = patience.last;
-  if (isStalled(job) || (job.overdue && !atTheEnd)) return false;
+  if (isStalled(job) || job.slow || (job.overdue && !atTheEnd)) return false;
   // A loop is followed for a while if the input started it: it may be a countdown or a scripted animation.
   if (job.repeats && !(job.caused && atTheEnd && now < start + patience.horizon)) return false;
   if (job.kind === "timer") return job.due <= now + patience.horizon && job.due <= start + 2 * patience.horizon;
@@ -130,7 +130,9 @@ async function awaitWork(watch: Watch, patience: Patience): Promise<boolean> {
 /** What the report must say about work that is not done. `idle`: nothing else was seen. */
 export function unfinished(watch: Watch, idle: boolean): string[] {
   const jobs = [...watch.work.jobs].filter((job) => job.kind !== "reply" || job.due > performance.now());
-  const running = jobs.filter((job) => !isStalled(job) && (job.overdue || (job.caused && (job.repeats || idle))));
+  const running = jobs.filter(
+    (job) => !isStalled(job) && (job.overdue || (job.caused && ((job.repeats && !job.slow) || idle))),
+  );
   const labels = [...new Set(running.map((job) => job.label))].slice(0, 3);
   // A library that already waits for a frame only adds the new work to its queue.
   const isHeld = idle ? watch.heldFrames().length > 0 : watch.holdsNewFrame();

@@ -16,8 +16,11 @@ export interface Job {
   fire?: () => void;
   /** A step has already waited for it as long as steps do. */
   overdue?: boolean;
+  /** An interval such as that of a clock or a blinking cursor, which is not waited for. */
+  slow?: boolean;
 }
 
+const SLOW_INTERVAL_MS = 400;
 const REPLY_MS = 250;
 const BODY_READERS = ["json", "text", "blob", "arrayBuffer", "formData", "bytes"];
 
@@ -118,6 +121,7 @@ export class Work {
       const label = isFrame ? "an animation frame" : `a ${Math.round(delay)} ms timer`;
       const arm = () => {
         const job = this.add(isFrame ? "frame" : "timer", label, delay, key);
+        job.slow = set === "setInterval" && delay >= SLOW_INTERVAL_MS;
         ids.set(id, job);
         if (isFrame) return;
         job.fire = () => {
