@@ -67,7 +67,8 @@ test("codex fixes the picked bug and checks the page, and Undo brings the bug ba
   const requests = script(
     () => ({ tool: "exec_command", args: { cmd: "env" } }),
     () => watched.then(() => ({ tool: "exec_command", args: { cmd: `sed -i 's/${BUG}/${FIX}/' basket.js` } })),
-    () => ({ tool: "page_act", args: { steps: [{ do: "wait", text: RIGHT, timeout: 30_000 }] } }),
+    // A real model takes longer than the page takes to reload.
+    () => shows(RIGHT).then(() => ({ tool: "page_act", args: { steps: [{ do: "wait", text: RIGHT }] } })),
     () => ({ tool: "page_snapshot", args: {} }),
     () => ({ text: "The subtotal ignored **quantities**. The page now shows the right total." }),
   );

@@ -57,7 +57,7 @@ function Confirmation({ page, text, attachments, onStarted }: Props) {
   return (
     <>
       <p class="muted">
-        {t("A coding agent edits the files in {project} without asking. You can undo it.", {
+        {t("A coding agent edits the files in {project} without asking. In a git repository you can undo it.", {
           project: page.project ?? "",
         })}
       </p>

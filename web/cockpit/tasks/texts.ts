@@ -2,8 +2,8 @@ import { translator } from "../i18n.ts";
 
 export const t = translator({
   "Run as task": "作为任务运行",
-  "A coding agent edits the files in {project} without asking. You can undo it.":
-    "编码智能体会直接修改 {project} 中的文件，不再询问。之后可以撤销。",
+  "A coding agent edits the files in {project} without asking. In a git repository you can undo it.":
+    "编码智能体会直接修改 {project} 中的文件，不再询问。在 git 仓库中可以撤销。",
   Runtime: "运行时",
   "Looking for coding agents…": "正在查找编码智能体…",
   "No coding agent was found. Install `codex`, `claude`, `pi` or `opencode`.":
