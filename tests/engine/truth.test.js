@@ -154,6 +154,19 @@ test("a page that never goes quiet gets a bounded wait, and what is pending is n
   expect(await tab.read("natives().every((method, index) => method === before[index])")).toBe(true);
 });
 
+test("one long render is waited out, and is no restless page", async () => {
+  const tab = await open(`<button>Render</button><script>
+    const { port1, port2 } = new MessageChannel();
+    document.querySelector("button").onclick = () => { port2.postMessage(1) };
+    port1.onmessage = ({ data }) => {
+      for (const end = performance.now() + 600; data === 2 && performance.now() < end; );
+      document.body.append("part " + data + ".");
+      if (data === 1) port2.postMessage(2);
+    };
+  </script>`);
+  expect(await tab.act(click("Render"))).toMatch(/part 1.part 2.$/);
+});
+
 test("a wait step sees out a request that a call left pending, and reports its effect", async () => {
   const held = new Promise((resolve) => stage.site.route("/slow", (_, response) => resolve(response)));
   const tab = await open(

@@ -101,7 +101,7 @@ export function widgetKinds(open) {
   test("a dialog is left to slide in before it is clicked, and to slide out before the next step", async () => {
     const tab =
       await open(`<style>@keyframes in { from { translate: 0 -9px } } @keyframes out { to { opacity: 0 } }</style>
-      <button onclick="box.hidden = false; box.style.animation = 'in 300ms'">Open</button><button onclick="next = true">Next</button>
+      <button onclick="box.hidden = false; box.style.animation = 'in 900ms'">Open</button><button onclick="next = true">Next</button>
       <div id="box" hidden style="position: fixed; inset: 0" onanimationend="ready = true; this.hidden = event.animationName === 'out'">
         <button onclick="if (window.ready) box.style.animation = 'out 300ms'">Close</button></div>`);
     await tab.act(...["Open", "Close", "Next"].map((name) => ({ do: "click", ...button(name), timeout: 20_000 })));

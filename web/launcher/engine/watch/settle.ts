@@ -22,7 +22,11 @@ export const AT_THE_END: Patience = { horizon: 1050, limit: 3000, last: true };
 
 /** A task that delays a message this long is the app at work, such as a slice of a concurrent render. */
 const BUSY_TICK_MS = 4;
-const LONGEST_BUSY_MS = 500;
+/** When to stop waiting for quiet. One long render is no restless page, so both the time and the tasks count. */
+const RESTLESS = [
+  { rounds: 40, ms: 500 },
+  { rounds: 8, ms: 2000 },
+];
 /** Enough for the frames that a transition counts before it starts; a loop would take any number. */
 const MOST_FRAMES = 8;
 const QUIET_TICKS = 3;
@@ -57,7 +61,7 @@ export async function comeToRest(element: Element, watch: Watch): Promise<void> 
     return target && !pseudoElement && contains(target, element);
   });
   if (!moving.length) return;
-  await seeOut(moving, watch, AT_THE_END.horizon);
+  await seeOut(moving, watch, AT_THE_END.limit);
   await settle(watch);
 }
 
@@ -74,10 +78,11 @@ function isAwaited(job: Job, patience: Patience, start: number): boolean {
   return job.kind !== "reply" || (job.due > now && job.due <= start + patience.limit);
 }
 
-async function drainTasks(watch: Watch, deadline: number): Promise<boolean> {
-  for (let quiet = 0; quiet < QUIET_TICKS; ) {
+async function drainTasks(watch: Watch): Promise<boolean> {
+  const begin = performance.now();
+  for (let quiet = 0, round = 0; quiet < QUIET_TICKS; round++) {
     const [activity, start] = [watch.activity, performance.now()];
-    if (start > deadline) return false;
+    if (RESTLESS.some(({ rounds, ms }) => round >= rounds && start - begin > ms)) return false;
     await tick();
     quiet = activity === watch.activity && performance.now() - start < BUSY_TICK_MS ? quiet + 1 : 0;
   }
@@ -103,7 +108,7 @@ async function awaitWork(watch: Watch, patience: Patience): Promise<boolean> {
   let frames = patience.leavesFrames ? 0 : MOST_FRAMES;
   for (;;) {
     if (watch.leaving && !watch.outlastsNavigation) return quiet;
-    if (quiet) quiet = await drainTasks(watch, performance.now() + LONGEST_BUSY_MS);
+    if (quiet) quiet = await drainTasks(watch);
     else await tick();
     watch.assertWanted();
     if (watch.leaving && !watch.outlastsNavigation) return quiet;

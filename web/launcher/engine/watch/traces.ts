@@ -74,7 +74,7 @@ export class Traces {
     const loads = new view.PerformanceObserver((list) => {
       for (const { name, startTime, initiatorType } of list.getEntries() as PerformanceResourceTiming[]) {
         if (startTime < since || name.startsWith(host.bridge) || !LOADERS.test(initiatorType)) continue;
-        this.add(`asked for ${shortUrl(host.mask.url(name))}`);
+        if (!name.includes("favicon")) this.add(`asked for ${shortUrl(host.mask.url(name))}`);
       }
     });
     loads.observe({ type: "resource" });

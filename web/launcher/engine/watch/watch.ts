@@ -15,7 +15,8 @@ import { Traces } from "./traces.ts";
 import { type Job, Work } from "./work.ts";
 
 const NAVIGATION_MS = 10_000;
-const FRAME_MS = 100;
+/** A window that is covered may get no frames though it is not hidden. After one such wait, the rest are short. */
+const FRAME_MS = { first: 1000, later: 50 };
 
 export class Watch {
   readonly traces = new Traces();
@@ -45,6 +46,7 @@ export class Watch {
   private requestJobs = new Map<string, Job>();
   private wake: (() => void) | undefined;
   private gone = false;
+  private frameless = false;
 
   constructor(host: Host, signal?: AbortSignal) {
     this.host = host;
@@ -203,9 +205,12 @@ export class Watch {
   async nextFrame(): Promise<void> {
     if (document.hidden) return this.standIn().then(tick);
     this.work.own = true;
-    const frame = Promise.race([new Promise(requestAnimationFrame), this.host.sleep(FRAME_MS)]);
+    const frame = Promise.race([
+      new Promise(requestAnimationFrame),
+      this.host.sleep(this.frameless ? FRAME_MS.later : FRAME_MS.first),
+    ]);
     this.work.own = false;
-    await frame;
+    this.frameless = (await frame) === undefined;
     await tick();
   }
 
