@@ -3,6 +3,7 @@
 
 use std::{
     borrow::Cow,
+    ffi::OsString,
     fs, io,
     path::{Path, PathBuf},
     sync::LazyLock,
@@ -23,20 +24,28 @@ pub fn get(path: &str) -> Option<Cow<'static, [u8]>> {
     }
 }
 
+fn names(folder: &str) -> io::Result<Vec<OsString>> {
+    match &*REPLACEMENT {
+        Some(build) => fs::read_dir(build.join(folder))?.map(|entry| Ok(entry?.file_name())).collect(),
+        None => {
+            let entries = BUILT.get_dir(folder).ok_or(io::ErrorKind::NotFound)?.entries();
+            Ok(entries.iter().filter_map(|entry| entry.path().file_name()).map(Into::into).collect())
+        }
+    }
+}
+
+/// Fails if `extract` would replace a file. `flag` is how the user chooses another folder.
+pub fn check_vacant(folder: &str, out: &Path, flag: &str) -> anyhow::Result<()> {
+    match names(folder)?.iter().map(|name| out.join(name)).find(|path| path.exists()) {
+        Some(taken) => anyhow::bail!("This would overwrite {}. Give {flag} an empty folder.", taken.display()),
+        None => Ok(()),
+    }
+}
+
 /// Writes the files under one folder of the build into `out`.
 pub fn extract(folder: &str, out: &Path) -> io::Result<()> {
-    let entries: Vec<PathBuf> = match &*REPLACEMENT {
-        Some(build) => fs::read_dir(build.join(folder))?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?,
-        None => BUILT
-            .get_dir(folder)
-            .ok_or(io::ErrorKind::NotFound)?
-            .entries()
-            .iter()
-            .map(|entry| entry.path().into())
-            .collect(),
-    };
     fs::create_dir_all(out)?;
-    for name in entries.iter().filter_map(|entry| entry.file_name()) {
+    for name in names(folder)? {
         let path = format!("{folder}/{}", name.display());
         match get(&path) {
             Some(contents) => fs::write(out.join(name), contents)?,

@@ -26,6 +26,7 @@ struct Demo {
 /// Copies the app into `folder` unless it is there, and returns its address.
 pub async fn start(app: &super::App, folder: &Path, port: u16) -> anyhow::Result<String> {
     if !folder.join("index.html").exists() {
+        assets::check_vacant("demo", folder, "--dir")?;
         assets::extract("demo", folder)
             .with_context(|| format!("Cannot write the demo to {}. Pass another --dir", folder.display()))?;
     }

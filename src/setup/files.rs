@@ -1,7 +1,7 @@
 //! Targets that are only files to load or host: the browser extension, the Vite plugin, and the static launcher and
 //! cockpit.
 
-use std::path::Path;
+use std::{fs, path::Path};
 
 use anyhow::Context;
 
@@ -14,6 +14,18 @@ pub enum Target {
     Vite,
 }
 
+impl Target {
+    /// Whether an earlier run wrote this target there, so that its files are ours to replace.
+    fn is_in(self, folder: &Path) -> bool {
+        let (file, mark) = match self {
+            Self::Extension => ("manifest.json", r#""name": "aiti""#),
+            Self::Static => ("aiti-launcher.js", "aiti-ui"),
+            Self::Vite => ("package.json", r#""name": "vite-plugin-aiti""#),
+        };
+        fs::read_to_string(folder.join(file)).is_ok_and(|text| text.contains(mark))
+    }
+}
+
 /// Writes the target's files into `out`, and prints what to do with them.
 pub fn write(target: Target, out: &Path) -> anyhow::Result<()> {
     let (folder, name, next) = match target {
@@ -21,6 +33,9 @@ pub fn write(target: Target, out: &Path) -> anyhow::Result<()> {
         Target::Static => ("public", "the launcher and the cockpit", HOST_FILES),
         Target::Vite => ("vite", "the Vite plugin", ADD_PLUGIN),
     };
+    if !target.is_in(out) {
+        assets::check_vacant(folder, out, "--out")?;
+    }
     assets::extract(folder, out)
         .with_context(|| format!("Could not write to {}. Give --out a folder that you can write to", out.display()))?;
     println!("Wrote {name} to {}.\n\n{next}", std::path::absolute(out)?.display());

@@ -27,3 +27,20 @@ test("an error gives the cause, then the next step", async () => {
   const { stderr } = await home.aiti(["serve", "--port", "0", "--data-dir", "file"]);
   expect(stderr).toMatch(/^aiti: Cannot write to .*file: File exists.*\. Fix its permissions or pass --data-dir\.\n$/);
 });
+
+test.each([
+  [["setup", "vite", "--out", "app"], "package.json"],
+  [["setup", "extension", "--out", "app"], "manifest.json"],
+  [["setup", "static", "--out", "app"], "cockpit.css"],
+  [["demo", "--port", "0", "--dir", "app"], "app.js"],
+])("aiti %j does not overwrite the app's own %s", async (args, name) => {
+  const home = makeHome({ [`app/${name}`]: '{ "name": "waiting-list" }' });
+  const { code, stderr } = await home.aiti(args);
+  expect([code, stderr]).toEqual([1, expect.stringContaining(`would overwrite app/${name}`)]);
+  expect(home.json(`app/${name}`)).toEqual({ name: "waiting-list" });
+});
+
+test.each(["vite", "extension", "static"])("setup %s replaces its own earlier files", async (target) => {
+  const home = makeHome({ "out/notes.txt": "mine" });
+  for (const _ of ["writes", "updates"]) expect((await home.aiti(["setup", target, "--out", "out"])).code).toBe(0);
+});
