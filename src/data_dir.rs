@@ -44,10 +44,14 @@ impl DataDir {
         &self.0
     }
 
+    /// The path, where a client has to be told it.
+    pub fn unless_default(&self) -> Option<&Path> {
+        Some(self.path()).filter(|path| !Self::new(None).is_ok_and(|default| default.0 == *path))
+    }
+
     /// The variables that a client needs in order to find this directory: none for the default.
     pub fn client_environment(&self) -> BTreeMap<&'static str, String> {
-        let usual = Self::new(None).is_ok_and(|usual| usual.0 == self.0);
-        (!usual).then(|| ("AITI_BRIDGE_DATA_DIR", self.0.display().to_string())).into_iter().collect()
+        self.unless_default().map(|path| ("AITI_BRIDGE_DATA_DIR", path.display().to_string())).into_iter().collect()
     }
 
     pub fn database(&self) -> PathBuf {

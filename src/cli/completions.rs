@@ -4,8 +4,6 @@ use std::process::ExitCode;
 
 use clap_complete::Shell;
 
-use crate::client::Place;
-
 #[derive(clap::Args)]
 pub struct Args {
     shell: Shell,
@@ -14,7 +12,7 @@ pub struct Args {
     json: bool,
 }
 
-pub async fn run(args: Args, _place: Place) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut super::command(), "aiti", &mut script);
     let script = String::from_utf8(script)?;

@@ -16,5 +16,5 @@ pub struct Args {
 
 pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     let report = doctor::examine(&place, args.mcp_config).await?;
-    super::setup::show(&report, args.json, report.ok)
+    super::show(&report, args.json, report.ok)
 }

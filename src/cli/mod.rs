@@ -11,6 +11,7 @@ mod join;
 mod mcp;
 mod open;
 mod proxy;
+mod register;
 mod revoke;
 mod serve;
 mod setup;
@@ -21,6 +22,7 @@ mod url;
 
 use std::{
     ffi::OsString,
+    fmt::Display,
     io::Write,
     path::{Path, PathBuf},
     process::ExitCode,
@@ -42,16 +44,16 @@ struct Cli {
     #[command(flatten)]
     serve: serve::Args,
     /// The bridge's port; 0 takes any free one
-    #[arg(long, global = true, env = "AITI_BRIDGE_PORT", default_value_t = 8777, help_heading = "Bridge")]
+    #[arg(long, global = true, env = "AITI_BRIDGE_PORT", default_value_t = Place::DEFAULT_PORT, help_heading = "Bridge")]
     port: u16,
     /// The address on which the bridge listens
-    #[arg(long, global = true, env = "AITI_BRIDGE_HOST", default_value = "127.0.0.1", help_heading = "Bridge")]
+    #[arg(long, global = true, env = "AITI_BRIDGE_HOST", default_value = Place::DEFAULT_HOST, help_heading = "Bridge")]
     host: String,
     /// Where the bridge keeps its data [default: ~/.aiti]
     #[arg(long, global = true, env = "AITI_BRIDGE_DATA_DIR", value_name = "DIR", help_heading = "Bridge")]
     data_dir: Option<PathBuf>,
     #[command(flatten)]
-    register: setup::RegisterFlags,
+    register: register::Flags,
 }
 
 #[derive(Subcommand)]
@@ -168,7 +170,7 @@ async fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     let url = std::env::var("AITI_BRIDGE_URL").ok().filter(|url| !url.is_empty());
     let place = Place { data: DataDir::new(cli.data_dir)?, host: cli.host, port: cli.port, url };
     if cli.register.given() {
-        return setup::register(cli.register, place).await;
+        return register::run(cli.register, place);
     }
     match cli.command.unwrap_or(Command::Serve(cli.serve)) {
         Command::Serve(args) => serve::run(args, place).await,
@@ -185,7 +187,7 @@ async fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Task(args) => task::run(args, place).await,
         Command::Revoke(args) => revoke::run(args, place).await,
         Command::History(args) => history::run(args, place).await,
-        Command::Completions(args) => completions::run(args, place).await,
+        Command::Completions(args) => completions::run(args),
         Command::Hook(args) => hook::run(args, place).await,
         Command::Join(args) => join::run(args, place).await,
         Command::Generate(args) => generate::run(args),
@@ -195,6 +197,12 @@ async fn run(cli: Cli) -> anyhow::Result<ExitCode> {
 /// Prints a line that may hold other parties' text. A closed pipe is no error.
 fn say(text: impl AsRef<str>) {
     let _ = writeln!(std::io::stdout(), "{}", printable(text.as_ref()));
+}
+
+/// Prints a report in words or as JSON, and exits by its verdict.
+fn show(report: &(impl Display + serde::Serialize), json: bool, ok: bool) -> anyhow::Result<ExitCode> {
+    say(if json { serde_json::to_string_pretty(report)? } else { report.to_string() }.trim_end());
+    Ok(if ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 /// The folder that `--project` or the like names, else the repository around the working directory.

@@ -89,6 +89,9 @@ impl Bridge {
 }
 
 impl Place {
+    pub const DEFAULT_HOST: &str = "127.0.0.1";
+    pub const DEFAULT_PORT: u16 = 8777;
+
     /// The running bridge. A stored credential goes only to a bridge that proves that it issued it.
     pub async fn find(&self) -> anyhow::Result<Option<Bridge>> {
         let stored = self.data.address();

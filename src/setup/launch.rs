@@ -54,13 +54,13 @@ impl Launch {
     /// Writes nothing: `program` is where `stable_program` leaves the binary.
     pub fn new(place: &Place) -> Result<Self> {
         let mut flags = Vec::new();
-        if DataDir::new(None).ok().is_none_or(|default| default.path() != place.data.path()) {
-            flags.extend(["--data-dir".into(), place.data.path().display().to_string()]);
+        if let Some(folder) = place.data.unless_default() {
+            flags.extend(["--data-dir".into(), folder.display().to_string()]);
         }
-        if place.host != "127.0.0.1" {
+        if place.host != Place::DEFAULT_HOST {
             flags.extend(["--host".into(), place.host.clone()]);
         }
-        if place.port != 8777 {
+        if place.port != Place::DEFAULT_PORT {
             flags.extend(["--port".into(), place.port.to_string()]);
         }
         Ok(Self { program: stable_path(&place.data)?, flags })

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::{io::AsyncWriteExt, process::Command};
 
-use crate::{assets, data_dir::DataDir, text::printable};
+use crate::{VERSION, assets, data_dir::DataDir, text::printable};
 
 /// OpenClaw spawns only agents that its config names. `macp` stands for any other runtime.
 const WORKERS: [&str; 5] = ["macp", "codex", "claude", "pi", "opencode"];
@@ -115,16 +115,15 @@ fn write(plugin: Plugin, options: &Options, folder: &Path) -> anyhow::Result<()>
     let unwritable = || format!("Cannot write the plugin to {}. Choose a folder that you own", folder.display());
     assets::extract(plugin.target(), folder).with_context(unwritable)?;
 
-    let version = env!("CARGO_PKG_VERSION");
     let mut manifest = read_json(&manifest_path).with_context(unwritable)?;
-    manifest["version"] = json!(version);
+    manifest["version"] = json!(VERSION);
     let generated = match plugin {
         Plugin::Adapter => declare_tools(options, &mut manifest)?,
         Plugin::Macp => json!({ "binary": super::launch::stable_program(&options.data)? }),
     };
     let package = json!({
         "name": format!("aiti-{}", plugin.target()),
-        "version": version,
+        "version": VERSION,
         "private": true,
         "type": "module",
         "license": env!("CARGO_PKG_LICENSE"),
@@ -144,9 +143,8 @@ fn declare_tools(options: &Options, manifest: &mut Value) -> anyhow::Result<Valu
     manifest["toolMetadata"] = tools.iter().map(|tool| (tool.host_name(), metadata(tool))).collect();
     let definition = |tool: &Tool| json!({ "name": tool.host_name(), "tool": tool.name, "description": tool.description, "parameters": tool.input_schema });
     // The default is left out, so that the same files work for another user.
-    let usual = DataDir::new(None).is_ok_and(|usual| usual.path() == options.data.path());
     Ok(json!({
-        "dataDir": (!usual).then(|| options.data.path()),
+        "dataDir": options.data.unless_default(),
         "tools": tools.iter().map(definition).collect::<Vec<_>>(),
     }))
 }

@@ -73,12 +73,11 @@ impl Probe {
         Ok(probe)
     }
 
-    /// The text of the tool's result.
-    pub async fn call(&mut self, tool: &str, arguments: Value) -> Result<String> {
+    pub async fn call(&mut self, tool: &str, arguments: Value) -> Result<()> {
         let result = self.request("tools/call", json!({ "name": tool, "arguments": arguments })).await?;
         let text = result["content"][0]["text"].as_str().unwrap_or_default();
         ensure!(result["isError"] != true, "{tool} failed: {}", clip(text, 400));
-        Ok(text.into())
+        Ok(())
     }
 
     async fn send(&mut self, message: Value) {

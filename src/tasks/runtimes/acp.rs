@@ -27,7 +27,7 @@ use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
 
 use super::{DEFAULT, Job, Verdict, confined, opencode, text};
 use crate::{
-    files, limits,
+    VERSION, files, limits,
     tasks::{
         Report,
         process::{Afterwards, keep_tail},
@@ -110,8 +110,7 @@ async fn converse(
 }
 
 async fn prompt(job: &Job<'_>, agent: &ConnectionTo<Agent>) -> anyhow::Result<StopReason> {
-    let greeting =
-        InitializeRequest::new(ProtocolVersion::V1).client_info(Implementation::new("aiti", env!("CARGO_PKG_VERSION")));
+    let greeting = InitializeRequest::new(ProtocolVersion::V1).client_info(Implementation::new("aiti", VERSION));
     agent.send_request(greeting).block_task().await?;
     let session = agent.send_request(NewSessionRequest::new(job.folder)).block_task().await?;
     if let Some(model) = given(&job.task.model) {
