@@ -14,6 +14,11 @@ async function expectEveryForm({ evaluate, value }) {
   expect(await value("const half = answer / 2; half; ")).toBe(21);
   expect(await value("if (answer) { return 'early' } return 'late'")).toBe("early");
   expect(await value("const one = await 1; one + 1")).toBe(2);
+  expect(await value("const one = await 1\none +\n  2")).toBe(3);
+  expect(await value("await 0; 'a;b'.split(';')")).toEqual(["a", "b"]);
+  await evaluate("await later(); // hoisted\nasync function later() { 1; 2 }");
+  await evaluate("window.sum = 0\nfor (const n of [1, 2])\n  sum += await n");
+  expect(await value("sum")).toBe(3);
   expect(await value("(() => { runs++; return runs; })() // once")).toBe(1);
   expect(await evaluate("Promise.resolve(1)")).toMatchObject({ type: "promise", isPromise: true });
   expect(await evaluate("Promise.resolve(1)", { awaitPromise: true })).toEqual({

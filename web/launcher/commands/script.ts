@@ -19,6 +19,11 @@ export interface Outcome {
 }
 
 const PARSED = "parsed";
+/** Without a semicolon, a line that begins with an operator or a bracket may go on from the one before. */
+const STATEMENT_BREAK = /;|\n(?=[ \t]*[\w$"'])/g;
+/** A function that is declared last has to stay a declaration, for the code above it. */
+const DECLARATION = /^(\s|\/\/.*\n)*(async\s+)?function\b/;
+const TRIED_BREAKS = 20;
 const known = new WeakMap<Document, Means>();
 
 function meansOf(view: View): Means {
@@ -42,10 +47,16 @@ function meansOf(view: View): Means {
 
 /** The code as functions, from the reading that returns most. Only the first that parses is run. */
 function readings(code: string, wrapped: boolean): string[] {
+  const asFunction = (body: string) => `(${wrapped ? "async " : ""}()=>{${body}\n})`;
   const whole = code.replace(/[\s;]+$/, "");
-  const last = whole.lastIndexOf(";") + 1;
-  const bodies = [`return (${whole}\n)`, `${whole.slice(0, last)}return (${whole.slice(last)}\n)`, code];
-  return bodies.map((body) => `(${wrapped ? "async " : ""}()=>{${body}\n})`);
+  const lastBreaks = [...whole.matchAll(STATEMENT_BREAK)].slice(-TRIED_BREAKS).reverse();
+  const returningLast = lastBreaks.flatMap(({ index }) => {
+    const [head, last] = [whole.slice(0, index + 1), whole.slice(index + 1)];
+    if (DECLARATION.test(last)) return [];
+    // The head must also parse alone, or the `return` could become the body of its loop.
+    return `(${asFunction(head)},${asFunction(`${head}return (${last}\n)`)})`;
+  });
+  return [asFunction(`return (${whole}\n)`), ...returningLast, asFunction(code)];
 }
 
 function byEval(view: View, { trust }: Means, code: string, wrapped: boolean): Outcome {
