@@ -239,3 +239,20 @@ test("form_fill does not submit a form that it could not fill", async () => {
   );
   expect(await page.evaluate("saved")).toBe(null);
 });
+
+test("a value chooses among radio buttons, and one that fits nothing is an error", async () => {
+  const { call, exec, page } = await stage.open(`<form id="order">
+    <label><input type="radio" name="gift" value="yes"> Wrapped</label>
+    <label><input type="radio" name="gift" value="no"> Plain</label>
+    <label><input type="checkbox" name="news" checked> News</label></form>`);
+  const fill = async (...fields) => (await call("form_fill", { fields })).json;
+  const sent = () => page.evaluate("Object.fromEntries(new FormData(order))");
+  await fill({ selector: "[name=gift]", value: "no" }, { label: "News", value: "unchecked" });
+  expect(await sent()).toEqual({ gift: "no" });
+  await fill({ label: "Wrapped", value: true });
+  expect(await sent()).toEqual({ gift: "yes" });
+  expect(await exec("Input.setValue", { selector: "[name=gift]", value: "plain" })).toMatchObject({ value: true });
+  const { error } = await fill({ selector: "[name=gift]", value: "Boxed" }, { label: "News", value: "never" });
+  expect(error).toMatch(/missed: 2.*There are: "Wrapped", "Plain".*Pass true or false/s);
+  expect(await sent()).toEqual({ gift: "no" });
+});

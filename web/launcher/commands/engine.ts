@@ -1,8 +1,6 @@
 // Input goes through the engine of `page_act`, so that both wait for the same things and fail for the same reasons.
 
 import type { Step } from "../../protocol/index.ts";
-import { roleOf } from "../dom/aria.ts";
-import { isTag } from "../dom/tree.ts";
 import type { Call, Host } from "../host.ts";
 import { acceptingDialogs } from "./dialogs.ts";
 
@@ -22,12 +20,4 @@ export async function perform(element: Element | null, step: Step, call: Call, h
   } finally {
     stopListening();
   }
-}
-
-/** The step that gives a field of any kind this value. */
-export function settingStep(field: Element, value: string): Step {
-  const role = roleOf(field);
-  if (/checkbox|radio|switch/.test(role)) return { do: /^(false|0|off|no|)$/i.test(value) ? "uncheck" : "check" };
-  const chosen = isTag(field, "select") || (/combobox|listbox/.test(role) && !isTag(field, "input"));
-  return { do: chosen ? "select" : "fill", value };
 }

@@ -5,8 +5,9 @@ import { contains, isTag, isVisible, parentOf, type Root, rectOf } from "../dom/
 import type { Call, Host } from "../host.ts";
 import { selectorOf } from "../picker/selector.ts";
 import { type Args, cut, optionalText, text } from "./command.ts";
-import { perform, settingStep } from "./engine.ts";
+import { perform } from "./engine.ts";
 import { select } from "./find.ts";
+import { setting } from "./setting.ts";
 
 const DIALOGS = "dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true],.modal,.dialog";
 const FIELDS =
@@ -135,7 +136,7 @@ export async function fillForm(args: Args, call: Call, host: Host) {
   for (const entry of (args.fields ?? []) as Args[]) {
     try {
       const field = fieldFor(entry, scope, host);
-      dialogs.push(...(await perform(field, settingStep(field, text(entry, "value")), call, host)));
+      dialogs.push(...(await perform(...setting(field, text(entry, "value")), call, host)));
       result.filled++;
     } catch (error) {
       call.signal.throwIfAborted();

@@ -2,8 +2,9 @@ import type { Step } from "../../protocol/index.ts";
 import { valueOf as fieldValue } from "../dom/aria.ts";
 import type { Host } from "../host.ts";
 import { type Args, type Command, type Commands, cut, done, optionalText, text } from "./command.ts";
-import { loadEngine, perform, settingStep } from "./engine.ts";
+import { loadEngine, perform } from "./engine.ts";
 import { find, namesElement } from "./find.ts";
+import { type Input, setting } from "./setting.ts";
 
 const gesture =
   (plan: (args: Args, host: Host) => [Element | null, Step]): Command =>
@@ -13,11 +14,13 @@ const gesture =
   };
 
 const edit =
-  (plan: (args: Args, field: Element) => Step[], more?: (args: Args) => object): Command =>
+  (plan: (args: Args, field: Element) => Input[], more?: (args: Args) => object): Command =>
   async (args, call, host) => {
-    const field = find(args, host);
+    const named = find(args, host);
+    const inputs = plan(args, named);
     const dialogs = [];
-    for (const step of plan(args, field)) dialogs.push(...(await perform(field, step, call, host)));
+    for (const input of inputs) dialogs.push(...(await perform(...input, call, host)));
+    const field = inputs.at(-1)?.[0] ?? named;
     const value = fieldValue(field) ?? (field as HTMLInputElement).checked;
     return {
       ok: true,
@@ -28,7 +31,8 @@ const edit =
     };
   };
 
-const typing = (args: Args): Step[] => (text(args, "text") ? [{ do: "type", value: text(args, "text") }] : []);
+const typing = (args: Args, field: Element): Input[] =>
+  text(args, "text") ? [[field, { do: "type", value: text(args, "text") }]] : [];
 
 function keyOf(args: Args): string {
   const code = optionalText(args, "code")?.replace(/^(?:Key|Digit)(.)$/, (_, key) => key.toLowerCase());
@@ -43,10 +47,10 @@ export const input: Commands = {
     { do: "press", value: keyOf(args) },
   ]),
 
-  "Input.setValue": edit((args, field) => [settingStep(field, text(args, "value"))]),
+  "Input.setValue": edit((args, field) => [setting(field, text(args, "value"))]),
   "Input.insertText": edit(typing),
   "Input.type": edit(
-    (args) => [{ do: "fill", value: "" }, ...typing(args)],
+    (args, field) => [[field, { do: "fill", value: "" }], ...typing(args, field)],
     (args) => ({ len: text(args, "text").length }),
   ),
 

@@ -1,0 +1,45 @@
+// The input that gives a field of any kind a value.
+
+import type { Step } from "../../protocol/index.ts";
+import { nameOf, roleOf } from "../dom/aria.ts";
+import { isTag } from "../dom/tree.ts";
+import { radioGroup } from "../engine/input/focus.ts";
+
+export type Input = [Element, Step];
+
+const ON = /^(true|checked|1|on|yes)$/i;
+const OFF = /^(false|unchecked|0|off|no|)$/i;
+
+const isCalled = (control: Element, value: string) =>
+  [control.getAttribute("value"), nameOf(control)].some((name) => name && name.toLowerCase() === value.toLowerCase());
+
+function groupOf(radio: Element): Element[] {
+  if (isTag(radio, "input")) return radioGroup(radio);
+  return [...(radio.closest("[role=radiogroup]")?.querySelectorAll("[role=radio]") ?? [radio])];
+}
+
+/** `true` means this very button. Any other value may name one of its group, as "no" and "1" often do. */
+function choosing(radio: Element, value: string): Input {
+  const group = groupOf(radio);
+  const named = value === "true" ? radio : group.find((each) => isCalled(each, value));
+  if (named || ON.test(value)) return [named ?? radio, { do: "check" }];
+  if (OFF.test(value)) return [radio, { do: "uncheck" }];
+  const names = group.slice(0, 20).map((each) => JSON.stringify(nameOf(each) || each.getAttribute("value")));
+  throw new Error(`No radio button of this group is ${JSON.stringify(value)}. There are: ${names.join(", ")}.`);
+}
+
+function toggling(box: Element, value: string): Input {
+  if (OFF.test(value)) return [box, { do: "uncheck" }];
+  if (ON.test(value) || isCalled(box, value)) return [box, { do: "check" }];
+  throw new Error(`This field is on or off, so it cannot be ${JSON.stringify(value)}. Pass true or false.`);
+}
+
+export function setting(field: Element, value: string): Input {
+  const role = roleOf(field);
+  if (role.endsWith("radio")) return choosing(field, value);
+  if (/checkbox|switch/.test(role)) return toggling(field, value);
+  const firstRadio = role === "radiogroup" && field.querySelector("[role=radio],input[type=radio]");
+  if (firstRadio) return choosing(firstRadio, value);
+  const chosen = isTag(field, "select") || (/combobox|listbox/.test(role) && !isTag(field, "input"));
+  return [field, { do: chosen ? "select" : "fill", value }];
+}
