@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 
 const PARTS = ["engine", "commands", "window", "picker", "sources", "redraw"];
@@ -9,11 +8,10 @@ const footer = `//# sourceMappingURL=data:application/json;base64,${btoa(JSON.st
 
 export default async ({ bundle, root }) => {
   const entryOf = (part) => `web/launcher/${part}/index.ts`;
-  const parts = PARTS.filter((part) => existsSync(join(root, entryOf(part))));
   // The redraw's library must not show up in the app's logs and requests.
   const options = { redraw: { drop: ["console"], inject: [join(root, "web/launcher/redraw/quiet-fetch.ts")] } };
   await Promise.all([
     bundle(entryOf("core"), "public/aiti-launcher.js", { format: "iife", footer: { js: footer } }),
-    ...parts.map((part) => bundle(entryOf(part), `public/aiti-${part}.js`, options[part])),
+    ...PARTS.map((part) => bundle(entryOf(part), `public/aiti-${part}.js`, options[part])),
   ]);
 };

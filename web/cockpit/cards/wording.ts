@@ -10,7 +10,7 @@ export function capabilityName(capability: Capability): string {
 }
 
 /** aiti's own words for what a grant gives, since an agent's prompt could say anything. */
-export function grantQuestion(capability: Capability, origin: string): string {
+function grantQuestion(capability: Capability, origin: string): string {
   return {
     connect: t("Let {origin} connect? Agents can then read its pages.", { origin }),
     control: t("Let agents control {origin}? They can then click, type and run scripts there, as you.", { origin }),

@@ -27,7 +27,7 @@ export function watchHotUpdates(host: Host): void {
 }
 
 /** The only element that is like one that the app has replaced. */
-export function successorOf(gone: Element): Element | undefined {
+function successorOf(gone: Element): Element | undefined {
   const [role, name] = [roleOf(gone), nameOf(gone)];
   // A detached element has no styles, so its name may lack the spaces between blocks.
   const isAlike = (other: Element) =>
