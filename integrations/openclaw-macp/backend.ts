@@ -1,6 +1,7 @@
 // OpenClaw's ACP runtime interface, for sessions of one turn.
 
 import { randomUUID } from "node:crypto";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { AcpRuntimeError } from "openclaw/plugin-sdk/acp-runtime-backend";
 import { expandPath, reasonOf } from "../openclaw/host.ts";
@@ -36,6 +37,7 @@ export class Backend {
     private readonly config: Config,
     private readonly binary: string,
     private readonly logDir: string,
+    private readonly workspaceOf: (agentId: string) => string,
   ) {}
 
   async ensureSession(opening: Opening) {
@@ -83,10 +85,16 @@ export class Backend {
     for (const { stopper } of this.sessions.values()) stopper.abort();
   }
 
+  /** OpenClaw gives a spawn its agent's workspace only once that folder exists. */
+  private newWorkspace({ sessionKey, agent }: Session): string {
+    const folder = this.workspaceOf(sessionKey.split(":")[1] ?? agent);
+    mkdirSync(folder, { recursive: true });
+    return folder;
+  }
+
   private job(session: Session, text: string, requestId: string, signal: AbortSignal): Job {
     const { config } = this;
-    const root = config.repoRoot || session.cwd;
-    if (!root) throw new Error("The task has no repository. Give the spawn a cwd, or set the macp plugin's repoRoot.");
+    const root = config.repoRoot || session.cwd || this.newWorkspace(session);
     const { runtime = config.defaultRuntime, prompt } = readSpawn(session.agent, text);
     const id = `oc-${randomUUID().slice(0, 13)}`;
     return {

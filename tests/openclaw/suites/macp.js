@@ -71,9 +71,9 @@ export function macp() {
     expect(readdirSync(briefs).map((name) => statSync(join(briefs, name)).mode & 0o777)).toEqual([0o600]);
   });
 
-  test('runtime "acp" works too, with the model that the spawn names', async () => {
+  test('runtime "acp" works too, with the model that the spawn names and no cwd', async () => {
     world.coder.script = ({ body }) => ({ text: `Answered by ${body.model}.` });
-    const args = { runtime: "acp", agentId: "macp", model: "chosen", task: "Say who", cwd: repository() };
+    const args = { runtime: "acp", agentId: "macp", model: "chosen", task: "Say who" };
     await eventually((await spawn(args)).heard).toContain("Answered by chosen.");
   });
 
