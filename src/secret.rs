@@ -7,10 +7,18 @@ use subtle::ConstantTimeEq;
 /// 32 characters that cannot be mistaken for one another, five bits each.
 const ALPHABET: &[u8; 32] = b"abcdefghijkmnpqrstuvwxyz23456789";
 
-pub fn random(length: usize) -> String {
+fn draw(alphabet: &[u8], length: usize) -> String {
     let mut bytes = vec![0; length];
     getrandom::fill(&mut bytes).expect("the system has a source of randomness");
-    bytes.iter().map(|byte| ALPHABET[usize::from(byte % 32)] as char).collect()
+    bytes.iter().map(|byte| alphabet[usize::from(*byte) % alphabet.len()] as char).collect()
+}
+
+pub fn random(length: usize) -> String {
+    draw(ALPHABET, length)
+}
+
+pub fn hex(length: usize) -> String {
+    draw(b"0123456789abcdef", length)
 }
 
 pub fn id() -> String {

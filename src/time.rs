@@ -15,8 +15,11 @@ pub fn now_iso() -> String {
     iso(now_ms())
 }
 
+/// A bare date is its midnight in UTC. A query string turns the `+` of an offset into a space.
 pub fn parse_ms(text: &str) -> Result<i64, String> {
     text.parse::<Timestamp>()
+        .or_else(|_| text.replace(' ', "+").parse())
+        .or_else(|_| format!("{text}T00:00:00Z").parse())
         .map(Timestamp::as_millisecond)
         .map_err(|_| format!("`{text}` is not a time. Write it like 2027-01-05T09:00:00Z."))
 }

@@ -85,7 +85,7 @@ export class Conversations {
         await this.bridge.call("agent/register", profile);
         failures = 0;
         for await (const event of this.bridge.events<StreamEvent>(
-          `agent/sse?agentKey=${agentKey}&replay=open`,
+          `agent/sse?agentKey=${agentKey}&replay=open&picks=true`,
           signal,
         )) {
           this.listener.receive(sessionKey, event);

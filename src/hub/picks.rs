@@ -50,11 +50,16 @@ impl Picks {
     pub fn offered(&self, agent: &str) -> (String, Vec<Candidate>) {
         let lists = self.0.lock();
         let key = if lists.contains_key(agent) { agent } else { EVERYONE };
-        let unused = lists.get(key).into_iter().flatten().filter(|candidate| !candidate.used_by.contains(agent));
+        let unused = lists
+            .get(key)
+            .into_iter()
+            .flatten()
+            .filter(|candidate| ![agent, EVERYONE].iter().any(|user| candidate.used_by.contains(*user)));
         (key.into(), unused.cloned().collect())
     }
 
-    /// Hides the tags, or all of them, from this agent alone. Returns those that it had.
+    /// Hides the tags, or all of them, from this agent alone, or as `EVERYONE` the shared ones from all.
+    /// Returns those that it had.
     pub fn consume(&self, agent: &str, tags: Option<&[String]>) -> Vec<String> {
         let mut lists = self.0.lock();
         self.1.send_replace(());

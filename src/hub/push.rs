@@ -25,6 +25,9 @@ use crate::{
 /// An inbox with this many open messages takes no more page errors, so a failing page cannot bury the human.
 const BACKLOG_WITHOUT_ERRORS: usize = 20;
 
+/// How a line that names a message's page begins: ours, and that of other clients of the protocol.
+const SOURCE_MARKS: [&str; 2] = ["[from: ", "[发自: "];
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Push {
@@ -82,9 +85,16 @@ impl Hub {
         let named = payload.get("pageId").and_then(Value::as_str).map(str::to_owned);
         let page = self.source_page(named.as_deref(), key).map(|page| self.page_view(&page));
         let mut text = expanded.to_owned();
+        let last_line = push.text.trim_end().lines().last().unwrap_or_default();
+        let described = page
+            .as_ref()
+            .map(|page| format!("{} · {} · {} · {}", page.page_id, page.url, quoted(&page.title), page.device_label));
+        if let Some(source) = described.or(named.clone())
+            && !SOURCE_MARKS.iter().any(|mark| last_line.starts_with(mark))
+        {
+            text += &format!("\n[from: {source}]");
+        }
         if let Some(page) = &page {
-            text +=
-                &format!("\n[from: {} · {} · {} · {}]", page.page_id, page.url, quoted(&page.title), page.device_label);
             let source = [
                 ("pageId", &page.page_id),
                 ("url", &page.url),

@@ -62,6 +62,7 @@ impl Question {
     fn repeats(&self, other: &Question) -> bool {
         (&self.card, &self.prompt, &self.held_call) == (&other.card, &other.prompt, &other.held_call)
             && (&self.agent_key, &self.page_id, &self.origin) == (&other.agent_key, &other.page_id, &other.origin)
+            && (self.timeout_ms, self.rejectable) == (other.timeout_ms, other.rejectable)
     }
 
     pub(super) fn is_notice(&self) -> bool {

@@ -1,6 +1,9 @@
 //! The agents' REST routes.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use axum::{Extension, Json, extract::State};
 use parking_lot::Mutex;
@@ -83,11 +86,10 @@ pub struct Cancel {
 #[derive(Deserialize)]
 pub struct Event {
     event: String,
-    #[serde(default)]
-    payload: Consumed,
+    payload: Option<Consumed>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 struct Consumed {
     tags: Option<Vec<String>>,
 }
@@ -103,7 +105,7 @@ pub async fn register(
     Extension(caller): Extension<Caller>,
     Input(named): Input<Named<Profile>>,
 ) -> Answered {
-    let key = named.key(&caller, None, &format!("s_{}", secret::random(6)))?;
+    let key = named.key(&caller, None, &format!("s_{}", secret::hex(6)))?;
     let agent = app.hub.register(&key, named.rest).await?;
     ok(json!({
         "agentKey": key, "agentId": agent.agent_id, "sessionId": agent.session_id, "registered": true,
@@ -136,6 +138,7 @@ pub async fn run_tool(
             self.0.cancellable.lock().remove(&self.1);
         }
     }
+    let started = Instant::now();
     let cancelled = caller.revoked.child_token();
     let _listed = name.map(|name| {
         app.cancellable
@@ -144,7 +147,10 @@ pub async fn run_tool(
         Listed(app, name)
     });
     cancelled.run_until_cancelled(tools::call(context, tool, args)).await.unwrap_or_else(|| {
-        let text = json!({ "status": "cancelled", "cancelled": true, "error": "The call was cancelled." }).to_string();
+        let took = started.elapsed().as_millis() as u64;
+        let text =
+            json!({ "status": "cancelled", "cancelled": true, "tookMs": took, "error": "The call was cancelled." })
+                .to_string();
         Output { text, is_error: true, image: None }
     })
 }
@@ -214,12 +220,11 @@ pub async fn event(
     Input(named): Input<Named<Event>>,
 ) -> Answered {
     if named.rest.event != "aiti_consumed" {
-        return Err(
-            Kind::Invalid.because("The only event is `aiti_consumed`. To tell the human something, use agent/answer.")
-        );
+        let notice = "The cockpit acts on `aiti_consumed` alone. To tell the human something, use agent/answer.";
+        return ok(json!({ "delivered": 0, "notice": notice }));
     }
     let agent_key = named.key(&caller, None, "default").unwrap_or_else(|_| EVERYONE.into());
-    let tags = app.hub.picks.consume(&agent_key, named.rest.payload.tags.as_deref());
+    let tags = app.hub.picks.consume(&agent_key, named.rest.payload.and_then(|consumed| consumed.tags).as_deref());
     ok(
         json!({ "tags": tags, "delivered": app.hub.cockpits.announce(ToCockpit::Consumed { agent_key, tags: tags.clone() }) }),
     )

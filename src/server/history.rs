@@ -43,8 +43,7 @@ impl OfAgent {
 }
 
 fn stored_time(text: Option<String>) -> Fallible<Option<String>> {
-    let given = text.filter(|text| !text.is_empty());
-    given.map(|text| time::parse_ms(&text).map(time::iso).map_err(|error| Kind::Invalid.because(error))).transpose()
+    text.map(|text| time::parse_ms(&text).map(time::iso).map_err(|error| Kind::Invalid.because(error))).transpose()
 }
 
 pub async fn inbox_status(

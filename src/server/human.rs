@@ -29,10 +29,8 @@ const ASSIST_TIME: Duration = Duration::from_secs(30 * 60);
 #[derive(Deserialize)]
 pub struct Offer {
     to: Option<String>,
-    #[serde(default)]
-    attachments: Vec<Attachment>,
-    #[serde(default)]
-    candidates: Vec<Candidate>,
+    attachments: Option<Vec<Attachment>>,
+    candidates: Option<Vec<Candidate>>,
 }
 
 #[derive(Deserialize)]
@@ -74,7 +72,12 @@ pub fn page(app: &App, id: &str) -> Fallible<Arc<Page>> {
 }
 
 pub async fn push(State(app): State<App>, Input(push): Input<Push>) -> Answered {
-    let copies = app.hub.push(push).await?;
+    let copies = match app.hub.push(push).await {
+        Err(fault) if matches!(fault.kind, Kind::NotFound) => {
+            return ok(json!({ "ok": false, "error": fault.message, "delivered": [], "to": [] }));
+        }
+        stored => stored?,
+    };
     let addressed = || copies.iter().filter(|copy| copy.agent_key.is_some());
     let agents = app.hub.agents();
     let delivered = addressed().map(|copy| {
@@ -92,9 +95,13 @@ pub async fn expand(Input(push): Input<Push>) -> Answered {
 
 pub async fn offer_picks(
     State(app): State<App>,
-    Input(Offer { to, attachments, mut candidates }): Input<Offer>,
+    Input(Offer { to, attachments, candidates }): Input<Offer>,
 ) -> Answered {
-    candidates.extend(attachments.iter().map(|attachment| Candidate {
+    if attachments.is_none() && candidates.is_none() {
+        return Err(Kind::Invalid.because("The body has no `candidates`. To withdraw them all, give an empty list."));
+    }
+    let mut candidates = candidates.unwrap_or_default();
+    candidates.extend(attachments.iter().flatten().map(|attachment| Candidate {
         tag: attachment.tag.clone(),
         describe: tags::describe(attachment),
         page_id: match &attachment.content {

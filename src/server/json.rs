@@ -1,6 +1,6 @@
 //! JSON in and out. Every failure leaves as `{ok: false, error}`.
 
-use std::time::Duration;
+use std::{error::Error, time::Duration};
 
 use axum::{
     Json,
@@ -66,6 +66,24 @@ pub fn parse(bytes: &[u8]) -> Fallible<Value> {
     })
 }
 
+/// JavaScript writes half an emoji, as left by cutting a string, as a lone escape, which serde refuses. It becomes U+FFFD.
+pub fn mend_surrogates(json: &mut [u8]) {
+    let unit = |json: &[u8], at: usize| {
+        let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let mut at = 0;
+    while let Some(skipped) = json.get(at..).and_then(|rest| rest.iter().position(|byte| *byte == b'\\')) {
+        at += skipped;
+        match (unit(json, at), unit(json, at + 6)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => at += 6,
+            (Some(0xd800..=0xdfff), _) => json[at + 2..at + 6].copy_from_slice(b"fffd"),
+            _ => {}
+        }
+        at += 2;
+    }
+}
+
 async fn read(body: Body) -> Fallible<Vec<u8>> {
     let announced = body.size_hint().lower() as usize;
     let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
@@ -85,22 +103,28 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Input<T> {
     type Rejection = Fault;
 
     async fn from_request(request: Request, _: &S) -> Fallible<Self> {
-        let bytes = read(request.into_body()).await?;
+        let mut bytes = read(request.into_body()).await?;
+        mend_surrogates(&mut bytes);
         serde_path_to_error::deserialize(parse(if bytes.is_empty() { b"{}" } else { &bytes })?)
             .map(Input)
             .map_err(|error| Kind::Invalid.because(format!("The body is wrong: {}.", clip(&error.to_string(), 300))))
     }
 }
 
-/// The query string.
+/// The query string. A parameter without a value counts as absent.
 pub struct Params<T>(pub T);
 
 impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Params<T> {
     type Rejection = Fault;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Fallible<Self> {
-        Query::try_from_uri(&parts.uri)
-            .map(|Query(params)| Params(params))
-            .map_err(|rejection| Kind::Invalid.because(rejection.body_text()))
+        let pairs = parts.uri.query().unwrap_or_default().split('&');
+        let given: Vec<_> =
+            pairs.filter(|pair| pair.split_once('=').is_some_and(|(_, value)| !value.is_empty())).collect();
+        let uri = format!("/?{}", given.join("&")).parse().unwrap_or_default();
+        Query::try_from_uri(&uri).map(|Query(params)| Params(params)).map_err(|rejection| {
+            let cause = rejection.source().map(ToString::to_string).unwrap_or_default();
+            Kind::Invalid.because(format!("The query is wrong: {}.", clip(&cause, 300)))
+        })
     }
 }

@@ -34,6 +34,9 @@ pub struct Subscription {
     agent_key: String,
     /// `open` also replays what was delivered and not consumed.
     replay: Option<String>,
+    /// Adds `picked` events, which other clients of the protocol would take for messages.
+    #[serde(default)]
+    picks: bool,
 }
 
 #[derive(Deserialize)]
@@ -57,6 +60,7 @@ struct Feed {
     queue: VecDeque<Message>,
     /// Marked only when the connection asks for more, which shows that it took this one.
     sent: Option<String>,
+    tells_picks: bool,
     picks: tokio::sync::watch::Receiver<()>,
     told_picks: Value,
 }
@@ -72,6 +76,7 @@ impl Feed {
             after: 0,
             queue: VecDeque::new(),
             sent: None,
+            tells_picks: false,
             picks,
             told_picks: json!([]),
         }
@@ -102,7 +107,7 @@ impl Feed {
                 tokio::select! {
                     _ = self.held.unread.changed() => {}
                     Ok(event) = self.held.page_events.recv(), if self.delivers => return Ok(event),
-                    _ = self.picks.changed(), if self.delivers => {
+                    _ = self.picks.changed(), if self.tells_picks => {
                         let candidates = json!(hub.picks.offered(&self.held.key).1);
                         if std::mem::replace(&mut self.told_picks, candidates) != self.told_picks {
                             return Ok(json!({ "type": "picked", "candidates": self.told_picks }));
@@ -135,7 +140,8 @@ pub async fn messages(
     let key = caller.only_agent.clone().map_or_else(|| agents::parse_key(&wanted.agent_key), Ok)?;
     let held = app.hub.hold(&key, Link::Stream).ok_or_else(|| Kind::Conflict.because("The stream is taken."))?;
     app.hub.register(&key, Profile::default()).await?;
-    Ok(respond(caller, Feed::new(app, held, true, wanted.replay.as_deref() == Some("open")).events()))
+    let feed = Feed::new(app, held, true, wanted.replay.as_deref() == Some("open"));
+    Ok(respond(caller, Feed { tells_picks: wanted.picks, ..feed }.events()))
 }
 
 /// The tags offered to everyone, now and after each change, for a host whose conversation is not an agent yet.

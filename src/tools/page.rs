@@ -127,5 +127,10 @@ pub(super) async fn fill_form(context: &mut Context, form: FillForm) -> Ran {
     let page = context.page(form.page_id.as_deref()).await?;
     let args = json!(form);
     context.require(&page, Capability::Control, &format!("form_fill {args}")).await?;
-    Ok(Body::FromPage(page.call(Op::FillForm, args, CALL_TIME).await?))
+    let result = page.call(Op::FillForm, args, CALL_TIME).await?;
+    let Some(error) = result["error"].as_str() else { return Ok(Body::FromPage(result)) };
+    Ok(Body::Failed(json!({
+        "error": error, "foundDialog": result["foundDialog"], "title": result["title"], "filled": result["filled"],
+        "missed": result["missed"], "clicked": false,
+    })))
 }

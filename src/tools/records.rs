@@ -141,7 +141,9 @@ pub(super) async fn file_stat(context: &mut Context, FileStat { path }: FileStat
     let found = match tokio::fs::metadata(&full).await {
         Ok(found) => found,
         Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
-            return Ok(Body::Json(json!({ "path": full, "exists": false })));
+            return Ok(Body::Json(json!({
+                "path": full, "exists": false, "isFile": false, "isDirectory": false, "size": null, "mtime": null,
+            })));
         }
         Err(cause) => return Err(Kind::Invalid.because(format!("Cannot look at {path}: {cause}.")).into()),
     };

@@ -37,25 +37,35 @@ fn compact(schema: &mut Value) {
     fields.get_mut("properties").and_then(Value::as_object_mut).into_iter().flat_map(Map::values_mut).for_each(compact);
 }
 
-/// Models send objects as JSON text now and then.
+/// Models send objects, lists, numbers and booleans as JSON text now and then.
 fn unwrap_text(value: &mut Value) {
     if let Some(parsed) = value.as_str().and_then(|text| serde_json::from_str(text).ok()) {
         *value = parsed;
     }
 }
 
+fn unwrap_by_type(schema: &Value, value: &mut Value) {
+    if matches!(schema["type"].as_str(), Some("object" | "array" | "integer" | "number" | "boolean")) {
+        unwrap_text(value);
+    }
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| unwrap_by_type(&schema["items"], item)),
+        Value::Object(given) => {
+            given.iter_mut().for_each(|(name, field)| unwrap_by_type(&schema["properties"][name], field))
+        }
+        _ => {}
+    }
+}
+
 /// Accepts the spellings that the protocol tolerates, and refuses an unknown name rather than ignore it.
 pub(super) fn tidy(tool: &Tool, mut args: Value) -> Fallible<Value> {
-    unwrap_text(&mut args);
+    unwrap_by_type(&tool.schema, &mut args);
     let mut fields = match args {
         Value::Null => Map::new(),
         Value::Object(fields) => fields,
         _ => return Err(Kind::Invalid.because(format!("The arguments of {} must be a JSON object.", tool.name))),
     };
     fields.retain(|name, value| name != "token" && !value.is_null());
-    for name in ["args", "steps", "ack", "choices", "fields"] {
-        fields.get_mut(name).into_iter().for_each(unwrap_text);
-    }
     for (spelling, name) in [("cmd", "cmd"), ("command", "cmd"), ("pageId", "pageId"), ("target", "pageId")] {
         let inner = fields.get_mut("args").and_then(Value::as_object_mut).and_then(|inner| inner.remove(spelling));
         if let Some(value) = fields.remove(spelling).or(inner) {

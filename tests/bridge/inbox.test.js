@@ -107,7 +107,10 @@ test("a push reaches all, one agent id or one key, and a repeated one is stored 
   expect((await push("x", { to: "test" })).to.sort()).toEqual([KEY, "test/two"]);
   for (let tries = 0; tries < 2; tries++) expect((await push("x", { to: KEY, id: "once" })).to).toEqual([KEY]);
   expect((await inbox()).queueSize).toBe(3);
-  await expect(push("x", { to: "nobody" })).rejects.toThrow(/No agent is called/);
+  expect(await push("x", { to: "nobody" })).toMatchObject({
+    ok: false,
+    error: expect.stringMatching(/No agent is called/),
+  });
   await expect(push(" ")).rejects.toMatchObject({ status: 400 });
 });
 
@@ -132,6 +135,9 @@ test("history pages by time and by position, and searches without regard to case
   });
   for (const q of ["GRÖßE", "%"])
     expect((await bridge.human(`history?q=${encodeURIComponent(q)}`)).messages).toHaveLength(1);
+  for (const query of ["&limit=&since=&before=", "&since=2020-01-01", "&since=2020-01-01T00:00:00+08:00"])
+    expect(await rows(query)).toEqual(all);
+  await expect(rows("&limit=many")).rejects.toThrow(/^The query is wrong: limit/);
   await expect(rows("&since=yesterday")).rejects.toThrow(/not a time/);
   await expect(bridge.agent("inbox-status?agentId=nobody")).rejects.toMatchObject({ status: 404 });
 });
@@ -156,4 +162,36 @@ test("one agent's use of a pick leaves it for the other", async () => {
   await bridge.agent("ai/event", { event: "aiti_consumed", agentKey: "a/1", payload: { tags: ["[element1]"] } });
   const tags = async (key) => (await bridge.agent(`picked?agentKey=${key}`)).candidates.map(({ tag }) => tag);
   expect([await tags("a/1"), await tags("b/1")]).toEqual([["[element2]"], ["[元素1]", "[element2]"]]);
+});
+
+test("a host that names no agent uses up the shared picks, and a wrong body withdraws none", async () => {
+  await bridge.human("picked", { candidates: ["[元素1]", "[元素2]"].map((tag) => ({ tag, describe: "a button" })) });
+  await expect(bridge.human("picked", {})).rejects.toMatchObject({ status: 400 });
+  expect(await bridge.agent("ai/event", { event: "other", payload: null })).toMatchObject({ ok: true, delivered: 0 });
+  await bridge.agent("ai/event", { event: "aiti_consumed", payload: { tags: ["[元素1]"], pid: "qa417/host" } });
+  expect((await bridge.agent(`picked?agentKey=${KEY}`)).candidates).toMatchObject([{ tag: "[元素2]" }]);
+});
+
+test("a stream tells of picks only on request", async () => {
+  const [plain, asking] = [await streamPeer(bridge, KEY), await streamPeer(bridge, "test/host", "&picks=true")];
+  await bridge.human("picked", { candidates: [{ tag: "[element1]", describe: "a button" }] });
+  await expect.poll(() => asking.events).toMatchObject([{ type: "picked" }]);
+  await push("hello");
+  await expect.poll(() => plain.events).toMatchObject([{ type: "agent_push" }]);
+});
+
+test("a message names its page once, also one that the bridge does not know", async () => {
+  const texts = ["a", "b\n[from: qa417/host]", "c\n[发自: qa417/host · Shop]"];
+  for (const text of texts) await push(text, { payload: { pageId: "qa417/host" } });
+  expect((await inbox()).messages.map(({ text }) => text)).toEqual(["a\n[from: qa417/host]", ...texts.slice(1)]);
+});
+
+test("half an emoji does not cost a message", async () => {
+  await push("\ud83d\ud83d cut \ude00 \\ud83d 😀");
+  await bridge.fetch("push", bridge.humanToken, {}, { body: String.raw`{"text":"\ud83d\ude00\uD83D"}` });
+  expect((await inbox()).messages.map(({ text }) => text)).toEqual(["\ufffd\ufffd cut \ufffd \\ud83d 😀", "😀\ufffd"]);
+});
+
+test("an agent that gives no session gets one", async () => {
+  expect((await register({ sessionId: undefined })).agentKey).toMatch(/^test\/s_[0-9a-f]{6}$/);
 });

@@ -20,6 +20,13 @@ const online = async () =>
 const mcpUrl = () => `${bridge.url}/t/${bridge.agentToken}/mcp`;
 
 describe.each(["stdio", "http"])("over %s", (transport) => {
+  test("half an emoji does not cost a reply", async () => {
+    const agent = await connectMcp(bridge, { transport });
+    const { agentKey } = (await agent.call("aiti_inbox", { ack: { ids: [], summary: "cut \ud83d" } })).json;
+    expect((await bridge.agent(`messages?agentId=${agentKey}`)).messages).toMatchObject([{ text: "cut \ufffd" }]);
+    await agent.close();
+  });
+
   test("17 tools with flat schemas, and a prompt that listens", async () => {
     const { client, close } = await connectMcp(bridge, { transport });
     const { tools } = await client.listTools();
@@ -157,4 +164,12 @@ test.each([
   const { code, stdout, stderr } = await run(join(HOSTS_BIN, "node"), args, { cwd: tempDir() });
   expect(stdout + stderr).toMatch(/Passed: [1-9]\d*\/\d+, 0 failed/);
   expect(code).toBe(0);
+});
+
+test("a hand-written client needs no special headers, and no more than a method to initialize", async () => {
+  for (const params of [undefined, { clientInfo: { name: "script" } }]) {
+    const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params });
+    const response = await fetch(mcpUrl(), { method: "POST", body });
+    expect((await response.json()).result).toMatchObject({ protocolVersion: "2024-11-05" });
+  }
 });

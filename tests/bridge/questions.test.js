@@ -127,3 +127,24 @@ test("notices that nobody dismissed never block a question, and reach no inbox",
   await human.reply(await human.card((card) => card.prompt === "n54"), {});
   expect(await inbox()).toEqual([]);
 });
+
+test("the same words with another timeout, or no way to reject, are another question", async () => {
+  const ask = async (more) =>
+    (await bridge.call("user_confirm", { prompt: "Sure?", ...more }, AT_ONCE)).json.questionId;
+  expect(new Set([await ask(), await ask({ timeout: 600_000 }), await ask({ rejectable: false })]).size).toBe(3);
+});
+
+test("numbers, booleans and lists may come as text, and text stays text", async () => {
+  await bridge.call("user_choose", {
+    prompt: "1",
+    choices: '["2","true"]',
+    multiple: "true",
+    timeout: "600000",
+    async: "true",
+  });
+  expect(await human.card()).toMatchObject({
+    prompt: "1",
+    card: { choices: ["2", "true"], multiple: true },
+    timeoutMs: 600_000,
+  });
+});

@@ -233,7 +233,13 @@ test("form_fill does not submit a form that it could not fill", async () => {
     { label: "Name", value: "Ada" },
   ];
   const { isError, json } = await call("form_fill", { fields, button: "Save" });
-  expect([isError, json.error]).toEqual([true, expect.stringMatching(/filled: 1, missed: 1.*No field matches "Age"/s)]);
+  expect(isError).toBe(true);
+  expect(json).toMatchObject({
+    filled: 1,
+    missed: 1,
+    clicked: false,
+    error: expect.stringMatching(/No field matches "Age"/),
+  });
   expect((await call("form_fill", { dialog: "Billing", button: "Save" })).json.error).toContain(
     'There are: "New user"',
   );

@@ -7,7 +7,11 @@ use axum::{
     Extension,
     body::Body,
     extract::{Request, State},
-    http::request::Parts,
+    http::{
+        HeaderValue,
+        header::{ACCEPT, CONTENT_TYPE},
+        request::Parts,
+    },
     response::Response,
 };
 use rmcp::{
@@ -19,7 +23,7 @@ use rmcp::{
     },
 };
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Handler, Transport, client_name};
 use crate::{
@@ -100,13 +104,36 @@ impl Transport for Arc<Exchange> {
     }
 }
 
+/// The agent protocol asks less of a hand-written client than rmcp does.
+fn complete(head: &mut Parts, message: &mut Value) {
+    fn fill(given: &mut Value, defaults: Value) {
+        match (given, defaults) {
+            (given @ Value::Null, defaults) => *given = defaults,
+            (Value::Object(given), Value::Object(defaults)) => {
+                defaults.into_iter().for_each(|(name, inner)| fill(given.entry(name).or_insert(Value::Null), inner));
+            }
+            _ => {}
+        }
+    }
+    head.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+    head.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    if message["method"] == "initialize" {
+        let client = json!({ "name": "agent", "version": "" });
+        fill(
+            &mut message["params"],
+            json!({ "protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": client }),
+        );
+    }
+}
+
 pub async fn handle(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
     Params(identity): Params<Identity>,
-    head: Parts,
-    Input(message): Input<Value>,
+    mut head: Parts,
+    Input(mut message): Input<Value>,
 ) -> Response {
+    complete(&mut head, &mut message);
     let session = header(&head.headers, SESSION).map_or_else(OnceLock::new, |session| session.to_owned().into());
     let exchange = Arc::new(Exchange { app, caller, identity, session });
     if message["method"] == "notifications/cancelled" {

@@ -47,6 +47,7 @@ impl Lines {
             if (&mut state.0).take(HELD_BYTES).read_until(b'\n', &mut line).await? == 0 {
                 return io::Result::Ok(None);
             }
+            json::mend_surrogates(&mut line);
             if let Some(refusal) = refusal(&line) {
                 let _ = state.1.send(refusal);
                 line = b"\n".into();

@@ -129,8 +129,7 @@ export async function fillForm(args: Args, call: Call, host: Host) {
   };
   const problems: string[] = [];
   const dialogs: string[] = [];
-  const failure = () =>
-    new Error([`filled: ${result.filled}, missed: ${result.missed}, clicked: false.`, ...problems].join("\n"));
+  const failure = () => ({ ...result, error: problems.join("\n") });
 
   // Each field is looked for in its turn, since a value may bring out the next.
   for (const entry of (args.fields ?? []) as Args[]) {
@@ -144,7 +143,7 @@ export async function fillForm(args: Args, call: Call, host: Host) {
       problems.push((error as Error).message);
     }
   }
-  if (result.missed) throw failure();
+  if (result.missed) return failure();
 
   const label = optionalText(args, "button");
   if (!label) return report(result, dialogs);
@@ -154,7 +153,7 @@ export async function fillForm(args: Args, call: Call, host: Host) {
     dialogs.push(...(await perform(button, { do: "click" }, call, host, clicked)));
   } catch (error) {
     problems.push((error as Error).message);
-    throw failure();
+    return failure();
   }
   return report(clicked, dialogs);
 }
