@@ -188,6 +188,13 @@ impl Hub {
         if let Some(page) = self.page(wanted) {
             return Ok(page);
         }
+        if let Some(tab) = wanted.split_once('/').and_then(|(instance, _)| self.page(&format!("{instance}/host"))) {
+            return Err(Kind::NotFound.because(format!(
+                "A frame has no pageId of its own. Pass {}: selectors and refs reach into same-origin frames, and \
+                 Runtime.evaluate takes a contextId.",
+                tab.id
+            )));
+        }
         let mut found = self.live_pages();
         found.retain(|page| {
             let facts = page.facts();

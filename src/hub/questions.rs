@@ -54,8 +54,16 @@ impl Question {
     pub fn expiring(self, timeout_ms: Option<i64>) -> Self {
         Self {
             timeout_ms,
-            clock: timeout_ms.map_or(Clock::Unlimited, |ms| Clock::Running { ends_at: now_ms() + ms }),
+            clock: timeout_ms.map_or(Clock::Unlimited, |ms| Clock::Running { ends_at: self.asked_at + ms }),
             ..self
+        }
+    }
+
+    /// How far pauses have moved the end of a running clock.
+    pub fn paused_ms(&self) -> i64 {
+        match (self.clock, self.timeout_ms) {
+            (Clock::Running { ends_at }, Some(timeout)) => ends_at - self.asked_at - timeout,
+            _ => 0,
         }
     }
 

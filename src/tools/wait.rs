@@ -51,6 +51,7 @@ impl Context {
             ),
             Some(Reply::Timeout) => Body::Failed(json!({
                 "status": "timeout", "tookMs": took, "timeoutMs": question.timeout_ms,
+                "pausedMs": stored.question.paused_ms(),
                 "error": "The human did not answer in time and may be away. That is not approval. You may stop here.",
             })),
         }))

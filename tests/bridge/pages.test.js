@@ -24,6 +24,7 @@ test("the default page is the human's, then the one last used, and never silentl
   expect(await seen({ pageId: "two" })).toBe("two");
   expect(await seen()).toBe("two");
   expect(await seen({ pageId: "localhost" })).toMatch(/matches several pages/);
+  expect(await seen({ pageId: one.pageId.replace("/host", "/f0") })).toContain(`of its own. Pass ${one.pageId}`);
   await two.close();
   expect(await seen()).toContain(`Page ${two.pageId} is gone`);
 });

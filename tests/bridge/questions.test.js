@@ -76,7 +76,7 @@ test("a timeout is an error and never approval; a paused clock does not run", as
   const { questionId } = (await bridge.call("user_confirm", { prompt: "Paused?", timeout: 5000 }, AT_ONCE)).json;
   await bridge.human("questions/pause", { id: questionId, paused: true });
   const late = await bridge.call("user_confirm", { prompt: "Running?", timeout: 1 });
-  expect(late).toMatchObject({ isError: true, json: { status: "timeout", timeoutMs: 5000 } });
+  expect(late).toMatchObject({ isError: true, json: { status: "timeout", timeoutMs: 5000, pausedMs: 0 } });
   await expect.poll(() => human.open()).toMatchObject([{ id: questionId, clock: { state: "paused" } }]);
 });
 

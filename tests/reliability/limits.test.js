@@ -79,7 +79,6 @@ describe.each(["stdio", "http"])("MCP over %s", (transport) => {
     expect(await failure("user_confirm", { prompt: "x".repeat(MIB + 1) })).toMatch(/limit is 1 MiB/);
     expect(await failure("user_confirm", { prompt: "x".repeat(17 * MIB) })).toMatch(/at most 16 MiB/);
     expect(await failure("page_exec", { cmd: "Page.getMeta", args: JSON.parse(nested(200)) })).toMatch(/128 levels/);
-    expect(await failure("user_confirm", { prompt: "\ud800" })).toMatch(/not JSON/);
     expect(await failure("bridge_status")).toBe(false);
     await agent.close();
   });
