@@ -253,3 +253,21 @@ test("a frame's own navigation is awaited", async () => {
   const tab = await open(`<iframe srcdoc="<a href='/framed'>Inward</a>"></iframe>`);
   expect(await tab.act(click("Inward"))).toContain('+ heading "Arrived"');
 });
+
+test("the requests and errors of a frame without a launcher are awaited and reported", async () => {
+  const script = "fetch('/gone').then(() => { this.textContent = 'Failed'; setTimeout(() => boom()) })";
+  const path = stage.site.serve("/bare", `<button onclick="${script}">Load</button>`, "text/html");
+  const tab = await open(`<iframe src="${path}"></iframe>`);
+  expect(await tab.act(click("Load"))).toMatch(/GET \/gone → 404\nconsole error: .*boom.*\n~ button "Failed"/);
+});
+
+test("a response that is still streaming is named as pending", async () => {
+  stage.site.route("/stream", (_, response) =>
+    response.setHeader("content-type", "text/event-stream").write("data: 1\n\n"),
+  );
+  const tab = await open(`<button>Ask</button><script>document.querySelector("button").onclick = async () => {
+    const reader = (await fetch("/stream")).body.getReader();
+    while (!(await reader.read()).done) document.body.append("word");
+  }</script>`);
+  expect(await tab.act(click("Ask"))).toMatch(/\+ text: word\nStopped waiting; still pending: a stream/);
+});

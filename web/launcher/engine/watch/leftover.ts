@@ -3,6 +3,7 @@
 import type { RequestRow } from "../../../protocol/index.ts";
 import type { Host } from "../../host.ts";
 import type { Line } from "../outline/line.ts";
+import { isOfBareFrame } from "./bare-frame.ts";
 import type { Watch } from "./watch.ts";
 
 /** A hidden tab runs its timers once a second. */
@@ -17,7 +18,7 @@ export class Leftover {
 
   constructor(watch: Watch, outline: Line[], host: Host) {
     this.outline = outline;
-    this.requests = new Map([...watch.requests].filter(([, { status }]) => status === null));
+    this.requests = new Map([...watch.requests].filter(([id, { status }]) => status === null && !isOfBareFrame(id)));
     this.timers = [...watch.work.jobs].filter((job) => job.due > performance.now() && job.caused);
     this.forget = host.onRecord((row) => {
       if ("request" in row && this.requests.has(row.request.id)) this.requests.set(row.request.id, row.request);

@@ -7,6 +7,7 @@ import { announceFocusChanges } from "../input/focus.ts";
 import { HOVER_MARK } from "../input/hover-styles.ts";
 import { clip, describe, quote } from "../outline/line.ts";
 import { tick } from "../pace.ts";
+import { watchBareFrame } from "./bare-frame.ts";
 import { watchGestures } from "./gestures.ts";
 import { heldFrames, runFrame } from "./hidden.ts";
 import { watchNavigation } from "./navigation.ts";
@@ -88,6 +89,7 @@ export class Watch {
     const { patches, host } = this;
     const common = { note: (text: string) => this.note(text), maskUrl: (url: string) => host.mask.url(url) };
     host.frames.watch(view);
+    watchBareFrame(view, patches, host, (row) => this.record(row));
     this.traces.watch(view, patches, host);
     this.work.track(view, patches, (url) => /\/bridge\/page\b/.test(url));
     announceFocusChanges(view, patches);

@@ -77,6 +77,14 @@ export class Work {
         };
       });
     }
+    // A stream that was opened before the call is none of its effects.
+    const readers = new WeakSet<object>();
+    patches.after(view.ReadableStream.prototype, "getReader", (reader) => readers.add(reader));
+    patches.wrap(view.ReadableStreamDefaultReader.prototype, "read", (read) => {
+      return function () {
+        return readers.has(this) ? work.follow(read.call(this), "a stream") : read.call(this);
+      };
+    });
     const untilEvent = (job: Job, target: EventTarget, ...types: string[]) => {
       for (const type of types) patches.listen(target, type, () => this.end(job));
     };
