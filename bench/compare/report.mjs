@@ -61,7 +61,13 @@ export function report({ names, trials, tools, launcherBytes, memory, idle, brow
         judge,
       );
     for (const [name, { failure }] of Object.entries(trial)) {
-      if (failure) notes.push(`${name} failed at "${title}": ${failure.replace(/[\s#]+/g, " ").split(". ")[0].slice(0, 160)}`);
+      if (failure)
+        notes.push(
+          `${name} failed at "${title}": ${failure
+            .replace(/[\s#]+/g, " ")
+            .split(". ")[0]
+            .slice(0, 160)}`,
+        );
     }
   }
   if (trials.todo) {
