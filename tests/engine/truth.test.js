@@ -271,3 +271,11 @@ test("a response that is still streaming is named as pending", async () => {
   }</script>`);
   expect(await tab.act(click("Ask"))).toMatch(/\+ text: word\nStopped waiting; still pending: a stream/);
 });
+
+test("an option's label wins over another's value, and a click on an option takes that very one", async () => {
+  const tab = await open(`<select id="size"><option value="0">1<option value="1">2<option value="2">3</select>`);
+  await tab.act({ do: "select", role: "combobox", value: "2" });
+  expect(await tab.read("size.value")).toBe("1");
+  await tab.act({ do: "click", role: "option", name: "3" });
+  expect(await tab.read("size.value")).toBe("2");
+});

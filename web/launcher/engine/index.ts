@@ -29,7 +29,7 @@ function inTurn<Result>(task: () => Promise<Result>): Promise<Result> {
 export function perform(host: Host, element: Element | null, step: Step, signal?: AbortSignal): Promise<string[]> {
   return inTurn(async () => {
     const watch = new Watch(host, signal);
-    const run = runOf(host, watch, SINGLE_INPUT_MS);
+    const run = { ...runOf(host, watch, SINGLE_INPUT_MS), knowsValues: true };
     try {
       watch.cover(appRoots(run));
       const action = element ? await run.until(() => actionOn(element, step, run)) : (await prepare(step, run)).action;

@@ -16,6 +16,8 @@ export class NotYet extends Error {
 export interface Run {
   host: Host;
   watch: Watch;
+  /** The caller knows options by their values, not by the labels that a snapshot shows. */
+  knowsValues?: boolean;
   /** Adds a sentence to the report. */
   note(text: string): void;
   /** Repeats `attempt` while it throws `NotYet`, up to the step's timeout. */

@@ -79,7 +79,11 @@ export async function actionOn(element: Element, step: Step, run: Run): Promise<
   if (step.do === "upload") return () => upload(element, step.value, run);
   const option = isTag(element, "option") ? element.closest("select") : null;
   if (option && step.do === "click")
-    return actionOn(option, { do: "select", value: (element as HTMLOptionElement).value }, run);
+    return actionOn(
+      option,
+      { do: "select", value: (element as HTMLOptionElement).value },
+      { ...run, knowsValues: true },
+    );
 
   const byKeyboard = step.do === "fill" || step.do === "type" || step.do === "press";
   if (byKeyboard) {

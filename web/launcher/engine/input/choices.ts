@@ -41,7 +41,7 @@ async function chooseNative(select: HTMLSelectElement, values: string[], run: Ru
   if (values.length > 1 && !select.multiple) throw new Error(`${describe(select)} takes one option only.`);
   assertEnabled(select, run.host);
   const chosen = await run.until(() =>
-    Promise.all(values.map((value) => pick([...select.options], value, (option) => option.label))),
+    Promise.all(values.map((value) => pick([...select.options], value, (option) => option.label, run))),
   );
   const disabled = chosen.find((option) => option.matches(":disabled"));
   if (disabled) throw new Error(`The option ${quote(disabled.label)} is disabled.`);

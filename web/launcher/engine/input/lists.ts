@@ -25,10 +25,11 @@ export async function pick<Option extends Element>(
   options: Option[],
   wanted: string,
   labelOf: (option: Option) => string,
+  run: Run,
 ) {
   const byValue = options.filter((option) => valueOfOption(option) === wanted);
   const [exact = [], ...looser] = await tiers(options, wanted, (option) => [labelOf(option)]);
-  const found = best([byValue, exact, ...(wanted ? looser : [])]);
+  const found = best([exact.length === 1 && !run.knowsValues ? exact : byValue, exact, ...(wanted ? looser : [])]);
   const list = (some: Option[]) =>
     some
       .slice(0, LISTED)
@@ -143,7 +144,7 @@ class Dropdown {
       else if (!byValue) await this.sweep(value);
     }
     const [option, spot] = await run.until(async () => {
-      const found = await pick(await this.options(), value, labelOf);
+      const found = await pick(await this.options(), value, labelOf, run);
       assertEnabled(found, run.host);
       return [found, await reach(found, run)] as const;
     });
