@@ -258,7 +258,8 @@ test("a value chooses among radio buttons, and one that fits nothing is an error
   await fill({ label: "Wrapped", value: true });
   expect(await sent()).toEqual({ gift: "yes" });
   expect(await exec("Input.setValue", { selector: "[name=gift]", value: "plain" })).toMatchObject({ value: true });
-  const { error } = await fill({ selector: "[name=gift]", value: "Boxed" }, { label: "News", value: "never" });
-  expect(error).toMatch(/missed: 2.*There are: "Wrapped", "Plain".*Pass true or false/s);
+  const { error, missed } = await fill({ selector: "[name=gift]", value: "Boxed" }, { label: "News", value: "never" });
+  expect(missed).toBe(2);
+  expect(error).toMatch(/There are: "Wrapped", "Plain".*Pass true or false/s);
   expect(await sent()).toEqual({ gift: "no" });
 });
