@@ -1,29 +1,51 @@
-//! MCP's lines on stdio. rmcp drops a line that it cannot parse, which leaves the client waiting, so a request that
-//! breaks a limit is answered here.
+//! MCP's lines on stdio. Tokio's own stdio hands each read, write and flush to another thread, which a page call would
+//! feel. And rmcp drops a line that it cannot parse, which leaves the client waiting, so a request that breaks a limit
+//! is answered here.
 
-use std::io::{self, Cursor};
+use std::{
+    io::{self, BufRead, Cursor, Read, Write},
+    pin::Pin,
+    task::{Context, Poll},
+};
 
 use futures_util::stream;
 use rmcp::{
     ErrorData, RoleServer,
-    model::{ClientJsonRpcMessage, RequestId, ServerJsonRpcMessage},
+    model::{RequestId, ServerJsonRpcMessage},
     transport::{Transport, async_rw::AsyncRwTransport},
 };
 use serde::Deserialize;
-use tokio::{
-    io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader, Stdout},
-    sync::mpsc,
-};
+use serde_json::json;
+use tokio::{io::AsyncWrite, sync::mpsc};
 use tokio_util::{io::StreamReader, sync::CancellationToken};
 
-use crate::{limits, server::json};
+use crate::{limits, server::json::parse};
 
 /// A line longer than this is never held whole. It goes on in pieces, and rmcp refuses it as invalid.
-const HELD_BYTES: u64 = 4 * limits::BODY_BYTES as u64;
+const HELD_BYTES: u64 = 2 * limits::BODY_BYTES as u64;
 
-pub struct Lines {
-    inner: AsyncRwTransport<RoleServer, Box<dyn AsyncRead + Send + Unpin>, Stdout>,
-    refusals: mpsc::UnboundedReceiver<ServerJsonRpcMessage>,
+/// `ended` fires when the client closes standard input.
+pub fn stdio(ended: CancellationToken) -> impl Transport<RoleServer, Error = io::Error> {
+    let (lines, mut received) = mpsc::channel(1);
+    std::thread::spawn(move || {
+        let _ = read_lines(lines);
+        ended.cancel();
+    });
+    let input = StreamReader::new(stream::poll_fn(move |context| received.poll_recv(context)));
+    AsyncRwTransport::new(input, Output).with_max_line_length(limits::BODY_BYTES)
+}
+
+fn read_lines(lines: mpsc::Sender<io::Result<Cursor<Vec<u8>>>>) -> anyhow::Result<()> {
+    loop {
+        let mut line = Vec::new();
+        if io::stdin().lock().take(HELD_BYTES).read_until(b'\n', &mut line)? == 0 {
+            return Ok(());
+        }
+        match refusal(&line) {
+            Some(refusal) => io::stdout().write_all(format!("{}\n", json!(refusal)).as_bytes())?,
+            None => lines.blocking_send(Ok(Cursor::new(line)))?,
+        }
+    }
 }
 
 fn refusal(line: &[u8]) -> Option<ServerJsonRpcMessage> {
@@ -31,53 +53,25 @@ fn refusal(line: &[u8]) -> Option<ServerJsonRpcMessage> {
     struct Request {
         id: RequestId,
     }
-    let fault = json::parse(line).err()?;
+    let fault = parse(line).err()?;
     // Fields that are skipped have no limit on nesting.
     let Request { id } = serde_json::from_slice(line).ok()?;
     Some(ServerJsonRpcMessage::error(ErrorData::invalid_request(fault.message, None), Some(id)))
 }
 
-impl Lines {
-    /// `ended` fires when the client closes standard input.
-    pub fn stdio(ended: CancellationToken) -> Self {
-        let (refuse, refusals) = mpsc::unbounded_channel();
-        let state = (BufReader::new(tokio::io::stdin()), refuse, ended.drop_guard());
-        let passed = stream::try_unfold(state, |mut state| async move {
-            let mut line = Vec::new();
-            if (&mut state.0).take(HELD_BYTES).read_until(b'\n', &mut line).await? == 0 {
-                return io::Result::Ok(None);
-            }
-            json::mend_surrogates(&mut line);
-            if let Some(refusal) = refusal(&line) {
-                let _ = state.1.send(refusal);
-                line = b"\n".into();
-            }
-            Ok(Some((Cursor::new(line), state)))
-        });
-        let input: Box<dyn AsyncRead + Send + Unpin> = Box::new(StreamReader::new(Box::pin(passed)));
-        let inner = AsyncRwTransport::new(input, tokio::io::stdout()).with_max_line_length(limits::BODY_BYTES);
-        Self { inner, refusals }
-    }
-}
+/// Writes each message whole, so that a refusal never lands inside one.
+struct Output;
 
-impl Transport<RoleServer> for Lines {
-    type Error = io::Error;
-
-    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        self.inner.send(message)
+impl AsyncWrite for Output {
+    fn poll_write(self: Pin<&mut Self>, _: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        Poll::Ready(io::stdout().write_all(bytes).map(|()| bytes.len()))
     }
 
-    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        loop {
-            tokio::select! {
-                biased;
-                Some(refusal) = self.refusals.recv() => drop(tokio::spawn(self.inner.send(refusal))),
-                message = self.inner.receive() => return message,
-            }
-        }
+    fn poll_flush(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(io::stdout().flush())
     }
 
-    async fn close(&mut self) -> io::Result<()> {
-        self.inner.close().await
+    fn poll_shutdown(self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
+        self.poll_flush(context)
     }
 }

@@ -10,7 +10,7 @@ use rmcp::{
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::{Handler, Transport, client_name, lines::Lines};
+use super::{Handler, Transport, client_name, lines};
 use crate::{
     client::{Attachment, Place},
     tools::{Output, PATIENCE},
@@ -68,7 +68,7 @@ pub async fn serve(place: Place, project: Option<String>) -> anyhow::Result<()> 
     const LAST_ANSWERS: Duration = Duration::from_secs(3);
     let ended = CancellationToken::new();
     let handler = Handler(Relay { place, project, attachment: OnceLock::new() });
-    let running = match handler.serve(Lines::stdio(ended.clone())).await {
+    let running = match handler.serve(lines::stdio(ended.clone())).await {
         Err(_) if ended.is_cancelled() => return Ok(()),
         started => started?,
     };
