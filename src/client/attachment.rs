@@ -16,6 +16,8 @@ const RETRY: Duration = Duration::from_millis(500);
 const SILENCE: Duration = Duration::from_secs(60);
 const LOST: &str =
     "The bridge went away during the call, so its result is unknown. Check the page before you repeat an action.";
+const LOST_QUESTION: &str = "The bridge went away during the call; that is not approval. A question stays open: check \
+    aiti_inbox for its answer, else ask it again to go on waiting.";
 
 #[derive(Clone)]
 enum Tie {
@@ -136,6 +138,7 @@ impl Attachment {
                         .await
                         .context("The bridge takes no connections. Run `aiti doctor`.")??;
                 }
+                Some(_) if tool.starts_with("user_") => return Err(anyhow!(LOST_QUESTION)),
                 Some(_) => return Err(anyhow!(LOST)),
                 None => return Err(error),
             }

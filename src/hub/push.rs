@@ -25,8 +25,8 @@ use crate::{
 /// An inbox with this many open messages takes no more page errors, so a failing page cannot bury the human.
 const BACKLOG_WITHOUT_ERRORS: usize = 20;
 
-/// How a line that names a message's page begins: ours, and that of other clients of the protocol.
-const SOURCE_MARKS: [&str; 2] = ["[from: ", "[发自: "];
+/// The protocol's mark for the line that names a message's page. It means "sent from".
+const SOURCE_MARK: &str = "[发自: ";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -86,13 +86,19 @@ impl Hub {
         let page = self.source_page(named.as_deref(), key).map(|page| self.page_view(&page));
         let mut text = expanded.to_owned();
         let last_line = push.text.trim_end().lines().last().unwrap_or_default();
-        let described = page
-            .as_ref()
-            .map(|page| format!("{} · {} · {} · {}", page.page_id, page.url, quoted(&page.title), page.device_label));
+        let described = page.as_ref().map(|page| {
+            format!(
+                "{} · {} · {} · {} (sent from this page)",
+                page.page_id,
+                page.url,
+                quoted(&page.title),
+                page.device_label
+            )
+        });
         if let Some(source) = described.or(named.clone())
-            && !SOURCE_MARKS.iter().any(|mark| last_line.starts_with(mark))
+            && !last_line.starts_with(SOURCE_MARK)
         {
-            text += &format!("\n[from: {source}]");
+            text += &format!("\n{SOURCE_MARK}{source}]");
         }
         if let Some(page) = &page {
             let source = [

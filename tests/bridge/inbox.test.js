@@ -42,7 +42,7 @@ test("a message with no agent waits for the first one of its project", async () 
   await bridge.restart();
   expect((await register({ sessionId: "other", cwd: "/projects/blog" })).inboxPending).toBe(0);
   expect((await register({ cwd: "/projects/shop" })).inboxPending).toBe(1);
-  expect((await inbox()).messages[0].text).toContain(`anyone?\n[from: ${page.pageId} · http://localhost:5173/ · "App"`);
+  expect((await inbox()).messages[0].text).toContain(`anyone?\n[发自: ${page.pageId} · http://localhost:5173/ · "App"`);
 });
 
 test("the original's cuts do not apply, and a backlog comes whole, in portions", async () => {
@@ -181,9 +181,9 @@ test("a stream tells of picks only on request", async () => {
 });
 
 test("a message names its page once, also one that the bridge does not know", async () => {
-  const texts = ["a", "b\n[from: qa417/host]", "c\n[发自: qa417/host · Shop]"];
+  const texts = ["a", "c\n[发自: qa417/host · Shop]"];
   for (const text of texts) await push(text, { payload: { pageId: "qa417/host" } });
-  expect((await inbox()).messages.map(({ text }) => text)).toEqual(["a\n[from: qa417/host]", ...texts.slice(1)]);
+  expect((await inbox()).messages.map(({ text }) => text)).toEqual(["a\n[发自: qa417/host]", ...texts.slice(1)]);
 });
 
 test("half an emoji does not cost a message", async () => {

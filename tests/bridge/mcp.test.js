@@ -99,6 +99,17 @@ test("a restarted agent does not look for the page that it used before", async (
   await again.close();
 });
 
+test("a question whose call a restart broke says where its answer comes", async () => {
+  const agent = await connectMcp(bridge);
+  const asked = agent.call("user_confirm", { prompt: "Sure?" });
+  const card = await (await humanPeer(bridge)).card();
+  await bridge.restart();
+  expect(await asked).toMatchObject({ isError: true, text: expect.stringMatching(/not approval.*aiti_inbox/) });
+  await (await humanPeer(bridge)).reply(card, { approved: true });
+  expect(await texts(agent)).toEqual([expect.stringContaining('"approved":true')]);
+  await agent.close();
+});
+
 test("an HTTP client's URL carries its identity", async () => {
   const agent = await connectMcp(bridge, { transport: "http", query: "?agent=named&project=/projects/shop&slot=2" });
   expect(await keyOf(agent)).toMatch(/^named\/shop-.{6}-2$/);

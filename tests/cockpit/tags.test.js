@@ -102,7 +102,7 @@ test("a pop-out takes over the draft, and picks in its own page", async () => {
   await draftOf(popOut).toBe("Look at [element1] ");
   await button(popOut, "Send").click();
   await draftOf(cockpit).toBe("");
-  expect((await agent.next())[0].text).toContain(`[from: ${pageId}`);
+  expect((await agent.next())[0].text).toContain(`[发自: ${pageId}`);
 });
 
 test("Open in editor opens a file of the project at its line, and no other", async () => {
