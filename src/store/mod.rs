@@ -11,7 +11,7 @@ use std::{
     sync::mpsc,
 };
 
-use anyhow::{Context, bail};
+use anyhow::{Context, anyhow, bail};
 pub use rusqlite::Connection as Db;
 use rusqlite::{
     OpenFlags, ToSql,
@@ -77,7 +77,9 @@ fn connect(path: &Path) -> anyhow::Result<Db> {
     }
     let format: u32 = Db::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?
         .pragma_query_value(None, "user_version", |row| row.get(0))
-        .context("it is damaged or not aiti's. Move it away to start afresh, or pass another --data-dir")?;
+        .map_err(|cause| {
+            anyhow!("{cause}. If it is damaged, move it away to start afresh, or pass another --data-dir")
+        })?;
     if format as usize > FORMATS.len() {
         bail!(
             "a newer aiti wrote it (format {format}). Upgrade aiti, or pass another --data-dir. It was left as it is"

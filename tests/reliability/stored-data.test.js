@@ -39,7 +39,7 @@ test.each([
     (bytes) => bytes.writeUInt32BE(999, 60),
     /a newer aiti wrote it \(format 999\)\. Upgrade aiti/,
   ],
-  ["that is damaged", (bytes) => bytes.fill("?", 0, 100), /damaged or not aiti's\. Move it away/],
+  ["that is damaged", (bytes) => bytes.fill("?", 0, 100), /not a database\. If it is damaged, move it away/],
 ])("a database %s is refused untouched", async (_, change, message) => {
   const dataDir = copyOfFixture();
   const bytes = readFileSync(join(dataDir, "aiti.db"));

@@ -19,7 +19,10 @@ use serde_json::json;
 use tokio::{io::AsyncWrite, sync::mpsc};
 use tokio_util::{io::StreamReader, sync::CancellationToken};
 
-use crate::{limits, server::json::parse};
+use crate::{
+    limits,
+    server::json::{mend_surrogates, parse},
+};
 
 /// A line longer than this is never held whole. It goes on in pieces, and rmcp refuses it as invalid.
 const HELD_BYTES: u64 = 2 * limits::BODY_BYTES as u64;
@@ -41,6 +44,7 @@ fn read_lines(lines: mpsc::Sender<io::Result<Cursor<Vec<u8>>>>) -> anyhow::Resul
         if io::stdin().lock().take(HELD_BYTES).read_until(b'\n', &mut line)? == 0 {
             return Ok(());
         }
+        mend_surrogates(&mut line);
         match refusal(&line) {
             Some(refusal) => io::stdout().write_all(format!("{}\n", json!(refusal)).as_bytes())?,
             None => lines.blocking_send(Ok(Cursor::new(line)))?,
