@@ -10,6 +10,8 @@ const JWT = /\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g;
 const SCHEME = /\b(Bearer |Basic )(?=[\w.~+/=-]{0,200}[\d_=-])[\w.~+/=-]{8,}/g;
 const QUOTED_FIELD = new RegExp(`((?:${SECRET})["']?\\s?[:=]\\s?)("(?:[^"\\\\\\n]|\\\\.)+"|'[^'\\n]+')`, "gi");
 const BARE_FIELD = new RegExp(`((?:${SECRET})=|(?:password|api[-_]?key): )(?!\\*\\*\\*)[^\\s&"',;]+`, "gi");
+/** What each of the above needs in order to match. Most log lines have none of it, and so cost one search. */
+const SUSPECT = new RegExp(`[@=]|/t/|eyJ|Bearer |Basic |${SECRET}`, "i");
 
 function url(address: string): string {
   return address
@@ -20,6 +22,7 @@ function url(address: string): string {
 }
 
 function text(words: string): string {
+  if (!SUSPECT.test(words)) return words;
   return url(words).replace(SCHEME, "$1***").replace(QUOTED_FIELD, '$1"***"').replace(BARE_FIELD, "$1***");
 }
 

@@ -10,7 +10,7 @@ import { attempt, later, now, soon } from "./natives.ts";
 const ROWS = 1000;
 const TEXT_CHARS = 4000;
 const URL_CHARS = 2000;
-const BATCH_MS = 50;
+const BATCH_MS = 250;
 /** Below the rate at which the bridge reads what it did not ask for, even at three bytes a character. */
 const CHARS_PER_MS = 500;
 /** So many rows of the longest text, all of it escaped, still fit a frame. */
