@@ -1,5 +1,6 @@
 // Lets the contenders take turns at each trial, and gathers the figures.
 
+import { AssertionError } from "node:assert";
 import { CONTENDERS, startContender } from "./contenders.mjs";
 import { idleSlowdown, launcherBytes, residentMiB } from "./footprint.mjs";
 import { report } from "./report.mjs";
@@ -16,7 +17,7 @@ function chosen(kind, known, wanted = known) {
 }
 
 async function takeTurns(contenders, { rounds, warmUp = 0, prepare, run }, quick) {
-  const records = contenders.map((contender) => ({ contender, samples: [], spent: 0 }));
+  const records = contenders.map((contender) => ({ contender, samples: [], spent: 0, wrong: 0 }));
   for (let round = -warmUp; round < (quick ? Math.ceil(rounds / 5) : rounds); round++) {
     for (let turn = 0; turn < records.length; turn++) {
       // The order flips each round, so that none always follows the same other.
@@ -31,13 +32,17 @@ async function takeTurns(contenders, { rounds, warmUp = 0, prepare, run }, quick
       } catch (error) {
         if (contender.name === "aiti") throw error;
         console.error(`  ${contender.name} failed: ${error.message.slice(0, 600)}`);
+        if (error instanceof AssertionError) {
+          record.wrong++;
+          continue;
+        }
         record.failure = error.message;
         // Its browser may still be at work, which would slow the others.
         await contender.stop();
       }
     }
   }
-  return Object.fromEntries(records.map(({ contender, samples, failure }) => [contender.name, { samples, failure }]));
+  return Object.fromEntries(records.map(({ contender, ...record }) => [contender.name, record]));
 }
 
 export async function compare({ quick, only, rows }) {

@@ -135,6 +135,7 @@ export async function startContender(name) {
     name,
     browser,
     bridge,
+    apps,
     pid: stdio.pid,
     tools: (await client.listTools()).tools,
     received,

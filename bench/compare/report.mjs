@@ -16,7 +16,7 @@ const EVERY_SNAPSHOT = "The same, if aiti takes all four snapshots too";
 const o200k = getEncoding("o200k_base");
 const tokensIn = (text) => o200k.encode(text).length;
 const whole = (value) => Math.round(value).toLocaleString("en-US");
-const figure = (value) => (value < 100 ? value.toPrecision(value < 10 ? 2 : 3) : whole(value));
+const figure = (value) => (value < 100 ? value.toPrecision(3) : whole(value));
 const percent = (ratio) => `${ratio < 1 ? "−" : "+"}${Math.abs((ratio - 1) * 100).toFixed(1)}%`;
 const verdict = (target, met) => `${target}: ${met ? "met" : "**missed**"}`;
 
@@ -60,7 +60,8 @@ export function report({ names, trials, tools, launcherBytes, memory, idle, brow
         medians(trial, (each) => each.withSnapshots.ms),
         judge,
       );
-    for (const [name, { failure }] of Object.entries(trial)) {
+    for (const [name, { failure, wrong }] of Object.entries(trial)) {
+      if (wrong) notes.push(`${name} gave a wrong result at "${title}" in ${wrong} of its turns, which are left out.`);
       if (failure)
         notes.push(
           `${name} failed at "${title}": ${failure
