@@ -92,7 +92,8 @@ impl Hub {
             self.save_agent(db, key)?;
             waiting.into_iter().map(|message| messages::address(db, message, key)).collect()
         })?;
-        adopted.iter().try_for_each(|message| self.publish(db, message))
+        adopted.iter().for_each(|message| self.cockpits.show(message));
+        self.recount(db, key)
     }
 
     /// Undelivered messages after `seq`, oldest first; with `delivered_too`, all unconsumed ones. Nothing is marked.

@@ -42,12 +42,18 @@ pub struct Push {
     pub id: Option<String>,
 }
 
+impl Push {
+    fn page_id(&self) -> Option<&str> {
+        self.payload.as_ref()?.get("pageId")?.as_str()
+    }
+}
+
 impl Hub {
     /// Empty when the message has to wait for an agent.
     fn recipients(&self, push: &Push) -> Fallible<Vec<String>> {
         // A message about a page, addressed to nobody, stays within that page's project.
-        let page = push.payload.as_ref().and_then(|payload| self.page(payload.get("pageId")?.as_str()?));
-        let project = page.filter(|_| push.to.is_none()).and_then(|page| self.site(&page.origin).project);
+        let page = push.page_id().filter(|_| push.to.is_none()).and_then(|id| self.page(id));
+        let project = page.and_then(|page| self.site(&page.origin).project);
         let to = push.to.as_deref().filter(|to| !matches!(*to, "" | "all"));
         if let Some(key) = to.filter(|to| to.contains('/')) {
             return Ok(vec![agents::parse_key(key)?]);
@@ -82,7 +88,7 @@ impl Hub {
 
     fn copy_for(&self, key: Option<&str>, push: &Push, expanded: &str) -> Message {
         let mut payload = push.payload.clone().unwrap_or_default();
-        let named = payload.get("pageId").and_then(Value::as_str).map(str::to_owned);
+        let named = push.page_id().map(str::to_owned);
         let page = self.source_page(named.as_deref(), key).map(|page| self.page_view(&page));
         let mut text = expanded.to_owned();
         let last_line = push.text.trim_end().lines().last().unwrap_or_default();

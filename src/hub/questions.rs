@@ -145,20 +145,26 @@ impl Hub {
 
     /// Tells a page how many cards are about it, and arms its picker for the first that wants a pick.
     pub fn show_cards(&self, page_id: &str, show: bool) {
-        let cards = self.open_questions();
-        let pick = cards.iter().find(|card| card.card == Card::Pick && card.page_id.as_deref() == Some(page_id));
-        self.send_cards(page_id, show && pick.is_none(), pick);
+        let cards = self.cards_about(page_id);
+        let pick = cards.iter().find(|question| question.card == Card::Pick);
+        self.send_cards(page_id, cards.len(), show && pick.is_none(), pick);
     }
 
     /// A page arms its picker once per question, so one that the human cancelled is withdrawn first.
     pub fn rearm_picker(&self, page_id: &str, question: &Question) {
-        self.send_cards(page_id, false, None);
-        self.send_cards(page_id, false, Some(question));
+        let count = self.cards_about(page_id).len();
+        self.send_cards(page_id, count, false, None);
+        self.send_cards(page_id, count, false, Some(question));
     }
 
-    fn send_cards(&self, page_id: &str, show: bool, pick: Option<&Question>) {
+    fn cards_about(&self, page_id: &str) -> Vec<Question> {
+        let mut cards = self.open_questions();
+        cards.retain(|question| question.page_id.as_deref() == Some(page_id));
+        cards
+    }
+
+    fn send_cards(&self, page_id: &str, count: usize, show: bool, pick: Option<&Question>) {
         let Some(wire) = self.page(page_id).and_then(|page| page.wire()) else { return };
-        let count = self.open_questions().iter().filter(|card| card.page_id.as_deref() == Some(page_id)).count();
         let pick = pick.map(|question| (question.id.clone(), crate::text::clip(&question.prompt, 200)));
         wire.send(ToPage::Cards { count, show, pick });
     }
