@@ -9,7 +9,7 @@ import { serveTodoMvc } from "../support/todomvc.js";
 const stage = useStage();
 let address;
 beforeAll(async () => {
-  address = serveTodoMvc(stage.site);
+  address = serveTodoMvc(stage.site, "react");
   await (await signIn(stage.context, stage.bridge)).close();
 });
 

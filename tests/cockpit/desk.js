@@ -4,7 +4,7 @@ import { on } from "node:events";
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
 import WebSocket from "ws";
 import { startBridge, until } from "../support/bridge.js";
-import { launchBrowser, openTab, startSite } from "../support/browser.js";
+import { cockpitIn, launchBrowser, openCockpit, openTab, startSite } from "../support/browser.js";
 
 export const button = (scope, name) => scope.getByRole("button", { name, exact: typeof name === "string" });
 export const composer = (scope) => scope.getByRole("textbox", { name: "Message" });
@@ -16,14 +16,6 @@ export async function say(scope, text) {
   await composer(scope).fill(text);
   await button(scope, "Send").click();
 }
-
-/** Opens the window over a page, and returns the cockpit's frame. */
-export async function openWindow(page) {
-  await button(page, "Open aiti").click();
-  return cockpitIn(page);
-}
-
-export const cockpitIn = (page) => page.frameLocator('iframe[title="aiti"]');
 
 export const pickerIn = (page) => page.locator(".picker .prompt");
 
@@ -99,7 +91,7 @@ export function useDesk(browserOptions, bridgeOptions) {
     /** An app's tab, with the window open over it. */
     async app(body = "<h1>Shop</h1>", options = {}) {
       const tab = await openTab(await desk.context(), desk.bridge, desk.site.url + desk.site.add(body, options));
-      const cockpit = await openWindow(tab.page);
+      const cockpit = await openCockpit(tab.page);
       await expect.poll(() => button(cockpit, "Pick element").isEnabled()).toBe(true);
       return { ...tab, cockpit };
     },

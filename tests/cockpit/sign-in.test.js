@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { aiti } from "../support/bridge.js";
-import { signIn } from "../support/browser.js";
-import { button, composer, openWindow, say, sees, useDesk } from "./desk.js";
+import { openCockpit, signIn } from "../support/browser.js";
+import { button, composer, say, sees, useDesk } from "./desk.js";
 
 const desk = useDesk();
 
@@ -18,7 +18,7 @@ test("one link signs in the frame over an app on localhost and on 127.0.0.1", as
   const path = desk.site.add("<h1>Shop</h1>");
   for (const host of ["localhost", "127.0.0.1"]) {
     await page.goto(`http://${host}:${desk.site.port}${path}`);
-    await say(await openWindow(page), `from ${host}`);
+    await say(await openCockpit(page), `from ${host}`);
     await expect.poll(async () => (await agent.inbox()).at(-1)?.text).toContain(`from ${host}`);
   }
   expect(await context.cookies()).toEqual([]);
@@ -53,7 +53,7 @@ test("a signed-in cockpit confirms a frame's code, and can sign it out again", a
   const trusted = await desk.cockpit();
   const page = await (await desk.newContext({ signedIn: false })).newPage();
   await page.goto(desk.site.url + desk.site.add("<h1>Shop</h1>"));
-  const frame = await openWindow(page);
+  const frame = await openCockpit(page);
 
   await button(trusted, "Settings").click();
   await trusted.getByLabel("Pairing code").fill("NOPE-NOPE");

@@ -1,8 +1,9 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { extname, join } from "node:path";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { createServer } from "vite";
 import { expect, onTestFinished, test } from "vitest";
-import { ROOT, tempDir } from "../support/bridge.js";
+import { tempDir } from "../support/bridge.js";
+import { serveTodoMvc } from "../support/todomvc.js";
 import { formCases, widgetCases } from "./library-cases.js";
 import { plainCases } from "./plain-cases.js";
 import { failure, refOf } from "./steps.js";
@@ -16,22 +17,11 @@ widgetKinds(open);
 formCases(mount);
 widgetCases(mount);
 
-function serveTodoMvc(name) {
-  const { site } = stage;
-  const folder = join(ROOT, "node_modules/todomvc/examples", name);
-  for (const file of readdirSync(folder, { recursive: true })) {
-    const type = { ".js": "text/javascript", ".jsx": "text/plain", ".css": "text/css" }[extname(file)];
-    if (type) site.serve(`/${name}/${file.replaceAll("\\", "/")}`, readFileSync(join(folder, file)), type);
-  }
-  const page = readFileSync(join(folder, "index.html"), "utf8").replace("<head>", `<head>${site.launcherTag()}`);
-  return site.url + site.serve(`/${name}/`, page, "text/html");
-}
-
 test.each([
   ["react", "react-todos"],
   ["backbone", "todos-backbone-"],
 ])("TodoMVC in %s: add, tick, delete on hover, filter and clear, in few words", async (name, storageKey) => {
-  const tab = await visit(serveTodoMvc(name));
+  const tab = await visit(serveTodoMvc(stage.site, name));
   await tab.act({ do: "wait", role: "textbox" });
   const ref = refOf(await tab.snapshot(), 'textbox "What needs to be done?"');
   const add = (value) => [

@@ -3,17 +3,8 @@ import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { aiti, cleanEnv, startBridge, tempDir, until } from "../support/bridge.js";
-import { CHROMIUM_FLAGS, chromiumPath } from "../support/browser.js";
-import {
-  approveCard,
-  asPublicSite,
-  cockpitIn,
-  colourAt,
-  connectedPage,
-  listenSecurely,
-  openCockpit,
-  pick,
-} from "./support.js";
+import { CHROMIUM_FLAGS, chromiumPath, cockpitIn, openCockpit } from "../support/browser.js";
+import { approveCard, asPublicSite, colourAt, connectedPage, listenSecurely, pick } from "./support.js";
 
 const POLICY = "default-src 'none'; script-src 'nonce-site'; frame-src https:; require-trusted-types-for 'script'";
 const folder = tempDir("extension");

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { devices } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { BIN, cleanEnv, parsed, run, tempDir, until } from "../support/bridge.js";
-import { chromiumPath, launchBrowser } from "../support/browser.js";
+import { chromiumPath, cockpitIn, launchBrowser, openCockpit } from "../support/browser.js";
 import { LAPTOP, refusal, startNetwork } from "./network.js";
-import { cockpitIn, keepRunning, openCockpit, startProxy } from "./support.js";
+import { keepRunning, startProxy } from "./support.js";
 
 if (refusal) console.error(`\n*** PHONES ARE NOT TESTED: this system allows no network namespace (${refusal}) ***\n`);
 

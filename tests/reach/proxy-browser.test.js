@@ -3,14 +3,13 @@ import http from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { aiti, BIN, cleanEnv, startBridge, tempDir } from "../support/bridge.js";
-import { launchBrowser, signIn } from "../support/browser.js";
+import { launchBrowser, openCockpit, signIn } from "../support/browser.js";
 import {
   colourAt,
   connectedPage,
   forward,
   keepRunning,
   listen,
-  openCockpit,
   PATIENT,
   request,
   startProxy,

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { aiti, startBridge, tempDir } from "../support/bridge.js";
-import { launchBrowser } from "../support/browser.js";
-import { approveCard, asPublicSite, connectedPage, listenSecurely, openCockpit } from "./support.js";
+import { launchBrowser, openCockpit } from "../support/browser.js";
+import { approveCard, asPublicSite, connectedPage, listenSecurely } from "./support.js";
 
 const out = join(tempDir(), "files");
 let bridge, host, browser, shop, cors;

@@ -144,14 +144,6 @@ export async function approveCard(bridge, value = { approved: true }) {
   }
 }
 
-export const cockpitIn = (page) => page.frameLocator('iframe[title="aiti"]');
-
-/** Opens aiti's window in the page, and gives the cockpit's frame. */
-export async function openCockpit(page) {
-  await page.getByRole("button", { name: "Open aiti" }).click();
-  return cockpitIn(page);
-}
-
 /** The colour at a point of a PNG, as `[red, green, blue]`. */
 export function colourAt(dataUrl, x, y) {
   const { data, width } = PNG.sync.read(Buffer.from(dataUrl.split(",")[1], "base64"));

@@ -4,18 +4,8 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { aiti, BIN, cleanEnv, ROOT, startBridge, tempDir } from "../support/bridge.js";
-import { launchBrowser } from "../support/browser.js";
-import {
-  connectedPage,
-  forward,
-  keepRunning,
-  NAVIGATION,
-  openCockpit,
-  PATIENT,
-  pick,
-  request,
-  writeFiles,
-} from "./support.js";
+import { launchBrowser, openCockpit } from "../support/browser.js";
+import { connectedPage, forward, keepRunning, NAVIGATION, PATIENT, pick, request, writeFiles } from "./support.js";
 
 const exec = promisify(execFile);
 const VITE = join(ROOT, "node_modules/vite/bin/vite.js");

@@ -96,3 +96,11 @@ export async function signIn(context, bridge) {
   await page.getByRole("textbox", { name: "Message" }).waitFor();
   return page;
 }
+
+export const cockpitIn = (page) => page.frameLocator('iframe[title="aiti"]');
+
+/** Opens the window over a page, and returns the cockpit's frame. */
+export async function openCockpit(page) {
+  await page.getByRole("button", { name: "Open aiti", exact: true }).click();
+  return cockpitIn(page);
+}

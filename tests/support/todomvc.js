@@ -1,21 +1,18 @@
-// The React example of the npm package todomvc.
+// The examples of the npm package todomvc.
 
 import { readdirSync, readFileSync } from "node:fs";
 import { extname, join } from "node:path";
 import { ROOT } from "./bridge.js";
 
-const FOLDER = join(ROOT, "node_modules/todomvc/examples/react");
-const TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".jsx": "text/javascript" };
+const TYPES = { ".js": "text/javascript", ".jsx": "text/plain", ".css": "text/css" };
 
-/** Serves the app with `head` added to its page, and returns its address. */
-export function serveTodoMvc(site, head = site.launcherTag()) {
-  for (const name of readdirSync(FOLDER, { recursive: true }).filter((name) => TYPES[extname(name)])) {
-    const text = readFileSync(join(FOLDER, name), "utf8");
-    site.serve(
-      `/todo/${name}`,
-      name === "index.html" ? text.replace("<head>", `<head>${head}`) : text,
-      TYPES[extname(name)],
-    );
+/** Serves one example with the launcher in its page, and returns its address. */
+export function serveTodoMvc(site, name) {
+  const folder = join(ROOT, "node_modules/todomvc/examples", name);
+  for (const file of readdirSync(folder, { recursive: true })) {
+    const type = TYPES[extname(file)];
+    if (type) site.serve(`/${name}/${file.replaceAll("\\", "/")}`, readFileSync(join(folder, file)), type);
   }
-  return `${site.url}/todo/index.html`;
+  const page = readFileSync(join(folder, "index.html"), "utf8").replace("<head>", `<head>${site.launcherTag()}`);
+  return site.url + site.serve(`/${name}/`, page, "text/html");
 }
