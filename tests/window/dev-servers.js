@@ -2,7 +2,7 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, realpathSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer as createHttpServer } from "node:http";
 import { join, parse } from "node:path";
 import { createServer } from "vite";
@@ -44,13 +44,17 @@ export async function startVite(bridge, app, { plugins, ...config }) {
   };
 }
 
-export async function startNext(bridge) {
+export async function startNext(bridge, bundler = "turbopack") {
   const root = copyOf("next", "../hosts");
+  // A dynamic route's brackets and an accent are each escaped in their own way, by each tool.
+  renameSync(join(root, "app/parts"), join(root, "app/parts-[é]"));
+  const page = join(root, "app/page.jsx");
+  writeFileSync(page, readFileSync(page, "utf8").replaceAll("./parts/", "./parts-[é]/"));
   // Turbopack follows the link to node_modules only within its root.
   const config = { turbopack: { root: parse(root).root }, devIndicators: false };
   writeFileSync(join(root, "next.config.mjs"), `export default ${JSON.stringify(config)}`);
   const env = { ...cleanEnv(), NEXT_TELEMETRY_DISABLED: "1", LAUNCHER: `${bridge.url}/aiti/aiti-launcher.js` };
-  const args = ["node_modules/next/dist/bin/next", "dev", "--port", "0", "--hostname", "127.0.0.1"];
+  const args = ["node_modules/next/dist/bin/next", "dev", `--${bundler}`, "--port", "0", "--hostname", "127.0.0.1"];
   const next = spawn(process.execPath, args, { cwd: root, env, detached: true });
   let output = "";
   for (const stream of [next.stdout, next.stderr]) stream.on("data", (data) => (output += data));

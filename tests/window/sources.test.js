@@ -33,7 +33,7 @@ async function run(starting, ready = "Free delivery") {
     place,
     check: async (text, file, code, more) =>
       expect.soft(await sourceOf(text), text).toMatchObject({ ...place(file, code), ...more }),
-    edit: (file, from, to) => writeFileSync(join(server.root, file), read(file).replace(from, to)),
+    edit: (file, from, to) => writeFileSync(resolve(server.root, file), read(file).replace(from, to)),
   };
 }
 
@@ -46,11 +46,19 @@ async function checkShop(shop, framework, app, card) {
 }
 
 async function checkStack({ page, pageId, place }, file) {
-  await page.evaluate(() => addEventListener("error", ({ error }) => Object.assign(window, { stack: error.stack })));
+  await page.evaluate(() => {
+    window.stack = null;
+    const keep = (event) => {
+      window.stack = event.error.stack;
+      // Else Next.js covers the page with its report.
+      event.stopImmediatePropagation();
+    };
+    addEventListener("error", keep, { capture: true, once: true });
+  });
   await page.getByText("Check out").click();
   const stack = await (await page.waitForFunction("window.stack")).jsonValue();
-  const mapped = await assist(stage.bridge, pageId, "mapStack", { stack });
-  expect(mapped).toMatch(new RegExp(`closed\\n +at [\\w.]*checkOut \\(${file}:${place(file, "throw").line}:`));
+  const mapped = await assist(stage.bridge, pageId, "mapStack", { stack, at: new Date().toISOString() });
+  expect(mapped.split("\n")[1]).toContain(`checkOut (${file}:${place(file, "throw").line}:`);
 }
 
 /** Every element of the app, through four renders. */
@@ -135,15 +143,56 @@ test("Svelte 5 under Vite", { timeout: SLOW }, async () => {
   await shop.check("First", "src/App.svelte", "<li>First");
 });
 
-test("Next.js with Turbopack: client and server components", { timeout: SLOW }, async () => {
-  const app = await run(startNext(stage.bridge), "Hydrated");
-  const [page, counter] = ["app/page.jsx", "app/counter.jsx"].map((file) => join(app.root, file));
-  await app.check("Hydrated", counter, "{state}", { component: "Counter", usedAt: app.place(page, "<Counter") });
-  await app.check("Also from the server", page, "Also from", { component: "Page" });
+test.for(["turbopack", "webpack"])("Next.js with %s: client and server, edited", { timeout: SLOW }, async (bundler) => {
+  const app = await run(startNext(stage.bridge, bundler), "Hydrated");
+  const [page, terms] = ["page.jsx", "parts-[é]/terms.jsx"].map((name) => join(app.root, "app", name));
+  const clients = bundler === "webpack" ? "app" : join(app.root, "app");
+  const [counter, basket] = ["counter.jsx", "parts-[é]/basket.jsx"].map((name) => join(clients, name));
+  const add = async (file, before, text) => {
+    app.edit(file, before, `<span>${text}</span>\n$&`);
+    await app.page.getByText(text).waitFor({ timeout: 60_000 });
+  };
+  // The two client files share a chunk, so one of them is not its first module, and each edit moves the other.
+  const checkAll = async () => {
+    await app.check("Hydrated", counter, "{state}<", { component: "Counter", usedAt: app.place(page, "<Counter") });
+    await app.check("State:", counter, "State:");
+    await app.check("Apples", basket, "{first}", { component: "Basket" });
+    await app.check("Pears", basket, "{second}");
+    await app.check("Also from the server", page, "Also from", { component: "Page" });
+    await app.check("No refunds", terms, "{rule}", { component: "Terms", usedAt: app.place(page, "<Terms") });
+    await checkStack(app, basket);
+  };
+  await checkAll();
+  await add(counter, "<span>State", "Added");
+  await checkAll();
+  await add(basket, "<span>{first}", "Plums");
+  await checkAll();
+  await add(basket, "<span>{first}", "Figs");
+  await add(page, "<p>From", "Sale");
+  await add(page, "<p>From", "Ends today");
+  await checkAll();
+  await add(terms, "<p>{rule}", "Terms apply");
+  await checkAll();
+  await app.page.reload();
+  await app.page.getByText("Hydrated").waitFor();
+  await checkAll();
+  await add(basket, "<span>{first}", "Dates");
+  await checkAll();
 
-  app.edit("app/counter.jsx", "<span>State", "<span>Added</span>\n<span>State");
+  const stack = await app.page.evaluate(() => window.stack);
+  const earlier = await assist(stage.bridge, app.pageId, "mapStack", { stack, at: new Date(0).toISOString() });
+  expect(earlier, "a stack from before the page's code").toBe(stack);
+});
+
+test("Next.js: where another tab has replaced the cached chunk, no line is wrong", { timeout: SLOW }, async () => {
+  const app = await run(startNext(stage.bridge), "Hydrated");
+  const [counter, basket] = ["counter.jsx", "parts-[é]/basket.jsx"].map((name) => join(app.root, "app", name));
+  app.edit(counter, "<span>State", "<span>Added</span>\n$&");
   await app.page.getByText("Added").waitFor({ timeout: 60_000 });
-  await app.check("State:", counter, "State:");
+  await app.page.evaluate(() => Promise.all([...document.scripts].map(({ src }) => fetch(src, { cache: "reload" }))));
+  await app.check("Check out", basket, "<button", { component: "Basket" });
+  const unsure = await app.sourceOf("Pears");
+  expect([unsure.file, unsure.line ?? null]).toEqual([basket, null]);
 });
 
 test("a stack's unknown rows stay as they are, and a foreign origin is not asked", async () => {

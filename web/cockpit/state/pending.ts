@@ -49,8 +49,8 @@ const keyOf = ({ pageId, at, message }: PageError) => `${pageId} ${at} ${message
 export const mapped = (error: PageError): Promise<PageError> | PageError => mappings.get(keyOf(error)) ?? error;
 
 async function mapStack(error: PageError): Promise<PageError> {
-  const { pageId, stack } = error;
-  const better = await assist<string>(pageId, "mapStack", { stack }, AbortSignal.timeout(MAPPING_MS)).catch(
+  const { pageId, stack, at } = error;
+  const better = await assist<string>(pageId, "mapStack", { stack, at }, AbortSignal.timeout(MAPPING_MS)).catch(
     () => stack,
   );
   const result = { ...error, stack: typeof better === "string" ? better : stack };

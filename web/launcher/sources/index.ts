@@ -21,5 +21,6 @@ export async function locate(host: Host, element: Element): Promise<Origin | nul
 }
 
 export const operations: Operations = {
-  mapStack: ({ stack }: { stack: string }, _call, host) => mapStack(String(stack), new Modules(host, document)),
+  mapStack: ({ stack, at }: { stack: string; at?: string }, _call, host) =>
+    mapStack(String(stack), new Modules(host, document), at ? Date.parse(at) : undefined),
 };

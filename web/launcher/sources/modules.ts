@@ -3,18 +3,32 @@
 import { AnyMap, originalPositionFor, sourceContentFor, type TraceMap } from "@jridgewell/trace-mapping";
 import type { Host } from "../host.ts";
 import { bundlerPath, isAbsolute, projectPath, viteBase } from "./paths.ts";
+import type { Frame } from "./stack.ts";
+import { fromChunk, fromHotUpdate, hotModuleOf, isChunk } from "./turbopack.ts";
 
 export interface Script {
   code: string;
   map: TraceMap | null;
+  /** When the server last wrote it, if it says so. */
+  modified?: number;
 }
 
+/** What a frame of a stack stands for. It has no line if the code was edited since. */
 export interface Position {
   file: string;
-  line: number;
-  column: number;
+  line?: number;
+  column?: number;
   /** The whole original file, where the map carries it. */
-  text: string | null;
+  text?: string | null;
+  /** It is known that it was not. */
+  unedited?: boolean;
+}
+
+export interface Hints {
+  /** The file that the frame probably lies in, as the compiler names it. */
+  name?: string;
+  /** When the stack was taken. */
+  at?: number;
 }
 
 /** A whole lookup gets this long; what is known by then is reported. */
@@ -28,12 +42,54 @@ const RESOURCE_BUFFER = 250;
 
 export class Modules {
   private scripts = new Map<string, Promise<Script | null>>();
+  private cached = new Map<string, Promise<string | null>>();
   private signal = AbortSignal.timeout(PATIENCE_MS);
 
   constructor(
     private host: Host,
     private page: Document,
   ) {}
+
+  async position(frame: Frame, hints: Hints): Promise<Position | null> {
+    const { url, line, column } = frame;
+    const script = await this.script(url);
+    if (script && isChunk(script.code)) return this.positionInChunk(frame, script, hints);
+    const found = this.original(script, line, column);
+    const file = found?.file ?? (/\.[jt]sx(\?|$)|^webpack/.test(url) ? this.pathOf(url) : null);
+    if (!file) return null;
+    const text = found?.text ?? (script?.map?.sources.length === 1 ? script.map.sourcesContent?.[0] : null);
+    const replaced = url.startsWith("webpack") ? this.updatedSince(hints.at) : await this.replaced(url);
+    // After an edit the map is of other code than the one that ran.
+    return replaced ? { file, text } : { ...found, file, text, unedited: replaced === false };
+  }
+
+  private async positionInChunk(frame: Frame, chunk: Script, hints: Hints): Promise<Position | null> {
+    const hot = hotModuleOf(frame.url);
+    const loaded = hot ? null : await this.asLoaded(frame.url);
+    const moved = hot ? fromHotUpdate(frame, hot, chunk.code) : loaded ? fromChunk(frame, loaded, chunk.code) : {};
+    // A module's hot updates share one address, as do a chunk's versions across reloads. Only the time tells them apart.
+    const { at = Number.POSITIVE_INFINITY } = hints;
+    const outdated = (hot || at < performance.timeOrigin) && (chunk.modified ?? 0) > at;
+    if (moved.line && !outdated) return this.original(chunk, moved.line, frame.column);
+    const name = moved.name ?? hints.name;
+    const files = chunk.map?.resolvedSources.map((source) => this.pathOf(source)) ?? [];
+    const index = name ? files.findIndex((file) => `/${file}`.endsWith(`/${bundlerPath(name)}`)) : -1;
+    const file = files[index];
+    return file ? { file, text: chunk.map?.sourcesContent?.[index] } : null;
+  }
+
+  /** From the browser's cache, unless that has since taken a version of another size. */
+  private asLoaded(url: string): Promise<string | null> {
+    const read = async () => {
+      const code = await (await this.ask(url, "force-cache")).blob();
+      const loads = (this.page.defaultView?.performance.getEntriesByName(url) ?? []) as PerformanceResourceTiming[];
+      const size = loads.find(({ initiatorType }) => initiatorType !== "fetch")?.decodedBodySize;
+      return size && size !== code.size ? null : code.text();
+    };
+    const code = this.cached.get(url) ?? read().catch(() => null);
+    this.cached.set(url, code);
+    return code;
+  }
 
   /** As the dev server has it now. */
   script(url: string): Promise<Script | null> {
@@ -42,8 +98,15 @@ export class Modules {
     return script;
   }
 
+  /** webpack runs every version of a module under one address. Undefined where no later update or reload is known. */
+  private updatedSince(at = Number.POSITIVE_INFINITY): true | undefined {
+    const { performance } = this.page.defaultView ?? window;
+    const update = performance.getEntriesByType("resource").findLast(({ name }) => name.endsWith(".hot-update.js"));
+    return performance.timeOrigin + (update?.startTime ?? 0) > at ? true : undefined;
+  }
+
   /** Whether Vite has a later version of this module. Undefined where that cannot be told. */
-  async replaced(url: string): Promise<boolean | undefined> {
+  private async replaced(url: string): Promise<boolean | undefined> {
     const version = (address: string) => Number(/[?&]t=(\d+)/.exec(address)?.[1] ?? 0);
     const ownImport = OWN_IMPORT.exec((await this.script(url))?.code ?? "")?.[1];
     if (ownImport) return version(ownImport) > version(url);
@@ -54,7 +117,7 @@ export class Modules {
   }
 
   /** `column` starts at 1, as in a stack trace. */
-  original(script: Script | null, line: number, column: number): Position | null {
+  private original(script: Script | null, line: number, column: number): Position | null {
     if (!script?.map || line < 1) return null;
     const found = originalPositionFor(script.map, { line, column: Math.max(0, column - 1) });
     if (found.source === null) return null;
@@ -89,27 +152,30 @@ export class Modules {
     const unserved = UNSERVED.exec(url);
     if (unserved) {
       if (!this.page.querySelector('script[src*="/_next/"]')) return null;
-      const filename = encodeURIComponent(unserved[1] ? decodeURI(unserved[1]) : url);
-      const map = await this.text(new URL(`/__nextjs_source-map?filename=${filename}`, this.page.baseURI).href);
-      return { code: "", map: new AnyMap(map) };
+      // React encodes each name. A chunk's stays so, as only its file URL gets the map of the version that ran.
+      const name = unserved[1] && !/^file:[^?]*$/.test(unserved[1]) ? decodeURI(unserved[1]) : (unserved[1] ?? url);
+      const filename = encodeURIComponent(name);
+      const map = await this.ask(new URL(`/__nextjs_source-map?filename=${filename}`, this.page.baseURI).href);
+      return { code: "", map: new AnyMap(await map.text()) };
     }
-    const code = await this.text(url);
+    const response = await this.ask(url);
+    const code = await response.text();
     const link = [...code.matchAll(/^\/\/[#@] sourceMappingURL=(\S+)\s*$/gm)].at(-1)?.[1];
     const inline = !!link?.startsWith("data:");
     if (!link) return { code, map: null };
     const address = inline ? url : new URL(link, url).href;
-    const map = inline ? decodeDataUrl(link) : await this.text(address);
-    return { code, map: new AnyMap(map, address) };
+    const map = inline ? decodeDataUrl(link) : await (await this.ask(address)).text();
+    return { code, map: new AnyMap(map, address), modified: Date.parse(response.headers.get("last-modified") ?? "") };
   }
 
   /** A stack trace is text that anyone may have written, so only origins that the page runs scripts from are asked. */
-  private async text(url: string) {
+  private async ask(url: string, cache: RequestCache = "no-store") {
     const { origin } = new URL(url);
     const known = origin === location.origin || [...this.page.scripts].some(({ src }) => src.startsWith(`${origin}/`));
     if (!known) throw new Error(`${origin} serves no script of this page`);
-    const response = await this.host.fetch(url, { cache: "no-store", signal: this.signal });
+    const response = await this.host.fetch(url, { cache, signal: this.signal });
     if (!response.ok) throw new Error(`${url} answered ${response.status}`);
-    return response.text();
+    return response;
   }
 }
 

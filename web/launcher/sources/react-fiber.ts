@@ -27,6 +27,7 @@ export interface Fiber {
 export interface Jsx {
   type: unknown;
   props: Props;
+  _owner?: Fiber | null;
   _source?: Note | null;
   _debugStack?: Error | null;
 }
@@ -75,7 +76,8 @@ export function holderOf(fiber: Fiber): Fiber | null {
 /** The file that the compiler's notes name in a component's code. */
 export function fileInCodeOf(component: Fiber | null): string | undefined {
   const literal = /\bfileName: ("[^"]+")/.exec(String(layersOf(component).at(-1)))?.[1];
-  return literal && JSON.parse(literal);
+  // SWC writes an accented letter as `\xe9`, which JSON lacks.
+  return literal && JSON.parse(literal.replace(/\\./g, (pair) => (pair === "\\x" ? "\\u00" : pair)));
 }
 
 export const tagOf = (fiber: Fiber) => (typeof fiber.type === "string" ? fiber.type : null);

@@ -1,7 +1,7 @@
 // React 18 keeps the compiler's note of where each element was written; React 19 keeps a stack trace instead.
 
 import type { Source } from "../../protocol/index.ts";
-import type { Modules } from "./modules.ts";
+import type { Modules, Position } from "./modules.ts";
 import { type Framework, isLibrary, linesOpening } from "./origin.ts";
 import {
   authorOf,
@@ -24,24 +24,10 @@ import type { Frame } from "./stack.ts";
 const NOTE = /lineNumber: (\d+),\s*columnNumber: (\d+)/g;
 const LONGEST_PREAMBLE = 30;
 
-/** It has no line if the file was edited since. */
-interface Place {
-  file: string;
-  text?: string | null;
-  line?: number;
-  /** It is known that it was not. */
-  unedited?: boolean;
-}
-
-async function fromFrame(frame: Frame | undefined, modules: Modules): Promise<Place | null> {
+async function fromFrame(frame: Frame | undefined, owner: Fiber | null, modules: Modules): Promise<Position | null> {
   if (!frame || isLibrary(frame.url)) return null;
-  const script = await modules.script(frame.url);
-  const place = modules.original(script, frame.line, frame.column);
-  const file = place?.file ?? (/\.[jt]sx(\?|$)|^webpack/.test(frame.url) ? modules.pathOf(frame.url) : null);
-  if (!file || isLibrary(file)) return null;
-  const text = place?.text ?? (script?.map?.sources.length === 1 ? script.map.sourcesContent?.[0] : null);
-  const replaced = await modules.replaced(frame.url);
-  return { file, text, line: replaced ? undefined : place?.line, unedited: replaced === false };
+  const place = await modules.position(frame, { name: fileInCodeOf(owner) });
+  return place && !isLibrary(place.file) ? place : null;
 }
 
 /** Some versions of Vite's React plugin count the lines of their own preamble. The true shift puts notes on tags. */
@@ -52,7 +38,7 @@ function preambleLength(notes: number[][], text: string): number {
   return scores.indexOf(Math.max(...scores));
 }
 
-async function fromNote({ fileName, lineNumber, columnNumber }: Note, modules: Modules): Promise<Place | null> {
+async function fromNote({ fileName, lineNumber, columnNumber }: Note, modules: Modules): Promise<Position | null> {
   if (isLibrary(fileName)) return null;
   const { file, text, script } = await modules.file(fileName);
   if (!text || !script) return { file, line: lineNumber };
@@ -63,7 +49,8 @@ async function fromNote({ fileName, lineNumber, columnNumber }: Note, modules: M
 
 function placeOf(holder: Fiber | Jsx, modules: Modules) {
   const note = (holder as Fiber)._debugSource ?? (holder as Jsx)._source;
-  return note ? fromNote(note, modules) : fromFrame(framesOf(holder)[0], modules);
+  const owner = (holder as Fiber)._debugOwner ?? (holder as Jsx)._owner ?? null;
+  return note ? fromNote(note, modules) : fromFrame(framesOf(holder)[0], owner, modules);
 }
 
 /** React 19 never renews a fiber's stack. React 18 renews its note along with its props, but only in one of the pair. */
@@ -82,6 +69,14 @@ async function unrecordedSite(fiber: Fiber, modules: Modules): Promise<Source | 
 
 async function siteOf(fiber: Fiber, modules: Modules): Promise<Source | null> {
   if (!fiber._debugSource && !fiber._debugStack && !fiber.debugStack) return unrecordedSite(fiber, modules);
+  const site = await recordedSite(fiber, modules);
+  if (site) return site;
+  // A library's helper may have made it for the app's component, or its frame has no address.
+  const owners = await unrecordedSite(fiber, modules);
+  return owners && { file: owners.file };
+}
+
+async function recordedSite(fiber: Fiber, modules: Modules): Promise<Source | null> {
   const current = isUpToDate(fiber) ? fiber : currentJsx(fiber);
   const holder = current ?? fiber;
   if (holder._debugStack && !framesOf(holder).length) {

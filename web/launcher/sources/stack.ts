@@ -19,15 +19,12 @@ export function parseFrame(row: string): Frame | null {
 }
 
 /** Rows that cannot be mapped stay as they are. */
-export async function mapStack(stack: string, modules: Modules): Promise<string> {
+export async function mapStack(stack: string, modules: Modules, at?: number): Promise<string> {
   const rows = stack.split("\n").map(async (row, index) => {
     const frame = index <= MOST_FRAMES ? parseFrame(row) : null;
     if (!frame) return row;
-    const { url, line, column } = frame;
-    // After an edit the map is of other code than the one that threw.
-    const script = (await modules.replaced(url)) ? null : await modules.script(url);
-    const place = modules.original(script, line, column);
-    return place ? row.replace(LOCATION, () => `${place.file}:${place.line}:${place.column}`) : row;
+    const place = await modules.position(frame, { at });
+    return place?.line ? row.replace(LOCATION, () => `${place.file}:${place.line}:${place.column}`) : row;
   });
   return (await Promise.all(rows)).join("\n");
 }

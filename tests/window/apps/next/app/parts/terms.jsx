@@ -1,0 +1,7 @@
+export function Terms({ rule }) {
+  return (
+    <footer>
+      <p>{rule}</p>
+    </footer>
+  );
+}
