@@ -136,6 +136,14 @@ impl Hub {
         open.map(|open| open.question.clone()).ok_or_else(|| Kind::Conflict.because("This question is closed already."))
     }
 
+    /// Returns once the question is no longer open. Unlike a `Waiter`, it has no claim on the reply.
+    pub async fn question_closed(&self, id: &str) {
+        let replied = self.questions.lock().get(id).map(|open| open.replied.subscribe());
+        if let Some(mut replied) = replied {
+            let _ = replied.wait_for(|yes| *yes).await;
+        }
+    }
+
     pub(super) fn questions_changed(&self, question: &Question, show: bool) {
         self.cockpits.questions.send_replace(());
         if let Some(page_id) = &question.page_id {

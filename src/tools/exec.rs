@@ -92,14 +92,17 @@ pub async fn perform_gesture(hub: Arc<Hub>, question: Question, page: Arc<Page>)
     let Card::Gesture { cmd, args } = question.card else {
         return Err(Kind::Invalid.because("This card has nothing to perform. Reply to it."));
     };
-    let value = match hub.spend(&question.id).await? {
-        true => match page.call(Op::Exec, json!({ "cmd": cmd, "args": args }), GESTURE_TIME).await {
-            Ok(result) => json!({ "result": result }),
-            Err(fault) => json!({ "error": fault.message }),
-        },
-        false => {
-            return Err(Kind::Conflict.because("This was started already. Finish it in the page, or reject the card."));
-        }
+    if !hub.spend(&question.id).await? {
+        return Err(Kind::Conflict.because("This was started already. Finish it in the page, or reject the card."));
+    }
+    let performed = tokio::select! {
+        performed = page.call(Op::Exec, json!({ "cmd": cmd, "args": args }), GESTURE_TIME) => performed,
+        // Dropping the call takes its button off the page.
+        () = hub.question_closed(&question.id) => return Ok(()),
+    };
+    let value = match performed {
+        Ok(result) => json!({ "result": result }),
+        Err(fault) => json!({ "error": fault.message }),
     };
     hub.reply(question.id, Reply::Answered { value }).await
 }

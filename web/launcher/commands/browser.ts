@@ -62,7 +62,7 @@ async function contentOf(file: File): Promise<object> {
 export const browser: Commands = {
   "Browser.copy"(args, call, host) {
     const words = text(args, "text");
-    return orOnClick("Copy the agent's text", call, host, async () => {
+    return orOnClick(["copy"], call, host, async () => {
       await (navigator.clipboard ? navigator.clipboard.writeText(words) : copyByCommand(words));
       return { copied: true };
     });
@@ -70,7 +70,7 @@ export const browser: Commands = {
 
   "Browser.paste"(args, call, host) {
     requireFeature(navigator.clipboard?.readText, "clipboard API");
-    return withGesture("Give the agent the clipboard", call, host, async () => ({
+    return withGesture(["paste"], call, host, async () => ({
       text: within(args, 100_000, await navigator.clipboard.readText()),
     }));
   },
@@ -79,7 +79,7 @@ export const browser: Commands = {
     const name = optionalText(args, "name") || "download.txt";
     const link = Object.assign(document.createElement("a"), { href: downloadUrl(args), download: name });
     try {
-      await withGesture(`Download ${name.slice(0, 60)}`, call, host, () => link.click());
+      await withGesture(["download", name.slice(0, 60)], call, host, () => link.click());
     } finally {
       void host.sleep(10_000).then(() => URL.revokeObjectURL(link.href));
     }
@@ -88,7 +88,7 @@ export const browser: Commands = {
 
   "Browser.openWindow"(args, call, host) {
     const url = webUrl(args);
-    return orOnClick(`Open ${url.host}`, call, host, () => {
+    return orOnClick(["open", url.host], call, host, () => {
       // Opened empty, so that the new tab has lost its opener before the other site runs in it.
       const opened = open("", "_blank");
       if (!opened) throw wantsClick("The browser blocked the window. Ask the human to allow pop-ups for this site.");
@@ -101,20 +101,20 @@ export const browser: Commands = {
   "Browser.share"(args, call, host) {
     requireFeature(navigator.share, "Web Share API");
     const [title, words, url] = ["title", "text", "url"].map((name) => optionalText(args, name));
-    return withGesture("Share", call, host, async () => {
+    return withGesture(["share"], call, host, async () => {
       await navigator.share({ title, text: words, url });
       return { shared: true };
     });
   },
 
   async "Browser.pickFile"(args, call, host) {
-    const chosen = await withGesture("Choose a file for the agent", call, host, () => chooseFiles(args));
+    const chosen = await withGesture(["pickFile"], call, host, () => chooseFiles(args));
     const files = chosen.map(({ name, size, type }) => ({ name, size, type }));
     return { files, name: chosen[0]?.name, ...(chosen[0] && (await contentOf(chosen[0]))) };
   },
 
   "Browser.fullscreen": (_args, call, host) =>
-    withGesture("Enter full screen", call, host, async () => {
+    withGesture(["fullscreen"], call, host, async () => {
       await document.documentElement.requestFullscreen();
       return { fullscreen: !!document.fullscreenElement };
     }),
@@ -122,7 +122,7 @@ export const browser: Commands = {
   "Browser.play"(args, call, host) {
     const media = find(args, host) as HTMLMediaElement;
     if (!media.play) throw new Error(`The element is a <${media.localName}>. Pass a <video> or an <audio>.`);
-    return withGesture("Play", call, host, async () => {
+    return withGesture(["play"], call, host, async () => {
       await media.play();
       return { playing: !media.paused };
     });

@@ -32,6 +32,15 @@ const english = {
   pickTouch: "Tap it. You can still scroll.",
   cancel: "Cancel",
   foreignFrame: "cross-origin frame",
+  copy: "Copy the agent's text",
+  paste: "Give the agent the clipboard",
+  download: "Download %s",
+  open: "Open %s",
+  share: "Share",
+  pickFile: "Choose a file for the agent",
+  fullscreen: "Enter full screen",
+  play: "Play",
+  refuse: "Refuse",
 };
 
 const chinese: typeof english = {
@@ -67,6 +76,15 @@ const chinese: typeof english = {
   pickTouch: "轻点即可选取，仍可滚动页面。",
   cancel: "取消",
   foreignFrame: "跨源框架",
+  copy: "复制智能体的文字",
+  paste: "把剪贴板交给智能体",
+  download: "下载 %s",
+  open: "打开 %s",
+  share: "分享",
+  pickFile: "为智能体选择文件",
+  fullscreen: "进入全屏",
+  play: "播放",
+  refuse: "拒绝",
 };
 
 export type Word = keyof typeof english;
