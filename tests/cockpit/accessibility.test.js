@@ -101,3 +101,15 @@ test("it speaks the browser's language until another is chosen", async () => {
   await composer(page).waitFor();
   expect(await page.evaluate(() => getComputedStyle(document.documentElement).colorScheme)).toBe("dark");
 });
+
+test("the bridge's common refusals are in Chinese too", async () => {
+  const page = await (await desk.newContext({ signedIn: false, locale: "zh-CN" })).newPage();
+  await page.goto(`${desk.bridge.url}/aiti/cockpit.html#code=spent`);
+  await sees(page, "此登录链接已使用或已过期");
+
+  const cockpit = await desk.cockpit(await desk.newContext({ locale: "zh-CN" }));
+  await button(cockpit, "设置").click();
+  await cockpit.getByLabel("配对码").fill("NOPE-NOPE");
+  await button(cockpit, "确认").click();
+  await sees(cockpit, "当前没有驾驶舱显示此配对码");
+});

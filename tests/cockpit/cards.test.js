@@ -110,10 +110,42 @@ test("a gesture card lends its click to the page", async () => {
   const agent = await desk.agent();
   const { page, cockpit } = await desk.app();
   const asked = agent.ask("page_exec", { cmd: "Browser.download", args: { text: "a,b", name: "rows.csv" } });
+  await sees(cockpit, "Download the agent's file?");
   await sees(cockpit, "rows.csv");
   const [download] = await Promise.all([page.waitForEvent("download"), button(cockpit, "Approve").click()]);
   expect(download.suggestedFilename()).toBe("rows.csv");
   expect(JSON.stringify(await asked)).toContain("rows.csv");
+});
+
+test("rejecting a gesture card takes its button off the page", async () => {
+  const agent = await desk.agent();
+  const { page, cockpit } = await desk.app(
+    '<script>Object.defineProperty(navigator.userActivation, "isActive", { value: false })</script>',
+  );
+  const asked = agent.ask("page_exec", { cmd: "Browser.paste" });
+  await button(cockpit, "Approve").click();
+  await button(page, "Give the agent the clipboard").waitFor();
+  await button(cockpit, "Reject").click();
+  expect((await asked).status).toBe("rejected");
+  await gone(button(page, "Give the agent the clipboard"));
+});
+
+test("a long question shows its start and its buttons, also after another one", async () => {
+  const agent = await desk.agent();
+  const page = await desk.cockpit(await desk.newContext({ viewport: { width: 360, height: 600 } }));
+  for (const name of ["First", "Second"])
+    await agent.call("user_confirm", { prompt: `${name}\n${"line\n".repeat(60)}`, async: true });
+  const list = page.getByRole("region", { name: "Questions" });
+  async function inView(locator) {
+    const [outer, inner] = [await list.boundingBox(), await locator.boundingBox()];
+    return inner.y >= outer.y && inner.y + inner.height <= outer.y + outer.height;
+  }
+  await expect.poll(() => list.getByRole("article").count()).toBe(2);
+  expect(await inView(button(page, "Approve"))).toBe(true);
+  await list.evaluate((element) => element.scrollTo(0, element.scrollHeight));
+  await button(page, "Approve").click();
+  await expect.poll(() => list.getByRole("article").count()).toBe(1);
+  await expect.poll(() => inView(list.getByText("claude"))).toBe(true);
 });
 
 test("a grant holds once, or always until it is revoked", async () => {

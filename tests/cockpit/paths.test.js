@@ -60,12 +60,15 @@ test("a web agent that answers is saved, opens by itself, yields to cards, and c
   await gone(page.locator(".agent iframe"));
 });
 
-test("a site that stays silent is not saved", async () => {
-  const { cockpit } = await desk.app();
-  await enter(cockpit, "AI server address", desk.site.url + desk.site.add("<h1>Plain</h1>", { head: "" }));
+test("a site that stays silent is not saved, nor proposed again", async () => {
+  const address = desk.site.url + desk.site.add("<h1>Plain</h1>", { head: "" });
+  const head = desk.site.launcherTag().replace("<script", `<script data-ai-url="${address}"`);
+  const { cockpit } = await desk.app("<h1>Shop</h1>", { head });
+  await enter(cockpit, "AI server address", address);
   await sees(cockpit, "did not answer as an aiti agent");
   await button(cockpit, "Back to onboarding").click();
   await gone(cockpit.getByText("did not answer"));
+  expect(await button(cockpit, "Use it").count()).toBe(0);
   expect(await savedAddresses()).toEqual([]);
 });
 

@@ -51,6 +51,18 @@ describe("with tab capture", () => {
 describe("without tab capture", () => {
   const desk = useDesk();
 
+  test("a sharing prompt that nobody answers gives way to a redraw, and is not shown again", async () => {
+    const agent = await desk.agent();
+    const { cockpit } = await desk.app(GREEN_PAGE);
+    const asked = shoot(agent, { maxWidth: 300 });
+    await button(cockpit, "Capture").click();
+    await sees(cockpit, "Redrawn from the DOM");
+    await button(cockpit, "Retake").click();
+    await button(cockpit, "Share the tab for real pixels").waitFor();
+    await button(cockpit, "Send screenshot").click();
+    expect(await asked).toMatchObject({ mode: "redraw", note: expect.stringContaining("not real pixels") });
+  });
+
   test("the picture is redrawn and labelled so, and can be retaken or withheld", async () => {
     const agent = await desk.agent();
     const { page, cockpit } = await desk.app(GREEN_PAGE, { headers: { "permissions-policy": "display-capture=()" } });
@@ -67,8 +79,9 @@ describe("without tab capture", () => {
     await page.addStyleTag({ content: "html, body { background: #0000ff !important }" });
     await button(cockpit, "Retake").click();
     await expect.poll(() => preview.getAttribute("src")).not.toBe(green);
+    await cockpit.getByRole("textbox", { name: "Comment" }).fill("now blue");
     await button(cockpit, "Send screenshot").click();
-    expect(await asked).toMatchObject({ mode: "redraw", width: 300 });
+    expect(await asked).toMatchObject({ mode: "redraw", width: 300, comment: "now blue" });
     expect(share(await asked, [0, 0, 255])).toBe(1);
   });
 });

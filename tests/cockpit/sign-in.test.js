@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { aiti } from "../support/bridge.js";
-import { openCockpit, signIn } from "../support/browser.js";
-import { button, composer, say, sees, useDesk } from "./desk.js";
+import { openCockpit, openTab, signIn } from "../support/browser.js";
+import { button, composer, pick, say, sees, useDesk } from "./desk.js";
 
 const desk = useDesk();
 
@@ -22,6 +22,21 @@ test("one link signs in the frame over an app on localhost and on 127.0.0.1", as
     await expect.poll(async () => (await agent.inbox()).at(-1)?.text).toContain(`from ${host}`);
   }
   expect(await context.cookies()).toEqual([]);
+});
+
+test("a cross-origin isolated page can be driven, and its frame is signed in", async () => {
+  const context = await desk.newContext({ signedIn: false });
+  await signIn(context, desk.bridge);
+  const agent = await desk.agent();
+  const headers = { "cross-origin-embedder-policy": "require-corp", "cross-origin-opener-policy": "same-origin" };
+  const path = desk.site.add(`<button onclick="this.textContent = 'Bought'">Buy</button>`, { headers });
+  const { page, act } = await openTab(context, desk.bridge, `http://localhost:${desk.site.port}${path}`);
+  expect(await page.evaluate("crossOriginIsolated")).toBe(true);
+  expect(await act({ do: "click", text: "Buy" })).toContain("Bought");
+  const cockpit = await openCockpit(page);
+  await pick(page, "body > button");
+  await button(cockpit, "Send").click();
+  expect((await agent.next())[0].text).toContain("Bought");
 });
 
 test("a link goes on to a local `next` only, and signing in again adds no sign-in", async () => {

@@ -74,7 +74,7 @@ export async function request<Result>(
     },
   );
   const result = await response.json().catch(() => null);
-  if (response.ok && result) return result;
+  if (response.ok && result && result.ok !== false) return result;
   throw new BridgeError(result?.error ?? `The bridge answered with status ${response.status}.`, response.status);
 }
 

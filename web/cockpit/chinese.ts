@@ -29,6 +29,8 @@ export const chinese = {
   "Nothing found.": "没有找到。",
   "{names} is not listening. This waits in its inbox until you prompt it, or paste it there yourself.":
     "{names} 未在监听。消息已存入它的收件箱；请提示它读取，或直接粘贴给它。",
+  "{names} are not listening. This waits in their inboxes until you prompt them, or paste it yourself.":
+    "{names} 未在监听。消息已存入各自的收件箱；请提示它们读取，或直接粘贴给它们。",
   "Saved. It waits for the first agent that connects.": "已保存，将交给第一个连接的智能体。",
   Copy: "复制",
   "Copy: {label}": "复制：{label}",
@@ -74,6 +76,7 @@ export const chinese = {
   "Are you there?": "你在吗？",
   "I am here": "我在",
   "Not now": "现在不方便",
+  "The agent asks you to point at an element in the page.": "智能体请你在页面中指出一个元素。",
   "Start the picker": "开始选取",
   "Always for this origin": "对此来源始终允许",
   "Let {origin} connect? Agents can then read its pages.": "允许 {origin} 连接吗？智能体将能读取它的页面。",
@@ -84,10 +87,20 @@ export const chinese = {
   "The browser cannot confirm that this button is in plain sight.": "浏览器无法确认此按钮未被遮挡。",
   "Continue in a separate window": "在独立窗口中继续",
   "The browser allows this only after a click of yours.": "浏览器要求你亲自点击后才能执行。",
-  "Continue in the page.": "请在页面中继续。",
+  "Continue in the page: it or the browser may ask for one more click.":
+    "请在页面中继续：页面或浏览器可能需要你再点击一次。",
+  "Let the agent read your clipboard?": "允许智能体读取剪贴板吗？",
+  "Download the agent's file?": "下载智能体提供的文件吗？",
+  "Open the sharing dialog?": "打开分享对话框吗？",
+  "Choose a file for the agent to read?": "选择一个文件供智能体读取吗？",
+  "Show the page in full screen?": "全屏显示页面吗？",
+  "Play the page's audio or video?": "播放页面中的音频或视频吗？",
   "Screenshot: {prompt}": "截图：{prompt}",
   "The agent asks for a screenshot.": "智能体请求一张截图。",
   "Arrange the page first. You see the picture before the agent does.": "请先调整好页面。截图会先给你预览。",
+  "Allow sharing in the browser's prompt for real pixels. After {seconds} seconds the page is redrawn instead.":
+    "在浏览器的提示中允许共享，即可获得真实像素。{seconds} 秒后将改为重绘页面。",
+  "Share the tab for real pixels": "共享标签页以获得真实像素",
   Capture: "截图",
   Retake: "重拍",
   "Send screenshot": "发送截图",

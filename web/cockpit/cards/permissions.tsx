@@ -1,9 +1,10 @@
 // The cards with which the human lets something happen.
 
 import { useSignal } from "@preact/signals";
+import { useLayoutEffect } from "preact/hooks";
 import type { Shot } from "../../protocol/index.ts";
 import { t } from "../i18n.ts";
-import { takeShot } from "../state/camera.ts";
+import { PROMPT_SECONDS, prepareCamera, sharing, takeShot } from "../state/camera.ts";
 import { GuardedButton } from "../ui/guarded-button.tsx";
 import { Action, Always, type BodyProps, Reject, TextField } from "./answering.tsx";
 
@@ -40,7 +41,9 @@ export function Gesture({ question, card, form }: BodyProps<"gesture">) {
     <>
       <Call name={card.cmd} args={card.args} />
       <p class="muted" role="status">
-        {form.busy.value ? t("Continue in the page.") : t("The browser allows this only after a click of yours.")}
+        {form.busy.value
+          ? t("Continue in the page: it or the browser may ask for one more click.")
+          : t("The browser allows this only after a click of yours.")}
       </p>
       <div class="actions">
         <Reject question={question} form={form} />
@@ -56,14 +59,26 @@ export function Screenshot({ question, card, form, active }: BodyProps<"screensh
   const shot = useSignal<Shot | null>(null);
   const always = useSignal(false);
   const busy = form.busy.value;
+  useLayoutEffect(prepareCamera, []);
   const capture = () =>
     form.run(async () => {
       shot.value = await takeShot(question.pageId ?? "", card.options);
     });
+  const share = () => {
+    sharing.value = "askable";
+    capture();
+  };
+  const asking =
+    sharing.value === "asking" &&
+    t("Allow sharing in the browser's prompt for real pixels. After {seconds} seconds the page is redrawn instead.", {
+      seconds: PROMPT_SECONDS,
+    });
   if (!shot.value) {
     return (
       <>
-        <p class="muted">{t("Arrange the page first. You see the picture before the agent does.")}</p>
+        <p class="muted" role="status">
+          {asking || t("Arrange the page first. You see the picture before the agent does.")}
+        </p>
         <div class="actions">
           <Always checked={always} />
           <span class="spacer" />
@@ -76,7 +91,7 @@ export function Screenshot({ question, card, form, active }: BodyProps<"screensh
     );
   }
   const { dataUrl, width, height, mode } = shot.value;
-  const send = () => form.answer({ ...shot.value, always: always.value });
+  const send = () => form.answer({ ...shot.value, comment: form.note.value.trim(), always: always.value });
   return (
     <>
       <figure class="preview">
@@ -85,7 +100,14 @@ export function Screenshot({ question, card, form, active }: BodyProps<"screensh
         <figcaption class="muted">
           {width} × {height} · {mode === "capture" ? t("Real pixels") : t("Redrawn from the DOM; details may differ")}
         </figcaption>
+        {asking && <p role="status">{asking}</p>}
+        {sharing.value === "declined" && (
+          <button type="button" class="link" onClick={share}>
+            {t("Share the tab for real pixels")}
+          </button>
+        )}
       </figure>
+      <TextField label={t("Comment (optional)")} text={form.note} />
       <Always checked={always} />
       <div class="actions">
         <Action look="quiet" disabled={busy} onClick={capture}>

@@ -115,7 +115,7 @@ export function Presence({ form }: BodyProps<"presence">) {
 export function PickRequest({ question, form }: BodyProps<"pick">) {
   return (
     <>
-      <p class="muted">{t("Click an element in the page. Esc cancels.")}</p>
+      <p class="muted">{t("The agent asks you to point at an element in the page.")}</p>
       {question.rejectable && <TextField label={t("Reason, if you decline")} text={form.note} />}
       <div class="actions">
         <Reject question={question} form={form} />

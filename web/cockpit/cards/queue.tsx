@@ -16,6 +16,8 @@ import { Gesture, Grant, Screenshot } from "./permissions.tsx";
 import { Choose, Confirm, Input, PickRequest, Presence } from "./questions.tsx";
 import { promptOf } from "./wording.ts";
 
+const CARD_GAP = 6;
+
 function Body(props: Omit<BodyProps<never>, "card">) {
   const { card } = props.question;
   switch (card.kind) {
@@ -81,9 +83,13 @@ function QuestionCard({ question, active, unfold }: { question: Question; active
       if (element?.contains(document.activeElement) && document.hasFocus()) field.current?.focus();
     };
   }, []);
+  useLayoutEffect(() => {
+    // The card before may have been read to its end. `scrollIntoView` could scroll the app's page as well.
+    if (active) card.current?.offsetParent?.scrollTo(0, card.current.offsetTop - CARD_GAP);
+  }, [active]);
   const open = () => {
     unfold();
-    card.current?.focus();
+    card.current?.focus({ preventScroll: true });
   };
   return (
     <article

@@ -19,8 +19,20 @@ function grantQuestion(capability: Capability, origin: string): string {
   }[capability];
 }
 
+function gestureQuestion(cmd: string): string | undefined {
+  return {
+    "Browser.paste": t("Let the agent read your clipboard?"),
+    "Browser.download": t("Download the agent's file?"),
+    "Browser.share": t("Open the sharing dialog?"),
+    "Browser.pickFile": t("Choose a file for the agent to read?"),
+    "Browser.fullscreen": t("Show the page in full screen?"),
+    "Browser.play": t("Play the page's audio or video?"),
+  }[cmd];
+}
+
 export function promptOf({ card, prompt, origin }: Question): string {
   if (card.kind === "grant") return grantQuestion(card.capability, origin ?? "");
+  if (card.kind === "gesture") return gestureQuestion(card.cmd) ?? prompt;
   if (prompt) return card.kind === "screenshot" ? t("Screenshot: {prompt}", { prompt }) : prompt;
   if (card.kind === "presence") return t("Are you there?");
   return card.kind === "screenshot" ? t("The agent asks for a screenshot.") : "";

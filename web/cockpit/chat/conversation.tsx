@@ -16,15 +16,17 @@ function Unheard({ copies }: { copies: Entry }) {
   const [first] = unheard;
   if (!first) return null;
   const names = unheard.map((copy) => nameOf(copy.agentKey)).join(", ");
+  const waits =
+    unheard.length === 1
+      ? t("{names} is not listening. This waits in its inbox until you prompt it, or paste it there yourself.", {
+          names,
+        })
+      : t("{names} are not listening. This waits in their inboxes until you prompt them, or paste it yourself.", {
+          names,
+        });
   return (
     <div class="unheard" role="status">
-      <p>
-        {first.agentKey
-          ? t("{names} is not listening. This waits in its inbox until you prompt it, or paste it there yourself.", {
-              names,
-            })
-          : t("Saved. It waits for the first agent that connects.")}
-      </p>
+      <p>{first.agentKey ? waits : t("Saved. It waits for the first agent that connects.")}</p>
       <div class="row">
         <CopyButton text={first.text} label={t("Copy")} />
         {first.agentKey ? (

@@ -14,10 +14,15 @@ const LONGEST_SIDE = 2000;
 const PATIENCE_MS = 3000;
 /** What the page has painted is on the screen by then. */
 const PIPELINE_MS = 200;
+export const PROMPT_SECONDS = 12;
+
+const canShare = framed && "MediaStreamTrackProcessor" in window && !!navigator.mediaDevices?.getDisplayMedia;
 
 const delay = (ms: number) => new Promise<undefined>((resolve) => setTimeout(resolve, ms));
 
 export const camera = signal<MediaStreamTrack | null>(null);
+/** Whoever declined to share the tab is not asked again unless they want to be. */
+export const sharing = signal<"askable" | "asking" | "declined">("askable");
 
 export function stopCamera(): void {
   camera.value?.stop();
@@ -36,15 +41,34 @@ async function freshFrame(source: MediaStreamTrack): Promise<VideoFrame | undefi
   }
 }
 
+/**
+ * The browser's sharing prompt blocks the whole tab, and closes only when it is answered or its document goes. So a
+ * frame of its own asks.
+ */
+const asker = document.createElement("iframe");
+
+/** Call it before the click, which counts only in the frames that are there already. */
+export function prepareCamera(): void {
+  if (canShare && !asker.isConnected) document.head.append(asker);
+}
+
 async function startCamera(): Promise<void> {
   const thisTabOnly = { preferCurrentTab: true, surfaceSwitching: "exclude", monitorTypeSurfaces: "exclude" };
   const video = { displaySurface: "browser", cursor: "never" };
-  const [track] = (
-    await navigator.mediaDevices.getDisplayMedia({ video, audio: false, ...thisTabOnly })
-  ).getVideoTracks();
-  if (track?.getSettings().displaySurface !== "browser") return track?.stop();
+  sharing.value = "asking";
+  const asked = asker.contentWindow?.navigator.mediaDevices.getDisplayMedia({ video, audio: false, ...thisTabOnly });
+  const stream = await Promise.race([asked?.catch(() => undefined), delay(PROMPT_SECONDS * 1000)]);
+  const [track] = stream?.getVideoTracks() ?? [];
+  if (track?.getSettings().displaySurface !== "browser") {
+    track?.stop();
+    asker.remove();
+    prepareCamera();
+    sharing.value = "declined";
+    return;
+  }
   track.onended = stopCamera;
   camera.value = track;
+  sharing.value = "askable";
 }
 
 function hideOwnUi(): Promise<void> {
@@ -102,8 +126,8 @@ export async function takeShot(ofPage: string, options: ShotOptions): Promise<Sh
     const shot = await assist<Shot>(ofPage, "redraw", options).catch(() => null);
     if (shot?.mode === "capture") return shot;
   }
-  if (framed && ofPage === pageId.value && "MediaStreamTrackProcessor" in window) {
-    if (!camera.value) await startCamera().catch(() => {});
+  if (canShare && ofPage === pageId.value) {
+    if (!camera.value && sharing.value === "askable") await startCamera();
     const shot = await capture(options);
     if (shot) return shot;
   }

@@ -10,6 +10,8 @@ import { keptInBrowser } from "./storage.ts";
 export const trial = signal<{ url: string; state: "probing" | "silent" } | null>(null);
 
 const declined = keptInBrowser<string[]>("declined", []);
+/** Not proposed again until a reload: the agent may only be stopped. */
+const silentUrl = signal<string | null>(null);
 const siteOrigin = computed(() => boot.value?.origin ?? page.value?.origin);
 
 export const savedAiUrl = computed(() => sites.value.find((site) => site.origin === siteOrigin.value)?.aiUrl ?? null);
@@ -17,7 +19,7 @@ export const savedAiUrl = computed(() => sites.value.find((site) => site.origin 
 /** An address that the page suggests, until the human accepts or declines it. */
 export const proposal = computed(() => {
   const url = httpUrl(boot.value?.proposedAiUrl ?? "")?.href;
-  const open = url && rosterKnown.value && !savedAiUrl.value && !trial.value;
+  const open = url && url !== silentUrl.value && rosterKnown.value && !savedAiUrl.value && !trial.value;
   return open && !declined.value.includes(`${siteOrigin.value} ${url}`) ? url : null;
 });
 
@@ -31,6 +33,7 @@ export function tryAiUrl(url: string): void {
 }
 
 export function endTrial(): void {
+  silentUrl.value = trial.value?.url ?? null;
   trial.value = null;
   tellLauncher({ type: "aiti_ai_set_url", payload: { url: savedAiUrl.value } });
 }

@@ -19,7 +19,7 @@ const STYLES = `
   transform-origin: 100% 100%; display: flex; align-items: center; gap: 16px; width: max-content;
   padding: 10px 10px 10px 14px; border-radius: 12px; background: var(--surface); box-shadow: var(--shadow); outline: none;
 }
-.picker .prompt b { display: block; max-height: 6em; overflow: hidden; overflow-wrap: anywhere; font-weight: 620; }
+.picker .prompt b { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 6; overflow: hidden; overflow-wrap: anywhere; font-weight: 620; }
 .picker .prompt small { font-size: 12px; color: var(--muted); }
 .picker .prompt button { pointer-events: auto; }
 .picker .prompt kbd { margin-left: 6px; font: inherit; font-weight: 400; color: var(--muted); }
