@@ -27,6 +27,39 @@ pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
+/// Where JSON has the escape of half an emoji, which JavaScript writes for a cut string and Rust's parsers refuse.
+pub fn lone_surrogates(json: &[u8]) -> Vec<usize> {
+    let unit = |at: usize| {
+        let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let (mut found, mut at) = (Vec::new(), 0);
+    while let Some(skipped) = json.get(at..).and_then(|rest| rest.iter().position(|byte| *byte == b'\\')) {
+        at += skipped;
+        match (unit(at), unit(at + 6)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => at += 6,
+            (Some(0xd800..=0xdfff), _) => found.push(at),
+            _ => {}
+        }
+        at += 2;
+    }
+    found
+}
+
+/// Each lone surrogate becomes U+FFFD.
+pub fn mend_surrogates(json: &mut [u8]) {
+    for at in lone_surrogates(json) {
+        json[at + 2..at + 6].copy_from_slice(b"fffd");
+    }
+}
+
+/// JSON as other programs write it, without a BOM or a lone surrogate.
+pub fn mended_json(json: &[u8]) -> Vec<u8> {
+    let mut json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json).to_vec();
+    mend_surrogates(&mut json);
+    json
+}
+
 /// An error with its causes. Where a message ends in a next step, the cause goes before that sentence.
 pub fn explain(error: &anyhow::Error) -> String {
     let messages = error.chain().rev().map(ToString::to_string);

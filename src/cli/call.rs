@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::{
     client::{self, Place},
     hub::agents::slot_key,
+    text::mended_json,
 };
 
 #[derive(clap::Args)]
@@ -22,7 +23,7 @@ pub struct Args {
 
 pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     let text = if args.arguments == "-" { std::io::read_to_string(std::io::stdin())? } else { args.arguments };
-    let arguments: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).context(
+    let arguments: Value = serde_json::from_slice(&mended_json(text.as_bytes())).context(
         r#"The arguments are not JSON of at most 128 levels. Quote them for your shell, like '{"query":"total"}'"#,
     )?;
     let (bridge, project) = (place.join_or_start().await?, super::project(None)?);

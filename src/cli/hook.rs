@@ -15,6 +15,7 @@ use crate::{
     client::{self, Bridge, Place},
     files,
     setup::agents::Agent,
+    text::mended_json,
 };
 
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -29,7 +30,8 @@ pub struct Args {
 /// It never fails and starts no bridge: the prompt matters more, and the messages stay in the inbox.
 pub async fn run(args: Args, place: Place) -> Result<ExitCode> {
     let event = args.agent.prompt_event();
-    let input: Value = event.and_then(|_| serde_json::from_reader(io::stdin()).ok()).unwrap_or_default();
+    let input = event.and_then(|_| io::read_to_string(io::stdin()).ok()).unwrap_or_default();
+    let input: Value = serde_json::from_slice(&mended_json(input.as_bytes())).unwrap_or_default();
     // Some editors run Claude Code's hooks too, under event names of their own, and drop the output.
     let foreign = event.is_some_and(|event| input["hook_event_name"] != event);
     if foreign || env::var_os("AITI_TASK_ID").is_some() {

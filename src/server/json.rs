@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
+pub use crate::text::mend_surrogates;
 use crate::{
     fault::{Fallible, Fault, Kind},
     limits,
@@ -64,24 +65,6 @@ pub fn parse(bytes: &[u8]) -> Fallible<Value> {
     serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).map_err(|error| {
         Kind::Invalid.because(format!("The request is not JSON of at most 128 levels: {error}. Correct it."))
     })
-}
-
-/// JavaScript writes half an emoji, as left by cutting a string, as a lone escape, which serde refuses. It becomes U+FFFD.
-pub fn mend_surrogates(json: &mut [u8]) {
-    let unit = |json: &[u8], at: usize| {
-        let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
-        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
-    };
-    let mut at = 0;
-    while let Some(skipped) = json.get(at..).and_then(|rest| rest.iter().position(|byte| *byte == b'\\')) {
-        at += skipped;
-        match (unit(json, at), unit(json, at + 6)) {
-            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => at += 6,
-            (Some(0xd800..=0xdfff), _) => json[at + 2..at + 6].copy_from_slice(b"fffd"),
-            _ => {}
-        }
-        at += 2;
-    }
 }
 
 async fn read(body: Body) -> Fallible<Vec<u8>> {

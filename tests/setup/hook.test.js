@@ -23,7 +23,7 @@ async function session(name, cwd = tempDir("project")) {
 }
 
 async function hook(cwd, { agent = "claude", event = "UserPromptSubmit", env = bridge.env } = {}) {
-  const input = JSON.stringify({ hook_event_name: event, cwd, prompt: "hi" });
+  const input = JSON.stringify({ hook_event_name: event, cwd, prompt: "cut \ud83d" });
   const { code, stdout, stderr } = await aiti(["hook", agent], { env, input });
   expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
   if (!stdout) return "";
