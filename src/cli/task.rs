@@ -83,8 +83,8 @@ fn perform(args: Args, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
         Action::Add(mut task) => {
             if task.prompt.as_deref() == Some("-") {
                 let input = io::stdin().take(limits::MESSAGE_BYTES as u64 + 1);
-                task.prompt =
-                    Some(io::read_to_string(input).context("The prompt must be UTF-8 text of at most 1 MiB")?);
+                let prompt = io::read_to_string(input).context("The prompt must be UTF-8 text of at most 1 MiB")?;
+                task.prompt = Some(prompt.trim_start_matches('\u{feff}').into());
             }
             let by_name = task.runtime.as_deref().filter(|_| matches!(task.dispatch, None | Some(Dispatch::Yolo)));
             let objection = by_name.and_then(runtimes::objection);
@@ -170,6 +170,9 @@ fn show(queue: &Queue, id: &str) -> anyhow::Result<(Value, String)> {
 
 fn drain(queue: &Queue, plan: &Plan, json: bool, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
     let console = Console { json, live: !json && io::stdout().is_terminal(), open_line: Mutex::default() };
+    if let Some(id) = plan.id.as_ref().filter(|id| !json && queue.task(id).is_ok_and(|task| task.status.is_over())) {
+        say(&format!("{id} has already ended. To run it again, add it anew, or set its status to `pending`."));
+    }
     let tally = controller::run(queue, plan, &console, stop)?;
     if tally.ended == 0 && !json && !stop.is_cancelled() {
         say("No pending tasks.");

@@ -7,7 +7,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
 use super::task::Task;
-use crate::text::quoted;
+use crate::text::{mended_json, quoted};
 
 pub struct Document {
     /// The top level, with its `tasks` moved to `entries`.
@@ -34,7 +34,8 @@ struct Wrapped {
 /// Reads JSON as editors save it. An error names the field, the line and the column.
 pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> anyhow::Result<T> {
     ensure!(!bytes.starts_with(b"\xff\xfe") && !bytes.starts_with(b"\xfe\xff"), "It is UTF-16. Save it as UTF-8");
-    let mut reader = serde_json::Deserializer::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
+    let json = mended_json(bytes);
+    let mut reader = serde_json::Deserializer::from_slice(&json);
     let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| anyhow!("{error}"))?;
     reader.end()?;
     Ok(value)

@@ -107,9 +107,11 @@ impl NewTask {
             limits::check_message(text)?;
         }
         let find = |path: PathBuf| {
+            ensure!(!path.is_dir(), "The brief {} is a folder. Name a file.", path.display());
             dunce::canonicalize(&path).with_context(|| format!("Cannot read the brief {}", path.display()))
         };
-        let first_line = |text: &String| text.trim().lines().next().unwrap_or_default().chars().take(80).collect();
+        let first_line =
+            |text: &String| text.trim().split(['\r', '\n']).next().unwrap_or_default().chars().take(80).collect();
         let title = self.title.or_else(|| prompt.as_ref().or(self.command.as_ref()).map(first_line));
         let mut entry = json!({
             "id": id,

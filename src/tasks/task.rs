@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::ensure;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use crate::text::{clip, quoted};
 
@@ -92,12 +92,22 @@ pub struct Task {
     pub brief_path: Option<String>,
     pub result_path: Option<String>,
     depends_on: Option<Vec<String>>,
+    #[serde(default, deserialize_with = "count")]
     max_attempts: Option<u32>,
+    #[serde(default, deserialize_with = "count")]
     pub attempts: Option<u32>,
     timeout_seconds: Option<f64>,
     quality_gates: Option<Vec<Gate>>,
     /// Names one claim of the task: its processes, its scratch files and its result.
     pub run_id: Option<String>,
+}
+
+/// Some tools write 2 as `2.0`.
+fn count<'a, D: Deserializer<'a>>(field: D) -> Result<Option<u32>, D::Error> {
+    match Option::<f64>::deserialize(field)? {
+        Some(number) if f64::from(number as u32) != number => Err(Error::custom("expected a whole number from 0")),
+        number => Ok(number.map(|number| number as u32)),
+    }
 }
 
 /// Other tools write an empty string for a field that is not set.

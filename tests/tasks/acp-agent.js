@@ -1,4 +1,5 @@
-// An ACP agent whose prompt is its script: `{ask?, update?, stopReason?, crash?, print?}`. Its argument is its version.
+// An ACP agent whose prompt is its script: `{ask?, update?, stopReason?, crash?, print?, tellMode?}`.
+// Its argument is its version.
 
 import { writeSync } from "node:fs";
 import { createInterface } from "node:readline";
@@ -6,6 +7,7 @@ import { createInterface } from "node:readline";
 const sessionId = "only";
 const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
 const tell = (update) => send({ method: "session/update", params: { sessionId, update } });
+const say = (text) => tell({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } });
 const options = [
   { optionId: "no", name: "No", kind: "reject_once" },
   { optionId: "yes", name: "Yes", kind: "allow_once" },
@@ -17,13 +19,14 @@ for await (const line of createInterface({ input: process.stdin })) {
   if (method === "initialize") send({ id, result: { protocolVersion: Number(process.argv[2] ?? 1) } });
   if (method === "session/new") send({ id, result: { sessionId } });
   if (method === "session/prompt") {
-    const { ask, update, stopReason = "end_turn", crash, print } = JSON.parse(params.prompt[0].text);
+    const { ask, update, stopReason = "end_turn", crash, print, tellMode } = JSON.parse(params.prompt[0].text);
     endTurn = () => send({ id, result: { stopReason } });
     if (crash) {
       writeSync(2, `${crash}\n`);
       process.exit(1);
     }
     if (print) console.log(print.text.repeat(print.times));
+    if (tellMode) say(process.env.INITIAL_AGENT_MODE);
     if (update) tell(update);
     if (!ask) endTurn();
     else
@@ -34,7 +37,7 @@ for await (const line of createInterface({ input: process.stdin })) {
       });
   }
   if (id === "ask") {
-    tell({ sessionUpdate: "agent_message_chunk", content: { type: "text", text: result.outcome.optionId } });
+    say(result.outcome.optionId);
     endTurn();
   }
 }

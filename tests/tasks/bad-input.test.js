@@ -19,6 +19,14 @@ test("a BOM, CRLF and a bare list are read, and unknown keys survive in their or
   expect(project.statuses()).toEqual({ b: "completed" });
 });
 
+test("half an emoji, and a count written as 2.0, are read", async () => {
+  const project = newProject();
+  project.write(FILE, '[{"id": "a", "title": "Cut \\ud83d", "command": "false", "max_attempts": 2.0}]');
+  await project.task("run");
+  expect(project.tasks()).toMatchObject([{ title: "Cut \ufffd", attempts: 2 }]);
+  expect((await project.task("run", "--id", "a")).stdout).toContain("a has already ended");
+});
+
 test.each([
   ["a missing comma", '{"tasks": [\n  {"id": "a"\n   "title": "b"}]}', /line 3 column 4/],
   ["an empty file", "", /line 1 column 0/],
@@ -26,6 +34,7 @@ test.each([
   ["no list", '{"task": []}', /missing field `tasks`/],
   ["UTF-16", Buffer.from('\ufeff{"tasks": []}', "utf16le"), /Save it as UTF-8/],
   ["a wrong type", queueOf({ id: "a", max_attempts: "2" }), /tasks\[0\]\.max_attempts.*line 5 column/],
+  ["half an attempt", queueOf({ id: "a", max_attempts: 1.5 }), /max_attempts: expected a whole number/],
   ["an unknown status", queueOf({ id: "a", status: "done" }), /`done`.*`completed`.*line 5/],
   ["endless nesting", `{"tasks": [], "x": ${"[".repeat(5000)}`, /recursion limit/],
   ["duplicate ids", queueOf({ id: "a" }, { id: "a" }), /Duplicate task id `a`/],

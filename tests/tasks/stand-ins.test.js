@@ -98,9 +98,15 @@ test.each([
   [
     "asks about an announced call outside",
     { update: editing("../x"), ask: { kind: "edit" } },
-    { status: "failed", output: "no" },
+    { error: expect.stringContaining("refused a permission: Edit ../x"), output: "no" },
   ],
   ["asks to edit git's settings", { update: editing(".git/config"), ask: {} }, { status: "failed", output: "no" }],
+  ["takes codex-acp's modes is told to ask for each edit", { tellMode: true }, { output: "read-only" }],
+  [
+    "says half an emoji",
+    { update: { sessionUpdate: "agent_message_chunk", content: { type: "text", text: "Cut \ud83d" } } },
+    { output: "Cut \ufffd" },
+  ],
   ["prints a line that is no message", { print: { text: "Welcome", times: 1 } }, { status: "completed" }],
   ["sends an update of a later version", { update: { sessionUpdate: "novelty" } }, { status: "completed" }],
   [

@@ -1,7 +1,7 @@
 //! Any agent that speaks the Agent Client Protocol on its standard streams.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     io,
     path::{Component, Path},
 };
@@ -25,7 +25,7 @@ use serde_json::{Value, json};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
 
-use super::{DEFAULT, Job, Verdict, confined, opencode, text};
+use super::{DEFAULT, Job, Verdict, codex, confined, opencode, text};
 use crate::{
     VERSION, files, limits,
     tasks::{
@@ -33,6 +33,7 @@ use crate::{
         process::{Afterwards, keep_tail},
         task::given,
     },
+    text::mended_json,
 };
 
 /// What the agent has said so far.
@@ -41,6 +42,8 @@ struct Turn {
     verdict: Verdict,
     /// The open tool calls by id. An update or a request for permission carries only the fields that changed.
     calls: HashMap<String, Value>,
+    /// codex-acp's session, which is a thread of codex.
+    codex_thread: Option<String>,
 }
 
 pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
@@ -56,7 +59,8 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
     let mut command = job.command(program)?;
     command.args(args);
     // The protocol cannot confine an agent that does not ask. These are the settings of two that we know.
-    command.env("INITIAL_AGENT_MODE", if confined() { "workspace-write" } else { "agent-full-access" });
+    // In `workspace-write`, codex-acp would write anywhere under /tmp unasked; in `read-only` it asks for each edit.
+    command.env("INITIAL_AGENT_MODE", if confined() { "read-only" } else { "agent-full-access" });
     opencode::configure(job, &mut command);
     let turn = Mutex::new(Turn::default());
     let talk = async |stdin, stdout| {
@@ -70,12 +74,14 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
         Afterwards::End
     };
     let ended = job.converse(command, talk).await?;
-    let mut verdict = turn.into_inner().verdict;
+    let Turn { mut verdict, codex_thread, .. } = turn.into_inner();
     if let Some(error) = &mut verdict.error {
         // Some agents give the cause only as their last message.
         *error = [error, &verdict.answer, &ended.last_words].map(|part| part.trim()).join("\n").trim().into();
     }
-    verdict.judge(program, report, ended)
+    verdict.judge(program, report, ended)?;
+    report.blocked = codex_thread.and_then(|thread| codex::blocked(&thread));
+    Ok(())
 }
 
 async fn converse(
@@ -89,6 +95,7 @@ async fn converse(
         FramedRead::new(stdout, LinesCodec::new_with_max_length(limits::BODY_BYTES)).map_err(io::Error::other);
     // Launchers and shims print a banner now and then.
     let incoming = incoming.try_filter(|line| std::future::ready(line.trim_start().starts_with('{')));
+    let incoming = incoming.map_ok(|line| String::from_utf8_lossy(&mended_json(line.as_bytes())).into_owned());
     Client
         .v1()
         .on_receive_notification(
@@ -105,14 +112,19 @@ async fn converse(
             },
             on_receive_request!(),
         )
-        .connect_with(Lines::new(outgoing, incoming), async |agent: ConnectionTo<Agent>| Ok(prompt(job, &agent).await))
+        .connect_with(Lines::new(outgoing, incoming), async |agent: ConnectionTo<Agent>| {
+            Ok(prompt(job, turn, &agent).await)
+        })
         .await?
 }
 
-async fn prompt(job: &Job<'_>, agent: &ConnectionTo<Agent>) -> anyhow::Result<StopReason> {
+async fn prompt(job: &Job<'_>, turn: &Mutex<Turn>, agent: &ConnectionTo<Agent>) -> anyhow::Result<StopReason> {
     let greeting = InitializeRequest::new(ProtocolVersion::V1).client_info(Implementation::new("aiti", VERSION));
-    agent.send_request(greeting).block_task().await?;
+    let known_as = agent.send_request(greeting).block_task().await?.agent_info;
     let session = agent.send_request(NewSessionRequest::new(job.folder)).block_task().await?;
+    if known_as.is_some_and(|agent| agent.name.contains("codex")) {
+        turn.lock().codex_thread = Some(session.session_id.to_string());
+    }
     if let Some(model) = given(&job.task.model) {
         let mut options = session.config_options.iter().flatten();
         let option = options.find(|option| json!(option.category) == "model" || json!(option.id) == "model");
@@ -168,7 +180,8 @@ impl Turn {
         let kinds = if !confined() || is_within_bounds(job.folder, &call) {
             [PermissionOptionKind::AllowOnce, PermissionOptionKind::AllowAlways]
         } else {
-            self.verdict.refused = Some(text(&call["title"]).into());
+            let what: Vec<_> = [text(&call["title"])].into_iter().chain(paths_of(&call)).collect();
+            self.verdict.refused = Some(what.join(" "));
             [PermissionOptionKind::RejectOnce, PermissionOptionKind::RejectAlways]
         };
         let option = kinds.iter().find_map(|kind| request.options.iter().find(|option| option.kind == *kind));
@@ -178,16 +191,20 @@ impl Turn {
     }
 }
 
+fn paths_of(call: &Value) -> BTreeSet<&str> {
+    let places = [&call["locations"], &call["content"]].into_iter().filter_map(Value::as_array).flatten();
+    places.filter_map(|place| place["path"].as_str()).collect()
+}
+
 /// Work on the workspace's files. Git's settings and the queue are not among them: both hold commands that run unconfined.
 fn is_within_bounds(folder: &Path, call: &Value) -> bool {
-    let inside = |path: &Value| {
-        let path = folder.join(text(path));
+    let inside = |path: &str| {
+        let path = folder.join(path);
         let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok());
         let is_barred = |part: Component| ["..", ".git", ".mosaic"].iter().any(|name| part.as_os_str() == *name);
         !path.strip_prefix(folder).unwrap_or(&path).components().any(is_barred)
             && existing.is_some_and(|part| files::inside(folder, part).is_some())
     };
-    let places = [&call["locations"], &call["content"]].into_iter().filter_map(Value::as_array).flatten();
     ["read", "edit", "delete", "move", "search", "think"].contains(&text(&call["kind"]))
-        && places.filter_map(|place| place.get("path")).all(inside)
+        && paths_of(call).into_iter().all(inside)
 }

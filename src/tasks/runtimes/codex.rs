@@ -56,8 +56,13 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
         _ => read_event(event, verdict, log),
     };
     job.follow("codex", command, &job.prompt_with_instructions(), report, read).await?;
-    report.blocked = thread.filter(|_| confined()).and_then(|id| blocked_in(&id)).map(|what| refusal("codex", &what));
+    report.blocked = thread.and_then(|thread| blocked(&thread));
     Ok(())
+}
+
+/// What the sandbox stopped in this thread, as a refusal.
+pub fn blocked(thread: &str) -> Option<String> {
+    confined().then(|| blocked_in(thread)).flatten().map(|what| refusal("codex", &what))
 }
 
 fn home() -> Option<PathBuf> {

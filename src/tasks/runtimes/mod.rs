@@ -25,7 +25,10 @@ use super::{
     queue::read_bounded,
     task::given,
 };
-use crate::{files, limits, text::clip};
+use crate::{
+    files, limits,
+    text::{clip, mended_json},
+};
 
 pub const DEFAULT: &str = "codex";
 /// Each is also the name of its program.
@@ -198,7 +201,7 @@ impl Job<'_> {
         }
         let mut verdict = Verdict::default();
         let take_line = |line: &str| {
-            match serde_json::from_str(line) {
+            match serde_json::from_slice(&mended_json(line.as_bytes())) {
                 Ok(event @ Value::Object(_)) => read_event(&event, &mut verdict, self.log),
                 _ => self.log.line(&clip(line, 2000)),
             }
