@@ -3,6 +3,7 @@
 use std::{
     fs,
     io::{self, Write},
+    iter,
     path::{Path, PathBuf},
 };
 
@@ -13,8 +14,8 @@ const BOM: &str = "\u{feff}";
 pub struct ConfigFile {
     path: PathBuf,
     bom: bool,
-    crlf: bool,
-    /// Without a BOM, and with LF where the file has only CRLF. Empty if there is no file.
+    line_ends: Vec<&'static str>,
+    /// Without a BOM, and with LF for CRLF. Empty if there is no file.
     pub text: String,
 }
 
@@ -27,9 +28,9 @@ impl ConfigFile {
         let saved = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
         let saved = saved.context("it is not saved as UTF-8")?;
         let text = saved.strip_prefix(BOM).unwrap_or(&saved);
-        let crlf = text.contains("\r\n") && text.matches("\r\n").count() == text.matches('\n').count();
-        let text = if crlf { text.replace("\r\n", "\n") } else { text.to_owned() };
-        Ok(Self { path: path.to_owned(), bom: saved.starts_with(BOM), crlf, text })
+        let line_ends = text.match_indices('\n').map(|(at, _)| if text[..at].ends_with('\r') { "\r\n" } else { "\n" });
+        let (line_ends, text) = (line_ends.collect(), text.replace("\r\n", "\n"));
+        Ok(Self { path: path.to_owned(), bom: saved.starts_with(BOM), line_ends, text })
     }
 
     /// A rename would replace a read-only file, against its owner's wish.
@@ -39,9 +40,20 @@ impl ConfigFile {
     }
 
     pub fn write(&self, text: &str) -> anyhow::Result<()> {
-        let text = if self.crlf { text.replace('\n', "\r\n") } else { text.to_owned() };
-        let saved = format!("{}{text}", if self.bom { BOM } else { "" });
+        let is_unended = !self.text.is_empty() && !self.text.ends_with('\n');
+        let text = text.strip_suffix('\n').filter(|_| is_unended).unwrap_or(text);
+        let saved = format!("{}{}", if self.bom { BOM } else { "" }, self.with_line_ends(text));
         replace(&link_target(&self.path), saved.as_bytes()).context("it cannot be written")
+    }
+
+    /// The lines before and after an edit keep their own ends, and new ones take the file's first.
+    fn with_line_ends(&self, edited: &str) -> String {
+        let same = self.text.bytes().zip(edited.bytes()).take_while(|(old, new)| old == new);
+        let (before, after) = self.line_ends.split_at(same.filter(|(byte, _)| *byte == b'\n').count());
+        let rest = edited.matches('\n').count() - before.len();
+        let added = iter::repeat_n(self.line_ends.first().unwrap_or(&"\n"), rest.saturating_sub(after.len()));
+        let ends = before.iter().chain(added).chain(&after[after.len().saturating_sub(rest)..]).chain([&""]);
+        edited.split('\n').zip(ends).flat_map(|(line, end)| [line, end]).collect()
     }
 }
 

@@ -114,12 +114,8 @@ fn server(document: &mut dyn Document, keys: &[&str], wanted: Option<&Value>) ->
 }
 
 fn append(document: &mut Jsonc, keys: &[&str], item: Value) -> Result<Changes> {
-    let change = format!("+ {}: {item}", keys.join("."));
-    match document.list(keys)? {
-        Some(list) => drop(list.append(jsonc::input(&item))),
-        None => document.set(keys, &json!([item]))?,
-    }
-    Ok(vec![change])
+    document.append(keys, &item)?;
+    Ok(vec![format!("+ {}: {item}", keys.join("."))])
 }
 
 fn items(document: &Jsonc, keys: &[&str]) -> Result<Vec<CstNode>> {

@@ -1,15 +1,16 @@
 //! JSON with comments and trailing commas.
 
-use std::fmt;
+use std::{fmt, iter};
 
 use anyhow::{Context, Result, ensure};
 use jsonc_parser::{
     ParseOptions,
     cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode},
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::document::Document;
+use crate::text::{lone_surrogates, quoted};
 
 /// The parser's default also takes forms that no agent reads, such as a missing comma.
 const SYNTAX: ParseOptions = ParseOptions {
@@ -25,11 +26,18 @@ const SYNTAX: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+/// Stands for the backslash of a lone surrogate, which the parser refuses. Unicode keeps these two out of text.
+const MASK: &str = "\u{fdd0}\u{ffff}";
+
 pub struct Jsonc(CstRootNode);
 
 impl Jsonc {
     pub fn parse(text: &str) -> Result<Self> {
-        let root = CstRootNode::parse(text, &SYNTAX).context("it is not valid JSON")?;
+        let mut masked = text.to_owned();
+        for at in lone_surrogates(text.as_bytes()).into_iter().rev() {
+            masked.replace_range(at..=at, MASK);
+        }
+        let root = CstRootNode::parse(&masked, &SYNTAX).context("it is not valid JSON")?;
         ensure!(root.value().is_none_or(|value| value.as_object().is_some()), "its top level is not an object");
         Ok(Self(root))
     }
@@ -48,6 +56,35 @@ impl Jsonc {
 
     pub fn list(&self, keys: &[&str]) -> Result<Option<CstArray>> {
         self.property(keys)?.map(|found| found.array_value().with_context(|| not_an("array", keys))).transpose()
+    }
+
+    pub fn append(&mut self, keys: &[&str], item: &Value) -> Result<()> {
+        let Some(list) = self.list(keys)? else { return self.set(keys, &json!([item])) };
+        if !self.add_inline(&list.clone().into(), &item.to_string())? {
+            list.append(input(item));
+        }
+        Ok(())
+    }
+
+    /// Adds to a list or an object that is written on one line, which the parser would spread over many for good.
+    fn add_inline(&mut self, container: &CstNode, member: &str) -> Result<bool> {
+        let is_one_line = |node: &CstNode| !node.to_string().contains('\n');
+        let children = container.children();
+        let last = children.iter().rfind(|child| !child.is_trivia() && !child.is_token());
+        // An empty one follows the object that holds its key.
+        let around = container.ancestors().nth(1).map(CstNode::from);
+        let (after, comma) = match last {
+            Some(last) if is_one_line(container) => (last, ", "),
+            None if around.as_ref().is_some_and(is_one_line) => (&children[0], ""),
+            _ => return Ok(false),
+        };
+        let nodes = iter::once(after.clone()).chain(after.ancestors().map(CstNode::from));
+        let earlier = nodes.flat_map(|node| node.previous_siblings().collect::<Vec<_>>());
+        let at = earlier.chain([after.clone()]).map(|node| node.to_string().len()).sum();
+        let mut text = self.0.to_string();
+        text.insert_str(at, &format!("{comma}{member}"));
+        *self = Self::parse(&text)?;
+        Ok(true)
     }
 
     /// Removes a list or an object that holds nothing, not even a comment.
@@ -69,11 +106,17 @@ impl Document for Jsonc {
     }
 
     fn set(&mut self, keys: &[&str], value: &Value) -> Result<()> {
+        let Some((name, parents)) = keys.split_last() else { return Ok(()) };
         if let Some(found) = self.property(keys)? {
             found.set_value(input(value));
-        } else if let Some((name, parents)) = keys.split_last() {
-            let parent =
-                parents.iter().fold(self.0.object_value_or_set(), |object, key| object.object_value_or_set(key));
+            return Ok(());
+        }
+        let parent = match self.property(parents)? {
+            Some(parent) => parent.object_value_or_set(),
+            None if parents.is_empty() => self.0.object_value_or_set(),
+            None => return self.set(parents, &json!({ *name: value })),
+        };
+        if !self.add_inline(&parent.clone().into(), &format!("{}: {value}", quoted(name)))? {
             parent.append(name, input(value));
         }
         Ok(())
@@ -89,7 +132,7 @@ impl Document for Jsonc {
 
 impl fmt::Display for Jsonc {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.0.fmt(out)
+        out.write_str(&self.0.to_string().replace(MASK, "\\"))
     }
 }
 

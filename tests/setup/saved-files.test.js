@@ -6,6 +6,7 @@ import { makeHome, PROGRAM } from "./home.js";
 
 const ZED = ".config/zed/settings.json";
 const CODEX = ".codex/config.toml";
+const CLAUDE = ".claude/settings.json";
 const JSONC = `// 我的设置
 {
   /* first */
@@ -37,7 +38,14 @@ test.each([
   ["no last line end", ZED, '{\n    "theme": "x"\n}'],
   ["a comment after the last value", ZED, '{\n  "theme": "x" // why\n}\n'],
   ["a list of servers that holds only a comment", ZED, '{\n  "a": 1,\n  "context_servers": {\n    // none\n  }\n}\n'],
+  ["one line", ZED, '{"theme":"x"}'],
+  ["one line with spaces and a trailing comma", ZED, '{ "context_servers": { "other": { "command": "x" }, } }\n'],
+  ["one line with no servers", ZED, '{"context_servers":{}}'],
+  ["a list on one line", CLAUDE, '{\n  "permissions": { "allow": ["Bash(ls)"] },\n  "hooks": { "Stop": [] }\n}\n'],
+  ["half an emoji", ZED, '{\n  "cut \\ud83d": "\\udc00 \\\\ud83d \\ud83d\\ude00"\n}\n'],
   ["TOML", CODEX, TOML],
+  ["TOML with no last line end", CODEX, TOML.trimEnd()],
+  ["TOML whose last comment has no line end", CODEX, `${TOML}# model = "g"`],
   ["TOML with a BOM and CRLF", CODEX, `\ufeff${crlf(TOML)}`],
   ["TOML that ends in a comment", CODEX, `${TOML}# model = "g"\n`],
   ["TOML with dotted keys", CODEX, 'mcp_servers.other.command = "x"\nmodel = "m"\n'],
@@ -48,10 +56,23 @@ test.each([
   const added = home.read(file);
   expect(added).toContain(PROGRAM);
   expect(added.startsWith("\ufeff")).toBe(before.startsWith("\ufeff"));
-  expect(/(?<!\r)\n/.test(added)).toBe(!before.includes("\r\n"));
+  expect(/(?<!\r)\n/.test(added)).toBe(/(?<!\r)\n/.test(before));
 
   await home.aiti(["setup"]);
   expect(home.read(file)).toBe(added);
+  await home.aiti(["setup", "--remove"]);
+  expect(home.read(file)).toBe(before);
+});
+
+test.each([
+  [ZED, JSONC],
+  [CODEX, TOML],
+])("each line of %s keeps its own end", async (file, text) => {
+  let line = 0;
+  const before = text.replaceAll("\n", () => (line++ % 3 ? "\r\n" : "\n"));
+  const home = makeHome({ [file]: before });
+  await home.aiti(["setup"]);
+  expect(home.read(file)).toContain(PROGRAM);
   await home.aiti(["setup", "--remove"]);
   expect(home.read(file)).toBe(before);
 });
