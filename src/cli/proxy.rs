@@ -81,6 +81,9 @@ pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     proxy.tether.introduce(&origin).await;
     let (server, bridge) = (proxy.upstream.origin(), proxy.tether.origin());
     say(format!("App:      {app}\nServer:   {server}\nBridge:   {bridge} (`aiti open` signs in)\nProject:  {root}"));
+    if !proxy.upstream.is_up().await {
+        eprintln!("Nothing answers at {server} yet. Start your dev server; the app's page waits for it.");
+    }
     // Output that goes elsewhere may be a log, or an agent's. With one port, the cockpit's frame signs in by its code.
     if io::stdout().is_terminal() && !args.one_port {
         let link = proxy.tether.sign_in_link(&bridge, &app).await?;

@@ -15,18 +15,23 @@ pub fn plain(status: StatusCode, text: impl Into<String>) -> Response {
 /// Reloads once the server accepts connections. It never probes the page's own URL, which may work only once.
 pub fn upstream_down(upstream: &Upstream, error: reqwest::Error, as_page: bool) -> Response {
     let origin = upstream.origin();
+    let connected = !error.is_connect();
     let cause = anyhow::Error::from(error).root_cause().to_string();
-    let advice = if cause.contains("certificate") {
-        "If you trust this server, run aiti proxy with --insecure."
-    } else {
-        "Start your dev server, or check the address given to aiti proxy: its port, and http or https."
+    let with_scheme = |scheme| format!("`aiti proxy {scheme}://{}`", upstream.url.authority());
+    let advice = match upstream.url.scheme() {
+        _ if cause.contains("certificate") => "If you trust this server, run aiti proxy with --insecure.".into(),
+        "https" if cause.contains("corrupt message") => {
+            format!("It does not speak HTTPS. Run {}.", with_scheme("http"))
+        }
+        "http" if connected => format!("It accepts connections. If it speaks HTTPS, run {}.", with_scheme("https")),
+        _ => "Start your dev server, or check the port given to aiti proxy.".into(),
     };
     if !as_page {
         return plain(StatusCode::BAD_GATEWAY, format!("aiti proxy: {origin} is not answering ({cause}). {advice}"));
     }
     let page = include_str!("down.html")
         .replace("{probe}", &format!("{OWN_PATH}upstream"))
-        .replace("{advice}", advice)
+        .replace("{advice}", &escape(&advice))
         .replace("{origin}", &escape(&origin))
         .replace("{cause}", &escape(&cause));
     (StatusCode::BAD_GATEWAY, [(header::CACHE_CONTROL, "no-store"), (header::RETRY_AFTER, "1")], Html(page))

@@ -221,6 +221,19 @@ describe("doors", () => {
 });
 
 describe("the command", () => {
+  test("names the command to run when the server speaks the other of HTTP and HTTPS", async () => {
+    const secure = await listenSecurely((_, response) => response.end());
+    onTestFinished(secure.stop);
+    for (const [typed, meant] of [
+      [secure.url, `https://127.0.0.1:${secure.port}`],
+      [`https://127.0.0.1:${upstream.port}`, upstream.url],
+    ]) {
+      const front = await startProxy(bridge, typed);
+      onTestFinished(front.stop);
+      expect((await request(front.url, { headers: NAVIGATION })).text).toContain(`aiti proxy ${meant}`);
+    }
+  });
+
   test.each(["PORT", ":PORT", "localhost:PORT", "http://0.0.0.0:PORT/start"])("takes the address %s", async (typed) => {
     const front = await startProxy(bridge, typed.replace("PORT", upstream.port));
     onTestFinished(front.stop);
