@@ -79,7 +79,7 @@ enum Command {
     /// Show the bridge, its pages and its agents
     Status(status::Args),
     /// Stop the bridge
-    Stop,
+    Stop(stop::Args),
     /// Queue and run tasks for coding agents
     Task(task::Args),
     /// Void sign-ins, or the agent token
@@ -183,7 +183,7 @@ async fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Open(args) => open::run(args, place).await,
         Command::Url(args) => url::run(args, place).await,
         Command::Status(args) => status::run(args, place).await,
-        Command::Stop => stop::run(place).await,
+        Command::Stop(args) => stop::run(args, place).await,
         Command::Task(args) => task::run(args, place).await,
         Command::Revoke(args) => revoke::run(args, place).await,
         Command::History(args) => history::run(args, place).await,
@@ -197,6 +197,11 @@ async fn run(cli: Cli) -> anyhow::Result<ExitCode> {
 /// Prints a line that may hold other parties' text. A closed pipe is no error.
 fn say(text: impl AsRef<str>) {
     let _ = writeln!(std::io::stdout(), "{}", printable(text.as_ref()));
+}
+
+/// Prints an outcome in words, or with `--json` its facts.
+fn tell(words: &str, facts: &serde_json::Value, json: bool) {
+    if json { say(facts.to_string()) } else { say(words) }
 }
 
 /// Prints a report in words or as JSON, and exits by its verdict.

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use reqwest::Method;
 use serde_json::json;
 
-use super::say;
+use super::tell;
 use crate::client::{self, Place};
 
 #[derive(clap::Args)]
@@ -15,6 +15,9 @@ pub struct Args {
     /// Print the single-use link without opening it
     #[arg(long)]
     print: bool,
+    /// Print {link} without opening it, or {signedIn} for a code
+    #[arg(long)]
+    json: bool,
 }
 
 pub fn browse(link: &str) {
@@ -27,13 +30,13 @@ pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     let bridge = place.join_or_start().await?;
     if let Some(code) = args.code {
         client::json(bridge.owner(Method::POST, "/bridge/pair/confirm").json(&json!({ "code": code }))).await?;
-        say("That cockpit is signed in.");
+        tell("That cockpit is signed in.", &json!({ "signedIn": true }), args.json);
         return Ok(ExitCode::SUCCESS);
     }
     let answer = client::json(bridge.owner(Method::POST, "/bridge/login/code")).await?;
     let link = answer["link"].as_str().unwrap_or_default();
-    say(link);
-    if !args.print {
+    tell(link, &json!({ "link": link }), args.json);
+    if !args.print && !args.json {
         browse(link);
     }
     Ok(ExitCode::SUCCESS)

@@ -47,7 +47,7 @@ impl Flags {
     }
 
     pub fn lacks_action(&self) -> bool {
-        !self.given() && (self.entry.any_for_agents() || self.entry.dry_run)
+        !self.given() && (self.entry.any_for_agents() || self.entry.dry_run || self.entry.json)
     }
 }
 

@@ -3,14 +3,18 @@
 use std::process::ExitCode;
 
 use reqwest::Method;
+use serde_json::json;
 
-use super::say;
+use super::tell;
 use crate::client::{self, Place};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// What to void [default: both]
     what: Option<Credentials>,
+    /// Print {signInsRevoked, agentTokenReplaced}
+    #[arg(long)]
+    json: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -23,13 +27,19 @@ enum Credentials {
 
 pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     let bridge = place.join_or_start().await?;
+    let (mut words, mut facts) = (Vec::new(), json!({ "signInsRevoked": 0, "agentTokenReplaced": false }));
     if args.what != Some(Credentials::AgentToken) {
         let answer = client::json(bridge.owner(Method::POST, "/bridge/sign-ins/revoke")).await?;
-        say(format!("Sign-ins revoked: {}. `aiti open` signs you in again.", answer["revoked"]));
+        facts["signInsRevoked"] = answer["revoked"].clone();
+        words.push(format!("Sign-ins revoked: {}. `aiti open` signs you in again.", answer["revoked"]));
     }
     if args.what != Some(Credentials::SignIns) {
         client::json(bridge.owner(Method::POST, "/bridge/rotate")).await?;
-        say("The agent token is replaced. `aiti mcp` follows by itself; give HTTP clients the new `aiti url`.");
+        facts["agentTokenReplaced"] = true.into();
+        words.push(
+            "The agent token is replaced. `aiti mcp` follows by itself; give HTTP clients the new `aiti url`.".into(),
+        );
     }
+    tell(&words.join("\n"), &facts, args.json);
     Ok(ExitCode::SUCCESS)
 }

@@ -7,6 +7,7 @@ use clap::{
     ValueEnum,
     builder::{PossibleValue, PossibleValuesParser},
 };
+use serde_json::json;
 
 use crate::{
     client::Place,
@@ -83,16 +84,12 @@ pub async fn run(args: Args, place: Place) -> Result<ExitCode> {
 async fn write_bundle(bundle: Bundle, args: Args, place: Place) -> Result<ExitCode> {
     let Args { targets, out, remove, entry, .. } = args;
     let target = &targets[0];
-    ensure!(
-        !entry.any_for_agents(),
-        "--mcp-config, --name and --json are for agents' configs. Leave them out for `{target}`."
-    );
+    ensure!(!entry.any_for_agents(), "--mcp-config and --name are for agents' configs. Leave them out for `{target}`.");
     let files = |kind| {
         let out =
             out.as_ref().with_context(|| format!("`aiti setup {target}` only writes files. Give it --out DIR."))?;
         if entry.dry_run {
-            println!("Would write the {target} files to {}.", out.display());
-            return Ok(());
+            return Ok(format!("Would write the {target} files to {}.", out.display()));
         }
         files::write(kind, out)
     };
@@ -100,19 +97,20 @@ async fn write_bundle(bundle: Bundle, args: Args, place: Place) -> Result<ExitCo
         let tools = crate::tools::definitions();
         openclaw::Options { out: out.clone(), dry_run: entry.dry_run, remove, data: place.data.clone(), tools }
     };
-    match bundle {
+    let message = match bundle {
         Bundle::Openclaw => openclaw::run(Plugin::Adapter, &options()).await?,
         Bundle::OpenclawMacp => openclaw::run(Plugin::Macp, &options()).await?,
         Bundle::Extension => files(Target::Extension)?,
         Bundle::Static => files(Target::Static)?,
         Bundle::Vite => files(Target::Vite)?,
-    }
+    };
+    super::tell(&message, &json!({ "ok": true, "dryRun": entry.dry_run, "message": message }), entry.json);
     Ok(ExitCode::SUCCESS)
 }
 
 impl EntryFlags {
     pub fn any_for_agents(&self) -> bool {
-        self.mcp_config.is_some() || self.name.is_some() || self.json
+        self.mcp_config.is_some() || self.name.is_some()
     }
 
     pub fn request(self, agents: Vec<Agent>, default_name: &str, remove: bool) -> Request {

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::say;
+use super::{say, tell};
 use crate::client::{self, Place};
 
 #[derive(clap::Args)]
@@ -17,11 +17,7 @@ pub struct Args {
 
 pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     let Some(bridge) = place.find().await? else {
-        say(if args.json {
-            json!({ "running": false }).to_string()
-        } else {
-            "No bridge is running. Start one with `aiti serve`.".into()
-        });
+        tell("No bridge is running. Start one with `aiti serve`.", &json!({ "running": false }), args.json);
         return Ok(ExitCode::FAILURE);
     };
     let mut status = client::json(bridge.owner(Method::GET, "/bridge/status")).await?;

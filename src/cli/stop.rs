@@ -2,15 +2,23 @@
 
 use std::process::ExitCode;
 
+use serde_json::json;
+
 use crate::client::Place;
 
-pub async fn run(place: Place) -> anyhow::Result<ExitCode> {
-    match place.find().await? {
-        Some(bridge) => {
-            place.stop(&bridge).await?;
-            super::say("The bridge has stopped.");
-        }
-        None => super::say("No bridge is running."),
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print {stopped}, which is false if no bridge was running
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
+    let bridge = place.find().await?;
+    if let Some(bridge) = &bridge {
+        place.stop(bridge).await?;
     }
+    let words = if bridge.is_some() { "The bridge has stopped." } else { "No bridge is running." };
+    super::tell(words, &json!({ "stopped": bridge.is_some() }), args.json);
     Ok(ExitCode::SUCCESS)
 }

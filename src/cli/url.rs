@@ -16,6 +16,6 @@ pub struct Args {
 pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     let bridge = place.join_or_start().await?;
     let url = format!("{}/t/{}", bridge.url, bridge.agent_token);
-    super::say(if args.json { json!({ "url": url, "mcpUrl": format!("{url}/mcp") }).to_string() } else { url });
+    super::tell(&url, &json!({ "url": url, "mcpUrl": format!("{url}/mcp") }), args.json);
     Ok(ExitCode::SUCCESS)
 }

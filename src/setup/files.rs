@@ -26,8 +26,8 @@ impl Target {
     }
 }
 
-/// Writes the target's files into `out`, and prints what to do with them.
-pub fn write(target: Target, out: &Path) -> anyhow::Result<()> {
+/// Writes the target's files into `out`, and says what to do with them.
+pub fn write(target: Target, out: &Path) -> anyhow::Result<String> {
     let (folder, name, next) = match target {
         Target::Extension => ("extension", "the browser extension", LOAD_EXTENSION),
         Target::Static => ("public", "the launcher and the cockpit", HOST_FILES),
@@ -38,8 +38,7 @@ pub fn write(target: Target, out: &Path) -> anyhow::Result<()> {
     }
     assets::extract(folder, out)
         .with_context(|| format!("Could not write to {}. Give --out a folder that you can write to", out.display()))?;
-    println!("Wrote {name} to {}.\n\n{next}", std::path::absolute(out)?.display());
-    Ok(())
+    Ok(format!("Wrote {name} to {}.\n\n{next}", std::path::absolute(out)?.display()))
 }
 
 const LOAD_EXTENSION: &str = "\

@@ -15,6 +15,7 @@ use crate::{VERSION, assets, data_dir::DataDir, text::printable};
 
 /// OpenClaw spawns only agents that its config names. `macp` stands for any other runtime.
 const WORKERS: [&str; 5] = ["macp", "codex", "claude", "pi", "opencode"];
+const PATCH_ARGUMENTS: [&str; 3] = ["config", "patch", "--stdin"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Plugin {
@@ -75,33 +76,44 @@ impl Plugin {
     }
 }
 
-pub async fn run(plugin: Plugin, options: &Options) -> anyhow::Result<()> {
+/// Returns what there is to tell the user.
+pub async fn run(plugin: Plugin, options: &Options) -> anyhow::Result<String> {
     let id = plugin.id();
     let installed = options.data.path().join("plugins").join(id);
     let folder = std::path::absolute(options.out.as_ref().unwrap_or(&installed))?;
-    match (options.out.is_some(), options.remove, options.dry_run) {
-        (true, true, _) => anyhow::bail!("--out only writes files, so it cannot go with --remove. Drop one of them."),
-        (true, false, true) => println!("Would write the OpenClaw plugin {id} to {}.", folder.display()),
-        (true, false, false) => {
+    let shown = folder.display();
+    Ok(match (options.out.is_some(), options.remove, options.dry_run) {
+        (true, _, true) => format!("Would write the OpenClaw plugin {id} to {shown}."),
+        (true, _, false) => {
             write(plugin, options, &folder)?;
-            let mut config = settings(plugin, &Value::Null);
-            config["plugins"]["load"] = json!({ "paths": [folder] });
-            println!("Wrote the OpenClaw plugin {id} to {}.", folder.display());
-            if plugin == Plugin::Macp {
-                config["agents"]["ownership"] = json!("explicit");
-                config["agents"]["entries"]["main"] = json!({});
-            }
-            println!("To load it, merge this into openclaw.json:\n{config:#}");
+            format!("Wrote the OpenClaw plugin {id} to {shown}.\n{}", how_to_load(plugin, &folder)?)
         }
-        (false, true, true) => println!("Would uninstall {id} from OpenClaw and delete {}.", folder.display()),
+        (false, true, true) => format!("Would uninstall {id} from OpenClaw and delete {shown}."),
         (false, true, false) => remove(plugin, &folder).await?,
-        (false, false, true) => {
-            println!("Would write {} and install it in OpenClaw, with these settings:", folder.display());
-            println!("{:#}\n{}", settings(plugin, &Value::Null), plugin.permission());
-        }
+        (false, false, true) => format!(
+            "Would write {shown} and install it in OpenClaw, with these settings:\n{:#}\n{}",
+            settings(plugin, &Value::Null),
+            plugin.permission()
+        ),
         (false, false, false) => install(plugin, options, &folder).await?,
-    }
-    Ok(())
+    })
+}
+
+fn link_arguments(folder: &Path) -> anyhow::Result<[&str; 6]> {
+    let path = folder.to_str().context("OpenClaw needs a path in UTF-8. Choose another folder.")?;
+    Ok(["plugins", "install", "--link", path, "--force", "--accept-capabilities"])
+}
+
+/// Commands, not config to paste: as agents are added, only OpenClaw keeps `main` its workspace and its duties.
+fn how_to_load(plugin: Plugin, folder: &Path) -> anyhow::Result<String> {
+    let caveat = if plugin == Plugin::Macp { ", without any agent that you have already" } else { "" };
+    Ok(format!(
+        "{}\nTo load it, run these{caveat}, then restart the gateway:\n\nopenclaw {}\nopenclaw {} <<'END'\n{:#}\nEND",
+        plugin.permission(),
+        shlex::try_join(link_arguments(folder)?)?,
+        PATCH_ARGUMENTS.join(" "),
+        settings(plugin, &Value::Null)
+    ))
 }
 
 fn write(plugin: Plugin, options: &Options, folder: &Path) -> anyhow::Result<()> {
@@ -172,42 +184,41 @@ fn worker() -> Value {
     json!({ "runtime": { "type": "acp", "acp": { "backend": "macp" } } })
 }
 
-async fn install(plugin: Plugin, options: &Options, folder: &Path) -> anyhow::Result<()> {
+async fn install(plugin: Plugin, options: &Options, folder: &Path) -> anyhow::Result<String> {
     let host = Host::find(plugin)?;
     options.data.create()?;
     write(plugin, options, folder)?;
-    println!("Installing {} in OpenClaw. This can take a minute.", plugin.id());
-    let path = folder.to_str().context("OpenClaw needs a path in UTF-8. Pass another --data-dir.")?;
-    host.run(&["plugins", "install", "--link", path, "--force", "--accept-capabilities"], "").await?;
+    eprintln!("Installing {} in OpenClaw. This can take a minute.", plugin.id());
+    host.run(&link_arguments(folder)?, "").await?;
     let agents = if plugin == Plugin::Macp { host.agents().await? } else { Value::Null };
     host.patch(&settings(plugin, &agents)).await?;
-    println!("Installed and enabled {}, from {path}.\n{}", plugin.id(), plugin.permission());
+    let mut told =
+        format!("Installed and enabled {}, from {}.\n{}\n", plugin.id(), folder.display(), plugin.permission());
     for name in WORKERS.iter().filter(|_| plugin == Plugin::Macp) {
         match agents.get(name) {
-            None => println!("Added the agent {name}."),
-            Some(agent) if agent["runtime"] != worker()["runtime"] => println!("Kept your own agent {name} as it is."),
-            Some(_) => {}
+            None => told += &format!("Added the agent {name}.\n"),
+            Some(agent) if agent["runtime"] == worker()["runtime"] => {}
+            Some(_) => told += &format!("Kept your own agent {name} as it is.\n"),
         }
     }
-    println!("Restart the gateway to load it: openclaw gateway restart");
-    Ok(())
+    Ok(told + "Restart the gateway to load it: openclaw gateway restart")
 }
 
-async fn remove(plugin: Plugin, folder: &Path) -> anyhow::Result<()> {
+async fn remove(plugin: Plugin, folder: &Path) -> anyhow::Result<String> {
     if !folder.exists() {
-        println!("{} is not installed from {}. Nothing changed.", plugin.id(), folder.display());
-        return Ok(());
+        return Ok(format!("{} is not installed from {}. Nothing changed.", plugin.id(), folder.display()));
     }
     let host = Host::find(plugin)?;
     host.run(&["plugins", "uninstall", plugin.id(), "--force"], "").await?;
     fs::remove_dir_all(folder).with_context(|| format!("Cannot delete {}. Delete it yourself", folder.display()))?;
-    println!("Removed {} from OpenClaw.", plugin.id());
+    let mut told = format!("Removed {} from OpenClaw.", plugin.id());
     if plugin == Plugin::Macp {
         // OpenClaw drops an agent only together with its files, and a task may have worked among them.
         let names = WORKERS.join(", ");
-        println!("Its agents stay ({names}). `openclaw agents delete NAME` deletes one, and its workspace too.");
+        told +=
+            &format!("\nIts agents stay ({names}). `openclaw agents delete NAME` deletes one, and its workspace too.");
     }
-    Ok(())
+    Ok(told)
 }
 
 /// The `openclaw` command. It alone edits its config, which may be JSON5 and spread over several files.
@@ -244,6 +255,6 @@ impl Host {
     }
 
     async fn patch(&self, config: &Value) -> anyhow::Result<()> {
-        self.run(&["config", "patch", "--stdin"], &config.to_string()).await.map(drop)
+        self.run(&PATCH_ARGUMENTS, &config.to_string()).await.map(drop)
     }
 }

@@ -68,6 +68,7 @@ test("call prints a result without a page's escape codes, and fails when the too
   expect(JSON.parse((await call("page_exec", '{"cmd":"Page.getMeta"}')).stdout).result).toBe(hostile);
   expect(await call("nothing")).toMatchObject({ code: 1, stdout: expect.stringMatching(/There is no tool/) });
   expect(await call("page_snapshot", "{query}")).toMatchObject({ code: 1, stderr: expect.stringMatching(/not JSON/) });
+  expect((await call("page_snapshot", '{"query":"cut \\ud83d"}')).code).toBe(0);
   expect((await aiti(["serve"], bridge)).stderr).toMatch(/running already/);
   await bridge.stop();
 });
@@ -83,6 +84,14 @@ test("a sign-in link works once, and a short code signs in the cockpit that show
   await aiti(["open", pairing.code.toLowerCase()], bridge);
   expect(await login((await bridge.agent("pair/wait", pairing)).code)).toBe(200);
   await bridge.stop();
+});
+
+test("open, revoke and stop report as JSON", async () => {
+  const bridge = await startBridge();
+  const report = async (...args) => JSON.parse((await aiti([...args, "--json"], bridge)).stdout);
+  expect((await report("open")).link).toContain("#code=");
+  expect(await report("revoke", "sign-ins")).toEqual({ signInsRevoked: 1, agentTokenReplaced: false });
+  expect([await report("stop"), await report("stop")]).toEqual([{ stopped: true }, { stopped: false }]);
 });
 
 test("a busy port is named, and its holder is left alone", async () => {

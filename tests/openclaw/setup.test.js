@@ -3,7 +3,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { aiti, cleanEnv, startBridge, tempDir } from "../support/bridge.js";
+import { aiti, cleanEnv, run, startBridge, tempDir } from "../support/bridge.js";
 
 const read = (folder, name) => JSON.parse(readFileSync(join(folder, name), "utf8"));
 
@@ -37,6 +37,21 @@ test("--out overwrites its own plugin, but no other package", async () => {
   const refused = await aiti(["setup", "openclaw-macp", "--out", foreign]);
   expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining("another package") });
   expect(readdirSync(foreign)).toEqual(["package.json"]);
+});
+
+test.each(["openclaw", "openclaw-macp"])("the commands that %s --out prints do what setup does", async (target) => {
+  const [bin, dataDir] = [tempDir("bin"), join(tempDir(), "my data's")];
+  const recorder = `#!/bin/sh\n[ "$2" = get ] && echo {} || { printf '%s\\n' "$@"; cat; } >> "$CALLS"\n`;
+  writeFileSync(join(bin, "openclaw"), recorder, { mode: 0o755 });
+  const recording = (name) => ({ env: cleanEnv({ PATH: `${bin}:${process.env.PATH}`, CALLS: join(bin, name) }) });
+  await aiti(["setup", target, "--data-dir", dataDir], recording("by-setup"));
+
+  const out = join(dataDir, "plugins", readdirSync(join(dataDir, "plugins"))[0]);
+  const { message } = JSON.parse((await aiti(["setup", target, "--out", out, "--json"])).stdout);
+  await run("/bin/sh", ["-c", message.slice(message.indexOf("\n\n"))], recording("by-hand"));
+  const calls = (name) => readFileSync(join(bin, name), "utf8").replace(/\s/g, "");
+  expect(calls("by-hand")).toContain("--link");
+  expect(calls("by-hand")).toBe(calls("by-setup"));
 });
 
 test("without OpenClaw, setup says so; a dry run says what it would ask for", async () => {
