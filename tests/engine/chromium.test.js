@@ -4,6 +4,7 @@ import { createServer } from "vite";
 import { expect, onTestFinished, test } from "vitest";
 import { tempDir } from "../support/bridge.js";
 import { serveTodoMvc } from "../support/todomvc.js";
+import { appHabits } from "./app-habits.js";
 import { formCases, widgetCases } from "./library-cases.js";
 import { plainCases } from "./plain-cases.js";
 import { failure, refOf } from "./steps.js";
@@ -14,6 +15,7 @@ const { open, mount, visit, stage } = inChromium();
 
 plainCases(open);
 widgetKinds(open);
+appHabits(open);
 formCases(mount);
 widgetCases(mount);
 

@@ -1,6 +1,7 @@
 // The human is in their editor: the tab is hidden, has no focus, gets no frames, and its timers are throttled.
 
 import { expect, test } from "vitest";
+import { appHabits } from "./app-habits.js";
 import { formCases, widgetCases } from "./library-cases.js";
 import { plainCases } from "./plain-cases.js";
 import { inHiddenChromium } from "./tabs.js";
@@ -10,6 +11,7 @@ const { open, mount } = inHiddenChromium();
 
 plainCases(open);
 widgetKinds(open);
+appHabits(open);
 formCases(mount);
 widgetCases(mount);
 

@@ -3,6 +3,9 @@
 const SECRET = "password|passwd|passphrase|pwd|secret|token|api[-_]?key|authorization|credentials?|cookie|jwt";
 const SECRET_IN_URL = `${SECRET}|signature|session[-_]?id|(?<![a-z])(?:key|sig|code|auth|session|sid|pass|otp)`;
 
+/** A shorter one is too likely to be part of other words. */
+const SHORTEST_PASSWORD = 6;
+
 const USER_INFO = /(\/\/)[^\s/?#]{1,500}@/g;
 const PARAMETER = new RegExp(`([?&#;][\\w.%[\\]-]{0,40}?(?:${SECRET_IN_URL})(?:\\]|%5D)?=)[^\\s&#"']+`, "gi");
 const AGENT_PATH = /(\/t\/)[\w-]{32,}/g;
@@ -21,9 +24,20 @@ function url(address: string): string {
     .replace(JWT, "***");
 }
 
+/** What was last entered in each password field. An app may log it without its name. */
+const passwords = new Map<string, string>();
+
+export function notePassword(event: Event): void {
+  const { type, name, id, value } = event.composedPath()[0] as HTMLInputElement;
+  if (type === "password" && value?.length >= SHORTEST_PASSWORD) passwords.set(name || id, value);
+}
+
 function text(words: string): string {
-  if (!SUSPECT.test(words)) return words;
-  return url(words).replace(SCHEME, "$1***").replace(QUOTED_FIELD, '$1"***"').replace(BARE_FIELD, "$1***");
+  let masked = SUSPECT.test(words)
+    ? url(words).replace(SCHEME, "$1***").replace(QUOTED_FIELD, '$1"***"').replace(BARE_FIELD, "$1***")
+    : words;
+  for (const password of passwords.values()) masked = masked.replaceAll(password, "***");
+  return masked;
 }
 
 export const mask = { url, text };

@@ -4,7 +4,7 @@ import type { LogRow, RequestRow } from "../../protocol/index.ts";
 import type { Recorded } from "../host.ts";
 import { encode } from "./link.ts";
 import { subscribe } from "./listeners.ts";
-import { clip, mask } from "./mask.ts";
+import { clip, mask, notePassword } from "./mask.ts";
 import { attempt, later, now, soon } from "./natives.ts";
 
 const ROWS = 1000;
@@ -40,6 +40,7 @@ function safe(text: string, limit: number): string {
 }
 
 export function createRecorder(outlet: Outlet) {
+  addEventListener("input", notePassword, true);
   const unsent = noRows();
   const listeners = new Set<(row: Recorded) => void>();
   const inFlight = new Set<(outcome: Outcome) => void>();

@@ -1,7 +1,7 @@
 // Accessible names and values, after the W3C's "Accessible Name and Description Computation".
 
 import { isEditingHost, roleOf, words } from "./roles.ts";
-import { drawnText, isKeyCatcher } from "./shell.ts";
+import { drawnText, isConcealed, isKeyCatcher } from "./shell.ts";
 import { childrenOf, isElement, isTag } from "./tree.ts";
 
 export { roleOf };
@@ -15,6 +15,8 @@ export const NAMED_BY_CONTENT = words(
 export const UNRENDERED = words("head script style template noscript title desc defs datalist");
 const VALUELESS = words("button checkbox image radio reset submit");
 const VALUED = words("textbox searchbox combobox slider spinbutton");
+const FIRST_WORDS = 200;
+const NAMES_PASSWORD = /(passw(or)?d|passphrase|pwd|密码)[\W\d_]*(confirm(ation)?|input|field)?$/i;
 const CAPTIONS: Record<string, string> = { fieldset: "legend", figure: "figcaption", table: "caption" };
 
 /** Single spaces are not matched, so most texts are not copied. */
@@ -38,6 +40,8 @@ interface Naming {
   /** `aria-labelledby` may point at hidden text. */
   hiddenToo?: boolean;
   generated?: boolean;
+  /** How many more characters are wanted, so that a large element costs no more than a small one. */
+  room?: number;
 }
 
 function textIn(element: Element, naming: Naming, depth = 0): string {
@@ -45,7 +49,11 @@ function textIn(element: Element, naming: Naming, depth = 0): string {
   const folded = isTag(element, "details") && !element.open;
   for (const child of depth < 100 ? childrenOf(element) : []) {
     if (folded && !isTag(child, "summary")) continue;
-    if (child.nodeType === Node.TEXT_NODE) text += child.nodeValue;
+    if (naming.room !== undefined && naming.room <= 0) break;
+    if (child.nodeType === Node.TEXT_NODE) {
+      text += child.nodeValue;
+      if (naming.room) naming.room -= squeeze(child.nodeValue ?? "").length;
+    }
     if (!isElement(child) || child === naming.owner || UNRENDERED.has(child.localName)) continue;
     const style = getComputedStyle(child);
     const display = style.display;
@@ -53,6 +61,8 @@ function textIn(element: Element, naming: Naming, depth = 0): string {
     if (hidden && !naming.hiddenToo) continue;
     const role = roleOf(child);
     if (role === "group" && naming.owner.role === "treeitem") continue;
+    // A widget draws what its concealed field holds.
+    if (naming.owner.role === "combobox" && child.matches("select,input") && isConcealed(child)) continue;
     const gap = (display === "inline" || display === "contents") && !isTag(child, "br") ? "" : " ";
     const value = VALUED.has(role) ? valueOf(child) : undefined;
     text += gap + (value ?? (ownLabel(child) || textIn(child, naming, depth + 1))) + gap;
@@ -62,6 +72,9 @@ function textIn(element: Element, naming: Naming, depth = 0): string {
 
 /** The text that an element shows, without that of its hidden parts. */
 export const shownText = (element: Element) => squeeze(textIn(element, { owner: element }));
+
+/** Enough of that text to tell an element by. */
+export const firstWords = (element: Element) => squeeze(textIn(element, { owner: element, room: FIRST_WORDS }));
 
 function ownLabel(element: Element): string {
   const label = element.getAttribute("aria-label")?.trim() || element.getAttribute("alt");
@@ -127,9 +140,20 @@ export function nameOf(element: Element, role = roleOf(element), labels = native
   return byContent && !isTag(element, "input") ? squeeze(textIn(element, { owner: element, generated: true })) : "";
 }
 
-/** Also true of a password that the page's "show" button has turned into plain text. */
-export const isSecret = (element: Element) =>
-  isTag(element, "input") && (element.type === "password" || /password/.test(element.autocomplete));
+const passwords = new WeakSet<Element>();
+
+/** Also true of a password that the page's "show" button has turned into plain text, or that CSS draws as dots. */
+export function isSecret(element: Element): boolean {
+  if (!isTag(element, "input") || !/^(password|text|tel|number)$/.test(element.type)) return false;
+  const hints = ["autocomplete", "name", "id", "aria-label", "placeholder"];
+  const secret =
+    passwords.has(element) ||
+    element.type === "password" ||
+    hints.some((hint) => NAMES_PASSWORD.test(element.getAttribute(hint)?.replace(/ webauthn$/, "") ?? "")) ||
+    /disc|circle|square/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
+  if (secret) passwords.add(element);
+  return secret;
+}
 
 /** An editor's text with a line for each block; `innerText` doubles the breaks between paragraphs. */
 export function editorText(editor: Element): string {

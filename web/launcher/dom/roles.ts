@@ -11,7 +11,7 @@ const TAG_ROLES = pairs(
     "h1:heading h2:heading h3:heading h4:heading h5:heading h6:heading hr:separator iframe:iframe li:listitem " +
     "main:main menu:list meter:meter nav:navigation ol:list optgroup:group option:option output:status " +
     "p:paragraph progress:progressbar search:search summary:button table:table td:cell textarea:textbox " +
-    "tr:row ul:list video:video audio:audio",
+    "del:deletion s:deletion tr:row ul:list video:video audio:audio",
 );
 
 const INPUT_ROLES = pairs(

@@ -6,8 +6,9 @@ import type { Call, Host } from "../host.ts";
 import { isEditable } from "./input/editing.ts";
 import { appFocus } from "./input/focus.ts";
 import { isControl } from "./input/reach.ts";
+import { followItem } from "./items.ts";
 import { diff } from "./outline/diff.ts";
-import { count, describe, type Line } from "./outline/line.ts";
+import { count, describe, type Line, surroundings } from "./outline/line.ts";
 import { outlineOf } from "./outline/walk.ts";
 import { events, shortUrl } from "./report.ts";
 import { type Check, NotYet, type Run, until } from "./run.ts";
@@ -27,6 +28,7 @@ interface Carried {
 const GRACE_MS = 150;
 const READ_BACK_MS = 1000;
 const LOAD_MS = 5000;
+const SETS_VALUE = /^(fill|type|select|check|uncheck)$/;
 const IF_UNTRUSTED = "If the app takes only trusted input, ask the human.";
 
 export async function dispatch(watch: Watch, action: () => Promise<Check>): Promise<Check> {
@@ -78,6 +80,10 @@ class Act {
   private focus: Element | null;
   private target: Element | null = null;
   private quiet = true;
+  /** For each ref of a later step, whether an earlier step has given its element to another item of a list. */
+  private reused = new Map<string | null | undefined, () => boolean>();
+  /** The values that were read back, for as long as no step could rightly change them. */
+  private kept = new Map<Element | null, { index: number; check: () => void }>();
 
   constructor(steps: Step[], call: Call, host: Host) {
     this.steps = steps;
@@ -124,25 +130,51 @@ class Act {
     this.host.dialogs.answerWith(this.watch.passive ? null : (step?.dialog ?? "accept"));
   }
 
+  private followItems(): void {
+    for (const { ref, do: action } of this.steps.slice(1)) {
+      const element = ref && action !== "wait" && !this.reused.has(ref) && this.host.byRef(ref);
+      if (ref && element && typeof element !== "string") this.reused.set(ref, followItem(element));
+    }
+  }
+
+  /** An optimistic update may be taken back while the later steps run. */
+  private recheck(): void {
+    for (const { index, check } of this.kept.values()) {
+      try {
+        if (index + 1 < this.begun) check();
+      } catch (error) {
+        this.watch.note(`step ${index + 1} was undone later: ${(error as Error).message}`);
+      }
+    }
+  }
+
   private async step(step: Step, index: number): Promise<void> {
     const { host, watch, steps } = this;
     const run = runOf(host, watch, timeoutOf(step), steps.length > 1 ? `step ${index + 1}: ` : "");
     this.answerDialogs(step);
     const { element, action } = await prepare(step, run);
+    if (element && this.reused.get(step.ref)?.()) {
+      const now = describe(element) + surroundings(element);
+      throw new Error(`${step.ref} is stale: the list has changed, and the app now uses its element for ${now}.`);
+    }
     this.target = element;
+    if (SETS_VALUE.test(step.do) && !/[\n\t]/.test(step.do === "type" ? String(step.value) : ""))
+      this.kept.delete(element);
+    else if (step.do !== "wait") this.kept.clear();
     watch.traces.beforeInput(element && (closest(element, isControl) ?? element));
     this.begun = index + 1;
     const check = await dispatch(watch, action);
     const leavesFrames = !check && step.do !== "wait";
     this.quiet = await settle(watch, this.begun < steps.length ? BETWEEN_STEPS : { ...AT_THE_END, leavesFrames });
     await readBack(check, watch);
+    if (check && SETS_VALUE.test(step.do)) this.kept.set(element, { index, check });
   }
 
   private async changes(): Promise<string[]> {
     const { host, target } = this;
     this.after = await this.outline();
     const lines = await diff(this.before, this.after, host);
-    if (!lines.length) lines.push(...this.watch.traces.fleeting());
+    lines.push(...this.watch.traces.fleeting(lines.length > 0));
     const focus = appFocus(host);
     // That a clicked button takes the focus is no effect of the app's.
     const expected = target && focus && (contains(focus, target) || contains(target, focus));
@@ -185,6 +217,7 @@ class Act {
       if (this.carried) await this.arrive();
       else this.before = await this.outline();
       this.before = this.resumed?.outline ?? this.before;
+      this.followItems();
       for (let index = this.begun; index < steps.length && !failure; index++) {
         const step = steps[index] as Step;
         await this.step(step, index).catch((error: Error) => {
@@ -197,6 +230,7 @@ class Act {
         // A navigation from here on must not run the remaining steps.
         this.call.carry(() => ({ begun: steps.length, seen: this.seen(), failure }));
       }
+      this.recheck();
       const observed = await this.observed(!!failure);
       const report = [failure || `${count(steps.length, "step")} done`, ...watch.remarks, ...observed];
       if (failure) throw new Error(report.join("\n").toWellFormed());

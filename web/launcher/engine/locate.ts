@@ -2,6 +2,7 @@
 
 import type { Target } from "../../protocol/index.ts";
 import { indexedLabels, nameOf, roleOf, shownText, squeeze, UNRENDERED } from "../dom/aria.ts";
+import { stowedTest } from "../dom/stowed.ts";
 import { closest, contains, isElement, isFrame, isVisible, queryAll, type Root, rootsIn } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { CONTROLS, describe, OVERLAYS, quote, surroundings } from "./outline/line.ts";
@@ -20,8 +21,12 @@ export const wording = ({ ref, selector, text, role, name, nth }: Target) =>
     .map(([key, value]) => `${key} ${typeof value === "string" ? quote(value) : value}`)
     .join(", ");
 
-export const isExposed = (element: Element, host: Host) =>
-  isVisible(element) && !closest(element, (outer) => outer === host.ui || outer.getAttribute("aria-hidden") === "true");
+/** A test of what may match by role or text, for one search. */
+export function exposure(host: Host): (element: Element) => boolean {
+  const isStowed = stowedTest();
+  const veils = (outer: Element) => outer === host.ui || outer.getAttribute("aria-hidden") === "true";
+  return (element) => isVisible(element) && !closest(element, veils) && !isStowed(element);
+}
 
 export function bySelector(selector: string, host: Host, root: Root = document): Element[] {
   try {
@@ -60,7 +65,8 @@ export async function withRole(
   root: Root,
 ): Promise<Element[]> {
   const all = rootsIn(root).flatMap((each) => [...each.querySelectorAll("*")]);
-  return filter(all, (element) => test(roleOf(element), element) && isExposed(element, host));
+  const isExposed = exposure(host);
+  return filter(all, (element) => test(roleOf(element), element) && isExposed(element));
 }
 
 function named(elements: Element[], name: string): Promise<Element[][]> {
@@ -84,19 +90,25 @@ async function showing(text: string, host: Host, root: Root): Promise<Element[]>
     for (let child = element.lastElementChild; child; child = child.previousElementSibling) stack.push(child);
   }
   const outer = new Set<Element>();
+  const [isExposed, isStowed] = [exposure(host), stowedTest()];
   const innermost = await filter(holders.reverse(), (element) => {
-    if (outer.has(element) || !isExposed(element, host)) return false;
+    if (outer.has(element)) return false;
+    // Stowed text counts in the text of all that is around it, which must not match in its place.
+    if (!isExposed(element) && !(isVisible(element) && isStowed(element))) return false;
     if (!textsOf(element).some((shown) => holds(shown, text) || bare(shown).toLowerCase() === needle)) return false;
-    for (let above = element.parentElement; above && !outer.has(above); above = above.parentElement) outer.add(above);
-    return true;
+    const yields = (above: Element) => !isStowed(element) || !holds(ownTextOf(above), text);
+    for (let above = element.parentElement; above && !outer.has(above) && yields(above); above = above.parentElement)
+      outer.add(above);
+    return !isStowed(element);
   });
   return innermost.reverse();
 }
 
+const ownTextOf = (element: Element) =>
+  [...element.childNodes].flatMap((node) => (node.nodeType === Node.TEXT_NODE ? node.nodeValue : [])).join(" ");
+
 function textsOf(element: Element): string[] {
-  const own = [...element.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE);
-  const shown = shownText(element);
-  const ownText = own.map((node) => node.nodeValue).join(" ");
+  const [shown, ownText] = [shownText(element), ownTextOf(element)];
   return element.shadowRoot && !holds(shown, ownText) ? [shown] : [shown, ownText];
 }
 
@@ -122,7 +134,7 @@ export async function matches(target: Target, host: Host): Promise<Element[]> {
   const wanted = role === "image" ? "img" : role?.toLowerCase();
   const fits = (found: string) => (wanted ? found === wanted : !!found);
   let found = selector ? bySelector(selector, host, root) : await withRole(fits, host, root);
-  if (selector && (role || name || text)) found = found.filter((element) => isExposed(element, host));
+  if (selector && (role || name || text)) found = found.filter(exposure(host));
   if (selector && role) found = found.filter((element) => fits(roleOf(element)));
   if (name) found = best(await named(found, name));
   if (text) found = best(await tiers(found, text, (element) => [shownText(element), nameOf(element)]));
@@ -143,9 +155,7 @@ function list(elements: Element[], host: Host, numbered: boolean): string {
 
 /** Worked out only once the wait is over. */
 async function hints({ role }: Target, host: Host): Promise<string> {
-  const foreign = queryAll("iframe").some(
-    (frame) => isFrame(frame) && !frame.contentDocument && isExposed(frame, host),
-  );
+  const foreign = queryAll("iframe").some((frame) => isFrame(frame) && !frame.contentDocument && exposure(host)(frame));
   const frames = foreign ? " It may be in a cross-origin frame, which only the human can use (user_confirm)." : "";
   const isVeil = (element: Element) => isVisible(element) && element.querySelector("a,button,input,select,textarea");
   const veiled = queryAll("body > [aria-hidden=true], body > * > [aria-hidden=true]").some(isVeil);

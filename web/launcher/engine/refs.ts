@@ -3,7 +3,7 @@
 import { nameOf, roleOf } from "../dom/aria.ts";
 import { isAlive, isVisible, queryAll } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
-import { describe, quote } from "./outline/line.ts";
+import { describe, quote, surroundings } from "./outline/line.ts";
 
 /** How Vite, and webpack and its kin, fetch a changed module. */
 const HOT_UPDATE = /\.(?:[jt]sx?|m[jt]s|vue|svelte|astro|mdx)\?(?:.*&)?t=\d{13}|\.hot-update\.m?js/;
@@ -59,6 +59,8 @@ export function byRef(ref: string, host: Host): Element {
       ? `its element is gone, probably replaced by the hot reload of ${hotUpdate.file}`
       : "the app has removed or replaced its element";
   const successor = typeof found === "string" ? undefined : successorOf(found);
-  const next = successor ? `The page now has ${describe(successor, host)}.` : "Take a new snapshot.";
+  const next = successor
+    ? `The page now has ${describe(successor, host)}${surroundings(successor)}.`
+    : "Take a new snapshot.";
   throw new Error(`${ref} is stale: ${cause}. ${next}`);
 }

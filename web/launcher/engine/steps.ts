@@ -1,20 +1,22 @@
 // The table of steps. Each first waits until it can act, which is safe to repeat, and then acts, once.
 
 import type { Action, Step } from "../../protocol/index.ts";
-import { nameOf, shownText } from "../dom/aria.ts";
-import { isAlive, isTag, isVisible, rootsIn } from "../dom/tree.ts";
-import { check, choose } from "./input/choices.ts";
+import { firstWords, nameOf } from "../dom/aria.ts";
+import { isTransparentText, stowedTest } from "../dom/stowed.ts";
+import { closest, isAlive, isTag, isVisible, rectOf, rootsIn } from "../dom/tree.ts";
+import { check, choose, selectOf } from "./input/choices.ts";
 import { drag } from "./input/drag.ts";
 import { fieldOf, fill, type } from "./input/fields.ts";
 import { appFocus } from "./input/focus.ts";
 import { parseChord } from "./input/key-names.ts";
 import { pressOn } from "./input/keyboard.ts";
+import { widgetFor } from "./input/mirror.ts";
 import { destinationOf, navigate } from "./input/navigate.ts";
 import { click, hover } from "./input/pointer.ts";
 import { assertEnabled, reach } from "./input/reach.ts";
 import { scroll } from "./input/scroll.ts";
 import { upload } from "./input/upload.ts";
-import { hasTarget, isExposed, locate, matches, wording } from "./locate.ts";
+import { hasTarget, locate, matches, wording } from "./locate.ts";
 import { describe } from "./outline/line.ts";
 import { liveElement } from "./refs.ts";
 import { type Check, NotYet, type Run } from "./run.ts";
@@ -53,6 +55,10 @@ export function validate(step: Step, index: number): void {
   }
 }
 
+/** Text below the fold may be transparent only until it is scrolled to. */
+const isFadedOut = (element: Element) =>
+  !!closest(element, (outer) => isTransparentText(outer)) && rectOf(element).top < innerHeight;
+
 async function wait(step: Step, run: Run): Promise<void> {
   const { host, watch } = run;
   await watch.standIn();
@@ -64,10 +70,14 @@ async function wait(step: Step, run: Run): Promise<void> {
   }
   await run.until(async () => {
     const all = step.gone && step.ref && !liveElement(step.ref, host) ? [] : await matches(step, host);
-    const found = (step.nth == null ? all : all.slice(step.nth, step.nth + 1)).find(isVisible);
+    const isStowed = stowedTest();
+    const found = (step.nth == null ? all : all.slice(step.nth, step.nth + 1)).find(
+      (element) => isVisible(element) && !isStowed(element) && !isFadedOut(element),
+    );
     if (step.gone && found) throw new NotYet(`${describe(found, host)} is still there after ${timeoutOf(step)} ms.`);
     if (!step.gone && !found)
       throw new NotYet(`No visible element matches ${wording(step)} after ${timeoutOf(step)} ms.`);
+    if (found) noteLooseMatch(found, step, run);
   });
 }
 
@@ -84,6 +94,9 @@ export async function actionOn(element: Element, step: Step, run: Run): Promise<
       { do: "select", value: (element as HTMLOptionElement).value },
       { ...run, knowsValues: true },
     );
+  const select = step.do === "select" || step.do === "fill" ? selectOf(element) : null;
+  const widget = select && widgetFor(select);
+  if (select && widget) return reach(widget, run).then(() => () => choose(select, step.value, run));
 
   const byKeyboard = step.do === "fill" || step.do === "type" || step.do === "press";
   if (byKeyboard) {
@@ -110,8 +123,8 @@ export async function actionOn(element: Element, step: Step, run: Run): Promise<
 /** A substring may have matched something that the agent did not mean. */
 function noteLooseMatch(element: Element, step: Step, run: Run): void {
   const wanted = (step.name ?? step.text)?.toLowerCase();
-  if (!wanted || step.ref || step.selector || !isExposed(element, run.host)) return;
-  if (nameOf(element).toLowerCase() !== wanted && shownText(element).toLowerCase() !== wanted) {
+  if (!wanted || step.ref || step.selector) return;
+  if (nameOf(element).toLowerCase() !== wanted && firstWords(element).toLowerCase() !== wanted) {
     run.watch.remarks.add(`${JSON.stringify(step.name ?? step.text)} matched ${describe(element)}`);
   }
 }

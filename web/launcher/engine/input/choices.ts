@@ -2,6 +2,7 @@
 
 import { valueOf as fieldValue, roleOf } from "../../dom/aria.ts";
 import { closest, isTag, queryAll } from "../../dom/tree.ts";
+import { followItem } from "../items.ts";
 import { describe, quote } from "../outline/line.ts";
 import { current } from "../refs.ts";
 import type { Check, Run } from "../run.ts";
@@ -9,6 +10,7 @@ import { fireInputAndChange } from "./events.ts";
 import { fill } from "./fields.ts";
 import { focus } from "./focus.ts";
 import { chooseListed, pick } from "./lists.ts";
+import { widgetFor } from "./mirror.ts";
 import { click } from "./pointer.ts";
 import { assertEnabled, controlOf, reach, type Spot } from "./reach.ts";
 
@@ -30,10 +32,13 @@ export async function check(element: Element, spot: Spot, wanted: boolean, run: 
   if (!wanted && roleOf(toggle) === "radio")
     throw new Error(`${name} cannot be unchecked. Check another of its group.`);
   assertEnabled(toggle, run.host);
+  const isOthers = followItem(toggle);
   await click(around ? spot : await run.until(() => reach(toggle, run)), run);
   return () => {
     const shown = current(toggle);
-    if (shown && isOn(shown) !== wanted) throw new Error(`${name} was clicked, but the app did not leave it ${state}.`);
+    if (!shown || isOn(shown) === wanted) return;
+    if (isOthers(shown)) return run.note(`${name} was clicked, and its item has moved or left the list.`);
+    throw new Error(`${name} was clicked, but the app did not leave it ${state}.`);
   };
 }
 
@@ -58,13 +63,36 @@ async function chooseNative(select: HTMLSelectElement, values: string[], run: Ru
   focus(select);
   if (select.multiple) for (const option of select.options) option.selected = chosen.includes(option);
   else select.selectedIndex = chosen[0]?.index ?? -1;
+  const isOthers = followItem(select);
   fireInputAndChange(select);
   return () => {
     const shown = current(select);
-    if (!shown || holds(shown)) return;
+    if (!shown || holds(shown) || isOthers(shown)) return;
     throw new Error(
       `The app did not keep the choice: ${describe(shown, run.host)} holds ${quote(fieldValue(shown) ?? "")}.`,
     );
+  };
+}
+
+/** Chooses in the widget, as a human does, and reads back both it and the select behind it. */
+async function chooseDrawn(select: HTMLSelectElement, widget: Element, values: string[], run: Run): Promise<Check> {
+  if (values.length > 1 && !select.multiple) throw new Error(`${describe(select)} takes one option only.`);
+  // A widget may have options that it adds to the select only once they are chosen.
+  const optionFor = (value: string) => pick([...select.options], value, (each) => each.label, run).catch(() => null);
+  const options = await Promise.all(values.map(optionFor));
+  const labels = values.map((value, index) => (options[index]?.value === value ? options[index].label : value));
+  const isHeld = (label: string) => [...select.selectedOptions].some((option) => option.label === label);
+  const isListed = (label: string) => [...select.options].some((option) => option.label === label);
+  const missing = labels.filter((label) => !isHeld(label));
+  if (!missing.length) run.note(`${describe(select)} held that already.`);
+  const checkWidget = await chooseListed(widget, missing, run, select);
+  return () => {
+    checkWidget?.();
+    const held = `${describe(select, run.host)} holds ${quote(fieldValue(select) ?? "")}`;
+    const shown = (fieldValue(select) ?? "").toLowerCase();
+    const isKept = (label: string) => (isListed(label) ? isHeld(label) : shown.includes(label.toLowerCase()));
+    if (select.isConnected && !labels.every(isKept)) throw new Error(`The app did not keep the choice: ${held}.`);
+    if (select.selectedOptions.length > values.length) run.note(`Earlier choices remain: ${held}.`);
   };
 }
 
@@ -78,11 +106,19 @@ function valuesOf(value: unknown): string[] {
   }
 }
 
-export async function choose(element: Element, value: unknown, run: Run): Promise<Check> {
+/** The element itself, the control of its label, or the only select in a wrapper. */
+export function selectOf(element: Element): HTMLSelectElement | null {
   const control = controlOf(element);
   const inner = roleOf(control) ? [] : queryAll("select:not([aria-hidden=true])", control);
   const select = inner.length === 1 ? inner[0] : control;
-  if (isTag(select, "select")) return chooseNative(select, valuesOf(value), run);
+  return isTag(select, "select") ? select : null;
+}
+
+export async function choose(element: Element, value: unknown, run: Run): Promise<Check> {
+  const [control, select] = [controlOf(element), selectOf(element)];
+  const widget = select && widgetFor(select);
+  if (select && widget) return chooseDrawn(select, widget, valuesOf(value), run);
+  if (select) return chooseNative(select, valuesOf(value), run);
   if (isTag(control, "input") && control.list) return fill(control, String(value), run);
   if (/^(button|link|checkbox|radio)$/.test(roleOf(control)) && !control.matches("[aria-haspopup],[aria-expanded]")) {
     throw new Error(`${describe(control, run.host)} has no list of options. Use click.`);

@@ -5,7 +5,8 @@ import { isEditingHost } from "../../dom/roles.ts";
 import { drawnText, editContextOf, isKeyCatcher } from "../../dom/shell.ts";
 import { closest, isAlive, isTag, isVisible, queryAll } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
-import { describe, quote } from "../outline/line.ts";
+import { followItem } from "../items.ts";
+import { count, describe, quote } from "../outline/line.ts";
 import { tick } from "../pace.ts";
 import { current } from "../refs.ts";
 import { type Check, NotYet, type Run } from "../run.ts";
@@ -30,6 +31,8 @@ const FORMATS: Record<string, string> = {
 
 /** Of the fixed characters that a mask puts first, such as a country code. */
 const LONGEST_PREFIX = 2;
+
+const PLAIN_NUMBER = /^-?\d+(\.\d+)?$/;
 
 /** What an on-screen keyboard sends. Masks note the selection on it, and older apps search on its release. */
 const UNIDENTIFIED = { key: "Unidentified", code: "", keyCode: 0 };
@@ -83,6 +86,7 @@ const isPrefix = (part: string, whole: string) =>
 /** Whether the app only dressed the text up, as a mask does. */
 function isReformatted(wanted: string, held: string, before: string): boolean {
   if (squeeze(held) === squeeze(wanted) || (wanted && held && Number(held) === Number(wanted))) return true;
+  if (PLAIN_NUMBER.test(wanted) && PLAIN_NUMBER.test(held)) return false;
   // A number that has lost its sign or its point is another number.
   const [, sign, fraction] = wanted.match(/^(-?)\d+(?:\.(\d*[1-9])0*)?$/) ?? [];
   if ((sign && !/[-−(]/.test(held)) || (fraction && !new RegExp(`[.,]${fraction}`).test(held))) return false;
@@ -109,6 +113,7 @@ function showsPartOf(field: Element, wanted: string, held: string): boolean {
 const holding = (field: Element, held: string) => (isSecret(field) ? "something else" : quote(held, 120));
 
 function readBack(filled: Element, wanted: string, before: string, run: Run): Check {
+  const isOthers = followItem(filled);
   return () => {
     const field = current(filled);
     if (!field) return run.note("The field has gone, so its value was not read back.");
@@ -120,6 +125,7 @@ function readBack(filled: Element, wanted: string, before: string, run: Run): Ch
       return run.note(`The app reformatted the text: it holds ${holding(field, held)}.`);
     if (showsPartOf(field, wanted, held))
       return run.note("The editor renders only part of the text; that part matches.");
+    if (isOthers(field)) return run.note("The field's item has moved or left the list, so it was not read back.");
     const advice = isEditable(field)
       ? "It may limit the input, or need single keys (type)."
       : "Check its min, max and step.";
@@ -151,15 +157,15 @@ async function enter(field: Element, run: Run): Promise<void> {
   if (entered) await settle(run.watch);
 }
 
-async function pressAll(text: string, run: Run, afterEach?: () => void): Promise<void> {
-  for (const { segment } of new Intl.Segmenter().segment(text)) {
+async function pressAll(text: string, run: Run, afterEach?: (rest: string) => void): Promise<void> {
+  for (const { segment, index } of new Intl.Segmenter().segment(text)) {
     const isEnter = /^[\r\n]+$/.test(segment);
     await press(keyOf(isEnter ? "Enter" : segment === "\t" ? "Tab" : segment), run);
     // An editor may draw its new line only with the next frame.
     await (isEnter ? settle(run.watch) : tick());
     await run.watch.standIn();
     run.watch.assertWanted();
-    afterEach?.();
+    afterEach?.(isEnter || segment === "\t" ? "" : text.slice(index + segment.length));
   }
 }
 
@@ -185,6 +191,7 @@ export async function fill(field: Element, given: string, run: Run): Promise<Che
   const before = contentOf(field);
   const native = isTag(field, "input") || isTag(field, "textarea") ? field : null;
   if (native) assertFits(native, text);
+  const check = readBack(field, text, before, run);
   await enter(field, run);
   // A part of a date takes its digits one by one, and each visit starts it afresh.
   if (!native && text && roleOf(field) === "spinbutton") await pressAll(text, run);
@@ -205,7 +212,7 @@ export async function fill(field: Element, given: string, run: Run): Promise<Che
     setValue(native, text);
     fireInputAndChange(native);
   }
-  return readBack(field, text, before, run);
+  return check;
 }
 
 /** Adds text at the caret, key by key. */
@@ -214,9 +221,13 @@ export async function type(field: Element, text: string, run: Run): Promise<Chec
   if (isTag(field, "input") && field.type !== "number" && FORMATS[field.type]) return fill(field, text, run);
   await enter(field, run);
   const before = contentOf(field);
+  const name = describe(field);
   let changed = false;
-  await pressAll(text, run, () => {
+  await pressAll(text, run, (rest) => {
     changed ||= contentOf(field) !== before;
+    if (!rest || appFocus(run.host) || !isEditable(field)) return;
+    const cause = isAlive(field) ? "lost the focus" : "was replaced by the app, and so lost the focus,";
+    throw new Error(`${name} ${cause} with ${count(rest.length, "character")} left to type. Use fill.`);
   });
   // What came before Enter or Tab may rightly be elsewhere, and so may all of it once the app has moved the focus on.
   const last = text.split(/[\r\n\t]/).at(-1);

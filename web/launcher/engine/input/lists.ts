@@ -1,15 +1,16 @@
 // Choosing from a list that a library draws: open it, find the option, click it, and see that it was taken.
 
 import { valueOf as fieldValue, nameOf, related, roleOf, shownText } from "../../dom/aria.ts";
-import { isSpeck, shellsOf } from "../../dom/shell.ts";
+import { isConcealed, isSpeck, shellsOf } from "../../dom/shell.ts";
 import { closest, contains, isAlive, parentOf, queryAll, type Root } from "../../dom/tree.ts";
-import { best, isExposed, tiers, withRole } from "../locate.ts";
+import { best, exposure, tiers, withRole } from "../locate.ts";
 import { describe, quote } from "../outline/line.ts";
 import { filter } from "../pace.ts";
-import { type Check, NotYet, type Run } from "../run.ts";
+import { type Check, NotYet, type Run, until } from "../run.ts";
 import { settle } from "../watch/settle.ts";
 import { isTextField } from "./editing.ts";
 import { fill } from "./fields.ts";
+import { appFocus } from "./focus.ts";
 import { keyOf } from "./key-names.ts";
 import { press } from "./keyboard.ts";
 import { click } from "./pointer.ts";
@@ -17,6 +18,7 @@ import { assertEnabled, reach } from "./reach.ts";
 import { announceScroll } from "./scroll.ts";
 
 const LISTED = 20;
+const OPENING_MS = 500;
 const MOST_PAGES = 200;
 
 const valueOfOption = (option: Element) => option.getAttribute("value") ?? option.getAttribute("data-value");
@@ -48,6 +50,10 @@ const labelOf = (option: Element) => nameOf(option) || shownText(option);
 const hasOwnText = (element: Element) =>
   [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim());
 
+/** "Item 10" does not show "Item 1". */
+const hasWords = (text: string, words: string) =>
+  ` ${text.replace(/[\s,]+/g, " ")} `.includes(` ${words.replace(/[\s,]+/g, " ")} `);
+
 class Dropdown {
   private widget: Element;
   private trigger: Element;
@@ -55,9 +61,13 @@ class Dropdown {
   /** What the page showed before the list opened. */
   private others = new Set<Element>();
   private opened = false;
-  multiple = false;
+  /** The native select behind the widget, which does not hold the options yet. */
+  private select: HTMLSelectElement | undefined;
+  multiple: boolean;
 
-  constructor(widget: Element, run: Run) {
+  constructor(widget: Element, run: Run, select?: HTMLSelectElement) {
+    this.select = select;
+    this.multiple = !!select?.multiple;
     this.widget = widget;
     this.trigger = roleOf(widget) ? widget : (queryAll("[role=combobox]", widget)[0] ?? widget);
     this.run = run;
@@ -74,15 +84,16 @@ class Dropdown {
   }
 
   private plain(root: Root): Promise<Element[]> {
-    const { host } = this.run;
-    return filter(queryAll("*", root), (each) => hasOwnText(each) && isExposed(each, host) && !isSpeck(each));
+    const isExposed = exposure(this.run.host);
+    return filter(queryAll("*", root), (each) => hasOwnText(each) && isExposed(each) && !isSpeck(each));
   }
 
   private async options(): Promise<Element[]> {
     const lists = this.lists();
     const own = (await Promise.all([this.widget, ...lists].map((root) => this.marked(root)))).flat();
-    if (own.length) return [...new Set(own)];
     const isNew = (option: Element) => !this.others.has(option);
+    // A closed widget may show its choice as an option too.
+    if (own.length) return [...new Set(own.some(isNew) ? own.filter(isNew) : own)];
     const popups = lists.filter(isSpeck).flatMap((list) => parentOf(list) ?? []);
     const popup = popups.find((each) => !contains(each, this.trigger));
     if (popup) return this.plain(popup);
@@ -94,12 +105,20 @@ class Dropdown {
 
   private async open(): Promise<void> {
     const { run, widget } = this;
-    if (this.isExpanded() || (await this.marked(widget)).length) return;
+    const isCollapsed = this.trigger.getAttribute("aria-expanded") === "false";
+    if (this.isExpanded() || (!isCollapsed && (await this.marked(widget)).length)) return;
     const texts = this.isAccessible() ? [] : await this.plain(document);
     this.others = new Set([...(await this.marked(document)), ...texts]);
-    await click(await run.until(() => reach(widget, run)), run);
+    // The middle of a widget for several options may be the cross that removes one.
+    const isEntry = (each: Element) => isTextField(each) && exposure(run.host)(each) && !isConcealed(each);
+    const entry = queryAll("input,textarea", widget).find(isEntry);
+    await click(await run.until(() => reach(entry ?? widget, run).catch(() => reach(widget, run))), run);
     await settle(run.watch);
     this.opened = true;
+  }
+
+  private async assertOpen(): Promise<void> {
+    if (!(await this.options()).length) throw new NotYet("No list of options is open.");
   }
 
   private async hasExactly(value: string): Promise<boolean> {
@@ -134,13 +153,18 @@ class Dropdown {
 
   async choose(value: string): Promise<Check> {
     const { run, trigger, widget } = this;
-    const before = this.shown();
+    const [before, focus] = [this.shown(), appFocus(run.host)];
     await this.open();
     const searchable = isTextField(trigger) && !trigger.readOnly;
+    // A list that grows from nothing has no options to look through yet.
+    if (!searchable) await until(run.watch, OPENING_MS, () => this.assertOpen()).catch(() => {});
     if (!(await this.hasExactly(value))) {
       const byValue = (await this.options()).some((option) => valueOfOption(option) === value);
       // A searchable list shows an option only once its name is typed.
-      if (searchable && !byValue) await fill(trigger, value, run).then(() => settle(run.watch));
+      const entered = appFocus(run.host);
+      const isSearchBox = this.opened && entered && entered !== focus && isTextField(entered) && !entered.readOnly;
+      const search = searchable ? trigger : isSearchBox && !isConcealed(entered) && entered;
+      if (search && !byValue) await fill(search, value, run).then(() => settle(run.watch));
       else if (!byValue) await this.sweep(value);
     }
     const [option, spot] = await run.until(async () => {
@@ -151,14 +175,21 @@ class Dropdown {
     const name = labelOf(option);
     const isMarked = () => isAlive(option) && option.matches("[aria-selected=true],[aria-checked=true]");
     this.multiple ||= !!option.closest("[aria-multiselectable=true]");
-    if (isMarked() && this.multiple) return void run.note(`${quote(name)} was selected already.`);
+    // Some libraries mark the option that is merely highlighted.
+    const isActive = [trigger, appFocus(run.host)].some(
+      (each) => each?.getAttribute("aria-activedescendant") === option.id,
+    );
+    const isHighlight = this.opened && isActive && !before.includes(name);
+    if (isMarked() && this.multiple && !isHighlight && !this.select)
+      return void run.note(`${quote(name)} was selected already.`);
     const isCommand = roleOf(option) === "menuitem";
     await click(spot, run);
     await settle(run.watch);
     return () => {
       if (isCommand || isMarked() || !isAlive(widget)) return;
-      const shown = roleOf(widget) === "listbox" ? before : this.shown();
-      if (shown.includes(name) && roleOf(widget) !== "listbox") return;
+      const isList = roleOf(widget) === "listbox" && !widget.hasAttribute("aria-expanded");
+      const shown = isList ? before : this.shown();
+      if ((shown === before ? hasWords(shown, name) : shown.includes(name)) && !isList) return;
       // Only a select must show its choice. A search box may act on it instead.
       if (shown === before && !searchable && roleOf(trigger) === "combobox") {
         throw new Error(`${quote(name)} was clicked, but ${describe(trigger, run.host)} did not take it.`);
@@ -173,8 +204,13 @@ class Dropdown {
   }
 }
 
-export async function chooseListed(widget: Element, values: string[], run: Run): Promise<Check> {
-  const dropdown = new Dropdown(widget, run);
+export async function chooseListed(
+  widget: Element,
+  values: string[],
+  run: Run,
+  select?: HTMLSelectElement,
+): Promise<Check> {
+  const dropdown = new Dropdown(widget, run, select);
   const checks: Check[] = [];
   for (const value of values) checks.push(await dropdown.choose(value));
   if (dropdown.multiple || values.length > 1) await dropdown.close();

@@ -131,6 +131,10 @@ function placeCaret({ hit, ...point }: Spot, clicks: number): void {
       selection?.modify("move", "backward", "word");
       selection?.modify("extend", "forward", "word");
     }
+  } else if (closest(hit, (outer) => isTag(outer, "label"))) {
+    // The press ends a selection of text. While one lasts, a label passes no click on.
+    const selection = hit.ownerDocument.getSelection();
+    if (selection?.type === "Range") selection.removeAllRanges();
   }
 }
 
@@ -168,6 +172,8 @@ export async function up(hit: Element, clicks = 1): Promise<Element> {
 
 export const cancelPointer = (hit: Element) => send(hit, "PointerEvent", "pointercancel", pointerInit(hit));
 
+const looksAlike = (a: Element, b: Element) => a.localName === b.localName && a.textContent === b.textContent;
+
 export async function click(start: Spot, run: Run, times = 1): Promise<Check> {
   await moveTo(start);
   /** The app may have shifted or replaced the element since the last event. */
@@ -185,7 +191,9 @@ export async function click(start: Spot, run: Run, times = 1): Promise<Check> {
       await tick();
       position = spot = again(pressed);
       const released = await up(spot.hit, clicks);
-      if (captor === released || !isAlive(pressed.hit)) return released;
+      if (captor === released) return released;
+      // What was only rendered anew is still clicked, but not what lay under an option that the press has closed.
+      if (!isAlive(pressed.hit)) return looksAlike(pressed.hit, released) ? released : null;
       return closest(pressed.hit, (outer) => contains(outer, released));
     });
     if (!target || closest(target, (outer) => outer.matches("button:disabled,input:disabled"))) return;

@@ -1,4 +1,4 @@
-import { nameOf, roleOf, shownText } from "../../dom/aria.ts";
+import { firstWords, nameOf, roleOf } from "../../dom/aria.ts";
 import { words } from "../../dom/roles.ts";
 import { closest } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
@@ -67,7 +67,7 @@ export function tagOf(element: Element): string {
 /** An element in a sentence. */
 export function describe(element: Element, host?: Host): string {
   const role = roleOf(element);
-  const name = nameOf(element, role) || (CONTROLS.has(role) ? "" : shownText(element));
+  const name = nameOf(element, role) || (CONTROLS.has(role) ? "" : firstWords(element));
   const kind = role && name ? role : `${role} <${tagOf(element)}>`.trimStart();
   return `${kind}${name ? ` ${quote(name, 60)}` : ""}${host ? ` [ref=${host.refOf(element)}]` : ""}`;
 }
@@ -75,6 +75,6 @@ export function describe(element: Element, host?: Host): string {
 /** What tells like controls apart: the text of their row. */
 export function surroundings(element: Element): string {
   const row = closest(element.parentElement, (outer) => /^(row|listitem|article)$/.test(roleOf(outer)));
-  const text = row && shownText(row);
+  const text = row && firstWords(row);
   return text ? ` in ${quote(text, 50)}` : "";
 }

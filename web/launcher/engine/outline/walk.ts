@@ -12,6 +12,7 @@ import {
   UNRENDERED,
 } from "../../dom/aria.ts";
 import { isEditingHost, words } from "../../dom/roles.ts";
+import { isStowed, isTransparentText } from "../../dom/stowed.ts";
 import { childrenOf, isElement, isFrame, isTag, isVisible, parentOf } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
 import { sliceIsOver, tick } from "../pace.ts";
@@ -116,6 +117,10 @@ class Walk {
     const children = renderedChildren(element, tag);
     const onlyText = !children.some(isElement);
     const plainControl = onlyText && PLAIN_CONTROLS.has(role);
+    // Without a class or the like, an element has no state in which the app could show it.
+    const opacity = !plainControl && element.hasAttributes() ? style.opacity : "";
+    if (opacity && (block || opacity === "0") && isStowed(element, style, opacity)) return null;
+    const transparent = isTransparentText(element, opacity);
     const visible = style.visibility === "visible";
     const pointer = plainControl || style.cursor === "pointer";
     const mayScroll = block && !plainControl && tag !== "html" && tag !== "textarea" && display !== "table-row";
@@ -132,7 +137,7 @@ class Walk {
       tag !== "body" &&
       ((pointer && !outer.pointer) || hasHandler(element)) &&
       style.pointerEvents !== "none";
-    const owns = visible && (!!role || clickable || scrolls);
+    const owns = visible && (!!role || clickable || scrolls || transparent);
     const names = !!control && (standIn || (isVisible(control) && !control.matches("[aria-label],[aria-labelledby]")));
     const labelling = names || (outer.labelling && !owns);
 
@@ -158,6 +163,7 @@ class Walk {
       this.fillIn(level, standIn ? control : element, role);
       line.hasRef = clickable || scrolls || CONTROLS.has(role) || WITH_REF.has(role);
       if (level.summarised && onlyText) level.children = [];
+      if (transparent) line.states += " [transparent]";
       if (scrolls) line.states += ` [scroll=${scrollPosition(element)}]`;
     }
     return level;

@@ -1,7 +1,7 @@
 // Effects that no outline shows. They are told only when nothing else is, so that "no effect seen" is true.
 
 import { squeeze, UNRENDERED } from "../../dom/aria.ts";
-import { contains, isElement } from "../../dom/tree.ts";
+import { closest, contains, isElement } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
 import { clip, quote, tagOf } from "../outline/line.ts";
 import { shortUrl } from "../report.ts";
@@ -9,11 +9,36 @@ import type { Patches } from "./patches.ts";
 
 const LISTED = 4;
 const KEPT = 40;
+const LONGEST_NOTICE = 200;
 const DRAWS_2D = ["clearRect", "fillRect", "fill", "stroke", "fillText", "drawImage", "putImageData"];
 /** Not fonts, icons and backgrounds, which a page loads as it draws. */
 const LOADERS = /^(img|script|fetch|xmlhttprequest|audio|video)$/;
 /** Libraries mirror the pointer and the focus in attributes, also on a button that does nothing. */
 const MIRRORS_INPUT = /hover|focus/i;
+
+const NOTICES = "[role=alert],[role=status],[aria-live],output,[class*=toast i],[class*=snack i],[class*=error i]";
+const CONTROLS = "a,button,input,select,textarea,[role=option],[role=menuitem]";
+
+/** A message for the human, as opposed to a menu or a dialog that the call itself went through. */
+const isNotice = (holder: Element) =>
+  !!holder.closest(NOTICES) ||
+  holder.querySelector(NOTICES)?.textContent === holder.textContent ||
+  (holder.textContent.length < LONGEST_NOTICE &&
+    !holder.querySelector(CONTROLS) &&
+    !holder.closest("[role],dialog") &&
+    !!closest(holder, (outer) => getComputedStyle(outer).position === "fixed"));
+
+const selected = () => (getSelection()?.type === "Range" ? String(getSelection()) : "");
+
+/** Without the text of scripts, which holds every message that they may show. */
+function pageText(): string {
+  const walker = document.createTreeWalker(document, NodeFilter.SHOW_TEXT);
+  let text = "";
+  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+    if (!UNRENDERED.has(node.parentElement?.localName ?? "")) text += node.nodeValue;
+  }
+  return squeeze(text);
+}
 
 function stored(): Map<string, string> {
   const entries = new Map<string, string>();
@@ -37,10 +62,11 @@ export class Traces {
   private deeds = new Set<string>();
   /** Each with a test, for the end of the call, of whether it is worth telling. */
   private mutations = new Map<string, () => boolean>();
-  private texts: { node: Node; text: string }[] = [];
+  private texts: { node: Node; text: string; isNotice: boolean }[] = [];
   private target: Element | null = null;
   private storage = stored();
   private scroll = "";
+  private selection = selected();
 
   add(deed: string): void {
     if (this.deeds.size < LISTED) this.deeds.add(deed);
@@ -70,6 +96,12 @@ export class Traces {
     for (const context of [view.WebGLRenderingContext, view.WebGL2RenderingContext]) {
       after(context?.prototype, ["clear"], "drew on a canvas");
     }
+    const internals = view.ElementInternals.prototype;
+    after(internals, ["setFormValue"], "changed the state of a custom element");
+    after(view.CustomStateSet?.prototype, ["add", "delete"], "changed the state of a custom element");
+    patches.after(view.Element.prototype, "animate", (_, element) => {
+      if (!this.target || !contains(this.target, element)) this.add(`animated <${tagOf(element)}>`);
+    });
     const since = view.performance.now();
     const loads = new view.PerformanceObserver((list) => {
       for (const { name, startTime, initiatorType } of list.getEntries() as PerformanceResourceTiming[]) {
@@ -79,8 +111,12 @@ export class Traces {
     });
     loads.observe({ type: "resource" });
     patches.onRestore(() => loads.disconnect());
-    patches.listen(view, "submit", () => this.add("submitted a form"));
-    patches.listen(view, "scroll", () => this.add("scrolled"));
+  }
+
+  /** These events do not leave a shadow root. */
+  watchRoot(root: Document | ShadowRoot, patches: Patches): void {
+    patches.listen(root, "submit", () => this.add("submitted a form"));
+    patches.listen(root, "scroll", () => this.add("scrolled"));
   }
 
   mutated(element: Element, record: MutationRecord): void {
@@ -104,13 +140,15 @@ export class Traces {
       return;
     const holder = isElement(node) ? node : node.parentElement;
     const text = holder && node.textContent?.trim() && !UNRENDERED.has(holder.localName) ? node.textContent : "";
-    if (text) this.texts.push({ node, text });
+    if (holder && text) this.texts.push({ node, text, isNotice: holder.isConnected && isNotice(holder) });
   }
 
   /** Words that came and went within the call, as a short toast does. */
-  fleeting(): string[] {
-    const gone = this.texts.filter(({ node, text }) => !node.isConnected || node.textContent !== text);
-    const shown = gone.length ? squeeze(document.body?.textContent ?? "") : "";
+  fleeting(onlyNotices: boolean): string[] {
+    const gone = this.texts.filter(
+      ({ node, text, isNotice }) => (isNotice || !onlyNotices) && (!node.isConnected || node.textContent !== text),
+    );
+    const shown = gone.length ? pageText() : "";
     const texts = new Set(gone.map(({ text }) => squeeze(text)).filter((text) => !shown.includes(text)));
     return texts.size
       ? [
@@ -128,6 +166,7 @@ export class Traces {
     const keys = [...new Set([...this.storage.keys(), ...now.keys()])];
     const written = keys.filter((key) => this.storage.get(key) !== now.get(key)).slice(0, LISTED);
     if (this.scroll && this.scroll !== [scrollX, scrollY].join()) this.add("scrolled");
+    if (selected() && selected() !== this.selection) this.add("selected text");
     const deeds = [...written.map((key) => `changed ${key}`), ...this.deeds];
     return [
       ...(dom.length ? [`the DOM changed: ${dom.slice(0, LISTED).join(", ")}`] : []),

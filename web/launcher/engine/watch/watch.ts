@@ -80,6 +80,7 @@ export class Watch {
       if (this.roots.has(root)) continue;
       this.roots.add(root);
       this.observer.observe(root, { subtree: true, childList: true, characterData: true, attributeOldValue: true });
+      this.traces.watchRoot(root, this.patches);
       for (const animation of root.getAnimations()) this.oldAnimations.add(animation);
       if ("defaultView" in root && root.defaultView) this.coverWindow(root.defaultView);
     }

@@ -1,5 +1,6 @@
 // The work that the page has scheduled since the call began: what there is to wait for.
 
+import { finishAnimation } from "./hidden.ts";
 import type { Patches } from "./patches.ts";
 import type { Traces } from "./traces.ts";
 
@@ -113,6 +114,12 @@ export class Work {
         };
       });
     }
+    // An animation of no length is over at once, but the app hears so, and goes on, only with the next frame.
+    patches.after(view.Element.prototype, "animate", (animation: Animation) => {
+      if (animation.playState !== "finished") return;
+      if (document.hidden) view.requestAnimationFrame(() => finishAnimation(animation));
+      else untilEvent(this.add("reply", "an animation", REPLY_MS), animation, "finish", "cancel");
+    });
     patches.after(view.Document.prototype, "startViewTransition", (transition: ViewTransition) => {
       this.follow(transition.updateCallbackDone, "a view transition").catch(() => {});
     });
