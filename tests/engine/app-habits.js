@@ -97,7 +97,7 @@ export function appHabits(open) {
     expect(await failure(tab, { do: "type", ...field("Nick"), value: "Ada" })).toContain("2 characters left");
     expect(await failure(tab, { do: "fill", ...field("Count"), value: "1" })).toContain('holds "10"');
     const fill = (name, value) => ({ do: "fill", ...field(name), value });
-    expect(await tab.act(fill("City", "Oslo"), fill("Country", "Norway"))).toContain("step 1 was undone later");
+    expect(await tab.act(fill("City", "Oslo"), fill("Country", "Norway"))).toContain("step 1 no longer holds");
   });
 
   test("a short toast is told beside other changes, and a wait says what it matched", async () => {
@@ -117,6 +117,23 @@ export function appHabits(open) {
       leave = () => { panel.animate([], 0).onfinish = () => { panel.animate({ opacity: 0 }, 200).onfinish = () => panel.remove() } };
     </script>`);
     await tab.act(click("Close"), { do: "wait" }, { do: "wait", text: "Panel", gone: true });
+  });
+
+  test("a toast that is only shown and hidden is told", async () => {
+    const tab =
+      await open(`<button onclick="tries.textContent++; toast.hidden = false; setTimeout(() => { toast.hidden = true }, 20)">Save</button>
+      <p id="tries">0</p><p id="toast" role="alert" hidden>It failed</p>`);
+    expect(await tab.act(click("Save"))).toContain('came and went: "It failed"');
+  });
+
+  test("a mixed box is settled, a row drawn anew is read back, and a comma may end a tag", async () => {
+    const tab =
+      await open(`<input id="all" type="checkbox" aria-label="All"><script>all.indeterminate = true; tags = []</script>
+      <ul onchange="this.innerHTML = this.innerHTML"><li><input type="checkbox">Tea<li><input type="checkbox">Jam</ul>
+      <input aria-label="Tags" onkeydown="if (event.key === ',') { tags.push(this.value); this.value = ''; return false }">`);
+    await tab.act({ do: "uncheck", selector: "#all" }, { do: "type", ...field("Tags"), value: "red,blue," });
+    expect(await tab.read("[all.indeterminate, all.checked, ...tags]")).toEqual([false, false, "red", "blue"]);
+    expect(await failure(tab, { do: "check", selector: "li input", nth: 1 })).toContain("did not leave it checked");
   });
 
   test("a selection is an effect and does not keep a label from working", async () => {

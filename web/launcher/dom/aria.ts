@@ -12,7 +12,8 @@ export const NAMED_BY_CONTENT = words(
   "button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox menuitemradio option radio " +
     "row rowheader switch tab tooltip treeitem",
 );
-export const UNRENDERED = words("head script style template noscript title desc defs datalist");
+/** Also aiti's own element, which moves into a modal dialog so as to stay usable. */
+export const UNRENDERED = words("head script style template noscript title desc defs datalist aiti-ui");
 const VALUELESS = words("button checkbox image radio reset submit");
 const VALUED = words("textbox searchbox combobox slider spinbutton");
 const FIRST_WORDS = 200;
@@ -197,6 +198,7 @@ export function valueOf(element: Element): string | undefined {
   if (isKeyCatcher(element)) return drawnText(element);
   if (isTag(element, "textarea")) return element.value;
   if (isTag(element, "select")) return [...element.selectedOptions].map((option) => option.label).join(", ");
+  if (isTag(element, "progress") && element.position < 0) return undefined;
   if (isTag(element, "progress") || isTag(element, "meter")) return String(element.value);
   if (isEditingHost(element)) return editorText(element);
   const given = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");

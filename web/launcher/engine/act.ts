@@ -7,6 +7,7 @@ import { isEditable } from "./input/editing.ts";
 import { appFocus } from "./input/focus.ts";
 import { isControl } from "./input/reach.ts";
 import { followItem } from "./items.ts";
+import { hasTarget } from "./locate.ts";
 import { diff } from "./outline/diff.ts";
 import { count, describe, type Line, surroundings } from "./outline/line.ts";
 import { outlineOf } from "./outline/walk.ts";
@@ -93,7 +94,8 @@ class Act {
     this.begun = this.carried?.begun ?? 0;
     this.watch = new Watch(host, call.signal);
     this.onlyWaits = steps.every((step) => step.do === "wait");
-    this.resumed = this.onlyWaits ? leftover : undefined;
+    const waitsForWork = steps.some((step) => !hasTarget(step) && step.value == null);
+    this.resumed = this.onlyWaits && (leftover?.reported || waitsForWork) ? leftover : undefined;
     this.watch.passive = this.onlyWaits && !this.resumed;
     leftover?.forget();
     leftover = undefined;
@@ -143,7 +145,7 @@ class Act {
       try {
         if (index + 1 < this.begun) check();
       } catch (error) {
-        this.watch.note(`step ${index + 1} was undone later: ${(error as Error).message}`);
+        this.watch.note(`step ${index + 1} no longer holds: ${(error as Error).message}`);
       }
     }
   }
@@ -174,7 +176,7 @@ class Act {
     const { host, target } = this;
     this.after = await this.outline();
     const lines = await diff(this.before, this.after, host);
-    lines.push(...this.watch.traces.fleeting(lines.length > 0));
+    lines.push(...this.watch.traces.fleeting(lines, this.before));
     const focus = appFocus(host);
     // That a clicked button takes the focus is no effect of the app's.
     const expected = target && focus && (contains(focus, target) || contains(target, focus));
@@ -196,7 +198,9 @@ class Act {
     }
     const lines = [...this.seen(), ...changes];
     const pending = unfinished(watch, !lines.length);
-    if (pending.length && !watch.passive) leftover = new Leftover(watch, this.after, this.host);
+    const hasLateTimer = [...watch.work.jobs].some((job) => job.kind === "timer" && job.caused && !job.slow);
+    if ((pending.length || hasLateTimer) && !watch.passive)
+      leftover = new Leftover(watch, this.after, this.host, pending.length > 0);
     if (!this.quiet) pending.push("Stopped waiting: the page never went quiet.");
     const traces = lines.length || !this.begun ? [] : watch.traces.list();
     if (traces.length) lines.push(`The outline is unchanged, but ${traces.join("; ")}.`);

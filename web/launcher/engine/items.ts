@@ -25,6 +25,8 @@ function pathToRow(control: Element): Element[] {
   return [];
 }
 
+export const rowText = (control: Element) => textOf(pathToRow(control).at(-1) ?? null);
+
 /** Notes the list around a control. The result tells whether the control, or its successor, is now another item's. */
 export function followItem(control: Element): (shown?: Element) => boolean {
   const path = pathToRow(control);

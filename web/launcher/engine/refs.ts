@@ -3,6 +3,7 @@
 import { nameOf, roleOf } from "../dom/aria.ts";
 import { isAlive, isVisible, queryAll } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
+import { rowText } from "./items.ts";
 import { describe, quote, surroundings } from "./outline/line.ts";
 
 /** How Vite, and webpack and its kin, fetch a changed module. */
@@ -34,7 +35,9 @@ function successorOf(gone: Element): Element | undefined {
     roleOf(other) === role && nameOf(other).replaceAll(" ", "") === name.replaceAll(" ", "") && isVisible(other);
   const twin = gone.id ? gone.ownerDocument.getElementById(gone.id) : null;
   if (twin?.localName === gone.localName) return twin;
-  const alike = name ? queryAll(CSS.escape(gone.localName)).filter(isAlike) : [];
+  const [row, others] = [rowText(gone), queryAll(CSS.escape(gone.localName))];
+  const inRow = row ? others.filter((other) => rowText(other) === row && isAlike(other)) : [];
+  const alike = inRow.length || !name ? inRow : others.filter(isAlike);
   return alike.length === 1 ? alike[0] : undefined;
 }
 

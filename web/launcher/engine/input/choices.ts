@@ -6,6 +6,7 @@ import { followItem } from "../items.ts";
 import { describe, quote } from "../outline/line.ts";
 import { current } from "../refs.ts";
 import type { Check, Run } from "../run.ts";
+import { settle } from "../watch/settle.ts";
 import { fireInputAndChange } from "./events.ts";
 import { fill } from "./fields.ts";
 import { focus } from "./focus.ts";
@@ -21,6 +22,9 @@ const isOn = (toggle: Element) =>
     ? toggle.checked
     : (toggle.getAttribute("aria-checked") ?? toggle.getAttribute("aria-pressed")) === "true";
 
+const isMixed = (toggle: Element) =>
+  (toggle as HTMLInputElement).indeterminate || toggle.matches("[aria-checked=mixed],[aria-pressed=mixed]");
+
 export async function check(element: Element, spot: Spot, wanted: boolean, run: Run): Promise<Check> {
   const around = closest(element, (outer) => controlOf(outer).matches(TOGGLES));
   const inside = around ? [] : queryAll(TOGGLES, element);
@@ -28,15 +32,22 @@ export async function check(element: Element, spot: Spot, wanted: boolean, run: 
   if (!toggle) throw new Error(`${describe(element, run.host)} is not a checkbox, radio or switch. Use click.`);
   const state = wanted ? "checked" : "unchecked";
   const name = describe(toggle, run.host);
-  if (isOn(toggle) === wanted) return void run.note(`${name} was ${state} already.`);
+  const wasMixed = isMixed(toggle);
+  if (isOn(toggle) === wanted && !wasMixed) return void run.note(`${name} was ${state} already.`);
   if (!wanted && roleOf(toggle) === "radio")
     throw new Error(`${name} cannot be unchecked. Check another of its group.`);
   assertEnabled(toggle, run.host);
   const isOthers = followItem(toggle);
   await click(around ? spot : await run.until(() => reach(toggle, run)), run);
+  if (wasMixed) {
+    // The first click only settles a mixed state, on either side.
+    await settle(run.watch);
+    const settled = current(toggle);
+    if (settled && isOn(settled) !== wanted) await click(await run.until(() => reach(settled, run)), run);
+  }
   return () => {
     const shown = current(toggle);
-    if (!shown || isOn(shown) === wanted) return;
+    if (!shown || (isOn(shown) === wanted && !(wasMixed && isMixed(shown)))) return;
     if (isOthers(shown)) return run.note(`${name} was clicked, and its item has moved or left the list.`);
     throw new Error(`${name} was clicked, but the app did not leave it ${state}.`);
   };

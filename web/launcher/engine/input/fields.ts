@@ -157,7 +157,7 @@ async function enter(field: Element, run: Run): Promise<void> {
   if (entered) await settle(run.watch);
 }
 
-async function pressAll(text: string, run: Run, afterEach?: (rest: string) => void): Promise<void> {
+async function pressAll(text: string, run: Run, afterEach?: (key: string, rest: string) => void): Promise<void> {
   for (const { segment, index } of new Intl.Segmenter().segment(text)) {
     const isEnter = /^[\r\n]+$/.test(segment);
     await press(keyOf(isEnter ? "Enter" : segment === "\t" ? "Tab" : segment), run);
@@ -165,7 +165,7 @@ async function pressAll(text: string, run: Run, afterEach?: (rest: string) => vo
     await (isEnter ? settle(run.watch) : tick());
     await run.watch.standIn();
     run.watch.assertWanted();
-    afterEach?.(isEnter || segment === "\t" ? "" : text.slice(index + segment.length));
+    afterEach?.(segment, text.slice(index + segment.length));
   }
 }
 
@@ -222,15 +222,18 @@ export async function type(field: Element, text: string, run: Run): Promise<Chec
   await enter(field, run);
   const before = contentOf(field);
   const name = describe(field);
-  let changed = false;
-  await pressAll(text, run, (rest) => {
-    changed ||= contentOf(field) !== before;
-    if (!rest || appFocus(run.host) || !isEditable(field)) return;
+  let [changed, last] = [false, text];
+  await pressAll(text, run, (key, rest) => {
+    const held = contentOf(field);
+    changed ||= held !== before;
+    // What came before Enter or Tab may rightly be elsewhere, and so may a tag that a comma or a space has ended.
+    const ends = /[\r\n\t]/.test(key) || (!essence(key) && !held && changed);
+    if (ends) last = rest;
+    if (ends || !rest || appFocus(run.host) || !isEditable(field)) return;
     const cause = isAlive(field) ? "lost the focus" : "was replaced by the app, and so lost the focus,";
     throw new Error(`${name} ${cause} with ${count(rest.length, "character")} left to type. Use fill.`);
   });
-  // What came before Enter or Tab may rightly be elsewhere, and so may all of it once the app has moved the focus on.
-  const last = text.split(/[\r\n\t]/).at(-1);
+  // The text may rightly be elsewhere once the app has moved the focus on.
   const isDatePart = roleOf(field) === "spinbutton" && !isTag(field, "input");
   if (!last || !isEditable(field) || isDatePart || appFocus(run.host) !== field) return undefined;
   return () => {

@@ -12,11 +12,14 @@ const THROTTLE_MS = 1100;
 export class Leftover {
   /** The page as the call last reported it. */
   readonly outline: Line[];
+  /** The call said that work was pending. A late timer beside a visible effect is not worth that. */
+  readonly reported: boolean;
   private requests: Map<string, RequestRow>;
   private timers: { label: string; due: number }[];
   readonly forget: () => void;
 
-  constructor(watch: Watch, outline: Line[], host: Host) {
+  constructor(watch: Watch, outline: Line[], host: Host, reported: boolean) {
+    this.reported = reported;
     this.outline = outline;
     this.requests = new Map([...watch.requests].filter(([id, { status }]) => status === null && !isOfBareFrame(id)));
     this.timers = [...watch.work.jobs].filter((job) => job.due > performance.now() && job.caused);

@@ -30,6 +30,20 @@ export class Patches {
     });
   }
 
+  /** Calls `seen` with each new instance of a class. */
+  afterNew(owner: object, key: string, seen: (instance: EventTarget) => void): void {
+    const original = Reflect.get(owner, key);
+    const patch = new Proxy(original, {
+      construct: (_, args, kind): object => {
+        const instance: EventTarget = Reflect.construct(original, args, kind === patch ? original : kind);
+        if (this.active) seen(instance);
+        return instance;
+      },
+    });
+    Reflect.set(owner, key, patch);
+    this.onRestore(() => Reflect.get(owner, key) === patch && Reflect.set(owner, key, original));
+  }
+
   listen<Heard extends Event>(target: EventTarget | undefined, type: string, listener: (event: Heard) => void): void {
     target?.addEventListener(type, listener as EventListener, true);
     this.onRestore(() => target?.removeEventListener(type, listener as EventListener, true));

@@ -1,9 +1,10 @@
 // Effects that no outline shows. They are told only when nothing else is, so that "no effect seen" is true.
 
-import { squeeze, UNRENDERED } from "../../dom/aria.ts";
-import { closest, contains, isElement } from "../../dom/tree.ts";
+import { firstWords, squeeze, UNRENDERED } from "../../dom/aria.ts";
+import { stowedTest } from "../../dom/stowed.ts";
+import { closest, contains, isElement, isVisible } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
-import { clip, quote, tagOf } from "../outline/line.ts";
+import { clip, type Line, quote, tagOf } from "../outline/line.ts";
 import { shortUrl } from "../report.ts";
 import type { Patches } from "./patches.ts";
 
@@ -16,7 +17,8 @@ const LOADERS = /^(img|script|fetch|xmlhttprequest|audio|video)$/;
 /** Libraries mirror the pointer and the focus in attributes, also on a button that does nothing. */
 const MIRRORS_INPUT = /hover|focus/i;
 
-const NOTICES = "[role=alert],[role=status],[aria-live],output,[class*=toast i],[class*=snack i],[class*=error i]";
+const NOTICES =
+  "[role=alert],[role=status],[aria-live],output,[class*=toast i],[class*=snack i],[id*=toast i],[id*=snack i],[class*=error i]";
 const CONTROLS = "a,button,input,select,textarea,[role=option],[role=menuitem]";
 
 /** A message for the human, as opposed to a menu or a dialog that the call itself went through. */
@@ -63,6 +65,7 @@ export class Traces {
   /** Each with a test, for the end of the call, of whether it is worth telling. */
   private mutations = new Map<string, () => boolean>();
   private texts: { node: Node; text: string; isNotice: boolean }[] = [];
+  private shown = new Map<Element, string>();
   private target: Element | null = null;
   private storage = stored();
   private scroll = "";
@@ -116,12 +119,16 @@ export class Traces {
   /** These events do not leave a shadow root. */
   watchRoot(root: Document | ShadowRoot, patches: Patches): void {
     patches.listen(root, "submit", () => this.add("submitted a form"));
+    for (const type of ["pause", "seeking", "volumechange", "ratechange"]) {
+      patches.listen(root, type, () => this.add("controlled media"));
+    }
     patches.listen(root, "scroll", () => this.add("scrolled"));
   }
 
   mutated(element: Element, record: MutationRecord): void {
     const { attributeName, oldValue, addedNodes, removedNodes, type } = record;
     if (!attributeName) for (const node of type === "childList" ? addedNodes : [record.target]) this.noteText(node);
+    else if (/^(class|style|hidden)$/.test(attributeName) && element.matches(NOTICES)) this.noteShown(element);
     if (this.mutations.size >= KEPT || MIRRORS_INPUT.test(attributeName ?? "")) return;
     const label = `${attributeName ?? "content"} of <${tagOf(element)}>`;
     if (this.mutations.has(label)) return;
@@ -136,20 +143,35 @@ export class Traces {
   }
 
   private noteText(node: Node): void {
-    if (this.texts.length >= KEPT || node.parentElement?.closest("head,script,style,textarea,[contenteditable]"))
-      return;
     const holder = isElement(node) ? node : node.parentElement;
+    // A toast often follows a large render.
+    if (this.texts.length >= 2 * KEPT || (this.texts.length >= KEPT && !holder?.closest(NOTICES))) return;
+    if (node.parentElement?.closest("head,script,style,textarea,[contenteditable]")) return;
     const text = holder && node.textContent?.trim() && !UNRENDERED.has(holder.localName) ? node.textContent : "";
     if (holder && text) this.texts.push({ node, text, isNotice: holder.isConnected && isNotice(holder) });
   }
 
+  /** A toast may stay in the page, and only be shown and hidden. */
+  private noteShown(notice: Element): void {
+    if (this.shown.size >= KEPT || this.shown.has(notice) || !isVisible(notice)) return;
+    const text = firstWords(notice);
+    if (text) this.shown.set(notice, text);
+  }
+
   /** Words that came and went within the call, as a short toast does. */
-  fleeting(onlyNotices: boolean): string[] {
+  fleeting(changes: string[], before: Line[]): string[] {
     const gone = this.texts.filter(
-      ({ node, text, isNotice }) => (isNotice || !onlyNotices) && (!node.isConnected || node.textContent !== text),
+      ({ node, text, isNotice }) => (isNotice || !changes.length) && (!node.isConnected || node.textContent !== text),
     );
     const shown = gone.length ? pageText() : "";
     const texts = new Set(gone.map(({ text }) => squeeze(text)).filter((text) => !shown.includes(text)));
+    const isStowed = stowedTest();
+    for (const [notice, text] of this.shown) {
+      const isShown = isVisible(notice) && !isStowed(notice) && getComputedStyle(notice).opacity !== "0";
+      const wasShown = () =>
+        before.some((line) => notice.contains(line.element) && !line.states.includes("[transparent]"));
+      if (!isShown && !wasShown()) texts.add(text);
+    }
     return texts.size
       ? [
           `came and went: ${[...texts]

@@ -89,12 +89,24 @@ export class Work {
     const untilEvent = (job: Job, target: EventTarget, ...types: string[]) => {
       for (const type of types) patches.listen(target, type, () => this.end(job));
     };
-    const awaitReply = (peer: EventTarget) => {
-      this.traces.add("sent a message");
+    const awaitReply = (peer: EventTarget, deed = "sent a message") => {
+      this.traces.add(deed);
       if (this.acting) untilEvent(this.add("reply", "a reply", REPLY_MS), peer, "message");
     };
     patches.after(view.WebSocket.prototype, "send", (_, socket) => isOwnSocket(socket.url) || awaitReply(socket));
     patches.after(view.Worker.prototype, "postMessage", (_, worker) => awaitReply(worker));
+    for (const kind of ["EventSource", "WebSocket"]) {
+      patches.afterNew(
+        view,
+        kind,
+        (peer) => isOwnSocket((peer as WebSocket).url) || awaitReply(peer, "opened a connection"),
+      );
+    }
+    patches.wrap(Reflect.get(view, "Scheduler")?.prototype, "postTask", (post) => {
+      return function (...args) {
+        return work.acting ? work.follow(post.apply(this, args), "a task") : post.apply(this, args);
+      };
+    });
     patches.after(view.IDBDatabase.prototype, "transaction", (transaction) => {
       if (transaction.mode === "readwrite") this.traces.add("wrote to IndexedDB");
       untilEvent(this.add("task", "an IndexedDB transaction"), transaction, "complete", "abort");
