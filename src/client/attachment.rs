@@ -2,18 +2,18 @@
 
 use std::{sync::Arc, time::Duration};
 
-use anyhow::{Context, anyhow};
-use eventsource_stream::Eventsource;
-use futures_util::StreamExt;
+use anyhow::{anyhow, bail};
 use reqwest::Method;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::sync::{Notify, watch};
 
-use super::{Bridge, Place};
+use super::{
+    Bridge, Place,
+    line::{Call, Line, Notice, Outcome},
+};
+use crate::protocol::Output;
 
 const RETRY: Duration = Duration::from_millis(500);
-/// The bridge pings every 15 s.
-const SILENCE: Duration = Duration::from_secs(60);
 const LOST: &str =
     "The bridge went away during the call, so its result is unknown. Check the page before you repeat an action.";
 const LOST_QUESTION: &str = "The bridge went away during the call; that is not approval. A question stays open: check \
@@ -22,7 +22,7 @@ const LOST_QUESTION: &str = "The bridge went away during the call; that is not a
 #[derive(Clone)]
 enum Tie {
     Joining,
-    Joined(Arc<(Bridge, String)>),
+    Joined(Line),
     /// No bridge is running, and why none could be started.
     Apart(Option<String>),
 }
@@ -41,7 +41,7 @@ struct Keeper<Ring> {
     ring: Ring,
 }
 
-impl<Ring: Fn(&Value)> Keeper<Ring> {
+impl<Ring: Fn(String)> Keeper<Ring> {
     async fn hold(&mut self, bridge: Bridge) -> anyhow::Result<()> {
         // The doctor's probe and a task's agent leave the cockpit's messages to the user's own agents.
         let aside = (self.client == "aiti-doctor" || std::env::var_os("AITI_TASK_ID").is_some()).to_string();
@@ -54,23 +54,15 @@ impl<Ring: Fn(&Value)> Keeper<Ring> {
             ("aside", Some(&aside)),
         ];
         let query: Vec<_> = query.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
-        let response = super::accepted(bridge.agent(Method::GET, "/bridge/agent/attach").query(&query)).await?;
-        let chunks = futures_util::stream::unfold(response, |mut response| async {
-            let chunk = tokio::time::timeout(SILENCE, response.chunk()).await.ok()?.transpose()?;
-            Some((chunk, response))
-        });
-        let mut events = std::pin::pin!(chunks.eventsource());
-        while let Some(Ok(event)) = events.next().await {
-            let event: Value = serde_json::from_str(&event.data)?;
-            match event["agentKey"].as_str() {
-                Some(key) => {
-                    self.key = Some(key.into());
-                    self.tie.send_replace(Tie::Joined(Arc::new((bridge.clone(), key.into()))));
-                }
-                None => (self.ring)(&event),
+        let request = bridge.agent(Method::GET, "/bridge/agent/attach").query(&query);
+        Line::run(request, |notice| match notice {
+            Notice::Attached { key, line } => {
+                self.key = Some(key);
+                self.tie.send_replace(Tie::Joined(line));
             }
-        }
-        Ok(())
+            Notice::Ring { message_id } => (self.ring)(message_id),
+        })
+        .await
     }
 
     /// It starts a bridge only at first and for a call, so that `aiti stop` is not undone by an idle agent.
@@ -90,23 +82,23 @@ impl<Ring: Fn(&Value)> Keeper<Ring> {
 }
 
 impl Attachment {
-    /// `ring` hears of each undelivered message.
+    /// `ring` gets the id of each undelivered message.
     pub fn start(
         place: Place,
         client: String,
         project: Option<String>,
-        ring: impl Fn(&Value) + Send + Sync + 'static,
+        ring: impl Fn(String) + Send + Sync + 'static,
     ) -> Self {
         let (tie, wanted) = (watch::Sender::new(Tie::Joining), Arc::new(Notify::new()));
         tokio::spawn(Keeper { place, client, project, key: None, tie: tie.clone(), ring }.keep(wanted.clone()));
         Self { tie, wanted }
     }
 
-    pub async fn joined(&self) -> anyhow::Result<Arc<(Bridge, String)>> {
+    pub async fn joined(&self) -> anyhow::Result<Line> {
         let (mut tie, mut fresh) = (self.tie.subscribe(), false);
         loop {
             match &*tie.borrow_and_update() {
-                Tie::Joined(joined) => return Ok(joined.clone()),
+                Tie::Joined(line) => return Ok(line.clone()),
                 Tie::Apart(Some(failure)) if fresh => return Err(anyhow!("{failure}")),
                 Tie::Apart(_) => self.wanted.notify_one(),
                 Tie::Joining => {}
@@ -117,30 +109,14 @@ impl Attachment {
     }
 
     /// A call that never reached the bridge is sent again; one that may have is not.
-    pub async fn call(&self, tool: &str, args: Value, patience: Duration) -> anyhow::Result<Value> {
-        let mut body = json!({ "tool": tool, "args": args, "maxWaitSeconds": patience.as_secs(), "imagePart": true });
+    pub async fn call(&self, tool: &str, args: Value) -> anyhow::Result<Output> {
+        let call = Call::new(tool, args)?;
         loop {
-            let mut tie = self.tie.subscribe();
-            let (bridge, key) = &*self.joined().await?;
-            body["agentKey"] = json!(key);
-            let bytes = serde_json::to_vec(&body)?;
-            anyhow::ensure!(
-                bytes.len() <= crate::limits::BODY_BYTES,
-                "A request may have at most 16 MiB. Send less at a time."
-            );
-            let error = match super::json(bridge.agent(Method::POST, "/bridge/agent/tools/call").body(bytes)).await {
-                Ok(answer) => return Ok(answer),
-                Err(error) => error,
-            };
-            match error.downcast_ref::<reqwest::Error>() {
-                Some(cause) if cause.is_connect() => {
-                    tokio::time::timeout(Duration::from_secs(5), tie.changed())
-                        .await
-                        .context("The bridge takes no connections. Run `aiti doctor`.")??;
-                }
-                Some(_) if tool.starts_with("user_") => return Err(anyhow!(LOST_QUESTION)),
-                Some(_) => return Err(anyhow!(LOST)),
-                None => return Err(error),
+            match self.joined().await?.call(&call).await {
+                Outcome::Done(output) => return Ok(output),
+                Outcome::Unsent => {}
+                Outcome::Lost if tool.starts_with("user_") => bail!(LOST_QUESTION),
+                Outcome::Lost => bail!(LOST),
             }
         }
     }

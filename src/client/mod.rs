@@ -2,13 +2,14 @@
 
 mod attachment;
 mod launch;
+mod line;
 
 use std::{sync::LazyLock, time::Duration};
 
 use anyhow::{Context, anyhow, bail};
 pub use attachment::Attachment;
 pub use launch::Build;
-use reqwest::{Method, RequestBuilder};
+use reqwest::{Method, RequestBuilder, StatusCode};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -71,7 +72,7 @@ pub async fn json(request: RequestBuilder) -> anyhow::Result<Value> {
 async fn accepted(request: RequestBuilder) -> anyhow::Result<reqwest::Response> {
     let response = request.send().await.map_err(reqwest::Error::without_url).context("The bridge did not answer")?;
     let status = response.status();
-    if status.is_success() {
+    if status.is_success() || status == StatusCode::SWITCHING_PROTOCOLS {
         return Ok(response);
     }
     let refusal = response.json::<Value>().await.unwrap_or_default();

@@ -4,11 +4,13 @@ mod cockpit;
 mod message;
 mod page;
 mod question;
+mod relay;
 
 pub use cockpit::*;
 pub use message::*;
 pub use page::*;
 pub use question::*;
+pub use relay::*;
 use ts_rs::{Config, TS};
 
 pub fn typescript() -> String {

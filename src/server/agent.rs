@@ -24,9 +24,9 @@ use crate::{
         inbox::Answer,
         picks::EVERYONE,
     },
-    protocol::{Reply, ToCockpit},
+    protocol::{Output, Reply, ToCockpit},
     secret,
-    tools::{self, Context, Output},
+    tools::{self, Context},
 };
 
 #[derive(Clone)]

@@ -11,6 +11,7 @@ mod json;
 pub mod mcp;
 mod owner;
 mod page_socket;
+mod relay_socket;
 pub mod routes;
 mod sign_in;
 mod statics;

@@ -9,7 +9,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{
-    App, agent, cockpit_socket, editor, history, human, mcp, owner, page_socket, sign_in, statics, streams, tasks,
+    App, agent, cockpit_socket, editor, history, human, mcp, owner, page_socket, relay_socket, sign_in, statics,
+    streams, tasks,
 };
 use crate::hub::auth::Role::{self, Agent, Human, Owner};
 
@@ -59,7 +60,7 @@ pub fn table() -> Vec<Route> {
         post("/bridge/agent/register", AGENT, agent::register),
         post("/bridge/agent/leave", AGENT, agent::leave),
         get("/bridge/agent/sse", AGENT, streams::messages),
-        get("/bridge/agent/attach", AGENT, streams::attach),
+        get("/bridge/agent/attach", AGENT, relay_socket::open),
         get("/bridge/picked/sse", AGENT, streams::picks),
         post("/bridge/agent/tools/call", AGENT, agent::call_tool),
         post("/bridge/agent/answer", AGENT, agent::answer),

@@ -26,7 +26,7 @@ use crate::{
     time,
 };
 
-const PING: Duration = Duration::from_secs(15);
+pub const PING: Duration = Duration::from_secs(15);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -37,18 +37,6 @@ pub struct Subscription {
     /// Adds `picked` events, which other clients of the protocol would take for messages.
     #[serde(default)]
     picks: bool,
-}
-
-#[derive(Deserialize)]
-pub struct Attachment {
-    client: String,
-    project: Option<String>,
-    device: Option<String>,
-    /// The key that this process had before the bridge restarted.
-    had: Option<String>,
-    /// It only calls tools, and takes none of the human's messages.
-    #[serde(default)]
-    aside: bool,
 }
 
 struct Feed {
@@ -154,40 +142,7 @@ pub async fn picks(State(app): State<App>, Extension(caller): Extension<Caller>)
     respond(caller, events)
 }
 
-/// `aiti mcp` holds the lowest free slot for as long as this stream is open. Its events are a doorbell: they
-/// deliver nothing.
-pub async fn attach(
-    State(app): State<App>,
-    Extension(caller): Extension<Caller>,
-    Params(wanted): Params<Attachment>,
-) -> Fallible<Response> {
-    let had = wanted.had.as_deref().map(agents::parse_key).transpose()?;
-    let id = if wanted.aside { format!("aside-{}", wanted.client) } else { wanted.client.clone() };
-    let slots = (1..).map(|slot| agents::slot_key(&id, wanted.project.as_deref(), slot));
-    let held = match &caller.only_agent {
-        Some(own) => app.hub.hold(own, Link::Stream),
-        None => had.into_iter().chain(slots).find_map(|key| app.hub.hold(&key, Link::Slot)),
-    };
-    let held = held.ok_or_else(|| Kind::Conflict.because("No slot is free."))?;
-    if wanted.had.is_none() {
-        // A restarted agent inherits its inbox, but knows nothing of the page that its forerunner used.
-        app.hub.update_agent(&held.key, |record| record.last_page = None);
-    }
-    let profile = Profile {
-        name: Some(wanted.client),
-        cwd: wanted.project,
-        device: wanted.device,
-        source: Some("mcp".into()),
-        ..Profile::default()
-    };
-    if wanted.aside {
-        app.hub.update_agent(&held.key, |record| {
-            profile.apply(record);
-            (record.task, record.left) = (true, true);
-        });
-    } else {
-        app.hub.register(&held.key, profile).await?;
-    }
-    let greeting = json!({ "type": "attached", "agentKey": held.key });
-    Ok(respond(caller, stream::iter([greeting]).chain(Feed::new(app, held, false, false).events())))
+/// The id of each undelivered message. It delivers none, and holds the agent's link until it is dropped.
+pub fn doorbell(app: App, held: Held) -> impl Stream<Item = String> {
+    Feed::new(app, held, false, false).events().map(|message| message["id"].as_str().unwrap_or_default().into())
 }

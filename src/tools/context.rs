@@ -3,14 +3,13 @@
 use std::{sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use crate::{
     fault::{Fallible, Fault},
     hub::{Hub, page::Page},
-    protocol::Capability,
+    protocol::{Capability, Image, Output},
 };
 
 /// MCP clients cut calls at a minute, so a wait on the human ends before 45 s.
@@ -41,19 +40,6 @@ impl Context {
         self.page_id = Some(page.id.clone());
         Ok(page)
     }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Image {
-    pub data: String,
-    pub mime_type: String,
-}
-
-pub struct Output {
-    pub text: String,
-    pub is_error: bool,
-    pub image: Option<Image>,
 }
 
 impl Output {

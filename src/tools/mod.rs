@@ -14,13 +14,13 @@ mod upload;
 mod wait;
 
 use context::{Body, Stop};
-pub use context::{Context, Output, PATIENCE};
+pub use context::{Context, PATIENCE};
 pub use exec::perform_gesture;
 pub use inbox::LISTEN_PROMPT;
 use serde_json::{Value, json};
 pub use table::definitions;
 
-use crate::{fault::Kind, text::clip};
+use crate::{fault::Kind, protocol::Output, text::clip};
 
 pub const INSTRUCTIONS: &str = "aiti connects you to the developer's live web page and to the developer. \
     aiti_inbox has their messages; ack with a summary to reply. Look with page_snapshot, drive with page_act. \

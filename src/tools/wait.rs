@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::context::{Body, Context, Image, Ran, Stop};
+use super::context::{Body, Context, Ran, Stop};
 use crate::{
     fault::{Fallible, Kind},
     hub::{page::Page, questions::Waiter},
-    protocol::{Capability, Card, Question, Reply, Shot},
+    protocol::{Capability, Card, Image, Question, Reply, Shot},
     text::clip,
 };
 

@@ -31,14 +31,16 @@ use crate::{
         agents::{self, Profile},
         auth::Caller,
     },
-    limits, secret,
+    limits,
+    protocol::Output,
+    secret,
     server::{
         App,
         agent::run_tool,
         guard::header,
         json::{Input, Params},
     },
-    tools::{Context, Output, PATIENCE},
+    tools::{Context, PATIENCE},
 };
 
 const SESSION: &str = "mcp-session-id";

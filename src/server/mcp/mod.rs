@@ -7,10 +7,7 @@ pub mod stdio;
 use rmcp::{ErrorData, RoleServer, ServerHandler, model::*, service::RequestContext};
 use serde_json::Value;
 
-use crate::{
-    VERSION,
-    tools::{self, Output},
-};
+use crate::{VERSION, protocol::Output, tools};
 
 /// The lists change only with the binary.
 const LIST_LIFE_MS: u64 = 60 * 60_000;

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use super::{Handler, Transport, client_name, lines};
 use crate::{
     client::{Attachment, Place},
-    tools::{Output, PATIENCE},
+    protocol::Output,
 };
 
 /// A client gives its servers only a few seconds to start.
@@ -29,10 +29,10 @@ impl Relay {
     fn attachment(&self, client: &str, context: &RequestContext<RoleServer>) -> &Attachment {
         self.attachment.get_or_init(|| {
             let peer = context.peer.clone();
-            Attachment::start(self.place.clone(), client.into(), self.project.clone(), move |message| {
+            Attachment::start(self.place.clone(), client.into(), self.project.clone(), move |message_id| {
                 // Claude Code's channel. It is never acknowledged, so the message stays in the inbox.
                 let content = "A message from the aiti cockpit is waiting. Call aiti_inbox to read it, and ack it with your reply.";
-                let params = json!({ "content": content, "meta": { "message_id": message["id"] } });
+                let params = json!({ "content": content, "meta": { "message_id": message_id } });
                 let ring = ServerNotification::CustomNotification(CustomNotification::new("notifications/claude/channel", Some(params)));
                 let peer = peer.clone();
                 tokio::spawn(async move { peer.send_notification(ring).await });
@@ -51,14 +51,7 @@ impl Transport for Relay {
 
     async fn call(&self, tool: &str, args: Value, context: &RequestContext<RoleServer>) -> Output {
         let attachment = self.attachment(client_name(context).as_deref().unwrap_or("agent"), context);
-        match attachment.call(tool, args, PATIENCE).await {
-            Ok(answer) => Output {
-                text: answer["result"].as_str().unwrap_or_default().into(),
-                is_error: answer["isError"] == true,
-                image: serde_json::from_value(answer["image"].clone()).ok(),
-            },
-            Err(error) => Output::failure(&format!("{error:#}")),
-        }
+        attachment.call(tool, args).await.unwrap_or_else(|error| Output::failure(&format!("{error:#}")))
     }
 }
 

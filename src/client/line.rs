@@ -1,0 +1,149 @@
+//! One WebSocket to the bridge, with the calls that are on their way over it.
+
+use std::{
+    collections::HashMap,
+    sync::atomic::{AtomicU64, Ordering},
+    time::Duration,
+};
+
+use anyhow::Context;
+use futures_util::{SinkExt, StreamExt};
+use reqwest::{RequestBuilder, Upgraded, header};
+use serde_json::Value;
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::timeout,
+};
+use tokio_tungstenite::{
+    WebSocketStream,
+    tungstenite::{
+        Message, Utf8Bytes,
+        handshake::client::generate_key,
+        protocol::{Role, WebSocketConfig},
+    },
+};
+
+use crate::{
+    limits,
+    protocol::{FromRelay, Output, ToRelay},
+};
+
+/// The bridge pings every 15 s.
+const SILENCE: Duration = Duration::from_secs(60);
+
+/// A call as it is sent. It may be offered to one line after another.
+pub struct Call {
+    id: u64,
+    frame: Utf8Bytes,
+}
+
+impl Call {
+    pub fn new(tool: &str, args: Value) -> anyhow::Result<Self> {
+        static LAST_ID: AtomicU64 = AtomicU64::new(0);
+        let id = LAST_ID.fetch_add(1, Ordering::Relaxed);
+        let frame = serde_json::to_string(&FromRelay::Call { id, tool: tool.into(), args })?;
+        anyhow::ensure!(frame.len() <= limits::BODY_BYTES, "A request may have at most 16 MiB. Send less at a time.");
+        Ok(Self { id, frame: frame.into() })
+    }
+}
+
+pub enum Outcome {
+    Done(Output),
+    /// The line closed before the call left.
+    Unsent,
+    /// The line closed after the call left, so it may have run.
+    Lost,
+}
+
+enum Order {
+    Call(u64, Utf8Bytes, oneshot::Sender<Outcome>),
+    Abandon(u64),
+}
+
+#[derive(Clone)]
+pub struct Line(mpsc::UnboundedSender<Order>);
+
+/// What the bridge says unasked.
+pub enum Notice {
+    Attached { key: String, line: Line },
+    Ring { message_id: String },
+}
+
+impl Line {
+    /// Dropping the future ends the call in the bridge too.
+    pub async fn call(&self, call: &Call) -> Outcome {
+        struct Awaited<'a>(&'a Line, Option<u64>);
+        impl Drop for Awaited<'_> {
+            fn drop(&mut self) {
+                let _ = self.1.map(|id| self.0.0.send(Order::Abandon(id)));
+            }
+        }
+        let (answer, answered) = oneshot::channel();
+        let _ = self.0.send(Order::Call(call.id, call.frame.clone(), answer));
+        let mut awaited = Awaited(self, Some(call.id));
+        let outcome = answered.await.unwrap_or(Outcome::Unsent);
+        awaited.1 = None;
+        outcome
+    }
+
+    /// Returns when the socket closes.
+    pub async fn run(request: RequestBuilder, mut hear: impl FnMut(Notice)) -> anyhow::Result<()> {
+        let (mut sink, mut incoming) = connect(request).await?.split();
+        let (orders, mut ordered) = mpsc::unbounded_channel();
+        let sent = parking_lot::Mutex::new(HashMap::<u64, oneshot::Sender<Outcome>>::new());
+        let read = async {
+            while let Ok(Some(Ok(message))) = timeout(SILENCE, incoming.next()).await {
+                let Message::Text(text) = message else { continue };
+                match serde_json::from_str(&text).context("The bridge is of another version. Run `aiti stop`")? {
+                    ToRelay::Attached(key) => hear(Notice::Attached { key, line: Line(orders.clone()) }),
+                    ToRelay::Ring(message_id) => hear(Notice::Ring { message_id }),
+                    ToRelay::Done { id, output } => {
+                        let _ = sent.lock().remove(&id).map(|answer| answer.send(Outcome::Done(output)));
+                    }
+                }
+            }
+            Ok(())
+        };
+        let write = async {
+            while let Some(order) = ordered.recv().await {
+                let frame = match order {
+                    Order::Call(id, frame, answer) => {
+                        sent.lock().insert(id, answer);
+                        frame
+                    }
+                    Order::Abandon(id) => {
+                        sent.lock().remove(&id);
+                        serde_json::to_string(&FromRelay::Abandon { id })?.into()
+                    }
+                };
+                if sink.send(Message::Text(frame)).await.is_err() {
+                    break;
+                }
+            }
+            Ok(())
+        };
+        // Reading first, so that no call goes into a socket that is known to be closed.
+        let ended = tokio::select! { biased; ended = read => ended, ended = write => ended };
+        for answer in sent.into_inner().into_values() {
+            let _ = answer.send(Outcome::Lost);
+        }
+        ended
+    }
+}
+
+async fn connect(request: RequestBuilder) -> anyhow::Result<WebSocketStream<Upgraded>> {
+    let request = request
+        .header(header::CONNECTION, "upgrade")
+        .header(header::UPGRADE, "websocket")
+        .header(header::SEC_WEBSOCKET_VERSION, "13")
+        .header(header::SEC_WEBSOCKET_KEY, generate_key());
+    let upgraded = super::accepted(request).await?.upgrade().await.map_err(reqwest::Error::without_url);
+    // The default buffer is cleared whole for each read. A result has no limit here, as the bridge has set its own.
+    let config = WebSocketConfig::default().read_buffer_size(16 << 10).max_message_size(None).max_frame_size(None);
+    Ok(WebSocketStream::from_raw_socket(
+        upgraded.context("The bridge opened no WebSocket")?,
+        Role::Client,
+        Some(config),
+    )
+    .await)
+}

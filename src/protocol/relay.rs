@@ -1,0 +1,44 @@
+//! The socket between `aiti mcp` and the bridge. No script uses it, so it has no TypeScript types.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Image {
+    pub data: String,
+    pub mime_type: String,
+}
+
+/// A tool's result.
+#[derive(Serialize, Deserialize)]
+pub struct Output {
+    pub text: String,
+    pub is_error: bool,
+    pub image: Option<Image>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum FromRelay {
+    Call {
+        id: u64,
+        tool: String,
+        args: Value,
+    },
+    /// Nobody waits for the call any more. Its question stays open.
+    Abandon {
+        id: u64,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum ToRelay {
+    /// The first frame: the agent's key.
+    Attached(String),
+    /// The id of an undelivered message. It is a doorbell, and delivers nothing.
+    Ring(String),
+    Done {
+        id: u64,
+        output: Output,
+    },
+}

@@ -1,0 +1,131 @@
+//! The WebSocket of an `aiti mcp`. It holds the agent's slot while it is open, and carries its calls, which so skip the
+//! cost of a request each.
+
+use std::{collections::HashMap, pin::pin};
+
+use axum::{
+    Extension,
+    extract::{
+        State, WebSocketUpgrade,
+        ws::{Message, WebSocket},
+    },
+    response::Response,
+};
+use futures_util::{FutureExt, StreamExt, future::abortable, stream::FuturesUnordered};
+use serde::Deserialize;
+
+use super::{
+    App,
+    agent::run_tool,
+    json::Params,
+    page_socket::{bounded, frame},
+    streams::{self, PING},
+};
+use crate::{
+    fault::{Fallible, Kind},
+    hub::{
+        agents::{self, Held, Link, Profile},
+        auth::Caller,
+    },
+    protocol::{FromRelay, ToRelay},
+    tools::{Context, PATIENCE},
+};
+
+#[derive(Deserialize)]
+pub struct Attachment {
+    client: String,
+    project: Option<String>,
+    device: Option<String>,
+    /// The key that this process had before the bridge restarted.
+    had: Option<String>,
+    /// It only calls tools, and takes none of the human's messages.
+    #[serde(default)]
+    aside: bool,
+}
+
+pub async fn open(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    Params(wanted): Params<Attachment>,
+    upgrade: WebSocketUpgrade,
+) -> Fallible<Response> {
+    let held = take_slot(&app, &caller, wanted).await?;
+    Ok(bounded(upgrade).on_upgrade(|socket| serve(app, caller, held, socket)))
+}
+
+/// The slot that the process had, else the lowest free one.
+async fn take_slot(app: &App, caller: &Caller, wanted: Attachment) -> Fallible<Held> {
+    let had = wanted.had.as_deref().map(agents::parse_key).transpose()?;
+    let id = if wanted.aside { format!("aside-{}", wanted.client) } else { wanted.client.clone() };
+    let slots = (1..).map(|slot| agents::slot_key(&id, wanted.project.as_deref(), slot));
+    let held = match &caller.only_agent {
+        Some(own) => app.hub.hold(own, Link::Stream),
+        None => had.into_iter().chain(slots).find_map(|key| app.hub.hold(&key, Link::Slot)),
+    };
+    let held = held.ok_or_else(|| Kind::Conflict.because("No slot is free."))?;
+    if wanted.had.is_none() {
+        // A restarted agent inherits its inbox, but knows nothing of the page that its forerunner used.
+        app.hub.update_agent(&held.key, |record| record.last_page = None);
+    }
+    let profile = Profile {
+        name: Some(wanted.client),
+        cwd: wanted.project,
+        device: wanted.device,
+        source: Some("mcp".into()),
+        ..Profile::default()
+    };
+    if wanted.aside {
+        app.hub.update_agent(&held.key, |record| {
+            profile.apply(record);
+            (record.task, record.left) = (true, true);
+        });
+    } else {
+        app.hub.register(&held.key, profile).await?;
+    }
+    Ok(held)
+}
+
+async fn serve(app: App, caller: Caller, held: Held, mut socket: WebSocket) {
+    let key = held.key.clone();
+    let mut rings = pin!(streams::doorbell(app.clone(), held));
+    let mut revoked = pin!(caller.revoked.cancelled());
+    let mut pings = tokio::time::interval(PING);
+    let (mut calls, mut running) = (FuturesUnordered::new(), HashMap::new());
+    let mut next = frame(&ToRelay::Attached(key.clone()));
+    while socket.send(next).await.is_ok() {
+        next = loop {
+            tokio::select! {
+                // Calls first, so that those which a revocation ends still say so.
+                biased;
+                Some((id, ended)) = calls.next() => {
+                    running.remove(&id);
+                    if let Ok(output) = ended {
+                        break frame(&ToRelay::Done { id, output });
+                    }
+                }
+                () = &mut revoked => return,
+                received = socket.recv() => match received {
+                    Some(Ok(Message::Text(text))) => match serde_json::from_str(&text) {
+                        Ok(FromRelay::Call { id, tool, args }) => {
+                            let (app, caller) = (&app, &caller);
+                            let context = Context::new(app.hub.clone(), key.clone(), Some(PATIENCE));
+                            let (call, stop) =
+                                abortable(async move { run_tool(app, caller, None, context, &tool, args).await });
+                            running.insert(id, stop);
+                            calls.push(call.map(move |ended| (id, ended)));
+                        }
+                        Ok(FromRelay::Abandon { id }) => running.get(&id).into_iter().for_each(|stop| stop.abort()),
+                        Err(_) => return,
+                    },
+                    Some(Ok(_)) => {}
+                    Some(Err(_)) | None => return,
+                },
+                ring = rings.next() => match ring {
+                    Some(message_id) => break frame(&ToRelay::Ring(message_id)),
+                    None => return,
+                },
+                _ = pings.tick() => break Message::Ping(Default::default()),
+            }
+        };
+    }
+}
