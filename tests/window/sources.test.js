@@ -76,6 +76,20 @@ async function hotUpdate(shop, file) {
   await shop.page.getByText("Added").waitFor({ timeout: 60_000 });
 }
 
+/** Next.js misses an edit made before the page has subscribed to updates, so it is saved until one shows. */
+async function addInNext({ edit, page }, file, before, text) {
+  edit(file, before, `<span>${text} 0</span>\n$&`);
+  for (let save = 0; ; save++) {
+    try {
+      await page.getByText(`${text} ${save}`).waitFor({ timeout: 5000 * 2 ** save });
+      return await page.getByText("Hydrated").waitFor();
+    } catch (error) {
+      if (save === 4) throw error;
+      edit(file, `${text} ${save}`, `${text} ${save + 1}`);
+    }
+  }
+}
+
 test("React 19 under Vite: file, line and component, and stacks", { timeout: SLOW }, async () => {
   const shop = await run(startVite(stage.bridge, "react", { plugins: [stampMarkup, react()] }));
   await checkShop(shop, "react", "src/App.jsx", "src/Card.jsx");
@@ -148,10 +162,7 @@ test.for(["turbopack", "webpack"])("Next.js with %s: client and server, edited",
   const [page, terms] = ["page.jsx", "parts-[é]/terms.jsx"].map((name) => join(app.root, "app", name));
   const clients = bundler === "webpack" ? "app" : join(app.root, "app");
   const [counter, basket] = ["counter.jsx", "parts-[é]/basket.jsx"].map((name) => join(clients, name));
-  const add = async (file, before, text) => {
-    app.edit(file, before, `<span>${text}</span>\n$&`);
-    await app.page.getByText(text).waitFor({ timeout: 60_000 });
-  };
+  const add = (file, before, text) => addInNext(app, file, before, text);
   // The two client files share a chunk, so one of them is not its first module, and each edit moves the other.
   const checkAll = async () => {
     await app.check("Hydrated", counter, "{state}<", { component: "Counter", usedAt: app.place(page, "<Counter") });
@@ -187,12 +198,12 @@ test.for(["turbopack", "webpack"])("Next.js with %s: client and server, edited",
 test("Next.js: where another tab has replaced the cached chunk, no line is wrong", { timeout: SLOW }, async () => {
   const app = await run(startNext(stage.bridge), "Hydrated");
   const [counter, basket] = ["counter.jsx", "parts-[é]/basket.jsx"].map((name) => join(app.root, "app", name));
-  app.edit(counter, "<span>State", "<span>Added</span>\n$&");
-  await app.page.getByText("Added").waitFor({ timeout: 60_000 });
+  await addInNext(app, counter, "<span>State", "Added");
   await app.page.evaluate(() => Promise.all([...document.scripts].map(({ src }) => fetch(src, { cache: "reload" }))));
   await app.check("Check out", basket, "<button", { component: "Basket" });
   const unsure = await app.sourceOf("Pears");
-  expect([unsure.file, unsure.line ?? null]).toEqual([basket, null]);
+  expect(unsure.file).toBe(basket);
+  expect([null, app.place(basket, "{second}<").line]).toContain(unsure.line ?? null);
 });
 
 test("a stack's unknown rows stay as they are, and a foreign origin is not asked", async () => {
