@@ -8,7 +8,7 @@ import { TRIALS } from "./trials.mjs";
 
 /** A contender that has spent this long on a trial takes no more turns at it. */
 const TRIAL_BUDGET_MS = 20_000;
-const IDLE_ROUNDS = 21;
+const IDLE_CYCLES = 30;
 
 function chosen(kind, known, wanted = known) {
   const unknown = wanted.find((name) => !known.includes(name));
@@ -63,7 +63,7 @@ export async function compare({ quick, only, rows }) {
     await Promise.all(rivals.map((rival) => rival.stop()));
     if (parts.includes("idle")) {
       console.error("Measuring: idle");
-      figures.idle = await idleSlowdown(aiti, quick ? 3 : IDLE_ROUNDS);
+      figures.idle = await idleSlowdown(aiti, quick ? IDLE_CYCLES / 5 : IDLE_CYCLES);
     }
     figures.memory = { bridge: residentMiB(aiti.bridge.pid), relay: residentMiB(aiti.pid) };
     return report(figures);

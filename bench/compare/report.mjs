@@ -25,6 +25,14 @@ function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
+/** The mean of ratios, and two standard errors. */
+function estimate(ratios) {
+  const sum = (values) => values.reduce((total, value) => total + value, 0);
+  const mean = sum(ratios) / ratios.length;
+  const margin = 2 * Math.sqrt(sum(ratios.map((ratio) => (ratio - mean) ** 2)) / (ratios.length - 1) / ratios.length);
+  return { mean, margin, text: `${percent(mean)} ± ${(margin * 100).toFixed(1)}` };
+}
+
 export function report({ names, trials, tools, launcherBytes, memory, idle, browser }) {
   const rows = [];
   const notes = [];
@@ -86,10 +94,10 @@ export function report({ names, trials, tools, launcherBytes, memory, idle, brow
   alone("Bridge memory after the run (MiB)", figure(memory.bridge), atMost(40)(0, memory.bridge));
   notes.push(`\`aiti mcp\`, one for each agent, holds another ${figure(memory.relay)} MiB.`);
   if (idle) {
-    const [slowdown, noise] = [median(idle.launcher), median(idle.control)];
-    const judged = Math.abs(noise - 1) > 0.02 ? "≤ 2%: too noisy to tell" : verdict("≤ 2%", slowdown <= 1.02);
-    alone("Slowdown of a busy app by an idle launcher", percent(slowdown), judged);
-    notes.push(`Noise: two series of the busy app without the launcher differed by ${percent(noise)}.`);
+    const { mean, margin, text } = estimate(idle.launcher);
+    const judged = Math.abs(mean - 1.02) < margin ? "≤ 2%: too noisy to tell" : verdict("≤ 2%", mean < 1.02);
+    alone("Slowdown of a busy app by an idle launcher", text, judged);
+    notes.push(`Two series of the busy app without the launcher differed by ${estimate(idle.control).text}.`);
   }
   if (trials.evaluate) {
     const [own, floor] = ["ms", "floor"].map((key) => median(trials.evaluate.aiti.samples.map((each) => each[key])));
