@@ -74,6 +74,21 @@ describe.each(["stdio", "http"])("over %s", (transport) => {
   });
 });
 
+test("aiti mcp carries many calls at once, large ones both ways, beside one that waits", async () => {
+  const page = await pagePeer(bridge, { answer: ({ args }) => ({ echo: args.args.expression }) });
+  const [agent, human] = [await connectMcp(bridge), await humanPeer(bridge)];
+  const asked = agent.call("user_confirm", { prompt: "Sure?" });
+  const card = await human.card((card) => card.awaited);
+  const sent = Array.from({ length: 9 }, (_, index) => `${index} `.repeat(index % 4 ? 1 : 1_000_000));
+  const echo = (expression) =>
+    agent.call("page_exec", { pageId: page.pageId, cmd: "Runtime.evaluate", args: { expression } });
+  const answers = await Promise.all(sent.map(echo));
+  expect(answers.map(({ json }, index) => json.echo === sent[index])).toEqual(sent.map(() => true));
+  await human.reply(card, { approved: true });
+  expect((await asked).json.status).toMatch(/answered|pending/);
+  await agent.close();
+});
+
 test("two projects never get each other's messages, and a restarted agent inherits its inbox", async () => {
   const [shop, blog] = [await connectMcp(bridge), await connectMcp(bridge)];
   const twin = await connectMcp(bridge, { cwd: shop.cwd });

@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { cleanEnv } from "../../support/bridge.js";
+import { connectMcp } from "../../support/mcp.js";
 import { startNginx } from "../nginx.js";
 import { openDemo, world } from "../world.js";
 import { confirmInPage } from "./tools.js";
@@ -16,6 +18,9 @@ export function mount() {
     const path = `/aiti/t/${bridge.agentToken}/mcp`;
     expect(await (await initialize(path)).text()).toContain("serverInfo");
     expect((await initialize("/aiti/mcp")).status).toBe(401);
+    const remote = await connectMcp({ env: cleanEnv({ AITI_BRIDGE_URL: front + path }) });
+    expect((await remote.call("bridge_status")).isError).toBe(false);
+    await remote.close();
     await bridge.kill();
     const { status } = await initialize(path);
     await bridge.restart();
