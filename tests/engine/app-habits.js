@@ -68,10 +68,12 @@ export function appHabits(open) {
       </style>
       <button onclick="document.body.classList.toggle('open')">Toggle</button><p class="toast">Stored</p>
       <div class="modal"><h2>Sure?</h2><button>Toggle all</button></div><div class="panel"><p>Answer</div>
-      <nav class="drawer"><a href="#">Settings</a></nav>`);
+      <nav class="drawer"><a href="#">Settings</a></nav>
+      <p style="opacity: 0; pointer-events: none"><input aria-label="Keys"><span aria-hidden="true">x</span></p>`);
     const texts = ["Stored", "Sure?", "Answer", "Settings"];
     const closed = await tab.snapshot();
     expect(closed).toContain("[transparent]: Stored");
+    expect(closed).toContain('textbox "Keys"');
     expect(closed).not.toMatch(/Sure|Answer|Settings/);
     await tab.act(...texts.map((text) => ({ do: "wait", text, gone: true })));
     const report = await tab.act({ do: "click", role: "button" }, ...texts.map((text) => ({ do: "wait", text })));

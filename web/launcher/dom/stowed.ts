@@ -4,6 +4,8 @@ import { FIELDS, isSpeck } from "./shell.ts";
 import { parentOf, windowOf } from "./tree.ts";
 
 function isOffCanvas(element: Element): boolean {
+  // Inside a transformed box, a fixed element scrolls with the page.
+  if ((element as HTMLElement).offsetParent?.matches(":not(body)")) return false;
   const { top, right, bottom, left, width, height } = element.getBoundingClientRect();
   const { innerWidth, innerHeight } = windowOf(element);
   return width > 0 && height > 0 && (right <= 0 || bottom <= 0 || left >= innerWidth || top >= innerHeight);
@@ -14,8 +16,11 @@ const isFolded = (box: Element) =>
   (!box.clientHeight && box.scrollHeight > 0) || (!box.clientWidth && box.scrollWidth > 0);
 
 /** A widget keeps its real field out of sight, alone or in a wrapper, and is worked through it. */
-const keepsField = (element: Element) =>
-  element.matches(FIELDS) || (element.childElementCount === 1 && !!element.firstElementChild?.matches(FIELDS));
+function keepsField(element: Element): boolean {
+  const isHelper = (child: Element) => child.matches("[aria-hidden=true],span:empty,div:empty");
+  const [only, other] = [...element.children].filter((child) => !isHelper(child));
+  return element.matches(FIELDS) || (!other && !!only?.matches(FIELDS));
+}
 
 const isMoving = (element: Element) => element.getAnimations().some(({ playState }) => playState === "running");
 
@@ -25,7 +30,7 @@ export function isStowed(element: Element, style: CSSStyleDeclaration, opacity =
     (opacity === "0" && (style.pointerEvents === "none" || Number(style.zIndex) < 0 || isSpeck(element))) ||
     (style.overflowY !== "visible" && style.display !== "inline" && isFolded(element)) ||
     (style.position === "fixed" && isOffCanvas(element));
-  return away && !element.matches("html,body") && !keepsField(element) && !isMoving(element);
+  return away && innerHeight > 0 && !element.matches("html,body") && !keepsField(element) && !isMoving(element);
 }
 
 /** Remembers its answers, for testing many elements that share ancestors. */
