@@ -15,7 +15,8 @@ function register(api: Api<Config>): void {
     id: MACP,
     start({ stateDir }) {
       const logDir = config.logDir ? expandPath(config.logDir) : join(stateDir, "state", MACP);
-      const workspaceOf = (agentId: string) => api.runtime.agent.resolveAgentWorkspaceDir(api.config, agentId);
+      const workspaceOf = (agentId: string) =>
+        api.runtime.agent.resolveAgentWorkspaceDir(api.runtime.config.current(), agentId);
       backend = new Backend(config, readGenerated<{ binary: string }>(api).binary, logDir, workspaceOf);
       registerAcpRuntimeBackend({ id: MACP, runtime: backend });
     },

@@ -11,7 +11,8 @@ const RUNTIME_LINE = /^\[macp runtime: ([\w.-]+)\]\n/m;
 export function aliasSpawn(api: Api<unknown>, params: Record<string, unknown>) {
   if (params.runtime !== MACP) return undefined;
   const wanted = String(params.agentId || MACP).toLowerCase();
-  const entries = Object.entries(api.config.agents?.entries ?? {});
+  // OpenClaw takes a change to its agents without a restart.
+  const entries = Object.entries(api.runtime.config.current().agents?.entries ?? {});
   const workers = entries.filter(([, entry]) => entry.runtime?.acp?.backend === MACP).map(([id]) => id);
   if (workers.includes(wanted)) return { params: { ...params, runtime: "acp", agentId: wanted } };
   // Any agent of this backend can carry the task, which then names its runtime itself.

@@ -58,8 +58,10 @@ interface Hooks {
 export interface Api<Config> {
   rootDir: string;
   pluginConfig: Config;
-  config: { agents?: { entries?: Record<string, { runtime?: { acp?: { backend?: string } } }> } };
-  runtime: { agent: { resolveAgentWorkspaceDir(config: object, agentId: string): string } };
+  runtime: {
+    config: { current(): { agents?: { entries?: Record<string, { runtime?: { acp?: { backend?: string } } }> } } };
+    agent: { resolveAgentWorkspaceDir(config: object, agentId: string): string };
+  };
   logger: { warn(text: string): void };
   on<Name extends keyof Hooks>(name: Name, handler: Hooks[Name], options?: { matcher: string[] }): void;
   registerTool(factory: (context: Context) => Tool, options: { name: string }): void;

@@ -3,6 +3,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { aliasSpawn } from "../../integrations/openclaw-macp/spawn.ts";
 import { aiti, cleanEnv, run, startBridge, tempDir } from "../support/bridge.js";
 
 const read = (folder, name) => JSON.parse(readFileSync(join(folder, name), "utf8"));
@@ -52,6 +53,11 @@ test.each(["openclaw", "openclaw-macp"])("the commands that %s --out prints do w
   const calls = (name) => readFileSync(join(bin, name), "utf8").replace(/\s/g, "");
   expect(calls("by-hand")).toContain("--link");
   expect(calls("by-hand")).toBe(calls("by-setup"));
+});
+
+test("a spawn in a config that setup has not prepared is told to run it", () => {
+  const api = { runtime: { config: { current: () => ({ agents: { entries: { main: {} } } }) } } };
+  expect(aliasSpawn(api, { runtime: "macp", task: "Count" }).blockReason).toContain("aiti setup openclaw-macp");
 });
 
 test("without OpenClaw, setup says so; a dry run says what it would ask for", async () => {

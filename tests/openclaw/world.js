@@ -138,6 +138,7 @@ export function useWorld() {
 
   afterAll(async () => {
     await Promise.all([world.gateway?.kill(), world.browser?.close(), world.nginx?.stop(), world.bridge?.stop()]);
+    world.line?.stop();
     world.model?.stop();
     world.coder?.stop();
   });

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
+import { agentKeyOf } from "../../../integrations/openclaw/identity.ts";
 import { converse, eventually, held, play, watchCockpit, world } from "../world.js";
 
 const count = (text, part) => text.split(part).length - 1;
@@ -150,6 +151,24 @@ export function messages() {
     await eventually(talk.answers).toHaveLength(3);
     expect(asked.filter(({ prompt }) => prompt.includes("kettle exploded"))).toHaveLength(1);
     expect(unasked).toEqual([]);
+  });
+
+  test("a page error that waited in the inbox goes with one prompt, and not again when it is replayed", async () => {
+    const { bridge, app } = world;
+    const agentKey = agentKeyOf("agent:main:latecomer");
+    await bridge.agent("agent/tools/call", { agentKey, tool: "aiti_hello", args: { subEvents: ["page_error"] } });
+    await app.page.evaluate(() => reportError(new Error("boiler burst")));
+    const stored = async () => (await bridge.agent(`inbox-status?agentId=${agentKey}`)).messages;
+    await eventually(stored).toMatchObject([{ kind: "page_error", status: "pending" }]);
+
+    const talk = await converse("latecomer");
+    await talk.push("first look");
+    await eventually(talk.answers).toHaveLength(1);
+    await bridge.restart();
+    await talk.push("second look");
+    await eventually(talk.answers).toHaveLength(2);
+    const told = world.model.requests.filter(({ prompt, tools }) => tools.length && prompt.includes("boiler burst"));
+    expect(told.map(({ prompt }) => /Good morning|first look/.test(prompt))).toEqual([true]);
   });
 
   test("tags typed in OpenClaw's chat are expanded for the turn and in its history, then used up", async () => {

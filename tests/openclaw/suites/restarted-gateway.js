@@ -1,5 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
 import { until } from "../../support/bridge.js";
+import { startLine } from "../line.js";
 import { converse, eventually, PATIENCE, play, STARTUP, watchCockpit, world } from "../world.js";
 import { configureMacp } from "./macp.js";
 import { expectEveryTool } from "./tools.js";
@@ -27,7 +28,12 @@ export function restartedGateway() {
       const bridgeUrl = `${front}/aiti/t/${bridge.agentToken}`;
       config.plugins.entries["aiti-devtools"].config = { bridgeUrl, dataDir: "~/none", waitSeconds: 1, relay: "all" };
       config.plugins.entries.macp.config = configureMacp();
+      // Another of the backend's agents then has to carry a spawn that names none.
+      delete config.agents.entries.macp;
     });
+    const { port, auth } = gateway.config().gateway;
+    world.line = await startLine(port);
+    Object.assign(gateway.env, { OPENCLAW_GATEWAY_URL: world.line.url, OPENCLAW_GATEWAY_TOKEN: auth.token });
     await gateway.start();
   }, STARTUP);
 
@@ -58,5 +64,31 @@ export function restartedGateway() {
     await world.bridge.human("questions/reply", { id, reply: { status: "answered", value: { text: "enormous" } } });
     // The greeting is there because `relay` is now `all`.
     await eventually(talk.answers).toEqual(["Hello.", "Later.", "Large it is."]);
+  });
+
+  test("a message whose receipt is lost runs once", async () => {
+    const talk = await converse("receipt");
+    const requests = play("without a receipt", { text: "Only once." });
+    const cut = world.line.cut("without a receipt", "after");
+    await talk.push("without a receipt");
+    // Messages keep their order, so this one is sent when the first is settled.
+    play("and then this", { text: "That too." });
+    await talk.push("and then this");
+    await eventually(talk.statuses).toEqual(["consumed", "consumed"]);
+    expect(await talk.answers()).toEqual(["Hello.", "Only once.", "That too."]);
+    expect([cut.sends > 0, requests.length]).toEqual([true, 1]);
+  });
+
+  test("a message in doubt that is then refused does not take the second path, and the cockpit is told", async () => {
+    const talk = await converse("doubt");
+    const setPolicy = (sendPolicy) => world.gateway.request("sessions.patch", { key: talk.sessionKey, sendPolicy });
+    world.line.cut("perhaps taken", "before", () => setPolicy("deny"));
+    await talk.push("perhaps taken");
+    await eventually(() => talk.texts("agent_error")).toEqual([expect.stringContaining("did not confirm")]);
+    await setPolicy("allow");
+    const requests = play("anything else", { text: "No." });
+    await talk.chat("anything else");
+    expect(requests[0].prompt).not.toContain("perhaps taken");
+    expect(await talk.statuses()).toEqual(["delivered"]);
   });
 }
