@@ -40,9 +40,11 @@ const OWN_IMPORT = /__vite_react_currentExports from "([^"]+)"/;
 /** A browser lists no more loads than this. */
 const RESOURCE_BUFFER = 250;
 
+/** Kept across lookups, since Next.js may forbid the browser to cache a chunk. */
+const loadedChunks = new WeakMap<Document, Map<string, string>>();
+
 export class Modules {
   private scripts = new Map<string, Promise<Script | null>>();
-  private cached = new Map<string, Promise<string | null>>();
   private signal = AbortSignal.timeout(PATIENCE_MS);
 
   constructor(
@@ -65,7 +67,7 @@ export class Modules {
 
   private async positionInChunk(frame: Frame, chunk: Script, hints: Hints): Promise<Position | null> {
     const hot = hotModuleOf(frame.url);
-    const loaded = hot ? null : await this.asLoaded(frame.url);
+    const loaded = hot ? null : await this.asLoaded(frame.url).catch(() => null);
     const moved = hot ? fromHotUpdate(frame, hot, chunk.code) : loaded ? fromChunk(frame, loaded, chunk.code) : {};
     // A module's hot updates share one address, as do a chunk's versions across reloads. Only the time tells them apart.
     const { at = Number.POSITIVE_INFINITY } = hints;
@@ -78,17 +80,16 @@ export class Modules {
     return file ? { file, text: chunk.map?.sourcesContent?.[index] } : null;
   }
 
-  /** From the browser's cache, unless that has since taken a version of another size. */
-  private asLoaded(url: string): Promise<string | null> {
-    const read = async () => {
-      const code = await (await this.ask(url, "force-cache")).blob();
-      const loads = (this.page.defaultView?.performance.getEntriesByName(url) ?? []) as PerformanceResourceTiming[];
-      const size = loads.find(({ initiatorType }) => initiatorType !== "fetch")?.decodedBodySize;
-      return size && size !== code.size ? null : code.text();
-    };
-    const code = this.cached.get(url) ?? read().catch(() => null);
-    this.cached.set(url, code);
-    return code;
+  /** A chunk as the page loaded it. A copy of another size is a later version. */
+  private async asLoaded(url: string): Promise<string | undefined> {
+    const chunks = loadedChunks.get(this.page) ?? new Map<string, string>();
+    loadedChunks.set(this.page, chunks);
+    if (chunks.has(url)) return chunks.get(url);
+    const copy = await (await this.ask(url, "force-cache")).blob();
+    const loads = (this.page.defaultView?.performance.getEntriesByName(url) ?? []) as PerformanceResourceTiming[];
+    const size = loads.find(({ initiatorType }) => initiatorType !== "fetch")?.decodedBodySize;
+    if (!size || size === copy.size) chunks.set(url, await copy.text());
+    return chunks.get(url);
   }
 
   /** As the dev server has it now. */

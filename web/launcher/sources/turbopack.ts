@@ -20,7 +20,7 @@ export interface Moved {
 
 const OPENING = /"(\[[^"]+)"[,:] ?\(+(?:function\()?__turbopack_context__/;
 
-export const isChunk = (code: string) => code.slice(0, 200).includes("globalThis.TURBOPACK");
+export const isChunk = (code: string) => /globalThis\W+TURBOPACK/.test(code.slice(0, 200));
 
 /** The module that a hot update ran under this address. */
 export function hotModuleOf(url: string): string | null {
