@@ -225,3 +225,23 @@ test("the app's popover stays open when the button is clicked", async () => {
   await openWindow(page);
   expect(await page.getByText("Item").isVisible()).toBe(true);
 });
+
+test("the page's CSS zoom changes neither the window's size nor its place", async () => {
+  const { page } = await open("<style>html { zoom: 1.5 }</style>");
+  await openWindow(page);
+  const box = await windowOf(page).evaluate((element) => element.getBoundingClientRect().toJSON());
+  expect([box.right, box.width].map(Math.round)).toEqual([1184, 420]);
+});
+
+test("it stays usable over an element in full screen", async () => {
+  const { page } = await open('<div><button onclick="this.parentNode.requestFullscreen()">Enlarge</button></div>');
+  await openWindow(page);
+  await markFrame(page);
+  await page.getByText("Enlarge").click();
+  await page.locator(":fullscreen > aiti-ui").waitFor({ state: "attached" });
+  await typeDraft(page, "hello");
+  await draftOf(page).fill("");
+  await page.evaluate(() => document.exitFullscreen());
+  await page.locator("html > aiti-ui").waitFor({ state: "attached" });
+  expect(await neverReloaded(page)).toBe(true);
+});

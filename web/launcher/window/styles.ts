@@ -7,7 +7,7 @@ const DARK = `
 export const BASE = `
 :host {
   all: initial !important; position: fixed !important; top: 0 !important; left: 0 !important;
-  width: 0 !important; height: 0 !important; z-index: 2147483647 !important;
+  width: 0 !important; height: 0 !important; z-index: 2147483647 !important; zoom: var(--aiti-zoom) !important;
 }
 :host::backdrop { display: none !important; }
 :host([data-capturing]) { opacity: 0 !important; }

@@ -9,20 +9,29 @@ import { BASE } from "./styles.ts";
 
 type Movable = Element & { moveBefore?(node: Node, before: Node | null): void };
 
+/** An element in full screen counts too. */
+const MODAL = ":modal:not(html)";
+
 let floating = false;
 
 const modalAround = (start: Element | null) =>
-  closest(start, (element) => element.ownerDocument === document && element.matches?.("dialog:modal"));
+  closest(start, (element) => element.ownerDocument === document && element.matches?.(MODAL));
 
 /** Focus cannot be in an inert dialog, and a hit test skips one, so either finds the topmost. */
 function topModal(): Element | null {
-  const open = queryAll("dialog:modal").filter((dialog) => dialog.ownerDocument === document);
+  const open = queryAll(MODAL).filter((dialog) => dialog.ownerDocument === document);
   if (open.length < 2) return open[0] ?? null;
   const hit = open.find((dialog) => (dialog.getRootNode() as Document).elementsFromPoint(0, 0).includes(dialog));
   return hit ?? modalAround(deepActiveElement()) ?? open.at(-1) ?? null;
 }
 
+/** CSS `zoom` on an ancestor would scale aiti's own pixels, and push the window off the screen. */
+function undoZoom({ ui }: Host): void {
+  ui.style.setProperty("--aiti-zoom", String(1 / (ui.parentElement?.currentCSSZoom ?? 1)));
+}
+
 export function float(host: Host): void {
+  undoZoom(host);
   if (floating) return;
   floating = true;
   const { ui } = host;
@@ -57,6 +66,7 @@ export function float(host: Host): void {
       if (ui.matches(":popover-open")) ui.hidePopover();
       ui.showPopover();
     }
+    undoZoom(host);
     watch();
     ui.dispatchEvent(new CustomEvent(RAISED, { detail: ui.parentNode !== parent }));
   }
@@ -71,6 +81,8 @@ export function float(host: Host): void {
     if (target !== ui && (target as Element).matches?.(":modal, :popover-open")) raise();
   };
   addEventListener("toggle", raiseAbove, true);
+  // An app that fits itself to the window has set its zoom by the next frame.
+  addEventListener("resize", () => requestAnimationFrame(() => undoZoom(host)));
   addEventListener("fullscreenchange", raise, true);
   // An app that unmounts its dialog on `close` would take the frames with it.
   addEventListener("close", ({ target }) => target === modal && raise(), true);
