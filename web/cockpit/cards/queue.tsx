@@ -87,6 +87,12 @@ function QuestionCard({ question, active, unfold }: { question: Question; active
     // The card before may have been read to its end. `scrollIntoView` could scroll the app's page as well.
     if (active) card.current?.offsetParent?.scrollTo(0, card.current.offsetTop - CARD_GAP);
   }, [active]);
+  const failure = form.failure.value;
+  useLayoutEffect(() => {
+    const list = card.current?.offsetParent;
+    if (failure && list && card.current)
+      list.scrollTo(0, card.current.offsetTop + card.current.offsetHeight - list.clientHeight);
+  }, [failure]);
   const open = () => {
     unfold();
     card.current?.focus({ preventScroll: true });
@@ -119,9 +125,9 @@ function QuestionCard({ question, active, unfold }: { question: Question; active
       {/* Hidden and not removed, so that what the human typed stays. */}
       <div class="card-body" hidden={!active}>
         <Body question={question} form={form} active={active} />
-        {form.failure.value && (
+        {failure && (
           <p class="danger" role="alert">
-            <Sentence text={form.failure.value} />
+            <Sentence text={failure} />
           </p>
         )}
         {!question.awaited && question.agentKey && (

@@ -2,8 +2,8 @@
 
 import { signal } from "@preact/signals";
 import { BridgeError, request } from "../bridge-client.ts";
-import { language, t } from "../i18n.ts";
-import { refusalInChinese } from "../refusals.ts";
+import { t } from "../i18n.ts";
+import { refusalInWords } from "../refusals.ts";
 import { keptInBrowser } from "./storage.ts";
 
 export const base = new URL(".", location.href).href.slice(0, -1);
@@ -27,7 +27,7 @@ export async function api<Result = unknown>(path: string, body?: unknown, signal
 export function explain(error: unknown): string {
   if (error instanceof BridgeError && error.status === 0)
     return t("The bridge does not answer. Start it with `aiti serve`.");
-  if (error instanceof BridgeError && language.value === "zh") return refusalInChinese(error.message);
+  if (error instanceof BridgeError) return refusalInWords(error.message);
   return error instanceof Error ? error.message : String(error);
 }
 
