@@ -14,11 +14,10 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-pub use crate::text::mend_surrogates;
 use crate::{
     fault::{Fallible, Fault, Kind},
     limits,
-    text::clip,
+    text::{clip, mend_surrogates},
 };
 
 const DISCARD_TIME: Duration = Duration::from_secs(30);

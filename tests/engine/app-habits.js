@@ -92,6 +92,12 @@ export function appHabits(open) {
     expect(outline).toContain("my cat");
   });
 
+  test('the password "password" does not garble logs', async () => {
+    const tab = await open(`<input aria-label="Key" type="password">
+      <button onclick="console.error('Wrong password')">Go</button>`);
+    expect(await tab.act({ do: "type", ...field("Key"), value: "password" }, click("Go"))).toContain("Wrong password");
+  });
+
   test("text that is cut short, changed to another number or taken back is not called done", async () => {
     const tab = await open(`<p oninput="this.innerHTML = this.innerHTML"><input aria-label="Nick"></p>
       <input aria-label="Count" oninput="this.value = Math.max(10, this.value)">

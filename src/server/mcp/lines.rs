@@ -19,10 +19,7 @@ use serde_json::json;
 use tokio::{io::AsyncWrite, sync::mpsc};
 use tokio_util::{io::StreamReader, sync::CancellationToken};
 
-use crate::{
-    limits,
-    server::json::{mend_surrogates, parse},
-};
+use crate::{limits, server::json::parse, text::mend_surrogates};
 
 /// A line longer than this is never held whole. It goes on in pieces, and rmcp refuses it as invalid.
 const HELD_BYTES: u64 = 2 * limits::BODY_BYTES as u64;

@@ -5,6 +5,8 @@ const SECRET_IN_URL = `${SECRET}|signature|session[-_]?id|(?<![a-z])(?:key|sig|c
 
 /** A shorter one is too likely to be part of other words. */
 const SHORTEST_PASSWORD = 6;
+/** Masking a test account's "password" would garble "Wrong password", and give it away. */
+const COMMON_WORD = new RegExp(`^(${SECRET})$`, "i");
 
 const USER_INFO = /(\/\/)[^\s/?#]{1,500}@/g;
 const PARAMETER = new RegExp(`([?&#;][\\w.%[\\]-]{0,40}?(?:${SECRET_IN_URL})(?:\\]|%5D)?=)[^\\s&#"']+`, "gi");
@@ -29,7 +31,9 @@ const passwords = new Map<string, string>();
 
 export function notePassword(event: Event): void {
   const { type, name, id, value } = event.composedPath()[0] as HTMLInputElement;
-  if (type === "password" && value?.length >= SHORTEST_PASSWORD) passwords.set(name || id, value);
+  if (type !== "password" || !(value?.length >= SHORTEST_PASSWORD)) return;
+  if (COMMON_WORD.test(value)) passwords.delete(name || id);
+  else passwords.set(name || id, value);
 }
 
 function text(words: string): string {
