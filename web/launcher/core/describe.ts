@@ -52,6 +52,29 @@ export function describe(value: unknown): string {
   return attempt(() => describeValue(value, [], { left: VALUES })) ?? "[unreadable]";
 }
 
+const isPrimitive = (value: unknown) => value === null || (typeof value !== "object" && typeof value !== "function");
+
+/** Copies that read the same later on, if all are primitives or small objects of primitives. */
+export function flatCopies(values: unknown[]): unknown[] | undefined {
+  const copies = [];
+  for (const value of values) {
+    if (isPrimitive(value)) copies.push(value);
+    else {
+      if (Object.getPrototypeOf(value) !== Object.prototype) return undefined;
+      const keys = Object.keys(value as object);
+      if (keys.length > ENTRIES) return undefined;
+      const copy: Record<string, unknown> = {};
+      for (const key of keys) {
+        const field = Object.getOwnPropertyDescriptor(value, key);
+        if (!field || field.get || key === "__proto__" || !isPrimitive(field.value)) return undefined;
+        copy[key] = field.value;
+      }
+      copies.push(copy);
+    }
+  }
+  return copies;
+}
+
 /** Applies `%s` and its kin as the console does. */
 export function describeArguments([first, ...rest]: unknown[]): string {
   const head =

@@ -2,6 +2,7 @@
 
 import type { LogRow, RequestRow } from "../../protocol/index.ts";
 import type { Recorded } from "../host.ts";
+import { describeArguments } from "./describe.ts";
 import { encode } from "./link.ts";
 import { subscribe } from "./listeners.ts";
 import { clip, mask, notePassword } from "./mask.ts";
@@ -40,8 +41,8 @@ function safe(text: string, limit: number): string {
 }
 
 export function createRecorder(outlet: Outlet) {
-  addEventListener("input", notePassword, true);
   const unsent = noRows();
+  const deferred: [ts: number, level: string, args: unknown[]][] = [];
   const listeners = new Set<(row: Recorded) => void>();
   const inFlight = new Set<(outcome: Outcome) => void>();
   const idPrefix = now().toString(36).slice(-5);
@@ -51,6 +52,7 @@ export function createRecorder(outlet: Outlet) {
 
   /** Returns the frame's length, or 0 if there was nothing to send. */
   function sendFrame(): number {
+    catchUp();
     const waiting = unsent.logs.length + unsent.requests.length + unsent.droppedLogs + unsent.droppedRequests;
     if (!waiting || !outlet.ready()) return 0;
     const logs = unsent.logs.splice(0, ROWS_PER_FRAME);
@@ -86,14 +88,42 @@ export function createRecorder(outlet: Outlet) {
     sending = true;
   }
 
-  function log(level: string, words: string, kind?: string, stack?: string) {
+  function addLog(ts: number, level: string, words: string, kind?: string, stack?: string) {
     const text = safe(words, TEXT_CHARS);
-    const row: LogRow = { ts: Math.round(now()), level, text, count: 1, kind, stack: stack && safe(stack, TEXT_CHARS) };
+    const row: LogRow = { ts: Math.round(ts), level, text, count: 1, kind, stack: stack && safe(stack, TEXT_CHARS) };
     const last = unsent.logs.at(-1);
     if (last?.text === text && last.level === level) Object.assign(last, { ts: row.ts, count: last.count + 1 });
     else unsent.logs.push({ ...row });
     added({ log: row });
   }
+
+  function catchUp() {
+    for (const [ts, level, args] of deferred.splice(0)) addLog(ts, level, describeArguments(args));
+  }
+
+  function log(level: string, words: string, kind?: string, stack?: string) {
+    catchUp();
+    addLog(now(), level, words, kind, stack);
+  }
+
+  /**
+   * For arguments that cannot change. While nobody waits for them they are put into words with the next batch, which
+   * costs far less than doing so line by line, between the app's own work.
+   */
+  function logValues(level: string, args: unknown[]) {
+    deferred.push([now(), level, args]);
+    if (!sending || listeners.size || held || !outlet.ready() || deferred.length >= ROWS_PER_FRAME) catchUp();
+  }
+
+  addEventListener(
+    "input",
+    (event) => {
+      // Earlier lines are masked for the earlier value.
+      catchUp();
+      notePassword(event);
+    },
+    true,
+  );
 
   /** Records the start of a request, and returns the function that records its end. */
   function request(kind: string, method: string, url: string) {
@@ -126,6 +156,7 @@ export function createRecorder(outlet: Outlet) {
   return {
     unsent,
     subscribe(listener: (row: Recorded) => void) {
+      catchUp();
       const missed = held;
       held = undefined;
       for (const row of missed ?? []) listener(row);
@@ -136,6 +167,7 @@ export function createRecorder(outlet: Outlet) {
       held = hold ? [] : undefined;
     },
     log,
+    logValues,
     request,
     flush,
     /** Takes over the rows that an earlier document could not send. */
@@ -150,7 +182,9 @@ export function createRecorder(outlet: Outlet) {
     forget() {
       Object.assign(unsent, noRows());
     },
-    abandonRequests() {
+    /** Completes `unsent`, for a document that leaves. */
+    conclude() {
+      catchUp();
       for (const end of inFlight) end({ status: 0, error: "the page left before the response came" });
     },
   };

@@ -25,8 +25,8 @@ export function start(options: Options = {}): Host | undefined {
   const enclosing = attempt(() => enclosingTab(window));
   const tab = enclosing ?? runTab(options);
   Object.defineProperty(window, GUARD, { value: tab });
-  watchConsole(tab.log);
-  watchNetwork(tab.request);
+  watchConsole(tab.recorder);
+  watchNetwork(tab.recorder.request);
   tab.guardDialogs(window);
   return enclosing ? undefined : tab.host;
 }

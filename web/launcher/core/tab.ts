@@ -249,7 +249,7 @@ export function runTab(options: Options) {
     calls.abortAll();
     clock.wakeAll();
     endCarry();
-    recorder.abandonRequests();
+    recorder.conclude();
     const { kept } = host;
     left = { at: now(), identity, nextRef: refs.range.next, kept, rows: recorder.unsent, ledger, dialogs: dialogState };
     leaveHandover(left);
@@ -277,5 +277,5 @@ export function runTab(options: Options) {
   arrive();
   summonWindow(host, toggle, (entry) => use("window", entry));
   if (typeof given === "object") given.then((bridge) => moveTo(findBridge(script, bridge)));
-  return { host, log: recorder.log, request: recorder.request, guardDialogs: dialogs.guard };
+  return { host, recorder, guardDialogs: dialogs.guard };
 }

@@ -1,19 +1,21 @@
 // Console output, uncaught errors and files that failed to load.
 
-import { describe, describeArguments, isError } from "./describe.ts";
+import { describe, describeArguments, flatCopies, isError } from "./describe.ts";
 import { attempt, intercept } from "./natives.ts";
 import type { Recorder } from "./recorder.ts";
 import { callerStack, stackOf } from "./stacks.ts";
 
 const LEVELS = ["log", "info", "warn", "error", "debug"] as const;
 
-export function watchConsole(log: Recorder["log"]): void {
+export function watchConsole({ log, logValues }: Recorder): void {
   // A listener or an app's `toString` may log in turn.
   let recording = false;
   const record = (level: string, args: unknown[]) => {
     if (recording || !args.length) return;
     recording = true;
     attempt(() => {
+      const copies = level === "error" ? undefined : attempt(() => flatCopies(args));
+      if (copies) return logValues(level, copies);
       const text = describeArguments(args);
       if (level === "error") log(level, text, "console.error", stackOf(args.find(isError)) ?? callerStack());
       else log(level, text);
@@ -21,8 +23,9 @@ export function watchConsole(log: Recorder["log"]): void {
     recording = false;
   };
   for (const name of [...LEVELS, "dir", "table", "trace"] as const) {
+    const level = LEVELS.find((each) => each === name) ?? "log";
     intercept(console, name, (proceed, args) => {
-      record(LEVELS.find((level) => level === name) ?? "log", args);
+      record(level, args);
       return proceed();
     });
   }
