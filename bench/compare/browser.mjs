@@ -42,18 +42,21 @@ export async function startBrowser() {
     return result.value;
   }
 
+  const drawn = () => evaluate("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))");
+
   return {
     url,
     port,
     version: (await ask("/json/version")).Browser,
     send,
     evaluate,
+    drawn,
     async visit(address, ready = "true") {
       await evaluate("window.replaced = true");
       await send("Page.navigate", { url: address });
       const loaded = `!window.replaced && document.readyState === "complete" && !!(${ready})`;
       await until(() => evaluate(loaded).catch(() => false), `${address} loads`);
-      await evaluate("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))");
+      await drawn();
     },
     async stop() {
       process.kill(-child.pid, "SIGKILL");

@@ -4,7 +4,8 @@ import { useState } from "react";
 import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
 
-const UPDATES = 30;
+/** Long enough to take in the launcher's batches. */
+const UPDATES = 240;
 const symbols = Array.from({ length: 400 }, (_, index) => index);
 
 function Quotes() {

@@ -8,7 +8,7 @@ import { TRIALS } from "./trials.mjs";
 
 /** A contender that has spent this long on a trial takes no more turns at it. */
 const TRIAL_BUDGET_MS = 20_000;
-const IDLE_CYCLES = 30;
+const IDLE_CYCLES = 25;
 
 function chosen(kind, known, wanted = known) {
   const unknown = wanted.find((name) => !known.includes(name));

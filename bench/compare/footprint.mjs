@@ -6,7 +6,7 @@ import { until } from "../../tests/support/bridge.js";
 import { serveApps } from "./apps.mjs";
 import { startBrowser } from "./browser.mjs";
 
-const PASSES = 6;
+const PASSES = 3;
 
 export const residentMiB = (pid) => Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)])) / 1024;
 
@@ -28,6 +28,7 @@ async function timeRound(browsers, sites, path, bridge) {
     for (let turn = 0; turn < browsers.length; turn++) {
       const role = (pass + turn) % browsers.length;
       times[role] = await browsers[role].evaluate("work()");
+      await browsers[role].drawn();
     }
     passes.push(times);
   }
