@@ -35,6 +35,20 @@ test("records the console from the first script on, and the bridge keeps it afte
   expect(await logsOf(tab)).toMatchObject(expected);
 });
 
+test("a logged object reads as it was then, in order, also just before the page leaves", async () => {
+  const tab = await stage.open("");
+  await tab.page.evaluate(() => {
+    const cart = { total: 0 };
+    for (const level of ["log", "log", "error", "log"]) {
+      cart.total++;
+      console[level]("cart", cart);
+    }
+    cart.total = 0;
+    location.reload();
+  });
+  await expect.poll(() => textsOf(tab)).toEqual([1, 2, 3, 4].map((total) => `cart {total: ${total}}`));
+});
+
 test("records errors with their kind and the app's own stack", async () => {
   const tab = await stage.open(`<img src="/missing.png">
     <script>function report() { console.error("said") } report(); Promise.reject(new RangeError("late"))</script>

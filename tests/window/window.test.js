@@ -245,3 +245,22 @@ test("it stays usable over an element in full screen", async () => {
   await page.locator("html > aiti-ui").waitFor({ state: "attached" });
   expect(await neverReloaded(page)).toBe(true);
 });
+
+test("it works on, and errors are recorded, after the app has rewritten its document", async () => {
+  const tab = await open("<p>Before</p>");
+  await openWindow(tab.page);
+  await tab.page.evaluate(() => {
+    document.open();
+    document.write('<!doctype html><button onclick="missing()">Server error</button>');
+    document.close();
+  });
+  await tab.page.getByText("Server error").click();
+  await expect.poll(async () => (await tab.call("page_logs")).text).toContain("missing is not defined");
+  await expect.poll(() => cockpitOf(tab.page).getByRole("button", { name: "Pick element" }).isEnabled()).toBe(true);
+});
+
+test("the button stays in view where the root is transformed", async () => {
+  const { page } = await open("<style>html { transform: translateZ(0); height: 5000px }</style>");
+  const button = page.getByRole("button", { name: "Open aiti" });
+  await expect.poll(async () => (await button.boundingBox()).y).toBeLessThan(800);
+});

@@ -60,6 +60,8 @@ export interface Host {
   ui: HTMLElement;
   /** Handles an event of aiti's UI. The app's listeners never see those events. */
   on(target: Element, type: string, handler: (event: never) => void): void;
+  /** Hears an event of the window, in the capture phase, also after the app has rewritten its document. */
+  always(type: string, handler: (event: never) => void): void;
   /** Sees pointer, touch, key, focus and error events of the whole page before the app does. Returns the function to stop. */
   intercept(listener: (event: Event) => void): () => void;
   status: Status;

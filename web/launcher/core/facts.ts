@@ -1,6 +1,7 @@
 // What the bridge knows about a page without asking.
 
 import type { Device, PageFacts } from "../../protocol/index.ts";
+import { always } from "./listeners.ts";
 import { mask } from "./mask.ts";
 import { attempt, later, stringify } from "./natives.ts";
 
@@ -76,7 +77,7 @@ export function watchFacts(changed: (facts: PageFacts) => void) {
     later(poll, POLL_MS);
   }
   later(poll, POLL_MS);
-  for (const type of ["focus", "blur", "visibilitychange", "DOMContentLoaded", "load"]) addEventListener(type, check);
+  for (const type of ["focus", "blur", "visibilitychange", "DOMContentLoaded", "load"]) always(type, check, false);
 
   return {
     read,

@@ -1,3 +1,5 @@
+import { addListener } from "./natives.ts";
+
 /** Makes the function that adds a listener and returns the way to remove it. */
 export function subscribe<Listener>(listeners: Set<Listener>) {
   return (listener: Listener) => {
@@ -6,7 +8,21 @@ export function subscribe<Listener>(listeners: Set<Listener>) {
   };
 }
 
+const lasting: (() => void)[] = [];
+
+/** Listens on the window for good. */
+export function always(type: string, handler: (event: never) => void, capture = true): void {
+  const add = () => addListener(type, handler as EventListener, capture);
+  lasting.push(add);
+  add();
+}
+
+/** `document.open()`, with which apps show a server's error page, erases every listener. */
+export function listenAgain(): void {
+  for (const add of lasting) add();
+}
+
 /** Hears an event of the window or the document, unless a script made it up. */
 export function listen(type: string, handler: (event: never) => void): void {
-  addEventListener(type, (event) => event.isTrusted && handler(event as never), true);
+  always(type, (event: Event) => event.isTrusted && handler(event as never));
 }

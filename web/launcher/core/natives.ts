@@ -4,6 +4,7 @@ export const now = Date.now;
 export const later: (run: () => void, ms: number) => number = window.setTimeout.bind(window);
 export const cancel: (timer?: number) => void = window.clearTimeout.bind(window);
 export const soon = window.queueMicrotask.bind(window);
+export const addListener = window.addEventListener.bind(window);
 export const fetchUnrecorded = window.fetch.bind(window);
 export const warnUnrecorded = console.warn.bind(console);
 export const NativeSocket = WebSocket;

@@ -4,7 +4,7 @@ import type { LogRow, RequestRow } from "../../protocol/index.ts";
 import type { Recorded } from "../host.ts";
 import { describeArguments } from "./describe.ts";
 import { encode } from "./link.ts";
-import { subscribe } from "./listeners.ts";
+import { always, subscribe } from "./listeners.ts";
 import { clip, mask, notePassword } from "./mask.ts";
 import { attempt, later, now, soon } from "./natives.ts";
 
@@ -115,15 +115,11 @@ export function createRecorder(outlet: Outlet) {
     if (!sending || listeners.size || held || !outlet.ready() || deferred.length >= ROWS_PER_FRAME) catchUp();
   }
 
-  addEventListener(
-    "input",
-    (event) => {
-      // Earlier lines are masked for the earlier value.
-      catchUp();
-      notePassword(event);
-    },
-    true,
-  );
+  always("input", (event: Event) => {
+    // Earlier lines are masked for the earlier value.
+    catchUp();
+    notePassword(event);
+  });
 
   /** Records the start of a request, and returns the function that records its end. */
   function request(kind: string, method: string, url: string) {

@@ -24,6 +24,8 @@ export function summonWindow(host: Host, toggle: () => void, run: (entry: "open"
 
   const onceParsed = () => {
     floatAbove([...document.querySelectorAll("dialog[open]")]);
+    // A transformed root would carry the button along as it scrolls.
+    if (getComputedStyle(document.documentElement).transform !== "none") run("float");
     if (host.kept.windowOpen) run("open");
   };
   if (document.readyState === "loading") listen("DOMContentLoaded", onceParsed);

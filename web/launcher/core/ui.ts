@@ -1,14 +1,14 @@
 // The element that holds all of aiti's UI, and the fence that keeps its events from the app.
 
 import type { Host } from "../host.ts";
-import { subscribe } from "./listeners.ts";
+import { always, listenAgain, subscribe } from "./listeners.ts";
 
 const FENCED =
   "click dblclick auxclick contextmenu pointerdown pointerup pointermove pointerover pointerout pointercancel " +
   "mousedown mouseup mousemove mouseover mouseout touchstart touchmove touchend wheel keydown keyup keypress " +
   "beforeinput input focus blur focusin focusout error";
 
-export function createUi(): Pick<Host, "ui" | "on" | "intercept"> {
+export function createUi(): Pick<Host, "ui" | "on" | "always" | "intercept"> {
   const ui = document.createElement("aiti-ui");
   ui.attachShadow({ mode: "open" });
   // Set through the CSSOM, which a strict Content-Security-Policy allows.
@@ -25,12 +25,14 @@ export function createUi(): Pick<Host, "ui" | "on" | "intercept"> {
       for (const [type, handler] of handlers.get(target) ?? []) if (type === event.type) handler(event as never);
     }
   }
-  for (const type of FENCED.split(" ")) addEventListener(type, fence, true);
+  const fenced = new Set(FENCED.split(" "));
+  for (const type of fenced) always(type, fence);
 
   // Beside the body, so that the app's own tree is as it wrote it. Some apps replace the whole document.
   const observer = new MutationObserver(mount);
   function mount() {
     const root = document.documentElement;
+    listenAgain();
     if (!root) return;
     if (!ui.isConnected) root.append(ui);
     for (const parent of [document, root]) observer.observe(parent, { childList: true });
@@ -40,10 +42,12 @@ export function createUi(): Pick<Host, "ui" | "on" | "intercept"> {
 
   return {
     ui,
+    always,
     intercept: subscribe(interceptors),
     on(target, type, handler) {
       handlers.set(target, [...(handlers.get(target) ?? []), [type, handler]]);
-      addEventListener(type, fence, true);
+      if (!fenced.has(type)) always(type, fence);
+      fenced.add(type);
       // For events that never leave the shadow root, and so never meet the fence.
       target.addEventListener(type, handler as EventListener);
     },

@@ -1,6 +1,7 @@
 // Console output, uncaught errors and files that failed to load.
 
 import { describe, describeArguments, flatCopies, isError } from "./describe.ts";
+import { always } from "./listeners.ts";
 import { attempt, intercept } from "./natives.ts";
 import type { Recorder } from "./recorder.ts";
 import { callerStack, stackOf } from "./stacks.ts";
@@ -49,8 +50,8 @@ export function watchConsole({ log, logValues }: Recorder): void {
       );
     }
   };
-  addEventListener("error", onError, true);
-  addEventListener("unhandledrejection", ({ reason }) => {
+  always("error", onError);
+  always("unhandledrejection", ({ reason }: PromiseRejectionEvent) => {
     log("error", `Unhandled rejection: ${describe(reason)}`, "unhandledrejection", stackOf(reason));
   });
 }

@@ -26,7 +26,7 @@ export class CockpitPane {
     private popOut: () => void,
     onMessage: (message: FromFrame) => void,
   ) {
-    addEventListener("message", (event: MessageEvent<Envelope<FromFrame> | null>) => {
+    host.always("message", (event: MessageEvent<Envelope<FromFrame> | null>) => {
       const ours = this.frame && event.source === this.frame.contentWindow && event.origin === this.address?.origin;
       if (!ours || !event.isTrusted || event.data?.__aiti !== 1) return;
       if (event.data.type === "aiti_ai_ready") {

@@ -63,7 +63,7 @@ export class Placement {
       this.onDrag(handle, (from, dx, dy) => resized(from, edge, dx, dy));
     }
     const apply = () => this.apply();
-    addEventListener("resize", apply);
+    host.always("resize", apply);
     for (const type of ["resize", "scroll"]) visualViewport?.addEventListener(type, apply);
   }
 

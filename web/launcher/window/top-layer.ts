@@ -80,11 +80,11 @@ export function float(host: Host): void {
   const raiseAbove = ({ target }: Event) => {
     if (target !== ui && (target as Element).matches?.(":modal, :popover-open")) raise();
   };
-  addEventListener("toggle", raiseAbove, true);
+  host.always("toggle", raiseAbove);
   // An app that fits itself to the window has set its zoom by the next frame.
-  addEventListener("resize", () => requestAnimationFrame(() => undoZoom(host)));
-  addEventListener("fullscreenchange", raise, true);
+  host.always("resize", () => requestAnimationFrame(() => undoZoom(host)));
+  host.always("fullscreenchange", raise);
   // An app that unmounts its dialog on `close` would take the frames with it.
-  addEventListener("close", ({ target }) => target === modal && raise(), true);
+  host.always("close", ({ target }: Event) => target === modal && raise());
   raise();
 }
