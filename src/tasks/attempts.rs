@@ -27,18 +27,24 @@ pub fn scratch_folder(run_id: &str) -> PathBuf {
 
 pub fn run(
     queue: &Queue,
-    claim: Claim,
+    claim: &Claim,
     progress: &dyn Progress,
     stop: &CancellationToken,
     runtime: &Handle,
-) -> anyhow::Result<Report> {
+) -> Report {
     let task = &claim.task;
     progress.started(task);
     let mut report = Report::of(task);
-    if let Err(error) = work(queue, &claim, progress, stop, runtime, &mut report) {
+    if let Err(error) = work(queue, claim, progress, stop, runtime, &mut report) {
         report.fail(None, format!("{error:#}"));
     }
     let _ = fs::remove_dir_all(scratch_folder(&claim.run_id));
+    report
+}
+
+/// Stores the result, and only then gives up the claim.
+pub fn conclude(queue: &Queue, claim: Claim, mut report: Report) -> anyhow::Result<Report> {
+    let task = &claim.task;
     // Under the lock, so that whoever sees the result and then asks the queue gets the same answer.
     let concluded = queue.change(|document| queue.conclude(document, task, report.clone()));
     if concluded.is_err() {

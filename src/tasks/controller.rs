@@ -69,7 +69,10 @@ pub fn run(queue: &Queue, plan: &Plan, progress: &dyn Progress, stop: &Cancellat
                 Ok(Next::Run(claim)) => {
                     (running, taken) = (running + 1, taken + 1);
                     let finished = finished.clone();
-                    scope.spawn(move || drop(finished.send(attempts::run(queue, *claim, progress, stop, runtime))));
+                    scope.spawn(move || {
+                        let report = attempts::run(queue, &claim, progress, stop, runtime);
+                        let _ = finished.send((*claim, report));
+                    });
                     continue;
                 }
                 Ok(Next::Recovered(reports)) => {
@@ -85,9 +88,10 @@ pub fn run(queue: &Queue, plan: &Plan, progress: &dyn Progress, stop: &Cancellat
                     if let (Next::Nothing, Some(interval)) = (idle, poll) {
                         next_look = Instant::now() + interval;
                     }
-                    let Ok(outcome) = results.recv_timeout(RECHECK) else { continue };
+                    let Ok((claim, report)) = results.recv_timeout(RECHECK) else { continue };
                     (running, next_look) = (running - 1, Instant::now());
-                    outcome
+                    // On this thread, so that a task's end is shown before the start of one that waited for it.
+                    attempts::conclude(queue, claim, report)
                 }
                 Err(error) => Err(error),
             };

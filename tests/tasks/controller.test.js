@@ -184,3 +184,11 @@ test("many processes add and run at once, and each task runs once, alone in the 
   expect(lines(project.outside("ran")).sort()).toEqual(ids.toSorted());
   expect(Object.values(project.statuses())).toEqual(ids.map(() => "completed"));
 });
+
+test("a task's end is shown before the start of the one that waited for it", async () => {
+  const project = newProject();
+  const ids = Array.from({ length: 20 }, (_, index) => `t${index}`);
+  project.queue(ids.map((id) => execTask(id, "true")));
+  const { stdout } = await project.task("run");
+  expect(stdout.match(/^t\d+ \w+/gm)).toEqual(ids.flatMap((id) => [`${id} started`, `${id} completed`]));
+});
