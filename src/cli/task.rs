@@ -109,7 +109,9 @@ fn perform(args: Args, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
         }
         Action::Undo { id, force } => {
             let files = queue.undo(&id, force)?;
-            (json!({ "id": id, "files": files }), format!("Undid {id}.\n{}", files.join("\n")))
+            let warnings = queue.details(&id)?.result.map(|report| report.metadata.warnings).unwrap_or_default();
+            let words = format!("Undid {id}.\n{}", [&files[..], &warnings].concat().join("\n"));
+            (json!({ "id": id, "files": files, "warnings": warnings }), words)
         }
         Action::Supervise(_) => unreachable!("handled before the queue is opened"),
     };

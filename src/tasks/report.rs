@@ -62,6 +62,9 @@ pub struct Metadata {
     pub trees: Option<[String; 2]>,
     /// The second tree was recorded after a crash, so it may hold the user's later edits too.
     pub recorded_late: bool,
+    /// Added files that may be the only copy of something older, which undo therefore keeps.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub moved_in: Vec<String>,
     pub undone_at: Option<String>,
     /// What went wrong around the task, such as a worktree that had to be left in place.
     pub warnings: Vec<String>,

@@ -1,6 +1,7 @@
-import { chmodSync, existsSync, readFileSync, readlinkSync, rmSync, statSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { chmodSync, existsSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { aiti } from "../support/bridge.js";
+import { aiti, until } from "../support/bridge.js";
 import { execTask, newProject, QUEUE, waitFor } from "./project.js";
 
 const change = (project, command, id = "t") => project.complete(id, "--command", command);
@@ -89,6 +90,30 @@ test("a task that edits .gitignore does not make the user's ignored files its ow
   expect(result.files_changed).toEqual([".gitignore", "logs/README"]);
   await project.json("undo", "t");
   expect([".env", "data/db", "notes.txt"].map(project.read)).toEqual(["KEY=1", "rows", "mine"]);
+});
+
+test("undo keeps the only copy of a file that the task moved into view", async ({ skip }) => {
+  const files = { ".gitignore": ".env\ndata/\n", ".env": "KEY=1", "data/db": "rows", "old.txt": "text" };
+  const project = newProject({ files });
+  writeFileSync(project.outside("logo"), "art");
+  const created = execFileSync("stat", ["--format=%W", project.outside("logo")]);
+  skip(!(Number(created) > 0), "this file system keeps no creation times");
+  const moves = 'mv .env env.txt; mv data/db "$OUTSIDE/logo" .; mv old.txt new.txt; cp -p db copy';
+  // Files' times are coarse, and a move shows only by an earlier one.
+  await until(() => Date.now() > statSync(project.outside("logo")).ctimeMs + 50);
+  expect((await change(project, moves)).files_changed).toContain("env.txt");
+  expect((await project.task("undo", "t")).stdout).toMatch(/were moved here.*: db, env.txt, logo/);
+  expect(["env.txt", "db", "logo", "old.txt"].map(project.read)).toEqual(["KEY=1", "rows", "art", "text"]);
+  expect(["copy", "new.txt"].filter(project.has)).toEqual([]);
+});
+
+test("undo says that it leaves an inner repository as it is", async () => {
+  const project = newProject();
+  await change(project, "git clone --quiet . inner; echo two >> app.txt");
+  expect(await project.json("undo", "t")).toMatchObject({
+    files: ["app.txt"],
+    warnings: [expect.stringMatching(/inner repositories: inner/)],
+  });
 });
 
 test("a tracked queue, a nested repository and a root below the top do not disturb the record", async () => {

@@ -1,8 +1,10 @@
 //! Records a working tree as a git tree, through an index of our own. The user's index, stash and branches stay as they are.
 
 use std::{
+    collections::HashSet,
     fs::{self, File},
     path::{Path, PathBuf},
+    time::SystemTime,
 };
 
 use anyhow::{Context, ensure};
@@ -42,6 +44,11 @@ pub struct Change {
 impl Change {
     pub fn name(&self) -> String {
         String::from_utf8_lossy(&self.path).into_owned()
+    }
+
+    /// A submodule, or a repository that merely lies inside this one. Only its commit is recorded.
+    pub fn is_of_repository(&self) -> bool {
+        self.old.mode == "160000" || self.new.mode == "160000"
     }
 }
 
@@ -122,6 +129,18 @@ impl Recorder {
                 || (change.old.is_absent() && ignored.iter().any(|path| under(&name, path)))
         });
         Ok((if foreign.is_empty() { after } else { self.reverting(&foreign)? }, own))
+    }
+
+    /// The added files that are older than the task and not in its first record, so were moved here from elsewhere.
+    pub fn moved_in(&self, changes: &[Change], begun: SystemTime) -> Vec<String> {
+        let restorable: HashSet<_> = changes.iter().map(|change| &change.old.object).collect();
+        let added = changes.iter().filter(|change| change.old.is_absent() && !restorable.contains(&change.new.object));
+        // A move keeps both of a file's times. A copy or an unpacked archive keeps at most one.
+        let touched = |name: &str| {
+            let facts = self.repository.top.join(name).symlink_metadata().ok()?;
+            Some(facts.created().ok()?.max(facts.modified().ok()?))
+        };
+        added.map(Change::name).filter(|name| touched(name).is_some_and(|time| time < begun)).collect()
     }
 
     pub fn changes(&self, old: &str, new: &str) -> anyhow::Result<Vec<Change>> {

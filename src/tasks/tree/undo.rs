@@ -19,7 +19,6 @@ use crate::{
 };
 
 const GONE: &str = "The record of this task's files is gone from .git/aiti, so it has no diff and no undo.";
-const SUBMODULE: &str = "160000";
 
 fn trees(report: &Report) -> Option<&[String; 2]> {
     // They become arguments of git, and a result is only a file in the project.
@@ -72,7 +71,8 @@ impl Queue {
         );
         let scratch = tempfile::tempdir_in(&repository.private)?;
         let recorder = Recorder::new(repository, scratch.path().join("index"), self.folder())?;
-        let restored = revert(&recorder, before, after).with_context(|| format!("Task `{id}` was not undone"))?;
+        let restored = revert(&recorder, before, after, &report.metadata.moved_in)
+            .with_context(|| format!("Task `{id}` was not undone"))?;
         let mut report = report.clone();
         report.metadata.undone_at = Some(time::now_iso());
         self.save_report(&task, &report)?;
@@ -81,19 +81,20 @@ impl Queue {
     }
 }
 
-fn revert(recorder: &Recorder, before: &str, after: &str) -> anyhow::Result<Vec<String>> {
+fn revert(recorder: &Recorder, before: &str, after: &str, kept: &[String]) -> anyhow::Result<Vec<String>> {
     recorder.start_from(after).context(GONE)?;
     let now = recorder.record()?;
     let since: HashMap<_, _> =
         recorder.changes(after, &now)?.into_iter().map(|change| (change.path, change.new)).collect();
     let top = &recorder.repository.top;
     let (mut steps, mut conflicts) = (Vec::new(), Vec::new());
-    let changes = recorder.changes(before, after)?;
+    let (mut changes, kept) = (recorder.changes(before, after)?, HashSet::<&String>::from_iter(kept));
+    changes.retain(|change| !kept.contains(&change.name()));
     let added: HashSet<_> =
         changes.iter().filter(|change| change.old.is_absent()).map(|change| top.join(change.name())).collect();
     for change in changes {
         let current = since.get(&change.path).unwrap_or(&change.new).clone();
-        if current == change.old || [&change.old.mode, &change.new.mode].contains(&&SUBMODULE.to_owned()) {
+        if current == change.old || change.is_of_repository() {
             continue;
         }
         let unseen = current.is_absent() && is_occupied(top, &change.name(), &added);

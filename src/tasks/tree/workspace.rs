@@ -12,7 +12,11 @@ use super::{git::Repository, recorder::Recorder, worktree::Worktree};
 use crate::{
     files, secret,
     tasks::{Queue, Report, Task, task::given},
+    text::clip,
 };
+
+const MOVED_IN: &str = "Undo keeps the files that were moved here from an ignored or outside place";
+const REPOSITORIES: &str = "The diff and undo leave out the contents of inner repositories";
 
 pub struct Workspace {
     pub folder: PathBuf,
@@ -113,6 +117,16 @@ impl Workspace {
             Ok((after, changes)) => {
                 report.files_changed = changes.iter().map(|change| change.name()).collect();
                 report.metadata.trees = Some([start.tree, after]);
+                // By the file system's own clock, which lags behind the system's.
+                let begun = fs::metadata(run_folder.join("start.json")).and_then(|file| file.modified());
+                let moved_in = begun.map(|begun| recorder.moved_in(&changes, begun)).unwrap_or_default();
+                let inner = changes.iter().filter(|change| change.is_of_repository()).map(|change| change.name());
+                for (what, names) in [(MOVED_IN, &moved_in), (REPOSITORIES, &inner.collect())] {
+                    if !names.is_empty() {
+                        report.metadata.warnings.push(format!("{what}: {}.", clip(&names.join(", "), 500)));
+                    }
+                }
+                report.metadata.moved_in = moved_in;
             }
             Err(error) => report.metadata.warnings.push(format!("Cannot record what the task changed: {error:#}")),
         }
