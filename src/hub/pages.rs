@@ -156,6 +156,7 @@ impl Hub {
             controllable: self.controllable(page),
             last_seen: page.last_seen(),
             is_self: false,
+            mine: false,
             device: device::describe(&facts.device),
             device_label: device::label(&facts.device),
             url: facts.url,

@@ -111,6 +111,7 @@ impl Hub {
                 ("pageId", &page.page_id),
                 ("url", &page.url),
                 ("title", &page.title),
+                ("source", &page.page_id),
                 ("sourceLabel", &page.device_label),
             ];
             payload.extend(source.map(|(name, value)| (name.to_owned(), json!(value))));

@@ -52,6 +52,9 @@ pub struct PageView {
     pub last_seen: i64,
     #[serde(rename = "self")]
     pub is_self: bool,
+    /// It is the default page of the agent that called `bridge_status`.
+    #[ts(skip)]
+    pub mine: bool,
     pub device: Value,
     pub device_label: String,
 }

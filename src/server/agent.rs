@@ -86,12 +86,8 @@ pub struct Cancel {
 #[derive(Deserialize)]
 pub struct Event {
     event: String,
-    payload: Option<Consumed>,
-}
-
-#[derive(Deserialize)]
-struct Consumed {
-    tags: Option<Vec<String>>,
+    #[serde(default)]
+    payload: Value,
 }
 
 #[derive(Deserialize)]
@@ -224,7 +220,9 @@ pub async fn event(
         return ok(json!({ "delivered": 0, "notice": notice }));
     }
     let agent_key = named.key(&caller, None, "default").unwrap_or_else(|_| EVERYONE.into());
-    let tags = app.hub.picks.consume(&agent_key, named.rest.payload.and_then(|consumed| consumed.tags).as_deref());
+    let tags = Option::<Vec<String>>::deserialize(&named.rest.payload["tags"])
+        .map_err(|_| Kind::Invalid.because("`payload.tags` is a list of tags. Leave it out to mean them all."))?;
+    let tags = app.hub.picks.consume(&agent_key, tags.as_deref());
     ok(
         json!({ "tags": tags, "delivered": app.hub.cockpits.announce(ToCockpit::Consumed { agent_key, tags: tags.clone() }) }),
     )

@@ -128,6 +128,7 @@ pub(super) async fn status(context: &mut Context, _: Nothing) -> Ran {
     });
     let devices: Vec<_> = of_pages.chain(of_agents).collect();
     let default = hub.default_page(&context.key).ok().filter(|page| page.live()).map(|page| page.id.clone());
+    pages.iter_mut().for_each(|page| page.mine = default.as_ref() == Some(&page.page_id));
     Ok(Body::FromPage(
         json!({ "sessions": pages, "activePageId": default, "devices": devices, "agentKey": context.key }),
     ))

@@ -157,6 +157,15 @@ test("page errors reach subscribers alone: on the stream, else in the inbox", as
   expect((await inbox({}, { sessionId: "deaf" })).messages).toEqual([]);
 });
 
+test("pages and messages carry the protocol's fields for whose and from where they are", async () => {
+  const [{ pageId }] = [await pagePeer(bridge), await pagePeer(bridge, { title: "Other" })];
+  await bridge.call("aiti_hello", { pageId });
+  const { sessions } = (await bridge.call("bridge_status")).json;
+  expect(Object.fromEntries(sessions.map(({ title, mine }) => [title, mine]))).toEqual({ App: true, Other: false });
+  const [{ payload }] = (await bridge.human("push", { text: "here", to: "test/main" })).messages;
+  expect(payload).toMatchObject({ source: pageId, pageId, title: "App", sourceLabel: expect.any(String) });
+});
+
 test("one agent's use of a pick leaves it for the other", async () => {
   await bridge.human("picked", { candidates: ["[元素1]", "[element2]"].map((tag) => ({ tag, describe: "a button" })) });
   await bridge.agent("ai/event", { event: "aiti_consumed", agentKey: "a/1", payload: { tags: ["[element1]"] } });
@@ -167,7 +176,8 @@ test("one agent's use of a pick leaves it for the other", async () => {
 test("a host that names no agent uses up the shared picks, and a wrong body withdraws none", async () => {
   await bridge.human("picked", { candidates: ["[元素1]", "[元素2]"].map((tag) => ({ tag, describe: "a button" })) });
   await expect(bridge.human("picked", {})).rejects.toMatchObject({ status: 400 });
-  expect(await bridge.agent("ai/event", { event: "other", payload: null })).toMatchObject({ ok: true, delivered: 0 });
+  for (const payload of [null, "text", { tags: 5 }])
+    expect(await bridge.agent("ai/event", { event: "other", payload })).toMatchObject({ ok: true, delivered: 0 });
   await bridge.agent("ai/event", { event: "aiti_consumed", payload: { tags: ["[元素1]"], pid: "qa417/host" } });
   expect((await bridge.agent(`picked?agentKey=${KEY}`)).candidates).toMatchObject([{ tag: "[元素2]" }]);
 });
