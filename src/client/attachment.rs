@@ -6,6 +6,7 @@ use anyhow::{anyhow, bail};
 use reqwest::Method;
 use serde_json::Value;
 use tokio::sync::{Notify, watch};
+use tokio_util::sync::CancellationToken;
 
 use super::{
     Bridge, Place,
@@ -18,6 +19,7 @@ const LOST: &str =
     "The bridge went away during the call, so its result is unknown. Check the page before you repeat an action.";
 const LOST_QUESTION: &str = "The bridge went away during the call; that is not approval. A question stays open: check \
     aiti_inbox for its answer, else ask it again to go on waiting.";
+const LOST_INBOX: &str = "The bridge went away during the call. No message is lost: call aiti_inbox again, with the same ack if you gave one.";
 
 #[derive(Clone)]
 enum Tie {
@@ -109,13 +111,14 @@ impl Attachment {
     }
 
     /// A call that never reached the bridge is sent again; one that may have is not.
-    pub async fn call(&self, tool: &str, args: Value) -> anyhow::Result<Output> {
+    pub async fn call(&self, tool: &str, args: Value, leaving: &CancellationToken) -> anyhow::Result<Output> {
         let call = Call::new(tool, args)?;
         loop {
-            match self.joined().await?.call(&call).await {
+            match self.joined().await?.call(&call, leaving).await {
                 Outcome::Done(output) => return Ok(output),
                 Outcome::Unsent => {}
                 Outcome::Lost if tool.starts_with("user_") => bail!(LOST_QUESTION),
+                Outcome::Lost if tool == "aiti_inbox" => bail!(LOST_INBOX),
                 Outcome::Lost => bail!(LOST),
             }
         }

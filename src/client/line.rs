@@ -22,6 +22,7 @@ use tokio_tungstenite::{
         protocol::{Role, WebSocketConfig},
     },
 };
+use tokio_util::sync::CancellationToken;
 
 use crate::{
     limits,
@@ -57,6 +58,7 @@ pub enum Outcome {
 
 enum Order {
     Call(u64, Utf8Bytes, oneshot::Sender<Outcome>),
+    Hurry(u64),
     Abandon(u64),
 }
 
@@ -70,20 +72,26 @@ pub enum Notice {
 }
 
 impl Line {
-    /// Dropping the future ends the call in the bridge too.
-    pub async fn call(&self, call: &Call) -> Outcome {
+    /// Dropping the future ends the call in the bridge too. Once `leaving` fires, it no longer waits for the human.
+    pub async fn call(&self, call: &Call, leaving: &CancellationToken) -> Outcome {
         struct Awaited<'a>(&'a Line, Option<u64>);
         impl Drop for Awaited<'_> {
             fn drop(&mut self) {
                 let _ = self.1.map(|id| self.0.0.send(Order::Abandon(id)));
             }
         }
-        let (answer, answered) = oneshot::channel();
+        let (answer, mut answered) = oneshot::channel();
         let _ = self.0.send(Order::Call(call.id, call.frame.clone(), answer));
         let mut awaited = Awaited(self, Some(call.id));
-        let outcome = answered.await.unwrap_or(Outcome::Unsent);
+        let outcome = tokio::select! {
+            outcome = &mut answered => outcome,
+            () = leaving.cancelled() => {
+                let _ = self.0.send(Order::Hurry(call.id));
+                answered.await
+            }
+        };
         awaited.1 = None;
-        outcome
+        outcome.unwrap_or(Outcome::Unsent)
     }
 
     /// Returns when the socket closes.
@@ -111,6 +119,7 @@ impl Line {
                         sent.lock().insert(id, answer);
                         frame
                     }
+                    Order::Hurry(id) => serde_json::to_string(&FromRelay::Hurry { id })?.into(),
                     Order::Abandon(id) => {
                         sent.lock().remove(&id);
                         serde_json::to_string(&FromRelay::Abandon { id })?.into()

@@ -25,6 +25,10 @@ pub enum FromRelay {
         tool: String,
         args: Value,
     },
+    /// The client is leaving, so the call waits for the human no longer. It still gives a result.
+    Hurry {
+        id: u64,
+    },
     /// Nobody waits for the call any more. Its question stays open.
     Abandon {
         id: u64,

@@ -11,8 +11,13 @@ use axum::{
     },
     response::Response,
 };
-use futures_util::{FutureExt, StreamExt, future::abortable, stream::FuturesUnordered};
+use futures_util::{
+    FutureExt, StreamExt,
+    future::{AbortHandle, abortable},
+    stream::FuturesUnordered,
+};
 use serde::Deserialize;
+use tokio_util::sync::CancellationToken;
 
 use super::{
     App,
@@ -41,6 +46,11 @@ pub struct Attachment {
     /// It only calls tools, and takes none of the human's messages.
     #[serde(default)]
     aside: bool,
+}
+
+struct Running {
+    hurried: CancellationToken,
+    stop: AbortHandle,
 }
 
 pub async fn open(
@@ -109,12 +119,14 @@ async fn serve(app: App, caller: Caller, held: Held, mut socket: WebSocket) {
                         Ok(FromRelay::Call { id, tool, args }) => {
                             let (app, caller) = (&app, &caller);
                             let context = Context::new(app.hub.clone(), key.clone(), Some(PATIENCE));
+                            let hurried = context.hurried.clone();
                             let (call, stop) =
                                 abortable(async move { run_tool(app, caller, None, context, &tool, args).await });
-                            running.insert(id, stop);
+                            running.insert(id, Running { hurried, stop });
                             calls.push(call.map(move |ended| (id, ended)));
                         }
-                        Ok(FromRelay::Abandon { id }) => running.get(&id).into_iter().for_each(|stop| stop.abort()),
+                        Ok(FromRelay::Hurry { id }) => running.get(&id).iter().for_each(|call| call.hurried.cancel()),
+                        Ok(FromRelay::Abandon { id }) => running.get(&id).iter().for_each(|call| call.stop.abort()),
                         Err(_) => return,
                     },
                     Some(Ok(_)) => {}

@@ -5,6 +5,7 @@ use std::{sync::Arc, time::Duration};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
 
 use crate::{
     fault::{Fallible, Fault},
@@ -19,7 +20,9 @@ pub struct Context {
     pub(super) hub: Arc<Hub>,
     pub(super) key: String,
     /// When a wait on the human returns `pending`; `None` waits for ever.
-    pub(super) deadline: Option<Instant>,
+    deadline: Option<Instant>,
+    /// Brings that moment forward to now.
+    pub hurried: CancellationToken,
     /// The question that the call waits on, for whoever cancels it.
     pub asked: Arc<Mutex<Option<String>>>,
     /// This call as `{tool, args}`, for a grant to hold.
@@ -32,7 +35,17 @@ pub struct Context {
 impl Context {
     pub fn new(hub: Arc<Hub>, key: String, patience: Option<Duration>) -> Self {
         let deadline = patience.and_then(|patience| Instant::now().checked_add(patience));
-        Self { hub, key, deadline, asked: Arc::default(), call: Value::Null, allowed: None, page_id: None }
+        let (hurried, asked) = Default::default();
+        Self { hub, key, deadline, hurried, asked, call: Value::Null, allowed: None, page_id: None }
+    }
+
+    /// Waits for something that the human does, for as long as the caller can.
+    pub(super) async fn await_human(&self, done: impl Future) {
+        let waiting = self.hurried.run_until_cancelled(done);
+        match self.deadline {
+            Some(deadline) => drop(tokio::time::timeout_at(deadline, waiting).await),
+            None => drop(waiting.await),
+        }
     }
 
     pub(super) async fn page(&mut self, named: Option<&str>) -> Fallible<Arc<Page>> {

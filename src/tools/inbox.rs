@@ -5,7 +5,7 @@ use std::{path::Path, time::Duration};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use tokio::time::Instant;
+use tokio::time::timeout;
 
 use super::context::{Body, Context, Ran};
 use crate::{
@@ -88,12 +88,8 @@ pub(super) async fn inbox(context: &mut Context, Inbox { wait, ack, identity }: 
     if let Some(seconds) = wait.filter(|seconds| *seconds > 0.0)
         && let Some(mut held) = hub.hold(&key, Link::Wait)
     {
-        let end = Instant::now() + Duration::from_secs_f64(seconds.min(LONGEST_WAIT.as_secs_f64()));
-        let _ = tokio::time::timeout_at(
-            context.deadline.map_or(end, |deadline| deadline.min(end)),
-            held.unread.wait_for(|count| *count > 0),
-        )
-        .await;
+        let longest = Duration::from_secs_f64(seconds.min(LONGEST_WAIT.as_secs_f64()));
+        context.await_human(timeout(longest, held.unread.wait_for(|count| *count > 0))).await;
     }
     let (messages, open) = hub.pull(&key).await?;
     let items: Vec<_> = messages

@@ -29,10 +29,7 @@ impl Context {
     async fn answered(&mut self, waiter: &mut Waiter) -> Result<(Value, i64), Stop> {
         let question = waiter.question.clone();
         *self.asked.lock() = Some(question.id.clone());
-        match self.deadline {
-            Some(deadline) => drop(tokio::time::timeout_at(deadline, waiter.replied()).await),
-            None => waiter.replied().await,
-        }
+        self.await_human(waiter.replied()).await;
         let stored = self.hub.collect(&question.id).await?;
         let took = stored.replied_at.unwrap_or(question.asked_at) - question.asked_at;
         Err(Stop::With(match stored.reply {

@@ -19,6 +19,19 @@ const online = async () =>
   (await bridge.agent("agents")).agents.filter((agent) => agent.online).map((agent) => agent.agentKey);
 const mcpUrl = () => `${bridge.url}/t/${bridge.agentToken}/mcp`;
 
+/** `aiti mcp`, for a client that writes the lines itself. */
+function rawStdio(cwd = tempDir()) {
+  const child = start(BIN, ["mcp"], { env: bridge.env, cwd });
+  const lines = () => child.output.stdout.split("\n").map(parsed);
+  const heard = (wanted) => until(() => lines().find((line) => line && wanted(line)));
+  const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  const ask = (message) => {
+    send(message);
+    return heard(({ id }) => id === message.id);
+  };
+  return { child, send, heard, ask };
+}
+
 describe.each(["stdio", "http"])("over %s", (transport) => {
   test("half an emoji does not cost a reply", async () => {
     const agent = await connectMcp(bridge, { transport });
@@ -125,6 +138,27 @@ test("a question whose call a restart broke says where its answer comes", async 
   await agent.close();
 });
 
+test("a wait on the inbox that a restart broke says that nothing is lost", async () => {
+  const agent = await connectMcp(bridge);
+  const waited = agent.call("aiti_inbox", { wait: 45 });
+  await until(async () => (await bridge.agent("agents")).agents.some(({ listening }) => listening));
+  await bridge.restart();
+  expect(await waited).toMatchObject({ isError: true, text: expect.stringMatching(/No message is lost/) });
+  await agent.close();
+});
+
+test("a client that leaves ends its waits, which would hold its slot and take the next message", async () => {
+  const [{ child, ask }, human] = [rawStdio(), await humanPeer(bridge)];
+  await ask({ id: 1, method: "initialize" });
+  const call = async (id, name, args) =>
+    parsed((await ask({ id, method: "tools/call", params: { name, arguments: args } })).result.content[0].text);
+  const waits = [call(2, "aiti_inbox", { wait: 45 }), call(3, "user_confirm", { prompt: "Sure?" })];
+  const card = await human.card();
+  child.stdin.end();
+  expect(await Promise.all(waits)).toMatchObject([{ messages: [] }, { status: "pending", questionId: card.id }]);
+  expect((await child.ended).code).toBe(0);
+});
+
 test("an HTTP client's URL carries its identity", async () => {
   const agent = await connectMcp(bridge, { transport: "http", query: "?agent=named&project=/projects/shop&slot=2" });
   expect(await keyOf(agent)).toMatch(/^named\/shop-.{6}-2$/);
@@ -134,15 +168,7 @@ test("an HTTP client's URL carries its identity", async () => {
 test.each(["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"])(
   "a %s client is rung, which consumes nothing, and the server ends with it",
   async (protocolVersion) => {
-    const child = start(BIN, ["mcp"], { env: bridge.env, cwd: tempDir() });
-    const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
-    const heard = (wanted) =>
-      until(() =>
-        child.output.stdout
-          .split("\n")
-          .map(parsed)
-          .find((line) => line && wanted(line)),
-      );
+    const { child, send, heard } = rawStdio();
     send({
       id: 1,
       method: "initialize",
@@ -192,10 +218,24 @@ test.each([
   expect(code).toBe(0);
 });
 
-test("a hand-written client needs no special headers, and no more than a method to initialize", async () => {
+test.each(["stdio", "http"])("a hand-written client on %s may leave out all that has a default", async (transport) => {
+  const post = async (message) =>
+    (await fetch(mcpUrl(), { method: "POST", body: JSON.stringify({ jsonrpc: "2.0", ...message }) })).json();
   for (const params of [undefined, { clientInfo: { name: "script" } }]) {
-    const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params });
-    const response = await fetch(mcpUrl(), { method: "POST", body });
-    expect((await response.json()).result).toMatchObject({ protocolVersion: "2024-11-05" });
+    const { ask, child } = transport === "stdio" ? rawStdio() : { ask: post };
+    expect((await ask({ id: 1, method: "initialize", params })).result.protocolVersion).toBe("2024-11-05");
+    expect((await ask({ id: 2, method: "tools/list", params: null })).result.tools).toHaveLength(17);
+    const called = await ask({ id: 3, method: "tools/call", params: { name: "bridge_status", arguments: null } });
+    expect(called.result.isError).toBe(false);
+    child?.stdin.end();
   }
+});
+
+test("a line that is not JSON gets a parse error, and the next one its answer", async () => {
+  const { child, ask, heard } = rawStdio();
+  child.stdin.write("\n{broken\n");
+  expect(await heard(({ error }) => error)).toMatchObject({ id: null, error: { code: -32700 } });
+  expect(await ask({ id: 1, method: "initialize" })).toHaveProperty("result");
+  child.stdin.end();
+  expect((await child.ended).stdout.trim().split("\n")).toHaveLength(2);
 });

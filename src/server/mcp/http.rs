@@ -23,9 +23,9 @@ use rmcp::{
     },
 };
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{Handler, Transport, client_name};
+use super::{Handler, Transport, client_name, complete};
 use crate::{
     hub::{
         agents::{self, Profile},
@@ -106,28 +106,6 @@ impl Transport for Arc<Exchange> {
     }
 }
 
-/// The agent protocol asks less of a hand-written client than rmcp does.
-fn complete(head: &mut Parts, message: &mut Value) {
-    fn fill(given: &mut Value, defaults: Value) {
-        match (given, defaults) {
-            (given @ Value::Null, defaults) => *given = defaults,
-            (Value::Object(given), Value::Object(defaults)) => {
-                defaults.into_iter().for_each(|(name, inner)| fill(given.entry(name).or_insert(Value::Null), inner));
-            }
-            _ => {}
-        }
-    }
-    head.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
-    head.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-    if message["method"] == "initialize" {
-        let client = json!({ "name": "agent", "version": "" });
-        fill(
-            &mut message["params"],
-            json!({ "protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": client }),
-        );
-    }
-}
-
 pub async fn handle(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
@@ -135,7 +113,10 @@ pub async fn handle(
     mut head: Parts,
     Input(mut message): Input<Value>,
 ) -> Response {
-    complete(&mut head, &mut message);
+    complete(&mut message);
+    // A hand-written client need not send these either.
+    head.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+    head.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
     let session = header(&head.headers, SESSION).map_or_else(OnceLock::new, |session| session.to_owned().into());
     let exchange = Arc::new(Exchange { app, caller, identity, session });
     if message["method"] == "notifications/cancelled" {

@@ -1,6 +1,6 @@
 //! MCP's lines on stdio. Tokio's own stdio hands each read, write and flush to another thread, which a page call would
-//! feel. And rmcp drops a line that it cannot parse, which leaves the client waiting, so a request that breaks a limit
-//! is answered here.
+//! feel. And rmcp drops a line that it cannot parse, which leaves the client waiting, so a line that is not JSON, or
+//! breaks a limit, is answered here.
 
 use std::{
     io::{self, BufRead, Cursor, Read, Write},
@@ -11,14 +11,15 @@ use std::{
 use futures_util::stream;
 use rmcp::{
     ErrorData, RoleServer,
-    model::{RequestId, ServerJsonRpcMessage},
+    model::RequestId,
     transport::{Transport, async_rw::AsyncRwTransport},
 };
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::{io::AsyncWrite, sync::mpsc};
 use tokio_util::{io::StreamReader, sync::CancellationToken};
 
+use super::complete;
 use crate::{limits, server::json::parse, text::mend_surrogates};
 
 /// A line longer than this is never held whole. It goes on in pieces, and rmcp refuses it as invalid.
@@ -36,28 +37,38 @@ pub fn stdio(ended: CancellationToken) -> impl Transport<RoleServer, Error = io:
 }
 
 fn read_lines(lines: mpsc::Sender<io::Result<Cursor<Vec<u8>>>>) -> anyhow::Result<()> {
+    let mut within_long_line = false;
     loop {
         let mut line = Vec::new();
         if io::stdin().lock().take(HELD_BYTES).read_until(b'\n', &mut line)? == 0 {
             return Ok(());
         }
-        mend_surrogates(&mut line);
-        match refusal(&line) {
-            Some(refusal) => io::stdout().write_all(format!("{}\n", json!(refusal)).as_bytes())?,
-            None => lines.blocking_send(Ok(Cursor::new(line)))?,
+        let goes_on = line.len() as u64 == HELD_BYTES && !line.ends_with(b"\n");
+        let is_piece = std::mem::replace(&mut within_long_line, goes_on) || goes_on;
+        match if is_piece || line.trim_ascii().is_empty() { Ok(line) } else { vetted(line) } {
+            Ok(line) => lines.blocking_send(Ok(Cursor::new(line)))?,
+            Err(refusal) => io::stdout().write_all(format!("{refusal}\n").as_bytes())?,
         }
     }
 }
 
-fn refusal(line: &[u8]) -> Option<ServerJsonRpcMessage> {
+/// The line as rmcp is to read it, or the answer that refuses it.
+fn vetted(mut line: Vec<u8>) -> Result<Vec<u8>, Value> {
     #[derive(Deserialize)]
     struct Request {
-        id: RequestId,
+        id: Option<RequestId>,
     }
-    let fault = parse(line).err()?;
-    // Fields that are skipped have no limit on nesting.
-    let Request { id } = serde_json::from_slice(line).ok()?;
-    Some(ServerJsonRpcMessage::error(ErrorData::invalid_request(fault.message, None), Some(id)))
+    mend_surrogates(&mut line);
+    let mut message = parse(&line).map_err(|fault| {
+        // Fields that are skipped have no limit on nesting.
+        let (id, error) = match serde_json::from_slice(&line) {
+            Ok(Request { id }) => (id, ErrorData::invalid_request(fault.message, None)),
+            Err(_) => (None, ErrorData::parse_error(fault.message, None)),
+        };
+        json!({ "jsonrpc": "2.0", "id": id, "error": error })
+    })?;
+    complete(&mut message);
+    Ok(format!("{message}\n").into_bytes())
 }
 
 /// Writes each message whole, so that a refusal never lands inside one.

@@ -5,7 +5,7 @@ mod lines;
 pub mod stdio;
 
 use rmcp::{ErrorData, RoleServer, ServerHandler, model::*, service::RequestContext};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{VERSION, protocol::Output, tools};
 
@@ -29,6 +29,28 @@ trait Transport: Send + Sync + 'static {
 
 fn client_name(context: &RequestContext<RoleServer>) -> Option<String> {
     context.client_info().map(|client| client.name).filter(|name| !name.is_empty())
+}
+
+/// Fills in what a hand-written client leaves out: the agent protocol asks less than rmcp does.
+fn complete(message: &mut Value) {
+    fn fill(given: &mut Value, defaults: Value) {
+        match (given, defaults) {
+            (given @ Value::Null, defaults) => *given = defaults,
+            (Value::Object(given), Value::Object(defaults)) => {
+                defaults.into_iter().for_each(|(name, inner)| fill(given.entry(name).or_insert(Value::Null), inner));
+            }
+            _ => {}
+        }
+    }
+    let params = match message["method"].as_str() {
+        Some("initialize") => {
+            json!({ "protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": { "name": "agent", "version": "" } })
+        }
+        Some("tools/call") => json!({ "arguments": {} }),
+        Some(_) if message.get("params").is_some() => json!({}),
+        _ => return,
+    };
+    fill(&mut message["params"], params);
 }
 
 struct Handler<T>(T);

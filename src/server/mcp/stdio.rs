@@ -23,6 +23,8 @@ struct Relay {
     place: Place,
     project: Option<String>,
     attachment: OnceLock<Attachment>,
+    /// The client has closed standard input.
+    ended: CancellationToken,
 }
 
 impl Relay {
@@ -51,16 +53,16 @@ impl Transport for Relay {
 
     async fn call(&self, tool: &str, args: Value, context: &RequestContext<RoleServer>) -> Output {
         let attachment = self.attachment(client_name(context).as_deref().unwrap_or("agent"), context);
-        attachment.call(tool, args).await.unwrap_or_else(|error| Output::failure(&format!("{error:#}")))
+        attachment.call(tool, args, &self.ended).await.unwrap_or_else(|error| Output::failure(&format!("{error:#}")))
     }
 }
 
 /// Returns when the client is gone.
 pub async fn serve(place: Place, project: Option<String>) -> anyhow::Result<()> {
-    /// Lets the answers to a piped script out; a call that waits on the human does not hold the process.
+    /// Lets the answers to a piped script out; a slow page does not hold the process.
     const LAST_ANSWERS: Duration = Duration::from_secs(3);
     let ended = CancellationToken::new();
-    let handler = Handler(Relay { place, project, attachment: OnceLock::new() });
+    let handler = Handler(Relay { place, project, attachment: OnceLock::new(), ended: ended.clone() });
     let running = match handler.serve(lines::stdio(ended.clone())).await {
         Err(_) if ended.is_cancelled() => return Ok(()),
         started => started?,
