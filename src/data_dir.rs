@@ -63,10 +63,7 @@ impl DataDir {
     }
 
     pub fn create(&self) -> anyhow::Result<()> {
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&self.0).with_context(|| self.unwritable())
+        files::private_folder().recursive(true).create(&self.0).with_context(|| self.unwritable())
     }
 
     /// Held for a bridge's life; `None` while another bridge holds it.

@@ -18,6 +18,7 @@ use super::{
     task::Reason,
     tree::Workspace,
 };
+use crate::files;
 
 const CANCEL_CHECK: Duration = Duration::from_millis(50);
 
@@ -65,10 +66,7 @@ fn work(
     let Claim { task, run_id, .. } = claim;
     let log = Log::open(&queue.log_path(&task.id), &task.id, progress)?;
     let scratch = scratch_folder(run_id);
-    let mut private = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut private, 0o700);
-    private.recursive(false).create(&scratch).with_context(|| format!("Cannot create {}", scratch.display()))?;
+    files::private_folder().create(&scratch).with_context(|| format!("Cannot create {}", scratch.display()))?;
     let brief = runtimes::brief(queue, task)?;
     let workspace = Workspace::open(queue, task, run_id)?;
     let mut prompt = brief.clone();

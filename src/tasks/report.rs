@@ -11,6 +11,7 @@ use super::{
     document::{self, Document},
     queue::{read_bounded, unwritable},
     task::{Dispatch, Reason, Status, Task, given},
+    tree::Privacy,
 };
 use crate::{files, limits, text::clip, time};
 
@@ -65,6 +66,8 @@ pub struct Metadata {
     /// Added files that may be the only copy of something older, which undo therefore keeps.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub moved_in: Vec<String>,
+    #[serde(skip_serializing_if = "Privacy::is_empty")]
+    pub privacy: Privacy,
     pub undone_at: Option<String>,
     /// What went wrong around the task, such as a worktree that had to be left in place.
     pub warnings: Vec<String>,

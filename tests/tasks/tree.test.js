@@ -177,6 +177,25 @@ test("worktree tasks run in parallel, and are removed once their work is on a br
   expect((await project.task("undo", "left")).stderr).toContain("on the branch aiti/left");
 });
 
+test("tasks whose ids differ only in a sign get a branch each", async () => {
+  const project = newProject();
+  for (const id of ["a-b", "a.b", "a b"]) {
+    const { branch } = await project.complete(id, "--command", `echo ${id} >> app.txt`, "--worktree");
+    expect(project.git("show", `${branch}:app.txt`)).toBe(`one\n${id}\n`);
+  }
+});
+
+test("private files and folders come back private, and their record is private too", async () => {
+  const modes = { key: 0o600, run: 0o600, saved: 0o640, vault: 0o700, "vault/note": 0o644 };
+  const project = newProject({ files: { key: "k\n", run: "r\n", saved: "s\n", "vault/note": "n\n" } });
+  const modeOf = (name) => statSync(project.path(name)).mode & 0o777;
+  for (const [name, mode] of Object.entries(modes)) chmodSync(project.path(name), mode);
+  await change(project, "rm -r key vault; chmod u+x run; echo new > new; mv new saved");
+  await project.json("undo", "t");
+  expect(Object.keys(modes).map(modeOf)).toEqual(Object.values(modes));
+  expect(modeOf(".git/aiti/objects")).toBe(0o700);
+});
+
 test("a worktree stays if the user made it, or if its work is on no branch", async () => {
   const project = newProject();
   const own = project.outside("own");

@@ -2,11 +2,13 @@
 
 mod git;
 mod lines;
+mod privacy;
 mod recorder;
 mod undo;
 mod workspace;
 mod worktree;
 
 pub use git::{GIT_LOCATION_VARIABLES, Repository};
+pub use privacy::Privacy;
 pub use workspace::Workspace;
 pub use worktree::usual_branch;

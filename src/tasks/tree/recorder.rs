@@ -9,7 +9,10 @@ use std::{
 
 use anyhow::{Context, ensure};
 
-use super::git::{Git, Repository, items};
+use super::{
+    git::{Git, Repository, items},
+    privacy::Privacy,
+};
 use crate::{files, tasks::queue::OWN_FILES};
 
 pub struct Recorder {
@@ -57,7 +60,8 @@ impl Recorder {
     pub fn new(repository: Repository, index: PathBuf, queue_folder: &Path) -> anyhow::Result<Self> {
         let alternates = repository.private.join("objects/info/alternates");
         if !alternates.exists() {
-            fs::create_dir_all(repository.private.join("objects/info"))?;
+            // The record holds the text of private files too.
+            files::private_folder().recursive(true).create(repository.private.join("objects/info"))?;
             files::write_private(&alternates, b"../../objects\n")?;
         }
         if let Ok(real) = fs::metadata(&repository.index) {
@@ -102,13 +106,19 @@ impl Recorder {
         self.tree()
     }
 
+    /// Of the files in the last record.
+    pub fn privacy(&self) -> anyhow::Result<Privacy> {
+        Ok(Privacy::of(&self.repository.top, &self.listed(&[])?))
+    }
+
+    fn listed(&self, options: &[&str]) -> anyhow::Result<Vec<String>> {
+        let listed = self.git().args(["ls-files", "-z"]).args(options).bytes()?;
+        Ok(items(&listed).map(|name| String::from_utf8_lossy(name).into_owned()).collect())
+    }
+
     /// Ignored files and folders; a folder ends with a slash.
     pub fn ignored(&self) -> anyhow::Result<Vec<String>> {
-        let listed = self
-            .git()
-            .args(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])
-            .bytes()?;
-        let names: Vec<_> = items(&listed).map(|name| String::from_utf8_lossy(name).into_owned()).collect();
+        let names = self.listed(&["--others", "--ignored", "--exclude-standard", "--directory"])?;
         // A folder that merely holds nothing but ignored files is listed too, right before them.
         let is_mere_parent =
             |at: usize| names[at].ends_with('/') && names.get(at + 1).is_some_and(|next| next.starts_with(&names[at]));

@@ -14,7 +14,7 @@ use super::{
     recorder::{Change, Entry, Recorder},
 };
 use crate::{
-    tasks::{Queue, Report, lock::Lock},
+    tasks::{Queue, Report, lock::Lock, report::Metadata},
     time,
 };
 
@@ -71,7 +71,7 @@ impl Queue {
         );
         let scratch = tempfile::tempdir_in(&repository.private)?;
         let recorder = Recorder::new(repository, scratch.path().join("index"), self.folder())?;
-        let restored = revert(&recorder, before, after, &report.metadata.moved_in)
+        let restored = revert(&recorder, before, after, &report.metadata)
             .with_context(|| format!("Task `{id}` was not undone"))?;
         let mut report = report.clone();
         report.metadata.undone_at = Some(time::now_iso());
@@ -81,14 +81,14 @@ impl Queue {
     }
 }
 
-fn revert(recorder: &Recorder, before: &str, after: &str, kept: &[String]) -> anyhow::Result<Vec<String>> {
+fn revert(recorder: &Recorder, before: &str, after: &str, facts: &Metadata) -> anyhow::Result<Vec<String>> {
     recorder.start_from(after).context(GONE)?;
     let now = recorder.record()?;
     let since: HashMap<_, _> =
         recorder.changes(after, &now)?.into_iter().map(|change| (change.path, change.new)).collect();
     let top = &recorder.repository.top;
     let (mut steps, mut conflicts) = (Vec::new(), Vec::new());
-    let (mut changes, kept) = (recorder.changes(before, after)?, HashSet::<&String>::from_iter(kept));
+    let (mut changes, kept) = (recorder.changes(before, after)?, HashSet::<&String>::from_iter(&facts.moved_in));
     changes.retain(|change| !kept.contains(&change.name()));
     let added: HashSet<_> =
         changes.iter().filter(|change| change.old.is_absent()).map(|change| top.join(change.name())).collect();
@@ -108,7 +108,10 @@ fn revert(recorder: &Recorder, before: &str, after: &str, kept: &[String]) -> an
         "its lines have been changed since in {}. Nothing was touched; revert by hand from `aiti task show`.",
         conflicts.join(", ")
     );
+    let files: Vec<_> = steps.iter().filter(|step| step.old.is_file()).map(Change::name).collect();
+    let privacy = facts.privacy.about(&files).without_standing_folders(top);
     check_out(recorder, &now, &recorder.reverting(&steps)?, &steps)?;
+    privacy.restore(top)?;
     Ok(steps.iter().map(Change::name).collect())
 }
 

@@ -8,7 +8,7 @@ use std::{
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-use super::{git::Repository, recorder::Recorder, worktree::Worktree};
+use super::{git::Repository, privacy::Privacy, recorder::Recorder, worktree::Worktree};
 use crate::{
     files, secret,
     tasks::{Queue, Report, Task, task::given},
@@ -37,6 +37,7 @@ struct Start {
     repository: Repository,
     tree: String,
     ignored: Vec<String>,
+    privacy: Privacy,
     created: Option<Worktree>,
 }
 
@@ -80,7 +81,8 @@ impl Workspace {
             let run_folder = repository.private.join("runs").join(run_id);
             fs::create_dir_all(&run_folder)?;
             let recorder = Recorder::new(repository.clone(), run_folder.join("index"), queue.folder())?;
-            let start = Start { repository, tree: recorder.record()?, ignored: recorder.ignored()?, created };
+            let tree = recorder.record()?;
+            let start = Start { repository, tree, ignored: recorder.ignored()?, privacy: recorder.privacy()?, created };
             fs::write(run_folder.join("start.json"), serde_json::to_vec(&start)?)?;
             anyhow::Ok(Recording { recorder, start, run_folder })
         };
@@ -117,6 +119,7 @@ impl Workspace {
             Ok((after, changes)) => {
                 report.files_changed = changes.iter().map(|change| change.name()).collect();
                 report.metadata.trees = Some([start.tree, after]);
+                report.metadata.privacy = start.privacy.about(&report.files_changed);
                 // By the file system's own clock, which lags behind the system's.
                 let begun = fs::metadata(run_folder.join("start.json")).and_then(|file| file.modified());
                 let moved_in = begun.map(|begun| recorder.moved_in(&changes, begun)).unwrap_or_default();

@@ -6,7 +6,10 @@ use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::git::{Git, Repository};
-use crate::tasks::{Task, lock::Lock, task::given};
+use crate::{
+    secret,
+    tasks::{Task, lock::Lock, task::given},
+};
 
 #[derive(Serialize, Deserialize)]
 pub struct Worktree {
@@ -24,7 +27,9 @@ fn one_at_a_time(main: &Repository) -> anyhow::Result<Lock> {
 
 /// The branch of a task that names none.
 pub fn usual_branch(id: &str) -> String {
-    format!("aiti/{}", id.replace(|letter: char| !letter.is_alphanumeric() && letter != '_', "-"))
+    let plain = id.replace(|letter: char| !letter.is_alphanumeric() && letter != '_', "-");
+    // `a.b` must not build on the branch of `a-b`.
+    if plain == id { format!("aiti/{id}") } else { format!("aiti/{plain}-{}", &secret::digest(&[id])[..6]) }
 }
 
 impl Worktree {
