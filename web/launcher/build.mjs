@@ -6,12 +6,20 @@ const PARTS = ["engine", "commands", "window", "picker", "sources", "redraw"];
 const ignoreMe = { version: 3, sources: ["aiti"], names: [], mappings: "AAAA;".repeat(20), ignoreList: [0] };
 const footer = `//# sourceMappingURL=data:application/json;base64,${btoa(JSON.stringify(ignoreMe))}`;
 
+const MEASURES = ["innerWidth", "innerHeight", "scrollX", "scrollY", "screenX", "screenY"];
+
+/** Options for any bundle that runs among an app's scripts, whose top-level names hide the browser's. */
+export const amongApps = (root, ...injected) => ({
+  inject: ["core/globals.ts", ...injected].map((file) => join(root, "web/launcher", file)),
+  define: Object.fromEntries(MEASURES.map((name) => [name, `window.${name}`])),
+});
+
 export default async ({ bundle, root }) => {
   const entryOf = (part) => `web/launcher/${part}/index.ts`;
   // The redraw's library must not show up in the app's logs and requests.
-  const options = { redraw: { drop: ["console"], inject: [join(root, "web/launcher/redraw/quiet-fetch.ts")] } };
+  const options = { redraw: { ...amongApps(root, "redraw/quiet-fetch.ts"), drop: ["console"] } };
   await Promise.all([
-    bundle(entryOf("core"), "public/aiti-launcher.js", { format: "iife", footer: { js: footer } }),
-    ...PARTS.map((part) => bundle(entryOf(part), `public/aiti-${part}.js`, options[part])),
+    bundle(entryOf("core"), "public/aiti-launcher.js", { ...amongApps(root), format: "iife", footer: { js: footer } }),
+    ...PARTS.map((part) => bundle(entryOf(part), `public/aiti-${part}.js`, options[part] ?? amongApps(root))),
   ]);
 };

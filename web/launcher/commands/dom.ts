@@ -1,5 +1,5 @@
 import { isSecret, MASK, squeeze } from "../dom/aria.ts";
-import { rectOf, windowOf } from "../dom/tree.ts";
+import { elementsIn, rectOf, windowOf } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { describe } from "../picker/describe.ts";
 import { xpathOf } from "../picker/selector.ts";
@@ -14,7 +14,7 @@ const TREE_NODES = 2000;
 const textOf = (element: Element) => (element as HTMLElement).innerText ?? element.textContent;
 
 function tree(element: Element, depth: number, host: Host, room: { nodes: number }): object {
-  const all = [...element.children].filter((child) => child !== host.ui);
+  const all = elementsIn(element).filter((child) => child !== host.ui);
   const shown = depth > 0 ? all.slice(0, Math.min(CHILDREN, room.nodes)) : [];
   room.nodes -= shown.length;
   return {

@@ -1,3 +1,4 @@
+import { navigationOf } from "../dom/tree.ts";
 import type { Call, Host } from "../host.ts";
 import { type Command, type Commands, done, flag, number, optionalText, text, webUrl, within } from "./command.ts";
 import { acceptingDialogs } from "./dialogs.ts";
@@ -22,7 +23,7 @@ async function depart(go: () => void, call: Call, host: Host) {
   call.carry(() => true);
   call.progress("The navigation began.");
   // A router that uses the Navigation API keeps the document.
-  const navigation: EventTarget | undefined = Reflect.get(window, "navigation");
+  const navigation = navigationOf(window);
   const routed = new Promise((resolve) => navigation?.addEventListener("navigatesuccess", resolve, { once: true }));
   go();
   if (await Promise.race([routed, host.sleep(LEAVE_MS)])) return;

@@ -8,6 +8,7 @@ import { createCalls } from "./calls.ts";
 import { createDialogs } from "./dialogs.ts";
 import { watchFacts } from "./facts.ts";
 import { createFrames } from "./frames.ts";
+import { globals } from "./globals.ts";
 import { awaitsHandover, type Handover, leaveHandover, takeHandover } from "./handover.ts";
 import { createLink, type Identity, type Socket } from "./link.ts";
 import { listen, subscribe } from "./listeners.ts";
@@ -277,5 +278,5 @@ export function runTab(options: Options) {
   arrive();
   summonWindow(host, toggle, (entry) => use("window", entry));
   if (typeof given === "object") given.then((bridge) => moveTo(findBridge(script, bridge)));
-  return { host, recorder, guardDialogs: dialogs.guard };
+  return { host, recorder, globals, guardDialogs: dialogs.guard };
 }

@@ -1,7 +1,7 @@
 // Apps close drawers, accordions and modals by means that the browser still calls visible.
 
 import { FIELDS, isSpeck } from "./shell.ts";
-import { parentOf, windowOf } from "./tree.ts";
+import { elementsIn, parentOf, windowOf } from "./tree.ts";
 
 function isOffCanvas(element: Element): boolean {
   // Inside a transformed box, a fixed element scrolls with the page.
@@ -18,7 +18,7 @@ const isFolded = (box: Element) =>
 /** A widget keeps its real field out of sight, alone or in a wrapper, and is worked through it. */
 function keepsField(element: Element): boolean {
   const isHelper = (child: Element) => child.matches("[aria-hidden=true],span:empty,div:empty");
-  const [only, other] = [...element.children].filter((child) => !isHelper(child));
+  const [only, other] = elementsIn(element).filter((child) => !isHelper(child));
   return element.matches(FIELDS) || (!other && !!only?.matches(FIELDS));
 }
 

@@ -16,6 +16,15 @@ export const isFrame = (node: Node): node is HTMLIFrameElement =>
 
 export const windowOf = (node: Node) => (node.ownerDocument?.defaultView ?? window) as typeof window;
 
+/** A form's `children` is its field of that name, if it has one. */
+export const elementsIn = (parent: Node | null | undefined) => [...(parent?.childNodes ?? [])].filter(isElement);
+
+/** The Navigation API, unless the browser lacks it or the app has taken its name. */
+export function navigationOf(view: Window): Navigation | undefined {
+  const { navigation } = view;
+  return Object.prototype.toString.call(navigation) === "[object Navigation]" ? navigation : undefined;
+}
+
 export function childrenOf(node: Node): Node[] {
   if (isFrame(node)) {
     const inner = node.contentDocument?.documentElement;

@@ -1,7 +1,7 @@
 // Runs the steps of one call, in this document and in those that follow it, and reports what was observed.
 
 import type { Step } from "../../protocol/index.ts";
-import { closest, contains, isTag } from "../dom/tree.ts";
+import { closest, contains, elementsIn, isTag } from "../dom/tree.ts";
 import type { Call, Host } from "../host.ts";
 import { isEditable } from "./input/editing.ts";
 import { appFocus } from "./input/focus.ts";
@@ -114,7 +114,7 @@ class Act {
   }
 
   private async outline(): Promise<Line[]> {
-    const { lines, roots } = await outlineOf(this.host, [document.documentElement], true);
+    const { lines, roots } = await outlineOf(this.host, elementsIn(document), true);
     this.watch.cover(roots);
     return lines;
   }

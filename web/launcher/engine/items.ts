@@ -1,6 +1,6 @@
 // A list that is keyed by position keeps its elements and moves the items through them.
 
-import { closest, parentOf } from "../dom/tree.ts";
+import { closest, elementsIn, parentOf } from "../dom/tree.ts";
 
 const ROWS = "li,tr,article,[role=row],[role=listitem]";
 const ROW_LEVELS = 5;
@@ -32,13 +32,13 @@ export function followItem(control: Element): (shown?: Element) => boolean {
   const path = pathToRow(control);
   const row = path.at(-1);
   if (!row?.parentNode) return () => false;
-  const before = new Map([...row.parentNode.children].map((each) => [each, textOf(each)]));
+  const before = new Map(elementsIn(row.parentNode).map((each) => [each, textOf(each)]));
   const own = before.get(row) ?? "";
   return (shown = control) => {
     const now = path.slice(1).reduce<Element | null>((inner) => inner && parentOf(inner), shown);
     const text = textOf(now);
     if (!own || !text || text === own) return false;
-    const rows = [...(now?.parentNode?.children ?? [])];
+    const rows = elementsIn(now?.parentNode);
     // Rows that differ only in a count may reach each other's counts.
     if (rows.length === before.size && withoutNumbers(text) === withoutNumbers(own)) return false;
     const cameHere = [...before].some(

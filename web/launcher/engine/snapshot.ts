@@ -24,6 +24,8 @@ export const whereabouts = (host: Host) => `${quote(document.title)} ${clip(host
 
 function scopesOf({ ref, selector }: SnapshotArgs, host: Host): Element[] {
   const root = ref ? byRef(ref, host) : document.documentElement;
+  // After `document.open()` there is none, until the app writes.
+  if (!root) return [];
   if (!selector) return [root];
   const matches = new Set(bySelector(selector, host, ref ? root : document));
   if (!matches.size) throw new Error(`Nothing matches the selector ${quote(selector)}. Take a snapshot without it.`);

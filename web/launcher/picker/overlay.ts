@@ -38,7 +38,8 @@ function boxOf(element: Element) {
 function caption(element: Element) {
   const classes = [...element.classList].slice(0, 2).map((name) => `.${name}`);
   const foreign = isFrame(element) && !element.contentDocument ? ` (${say("foreignFrame")})` : "";
-  return element.localName + (element.id ? `#${element.id}` : classes.join("")) + foreign;
+  const id = element.getAttribute("id");
+  return element.localName + (id ? `#${id}` : classes.join("")) + foreign;
 }
 
 export class Overlay {

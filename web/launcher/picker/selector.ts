@@ -1,13 +1,13 @@
 // Ways to find an element again.
 
-import { frameOf, queryAll, rootsIn } from "../dom/tree.ts";
+import { elementsIn, frameOf, queryAll, rootsIn } from "../dom/tree.ts";
 
 const NAMING_ATTRIBUTES = ["data-testid", "data-test", "data-cy", "name", "aria-label"];
 /** Ids and classes that a build or a render makes up, and so differ next time. */
 const GENERATED = /[^\w-]|^_r_|^(radix|headlessui|css|sc|svelte|jsx)-|\d{4}|_\w*\d\w{3}/;
 
 const sameTag = (element: Element) =>
-  [...(element.parentNode?.children ?? [])].filter((sibling) => sibling.localName === element.localName);
+  elementsIn(element.parentNode).filter((sibling) => sibling.localName === element.localName);
 
 /** From the most telling to the one that is always unique among siblings. */
 function steps(element: Element): string[] {
@@ -37,7 +37,7 @@ export function selectorOf(element: Element): string {
     const options = steps(node);
     const enough = options.find((step) => unique(step + path));
     if (enough) return prefix + enough + path;
-    const siblings = [...(node.parentNode?.children ?? [])];
+    const siblings = elementsIn(node.parentNode);
     const step = options.find((option) => siblings.filter((sibling) => sibling.matches(option)).length === 1);
     path = ` > ${step}${path}`;
   }

@@ -1,3 +1,4 @@
+import { navigationOf } from "../../dom/tree.ts";
 import { quote } from "../outline/line.ts";
 import type { Check, Run } from "../run.ts";
 import { settle } from "../watch/settle.ts";
@@ -15,7 +16,7 @@ export function destinationOf(value: string): string {
 
 export async function navigate(value: string, { watch }: Run): Promise<Check> {
   const destination = destinationOf(value);
-  const { navigation } = window as { navigation?: { currentEntry: unknown; transition: unknown } };
+  const navigation = navigationOf(window);
   if (destination === "back" || destination === "forward") {
     const place = () => [location.href, JSON.stringify(history.state), navigation?.currentEntry];
     const start = place();

@@ -47,7 +47,9 @@ export function watchGestures(view: typeof window, patches: Patches, listener: G
       });
     }
   }
-  patches.after(view, "open", (opened, _, [url = "", , features = ""]) => {
+  /** An app may have a function of its own by such a name. */
+  const ifBuiltIn = (name: "open" | "print") => (String(view[name]).includes("[native code]") ? view : undefined);
+  patches.after(ifBuiltIn("open"), "open", (opened, _, [url = "", , features = ""]) => {
     const address = listener.maskUrl(String(url));
     const unknowable = /noopener|noreferrer/.test(String(features));
     if (opened) listener.note(`The app opened a window: ${address}`);
@@ -55,7 +57,7 @@ export function watchGestures(view: typeof window, patches: Patches, listener: G
     else refused(`Opening the window ${address}`);
   });
   // Its dialog would stop the page until the human closes it.
-  patches.wrap(view, "print", () => () => listener.note(`The app wants to print. ${ASK_THE_HUMAN}`));
+  patches.wrap(ifBuiltIn("print"), "print", () => () => listener.note(`The app wants to print. ${ASK_THE_HUMAN}`));
   patches.after(view.Document.prototype, "execCommand", (done, _, [command]) => {
     if (!done && /^(copy|cut|paste)$/i.test(String(command))) refused(`execCommand("${command}")`);
   });

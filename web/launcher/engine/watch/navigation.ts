@@ -1,6 +1,6 @@
 // Notices that a document is about to go, so that no step runs on a page that is leaving.
 
-import { closest, isTag } from "../../dom/tree.ts";
+import { closest, isTag, navigationOf } from "../../dom/tree.ts";
 import { newTab } from "./gestures.ts";
 import type { Patches } from "./patches.ts";
 import type { Work } from "./work.ts";
@@ -25,7 +25,7 @@ export function watchNavigation(view: typeof window, patches: Patches, work: Wor
   };
   /** The app's handlers have had their say only once the dispatch is over. */
   const unlessPrevented = (event: Event, then: () => void) => queueMicrotask(() => event.defaultPrevented || then());
-  const { navigation } = view as { navigation?: EventTarget };
+  const navigation = navigationOf(view);
   const staysHere = (target: string) => /^(|_self|_top|_parent)$/.test(target);
 
   patches.listen(view, "click", (event: MouseEvent) => {
