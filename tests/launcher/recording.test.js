@@ -37,6 +37,8 @@ test("records the console from the first script on, and the bridge keeps it afte
 
 test("a logged object reads as it was then, in order, also just before the page leaves", async () => {
   const tab = await stage.open("");
+  // Chromium ignores a request to close a tab that is in the middle of a reload.
+  const reloaded = tab.page.waitForEvent("load");
   await tab.page.evaluate(() => {
     const cart = { total: 0 };
     for (const level of ["log", "log", "error", "log"]) {
@@ -46,6 +48,7 @@ test("a logged object reads as it was then, in order, also just before the page 
     cart.total = 0;
     location.reload();
   });
+  await reloaded;
   await expect.poll(() => textsOf(tab)).toEqual([1, 2, 3, 4].map((total) => `cart {total: ${total}}`));
 });
 
@@ -99,6 +102,15 @@ test("masks credentials before they leave the page", async () => {
     ['{"password":"s3 \\"cret","user":"ada"}', '{"password":"***","user":"ada"}'],
     [{ clientSecret: "s3cret", n: 1 }, '{clientSecret: "***", n: 1}'],
     ["jwt eyJhbGciOiJI.eyJzdWIiOiIx.s3cret", "jwt ***"],
+    ["/a?pw=s3cret&password2=s3cret&password_confirmation=s3cret", "/a?pw=***&password2=***&password_confirmation=***"],
+    ["/in?next=%2Fa%3Ftoken%3Ds3cret&page=2", "/in?next=%2Fa%3Ftoken%3D***&page=2"],
+    ["<a>/a?token=s3cret</a>", "<a>/a?token=***</a>"],
+    ["authorization: Token secretwords sent", "authorization: Token *** sent"],
+    ["Cookie: theme=dark; sid=s3cret sent", "Cookie: *** sent"],
+    ["got token: s3cret-s3cret", "got token: ***"],
+    [{ secretKey: "s3cret", passwordHint: "cat" }, '{secretKey: "***", passwordHint: "cat"}'],
+    [{ body: '{"token":"s3 \\"cret","n":1}' }, String.raw`{body: "{\"token\":\"***\",\"n\":1}"}`],
+    ["Authorization: Bearer undefined, token: undefined", "Authorization: Bearer undefined, token: undefined"],
     ["Unexpected token: } in /a?monkey=1&zipcode=2", "Unexpected token: } in /a?monkey=1&zipcode=2"],
   ];
   const tab = await stage.open("");
@@ -111,6 +123,22 @@ test("masks credentials before they leave the page", async () => {
   );
   expect(await textsOf(tab)).toEqual(cases.map(([, masked]) => masked));
   expect((await requestsOf(tab))[0].url).toBe(`${stage.site.url}/ok?token=***`);
+});
+
+test("an entered password is masked however it is spelled, also in a frame or once revealed", async () => {
+  const inner = stage.site.add('<input type="password" oninput="console.log(this.value)">');
+  const tab = await stage.open(`<input type="password"><input type="password"><iframe src="${inner}"></iframe>`);
+  const [first, second] = await tab.page.locator("input").all();
+  await first.fill('s3cret "one"!');
+  await second.fill("two");
+  await second.evaluate((field) => field.setAttribute("type", "text"));
+  await second.fill("s3cret two");
+  await tab.page.frameLocator("iframe").locator("input").fill("s3cret three");
+  await tab.page.evaluate(() => {
+    const [a, b] = [...document.querySelectorAll("input")].map(({ value }) => value);
+    console.log({ a, b }, encodeURIComponent(a), `${new URLSearchParams({ a })}`);
+  });
+  expect(await textsOf(tab)).toEqual(["***", '{a: "***", b: "***"} *** a=***']);
 });
 
 test("a flood keeps the newest rows and counts the rest", async () => {

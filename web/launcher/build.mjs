@@ -1,17 +1,22 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
 const PARTS = ["engine", "commands", "window", "picker", "sources", "redraw"];
 
 // Puts the launcher on the ignore list of the browser's devtools, so that a console row still names the app's line.
 const ignoreMe = { version: 3, sources: ["aiti"], names: [], mappings: "AAAA;".repeat(20), ignoreList: [0] };
-const footer = `//# sourceMappingURL=data:application/json;base64,${btoa(JSON.stringify(ignoreMe))}`;
+const footer = `//# sourceMappingURL=data:application/json,${JSON.stringify(ignoreMe).replaceAll('"', "%22")}`;
 
+const KEPT = JSON.parse(readFileSync(new URL("core/global-names.json", import.meta.url), "utf8"));
 const MEASURES = ["innerWidth", "innerHeight", "scrollX", "scrollY", "screenX", "screenY"];
 
 /** Options for any bundle that runs among an app's scripts, whose top-level names hide the browser's. */
 export const amongApps = (root, ...injected) => ({
   inject: ["core/globals.ts", ...injected].map((file) => join(root, "web/launcher", file)),
-  define: Object.fromEntries(MEASURES.map((name) => [name, `window.${name}`])),
+  define: Object.fromEntries([
+    ...KEPT.map((name) => [name, `globals.${name}`]),
+    ...MEASURES.map((name) => [name, `window.${name}`]),
+  ]),
 });
 
 export default async ({ bundle, root }) => {

@@ -84,7 +84,11 @@ export interface Host {
   refOf(element: Element): string;
   /** `"earlier"`: the ref is from a document before this one. `"collected"`: its element is long gone. */
   byRef(ref: string): Element | "earlier" | "collected" | "unknown";
-  mask: { url(url: string): string; text(text: string): string };
+  mask: {
+    url(url: string): string;
+    text(text: string): string /** From now on the field's value is masked in texts. */;
+    notePassword(field: HTMLInputElement, isSecret: boolean): void;
+  };
   /** Answers the question that `status.pick` names. */
   sendPick(questionId: string, element: unknown): void;
   /** Remembers another bridge for this origin, or forgets it, and connects again. */

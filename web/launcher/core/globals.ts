@@ -1,15 +1,8 @@
-// An app may declare a `URL`, a `Node` or a `history` of its own, or install fake timers. The build puts these in place
-// of the globals: the core takes them as it starts, and the parts, which load after the app, take them from the core.
+// An app may declare a `URL`, a `Node` or a `history` of its own, or install fake timers. So the build turns `URL` into
+// `globals.URL`, and so on. The core takes them as it starts; the parts, which load after the app, share the core's.
 
-const source: typeof window = Reflect.get(window, "__dbgLauncherInstalled")?.globals ?? window;
+import names from "./global-names.json";
 
-// biome-ignore lint/suspicious/noShadowRestrictedNames: it stands in for the global
-export const { CSS, Element, Event, File, Headers, Image, Map, Node, URL } = source;
-export const { getSelection, history, open, screen, scrollTo } = source;
-export const { clearTimeout, performance, queueMicrotask, requestAnimationFrame, setTimeout } = source;
-
-export const globals = {
-  ...{ CSS, Element, Event, File, Headers, Image, Map, Node, URL },
-  ...{ getSelection, history, open, screen, scrollTo },
-  ...{ clearTimeout, performance, queueMicrotask, requestAnimationFrame, setTimeout },
-};
+export const globals: object =
+  Reflect.get(window, "__dbgLauncherInstalled")?.globals ??
+  Object.fromEntries(names.map((name) => [name, Reflect.get(window, name)]));

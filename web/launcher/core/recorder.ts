@@ -4,8 +4,8 @@ import type { LogRow, RequestRow } from "../../protocol/index.ts";
 import type { Recorded } from "../host.ts";
 import { describeArguments } from "./describe.ts";
 import { encode } from "./link.ts";
-import { always, subscribe } from "./listeners.ts";
-import { clip, mask, notePassword } from "./mask.ts";
+import { subscribe } from "./listeners.ts";
+import { clip, mask } from "./mask.ts";
 import { attempt, later, now, soon } from "./natives.ts";
 
 const ROWS = 1000;
@@ -115,11 +115,11 @@ export function createRecorder(outlet: Outlet) {
     if (!sending || listeners.size || held || !outlet.ready() || deferred.length >= ROWS_PER_FRAME) catchUp();
   }
 
-  always("input", (event: Event) => {
+  function noteInput(event: Event) {
     // Earlier lines are masked for the earlier value.
     catchUp();
-    notePassword(event);
-  });
+    mask.notePassword(event.composedPath()[0] as HTMLInputElement);
+  }
 
   /** Records the start of a request, and returns the function that records its end. */
   function request(kind: string, method: string, url: string) {
@@ -164,6 +164,7 @@ export function createRecorder(outlet: Outlet) {
     },
     log,
     logValues,
+    noteInput,
     request,
     flush,
     /** Takes over the rows that an earlier document could not send. */
