@@ -263,3 +263,23 @@ test("a value chooses among radio buttons, and one that fits nothing is an error
   expect(error).toMatch(/There are: "Wrapped", "Plain".*Pass true or false/s);
   expect(await sent()).toEqual({ gift: "no" });
 });
+
+test("form_fill takes a legend, a styled checkbox and a link, and tells when the browser refuses the form", async () => {
+  const { call, page } = await stage.open(`<dialog open><form id="order" method="dialog">
+    <fieldset><legend>Size</legend><label><input type="radio" name="size" value="s"> Small</label>
+      <label><input type="radio" name="size" value="l"> Large</label></fieldset>
+    <label><input type="checkbox" name="agree" hidden> Agree</label><label>City <input required></label>
+    <button>Save</button><a onclick="this.closest('dialog').close()">Cancel</a></form></dialog>`);
+  const fields = [
+    { label: "Size", value: "Large" },
+    { label: "Agree", value: true },
+  ];
+  expect((await call("form_fill", { fields, button: "Save" })).json).toMatchObject({
+    filled: 2,
+    clicked: true,
+    invalid: [expect.stringContaining('textbox "City"')],
+  });
+  expect(await page.evaluate("Object.fromEntries(new FormData(order))")).toEqual({ size: "l", agree: "on" });
+  await call("form_fill", { button: "Cancel" });
+  expect((await call("self_ui")).json.dialogs).toEqual([]);
+});

@@ -7,7 +7,7 @@ import { acceptingDialogs } from "./dialogs.ts";
 export const loadEngine = (host: Host) => host.load<typeof import("../engine/index.ts")>("engine");
 
 /**
- * Performs one input and returns the dialogs that were accepted for it. If it leads to another document, the call goes
+ * Performs one input and returns the dialogs that were accepted for it, and the engine's notes. If it leads to another document, the call goes
  * on there with `onward` as `carried`, but only once the app has had the input.
  */
 export async function perform(element: Element | null, step: Step, call: Call, host: Host, onward?: unknown) {
@@ -16,7 +16,10 @@ export async function perform(element: Element | null, step: Step, call: Call, h
     if (onward && !event.isTrusted && /^(click|keydown|input)$/.test(event.type)) call.carry(() => onward);
   });
   try {
-    return (await acceptingDialogs(call, host, () => engine.perform(host, element, step, call.signal))).dialogs;
+    const { result, dialogs } = await acceptingDialogs(call, host, () =>
+      engine.perform(host, element, step, call.signal),
+    );
+    return { dialogs, notes: result };
   } finally {
     stopListening();
   }

@@ -1,6 +1,6 @@
 // `self_ui` and `form_fill`: the open dialogs of a page, and their fields by label.
 
-import { valueOf as fieldValue, labelOf, nameOf, roleOf, squeeze } from "../dom/aria.ts";
+import { valueOf as fieldValue, labelOf, nameOf, roleOf, shownText, squeeze } from "../dom/aria.ts";
 import { contains, isTag, isVisible, parentOf, type Root, rectOf } from "../dom/tree.ts";
 import type { Call, Host } from "../host.ts";
 import { selectorOf } from "../picker/selector.ts";
@@ -15,10 +15,15 @@ const FIELDS =
   "[contenteditable]:not([contenteditable=false]),[role=textbox],[role=combobox],[role=checkbox],[role=switch],[role=radio]";
 const BUTTONS = "button,[role=button],input:is([type=button],[type=submit],[type=reset],[type=image])";
 
+/** A styled checkbox hides the real one, and is worked through its label. */
+const isShown = (element: Element) =>
+  isVisible(element) ||
+  (isTag(element, "input") && /^(checkbox|radio)$/.test(element.type) && [...(element.labels ?? [])].some(isVisible));
+
 /** A dialog in a shadow root shows its host's children through slots. */
 function shownIn(scope: Element, selector: string, host: Host): Element[] {
   const root: Root = (scope.getRootNode() as ShadowRoot).host ?? scope;
-  return select(host, selector, root).filter((element) => contains(scope, element) && isVisible(element));
+  return select(host, selector, root).filter((element) => contains(scope, element) && isShown(element));
 }
 
 function openDialogs(host: Host): Element[] {
@@ -76,9 +81,10 @@ export function listDialogs(_args: Args, _call: Call, host: Host) {
   return { dialogs };
 }
 
+const plain = (name: string) => squeeze(name.replace(/[*:：]/g, "")).toLowerCase();
+
 /** Exact names first, else parts of names. */
 function named(kind: string, wanted: string, candidates: Element[], nameFor: (element: Element) => string): Element {
-  const plain = (name: string) => squeeze(name.replace(/[*:：]/g, "")).toLowerCase();
   const names = new Map(candidates.map((element) => [element, nameFor(element)]));
   const where = (test: (name: string) => boolean) => candidates.filter((each) => test(plain(names.get(each) ?? "")));
   const exact = where((name) => name === plain(wanted));
@@ -103,13 +109,34 @@ function chooseDialog(wanted: string | undefined, host: Host): Element | undefin
   );
 }
 
+/** A group of radio buttons goes by its legend, and any of its buttons stands for it. */
+function labelled(label: string, scope: Element, host: Host): Element {
+  const fields = shownIn(scope, FIELDS, host);
+  const isCalled = (name: string) => plain(name) === plain(label);
+  const group = fields.some((field) => isCalled(captionOf(field)))
+    ? undefined
+    : shownIn(scope, "fieldset,[role=radiogroup]", host).find((each) => isCalled(labelOf(each)));
+  const radio = group && fields.find((field) => roleOf(field) === "radio" && contains(group, field));
+  return radio ?? named("field", label, fields, captionOf);
+}
+
 function fieldFor(entry: Args, scope: Element, host: Host): Element {
   const selector = optionalText(entry, "selector");
   const field = selector
     ? select(host, selector).find((element) => contains(scope, element))
-    : named("field", text(entry, "label"), shownIn(scope, FIELDS, host), captionOf);
+    : labelled(text(entry, "label"), scope, host);
   if (!field) throw new Error(`No field matches ${JSON.stringify(selector)}. self_ui lists the fields.`);
   return field;
+}
+
+/** Many dialogs have links for buttons. */
+function buttonFor(label: string, scope: Element, host: Host): Element {
+  const buttons = shownIn(scope, BUTTONS, host);
+  const fits = buttons.some((button) => plain(nameOf(button)).includes(plain(label)));
+  const links = fits ? [] : shownIn(scope, "a", host).filter((link) => plain(shownText(link)) === plain(label));
+  return named("button", label, links.length ? links : buttons, (each) =>
+    links.length ? shownText(each) : nameOf(each),
+  );
 }
 
 export async function fillForm(args: Args, call: Call, host: Host) {
@@ -135,7 +162,7 @@ export async function fillForm(args: Args, call: Call, host: Host) {
   for (const entry of (args.fields ?? []) as Args[]) {
     try {
       const field = fieldFor(entry, scope, host);
-      dialogs.push(...(await perform(...setting(field, text(entry, "value")), call, host)));
+      dialogs.push(...(await perform(...setting(field, text(entry, "value")), call, host)).dialogs);
       result.filled++;
     } catch (error) {
       call.signal.throwIfAborted();
@@ -149,11 +176,11 @@ export async function fillForm(args: Args, call: Call, host: Host) {
   if (!label) return report(result, dialogs);
   const clicked = { ...result, clicked: true };
   try {
-    const button = named("button", label, shownIn(scope, BUTTONS, host), (each) => nameOf(each));
-    dialogs.push(...(await perform(button, { do: "click" }, call, host, clicked)));
+    const click = await perform(buttonFor(label, scope, host), { do: "click" }, call, host, clicked);
+    const invalid = click.notes.filter((note) => note.startsWith("invalid: "));
+    return report({ ...clicked, ...(invalid.length && { invalid }) }, [...dialogs, ...click.dialogs]);
   } catch (error) {
     problems.push((error as Error).message);
     return failure();
   }
-  return report(clicked, dialogs);
 }

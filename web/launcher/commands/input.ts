@@ -9,7 +9,7 @@ import { type Input, setting } from "./setting.ts";
 const gesture =
   (plan: (args: Args, host: Host) => [Element | null, Step]): Command =>
   async (args, call, host) => {
-    const dialogs = call.carried ? host.dialogs.take() : await perform(...plan(args, host), call, host, true);
+    const dialogs = call.carried ? host.dialogs.take() : (await perform(...plan(args, host), call, host, true)).dialogs;
     return done(dialogs);
   };
 
@@ -19,7 +19,7 @@ const edit =
     const named = find(args, host);
     const inputs = plan(args, named);
     const dialogs = [];
-    for (const input of inputs) dialogs.push(...(await perform(...input, call, host)));
+    for (const input of inputs) dialogs.push(...(await perform(...input, call, host)).dialogs);
     const field = inputs.at(-1)?.[0] ?? named;
     const value = fieldValue(field) ?? (field as HTMLInputElement).checked;
     return {
