@@ -92,6 +92,12 @@ export function appHabits(open) {
     expect(outline).toContain("my cat");
   });
 
+  test("a password is masked in logs though it was revealed before it was entered", async () => {
+    const tab = await open(`<input id="key" aria-label="Key" type="password" oninput="console.error('got', this.value)">
+      <button onclick="key.type = 'text'">Show</button>`);
+    expect(await tab.act(click("Show"), { do: "fill", ...field("Key"), value: "hunter2" })).toContain("got ***");
+  });
+
   test('the password "password" does not garble logs', async () => {
     const tab = await open(`<input aria-label="Key" type="password">
       <button onclick="console.error('Wrong password')">Go</button>`);
@@ -185,7 +191,7 @@ export function appHabits(open) {
       window.performance = { now: () => 0 };
       setTimeout = queueMicrotask = () => 1;
     </script>`);
-    expect(await tab.act(click("Later"), { do: "wait", value: 20 })).toContain("still pending: a 10 ms timer");
+    expect(await tab.act(click("Later"), { do: "wait", value: 20 })).toContain("2 steps done");
     expect(await failure(tab, { ...click("Never"), timeout: 20 })).toContain("No visible element");
   });
 

@@ -279,3 +279,14 @@ test("an option's label wins over another's value, and a click on an option take
   await tab.act({ do: "click", role: "option", name: "3" });
   expect(await tab.read("size.value")).toBe("2");
 });
+
+test("work is awaited that starts in a frame of a library's own requestAnimationFrame", async () => {
+  const tab = await open(`<button onclick="zoom(this)">Zoom</button><script>
+    const frame = requestAnimationFrame.bind(window);
+    zoom = (button) => {
+      button.textContent = "Zooming";
+      frame(() => setTimeout(() => { button.textContent = "Zoomed" }, 100));
+    };
+  </script>`);
+  expect(await tab.act({ do: "click", text: "Zoom" })).toContain("Zoomed");
+});

@@ -107,4 +107,14 @@ export function widgetKinds(open) {
     await tab.act(...["Open", "Close", "Next"].map((name) => ({ do: "click", ...button(name), timeout: 20_000 })));
     expect(await tab.read("next")).toBe(true);
   });
+
+  test("a grid is scrolled by the box inside it, and its cell takes typed keys", async () => {
+    const tab = await open(`<div role="grid"><div>Name</div>
+      <div id="rows" style="height: 200px; overflow: auto"><div role="row" style="height: 900px">
+        <div role="gridcell" tabindex="-1" onkeydown="editor.hidden = false; editor.focus()">Ada</div></div></div></div>
+      <input id="editor" hidden>`);
+    await tab.act({ do: "click", role: "gridcell" }, { do: "type", value: "Bob" });
+    await tab.act({ do: "scroll", role: "grid", value: "300" });
+    expect(await tab.read("[editor.value, rows.scrollTop]")).toEqual(["Bob", 300]);
+  });
 }

@@ -165,7 +165,9 @@ class Act {
     else if (step.do !== "wait") this.kept.clear();
     watch.traces.beforeInput(element && (closest(element, isControl) ?? element));
     this.begun = index + 1;
+    const awaitFrames = this.begun === steps.length && step.do !== "wait" ? watch.countFrames() : undefined;
     const check = await dispatch(watch, action);
+    awaitFrames?.();
     const leavesFrames = !check && step.do !== "wait";
     this.quiet = await settle(watch, this.begun < steps.length ? BETWEEN_STEPS : { ...AT_THE_END, leavesFrames });
     await readBack(check, watch);

@@ -60,7 +60,8 @@ export function fieldOf(element: Element, host: Host, mustHoldText: boolean): El
     field = inside[0] ?? null;
   }
   if (!field) {
-    if (!mustHoldText && (element as HTMLElement).tabIndex >= 0) return element;
+    // A game takes keys, and a grid's cell opens its editor on the first one.
+    if (!mustHoldText && ((element as HTMLElement).tabIndex >= 0 || element.hasAttribute("tabindex"))) return element;
     const advice = { combobox: "Use select.", slider: "Use press with arrow keys, or drag." }[roleOf(element)];
     if (roleOf(element) === "textbox") throw new NotYet(`${describe(element, host)} is read-only.`);
     throw new Error(`${describe(element, host)} is not a text field. ${advice ?? "Target an input or an editor."}`);

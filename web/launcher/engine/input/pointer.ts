@@ -200,7 +200,8 @@ export async function click(start: Spot, run: Run, times = 1): Promise<Check> {
     await send(target, "PointerEvent", "click", { ...pointerInit(target), detail: clicks });
     if (clicks === 2) await send(target, "MouseEvent", "dblclick", { ...pointerInit(target), detail: 2 });
   }
-  if (isTag(spot.hit, "select")) run.note("The browser's own list opens only on a trusted gesture. Use a select step.");
+  if (isTag(start.hit, "select"))
+    run.note("The browser's own list opens only on a trusted gesture. Use a select step.");
 }
 
 export async function hover(spot: Spot): Promise<Check> {

@@ -12,18 +12,24 @@ const scrollsAcross = (element: Element) =>
 
 const pageOf = (owner: Document) => owner.scrollingElement ?? owner.documentElement;
 
+const area = (element: Element) => element.clientWidth * element.clientHeight;
+
 /** The nearest box that scrolls. Without a start, the page; or its largest such box, if the page itself is fixed. */
-async function scrollerOf(start: Element | null, across: boolean): Promise<Element> {
+async function scrollerOf(start: Element | null, across: boolean, mayBeInside: boolean): Promise<Element> {
   const scrolls = across ? scrollsAcross : (element: Element) => scrollsDown(element);
+  const largest = async (all: Element[]) => (await filter(all, scrolls)).sort((a, b) => area(b) - area(a))[0];
   if (start && isFrame(start) && start.contentDocument) return pageOf(start.contentDocument);
   if (start) {
+    // A grid or an editor scrolls by a box that fills most of it.
+    const inner =
+      mayBeInside && !scrolls(start) && !start.matches("html,body") && (await largest(queryAll("*", start)));
+    if (inner && area(inner) > area(start) / 2) return inner;
     const page = pageOf(start.ownerDocument);
     return closest(start, (outer) => outer === page || (outer !== start.ownerDocument.body && scrolls(outer))) ?? page;
   }
   const page = pageOf(document);
   if (across ? page.scrollWidth > page.clientWidth : page.scrollHeight > page.clientHeight) return page;
-  const area = (element: Element) => element.clientWidth * element.clientHeight;
-  return (await filter(queryAll("body,body *"), scrolls)).sort((a, b) => area(b) - area(a))[0] ?? page;
+  return (await largest(queryAll("body,body *"))) ?? page;
 }
 
 function distanceOf(amount: string, box: Element): [number, number] {
@@ -51,7 +57,7 @@ export function announceScroll(box: Element): void {
 /** Without an amount, brings the element into view. */
 export async function scroll(element: Element | null, amount: string, run: Run): Promise<Check> {
   const across = /^(left|right|-?\d+, *0)$/.test(amount);
-  const box = await scrollerOf(element, across);
+  const box = await scrollerOf(element, across, !!amount);
   const isPage = box === pageOf(box.ownerDocument);
   const start = [box.scrollLeft, box.scrollTop].join();
   if (element && !amount) element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });

@@ -1,6 +1,7 @@
 // All that is observed while a call runs. It is set up when the call begins and leaves no trace when it ends.
 
 import type { LogRow, RequestRow } from "../../../protocol/index.ts";
+import { isSecret } from "../../dom/aria.ts";
 import { isElement, isTag } from "../../dom/tree.ts";
 import type { Host, Recorded } from "../../host.ts";
 import { announceFocusChanges } from "../input/focus.ts";
@@ -106,6 +107,11 @@ export class Watch {
     watchNavigation(view, patches, this.work, {
       ...common,
       leaving: (leaving) => this.leave(leaving),
+    });
+    // The core knows neither a password that was revealed before it was entered, nor the frames that lack the launcher.
+    patches.listen(view, "input", (event) => {
+      const field = event.composedPath()[0] as HTMLInputElement;
+      host.mask.notePassword(field, isSecret(field));
     });
     patches.listen(view, "invalid", ({ target }) => {
       const field = target as HTMLInputElement;
@@ -215,6 +221,25 @@ export class Watch {
     this.work.own = false;
     this.frameless = (await frame) === undefined;
     await tick();
+  }
+
+  /**
+   * A library that keeps its own `requestAnimationFrame` gets past the wrapper, but its requests leave a gap in the
+   * ids. Returns the function that awaits a frame if there was such a request meanwhile.
+   */
+  countFrames(): () => void {
+    const ask = (callback: () => void) => {
+      this.work.own = true;
+      const id = requestAnimationFrame(callback);
+      this.work.own = false;
+      return id;
+    };
+    const first = document.hidden ? undefined : ask(() => {});
+    return () => {
+      if (first === undefined || this.frameless) return;
+      const job = this.work.add("frame", "an animation frame");
+      if (ask(() => this.work.end(job)) === first + 1) this.work.end(job);
+    };
   }
 
   /** Returns only if the document stays after all. Otherwise the next one carries on with the call. */
