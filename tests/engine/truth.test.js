@@ -290,3 +290,38 @@ test("work is awaited that starts in a frame of a library's own requestAnimation
   </script>`);
   expect(await tab.act({ do: "click", text: "Zoom" })).toContain("Zoomed");
 });
+
+test("an app's own top-level names do not get in the way", async () => {
+  const tab = await open(`<a href="#next">Next</a><input aria-label="Name">
+    <button style="margin-left: 400px" onclick="run()">Run</button><p id="out"></p>
+    <script>
+      const [URL, CSS, history, performance, screen, innerWidth, scrollY] = ["/api", "", [], 1, null, 100, 7];
+      Array.from = (items) => [].slice.call(items);
+      class Element {}
+      function run() { print("Printed"); open(); fetch(URL) }
+      function Node() {}
+      function Map() {}
+      function navigation() {}
+      function scrollTo() { throw new Error("The app's own") }
+      function print(text) { out.append(text) }
+      function open() { out.append(" and opened") }
+    </script>`);
+  await tab.act({ do: "fill", ...field("Name"), value: "Ada" }, click("Next"));
+  const report = await tab.act(click("Run"));
+  expect(report).toContain("text: Printed and opened");
+  expect(report).not.toMatch(/window|wants to print/);
+  await tab.act({ do: "navigate", value: "back" });
+  expect(await tab.read("location.hash")).toBe("");
+  expect(await tab.exec("Page.scrollTo")).toEqual({ top: 0, left: 0 });
+  expect(await tab.exec("DOM.querySelector", { selector: "p" })).toMatchObject({ selector: "#out" });
+  expect((await tab.call("page_network")).json.requests).toMatchObject([{ url: expect.stringMatching(/^http.*api$/) }]);
+});
+
+test("a call ends though the app has stopped its clock", async () => {
+  const tab = await open(`<button onclick="setTimeout(() => {}, 10)">Later</button><script>
+    window.performance = { now: () => 0 };
+    setTimeout = queueMicrotask = () => 1;
+  </script>`);
+  expect(await tab.act(click("Later"), { do: "wait", value: 20 })).toContain("2 steps done");
+  expect(await failure(tab, click("Never", { timeout: 20 }))).toContain("No visible element");
+});

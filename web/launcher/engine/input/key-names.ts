@@ -16,7 +16,7 @@ const KEY_CODES: Record<string, number> = {
   ...{ Backspace: 8, Tab: 9, Enter: 13, Shift: 16, Control: 17, Alt: 18, CapsLock: 20, Escape: 27, PageUp: 33 },
   ...{ PageDown: 34, End: 35, Home: 36, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40, Insert: 45 },
   ...{ Delete: 46, Meta: 91, ContextMenu: 93 },
-  ...Object.fromEntries(Array.from({ length: 12 }, (_, index) => [`F${index + 1}`, 112 + index])),
+  ...Object.fromEntries([...Array(12).keys()].map((index) => [`F${index + 1}`, 112 + index])),
 };
 
 const NAMES = new Map([
