@@ -66,6 +66,15 @@ test("records errors with their kind and the app's own stack", async () => {
   });
 });
 
+test("an error that an agent's click raises has the app's frames alone", async () => {
+  const tab = await stage.open(`<button onclick="pay()">Pay</button>
+    <script>function pay() { console.error("declined"); null.total }</script>`);
+  await tab.act({ do: "click", text: "Pay" });
+  const stacks = (await logsOf(tab)).map(({ stack }) => stack);
+  expect(stacks).toEqual([expect.stringContaining("at pay"), expect.stringContaining("at pay")]);
+  expect(stacks.join()).not.toContain("aiti-");
+});
+
 test("records fetch and XHR: in flight, answered, failed and abandoned", async () => {
   stage.site.serve("/ok", "body", "text/plain", { "content-length": 4 });
   stage.site.route("/hang", () => {});

@@ -9,10 +9,14 @@ const appLines = (stack: unknown) =>
     .split("\n")
     .filter((line) => !ownFile || !line.includes(ownFile));
 
-export const stackOf = (value: unknown) => (isError(value) ? attempt(() => String(value.stack ?? "")) : undefined);
+/** An agent's click runs the app's handler from within one of the launcher's parts. */
+const PART_FRAME = /\n.*\/aiti-(engine|commands)\.js.*:\d+:\d+.*/g;
+
+export const stackOf = (value: unknown) =>
+  isError(value) ? attempt(() => String(value.stack ?? "").replace(PART_FRAME, "")) : undefined;
 
 export const callerStack = () =>
-  appLines(new Error().stack)
+  appLines(stackOf(new Error()))
     .filter((line) => /:\d+:\d+/.test(line))
     .join("\n");
 
