@@ -58,7 +58,7 @@ pub enum Outcome {
 
 enum Order {
     Call(u64, Utf8Bytes, oneshot::Sender<Outcome>),
-    Hurry(u64),
+    Hurry,
     Abandon(u64),
 }
 
@@ -86,7 +86,7 @@ impl Line {
         let outcome = tokio::select! {
             outcome = &mut answered => outcome,
             () = leaving.cancelled() => {
-                let _ = self.0.send(Order::Hurry(call.id));
+                let _ = self.0.send(Order::Hurry);
                 answered.await
             }
         };
@@ -119,7 +119,7 @@ impl Line {
                         sent.lock().insert(id, answer);
                         frame
                     }
-                    Order::Hurry(id) => serde_json::to_string(&FromRelay::Hurry { id })?.into(),
+                    Order::Hurry => serde_json::to_string(&FromRelay::Hurry)?.into(),
                     Order::Abandon(id) => {
                         sent.lock().remove(&id);
                         serde_json::to_string(&FromRelay::Abandon { id })?.into()

@@ -25,10 +25,8 @@ pub enum FromRelay {
         tool: String,
         args: Value,
     },
-    /// The client is leaving, so the call waits for the human no longer. It still gives a result.
-    Hurry {
-        id: u64,
-    },
+    /// The client is leaving, so no call waits for the human any longer. Each still gives a result.
+    Hurry,
     /// Nobody waits for the call any more. Its question stays open.
     Abandon {
         id: u64,

@@ -11,11 +11,7 @@ use axum::{
     },
     response::Response,
 };
-use futures_util::{
-    FutureExt, StreamExt,
-    future::{AbortHandle, abortable},
-    stream::FuturesUnordered,
-};
+use futures_util::{FutureExt, StreamExt, future::abortable, stream::FuturesUnordered};
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
@@ -46,11 +42,6 @@ pub struct Attachment {
     /// It only calls tools, and takes none of the human's messages.
     #[serde(default)]
     aside: bool,
-}
-
-struct Running {
-    hurried: CancellationToken,
-    stop: AbortHandle,
 }
 
 pub async fn open(
@@ -101,6 +92,7 @@ async fn serve(app: App, caller: Caller, held: Held, mut socket: WebSocket) {
     let mut revoked = pin!(caller.revoked.cancelled());
     let mut pings = tokio::time::interval(PING);
     let (mut calls, mut running) = (FuturesUnordered::new(), HashMap::new());
+    let hurried = CancellationToken::new();
     let mut next = frame(&ToRelay::Attached(key.clone()));
     while socket.send(next).await.is_ok() {
         next = loop {
@@ -118,15 +110,15 @@ async fn serve(app: App, caller: Caller, held: Held, mut socket: WebSocket) {
                     Some(Ok(Message::Text(text))) => match serde_json::from_str(&text) {
                         Ok(FromRelay::Call { id, tool, args }) => {
                             let (app, caller) = (&app, &caller);
-                            let context = Context::new(app.hub.clone(), key.clone(), Some(PATIENCE));
-                            let hurried = context.hurried.clone();
+                            let mut context = Context::new(app.hub.clone(), key.clone(), Some(PATIENCE));
+                            context.hurried = hurried.clone();
                             let (call, stop) =
                                 abortable(async move { run_tool(app, caller, None, context, &tool, args).await });
-                            running.insert(id, Running { hurried, stop });
+                            running.insert(id, stop);
                             calls.push(call.map(move |ended| (id, ended)));
                         }
-                        Ok(FromRelay::Hurry { id }) => running.get(&id).iter().for_each(|call| call.hurried.cancel()),
-                        Ok(FromRelay::Abandon { id }) => running.get(&id).iter().for_each(|call| call.stop.abort()),
+                        Ok(FromRelay::Hurry) => hurried.cancel(),
+                        Ok(FromRelay::Abandon { id }) => running.get(&id).into_iter().for_each(|stop| stop.abort()),
                         Err(_) => return,
                     },
                     Some(Ok(_)) => {}
