@@ -3,7 +3,7 @@
 import type { Device, PageFacts } from "../../protocol/index.ts";
 import { always } from "./listeners.ts";
 import { mask } from "./mask.ts";
-import { attempt, later, stringify } from "./natives.ts";
+import { attempt, stringify } from "./natives.ts";
 
 const POLL_MS = 1000;
 const SAMPLED_ELEMENTS = 40;
@@ -74,9 +74,9 @@ export function watchFacts(changed: (facts: PageFacts) => void) {
   // Polling sees `pushState`, a new title and a late framework without touching the app's objects.
   function poll() {
     check();
-    later(poll, POLL_MS);
+    setTimeout(poll, POLL_MS);
   }
-  later(poll, POLL_MS);
+  setTimeout(poll, POLL_MS);
   for (const type of ["focus", "blur", "visibilitychange", "DOMContentLoaded", "load"]) always(type, check, false);
 
   return {

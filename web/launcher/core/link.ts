@@ -1,7 +1,7 @@
 // The tab's one socket to the bridge. It connects again for as long as the document is shown.
 
 import type { Claim, FromPage, ToPage } from "../../protocol/index.ts";
-import { cancel, later, NativeSocket, parse, stringify } from "./natives.ts";
+import { NativeSocket, parse, stringify } from "./natives.ts";
 
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 2000;
@@ -41,11 +41,11 @@ export function encode(frame: FromPage): string {
 export function createLink(peer: Peer) {
   let socket: Socket | undefined;
   let welcomed = false;
-  let retry: number | undefined;
+  let retry: ReturnType<typeof setTimeout> | undefined;
   let wait = FIRST_RETRY_MS;
 
   function close() {
-    cancel(retry);
+    clearTimeout(retry);
     welcomed = false;
     if (!socket) return;
     socket.onopen = socket.onclose = socket.onmessage = null;
@@ -73,7 +73,7 @@ export function createLink(peer: Peer) {
     };
     socket.onclose = () => {
       close();
-      retry = later(connect, wait);
+      retry = setTimeout(connect, wait);
       wait = Math.min(wait * 2, LONGEST_RETRY_MS);
       peer.lost(false);
     };

@@ -1,9 +1,7 @@
 // Taken before the app runs: it may later install fake timers, mock the network or wrap these itself.
+// Plain names such as `setTimeout` are kept by globals.ts.
 
 export const now = Date.now;
-export const later: (run: () => void, ms: number) => number = window.setTimeout.bind(window);
-export const cancel: (timer?: number) => void = window.clearTimeout.bind(window);
-export const soon = window.queueMicrotask.bind(window);
 export const addListener = window.addEventListener.bind(window);
 export const fetchUnrecorded = window.fetch.bind(window);
 export const warnUnrecorded = console.warn.bind(console);

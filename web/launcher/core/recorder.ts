@@ -6,7 +6,7 @@ import { describeArguments } from "./describe.ts";
 import { encode } from "./link.ts";
 import { subscribe } from "./listeners.ts";
 import { clip, mask } from "./mask.ts";
-import { attempt, later, now, soon } from "./natives.ts";
+import { attempt, now } from "./natives.ts";
 
 const ROWS = 1000;
 const TEXT_CHARS = 4000;
@@ -66,7 +66,7 @@ export function createRecorder(outlet: Outlet) {
   function sendPaced() {
     const length = sendFrame();
     sending = length > 0;
-    if (sending) later(sendPaced, Math.max(BATCH_MS, length / CHARS_PER_MS));
+    if (sending) setTimeout(sendPaced, Math.max(BATCH_MS, length / CHARS_PER_MS));
   }
 
   function flush() {
@@ -84,7 +84,7 @@ export function createRecorder(outlet: Outlet) {
     if (held && held.length < ROWS) held.push(row);
     outlet.changed();
     // The first rows after a quiet spell go at once, in case the tab is about to close.
-    if (!sending) soon(sendPaced);
+    if (!sending) queueMicrotask(sendPaced);
     sending = true;
   }
 

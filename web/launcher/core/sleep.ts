@@ -1,7 +1,6 @@
 // Waits that keep their length in a hidden tab, whose timers the browser throttles and whose messages it does not.
 
 import type { Link } from "./link.ts";
-import { cancel, later } from "./natives.ts";
 
 export function createSleep(link: Link) {
   const sleepers = new Map<number, () => void>();
@@ -12,10 +11,10 @@ export function createSleep(link: Link) {
   function sleep(ms: number): Promise<void> {
     const id = ++lastId;
     return new Promise((resolve) => {
-      const timer = ms > 0 ? later(() => wake(id), ms) : undefined;
+      const timer = ms > 0 ? setTimeout(() => wake(id), ms) : undefined;
       sleepers.set(id, () => {
         sleepers.delete(id);
-        cancel(timer);
+        clearTimeout(timer);
         resolve();
       });
       if (timer === undefined) {

@@ -13,7 +13,7 @@ import { awaitsHandover, type Handover, leaveHandover, takeHandover } from "./ha
 import { createLink, type Identity, type Socket } from "./link.ts";
 import { listen, subscribe } from "./listeners.ts";
 import { mask } from "./mask.ts";
-import { attempt, fetchUnrecorded, later, now, warnUnrecorded } from "./natives.ts";
+import { attempt, fetchUnrecorded, now, warnUnrecorded } from "./natives.ts";
 import { mixedContent, notRunning, permissionObstacle, policyObstacle } from "./obstacles.ts";
 import { createLoader, PART_OF } from "./parts.ts";
 import { createRecorder } from "./recorder.ts";
@@ -94,7 +94,7 @@ export function runTab(options: Options) {
     try {
       return await operation(args as never, call, host);
     } finally {
-      if (call.carried) later(endCarry, 0);
+      if (call.carried) setTimeout(endCarry, 0);
       facts.checkPlace();
     }
   });
@@ -227,7 +227,7 @@ export function runTab(options: Options) {
         Object.assign(dialogs.state, handover.dialogs);
         recorder.holdForListener(true);
         addEventListener("beforeunload", noteRedirect);
-        later(endCarry, CARRY_MS);
+        setTimeout(endCarry, CARRY_MS);
       }
     }
     link.connect();

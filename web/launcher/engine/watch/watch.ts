@@ -167,9 +167,7 @@ export class Watch {
 
   /** Waits that long at most; any change in the page's work ends it sooner if `alert` is set. */
   async pause(ms: number, alert = false): Promise<void> {
-    this.work.own = true;
     const slept = ms >= 1 ? this.host.sleep(Math.ceil(ms)) : tick();
-    this.work.own = false;
     await new Promise<void>((resolve) => {
       slept.then(resolve);
       if (alert) this.wake = resolve;
@@ -213,12 +211,10 @@ export class Watch {
   /** Scroll events and observers come with the next frame, if the tab gets any. */
   async nextFrame(): Promise<void> {
     if (document.hidden) return this.standIn().then(tick);
-    this.work.own = true;
     const frame = Promise.race([
       new Promise(requestAnimationFrame),
       this.host.sleep(this.frameless ? FRAME_MS.later : FRAME_MS.first),
     ]);
-    this.work.own = false;
     this.frameless = (await frame) === undefined;
     await tick();
   }
@@ -228,17 +224,11 @@ export class Watch {
    * ids. Returns the function that awaits a frame if there was such a request meanwhile.
    */
   countFrames(): () => void {
-    const ask = (callback: () => void) => {
-      this.work.own = true;
-      const id = requestAnimationFrame(callback);
-      this.work.own = false;
-      return id;
-    };
-    const first = document.hidden ? undefined : ask(() => {});
+    const first = document.hidden ? undefined : requestAnimationFrame(() => {});
     return () => {
       if (first === undefined || this.frameless) return;
       const job = this.work.add("frame", "an animation frame");
-      if (ask(() => this.work.end(job)) === first + 1) this.work.end(job);
+      if (requestAnimationFrame(() => this.work.end(job)) === first + 1) this.work.end(job);
     };
   }
 

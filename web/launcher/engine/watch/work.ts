@@ -29,8 +29,6 @@ export class Work {
   readonly jobs = new Set<Job>();
   /** Input is being dispatched. */
   acting = false;
-  /** The timers now being set are aiti's own. */
-  own = false;
   private runs = new Map<string, number>();
   private caused = new Set<string>();
   private changed: () => void;
@@ -137,12 +135,12 @@ export class Work {
     });
   }
 
+  /** aiti's own timers and frames use the built-ins that core/globals.ts keeps, so they never come here. */
   private trackCallbacks(view: typeof window, patches: Patches, set: string, clear: string, ids: Map<unknown, Job>) {
     const isFrame = set === "requestAnimationFrame";
     patches.wrap(view, set, (schedule) => (callback, ...rest) => {
       // The launcher's core keeps the frames of a hidden tab.
-      if (this.own || typeof callback !== "function" || (isFrame && document.hidden))
-        return schedule.call(view, callback, ...rest);
+      if (typeof callback !== "function" || (isFrame && document.hidden)) return schedule.call(view, callback, ...rest);
       const delay = Number(rest[0]) || 0;
       const key = `${set} ${delay} ${callback}`;
       const label = isFrame ? "an animation frame" : `a ${Math.round(delay)} ms timer`;
