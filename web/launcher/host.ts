@@ -86,7 +86,8 @@ export interface Host {
   byRef(ref: string): Element | "earlier" | "collected" | "unknown";
   mask: {
     url(url: string): string;
-    text(text: string): string /** From now on the field's value is masked in texts. */;
+    text(text: string): string;
+    /** From now on the field's value is masked in texts. */
     notePassword(field: HTMLInputElement, isSecret: boolean): void;
   };
   /** Answers the question that `status.pick` names. */

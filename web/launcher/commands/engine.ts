@@ -7,8 +7,8 @@ import { acceptingDialogs } from "./dialogs.ts";
 export const loadEngine = (host: Host) => host.load<typeof import("../engine/index.ts")>("engine");
 
 /**
- * Performs one input and returns the dialogs that were accepted for it, and the engine's notes. If it leads to another document, the call goes
- * on there with `onward` as `carried`, but only once the app has had the input.
+ * Performs one input and returns the dialogs that were accepted for it, and the engine's notes. If it leads to
+ * another document, the call goes on there with `onward` as `carried`, but only once the app has had the input.
  */
 export async function perform(element: Element | null, step: Step, call: Call, host: Host, onward?: unknown) {
   const engine = await loadEngine(host);

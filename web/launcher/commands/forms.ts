@@ -1,7 +1,7 @@
 // `self_ui` and `form_fill`: the open dialogs of a page, and their fields by label.
 
 import { valueOf as fieldValue, labelOf, nameOf, roleOf, shownText, squeeze } from "../dom/aria.ts";
-import { contains, isTag, isVisible, parentOf, type Root, rectOf } from "../dom/tree.ts";
+import { contains, facesOf, isTag, isVisible, parentOf, type Root, rectOf } from "../dom/tree.ts";
 import type { Call, Host } from "../host.ts";
 import { selectorOf } from "../picker/selector.ts";
 import { type Args, cut, optionalText, text } from "./command.ts";
@@ -15,15 +15,10 @@ const FIELDS =
   "[contenteditable]:not([contenteditable=false]),[role=textbox],[role=combobox],[role=checkbox],[role=switch],[role=radio]";
 const BUTTONS = "button,[role=button],input:is([type=button],[type=submit],[type=reset],[type=image])";
 
-/** A styled checkbox hides the real one, and is worked through its label. */
-const isShown = (element: Element) =>
-  isVisible(element) ||
-  (isTag(element, "input") && /^(checkbox|radio)$/.test(element.type) && [...(element.labels ?? [])].some(isVisible));
-
 /** A dialog in a shadow root shows its host's children through slots. */
 function shownIn(scope: Element, selector: string, host: Host): Element[] {
   const root: Root = (scope.getRootNode() as ShadowRoot).host ?? scope;
-  return select(host, selector, root).filter((element) => contains(scope, element) && isShown(element));
+  return select(host, selector, root).filter((element) => contains(scope, element) && facesOf(element).length > 0);
 }
 
 function openDialogs(host: Host): Element[] {

@@ -3,7 +3,17 @@
 import type { Target } from "../../protocol/index.ts";
 import { indexedLabels, nameOf, roleOf, shownText, squeeze, UNRENDERED } from "../dom/aria.ts";
 import { stowedTest } from "../dom/stowed.ts";
-import { closest, contains, isElement, isFrame, isVisible, queryAll, type Root, rootsIn } from "../dom/tree.ts";
+import {
+  closest,
+  contains,
+  elementsIn,
+  isElement,
+  isFrame,
+  isVisible,
+  queryAll,
+  type Root,
+  rootsIn,
+} from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { CONTROLS, describe, OVERLAYS, quote, surroundings } from "./outline/line.ts";
 import { each, filter, sliceIsOver, tick } from "./pace.ts";
@@ -79,7 +89,7 @@ async function showing(text: string, host: Host, root: Root): Promise<Element[]>
   const needle = bare(text).toLowerCase();
   const holders: Element[] = [];
   const stack = rootsIn(root)
-    .flatMap((each) => (isElement(each) ? [each] : [...each.children]))
+    .flatMap((each) => (isElement(each) ? [each] : elementsIn(each)))
     .reverse();
   for (let element = stack.pop(); element; element = stack.pop()) {
     if (UNRENDERED.has(element.localName) || element.localName === "option") continue;

@@ -2,7 +2,7 @@
 // line only if exactly one tag there can have made it.
 
 import type { Source } from "../../protocol/index.ts";
-import { closest, parentOf } from "../dom/tree.ts";
+import { closest, elementsIn, parentOf } from "../dom/tree.ts";
 import type { Modules } from "./modules.ts";
 import { type Framework, isLibrary, stem } from "./origin.ts";
 import { type Tag, templateTags } from "./vue-template.ts";
@@ -87,7 +87,7 @@ function repeatsOrBranches(tag: Tag): boolean {
 
 /** Tags that look alike are told apart by their order, where each of them renders exactly once. */
 function byOrder(alike: Tag[], vnode: VNode, tags: Tag[]): Tag[] {
-  const siblings = [...(vnode.el?.parentNode?.children ?? [])].filter((sibling) => {
+  const siblings = elementsIn(vnode.el?.parentNode).filter((sibling) => {
     const other = vnodeOf(sibling);
     return other?.ctx === vnode.ctx && other?.type === vnode.type;
   });

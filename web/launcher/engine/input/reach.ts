@@ -6,6 +6,7 @@ import {
   closest,
   contains,
   elementAt,
+  facesOf,
   isAlive,
   isFrame,
   isTag,
@@ -115,11 +116,7 @@ export async function reach(element: Element, { host, watch }: Run): Promise<Spo
   if (isFrame(element) && !element.contentDocument) {
     throw new Error(`${describe(element)} is a cross-origin frame, which no script can reach into. ${ASK_THE_HUMAN}`);
   }
-  // A styled checkbox hides the real one and is worked through its label.
-  const labels = element.matches("input[type=checkbox],input[type=radio]")
-    ? (element as HTMLInputElement).labels
-    : null;
-  const faces = [element, ...(labels ?? [])].filter(isVisible);
+  const faces = facesOf(element);
   const [face] = faces;
   if (!face) throw new NotYet(`${describe(element, host)} is hidden. Open, or hover over, what holds it.`);
   await comeToRest(face, watch);
