@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { aiti, until } from "../support/bridge.js";
@@ -92,12 +91,11 @@ test("a task that edits .gitignore does not make the user's ignored files its ow
   expect([".env", "data/db", "notes.txt"].map(project.read)).toEqual(["KEY=1", "rows", "mine"]);
 });
 
-test("undo keeps the only copy of a file that the task moved into view", async ({ skip }) => {
+test("undo keeps the only copy of a file that the task moved into view", async () => {
   const files = { ".gitignore": ".env\ndata/\n", ".env": "KEY=1", "data/db": "rows", "old.txt": "text" };
   const project = newProject({ files });
   writeFileSync(project.outside("logo"), "art");
-  const created = execFileSync("stat", ["--format=%W", project.outside("logo")]);
-  skip(!(Number(created) > 0), "this file system keeps no creation times");
+  expect(statSync(project.outside("logo")).birthtimeMs, "the file system keeps creation times").toBeGreaterThan(0);
   const moves = 'mv .env env.txt; mv data/db "$OUTSIDE/logo" .; mv old.txt new.txt; cp -p db copy';
   // Files' times are coarse, and a move shows only by an earlier one.
   await until(() => Date.now() > statSync(project.outside("logo")).ctimeMs + 50);
