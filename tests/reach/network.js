@@ -1,21 +1,18 @@
 // A laptop and a phone, as two network namespaces joined by a cable. Neither has a route to anything else.
 
-import { execFile, spawn, spawnSync } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { promisify } from "node:util";
 
 export const LAPTOP = "192.168.77.1";
 const PHONE = "192.168.77.2";
 
-const probe = spawnSync("unshare", ["-rn", "true"]);
-/** Why this system allows no network namespace, if it does not. */
-export const refusal = probe.status === 0 ? undefined : `${probe.error ?? probe.stderr}`.trim();
-
 /** A namespace lasts as long as a process in it; this one ends with its input. */
 async function hold(prefix) {
   const [program, ...args] = [...prefix, "sh", "-c", "ip link set lo up && echo ready && exec cat"];
   const holder = spawn(program, args, { stdio: ["pipe", "pipe", "inherit"] });
-  const failed = once(holder, "exit").then(() => Promise.reject(new Error("No namespace. Is iproute2 installed?")));
+  const advice = "No network namespace. Install iproute2, and check that this system allows `unshare -rn true`.";
+  const failed = once(holder, "exit").then(() => Promise.reject(new Error(advice)));
   await Promise.race([once(holder.stdout, "data"), failed]);
   const enter = ["nsenter", "--target", `${holder.pid}`, "--user", "--net", "--preserve-credentials"];
   return {

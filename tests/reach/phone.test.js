@@ -4,10 +4,8 @@ import { devices } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { BIN, cleanEnv, parsed, run, tempDir, until } from "../support/bridge.js";
 import { chromiumPath, cockpitIn, launchBrowser, openCockpit } from "../support/browser.js";
-import { LAPTOP, refusal, startNetwork } from "./network.js";
+import { LAPTOP, startNetwork } from "./network.js";
 import { keepRunning, startProxy } from "./support.js";
-
-if (refusal) console.error(`\n*** PHONES ARE NOT TESTED: this system allows no network namespace (${refusal}) ***\n`);
 
 const APP = `require("http").createServer(({ url, headers }, response) => {
   if (url === "/cookies") return response.end(headers.cookie);
@@ -30,7 +28,7 @@ const HELLO = `const [url, headers] = JSON.parse(process.argv[1]);
   socket.on("open", () => socket.send(JSON.stringify({ type: "hello", epoch: 1, lastCall: 0, running: [], facts: {} })));
   socket.on("message", (data) => process.stdout.write(JSON.parse(data).type, () => process.exit()));`;
 
-describe.runIf(!refusal)("a phone on the local network", () => {
+describe("a phone on the local network", () => {
   const env = cleanEnv({ AITI_BRIDGE_DATA_DIR: tempDir("data") });
   let laptop, phone, programs, proxy, browser, context, page, link, doors, pass;
 
