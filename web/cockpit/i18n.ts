@@ -1,7 +1,7 @@
 // The English text is the key, so a text that lacks its Chinese does not compile.
 
 import { computed } from "@preact/signals";
-import { chinese } from "./chinese.ts";
+import { chinese } from "./chinese/index.ts";
 import { keptInBrowser } from "./state/storage.ts";
 
 export const chosenLanguage = keptInBrowser<"auto" | "en" | "zh">("language", "auto");
