@@ -70,6 +70,10 @@ impl<'a> Log<'a> {
 }
 
 impl Queue {
+    pub(super) fn open_log<'a>(&'a self, id: &'a str, progress: &'a dyn Progress) -> anyhow::Result<Log<'a>> {
+        Log::open(&self.log_path(id), id, progress)
+    }
+
     /// The last `limit` bytes of a task's log; a cut is marked.
     pub fn log_tail(&self, id: &str, limit: u64) -> String {
         let read = || {

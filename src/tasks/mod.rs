@@ -10,6 +10,7 @@ mod process;
 mod queue;
 mod recovery;
 mod report;
+pub mod reported_edits;
 mod requests;
 pub mod runtimes;
 mod schedule;

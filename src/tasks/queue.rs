@@ -115,11 +115,16 @@ impl Queue {
         };
         let outcome = change(&mut document)?;
         if let Some(changed) = document.take_changes() {
-            files::write_private(&path, &changed).with_context(|| unwritable(&path))?;
+            self.write_file(&path, &changed).with_context(|| unwritable(&path))?;
             bytes = changed;
         }
         *known = Some((bytes, document));
         Ok(outcome)
+    }
+
+    /// Replaces a file in the queue's folder in one step.
+    pub(super) fn write_file(&self, path: &Path, contents: &[u8]) -> std::io::Result<()> {
+        files::write_private(path, contents)
     }
 
     /// Refuses a new task early enough that the tasks already there can still be updated.
