@@ -10,7 +10,6 @@ use tokio_util::sync::CancellationToken;
 use super::{
     Queue, Report, Status,
     controller::Progress,
-    log::Log,
     process::{Halt, Halted},
     report::GateResult,
     runtimes::{self, Job},
@@ -64,7 +63,7 @@ fn work(
     report: &mut Report,
 ) -> anyhow::Result<()> {
     let Claim { task, run_id, .. } = claim;
-    let log = Log::open(&queue.log_path(&task.id), &task.id, progress)?;
+    let log = queue.open_log(&task.id, progress)?;
     let scratch = scratch_folder(run_id);
     files::private_folder().create(&scratch).with_context(|| format!("Cannot create {}", scratch.display()))?;
     let brief = runtimes::brief(queue, task)?;
@@ -102,7 +101,8 @@ fn work(
         if !task.is_shell_command() {
             prompt = format!("{brief}\n\nAn earlier attempt failed, and its changes are still in place:\n{error}");
         }
-        *report = Report { attempt: report.attempt + 1, ..Report::of(task) };
+        let reported_edits = std::mem::take(&mut report.reported_edits);
+        *report = Report { attempt: report.attempt + 1, reported_edits, ..Report::of(task) };
         mark(queue, &task.id, Status::Running, report.attempt);
         log.note(&format!("Attempt {} of {}", report.attempt, report.max_attempts));
     }

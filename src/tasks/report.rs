@@ -10,10 +10,11 @@ use super::{
     Queue,
     document::{self, Document},
     queue::{read_bounded, unwritable},
+    reported_edits::ReportedEdits,
     task::{Dispatch, Reason, Status, Task, given},
     tree::Privacy,
 };
-use crate::{files, limits, text::clip, time};
+use crate::{limits, text::clip, time};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -42,6 +43,8 @@ pub struct Report {
     /// What a sandbox kept the agent from doing, until `weigh_blocked`.
     #[serde(skip)]
     pub(super) blocked: Option<String>,
+    #[serde(skip)]
+    pub(super) reported_edits: ReportedEdits,
     #[serde(flatten)]
     pub(super) other: Map<String, Value>,
 }
@@ -126,7 +129,7 @@ impl Queue {
     pub(super) fn save_report(&self, task: &Task, report: &Report) -> anyhow::Result<()> {
         let bytes = format!("{}\n", serde_json::to_string_pretty(report)?);
         let usual = self.report_path(&task.id);
-        files::write_private(&usual, bytes.as_bytes()).with_context(|| unwritable(&usual))?;
+        self.write_file(&usual, bytes.as_bytes()).with_context(|| unwritable(&usual))?;
         if let Some(copy) = given(&task.result_path).map(|path| self.folder().join(path)).filter(|path| *path != usual)
         {
             let mut steps = copy.ancestors().take_while(|step| *step != self.folder());
@@ -136,7 +139,7 @@ impl Queue {
                 copy.display()
             );
             fs::create_dir_all(copy.parent().unwrap_or(self.folder()))
-                .and_then(|()| files::write_private(&copy, bytes.as_bytes()))
+                .and_then(|()| self.write_file(&copy, bytes.as_bytes()))
                 .with_context(|| unwritable(&copy))?;
         }
         Ok(())

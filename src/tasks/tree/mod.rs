@@ -8,7 +8,7 @@ mod undo;
 mod workspace;
 mod worktree;
 
-pub use git::{GIT_LOCATION_VARIABLES, Repository};
+pub use git::{GIT_LOCATION_VARIABLES, Git, Repository};
 pub use privacy::Privacy;
 pub use workspace::Workspace;
 pub use worktree::usual_branch;
