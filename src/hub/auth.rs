@@ -189,7 +189,9 @@ impl Drop for TaskToken {
 
 impl Hub {
     pub fn lend_task_token(self: &Arc<Self>, task_id: &str, project_root: &str, page_id: &str) -> TaskToken {
-        let (key, token) = (super::agents::key("task", task_id), secret::token());
+        let key = super::agents::key("task", task_id);
+        // Derived, so that the next bridge can lend the same token to a task that outlives this one.
+        let token = self.auth.seal("task token", &format!("{project_root}\n{task_id}"));
         self.update_agent(&key, |record| {
             (record.task, record.cwd, record.bound_page) = (true, Some(project_root.into()), Some(page_id.into()));
         });
