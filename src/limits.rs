@@ -1,5 +1,7 @@
 //! The limits that `docs/reliability.md` states.
 
+use serde::Serialize;
+
 use crate::fault::{Fallible, Kind};
 
 pub const MESSAGE_BYTES: usize = 1 << 20;
@@ -16,6 +18,17 @@ pub fn check_message(text: &str) -> Fallible<()> {
         return Err(Kind::TooLarge.because(format!(
             "The text has {} bytes and the limit is 1 MiB. Shorten it, or save it in a file and send the path.",
             text.len()
+        )));
+    }
+    Ok(())
+}
+
+/// What travels with a message's text has the same limit as the text. `name` is the field as the request spells it.
+pub fn check_field(name: &str, value: &impl Serialize) -> Fallible<()> {
+    let bytes = serde_json::to_vec(value).map_or(0, |json| json.len());
+    if bytes > MESSAGE_BYTES {
+        return Err(Kind::TooLarge.because(format!(
+            "`{name}` has {bytes} bytes as JSON and the limit is 1 MiB. Shorten it, or save it in a file and send the path."
         )));
     }
     Ok(())
