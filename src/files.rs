@@ -1,10 +1,31 @@
 //! File operations that must not be half done or reach too far.
 
 use std::{
-    fs,
-    io::{self, Write},
+    fs::{self, File},
+    io::{self, ErrorKind, Read, Write},
     path::{Path, PathBuf},
 };
+
+use anyhow::{Context, ensure};
+
+/// `None` if there is no such file. A device or a pipe is refused, since it may never end. `limit` is whole MiB.
+pub fn read_bounded(path: &Path, limit: usize) -> anyhow::Result<Option<Vec<u8>>> {
+    let unreadable = || format!("Cannot read {}", path.display());
+    let facts = match fs::metadata(path) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
+        facts => facts.with_context(unreadable)?,
+    };
+    ensure!(facts.is_file(), "{} is not a plain file.", path.display());
+    ensure!(
+        facts.len() <= limit as u64,
+        "{} is over the limit of {} MiB. Make it smaller.",
+        path.display(),
+        limit >> 20
+    );
+    let mut bytes = Vec::with_capacity(facts.len() as usize);
+    File::open(path).and_then(|file| file.take(limit as u64).read_to_end(&mut bytes)).with_context(unreadable)?;
+    Ok(Some(bytes))
+}
 
 /// Replaces the file in one step, durably. Only its owner can read it.
 pub fn write_private(path: &Path, contents: &[u8]) -> io::Result<()> {

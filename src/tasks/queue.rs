@@ -1,8 +1,8 @@
 //! The queue's folder, and the one way to change `tasks.json`: under the lock, by rename.
 
 use std::{
-    fs::{self, File},
-    io::{ErrorKind, Read, Write},
+    fs,
+    io::{Read, Write},
     path::{Path, PathBuf},
     sync::OnceLock,
 };
@@ -16,6 +16,7 @@ use super::{
     lock::{Lock, open_to_append},
     tree::Repository,
 };
+pub use crate::files::read_bounded;
 use crate::{files, time};
 
 const FOLDER: &str = ".mosaic/orchestrator";
@@ -152,23 +153,4 @@ impl Queue {
 
 pub fn unwritable(path: &Path) -> String {
     format!("Cannot write {}. Check the free space and the permissions", path.display())
-}
-
-/// `None` if there is no such file.
-pub fn read_bounded(path: &Path, limit: usize) -> anyhow::Result<Option<Vec<u8>>> {
-    let unreadable = || format!("Cannot read {}", path.display());
-    let facts = match fs::metadata(path) {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
-        facts => facts.with_context(unreadable)?,
-    };
-    ensure!(facts.is_file(), "{} is not a plain file.", path.display());
-    ensure!(
-        facts.len() <= limit as u64,
-        "{} is over the limit of {} MiB. Make it smaller.",
-        path.display(),
-        limit >> 20
-    );
-    let mut bytes = Vec::with_capacity(facts.len() as usize);
-    File::open(path).and_then(|file| file.take(limit as u64).read_to_end(&mut bytes)).with_context(unreadable)?;
-    Ok(Some(bytes))
 }
