@@ -208,6 +208,18 @@ pub struct Target {
     pub name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub nth: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exact: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum MouseButton {
+    Left,
+    Right,
+    Middle,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema, TS)]
@@ -221,6 +233,11 @@ pub struct Step {
     pub value: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub to: Option<Target>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(inline)]
+    pub button: Option<MouseButton>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub modifiers: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gone: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
