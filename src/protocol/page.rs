@@ -72,6 +72,7 @@ pub enum Op {
     Snapshot,
     Dialogs,
     MapStack,
+    Relocate,
     Redraw,
     Exec,
     Act,

@@ -46,7 +46,7 @@ export type RequestRow = { id: string, ts: number, kind: string, method: string,
  */
 status: number | null, statusText: string, durationMs: number | null, size: number | null, error: string | null, };
 
-export type Op = "flush" | "snapshot" | "dialogs" | "mapStack" | "redraw" | "exec" | "act" | "fillForm" | "pick";
+export type Op = "flush" | "snapshot" | "dialogs" | "mapStack" | "relocate" | "redraw" | "exec" | "act" | "fillForm" | "pick";
 
 export type Claim = { pageId: string, secret: string, };
 
@@ -56,13 +56,13 @@ export type ToPage = { "type": "unadmitted" } | { "type": "welcome", claim: Clai
 
 export type Action = "click" | "dblclick" | "hover" | "fill" | "type" | "press" | "select" | "check" | "uncheck" | "drag" | "scroll" | "upload" | "navigate" | "wait";
 
-export type Target = { ref?: string, selector?: string, text?: string, role?: string, name?: string, nth?: number, };
+export type Target = { ref?: string, selector?: string, text?: string, role?: string, name?: string, nth?: number, exact?: boolean, at?: string, };
 
-export type Step = { do: Action, value?: JsonValue, to?: Target, gone?: boolean, timeout?: number, 
+export type Step = { do: Action, value?: JsonValue, to?: Target, button?: "left" | "right" | "middle", modifiers?: string, gone?: boolean, timeout?: number, 
 /**
  * How to answer a confirm or prompt that the step raises: "accept" (default), "dismiss", or the text to enter
  */
-dialog?: string, ref?: string, selector?: string, text?: string, role?: string, name?: string, nth?: number, };
+dialog?: string, ref?: string, selector?: string, text?: string, role?: string, name?: string, nth?: number, exact?: boolean, at?: string, };
 
 export type Capability = "connect" | "control" | "screenshot" | "storage";
 

@@ -10,6 +10,7 @@ export const PART_OF: Record<Exclude<Op, "flush">, string> = {
   dialogs: "commands",
   fillForm: "commands",
   pick: "picker",
+  relocate: "picker",
   mapStack: "sources",
   redraw: "redraw",
 };

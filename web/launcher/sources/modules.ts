@@ -99,8 +99,23 @@ export class Modules {
     return script;
   }
 
+  /** The scripts that this lookup has read. */
+  get urls(): string[] {
+    return [...this.scripts.keys()];
+  }
+
+  /** A source file as the dev server has it now, from the map of one of these scripts or from Vite. */
+  async sourceText(file: string, urls: string[]): Promise<string | null> {
+    for (const script of await Promise.all(urls.map((url) => this.script(url)))) {
+      const index = script?.map?.resolvedSources.findIndex((source) => this.pathOf(source) === file) ?? -1;
+      const text = script?.map?.sourcesContent?.[index];
+      if (text) return text;
+    }
+    return (await this.file(file)).text;
+  }
+
   /** webpack runs every version of a module under one address. Undefined where no later update or reload is known. */
-  private updatedSince(at = Number.POSITIVE_INFINITY): true | undefined {
+  updatedSince(at = Number.POSITIVE_INFINITY): true | undefined {
     const { performance } = this.page.defaultView ?? window;
     const update = performance.getEntriesByType("resource").findLast(({ name }) => name.endsWith(".hot-update.js"));
     return performance.timeOrigin + (update?.startTime ?? 0) > at ? true : undefined;
