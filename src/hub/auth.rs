@@ -1,6 +1,10 @@
 //! Credentials. The role comes from the credential alone.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+    time::Duration,
+};
 
 use anyhow::Context;
 use parking_lot::Mutex;
@@ -46,6 +50,13 @@ impl Caller {
     }
 }
 
+/// What an unused sign-in link allows.
+struct Code {
+    expires: Instant,
+    /// A browser holds a token for each loopback name. They share one sign-in, so signing out ends them all.
+    joins: Option<SignIn>,
+}
+
 /// A signed-out cockpit that shows `code`, for the human to confirm elsewhere.
 struct Pairing {
     code: String,
@@ -58,7 +69,7 @@ pub struct Auth {
     agent_token: Mutex<String>,
     /// By the token's digest, so that neither the database nor a lookup's timing gives a token away.
     callers: Mutex<HashMap<String, Caller>>,
-    codes: Mutex<HashMap<String, Instant>>,
+    codes: Mutex<HashMap<String, Code>>,
     pairings: Mutex<HashMap<String, Pairing>>,
 }
 
@@ -110,11 +121,21 @@ impl Auth {
     }
 
     pub fn new_code(&self) -> String {
+        self.new_code_joining(None)
+    }
+
+    pub fn new_code_joining(&self, joins: Option<SignIn>) -> String {
         let code = secret::token();
         let mut codes = self.codes.lock();
-        codes.retain(|_, expires| *expires > Instant::now());
-        codes.insert(digest(&[&code]), Instant::now() + CODE_LIFE);
+        codes.retain(|_, code| code.expires > Instant::now());
+        codes.insert(digest(&[&code]), Code { expires: Instant::now() + CODE_LIFE, joins });
         code
+    }
+
+    fn spend_code(&self, code: &str) -> Fallible<Code> {
+        self.codes.lock().remove(&digest(&[code])).filter(|code| code.expires > Instant::now()).ok_or_else(|| {
+            Kind::Unauthorized.because("This sign-in link is used or expired. Run `aiti open` for a new one.")
+        })
     }
 
     /// Returns the short code to show, and the ticket with which to wait for its confirmation.
@@ -170,7 +191,8 @@ impl Auth {
 
     pub fn sign_ins(&self) -> Vec<SignIn> {
         let mut all: Vec<_> = self.callers.lock().values().filter_map(|caller| caller.sign_in.clone()).collect();
-        all.sort_by(|one, other| one.at.cmp(&other.at));
+        all.sort_by(|one, other| (&one.at, &one.id).cmp(&(&other.at, &other.id)));
+        all.dedup_by(|one, other| one.id == other.id);
         all
     }
 }
@@ -203,22 +225,32 @@ impl Hub {
     }
 
     pub async fn sign_in(self: &Arc<Self>, code: &str, user_agent: &str) -> Fallible<String> {
-        if self.auth.codes.lock().remove(&digest(&[code])).is_none_or(|expires| expires < Instant::now()) {
-            return Err(
-                Kind::Unauthorized.because("This sign-in link is used or expired. Run `aiti open` for a new one.")
-            );
-        }
+        let Code { joins, .. } = self.auth.spend_code(code)?;
         let token = secret::token();
         let hash = digest(&[&token]);
-        let sign_in = SignIn {
+        let sign_in = joins.unwrap_or_else(|| SignIn {
             id: secret::id(),
             label: clip(&super::device::browser_label(user_agent), 100),
             at: time::now_iso(),
-        };
+        });
         self.serially(move |hub, db| {
             records::put(db, records::SIGN_INS, &hash, &sign_in)?;
             hub.auth.callers.lock().insert(hash, Caller { sign_in: Some(sign_in), ..Caller::new(Role::Human) });
             Ok(token)
+        })
+        .await
+    }
+
+    /// Spends a link in a cockpit that is signed in already, and so adds no sign-in.
+    pub async fn keep_sign_in(self: &Arc<Self>, code: &str, held: SignIn) -> Fallible<()> {
+        let Some(joined) = self.auth.spend_code(code)?.joins else { return Ok(()) };
+        self.serially(move |hub, db| {
+            let all = records::all::<SignIn>(db, records::SIGN_INS)?;
+            for (hash, _) in all.into_iter().filter(|(_, sign_in)| sign_in.id == held.id) {
+                records::put(db, records::SIGN_INS, &hash, &joined)?;
+                hub.auth.callers.lock().entry(hash).and_modify(|caller| caller.sign_in = Some(joined.clone()));
+            }
+            Ok(())
         })
         .await
     }
@@ -230,13 +262,14 @@ impl Hub {
                 hub.auth.codes.lock().clear();
                 hub.auth.pairings.lock().clear();
             }
+            hub.auth.codes.lock().retain(|_, code| code.joins.as_ref().map(|sign_in| &sign_in.id) != id.as_ref());
             let mut chosen = records::all::<SignIn>(db, records::SIGN_INS)?;
             chosen.retain(|(_, sign_in)| id.as_ref().is_none_or(|id| *id == sign_in.id));
             for (hash, _) in &chosen {
                 records::delete(db, records::SIGN_INS, hash)?;
                 hub.auth.forget(hash);
             }
-            Ok(chosen.len())
+            Ok(chosen.iter().map(|(_, sign_in)| &sign_in.id).collect::<HashSet<_>>().len())
         })
         .await
     }
