@@ -5,6 +5,7 @@ import { attempt, stringify } from "./natives.ts";
 const DEPTH = 3;
 const ENTRIES = 20;
 const VALUES = 150;
+const CAUSES = 8;
 
 const kindOf = (value: unknown) => Object.prototype.toString.call(value).slice(8, -1);
 
@@ -12,12 +13,33 @@ export function isError(value: unknown): value is Error {
   return attempt(() => value instanceof Error || kindOf(value) === "Error") === true;
 }
 
+/** The chain of `cause`s behind an error, and the members of an AggregateError. */
+export function causesOf(error: unknown): unknown[] {
+  const chain = new Set([error]);
+  for (const link of chain) {
+    if (!isError(link)) continue;
+    const own = (key: string) => Object.getOwnPropertyDescriptor(link, key)?.value;
+    const members = link.name === "AggregateError" && Array.isArray(own("errors")) ? own("errors") : [];
+    for (const cause of [own("cause"), ...members]) if (cause !== undefined && chain.size <= CAUSES) chain.add(cause);
+  }
+  return [...chain].slice(1);
+}
+
+export const headlineOf = (error: Error) => `${error.name}: ${error.message}`;
+
+/** What follows an error's own message. Empty if it has no cause. */
+export function describeCauses(error: unknown, parents: unknown[] = [], budget = { left: VALUES }): string {
+  const show = (cause: unknown) =>
+    isError(cause) ? headlineOf(cause) : describeValue(cause, [...parents, error], budget);
+  return attempt(() => causesOf(error).reduce<string>((text, cause) => `${text}; caused by ${show(cause)}`, "")) ?? "";
+}
+
 function describeValue(value: unknown, parents: unknown[], budget: { left: number }): string {
   if (typeof value === "string") return parents.length ? stringify(value.slice(0, 1000)) : value;
   if (typeof value === "bigint") return `${value}n`;
   if (typeof value === "function") return `[function ${value.name}]`;
   if (typeof value !== "object" || !value) return String(value);
-  if (isError(value)) return `${value.name}: ${value.message}`;
+  if (isError(value)) return headlineOf(value) + describeCauses(value, parents, budget);
   const kind = kindOf(value);
   if (/^(Date|RegExp|URL)$/.test(kind)) return String(value);
   if (kind.endsWith("Element")) {

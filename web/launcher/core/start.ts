@@ -5,6 +5,7 @@ import { attempt } from "./natives.ts";
 import { type Options, runTab, type Tab } from "./tab.ts";
 import { watchConsole } from "./watch-console.ts";
 import { watchNetwork } from "./watch-network.ts";
+import { watchPolicy } from "./watch-policy.ts";
 
 export type { Socket } from "./link.ts";
 export type { Options };
@@ -25,6 +26,7 @@ export function start(options: Options = {}): Host | undefined {
   const enclosing = attempt(() => enclosingTab(window));
   const tab = enclosing ?? runTab(options);
   Object.defineProperty(window, GUARD, { value: tab });
+  watchPolicy(tab);
   watchConsole(tab.recorder);
   watchNetwork(tab.recorder.request);
   tab.guardDialogs(window);

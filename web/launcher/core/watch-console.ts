@@ -1,6 +1,6 @@
 // Console output, uncaught errors and files that failed to load.
 
-import { describe, describeArguments, flatCopies, isError } from "./describe.ts";
+import { describe, describeArguments, describeCauses, flatCopies, isError } from "./describe.ts";
 import { always } from "./listeners.ts";
 import { attempt, intercept } from "./natives.ts";
 import type { Recorder } from "./recorder.ts";
@@ -44,7 +44,7 @@ export function watchConsole({ log, logValues, noteInput }: Recorder): void {
     } else if (message) {
       log(
         "error",
-        message,
+        message + describeCauses(error),
         "error",
         stackOf(error) || (filename ? `    at ${filename}:${lineno}:${colno}` : undefined),
       );
