@@ -57,6 +57,7 @@ async function readBack(check: Check, watch: Watch): Promise<void> {
 export const runOf = (host: Host, watch: Watch, timeout: number, prefix = ""): Run => ({
   host,
   watch,
+  timeout,
   note: (text) => watch.note(prefix + text),
   until: (attempt) => until(watch, timeout, attempt),
 });

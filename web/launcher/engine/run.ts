@@ -18,6 +18,8 @@ export interface Run {
   watch: Watch;
   /** The caller knows options by their values, not by the labels that a snapshot shows. */
   knowsValues?: boolean;
+  /** How long `until` tries, in ms. */
+  timeout: number;
   /** Adds a sentence to the report. */
   note(text: string): void;
   /** Repeats `attempt` while it throws `NotYet`, up to the step's timeout. */
