@@ -10,7 +10,7 @@ use std::{
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-use crate::{files, secret};
+use crate::{files, limits, secret};
 
 /// `bridge.json`: how clients find the running bridge.
 #[derive(Serialize, Deserialize)]
@@ -85,7 +85,7 @@ impl DataDir {
     }
 
     pub fn credential(&self, credential: Credential) -> Option<String> {
-        let text = fs::read_to_string(self.credential_path(credential)).ok()?;
+        let text = String::from_utf8(read(&self.credential_path(credential))?).ok()?;
         Some(text.trim().to_owned()).filter(|token| !token.is_empty())
     }
 
@@ -96,7 +96,7 @@ impl DataDir {
     }
 
     pub fn address(&self) -> Option<Address> {
-        serde_json::from_slice(&fs::read(self.0.join("bridge.json")).ok()?).ok()
+        serde_json::from_slice(&read(&self.0.join("bridge.json"))?).ok()
     }
 
     pub fn publish(&self, address: &Address) -> io::Result<()> {
@@ -107,4 +107,9 @@ impl DataDir {
         // A leftover file does no harm: clients ask the bridge for proof before they trust it.
         let _ = fs::remove_file(self.0.join("bridge.json"));
     }
+}
+
+/// A file that is too large to be aiti's counts as missing.
+fn read(path: &Path) -> Option<Vec<u8>> {
+    files::read_bounded(path, limits::MESSAGE_BYTES).ok()?
 }

@@ -5,10 +5,13 @@ import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 
+/** The most that a suspended bridge can cost a page. */
+const ANSWER_MS = 1000;
+
 /**
  * Joins or starts the bridge, and keeps it running until `leave` or the end of this process.
  * `url` gives its present address, or rejects with the cause and the next step.
- * @type {(bin: string | undefined, root: string, port: number, scheme: string) => { url(): Promise<string>, leave(): void }}
+ * @type {(bin: string | undefined, root: string, port: number, scheme: string) => { url(): Promise<string>, answers(): Promise<boolean>, leave(): void }}
  */
 export function joinBridge(bin, root, port, scheme) {
   const origins = ["localhost", "127.0.0.1", "[::1]"].map((name) => new URL(`${scheme}://${name}:${port}`).origin);
@@ -30,7 +33,10 @@ export function joinBridge(bin, root, port, scheme) {
     });
     child.on("close", (code) => fail(new Error(complaint.trim() || `${program} ended with status ${code}.`)));
   });
-  return { url: () => started.then(() => String(JSON.parse(latest).url)), leave: () => child.stdin.destroy() };
+  const url = () => started.then(() => String(JSON.parse(latest).url));
+  const probe = async () => fetch(`${await url()}/healthz`, { method: "HEAD", signal: AbortSignal.timeout(ANSWER_MS) });
+  const answers = async () => Boolean(await probe().catch(() => false));
+  return { url, answers, leave: () => child.stdin.destroy() };
 }
 
 /** @type {(option: string | undefined, root: string) => string} */

@@ -52,6 +52,8 @@ const aiti = (options = {}) => {
 
     async transformIndexHtml() {
       const src = await launcher();
+      // The tag blocks the page until the bridge answers. Without it, Vite's client adds the launcher once it does.
+      if (!(await joined?.answers())) return [];
       return src ? [{ tag: "script", attrs: { src, "data-injected": true }, injectTo: "head-prepend" }] : [];
     },
 
@@ -76,5 +78,8 @@ function addLauncher(src) {
   const meta = /** @type {HTMLElement | null} */ (document.querySelector("meta[property=csp-nonce]"));
   const script = Object.assign(document.createElement("script"), { src, nonce: meta?.nonce ?? "" });
   script.toggleAttribute("data-injected");
-  document.head.append(script);
+  // A script that is still loading holds back the page's `load` event, and a request does not.
+  fetch(src, { method: "HEAD", mode: "no-cors" })
+    .catch(() => {})
+    .then(() => document.head.append(script));
 }

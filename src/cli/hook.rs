@@ -1,7 +1,8 @@
 //! `aiti hook`: an agent runs this before each prompt, and what it prints goes to the model.
 
 use std::{
-    env, io,
+    env,
+    io::{self, Read},
     path::{Path, PathBuf},
     process::ExitCode,
     time::Duration,
@@ -13,7 +14,7 @@ use serde_json::{Value, json};
 
 use crate::{
     client::{self, Bridge, Place},
-    files,
+    files, limits,
     setup::agents::Agent,
     text::mended_json,
 };
@@ -30,7 +31,8 @@ pub struct Args {
 /// It never fails and starts no bridge: the prompt matters more, and the messages stay in the inbox.
 pub async fn run(args: Args, place: Place) -> Result<ExitCode> {
     let event = args.agent.prompt_event();
-    let input = event.and_then(|_| io::read_to_string(io::stdin()).ok()).unwrap_or_default();
+    let input =
+        event.and_then(|_| io::read_to_string(io::stdin().take(limits::BODY_BYTES as u64)).ok()).unwrap_or_default();
     let input: Value = serde_json::from_slice(&mended_json(input.as_bytes())).unwrap_or_default();
     // Some editors run Claude Code's hooks too, under event names of their own, and drop the output.
     let foreign = event.is_some_and(|event| input["hook_event_name"] != event);

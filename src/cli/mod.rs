@@ -109,6 +109,7 @@ pub fn main() -> ExitCode {
     }));
     // Standard output belongs to MCP and to results.
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).with_ansi(false).init();
+    crate::client::program::remember();
     let arguments = arguments();
     let cli = match parse(&arguments) {
         Ok(cli) => cli,

@@ -6,7 +6,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{say, tell};
-use crate::client::{self, Place};
+use crate::client::{self, Place, Unresponsive};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,7 +16,14 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
-    let Some(bridge) = place.find().await? else {
+    let found = place.find().await;
+    if let Some(unresponsive) = found.as_ref().err().and_then(|error| error.downcast_ref::<Unresponsive>()) {
+        let suspended = matches!(unresponsive, Unresponsive::Suspended { .. });
+        let facts = json!({ "running": true, "answering": false, "suspended": suspended, "pid": unresponsive.pid() });
+        tell(&unresponsive.to_string(), &facts, args.json);
+        return Ok(ExitCode::FAILURE);
+    }
+    let Some(bridge) = found? else {
         tell("No bridge is running. Start one with `aiti serve`.", &json!({ "running": false }), args.json);
         return Ok(ExitCode::FAILURE);
     };

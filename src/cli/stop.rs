@@ -14,6 +14,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
+    place.resume();
     let bridge = place.find().await?;
     if let Some(bridge) = &bridge {
         place.stop(bridge).await?;

@@ -17,6 +17,8 @@ use crate::protocol::Output;
 const RETRY: Duration = Duration::from_millis(500);
 const LOST: &str =
     "The bridge went away during the call, so its result is unknown. Check the page before you repeat an action.";
+const SUSPENDED: &str =
+    "This call may have run, or may run when the bridge resumes. Its result is unknown, and is not approval.";
 const LOST_QUESTION: &str = "The bridge went away during the call; that is not approval. A question stays open: check \
     aiti_inbox for its answer, else ask it again to go on waiting.";
 const LOST_INBOX: &str = "The bridge went away during the call. No message is lost: call aiti_inbox again, with the same ack if you gave one.";
@@ -30,6 +32,7 @@ enum Tie {
 }
 
 pub struct Attachment {
+    place: Place,
     tie: watch::Sender<Tie>,
     wanted: Arc<Notify>,
 }
@@ -92,8 +95,10 @@ impl Attachment {
         ring: impl Fn(String) + Send + Sync + 'static,
     ) -> Self {
         let (tie, wanted) = (watch::Sender::new(Tie::Joining), Arc::new(Notify::new()));
-        tokio::spawn(Keeper { place, client, project, key: None, tie: tie.clone(), ring }.keep(wanted.clone()));
-        Self { tie, wanted }
+        tokio::spawn(
+            Keeper { place: place.clone(), client, project, key: None, tie: tie.clone(), ring }.keep(wanted.clone()),
+        );
+        Self { place, tie, wanted }
     }
 
     pub async fn joined(&self) -> anyhow::Result<Line> {
@@ -114,7 +119,12 @@ impl Attachment {
     pub async fn call(&self, tool: &str, args: Value, leaving: &CancellationToken) -> anyhow::Result<Output> {
         let call = Call::new(tool, args)?;
         loop {
-            match self.joined().await?.call(&call, leaving).await {
+            let line = self.joined().await?;
+            let outcome = tokio::select! {
+                outcome = line.call(&call, leaving) => outcome,
+                suspended = self.place.suspension() => bail!("{suspended} {SUSPENDED}"),
+            };
+            match outcome {
                 Outcome::Done(output) => return Ok(output),
                 Outcome::Unsent => {}
                 Outcome::Lost if tool.starts_with("user_") => bail!(LOST_QUESTION),

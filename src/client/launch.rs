@@ -2,37 +2,22 @@
 
 use std::{
     convert::Infallible,
-    fs::{self, File},
+    fs::File,
+    io::{Read, Seek, SeekFrom},
+    path::Path,
     process::{Command, Stdio},
-    time::{Duration, Instant, UNIX_EPOCH},
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, bail};
 use reqwest::Method;
-use serde::{Deserialize, Serialize};
 
-use super::{Bridge, Place};
-use crate::{VERSION, text::printable};
+use super::{Bridge, Build, Place, program};
+use crate::text::printable;
 
 const START_TIME: Duration = Duration::from_secs(30);
 const KEEP_CHECK: Duration = Duration::from_secs(3);
 const POLL: Duration = Duration::from_millis(15);
-
-/// Orders binaries: by version, then by when the file was written.
-#[derive(Clone, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
-pub struct Build(Vec<u64>, u64);
-
-impl Build {
-    pub fn current() -> Self {
-        static OWN: std::sync::LazyLock<Build> = std::sync::LazyLock::new(|| {
-            let written =
-                std::env::current_exe().and_then(fs::metadata).and_then(|file| file.modified()).unwrap_or(UNIX_EPOCH);
-            let numbers = VERSION.split(['.', '-']).map_while(|part| part.parse().ok()).collect();
-            Build(numbers, written.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs())
-        });
-        OWN.clone()
-    }
-}
 
 impl Bridge {
     pub fn port(&self) -> Option<u16> {
@@ -116,8 +101,8 @@ impl Place {
         self.data.create()?;
         let log_path = self.data.path().join("bridge.log");
         let log = File::options().create(true).append(true).open(&log_path).with_context(|| self.data.unwritable())?;
-        let logged = log.metadata()?.len() as usize;
-        let mut command = Command::new(std::env::current_exe()?);
+        let logged = log.metadata()?.len();
+        let mut command = Command::new(program::for_new_bridge());
         command
             .args(["serve", "--background", "--host", &self.host, "--port", &port.to_string(), "--data-dir"])
             .arg(self.data.path());
@@ -134,14 +119,20 @@ impl Place {
                 return Ok(bridge);
             }
             if failed || begun.elapsed() > START_TIME {
-                let log = fs::read(&log_path).unwrap_or_default();
-                let said = String::from_utf8_lossy(log.get(logged..).unwrap_or_default());
+                let said = log_after(&log_path, logged).unwrap_or_default();
                 let cause = said.lines().last().unwrap_or("Run `aiti serve` to see why.");
                 bail!("The bridge did not start. {}", cause.trim_start_matches("aiti: "));
             }
             tokio::time::sleep(POLL).await;
         }
     }
+}
+
+fn log_after(path: &Path, offset: u64) -> std::io::Result<String> {
+    let (mut log, mut bytes) = (File::open(path)?, Vec::new());
+    log.seek(SeekFrom::Start(offset))?;
+    log.take(64 << 10).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// So that the bridge outlives its client, and a Ctrl-C meant for that client.

@@ -3,19 +3,22 @@
 mod attachment;
 mod launch;
 mod line;
+pub mod program;
+mod unresponsive;
 
 use std::{sync::LazyLock, time::Duration};
 
 use anyhow::{Context, anyhow, bail};
 pub use attachment::Attachment;
-pub use launch::Build;
+pub use program::Build;
 use reqwest::{Method, RequestBuilder, StatusCode};
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
+pub use unresponsive::Unresponsive;
 
 use crate::{
     data_dir::{Credential, DataDir},
-    secret,
+    limits, secret,
 };
 
 const PROBE_TIME: Duration = Duration::from_secs(10);
@@ -75,8 +78,23 @@ async fn accepted(request: RequestBuilder) -> anyhow::Result<reqwest::Response> 
     if status.is_success() || status == StatusCode::SWITCHING_PROTOCOLS {
         return Ok(response);
     }
-    let refusal = response.json::<Value>().await.unwrap_or_default();
+    let refusal: Value = short_json(response).await.unwrap_or_default();
     Err(refusal["error"].as_str().map_or_else(|| anyhow!("The bridge answered {status}."), |error| anyhow!("{error}")))
+}
+
+async fn health(probe: RequestBuilder) -> reqwest::Result<Health> {
+    short_json(probe.send().await?).await
+}
+
+/// For an answer that may be another program's: one that is too long, or has another shape, counts as empty.
+async fn short_json<T: DeserializeOwned + Default>(mut response: reqwest::Response) -> reqwest::Result<T> {
+    let mut bytes = Vec::new();
+    while bytes.len() <= limits::MESSAGE_BYTES
+        && let Some(chunk) = response.chunk().await?
+    {
+        bytes.extend(chunk);
+    }
+    Ok(serde_json::from_slice(&bytes).unwrap_or_default())
 }
 
 impl Bridge {
@@ -94,6 +112,7 @@ impl Place {
     pub const DEFAULT_PORT: u16 = 8777;
 
     /// The running bridge. A stored credential goes only to a bridge that proves that it issued it.
+    /// One that runs and does not answer is the error [`Unresponsive`].
     pub async fn find(&self) -> anyhow::Result<Option<Bridge>> {
         let stored = self.data.address();
         let (url, given_token) = match (&self.url, &stored) {
@@ -103,8 +122,16 @@ impl Place {
         };
         let challenge = secret::id();
         let probe = request(Method::GET, format!("{url}/aiti/healthz?challenge={challenge}")).timeout(PROBE_TIME);
-        let health: Health =
-            json(probe).await.ok().and_then(|health| serde_json::from_value(health).ok()).unwrap_or_default();
+        let answer = tokio::select! {
+            answer = health(probe) => answer,
+            suspended = self.suspension() => return Err(suspended.into()),
+        };
+        if answer.as_ref().is_err_and(reqwest::Error::is_timeout)
+            && let Some(pid) = self.holder()
+        {
+            return Err(Unresponsive::Silent { pid }.into());
+        }
+        let health = answer.unwrap_or_default();
         let own_token = stored
             .map(|stored| stored.agent_token)
             .filter(|token| secret::same(&secret::proof(token, &challenge), &health.proof));

@@ -166,7 +166,7 @@ pub async fn save_ai_url(State(app): State<App>, Input(AiUrl { origin, url }): I
 
 pub async fn connect(State(app): State<App>) -> Answered {
     let agent_url = format!("{}/t/{}", app.url, app.hub.auth.agent_token());
-    let command = std::env::current_exe().map_or_else(|_| "aiti".into(), |path| path.display().to_string());
+    let command = crate::client::program::installed().map_or_else(|| "aiti".into(), |path| path.display().to_string());
     ok(json!({
         "command": command, "env": app.hub.data.client_environment(), "mcpUrl": format!("{agent_url}/mcp"), "agentUrl": agent_url,
         "listenPrompt": tools::LISTEN_PROMPT, "twins": app.loopback_origins,

@@ -35,11 +35,13 @@ use url::Url;
 
 use crate::{
     data_dir::{Address, DataDir},
+    fault::Fault,
     hub::Hub,
     net,
 };
 
 const IDLE_TIME: Duration = Duration::from_secs(15 * 60);
+const DATA_CHECK_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Options {
     pub data: DataDir,
@@ -109,7 +111,7 @@ impl Server {
         Ok(Self { app, _lock: lock })
     }
 
-    /// Returns when the bridge is told to stop, or is idle in the background.
+    /// Returns when the bridge is told to stop, or is idle in the background. Fails if its database is deleted.
     pub async fn run(self) -> anyhow::Result<()> {
         let app = &self.app;
         let idle = async {
@@ -120,7 +122,11 @@ impl Server {
                 }
             }
         };
-        app.stop.run_until_cancelled(idle).await;
+        tokio::select! {
+            _ = app.stop.run_until_cancelled(idle) => {}
+            // `bridge.json` is not withdrawn, since by now it may be another bridge's.
+            lost = app.watch_data() => return Err(lost.into()),
+        }
         app.hub.data.withdraw();
         app.hub.flush().await;
         Ok(())
@@ -128,6 +134,20 @@ impl Server {
 }
 
 impl State {
+    /// Returns once the database is gone. Until then it puts `bridge.json` back, without which no client finds the bridge.
+    async fn watch_data(&self) -> Fault {
+        loop {
+            tokio::time::sleep(DATA_CHECK_INTERVAL).await;
+            if let Err(lost) = self.hub.store.files.check() {
+                return lost;
+            }
+            if self.hub.data.address().is_none() {
+                // On a full disk this fails until there is room.
+                let _ = self.publish();
+            }
+        }
+    }
+
     fn publish(&self) -> std::io::Result<()> {
         self.hub.data.publish(&Address {
             url: self.url.clone(),

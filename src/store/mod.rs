@@ -1,5 +1,6 @@
 //! SQLite. One thread owns the writing connection, so durable changes happen one at a time, in order.
 
+mod files;
 pub mod history;
 pub mod messages;
 pub mod questions;
@@ -30,6 +31,7 @@ type Job = Box<dyn FnOnce(&Db) + Send>;
 
 pub struct Store {
     path: PathBuf,
+    pub files: files::OpenFiles,
     jobs: mpsc::Sender<Job>,
 }
 
@@ -43,7 +45,7 @@ impl Store {
                 let _ = catch_unwind(AssertUnwindSafe(|| job(&db)));
             }
         })?;
-        Ok(Self { path: path.to_owned(), jobs })
+        Ok(Self { path: path.to_owned(), files: files::OpenFiles::of(path), jobs })
     }
 
     /// Queues the work at once. It runs to its end even if the caller stops waiting.
@@ -53,7 +55,8 @@ impl Store {
         Work: FnOnce(&Db) -> Fallible<T> + Send + 'static,
     {
         let (done, result) = oneshot::channel();
-        let _ = self.jobs.send(Box::new(move |db| drop(done.send(work(db)))));
+        let files = self.files.clone();
+        let _ = self.jobs.send(Box::new(move |db| drop(done.send(files.check().and_then(|()| work(db))))));
         async move { result.await.unwrap_or_else(|_| Err(broken())) }
     }
 
