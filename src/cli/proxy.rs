@@ -2,7 +2,7 @@
 
 use std::{
     env,
-    io::{self, IsTerminal},
+    io::{self, BufRead, IsTerminal},
     net::{IpAddr, Ipv4Addr},
     process::ExitCode,
     sync::Arc,
@@ -45,7 +45,7 @@ pub struct Args {
     /// Also answer to this host name, or with a leading dot to all names under it; may be repeated
     #[arg(long, value_name = "NAME")]
     allow_host: Vec<String>,
-    /// Pass Host and Origin on unchanged, for an app that builds absolute links from them
+    /// Always pass Host, Origin and Referer on unchanged
     #[arg(long)]
     keep_host: bool,
     /// Accept any certificate from a dev server on another machine
@@ -150,6 +150,9 @@ fn offer_links(lan: Arc<Lan>) {
     }
     thread::spawn(move || {
         offer();
-        io::stdin().lines().map_while(Result::ok).for_each(|_| offer());
+        let mut input = io::stdin().lock();
+        while input.skip_until(b'\n').is_ok_and(|length| length > 0) {
+            offer();
+        }
     });
 }

@@ -104,7 +104,8 @@ impl Page {
                 Some(Event::Back { last_call, .. }) if op.repeatable() || last_call < sent.id => return Ok(None),
                 Some(Event::Back { .. }) => break "reloaded during the call".to_owned(),
                 None if left.is_some() => {
-                    break "was closed, or went to a page without aiti, during the call".to_owned();
+                    let unexplained = "was closed, or went to a page without aiti, during the call";
+                    break self.whereabouts().unwrap_or_else(|| unexplained.into());
                 }
                 None if started => break format!("did not finish within {} s", limit.as_secs()),
                 None => {

@@ -8,6 +8,7 @@ pub mod agents;
 pub mod auth;
 mod calls;
 pub mod cockpits;
+mod departure;
 mod device;
 pub mod inbox;
 pub mod page;

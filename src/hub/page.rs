@@ -9,7 +9,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{calls::Event, rows::Rows};
+use super::{calls::Event, departure::Departure, rows::Rows};
 use crate::{
     fault::{Fallible, Fault, Kind},
     protocol::{Capability, PageFacts, ToPage},
@@ -52,6 +52,7 @@ pub(super) struct State {
     pub focused_at: i64,
     pub window_used_at: i64,
     pub left_at: i64,
+    pub departure: Departure,
     pub calls: HashMap<u64, mpsc::UnboundedSender<Event>>,
     pub last_call: u64,
 }
@@ -135,6 +136,8 @@ impl Page {
                 "The browser has frozen page {}, so nothing ran. Ask the human to bring its tab to the front.",
                 self.id
             )
+        } else if let Some(whereabouts) = self.whereabouts() {
+            format!("Page {} is gone: its tab {whereabouts}. Ask the human to go back in that tab.", self.id)
         } else {
             format!(
                 "Page {} is gone: its tab was closed, or went to a page without aiti. \

@@ -67,6 +67,7 @@ impl Hub {
         {
             let mut state = page.state.lock();
             state.frozen = false;
+            state.departure = Default::default();
             let (claim, awaited) = (Claim { secret: seal(&id), page_id: id }, state.calls.keys().copied().collect());
             wire.send(ToPage::Welcome { claim, awaited, ai_url: self.site(origin).ai_url, now: now_ms() });
             if let Link::Up(old) = page.link.send_replace(Link::Up(wire)) {
@@ -110,6 +111,7 @@ impl Hub {
             FromPage::Done { id, value } => page.tell_call(id, Event::Ended(Ok(value))),
             FromPage::Failed { id, error } => page.tell_call(id, Event::Ended(Err(clip(&error, 100_000)))),
             FromPage::Picked { question_id, element } => self.answer_with_pick(page, question_id, *element),
+            FromPage::Heading { url } => page.note_heading(&url),
             FromPage::Frozen => page.state.lock().frozen = true,
             FromPage::Facts { facts } => {
                 page.set_facts(facts);

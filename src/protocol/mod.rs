@@ -1,12 +1,14 @@
 //! What travels between the bridge, pages and cockpits. `web/protocol/index.ts` is generated from these types.
 
 mod cockpit;
+mod dead_end;
 mod message;
 mod page;
 mod question;
 mod relay;
 
 pub use cockpit::*;
+pub use dead_end::*;
 pub use message::*;
 pub use page::*;
 pub use question::*;

@@ -142,6 +142,10 @@ pub enum FromPage {
         ms: u32,
     },
     Frozen,
+    /// The tab has begun to load another document.
+    Heading {
+        url: String,
+    },
 }
 
 #[derive(Debug, Serialize, TS)]

@@ -1,27 +1,23 @@
-//! Tells documents from all other traffic, and unpacks them for the injector.
+//! Tells documents from all other traffic, and gives them the launcher.
 
-use std::{io, pin::Pin};
+use std::mem;
 
-use async_compression::tokio::bufread::{BrotliDecoder, GzipDecoder, ZlibDecoder, ZstdDecoder};
 use axum::{
-    body::{Body, Bytes},
+    body::Body,
     http::{HeaderMap, HeaderValue, header},
     response::Response,
 };
-use futures_util::{
-    StreamExt, TryStreamExt,
-    stream::{self, BoxStream},
-};
-use tokio::io::{AsyncRead, AsyncReadExt, BufReader};
-use tokio_util::io::{ReaderStream, StreamReader};
 
 use super::{
+    addresses::Addresses,
     csp::{self, Needs},
     inject::inject,
+    unpack::{self, Chunks},
     upstream::edit,
 };
 
-type Reader = Pin<Box<dyn AsyncRead + Send>>;
+/// A response with this header has the launcher, so a service worker need not ask for it.
+pub const LAUNCHER_MARK: &str = "x-aiti-launcher";
 
 /// Set by libraries that fetch HTML to merge it into the page.
 const FETCH_MARKS: [&str; 4] = ["x-requested-with", "hx-request", "turbo-frame", "x-turbo-request-id"];
@@ -53,8 +49,8 @@ pub fn purpose(request: &HeaderMap) -> Purpose {
     }
 }
 
-/// Asks for the whole document, plain: a copy in the browser's cache may lack the launcher, or name another bridge.
-pub fn prepare_navigation(request: &mut HeaderMap) {
+/// Asks for the whole file, plain: a copy in the browser's cache may lack the launcher, or name another bridge.
+pub fn ask_for_fresh_copy(request: &mut HeaderMap) {
     request.insert(header::ACCEPT_ENCODING, HeaderValue::from_static("identity"));
     request.remove(header::IF_NONE_MATCH);
     request.remove(header::IF_MODIFIED_SINCE);
@@ -72,63 +68,32 @@ pub fn vary_by_purpose(response: &mut Response) {
     response.headers_mut().append(header::VARY, HeaderValue::from_static("Upgrade-Insecure-Requests"));
 }
 
-pub fn with_launcher(response: Response, needs: Needs, purpose: Purpose) -> Response {
-    let codings = text(response.headers(), "content-encoding");
-    let Some(decoders) = codings.rsplit(',').map(|name| decoder(name.trim())).collect::<Option<Vec<_>>>() else {
-        return response;
-    };
-    let (mut head, body) = response.into_parts();
-    let headers = &mut head.headers;
+/// A document that cannot be unpacked is left as it is, without the mark.
+pub fn add_launcher(response: &mut Response, needs: Needs, addresses: Addresses, purpose: Purpose) {
+    let Some(html) = take_plain_body(response) else { return };
+    let headers = response.headers_mut();
+    headers.insert(LAUNCHER_MARK, HeaderValue::from_static("added"));
+    for name in [header::CONTENT_SECURITY_POLICY, header::CONTENT_SECURITY_POLICY_REPORT_ONLY] {
+        edit(headers, name, |policies| Some(csp::widen_header(policies, &needs)));
+    }
+    *response.body_mut() = Body::from_stream(inject(html, needs, addresses, purpose == Purpose::Unknown));
+}
+
+/// Takes out a body that is about to change, and the headers that describe it. `None` if it cannot be unpacked.
+pub fn take_plain_body(response: &mut Response) -> Option<Chunks> {
+    let headers = response.headers_mut();
+    let codings = unpack::codings(&text(headers, "content-encoding"))?;
     for stale in ["content-length", "content-encoding", "etag", "last-modified", "expires", "accept-ranges"] {
         headers.remove(stale);
     }
     if !text(headers, "cache-control").contains("no-store") {
         headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-cache"));
     }
-    for name in [header::CONTENT_SECURITY_POLICY, header::CONTENT_SECURITY_POLICY_REPORT_ONLY] {
-        edit(headers, name, |policies| Some(csp::widen_header(policies, &needs)));
-    }
-
-    let declared = text(headers, "content-type");
-    let packed: Reader = Box::pin(StreamReader::new(body.into_data_stream().map_err(io::Error::other)));
-    let plain = decoders.into_iter().fold(packed, |reader, decode| decode(reader));
-    let html = stream::once(ascii_compatible(plain, declared)).try_flatten().boxed();
-    Response::from_parts(head, Body::from_stream(inject(html, needs, purpose == Purpose::Unknown)))
+    let content_type = text(headers, "content-type");
+    Some(unpack::unpack(mem::take(response.body_mut()), codings, content_type))
 }
 
-fn decoder(coding: &str) -> Option<fn(Reader) -> Reader> {
-    Some(match coding {
-        "" | "identity" => |reader| reader,
-        "gzip" | "x-gzip" => |reader| Box::pin(GzipDecoder::new(BufReader::new(reader))),
-        "deflate" => |reader| Box::pin(ZlibDecoder::new(BufReader::new(reader))),
-        "br" => |reader| Box::pin(BrotliDecoder::new(BufReader::new(reader))),
-        "zstd" => |reader| {
-            // A server that streams may send a frame for each flush.
-            let mut decoder = ZstdDecoder::new(BufReader::new(reader));
-            decoder.multiple_members(true);
-            Box::pin(decoder)
-        },
-        _ => return None,
-    })
-}
-
-/// The injector cannot read UTF-16. Such a document becomes UTF-8 with a BOM, which outranks any declared charset.
-async fn ascii_compatible(mut html: Reader, content_type: String) -> io::Result<BoxStream<'static, io::Result<Bytes>>> {
-    let mut bytes = Vec::new();
-    (&mut html).take(2).read_to_end(&mut bytes).await?;
-    let unit: fn([u8; 2]) -> u16 = match bytes[..] {
-        [0xfe, 0xff] => u16::from_be_bytes,
-        [0xff, 0xfe] => u16::from_le_bytes,
-        [0, _] if content_type.contains("utf-16") => u16::from_be_bytes,
-        [_, 0] if content_type.contains("utf-16") => u16::from_le_bytes,
-        _ => return Ok(ReaderStream::with_capacity(io::Cursor::new(bytes).chain(html), 64 << 10).boxed()),
-    };
-    html.read_to_end(&mut bytes).await?;
-    let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-    let utf8 = format!("\u{feff}{}", String::from_utf16_lossy(&units).trim_start_matches('\u{feff}'));
-    Ok(stream::iter([Ok(utf8.into())]).boxed())
-}
-
-fn text(headers: &HeaderMap, name: &str) -> String {
+/// A header's value in lower case; empty if there is none.
+pub fn text(headers: &HeaderMap, name: &str) -> String {
     headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).to_ascii_lowercase()).unwrap_or_default()
 }

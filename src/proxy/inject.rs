@@ -1,39 +1,67 @@
-//! Puts the launcher's tag into a stream of HTML. Bytes that are not rewritten pass as they came, so every encoding
-//! that extends ASCII is safe.
+//! Puts the launcher's tag into a stream of HTML, and points what the parser loads at the proxy. Bytes that are not
+//! rewritten pass as they came, so every encoding that extends ASCII is safe.
 
-use std::{io, mem, sync::Arc};
+use std::{
+    io, mem,
+    sync::{Arc, LazyLock},
+};
 
 use axum::body::Bytes;
-use futures_util::{Stream, StreamExt, stream};
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use lol_html::{
-    MemorySettings, element, end,
+    MemorySettings, element,
+    errors::RewritingError,
     html_content::ContentType,
     send::{Element, HtmlRewriter, Settings},
 };
 use parking_lot::Mutex;
 use regex_lite::{Captures, Regex};
 
-use super::csp::{self, Needs};
+use super::{
+    addresses::Addresses,
+    csp::{self, Needs},
+    unpack::Chunks,
+};
 
-/// The parser holds one tag at a time, and a tag may hold a large `data:` URL.
-const LARGEST_TAG: usize = 256 << 20;
+/// The parser holds one tag or comment at a time. From a longer one on, the document passes as it is.
+const LARGEST_TAG: usize = 1 << 20;
 
 pub fn inject(
-    html: impl Stream<Item = io::Result<Bytes>> + Send + Unpin + 'static,
+    html: Chunks,
     needs: Needs,
+    addresses: Addresses,
     only_if_whole: bool,
 ) -> impl Stream<Item = io::Result<Bytes>> + Send {
+    let Needs { scripts, bridge, nonce, .. } = &needs;
+    let hosts = addresses.server_hosts.join(" ");
+    let tag = format!(
+        r#"<script src="{scripts}aiti-launcher.js" data-bridge-url="{bridge}/aiti" data-server-hosts="{hosts}" data-injected="" nonce="{nonce}"></script>"#
+    );
+    let pending = Arc::new(Mutex::new(Pending { tag: Some(tag), is_document: !only_if_whole }));
     let output = Arc::new(Mutex::new(Vec::new()));
     let sink = output.clone();
-    let rewriter = HtmlRewriter::new(settings(needs, only_if_whole), move |bytes: &[u8]| sink.lock().extend(bytes));
-    stream::try_unfold((html, Some(rewriter), output), async |(mut html, rewriter, output)| {
-        let Some(mut rewriter) = rewriter else { return Ok(None) };
-        let rewriter = match html.next().await {
-            Some(chunk) => rewriter.write(&chunk?).map(|()| Some(rewriter)),
-            None => rewriter.end().map(|()| None),
+    let settings = settings(needs, addresses, pending.clone());
+    let mut rewriter = Some(HtmlRewriter::new(settings, move |bytes: &[u8]| sink.lock().extend(bytes)));
+
+    // `None` follows the last chunk.
+    html.map_ok(Some).chain(stream::iter([Ok(None)])).map(move |chunk| {
+        let chunk = chunk?;
+        let outcome = match (rewriter.take(), &chunk) {
+            (Some(mut working), Some(chunk)) => working.write(chunk).map(|()| rewriter = Some(working)),
+            (Some(working), None) => working.end(),
+            (None, Some(chunk)) => return Ok(chunk.clone()),
+            (None, None) => Ok(()),
         };
-        let written = Bytes::from(mem::take(&mut *output.lock()));
-        Ok(Some((written, (html, rewriter.map_err(io::Error::other)?, output))))
+        match outcome {
+            // The rewriter has written out all that it held.
+            Ok(()) | Err(RewritingError::MemoryLimitExceeded(_)) => {}
+            Err(error) => return Err(io::Error::other(error)),
+        }
+        let mut written = mem::take(&mut *output.lock());
+        if chunk.is_none() {
+            written.extend(pending.lock().take().unwrap_or_default().bytes());
+        }
+        Ok(written.into())
     })
 }
 
@@ -49,17 +77,15 @@ impl Pending {
     }
 }
 
-fn settings(needs: Needs, only_if_whole: bool) -> Settings<'static, 'static> {
-    let Needs { scripts, bridge, nonce, .. } = &needs;
-    let tag = format!(
-        r#"<script src="{scripts}aiti-launcher.js" data-bridge-url="{bridge}/aiti" data-injected="" nonce="{nonce}"></script>"#
-    );
-    let pending = Arc::new(Mutex::new(Pending { tag: Some(tag), is_document: !only_if_whole }));
-    let (at_doctype, at_element, at_end) = (pending.clone(), pending.clone(), pending);
+fn settings(needs: Needs, addresses: Addresses, pending: Arc<Mutex<Pending>>) -> Settings<'static, 'static> {
+    let (at_doctype, at_element) = (pending.clone(), pending);
+    let memory = MemorySettings::new()
+        .with_max_allowed_memory_usage(LARGEST_TAG)
+        .with_graceful_bail_out_on_memory_limit_exceeded(true);
 
     Settings::new_send()
         .with_strict(false)
-        .with_memory_settings(MemorySettings::new().with_max_allowed_memory_usage(LARGEST_TAG))
+        .with_memory_settings(memory)
         .append_element_content_handler(element!("*", move |element: &mut Element| {
             let mut pending = at_element.lock();
             if pending.tag.is_some() {
@@ -72,18 +98,32 @@ fn settings(needs: Needs, only_if_whole: bool) -> Settings<'static, 'static> {
                 let policy = unescape(&element.get_attribute("content").unwrap_or_default());
                 element.set_attribute("content", &csp::widen(&policy, &needs).replace('&', "&amp;"))?;
             }
+            if pending.is_document
+                && let Some((name, address)) = address_at_proxy(element, &addresses)
+            {
+                element.set_attribute(name, &address.replace('&', "&amp;"))?;
+            }
             Ok(())
         }))
         .append_document_content_handler(lol_html::doctype!(move |_| {
             at_doctype.lock().is_document = true;
             Ok(())
         }))
-        .append_document_content_handler(end!(move |end| {
-            if let Some(tag) = at_end.lock().take() {
-                end.append(&tag, ContentType::Html);
-            }
-            Ok(())
-        }))
+}
+
+/// The attribute, and its new value, by which the parser itself would go to the dev server. Links, forms and pictures
+/// are left to the page, since a framework that hydrates them would find them changed.
+fn address_at_proxy(element: &Element, addresses: &Addresses) -> Option<(&'static str, String)> {
+    let loads = |rel: String| ["stylesheet", "preload", "manifest"].iter().any(|kind| rel.contains(kind));
+    let name = match element.tag_name().as_str() {
+        "script" | "iframe" | "frame" => "src",
+        "base" => "href",
+        "link" if element.get_attribute("rel").is_some_and(loads) => "href",
+        "meta" if is_meta(element, "refresh") => "content",
+        _ => return None,
+    };
+    let value = unescape(&element.get_attribute(name).filter(|value| value.is_ascii())?);
+    Some((name, if name == "content" { addresses.refresh_at_proxy(&value) } else { addresses.at_proxy(&value) }?))
 }
 
 /// The encoding must be declared within the first 1024 bytes, so the launcher does not push it back.
@@ -102,7 +142,8 @@ fn is_meta(element: &Element, header: &str) -> bool {
 
 /// Template engines escape a policy's quotes, and the `;` of a character reference is not one between directives.
 fn unescape(attribute: &str) -> String {
-    let reference = Regex::new(r"&(?:#[xX]([0-9a-fA-F]+)|#([0-9]+)|(apos|quot|amp));").expect("a valid pattern");
+    static REFERENCE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"&(?:#[xX]([0-9a-fA-F]+)|#([0-9]+)|(apos|quot|amp));").expect("a valid pattern"));
     let decode = |found: &Captures| {
         let number = |group, radix| char::from_u32(u32::from_str_radix(found.get(group)?.as_str(), radix).ok()?);
         let named = match &found[0] {
@@ -113,5 +154,5 @@ fn unescape(attribute: &str) -> String {
         };
         number(1, 16).or(number(2, 10)).unwrap_or(named).to_string()
     };
-    reference.replace_all(attribute, decode).into_owned()
+    REFERENCE.replace_all(attribute, decode).into_owned()
 }

@@ -1,13 +1,19 @@
 //! A reverse proxy that adds the launcher to a dev server's documents and leaves all else as it is.
 
+mod addresses;
 mod csp;
+mod dead_end;
 mod document;
+mod host_choice;
 mod inject;
 pub mod lan;
 mod notice;
+mod own_files;
 mod relay;
 mod routes;
+mod service_worker;
 mod tether;
+mod unpack;
 mod upstream;
 mod visit;
 

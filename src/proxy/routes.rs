@@ -1,16 +1,20 @@
 //! Where each request goes: to the dev server, to the bridge, or nowhere.
 
+use std::{sync::Arc, time::Duration};
+
 use axum::{
     extract::Request,
-    http::{Method, StatusCode},
+    http::{Method, StatusCode, header},
     response::Response,
 };
 
 use super::{
     Proxy,
+    addresses::Addresses,
     csp::Needs,
+    dead_end,
     document::{self, Purpose},
-    lan, notice, relay,
+    lan, notice, own_files, relay, service_worker,
     visit::Visit,
 };
 use crate::secret;
@@ -22,7 +26,10 @@ pub const OWN_PATH: &str = "/__aiti/";
 /// another origin than the app.
 const BRIDGE_NAME: &str = "aiti.localhost";
 
-pub async fn on_loopback(proxy: &Proxy, mut request: Request) -> Response {
+/// A browser opens one WebSocket at a time to a port, so one that waits for the bridge holds up the app's.
+const BRIDGE_SOCKET_TIME: Duration = Duration::from_secs(2);
+
+pub async fn on_loopback(proxy: &Arc<Proxy>, mut request: Request) -> Response {
     let known = |visit: &Visit| visit.is_loopback() || proxy.allowed_hosts.iter().any(|name| visit.has_name(name));
     let Some(visit) = Visit::of(request.headers()).filter(known) else {
         let refusal = "aiti proxy does not serve this host name. If it is yours, add --allow-host NAME.";
@@ -30,7 +37,7 @@ pub async fn on_loopback(proxy: &Proxy, mut request: Request) -> Response {
     };
     lan::take_passes(request.headers_mut());
     if visit.name() == BRIDGE_NAME {
-        return proxy.tether.relay(request).await;
+        return to_bridge(proxy, request).await;
     }
     let forwarded = proxy.one_port || visit.port() != proxy.port;
     let bridge = if visit.is_loopback() && forwarded && !visit.fronted {
@@ -44,48 +51,67 @@ pub async fn on_loopback(proxy: &Proxy, mut request: Request) -> Response {
     to_app(proxy, &visit, bridge, request).await
 }
 
+async fn to_bridge(proxy: &Proxy, request: Request) -> Response {
+    let limit = if request.headers().contains_key(header::UPGRADE) { BRIDGE_SOCKET_TIME } else { Duration::MAX };
+    let silent = |_| notice::plain(StatusCode::GATEWAY_TIMEOUT, "The aiti bridge does not answer. Run `aiti status`.");
+    tokio::time::timeout(limit, proxy.tether.relay(request)).await.unwrap_or_else(silent)
+}
+
 /// `bridge` is the origin at which this visitor reaches the bridge.
-pub async fn to_app(proxy: &Proxy, visit: &Visit, bridge: String, mut request: Request) -> Response {
-    if let Some(name) = request.uri().path().strip_prefix(OWN_PATH) {
-        return own_file(proxy, name).await;
+pub async fn to_app(proxy: &Arc<Proxy>, visit: &Visit, bridge: String, mut request: Request) -> Response {
+    match request.uri().path().strip_prefix(OWN_PATH) {
+        Some("document") => {
+            return match service_worker::posted_document(request).await {
+                Ok(document) => with_launcher(proxy, visit, bridge, document, Purpose::Navigation).await,
+                Err(refusal) => refusal,
+            };
+        }
+        Some(name) => return own_files::serve(proxy, name).await,
+        None => {}
     }
     let upstream = &proxy.upstream;
     let purpose = if request.method() == Method::HEAD { Purpose::Other } else { document::purpose(request.headers()) };
-    if purpose == Purpose::Navigation {
-        document::prepare_navigation(request.headers_mut());
+    let is_worker = service_worker::is_script_request(request.headers());
+    if purpose == Purpose::Navigation || is_worker {
+        document::ask_for_fresh_copy(request.headers_mut());
     }
-    upstream.translate_request(request.headers_mut(), visit);
+    let path = request.uri().path().to_owned();
+    upstream.translate_request(request.headers_mut(), visit).await;
 
     let mut response = relay::send(&upstream.http, &upstream.origin(), request)
         .await
         .unwrap_or_else(|error| notice::upstream_down(upstream, error, purpose != Purpose::Other));
     upstream.translate_response(response.headers_mut(), visit);
-    if !document::is_html(&response) {
-        return response;
+    if is_worker {
+        return service_worker::with_document_hook(response);
     }
-    document::vary_by_purpose(&mut response);
-    if purpose == Purpose::Other {
-        return response;
+    if document::is_html(&response) {
+        document::vary_by_purpose(&mut response);
+        if purpose != Purpose::Other {
+            response = with_launcher(proxy, visit, bridge, response, purpose).await;
+        }
     }
+    if purpose == Purpose::Navigation && !response.headers().contains_key(document::LAUNCHER_MARK) {
+        dead_end::report(proxy, visit, &path, &response);
+    }
+    response
+}
+
+async fn with_launcher(
+    proxy: &Proxy,
+    visit: &Visit,
+    bridge: String,
+    mut response: Response,
+    purpose: Purpose,
+) -> Response {
     proxy.tether.introduce(&visit.origin()).await;
     let needs = Needs {
         nonce: secret::random(28),
         scripts: format!("{}{OWN_PATH}", visit.origin()),
         bridge,
-        moved: (upstream.origin(), visit.origin()),
+        moved: (proxy.upstream.origin(), visit.origin()),
         plain_http: !visit.is_secure(),
     };
-    document::with_launcher(response, needs, purpose)
-}
-
-/// The launcher's scripts come from the app's origin, where a phone's pass is sent with them. The cockpit never does.
-async fn own_file(proxy: &Proxy, name: &str) -> Response {
-    let part = name.strip_prefix("aiti-").and_then(|rest| rest.strip_suffix(".js"));
-    if part.is_some_and(|part| part.bytes().all(|byte| byte.is_ascii_lowercase())) {
-        proxy.tether.public_file(name).await
-    } else if name == "upstream" {
-        notice::plain(StatusCode::OK, if proxy.upstream.is_up().await { "up" } else { "down" })
-    } else {
-        notice::plain(StatusCode::NOT_FOUND, "aiti proxy has no such file.")
-    }
+    document::add_launcher(&mut response, needs, Addresses::new(&proxy.upstream, visit), purpose);
+    response
 }

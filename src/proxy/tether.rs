@@ -84,7 +84,7 @@ impl Tether {
     }
 
     /// Another program may hold the bridge's port by now, so the bridge proves itself before it gets the key.
-    async fn as_owner(&self, path: &str, body: Value) -> anyhow::Result<Value> {
+    pub(super) async fn as_owner(&self, path: &str, body: Value) -> anyhow::Result<Value> {
         let bridge = self.place.find().await?.context("The bridge is not running")?;
         let request = bridge.owner(Method::POST, path);
         client::json(request.json(&body).timeout(Duration::from_secs(5))).await

@@ -7,7 +7,12 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
 use tokio::{net::TcpStream, time::timeout};
 use url::{Position, Url};
 
-use super::{relay, visit::Visit};
+use super::{
+    addresses::Addresses,
+    host_choice::{Host, HostChoices},
+    relay,
+    visit::Visit,
+};
 use crate::net::is_loopback;
 
 /// Response headers whose value is an address that the browser or a library will go to.
@@ -18,6 +23,7 @@ pub struct Upstream {
     pub url: Url,
     pub(super) http: reqwest::Client,
     keep_host: bool,
+    host_choices: HostChoices,
 }
 
 impl Upstream {
@@ -52,7 +58,7 @@ impl Upstream {
         // A dev server's certificate is self-signed as a rule, and on loopback nobody stands in between.
         let unchecked = insecure || is_loopback(&url);
         let http = relay::client(&url).tls_danger_accept_invalid_certs(unchecked).build()?;
-        Ok(Self { http, url, keep_host })
+        Ok(Self { http, url, keep_host, host_choices: HostChoices::default() })
     }
 
     pub fn origin(&self) -> String {
@@ -81,44 +87,39 @@ impl Upstream {
         matches!(timeout(Duration::from_secs(2), connecting).await, Ok(Ok(_)))
     }
 
+    /// The dev server's address for this visitor. A subdomain of its name is kept, since it may choose a tenant.
+    pub(super) fn url_for(&self, visit: &Visit) -> Url {
+        let mut url = self.url.clone();
+        if self.url.domain().is_some_and(|name| visit.is_under(name) && !visit.fronted) {
+            url.set_host(Some(visit.name())).expect("the host of a URL");
+        }
+        url
+    }
+
     /// Makes the request look as if the browser had gone to the dev server itself, so that its Host and CSRF checks
     /// pass. A foreign Origin stays as it is, for those checks to refuse.
-    pub(super) fn translate_request(&self, headers: &mut HeaderMap, visit: &Visit) {
-        if self.keep_host {
+    pub(super) async fn translate_request(&self, headers: &mut HeaderMap, visit: &Visit) {
+        if self.keep_host || self.host_choices.host_for(self, visit).await == Host::Browsers {
             return;
         }
-        headers.remove(header::HOST);
-        let own = visit.origin();
+        let (own, server) = (visit.origin(), self.url_for(visit));
+        edit(headers, header::HOST, |_| Some(server.authority().into()));
         for name in [header::ORIGIN, header::REFERER] {
             edit(headers, name, |value| {
                 let rest = value.strip_prefix(&own).filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
-                Some(format!("{}{rest}", self.origin()))
+                Some(format!("{}{rest}", crate::net::origin(&server)))
             });
         }
     }
 
     pub(super) fn translate_response(&self, headers: &mut HeaderMap, visit: &Visit) {
-        let inside = |address: &str| Some(format!("{}{}", visit.origin(), self.path_of(address, visit)?));
+        let addresses = Addresses::new(self, visit);
         for name in REDIRECTS {
-            edit(headers, HeaderName::from_static(name), inside);
+            edit(headers, HeaderName::from_static(name), |address| addresses.at_proxy(address));
         }
-        edit(headers, header::REFRESH, |value| {
-            let (delay, address) = value.split_once('=')?;
-            Some(format!("{delay}={}", inside(address.trim_matches([' ', '\'', '"']))?))
-        });
+        edit(headers, header::REFRESH, |refresh| addresses.refresh_at_proxy(refresh));
         edit(headers, header::SET_COOKIE, |cookie| Some(cookie_for(visit, cookie)));
         headers.remove(header::ALT_SVC);
-    }
-
-    /// The path, query and fragment of an absolute address, if it is the dev server's under any of its names.
-    fn path_of(&self, address: &str, visit: &Visit) -> Option<String> {
-        let url = if address.starts_with("//") { self.url.join(address) } else { Url::parse(address) }.ok()?;
-        let this_machine = |url: &Url| matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]" | "0.0.0.0"));
-        let same_host = url.host() == self.url.host() || (this_machine(&url) && this_machine(&self.url));
-        let own = same_host && url.port_or_known_default() == Some(self.port());
-        // An HTTPS server that was given the proxy's Host puts its own scheme before it.
-        let mixed = url.host_str() == Some(visit.name()) && url.port() == Some(visit.port());
-        (own || mixed).then(|| url[Position::BeforePath..].to_owned())
     }
 }
 
@@ -130,8 +131,7 @@ fn cookie_for(visit: &Visit, cookie: &str) -> String {
         let attribute = attribute.replace(' ', "").to_ascii_lowercase();
         let needs_https = matches!(attribute.as_str(), "secure" | "samesite=none" | "partitioned");
         let domain = attribute.strip_prefix("domain=");
-        let foreign_domain =
-            domain.is_some_and(|domain| !visit.has_name(&format!(".{}", domain.trim_start_matches('.'))));
+        let foreign_domain = domain.is_some_and(|domain| !visit.is_under(domain.trim_start_matches('.')));
         !foreign_domain && (visit.is_secure() || !needs_https)
     });
     std::iter::once(pair).chain(attributes).collect::<Vec<_>>().join(";")

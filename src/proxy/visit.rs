@@ -22,6 +22,10 @@ impl Visit {
         Some(Self { url, fronted: front.is_some() })
     }
 
+    pub fn url(&self) -> &Url {
+        &self.url
+    }
+
     pub fn origin(&self) -> String {
         self.url.origin().ascii_serialization()
     }
@@ -43,6 +47,10 @@ impl Visit {
     pub fn has_name(&self, allowed: &str) -> bool {
         let (name, allowed) = (format!(".{}", self.name()), allowed.to_ascii_lowercase());
         if allowed.starts_with('.') { name.ends_with(&allowed) } else { self.name() == allowed }
+    }
+
+    pub fn is_under(&self, domain: &str) -> bool {
+        self.has_name(&format!(".{domain}"))
     }
 
     pub fn is_loopback(&self) -> bool {

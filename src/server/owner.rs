@@ -13,6 +13,7 @@ use crate::{
     data_dir::Credential,
     fault::{Fallible, Kind},
     net,
+    protocol::DeadEnd,
 };
 
 #[derive(Deserialize)]
@@ -48,6 +49,11 @@ pub async fn set_project(State(app): State<App>, Input(Project { origin, root })
 
 pub async fn admit(State(app): State<App>, Input(Origin { origin }): Input<Origin>) -> Answered {
     app.hub.admit_unasked(origin_of(&origin)?).await?;
+    done()
+}
+
+pub async fn note_dead_end(State(app): State<App>, Input(dead_end): Input<DeadEnd>) -> Answered {
+    app.hub.note_dead_end(dead_end);
     done()
 }
 

@@ -33,7 +33,7 @@ const RULES = {
   ],
   owner: [
     "GET /bridge/status",
-    ...["sites/project", "sites/admit", "rotate", "stop"].map((name) => `POST /bridge/${name}`),
+    ...["sites/project", "sites/admit", "pages/dead-end", "rotate", "stop"].map((name) => `POST /bridge/${name}`),
   ],
 };
 const routes = Object.entries(RULES).flatMap(([who, list]) => list.map((route) => ({ route, who: who.split(" ") })));

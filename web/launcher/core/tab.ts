@@ -256,6 +256,9 @@ export function runTab(options: Options) {
     leaveHandover(left);
   }
 
+  window.navigation?.addEventListener?.("navigate", ({ destination }) => {
+    if (!destination.sameDocument) link.send({ type: "heading", url: mask.url(destination.url.slice(0, 4000)) });
+  });
   listen("pagehide", leave);
   listen("pageshow", () => left && restore());
   listen("freeze", () => {

@@ -1,0 +1,110 @@
+// Keeps a page inside the proxy when the app names the dev server's own address. The proxy puts this ahead of the
+// launcher. An address changes when it is used, and not in the app's data, which may be signed, hashed, compared in
+// hydration, or edited and saved again.
+
+/** The dev server's names, each as `name:port`. */
+const serverHosts = document.currentScript?.dataset.serverHosts?.split(" ") ?? [];
+
+/** The same address at the proxy, if `address` is the dev server's. Anything else is given back untouched. */
+function atProxy<Address>(address: Address): Address | string {
+  if (typeof address !== "string" && !(address instanceof URL)) return address;
+  if (!/^\s*((http|ws)s?:)?\/\//i.test(`${address}`) || !URL.canParse(`${address}`, location.href)) return address;
+  const url = new URL(`${address}`, location.href);
+  if (!serverHosts.includes(`${url.hostname}:${url.port || (url.protocol.endsWith("s:") ? 443 : 80)}`)) return address;
+  const origin = url.protocol.startsWith("ws") ? location.origin.replace("http", "ws") : location.origin;
+  return url.origin === origin ? address : origin + url.pathname + url.search + url.hash;
+}
+
+/** A proxy keeps the name, the constants and the look of native code of what it wraps. */
+function withAddressAt<Wrapped extends object>(position: number, original: Wrapped): Wrapped {
+  const moved = (args: unknown[]) => args.map((value, index) => (index === position ? atProxy(value) : value));
+  return new Proxy(original, {
+    apply: (target, self, args) => Reflect.apply(target as () => unknown, self, moved(args)),
+    construct: (target, args, subclass) => Reflect.construct(target as () => unknown, moved(args), subclass),
+  });
+}
+
+const CALLS: [owner: object | undefined, names: string[], addressPosition: number][] = [
+  [window, ["fetch", "Request", "WebSocket", "EventSource", "Worker", "SharedWorker", "open"], 0],
+  [XMLHttpRequest.prototype, ["open"], 1],
+  [Navigator.prototype, ["sendBeacon"], 0],
+  [History.prototype, ["pushState", "replaceState"], 2],
+  [window.ServiceWorkerContainer?.prototype, ["register"], 0],
+];
+for (const [owner = {}, names, position] of CALLS) {
+  for (const name of names.filter((name) => name in owner)) {
+    const original = Reflect.get(owner, name);
+    const wrapped = withAddressAt(position, original);
+    Reflect.set(owner, name, wrapped);
+    if (original.prototype) original.prototype.constructor = wrapped;
+  }
+}
+
+for (const [{ prototype }, name] of [
+  [HTMLScriptElement, "src"],
+  [HTMLIFrameElement, "src"],
+  [HTMLLinkElement, "href"],
+] as const) {
+  const setter = Object.getOwnPropertyDescriptor(prototype, name)?.set;
+  if (setter) Object.defineProperty(prototype, name, { set: withAddressAt(0, setter) });
+}
+
+/** Whether any of the attributes named the dev server. */
+function moveAttributes(element: EventTarget | null, names: string[]): boolean {
+  if (!(element instanceof Element)) return false;
+  const changed = names.filter((name) => {
+    const value = element.getAttribute(name);
+    const moved = name === "srcset" ? value?.replace(/[^\s,]\S*/g, atProxy) : atProxy(value);
+    if (!moved || moved === value) return false;
+    element.setAttribute(name, moved);
+    return true;
+  });
+  return changed.length > 0;
+}
+
+// Ahead of the app's handlers, so that its router sees a link of its own origin.
+for (const type of ["click", "auxclick", "contextmenu"]) {
+  const moveLink = (event: Event) => {
+    const link = event
+      .composedPath()
+      .find((target) => target instanceof Element && /^(a|area)$/.test(target.localName));
+    moveAttributes(link ?? null, ["href"]);
+  };
+  addEventListener(type, moveLink, true);
+}
+
+addEventListener(
+  "submit",
+  ({ target, submitter }) => {
+    moveAttributes(target, ["action"]);
+    moveAttributes(submitter, ["formaction"]);
+  },
+  true,
+);
+HTMLFormElement.prototype.submit = new Proxy(HTMLFormElement.prototype.submit, {
+  apply(submit, form) {
+    moveAttributes(form, ["action"]);
+    submit.call(form);
+  },
+});
+
+// A picture loads from any origin, so it moves only once it has failed: on a phone, or under the page's policy.
+addEventListener(
+  "error",
+  (event) => {
+    const failed = event.target;
+    if (!(failed instanceof HTMLImageElement || failed instanceof HTMLMediaElement)) return;
+    const picture = failed.parentElement?.localName === "picture" ? failed.parentElement.children : [failed];
+    const moved = [...picture].filter((element) => moveAttributes(element, ["src", "srcset"]));
+    if (moved.length) event.stopImmediatePropagation();
+  },
+  true,
+);
+
+// `location` cannot be wrapped, so a script's navigation is cancelled and made again.
+window.navigation?.addEventListener("navigate", (event) => {
+  const moved = atProxy(event.destination.url);
+  if (moved === event.destination.url || !event.cancelable || event.formData) return;
+  event.preventDefault();
+  location[event.navigationType === "replace" ? "replace" : "assign"](moved);
+});
