@@ -9,6 +9,10 @@ use std::{
 
 use anyhow::{Context, ensure};
 
+use crate::files::read_bounded;
+
+/// Claude Code keeps its history in its config, which grows to tens of megabytes.
+const LARGEST_CONFIG: usize = 64 << 20;
 const BOM: &str = "\u{feff}";
 
 pub struct ConfigFile {
@@ -21,10 +25,7 @@ pub struct ConfigFile {
 
 impl ConfigFile {
     pub fn read(path: &Path) -> anyhow::Result<Self> {
-        let bytes = match fs::read(path) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Vec::new(),
-            read => read.context("it cannot be read")?,
-        };
+        let bytes = read_bounded(path, LARGEST_CONFIG).context("it cannot be read")?.unwrap_or_default();
         let saved = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
         let saved = saved.context("it is not saved as UTF-8")?;
         let text = saved.strip_prefix(BOM).unwrap_or(&saved);

@@ -1,10 +1,11 @@
 //! Targets that are only files to load or host: the browser extension, the Vite plugin, and the static launcher and
 //! cockpit.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 use anyhow::Context;
 
+use super::config_file::ConfigFile;
 use crate::assets;
 
 #[derive(Debug, Clone, Copy)]
@@ -22,7 +23,7 @@ impl Target {
             Self::Static => ("aiti-launcher.js", "aiti-ui"),
             Self::Vite => ("package.json", r#""name": "vite-plugin-aiti""#),
         };
-        fs::read_to_string(folder.join(file)).is_ok_and(|text| text.contains(mark))
+        ConfigFile::read(&folder.join(file)).is_ok_and(|file| file.text.contains(mark))
     }
 }
 

@@ -1,10 +1,10 @@
 //! Where each agent keeps the user's own config.
 
-use std::{env, fs, path::PathBuf};
+use std::{env, path::PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::agents::Agent;
+use super::{agents::Agent, config_file::ConfigFile};
 
 pub struct Location {
     pub folder: PathBuf,
@@ -18,8 +18,10 @@ fn variable(name: &str) -> Option<PathBuf> {
 
 /// Of several files that an agent reads: the one with our entry, else one that exists, else the first.
 fn within(folder: PathBuf, files: &[&str]) -> Location {
-    let rank =
-        |file: &&&str| fs::read_to_string(folder.join(file)).map_or(2, |text| u8::from(!text.contains("\"aiti")));
+    let rank = |file: &&&str| match folder.join(file) {
+        path if !path.exists() => 2,
+        path => u8::from(!ConfigFile::read(&path).is_ok_and(|config| config.text.contains("\"aiti"))),
+    };
     let file = files.iter().min_by_key(rank).unwrap_or(&files[0]);
     Location { servers: folder.join(file), folder }
 }

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::{io::AsyncWriteExt, process::Command};
 
+use super::config_file::ConfigFile;
 use crate::{VERSION, assets, data_dir::DataDir, text::printable};
 
 /// OpenClaw spawns only agents that its config names. `macp` stands for any other runtime.
@@ -162,7 +163,7 @@ fn declare_tools(options: &Options, manifest: &mut Value) -> anyhow::Result<Valu
 }
 
 fn read_json(path: &Path) -> Option<Value> {
-    serde_json::from_slice(&fs::read(path).ok()?).ok()
+    serde_json::from_str(&ConfigFile::read(path).ok()?.text).ok()
 }
 
 /// What the plugin needs in OpenClaw's config. An agent that is there already is left as it is.

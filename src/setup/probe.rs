@@ -3,14 +3,16 @@
 use std::{collections::BTreeMap, env, process::Stdio, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
+use futures_util::TryStreamExt;
 use serde_json::{Value, json};
 use tokio::{
-    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Lines},
+    io::{AsyncReadExt, AsyncWriteExt},
     process::{Child, ChildStdin, ChildStdout, Command},
     time::timeout,
 };
+use tokio_util::codec::{FramedRead, LinesCodec};
 
-use crate::{VERSION, data_dir::DataDir, text::clip};
+use crate::{VERSION, data_dir::DataDir, limits, text::clip};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 /// All that the strictest agent passes on.
@@ -43,7 +45,7 @@ impl Invocation {
 pub struct Probe {
     child: Child,
     input: ChildStdin,
-    output: Lines<BufReader<ChildStdout>>,
+    output: FramedRead<ChildStdout, LinesCodec>,
     requests: u32,
     pub version: String,
 }
@@ -63,8 +65,8 @@ impl Probe {
             .spawn()
             .with_context(|| format!("{program} does not start"))?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).context("it has no pipes")?;
-        let mut probe =
-            Self { child, input, output: BufReader::new(output).lines(), requests: 0, version: String::new() };
+        let output = FramedRead::new(output, LinesCodec::new_with_max_length(limits::BODY_BYTES));
+        let mut probe = Self { child, input, output, requests: 0, version: String::new() };
         let client = json!({ "name": "aiti-doctor", "version": VERSION });
         let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client });
         let welcome = probe.request("initialize", hello).await?;
@@ -93,7 +95,7 @@ impl Probe {
     }
 
     async fn reply(&mut self) -> Result<Value> {
-        while let Some(line) = self.output.next_line().await? {
+        while let Some(line) = self.output.try_next().await.context("its command does not speak MCP")? {
             let mut message: Value = serde_json::from_str(&line).ok().context("its command does not speak MCP")?;
             if message["id"] == self.requests {
                 ensure!(message["error"].is_null(), "it refused: {}", message["error"]["message"]);
