@@ -1,0 +1,86 @@
+//! The tokens lent to tasks, across a restart. A task's controller outlives the bridge that started it, so each loan
+//! is noted in the data directory, and the next bridge lends the same token for as long as that controller runs.
+
+use std::{fs, path::PathBuf, time::Duration};
+
+use serde::{Deserialize, Serialize};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
+
+use super::App;
+use crate::{files, limits, secret};
+
+const CONTROLLER_CHECK: Duration = Duration::from_millis(250);
+
+/// It holds no secret: the token is derived from these and the owner's key.
+#[derive(Serialize, Deserialize)]
+struct Loan {
+    task_id: String,
+    project: String,
+    page_id: String,
+    controller_pid: u32,
+    /// Tells the controller from a later process with the same id.
+    controller_start: u64,
+}
+
+/// The note of a loan, which the bridge removes once it has seen the controller end.
+pub struct LoanNote(PathBuf);
+
+impl LoanNote {
+    pub fn write(app: &App, task_id: &str, project: &str, page_id: &str, controller_pid: Option<u32>) -> Self {
+        let path = folder(app).join(format!("{}.json", secret::id()));
+        if let Some((controller_pid, controller_start)) = controller_pid.and_then(|pid| Some((pid, start_time(pid)?))) {
+            let (task_id, project, page_id) = (task_id.into(), project.into(), page_id.into());
+            let loan = Loan { task_id, project, page_id, controller_pid, controller_start };
+            let write = || {
+                files::private_folder().recursive(true).create(folder(app))?;
+                files::write_private(&path, &serde_json::to_vec(&loan)?)
+            };
+            if let Err(cause) = write() {
+                tracing::warn!("Task {} will lose the page's tools if the bridge restarts: {cause}", loan.task_id);
+            }
+        }
+        Self(path)
+    }
+
+    pub fn remove(self) {
+        let _ = fs::remove_file(self.0);
+    }
+}
+
+/// Lends their tokens again to the tasks that an earlier bridge started. Call it before serving any request.
+pub fn lend_again(app: &App) {
+    for entry in fs::read_dir(folder(app)).into_iter().flatten().flatten() {
+        let note = LoanNote(entry.path());
+        let bytes = files::read_bounded(&note.0, limits::MESSAGE_BYTES).ok().flatten().unwrap_or_default();
+        let Some(loan) = serde_json::from_slice::<Loan>(&bytes).ok().filter(Loan::is_running) else {
+            note.remove();
+            continue;
+        };
+        let token = app.hub.lend_task_token(&loan.task_id, &loan.project, &loan.page_id);
+        tokio::spawn(async move {
+            // The controller is no child of this bridge, so it cannot be waited for.
+            while loan.is_running() {
+                tokio::time::sleep(CONTROLLER_CHECK).await;
+            }
+            drop(token);
+            note.remove();
+        });
+    }
+}
+
+impl Loan {
+    fn is_running(&self) -> bool {
+        start_time(self.controller_pid) == Some(self.controller_start)
+    }
+}
+
+fn folder(app: &App) -> PathBuf {
+    app.hub.data.path().join("task-loans")
+}
+
+/// `None` once the process has ended.
+fn start_time(pid: u32) -> Option<u64> {
+    let (mut system, pid) = (System::new().ok()?, Pid::from_u32(pid));
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, ProcessRefreshKind::nothing());
+    system.process(pid).filter(|process| process.status() != ProcessStatus::Zombie).map(|process| process.start_time())
+}
