@@ -44,6 +44,21 @@ pub fn private_folder() -> fs::DirBuilder {
     builder
 }
 
+/// All but the folders at any depth of `folder`, named from it and sorted. A link is listed and not followed.
+pub fn list_under(folder: &Path) -> Vec<PathBuf> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = PathBuf::from(entry.file_name());
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            names.extend(list_under(&entry.path()).iter().map(|inner| name.join(inner)));
+        } else {
+            names.push(name);
+        }
+    }
+    names.sort();
+    names
+}
+
 /// The real path of an existing file, if it lies under `root` once links are followed.
 pub fn inside(root: &Path, path: &Path) -> Option<PathBuf> {
     let root = dunce::canonicalize(root).ok()?;

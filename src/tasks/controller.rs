@@ -13,6 +13,8 @@ use super::{Queue, Report, Status, Task, attempts, schedule::Next};
 
 /// How often to look again while another process holds what a pending task needs.
 const RECHECK: Duration = Duration::from_millis(100);
+/// How long a running task may keep the queue erased. One that stashes everything often pops it again at once.
+const ERASURE_PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct Plan {
@@ -58,13 +60,22 @@ pub fn run(queue: &Queue, plan: &Plan, progress: &dyn Progress, stop: &Cancellat
     let (finished, results) = mpsc::channel();
     let (mut tally, mut running, mut taken, mut fault) = (Tally::default(), 0, 0, None);
     let mut next_look = Instant::now();
+    let mut last_seen_whole = Instant::now();
     thread::scope(|scope| {
         loop {
             let open = !stop.is_cancelled() && fault.is_none() && !(single && taken > 0);
             if !open && running == 0 {
                 break;
             }
-            let look = open && running < plan.jobs && Instant::now() >= next_look;
+            let is_erased = running > 0 && queue.is_erased();
+            if !is_erased {
+                last_seen_whole = Instant::now();
+            } else if last_seen_whole.elapsed() > ERASURE_PATIENCE {
+                // If this fails, the end of the task tries again and reports why.
+                let _ = queue.change(|_| Ok(()));
+                last_seen_whole = Instant::now();
+            }
+            let look = open && !is_erased && running < plan.jobs && Instant::now() >= next_look;
             let outcome = match if look { queue.next(plan.id.as_deref()) } else { Ok(Next::Wait) } {
                 Ok(Next::Run(claim)) => {
                     (running, taken) = (running + 1, taken + 1);

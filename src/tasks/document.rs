@@ -1,6 +1,6 @@
 //! The contents of `tasks.json`. The JSON is kept beside its typed view, so unknown keys and their order survive.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, path::Path};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use serde::{Deserialize, de::DeserializeOwned};
@@ -47,7 +47,13 @@ impl Document {
         Self { frame, entries: Vec::new(), tasks: Vec::new(), positions: HashMap::new(), changed: false }
     }
 
-    pub fn read(bytes: &[u8]) -> anyhow::Result<Self> {
+    /// `bytes` are the contents of the file at `path`.
+    pub fn read_file(path: &Path, bytes: &[u8]) -> anyhow::Result<Self> {
+        let broken = |cause| anyhow!("{} is not a valid queue and was left as it is: {cause}.", path.display());
+        Self::read(bytes).map_err(broken)
+    }
+
+    fn read(bytes: &[u8]) -> anyhow::Result<Self> {
         let mut document = Self::empty();
         let (list, tasks) = match parse(bytes)? {
             Value::Object(mut frame) => {
@@ -127,6 +133,18 @@ impl Document {
         self.admit(Task::deserialize(&entry)?)?;
         self.entries.push(Entry { json: entry, text: None });
         self.changed = true;
+        self.check_dependencies()
+    }
+
+    /// Adds the tasks of `other` whose ids are not here.
+    pub fn append_unknown_tasks(&mut self, other: Self) -> anyhow::Result<()> {
+        for (task, entry) in other.tasks.into_iter().zip(other.entries) {
+            if !self.positions.contains_key(&task.id.to_lowercase()) {
+                self.admit(task)?;
+                self.entries.push(entry);
+                self.changed = true;
+            }
+        }
         self.check_dependencies()
     }
 

@@ -3,7 +3,6 @@
 use std::{
     fs::File,
     io::{Read, Seek, SeekFrom, Write},
-    path::Path,
 };
 
 use parking_lot::Mutex;
@@ -14,6 +13,7 @@ use crate::text::clip;
 const LARGEST_LOG: usize = 16 << 20;
 
 pub struct Log<'a> {
+    queue: &'a Queue,
     id: &'a str,
     progress: &'a dyn Progress,
     token: Option<String>,
@@ -26,12 +26,7 @@ struct Sink {
     mid_line: bool,
 }
 
-impl<'a> Log<'a> {
-    pub fn open(path: &Path, id: &'a str, progress: &'a dyn Progress) -> anyhow::Result<Self> {
-        let sink = Mutex::new(Sink { file: open_to_append(path)?, written: 0, mid_line: false });
-        Ok(Self { id, progress, token: PageTools::lent().map(|tools| tools.token), sink })
-    }
-
+impl Log<'_> {
     pub fn redact(&self, text: &str) -> String {
         self.token.as_ref().map_or_else(|| text.to_owned(), |token| text.replace(token, "[token]"))
     }
@@ -69,9 +64,21 @@ impl<'a> Log<'a> {
     }
 }
 
+impl Drop for Log<'_> {
+    fn drop(&mut self) {
+        if let Some(backup) = self.queue.backup() {
+            // A full disk is reported when the result is written.
+            let _ = backup.complete_log(&self.queue.log_path(self.id), &self.sink.get_mut().file);
+        }
+    }
+}
+
 impl Queue {
     pub(super) fn open_log<'a>(&'a self, id: &'a str, progress: &'a dyn Progress) -> anyhow::Result<Log<'a>> {
-        Log::open(&self.log_path(id), id, progress)
+        let path = self.log_path(id);
+        let sink = Mutex::new(Sink { file: open_to_append(&path)?, written: 0, mid_line: false });
+        self.backup().inspect(|backup| backup.save(&path));
+        Ok(Log { queue: self, id, progress, token: PageTools::lent().map(|tools| tools.token), sink })
     }
 
     /// The last `limit` bytes of a task's log; a cut is marked.

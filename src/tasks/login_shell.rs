@@ -44,7 +44,7 @@ pub async fn environment() -> anyhow::Result<Environment> {
         format!("Cannot read the environment of your login shell. Check that `{} -l -i -c env` works", shell.display())
     };
     tokio::time::timeout(PATIENCE, command.status()).await.with_context(failed)?.with_context(failed)?;
-    let bytes = std::fs::read(dump.path())?;
+    let bytes = crate::files::read_bounded(dump.path(), crate::limits::BODY_BYTES)?.unwrap_or_default();
     let pairs = bytes.split(|byte| *byte == 0).filter_map(|pair| {
         let (name, value) = pair.split_at(pair.iter().position(|byte| *byte == b'=')?);
         Some((OsStr::from_bytes(name).to_owned(), OsStr::from_bytes(&value[1..]).to_owned()))

@@ -1,11 +1,13 @@
 //! The MACP queue and its controller. `docs/tasks.md` describes the files and the rules.
 
 mod attempts;
+mod backup;
 pub mod controller;
 mod document;
 mod lock;
 mod log;
 pub mod login_shell;
+mod misspelt_keys;
 mod process;
 mod queue;
 mod recovery;

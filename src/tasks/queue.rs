@@ -2,33 +2,37 @@
 
 use std::{
     fs,
-    io::{Read, Write},
+    io::Write,
     path::{Path, PathBuf},
     sync::OnceLock,
 };
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, bail, ensure};
 use parking_lot::Mutex;
 use serde_json::json;
 
 use super::{
+    backup::Backup,
     document::Document,
     lock::{Lock, open_to_append},
     tree::Repository,
 };
 pub use crate::files::read_bounded;
-use crate::{files, time};
+use crate::{files, limits, time};
 
 const FOLDER: &str = ".mosaic/orchestrator";
-const LARGEST_FILE: usize = 64 << 20;
+pub const TASKS: &str = "tasks.json";
+pub const CONFIG: &str = "config.json";
+pub const EVENTS: &str = "events.ndjson";
+pub const LARGEST_QUEUE: usize = 64 << 20;
 /// What the controller writes in the folder. `.tmp*` are files on their way to a rename.
-pub const OWN_FILES: [&str; 8] =
-    [".gitignore", ".tmp*", "tasks.json", "events.ndjson", "logs", "results", "locks", "worktrees"];
+pub const OWN_FILES: [&str; 8] = [".gitignore", ".tmp*", TASKS, EVENTS, "logs", "results", "locks", "worktrees"];
 
 pub struct Queue {
     root: PathBuf,
     folder: PathBuf,
     repository: OnceLock<Option<Repository>>,
+    backup: OnceLock<Option<Backup>>,
     /// The last bytes seen and their meaning, so that draining does not parse the file for every task.
     known: Mutex<Option<(Vec<u8>, Document)>>,
 }
@@ -38,7 +42,7 @@ impl Queue {
     pub fn new(root: &Path, folder: Option<&Path>) -> anyhow::Result<Self> {
         let root = dunce::canonicalize(root).with_context(|| format!("Cannot open the project {}", root.display()))?;
         let folder = folder.map_or_else(|| Ok(root.join(FOLDER)), std::path::absolute)?;
-        Ok(Self { root, folder, repository: OnceLock::new(), known: Mutex::default() })
+        Ok(Self { root, folder, repository: OnceLock::new(), backup: OnceLock::new(), known: Mutex::default() })
     }
 
     /// The nearest folder that has a queue or is a repository.
@@ -58,6 +62,10 @@ impl Queue {
         self.repository.get_or_init(|| Repository::around(&self.root)).as_ref()
     }
 
+    pub(super) fn backup(&self) -> Option<&Backup> {
+        self.backup.get_or_init(|| Backup::of(&self.folder, self.repository())).as_ref()
+    }
+
     pub fn log_path(&self, id: &str) -> PathBuf {
         self.folder.join("logs").join(format!("{id}.log"))
     }
@@ -67,53 +75,76 @@ impl Queue {
         self.folder.join("locks").join(format!("{id}.run"))
     }
 
+    /// `None` while a controller holds it. The backup has a second lock, which still holds after git has deleted the first.
+    pub(super) fn run_lock_if_free(&self, id: &str) -> anyhow::Result<Option<Vec<Lock>>> {
+        let in_backup = self.backup().map(|backup| backup.locks_folder().join(format!("{id}.run")));
+        let in_backup = in_backup.and_then(|path| Lock::if_free(&path).ok());
+        Ok(in_backup.into_iter().chain([Lock::if_free(&self.run_lock_path(id))?]).collect())
+    }
+
     /// Its presence asks that controller to stop the task.
     pub(super) fn cancel_path(&self, id: &str) -> PathBuf {
         self.folder.join("locks").join(format!("{id}.cancel"))
     }
 
     pub(super) fn exists(&self) -> bool {
-        self.folder.join("tasks.json").exists()
+        self.folder.join(TASKS).exists() || self.backup().is_some_and(|backup| backup.copy_of(TASKS).exists())
     }
 
-    fn lock(&self) -> anyhow::Result<Lock> {
-        for name in ["locks", "logs", "results"] {
-            let path = self.folder.join(name);
-            ensure!(
-                !path.is_symlink(),
-                "{} is a link. Remove it; the queue writes only in its own folder.",
-                path.display()
-            );
+    /// Whether files have gone from the folder, as after `git clean -x`. The next `change` brings them back.
+    pub(super) fn is_erased(&self) -> bool {
+        self.backup().is_some_and(Backup::finds_files_missing)
+    }
+
+    /// Takes the queue's locks, with the folder whole and ready for writing.
+    fn lock(&self) -> anyhow::Result<(Lock, Option<Lock>)> {
+        let subfolders = ["locks", "logs", "results"].map(|name| self.folder.join(name));
+        if let Some(link) = subfolders.iter().find(|path| path.is_symlink()) {
+            bail!("{} is a link. Remove it; the queue writes only in its own folder.", link.display());
+        }
+        // A sandboxed agent may write the queue but not git's folder. The next other command saves what it changed.
+        let locked = self.backup().and_then(|backup| Some((backup, backup.lock().ok()?)));
+        if let Some((backup, _)) = &locked {
+            backup.reconcile()?;
+        }
+        for path in subfolders {
             fs::create_dir_all(&path).with_context(|| format!("Cannot create {}", path.display()))?;
         }
         let lock = Lock::wait(&self.folder.join("locks/queue"))?;
+        self.ignore_own_files()?;
+        Ok((lock, locked.map(|(_, lock)| lock)))
+    }
+
+    fn ignore_own_files(&self) -> anyhow::Result<()> {
         let path = self.folder.join(".gitignore");
-        let mut ignore = open_to_append(&path)?;
-        let mut present = String::new();
-        ignore.read_to_string(&mut present).with_context(|| format!("Cannot read {}", path.display()))?;
+        let present = read_bounded(&path, limits::MESSAGE_BYTES)?.unwrap_or_default();
+        let present = String::from_utf8_lossy(&present);
         let rules = OWN_FILES.iter().map(|name| format!("/{name}"));
         let missing: Vec<_> = rules.filter(|rule| !present.lines().any(|line| line == rule || line == "*")).collect();
         if !missing.is_empty() {
-            let gap = if present.is_empty() { "" } else { "\n" };
-            ignore.write_all(format!("{gap}{}\n", missing.join("\n")).as_bytes()).with_context(|| unwritable(&path))?;
+            let added = format!("{}{}\n", if present.is_empty() { "" } else { "\n" }, missing.join("\n"));
+            open_to_append(&path)?.write_all(added.as_bytes()).with_context(|| unwritable(&path))?;
         }
-        Ok(lock)
+        Ok(())
     }
 
     /// If `change` fails, or the file cannot be understood, the file stays as it is.
     pub(super) fn change<T>(&self, change: impl FnOnce(&mut Document) -> anyhow::Result<T>) -> anyhow::Result<T> {
         let mut known = self.known.lock();
-        let _lock = self.lock()?;
-        let path = self.folder.join("tasks.json");
-        let (mut bytes, mut document) = match (read_bounded(&path, LARGEST_FILE)?, known.take()) {
+        let _locks = self.lock()?;
+        let path = self.folder.join(TASKS);
+        let (mut bytes, mut document) = match (read_bounded(&path, LARGEST_QUEUE)?, known.take()) {
             (None, _) => (b"[]".to_vec(), Document::empty()),
             (Some(bytes), Some(same)) if bytes == same.0 => same,
             (Some(bytes), _) => {
-                let broken = |cause| anyhow!("{} is not a valid queue and was left as it is: {cause}.", path.display());
-                let document = Document::read(&bytes).map_err(broken)?;
+                let document = Document::read_file(&path, &bytes)?;
+                self.backup().inspect(|backup| backup.prune(&document));
                 (bytes, document)
             }
         };
+        if let Some(backup) = self.backup() {
+            [TASKS, CONFIG].iter().for_each(|name| backup.save_if_changed(&self.folder.join(name)));
+        }
         let outcome = change(&mut document)?;
         if let Some(changed) = document.take_changes() {
             self.write_file(&path, &changed).with_context(|| unwritable(&path))?;
@@ -123,17 +154,26 @@ impl Queue {
         Ok(outcome)
     }
 
-    /// Replaces a file in the queue's folder in one step.
+    /// Replaces a file of the queue's folder in one step, and in the backup too.
     pub(super) fn write_file(&self, path: &Path, contents: &[u8]) -> std::io::Result<()> {
-        files::write_private(path, contents)
+        fs::create_dir_all(path.parent().unwrap_or(&self.folder))?;
+        files::write_private(path, contents)?;
+        self.backup().inspect(|backup| backup.save(path));
+        Ok(())
+    }
+
+    /// Deletes a file of the queue's folder so that it does not come back.
+    pub(super) fn remove_file(&self, path: &Path) {
+        let _ = fs::remove_file(path);
+        self.backup().inspect(|backup| backup.forget(path));
     }
 
     /// Refuses a new task early enough that the tasks already there can still be updated.
     pub(super) fn check_room(&self) -> anyhow::Result<()> {
-        let path = self.folder.join("tasks.json");
+        let path = self.folder.join(TASKS);
         let size = fs::metadata(&path).map_or(0, |file| file.len());
         ensure!(
-            size < LARGEST_FILE as u64 / 2,
+            size < LARGEST_QUEUE as u64 / 2,
             "{} has reached 32 MiB. Remove finished tasks from it.",
             path.display()
         );
@@ -145,8 +185,14 @@ impl Queue {
         let source = if kind.starts_with("rail.") { "quality-gate" } else { "controller" };
         let event =
             json!({ "timestamp": time::now_iso(), "type": kind, "task_id": id, "source": source, "message": message });
-        if let Ok(mut file) = open_to_append(&self.folder.join("events.ndjson")) {
+        let path = match self.backup() {
+            // A new file in the folder would take the place of the earlier events.
+            Some(backup) if self.is_erased() => backup.copy_of(EVENTS),
+            _ => self.folder.join(EVENTS),
+        };
+        if let Ok(mut file) = open_to_append(&path) {
             let _ = file.write_all(format!("{event}\n").as_bytes());
+            self.backup().inspect(|backup| backup.save_if_changed(&path));
         }
     }
 }

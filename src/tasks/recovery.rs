@@ -1,6 +1,9 @@
 //! What a dead controller left behind. Its tasks are marked as interrupted and never run again unasked.
 
-use super::{Queue, Report, attempts, document::Document, lock::Lock, supervisor, task::Reason, tree::Workspace};
+use super::{
+    Queue, Report, attempts, document::Document, reported_edits::UnseenWriter, supervisor, task::Reason,
+    tree::Workspace,
+};
 
 const INTERRUPTED: &str = "Interrupted: its controller died while it ran. It was not run again; \
     look at what it did with `aiti task show`, then add it anew.";
@@ -10,7 +13,7 @@ impl Queue {
         let active: Vec<_> = document.tasks().iter().filter(|task| task.status.is_active()).cloned().collect();
         let mut reports = Vec::new();
         for task in active {
-            let Some(_abandoned) = Lock::if_free(&self.run_lock_path(&task.id))? else { continue };
+            let Some(_abandoned) = self.run_lock_if_free(&task.id)? else { continue };
             let finished = self.report(&task.id).ok().flatten();
             if let Some(report) =
                 finished.filter(|report| report.metadata.run_id == task.run_id && report.status.is_over())
@@ -19,6 +22,7 @@ impl Queue {
                 continue;
             }
             let mut report = Report::failure(&task, Reason::Interrupted, INTERRUPTED);
+            report.reported_edits.note_unseen(UnseenWriter::MissingEvents);
             if let Some(run_id) = &task.run_id {
                 supervisor::end_processes(run_id);
                 let _ = std::fs::remove_dir_all(attempts::scratch_folder(run_id));

@@ -11,7 +11,6 @@ use std::{
 pub enum UnseenWriter {
     /// An `exec` task, or a command of the agent's that does more than read.
     ShellCommand,
-    Gate,
     /// A tool whose effects aiti does not know, such as a subagent or one of the user's MCP servers.
     UnknownTool,
     /// The events broke off, could not be read, or came from an agent that need not report its edits.

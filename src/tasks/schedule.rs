@@ -1,6 +1,6 @@
 //! Which task runs next: the first pending one whose dependencies completed and whose working tree is free.
 
-use std::{collections::HashSet, fs};
+use std::collections::HashSet;
 
 use anyhow::bail;
 use serde_json::json;
@@ -9,17 +9,23 @@ use super::{
     Queue, Report,
     document::Document,
     lock::Lock,
+    misspelt_keys::{self, Misspelling},
+    queue::TASKS,
     runtimes::template,
     task::{Dispatch, Reason, Status, Task},
     tree::Workspace,
 };
-use crate::{secret, time};
+use crate::{
+    secret,
+    text::{clip, quoted},
+    time,
+};
 
 /// The sole right to run a task, for as long as this process holds it.
 pub struct Claim {
     pub task: Task,
     pub run_id: String,
-    _locks: [Lock; 2],
+    _locks: Vec<Lock>,
 }
 
 pub enum Next {
@@ -80,23 +86,33 @@ impl Queue {
                 continue;
             }
             if let Some(tree) = Lock::if_free(&self.tree_lock_path(worktree.as_deref())?)?
-                && let Some(run) = Lock::if_free(&self.run_lock_path(&task.id))?
+                && let Some(mut locks) = self.run_lock_if_free(&task.id)?
             {
-                return self.claim(document, &task.clone(), [tree, run]);
+                locks.push(tree);
+                return self.claim(document, &task.clone(), locks);
             }
             busy_trees.insert(worktree);
         }
         Ok(idle)
     }
 
-    fn claim(&self, document: &mut Document, task: &Task, locks: [Lock; 2]) -> anyhow::Result<Next> {
-        // A broken config.json stops the run and fails no task.
+    fn claim(&self, document: &mut Document, task: &Task, locks: Vec<Lock>) -> anyhow::Result<Next> {
+        // A misspelt key or a broken config.json stops the run and fails no task.
+        if let Some(Misspelling { written, meant }) = misspelt_keys::find(document, &task.id) {
+            bail!(
+                "Task `{}` was not started: aiti does not read its key {}. In {}, rename it to \"{meant}\"; \
+                 or, if it is another tool's, give \"{meant}\" its value too.",
+                task.id,
+                quoted(&clip(written, 100)),
+                self.folder().join(TASKS).display()
+            );
+        }
         if matches!(task.dispatch, None | Some(Dispatch::Exec)) && !task.is_shell_command() {
             template::configured(self)?;
         }
         // These are left from an earlier run if the user set the task back to pending.
         for path in [self.cancel_path(&task.id), self.report_path(&task.id)] {
-            let _ = fs::remove_file(path);
+            self.remove_file(&path);
         }
         let run_id = secret::id();
         let attempts = task.attempts.unwrap_or(0).saturating_add(1);

@@ -1,25 +1,12 @@
 // Programs that stand in for an agent: claude's documented output, and ACP behaviour that opencode does not show.
 
-import { chmodSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
-import { cleanEnv, tempDir } from "../support/bridge.js";
-import { onPath } from "../support/chromium.js";
-import { newProject } from "./project.js";
-
-/** Its PATH has git and cat alone, so no agent of this machine can be started. */
-function bareProject() {
-  const bin = tempDir("bin");
-  for (const name of ["git", "cat"]) symlinkSync(onPath(name), `${bin}/${name}`);
-  return { ...newProject({ env: cleanEnv({ PATH: bin }) }), bin };
-}
+import { ACP_AGENT, bareProject, installClaude, CLAUDE_SUCCESS as SUCCESS } from "./stand-ins.js";
 
 async function withClaude(events, exitCode = 0) {
   const project = bareProject();
-  writeFileSync(project.outside("events"), events.map((event) => `${JSON.stringify(event)}\n`).join(""));
-  const script = `#!/bin/sh\necho "$@" > "$OUTSIDE/args"; cat > "$OUTSIDE/prompt"; cat "$OUTSIDE/events"; exit ${exitCode}\n`;
-  writeFileSync(`${project.bin}/claude`, script);
-  chmodSync(`${project.bin}/claude`, 0o755);
+  installClaude(project, { events, exitCode });
   return { project, result: await project.complete("t", "--runtime", "claude", "Fix the total") };
 }
 
@@ -32,7 +19,6 @@ const ASSISTANT = {
     ],
   },
 };
-const SUCCESS = { type: "result", subtype: "success", is_error: false, result: "Fixed.", permission_denials: [] };
 
 test("claude's documented output makes a completed task", async () => {
   const { project, result } = await withClaude([{ type: "system", subtype: "init" }, ASSISTANT, SUCCESS]);
@@ -66,7 +52,6 @@ test("a missing or unknown agent ends the task with that cause", async () => {
   expect((await project.complete("c", "--dispatch", "acp", "Fix it")).error).toContain("`codex-acp` was not found");
 });
 
-const ACP_AGENT = `'${process.execPath}' '${fileURLToPath(new URL("acp-agent.js", import.meta.url))}'`;
 const editing = (path) => ({
   sessionUpdate: "tool_call",
   toolCallId: "1",

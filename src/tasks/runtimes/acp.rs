@@ -1,9 +1,8 @@
 //! Any agent that speaks the Agent Client Protocol on its standard streams.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{HashMap, HashSet},
     io,
-    path::{Component, Path},
 };
 
 use agent_client_protocol::{
@@ -14,7 +13,7 @@ use agent_client_protocol::{
         schema::{
             ContentBlock, Implementation, InitializeRequest, NewSessionRequest, PermissionOptionKind, PromptRequest,
             RequestPermissionOutcome, RequestPermissionRequest, RequestPermissionResponse, SelectedPermissionOutcome,
-            SetSessionConfigOptionRequest, StopReason, TextContent,
+            SetSessionConfigOptionRequest, SetSessionModeRequest, StopReason, TextContent,
         },
     },
 };
@@ -25,9 +24,9 @@ use serde_json::{Value, json};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
 
-use super::{DEFAULT, Job, Verdict, codex, confined, opencode, text};
+use super::{DEFAULT, Job, Verdict, acp_calls, bounds::Bounds, claude, codex, confined, opencode, text};
 use crate::{
-    VERSION, files, limits,
+    VERSION, limits,
     tasks::{
         Report,
         process::{Afterwards, keep_tail},
@@ -42,6 +41,7 @@ struct Turn {
     verdict: Verdict,
     /// The open tool calls by id. An update or a request for permission carries only the fields that changed.
     calls: HashMap<String, Value>,
+    refused_calls: HashSet<String>,
     /// codex-acp's session, which is a thread of codex.
     codex_thread: Option<String>,
 }
@@ -61,7 +61,7 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
     // The protocol cannot confine an agent that does not ask. These are the settings of two that we know.
     // In `workspace-write`, codex-acp would write anywhere under /tmp unasked; in `read-only` it asks for each edit.
     command.env("INITIAL_AGENT_MODE", if confined() { "read-only" } else { "agent-full-access" });
-    opencode::configure(job, &mut command);
+    opencode::configure(job, &mut command)?;
     let turn = Mutex::new(Turn::default());
     let talk = async |stdin, stdout| {
         let outcome = converse(job, &turn, stdin, stdout).await;
@@ -73,15 +73,18 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
         }
         Afterwards::End
     };
-    let ended = job.converse(command, talk).await?;
-    let Turn { mut verdict, codex_thread, .. } = turn.into_inner();
+    let ended = job.converse(command, talk).await;
+    let mut turn = turn.into_inner();
+    turn.count_open_calls();
+    let Turn { mut verdict, codex_thread, .. } = turn;
+    verdict.calls.report(job.folder, &mut report.reported_edits);
+    codex::read_transcript(job, codex_thread.as_deref(), report).await;
+    let ended = ended?;
     if let Some(error) = &mut verdict.error {
         // Some agents give the cause only as their last message.
         *error = [error, &verdict.answer, &ended.last_words].map(|part| part.trim()).join("\n").trim().into();
     }
-    verdict.judge(program, report, ended)?;
-    report.blocked = codex_thread.and_then(|thread| codex::blocked(&thread));
-    Ok(())
+    verdict.judge(job, program, report, ended)
 }
 
 async fn converse(
@@ -121,9 +124,16 @@ async fn converse(
 async fn prompt(job: &Job<'_>, turn: &Mutex<Turn>, agent: &ConnectionTo<Agent>) -> anyhow::Result<StopReason> {
     let greeting = InitializeRequest::new(ProtocolVersion::V1).client_info(Implementation::new("aiti", VERSION));
     let known_as = agent.send_request(greeting).block_task().await?.agent_info;
-    let session = agent.send_request(NewSessionRequest::new(job.folder)).block_task().await?;
-    if known_as.is_some_and(|agent| agent.name.contains("codex")) {
+    let name = known_as.map_or_else(|| job.task.runtime.clone().unwrap_or_default(), |agent| agent.name);
+    let is_confined_claude = confined() && name.contains("claude");
+    let meta = is_confined_claude.then(|| claude::acp_session_meta(job)).transpose()?;
+    let session = agent.send_request(NewSessionRequest::new(job.folder).meta(meta)).block_task().await?;
+    if name.contains("codex") {
         turn.lock().codex_thread = Some(session.session_id.to_string());
+    }
+    // claude-agent-acp takes its first mode from the project's settings, and only in `default` does it ask.
+    if is_confined_claude && session.modes.as_ref().is_some_and(|modes| json!(modes.current_mode_id) != "default") {
+        agent.send_request(SetSessionModeRequest::new(session.session_id.clone(), "default")).block_task().await?;
     }
     if let Some(model) = given(&job.task.model) {
         let mut options = session.config_options.iter().flatten();
@@ -144,10 +154,31 @@ impl Turn {
         for (key, value) in changes.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
             call[key] = value.clone();
         }
-        if !["completed", "failed"].contains(&text(&call["status"])) {
+        if ["completed", "failed"].contains(&text(&call["status"])) {
+            self.count(&call);
+        } else {
             self.calls.insert(id.into(), call.clone());
         }
         call
+    }
+
+    /// Notes what a call did to the files, once its description is as whole as it will get.
+    fn count(&mut self, call: &Value) {
+        let id = text(&call["toolCallId"]);
+        if !self.refused_calls.remove(id) {
+            self.verdict.calls.started(id, acp_calls::effect_of(call));
+        }
+        if call["status"] == "failed" {
+            self.verdict.calls.failed(id);
+        }
+    }
+
+    fn count_open_calls(&mut self) {
+        std::mem::take(&mut self.calls).values().for_each(|call| self.count(call));
+        // The protocol does not oblige an agent to report its calls, so silence proves nothing.
+        if !self.verdict.calls.has_edits() {
+            self.verdict.calls.note_gap();
+        }
     }
 
     fn read_update(&mut self, job: &Job, update: &Value) {
@@ -177,10 +208,13 @@ impl Turn {
 
     fn decide(&mut self, job: &Job, request: &RequestPermissionRequest) -> RequestPermissionOutcome {
         let call = self.call(&json!(request.tool_call));
-        let kinds = if !confined() || is_within_bounds(job.folder, &call) {
+        // After "always", the agent would not ask about the next call.
+        let can_allow_once = request.options.iter().any(|option| option.kind == PermissionOptionKind::AllowOnce);
+        let kinds = if !confined() || (can_allow_once && acp_calls::is_within(&Bounds::of(job), &call)) {
             [PermissionOptionKind::AllowOnce, PermissionOptionKind::AllowAlways]
         } else {
-            let what: Vec<_> = [text(&call["title"])].into_iter().chain(paths_of(&call)).collect();
+            self.refused_calls.insert(text(&call["toolCallId"]).into());
+            let what: Vec<_> = [text(&call["title"])].into_iter().chain(acp_calls::paths_of(&call)).collect();
             self.verdict.refused = Some(what.join(" "));
             [PermissionOptionKind::RejectOnce, PermissionOptionKind::RejectAlways]
         };
@@ -189,22 +223,4 @@ impl Turn {
             RequestPermissionOutcome::Selected(SelectedPermissionOutcome::new(option.option_id.clone()))
         })
     }
-}
-
-fn paths_of(call: &Value) -> BTreeSet<&str> {
-    let places = [&call["locations"], &call["content"]].into_iter().filter_map(Value::as_array).flatten();
-    places.filter_map(|place| place["path"].as_str()).collect()
-}
-
-/// Work on the workspace's files. Git's settings and the queue are not among them: both hold commands that run unconfined.
-fn is_within_bounds(folder: &Path, call: &Value) -> bool {
-    let inside = |path: &str| {
-        let path = folder.join(path);
-        let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok());
-        let is_barred = |part: Component| ["..", ".git", ".mosaic"].iter().any(|name| part.as_os_str() == *name);
-        !path.strip_prefix(folder).unwrap_or(&path).components().any(is_barred)
-            && existing.is_some_and(|part| files::inside(folder, part).is_some())
-    };
-    ["read", "edit", "delete", "move", "search", "think"].contains(&text(&call["kind"]))
-        && paths_of(call).into_iter().all(inside)
 }

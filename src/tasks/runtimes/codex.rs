@@ -1,17 +1,20 @@
 //! OpenAI's Codex CLI, in its own sandbox: it writes in the workspace and has no network.
 
-use std::{
-    env,
-    fs::{self, File},
-    io::{BufRead, BufReader},
-    path::{Path, PathBuf},
-};
+use std::path::Path;
 
 use serde_json::Value;
 
-use super::{Job, PageTools, Verdict, confined, refusal, text};
+use super::{
+    Job, PageTools, Verdict,
+    codex_transcript::{Transcript, codex_home},
+    confined, text,
+    tool_calls::Effect,
+    verdict::refusal,
+};
 use crate::{
-    tasks::{Report, log::Log},
+    files::read_bounded,
+    limits,
+    tasks::{Report, log::Log, reported_edits::UnseenWriter},
     text::quoted,
 };
 
@@ -24,9 +27,6 @@ const CONFINEMENT: [&str; 5] = [
     r#"shell_environment_policy.inherit="core""#,
 ];
 
-/// What a command hears from the sandbox.
-const SANDBOX_ERRORS: [&str; 2] = ["Read-only file system", "Operation not permitted"];
-
 pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
     let mut command = job.command("codex")?;
     // Without the last setting, codex retries an unreachable model for ever.
@@ -37,7 +37,7 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
     } else {
         command.arg("--dangerously-bypass-approvals-and-sandbox");
     }
-    if let Some(tools) = PageTools::lent() {
+    if let Some(tools) = PageTools::reachable(job.log) {
         command.arg("-c").arg(format!(
             r#"mcp_servers.{}={{url={},bearer_token_env_var="{}",required=true,default_tools_approval_mode="approve",tool_timeout_sec={}}}"#,
             PageTools::SERVER,
@@ -50,55 +50,60 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
             command.args(["-c", "mcp_servers.aiti.enabled=false"]);
         }
     }
-    let mut thread = None;
+    let (mut thread, mut moved_a_file) = (None, false);
     let read = |event: &Value, verdict: &mut Verdict, log: &Log| match event["thread_id"].as_str() {
         Some(id) if event["type"] == "thread.started" => thread = Some(id.to_owned()),
-        _ => read_event(event, verdict, log),
+        _ => {
+            moved_a_file |= is_move(event, job.folder);
+            read_event(event, verdict, log);
+        }
     };
-    job.follow("codex", command, &job.prompt_with_instructions(), report, read).await?;
-    report.blocked = thread.and_then(|thread| blocked(&thread));
-    Ok(())
+    let outcome = job.follow("codex", command, &job.prompt_with_instructions(), report, read).await;
+    if !read_transcript(job, thread.as_deref(), report).await && moved_a_file {
+        report.reported_edits.note_unseen(UnseenWriter::MissingEvents);
+    }
+    outcome
 }
 
-/// What the sandbox stopped in this thread, as a refusal.
-pub fn blocked(thread: &str) -> Option<String> {
-    confined().then(|| blocked_in(thread)).flatten().map(|what| refusal("codex", &what))
+/// Adds what only the thread's transcript says to the report. Returns whether there is a transcript.
+pub async fn read_transcript(job: &Job<'_>, thread: Option<&str>, report: &mut Report) -> bool {
+    let Some(thread) = thread else { return false };
+    let Some(Transcript { blocked, calls }) = Transcript::of(thread).await else { return false };
+    calls.report(job.folder, &mut report.reported_edits);
+    report.blocked = blocked.map(|what| refusal("codex", &what)).or(report.blocked.take());
+    true
 }
 
-fn home() -> Option<PathBuf> {
-    env::var_os("CODEX_HOME").map(PathBuf::from).or_else(|| Some(etcetera::home_dir().ok()?.join(".codex")))
-}
-
-/// A rejected patch has no event, nor has a command that the sandbox stops at once. Both are in the thread's transcript.
-fn blocked_in(thread: &str) -> Option<String> {
-    let transcript = File::open(find_newest_first(&home()?.join("sessions"), &format!("-{thread}.jsonl"))?).ok()?;
-    BufReader::new(transcript).lines().map_while(Result::ok).find_map(|line| {
-        let entry: Value = serde_json::from_str(&line).ok()?;
-        let output = entry["payload"]["output"].as_str()?;
-        let failed = output.contains("Process exited with code") && !output.contains("Process exited with code 0");
-        let is_cause = |line: &&str| failed && SANDBOX_ERRORS.iter().any(|words| line.contains(words));
-        let cause = if output.starts_with("patch rejected") { Some(output) } else { output.lines().find(is_cause) };
-        cause.map(str::to_owned)
-    })
-}
-
-/// Transcripts lie in folders named by year, month and day.
-fn find_newest_first(folder: &Path, ending: &str) -> Option<PathBuf> {
-    let mut paths: Vec<_> = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).collect();
-    paths.sort();
-    paths.into_iter().rev().find_map(|path| {
-        if path.to_string_lossy().ends_with(ending) { Some(path) } else { find_newest_first(&path, ending) }
-    })
+/// An event calls a move an update of the old path, and does not give the new one.
+fn is_move(event: &Value, folder: &Path) -> bool {
+    let mut changes = event["item"]["changes"].as_array().into_iter().flatten();
+    event["type"] == "item.completed"
+        && changes.any(|change| change["kind"] == "update" && !folder.join(text(&change["path"])).exists())
 }
 
 fn has_own_aiti_server() -> bool {
-    let config = home()
-        .and_then(|home| fs::read_to_string(home.join("config.toml")).ok()?.parse::<toml_edit::DocumentMut>().ok());
-    config.is_some_and(|config| config.get("mcp_servers").is_some_and(|servers| servers.get("aiti").is_some()))
+    let read = || {
+        let bytes = read_bounded(&codex_home()?.join("config.toml"), limits::BODY_BYTES).ok()??;
+        str::from_utf8(&bytes).ok()?.parse::<toml_edit::DocumentMut>().ok()
+    };
+    read().is_some_and(|config| config.get("mcp_servers").is_some_and(|servers| servers.get("aiti").is_some()))
+}
+
+fn effect_of(item: &Value) -> Effect {
+    match text(&item["type"]) {
+        "file_change" => {
+            Effect::editing(item["changes"].as_array().into_iter().flatten().map(|change| text(&change["path"])))
+        }
+        "command_execution" => Effect::of_shell_command(text(&item["command"])),
+        "mcp_tool_call" => Effect::of_other_tool(text(&item["server"])),
+        "" | "agent_message" | "reasoning" | "error" | "todo_list" | "web_search" => Effect::Nothing,
+        other => Effect::of_other_tool(other),
+    }
 }
 
 fn read_event(event: &Value, verdict: &mut Verdict, log: &Log) {
     let item = &event["item"];
+    verdict.calls.started(text(&item["id"]), effect_of(item));
     match (text(&event["type"]), text(&item["type"])) {
         ("turn.completed", _) => verdict.finished = true,
         ("turn.failed", _) => verdict.error = Some(text(&event["error"]["message"]).into()),
@@ -112,6 +117,7 @@ fn read_event(event: &Value, verdict: &mut Verdict, log: &Log) {
         ("item.started", "command_execution") => log.action(text(&item["command"])),
         ("item.started", "mcp_tool_call") => log.action(text(&item["tool"])),
         ("item.completed", "command_execution") if item["status"] == "declined" => {
+            verdict.calls.never_ran(text(&item["id"]));
             verdict.refused = Some(text(&item["command"]).into());
         }
         ("item.completed", "file_change") => {

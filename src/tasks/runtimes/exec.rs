@@ -8,6 +8,7 @@ use crate::{
     tasks::{
         Report,
         process::{Ended, keep_tail},
+        reported_edits::UnseenWriter,
         task::given,
     },
 };
@@ -17,6 +18,7 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
         Some(command) => command.to_owned(),
         None => template::fill(&template::configured(job.queue)?.context("An exec task needs a `command`.")?, job)?,
     };
+    report.reported_edits.note_unseen(UnseenWriter::ShellCommand);
     let ended = shell(job, &command, job.prompt, &mut report.output).await?;
     report.exit_code = Some(ended.code);
     ensure!(ended.code == 0, "The command failed. {ended}");

@@ -1,32 +1,44 @@
 //! The programs that do a task's work, a file each. An agent is judged by its events, since several exit 0 on failure.
 
 mod acp;
+mod acp_calls;
+mod bounds;
 mod claude;
+mod claude_instructions;
+mod claude_rules;
 mod codex;
+mod codex_transcript;
 pub(super) mod exec;
 mod opencode;
+mod opencode_rules;
 mod pi;
+mod read_only_command;
 pub(super) mod template;
+mod tool_calls;
+mod verdict;
 
 use std::{
     env,
+    net::TcpStream,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use anyhow::{Context, bail};
 use serde_json::Value;
 use tokio::process::Command;
 
+use self::verdict::Verdict;
 use super::{
     Dispatch, Queue, Report, Task,
     log::Log,
     login_shell::Environment,
     process::{Halt, Halted},
-    queue::read_bounded,
     task::given,
 };
 use crate::{
-    files, limits,
+    files::{self, read_bounded},
+    limits,
     text::{clip, mended_json},
 };
 
@@ -70,39 +82,18 @@ impl PageTools {
             token: env::var(Self::TOKEN).ok().filter(|token| !token.is_empty())?,
         })
     }
-}
 
-/// What an agent's events add up to.
-#[derive(Default)]
-struct Verdict {
-    /// The last event said that the turn ended well.
-    finished: bool,
-    error: Option<String>,
-    refused: Option<String>,
-    answer: String,
-    /// Answers of the model that broke off, in a row.
-    broken_steps: u32,
-}
-
-impl Verdict {
-    fn judge(self, agent: &str, report: &mut Report, otherwise: impl std::fmt::Display) -> anyhow::Result<()> {
-        report.output = clip(self.answer.trim(), limits::MESSAGE_BYTES);
-        if let Some(what) = self.refused {
-            bail!(refusal(agent, &what));
+    /// The lent tools, unless their bridge has stopped while the task waited. The task then runs without them.
+    fn reachable(log: &Log) -> Option<Self> {
+        let tools = Self::lent()?;
+        let addresses = url::Url::parse(&tools.url).ok().and_then(|url| url.socket_addrs(|| None).ok());
+        let answers = |address| TcpStream::connect_timeout(address, Duration::from_secs(2)).is_ok();
+        if !addresses.iter().flatten().any(answers) {
+            log.note("The bridge is not running, so the agent cannot see the page.");
+            return None;
         }
-        match self.error {
-            Some(error) => bail!("{agent} failed: {error}"),
-            None if self.finished => Ok(()),
-            None => bail!("{agent} did not finish its turn. {otherwise}"),
-        }
+        Some(tools)
     }
-}
-
-fn refusal(agent: &str, what: &str) -> String {
-    let what = clip(what, 500);
-    format!(
-        "{agent} was refused a permission: {what}\nTasks are confined; {UNCONFINED}=1 in your environment lifts that."
-    )
 }
 
 /// Only the user's environment can lift the confinement; nothing in the repository can.
@@ -173,11 +164,21 @@ impl Job<'_> {
         Ok(path)
     }
 
-    /// The project's standing instructions to an agent, from the top of the repository down.
-    fn project_notes(&self, name: &str) -> impl Iterator<Item = PathBuf> {
+    /// The folders in which an agent looks for the project's settings and notes, from the top of the repository down.
+    fn project_folders(&self) -> Vec<&Path> {
         let top = files::project_root(self.folder);
-        let folders: Vec<_> = self.folder.ancestors().take_while(|folder| folder.starts_with(&top)).collect();
-        folders.into_iter().rev().map(move |folder| folder.join(name)).filter(|path| path.is_file())
+        let mut folders: Vec<_> = self.folder.ancestors().take_while(|folder| folder.starts_with(&top)).collect();
+        folders.reverse();
+        folders
+    }
+
+    /// A file in one of those folders. A worktree lacks the user's ignored files, so the project's own stands in.
+    fn project_file(&self, folder: &Path, name: &str) -> PathBuf {
+        let path = folder.join(name);
+        match path.strip_prefix(files::project_root(self.folder)) {
+            Ok(within) if !path.exists() => files::project_root(self.queue.root()).join(within),
+            _ => path,
+        }
     }
 
     /// For an agent that cannot take a system prompt from a file.
@@ -203,7 +204,13 @@ impl Job<'_> {
         let take_line = |line: &str| {
             match serde_json::from_slice(&mended_json(line.as_bytes())) {
                 Ok(event @ Value::Object(_)) => read_event(&event, &mut verdict, self.log),
-                _ => self.log.line(&clip(line, 2000)),
+                _ => {
+                    // An event that is cut, or too long to be read as one line.
+                    if line.starts_with('{') {
+                        verdict.calls.note_gap();
+                    }
+                    self.log.line(&clip(line, 2000));
+                }
             }
             if verdict.broken_steps >= MOST_BROKEN_STEPS {
                 let message =
@@ -211,9 +218,11 @@ impl Job<'_> {
                 let _ = self.halt.set(Halted { reason: None, message });
             }
         };
-        let ended = self.feed(command, prompt, take_line).await?;
+        let ended = self.feed(command, prompt, take_line).await;
+        verdict.calls.report(self.folder, &mut report.reported_edits);
+        let ended = ended?;
         report.exit_code = Some(ended.code);
         verdict.finished &= ended.code == 0;
-        verdict.judge(agent, report, ended)
+        verdict.judge(self, agent, report, ended)
     }
 }

@@ -6,8 +6,9 @@ use serde_json::json;
 
 use super::Job;
 use crate::{
+    files::read_bounded,
     limits,
-    tasks::{Queue, document, queue::read_bounded, task::given},
+    tasks::{Queue, document, queue::CONFIG, task::given},
 };
 
 #[derive(Deserialize)]
@@ -23,7 +24,7 @@ struct Worker {
 }
 
 pub fn configured(queue: &Queue) -> anyhow::Result<Option<String>> {
-    let path = queue.folder().join("config.json");
+    let path = queue.folder().join(CONFIG);
     let Some(bytes) = read_bounded(&path, limits::MESSAGE_BYTES)? else { return Ok(None) };
     let config: Config = document::parse(&bytes).with_context(|| format!("{} is not valid", path.display()))?;
     Ok(config.worker.and_then(|worker| given(&worker.command_template).map(str::to_owned)))

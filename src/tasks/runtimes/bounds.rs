@@ -1,0 +1,56 @@
+//! Where a confined agent may work: in its workspace, but not in git's folder or the queue's, since both hold commands
+//! that run unconfined.
+
+use std::path::{Path, PathBuf};
+
+use regex_lite::Regex;
+
+use super::Job;
+use crate::tasks::reported_edits::real_path;
+
+pub const PROTECTED_NAMES: [&str; 2] = [".git", ".mosaic"];
+/// Those names in capitals, as any file system may take them: Windows also drops trailing dots and spaces, opens a
+/// stream after a colon, and has a short name for each. pi's extension uses it too, so it is JavaScript's syntax as well.
+pub const PROTECTED_NAME_PATTERN: &str = r"^(\.GIT|\.MOSAIC|GIT~[0-9]+|MOSAIC~[0-9]+)[. ]*(:.*)?$";
+
+pub struct Bounds {
+    /// With its links resolved, like the paths below.
+    pub workspace: PathBuf,
+    /// The queue's folder and git's, where they lie in the workspace, whatever their names.
+    pub protected_folders: Vec<PathBuf>,
+    protected_name: Regex,
+}
+
+impl Bounds {
+    pub fn of(job: &Job) -> Self {
+        let workspace = real_path(job.folder);
+        let git_folder = job.queue.repository().and_then(|repository| repository.index.parent());
+        let folders = git_folder.into_iter().chain([job.queue.folder()]).map(real_path);
+        let protected_folders =
+            folders.filter(|folder| folder.starts_with(&workspace) && *folder != workspace).collect();
+        let protected_name = Regex::new(PROTECTED_NAME_PATTERN).expect("the pattern is valid");
+        Self { workspace, protected_folders, protected_name }
+    }
+
+    /// A relative path starts at the workspace.
+    pub fn allows(&self, path: &Path) -> bool {
+        // Agents give these beginnings a meaning of their own. Some resolve `..` before links, and some after.
+        let is_ambiguous = ["~", "file:"].iter().any(|start| path.to_string_lossy().starts_with(start))
+            || path.iter().any(|part| part == "..");
+        let real = real_path(&self.workspace.join(path));
+        // What is still a link leads nowhere yet, and a write would create its target.
+        let is_dangling = real.ancestors().any(Path::is_symlink);
+        let is_protected = |within: &Path| {
+            within.iter().any(|name| self.protected_name.is_match(&name.to_string_lossy().to_uppercase()))
+                || self.protected_folders.iter().any(|folder| real.starts_with(folder))
+        };
+        !is_ambiguous && !is_dangling && real.strip_prefix(&self.workspace).is_ok_and(|within| !is_protected(within))
+    }
+
+    /// To move or delete a folder is to change all that it holds.
+    pub fn allows_change(&self, path: &Path) -> bool {
+        let real = real_path(&self.workspace.join(path));
+        self.allows(path)
+            && !self.protected_folders.iter().chain([&self.workspace]).any(|folder| folder.starts_with(&real))
+    }
+}

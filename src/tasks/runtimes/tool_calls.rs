@@ -1,0 +1,75 @@
+//! What each of an agent's tool calls may have done to the files, collected as its events come.
+
+use std::path::Path;
+
+use crate::tasks::reported_edits::{ReportedEdits, UnseenWriter};
+
+pub enum Effect {
+    /// It only reads, or works on something else than files.
+    Nothing,
+    /// It changes these paths and no others.
+    Edits(Vec<String>),
+    Unseen(UnseenWriter),
+}
+
+impl Effect {
+    /// An editing tool's call. Without a path, the event has a form that aiti does not know.
+    pub fn editing<'a>(paths: impl IntoIterator<Item = &'a str>) -> Self {
+        let paths: Vec<_> = paths.into_iter().filter(|path| !path.is_empty()).map(str::to_owned).collect();
+        if paths.is_empty() { Self::Unseen(UnseenWriter::MissingEvents) } else { Self::Edits(paths) }
+    }
+
+    pub fn of_shell_command(line: &str) -> Self {
+        if super::read_only_command::only_reads(line) {
+            Self::Nothing
+        } else {
+            Self::Unseen(UnseenWriter::ShellCommand)
+        }
+    }
+
+    /// A tool that is none of the agent's own. The page's tools write no file of the project.
+    pub fn of_other_tool(name: &str) -> Self {
+        if name.contains(super::PageTools::SERVER) { Self::Nothing } else { Self::Unseen(UnseenWriter::UnknownTool) }
+    }
+}
+
+/// A call counts from its start, since an agent that is stopped never reports how its last call ended.
+#[derive(Default)]
+pub struct ToolCalls(Vec<(String, Effect)>);
+
+impl ToolCalls {
+    pub fn started(&mut self, id: &str, effect: Effect) {
+        if !matches!(effect, Effect::Nothing) {
+            self.0.push((id.to_owned(), effect));
+        }
+    }
+
+    /// A failed edit changed nothing, whereas a command may fail half-way.
+    pub fn failed(&mut self, id: &str) {
+        self.0.retain(|(call, effect)| id.is_empty() || call != id || matches!(effect, Effect::Unseen(_)));
+    }
+
+    pub fn never_ran(&mut self, id: &str) {
+        self.0.retain(|(call, _)| id.is_empty() || call != id);
+    }
+
+    /// Some events are lost, so the list of edits may have gaps.
+    pub fn note_gap(&mut self) {
+        self.started("", Effect::Unseen(UnseenWriter::MissingEvents));
+    }
+
+    pub fn has_edits(&self) -> bool {
+        self.0.iter().any(|(_, effect)| matches!(effect, Effect::Edits(_)))
+    }
+
+    /// Relative paths start at `folder`.
+    pub fn report(&self, folder: &Path, edits: &mut ReportedEdits) {
+        for (_, effect) in &self.0 {
+            match effect {
+                Effect::Nothing => {}
+                Effect::Edits(paths) => paths.iter().for_each(|path| edits.add(folder, path)),
+                Effect::Unseen(writer) => edits.note_unseen(*writer),
+            }
+        }
+    }
+}
