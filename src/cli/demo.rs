@@ -2,8 +2,11 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
+use anyhow::Context;
+use etcetera::BaseStrategy;
+
 use super::say;
-use crate::{client::Place, server::demo};
+use crate::{client::Place, hub::projects::Term, server::demo};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -12,7 +15,7 @@ pub struct Args {
     /// The demo app's port; 0 takes any free one
     #[arg(long, value_name = "PORT", default_value_t = 0)]
     demo_port: u16,
-    /// Where to keep the app's files [default: a new folder under the system's temporary one]
+    /// Where to keep the app's files [default: aiti-demo in your data folder, such as ~/.local/share]
     #[arg(long)]
     dir: Option<PathBuf>,
 }
@@ -21,21 +24,18 @@ pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     let settings: String =
         place.data.client_environment().iter().map(|(name, value)| format!("{name}={} ", word(value))).collect();
     let Some(server) = args.serve.start(place).await? else { return Ok(ExitCode::SUCCESS) };
-    // Not under the data directory: an agent works in this folder, and the credentials are there.
-    let folder = match args.dir {
-        Some(folder) => folder,
-        None => tempfile::Builder::new().prefix("aiti-demo-").tempdir()?.keep(),
-    };
+    let folder = args.dir.clone().map_or_else(default_folder, Ok)?;
     let app = demo::start(&server.app, &folder, args.demo_port).await?;
     let root = super::project(Some(folder))?;
     // A task's diff and undo need a repository. Without git the rest of the demo still works.
-    if !crate::files::project_root(root.as_ref()).join(".git").exists() {
+    // The default folder gets its own, since a repository around it would be the user's dotfiles.
+    let repository = if args.dir.is_some() { crate::files::project_root(root.as_ref()) } else { PathBuf::from(&root) };
+    if !repository.join(".git").exists() {
         let _ = std::process::Command::new("git").args(["init", "--quiet"]).current_dir(&root).output();
     }
     let origins = [app.clone(), app.replace("127.0.0.1", "localhost")];
     for origin in origins {
-        let root = root.clone();
-        server.app.hub.change_site(origin, |site| site.project = Some(root)).await?;
+        server.app.hub.claim_origin(&origin, root.clone(), Term::UntilReplaced);
     }
     let next: String = url::form_urlencoded::byte_serialize(format!("{app}/").as_bytes()).collect();
     let link = format!("{}&next={next}", server.app.sign_in_link());
@@ -51,6 +51,13 @@ pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     args.serve.open(&link);
     server.run().await?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The same at each start, so that the demo's agent and its waiting messages stay in one project. It is not under the
+/// bridge's data directory: an agent works in this folder, and the credentials are there.
+fn default_folder() -> anyhow::Result<PathBuf> {
+    let folders = etcetera::choose_base_strategy().context("There is no home directory. Pass --dir")?;
+    Ok(folders.data_dir().join("aiti-demo"))
 }
 
 fn word(text: &str) -> String {

@@ -119,7 +119,7 @@ async fn fetch(args: &Args, bridge: &Bridge, bound: (&str, i64), limit: u32) -> 
         .owner(Method::GET, "/bridge/history")
         .query(&[("q", Some(args.words.join(" "))), ("agent", args.agent.clone())])
         .query(&[bound, ("limit", limit.into())])
-        .query(&[("tools", args.tools)]);
+        .query(&[("tools", args.tools), ("stored", true)]);
     Ok(serde_json::from_value(client::json(request).await?)?)
 }
 

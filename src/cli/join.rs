@@ -2,10 +2,9 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
-use reqwest::Method;
 use serde_json::json;
 
-use crate::client::{self, Place};
+use crate::client::{Place, ProjectClaim};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,10 +19,9 @@ pub struct Args {
 pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     let (root, bridge) = (super::project(args.root)?, place.join_or_start().await?);
     for origin in args.origin {
-        client::json(
-            bridge.owner(Method::POST, "/bridge/sites/project").json(&json!({ "origin": origin, "root": root })),
-        )
-        .await?;
+        let claim = ProjectClaim { place: place.clone(), origin, root: root.clone() };
+        let made = claim.make().await?;
+        tokio::spawn(claim.keep(Some(made)));
     }
     let tell = |url: &str| super::say(json!({ "url": url }).to_string());
     tell(&bridge.url);

@@ -4,6 +4,7 @@ mod attachment;
 mod launch;
 mod line;
 pub mod program;
+mod project_claim;
 mod unresponsive;
 
 use std::{sync::LazyLock, time::Duration};
@@ -11,6 +12,7 @@ use std::{sync::LazyLock, time::Duration};
 use anyhow::{Context, anyhow, bail};
 pub use attachment::Attachment;
 pub use program::Build;
+pub use project_claim::ProjectClaim;
 use reqwest::{Method, RequestBuilder, StatusCode};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;

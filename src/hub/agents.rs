@@ -28,10 +28,12 @@ pub struct Record {
     pub source: Option<String>,
     pub bound_page: Option<String>,
     pub last_page: Option<String>,
+    /// Another project, a page of which it asked for by id.
+    pub visited_project: Option<String>,
     pub sub_events: Vec<String>,
-    /// It takes messages: it registered or read its inbox, and did not merely call a tool.
+    /// It takes messages: it registered, or called a tool.
     pub registered: bool,
-    /// It said goodbye, and is not listed until it registers again.
+    /// It said goodbye, and is not listed until it registers or calls a tool again.
     pub left: bool,
     /// It runs a task, so it takes only what is addressed to it by key.
     pub task: bool,
@@ -176,11 +178,6 @@ pub fn slot_key(client: &str, project: Option<&str>, slot: u32) -> String {
     key(client, &if slot == 1 { place } else { format!("{place}-{slot}") })
 }
 
-/// Whether two folders belong to one project. An unknown one matches any.
-pub fn same_project(one: Option<&str>, other: Option<&str>) -> bool {
-    one.zip(other).is_none_or(|(one, other)| Path::new(one).starts_with(other) || Path::new(other).starts_with(one))
-}
-
 /// A connection of an agent; dropping it frees what it held.
 pub struct Held {
     hub: Arc<Hub>,
@@ -244,12 +241,35 @@ impl Hub {
         unsaved.insert(key.to_owned());
     }
 
-    /// From now on the agent takes messages, beginning with those that waited for one.
-    pub async fn register(self: &Arc<Self>, key: &str, profile: Profile) -> Fallible<AgentView> {
+    fn mark_present(self: &Arc<Self>, key: &str, profile: Profile) {
+        let connected = self.with_agent(key, |agent| agent.connected());
         self.update_agent(key, |record| {
             profile.apply(record);
+            // One that calls without its former connection is judged by its calls.
+            record.link = record.link.filter(|_| connected);
             (record.registered, record.left) = (true, false);
         });
+    }
+
+    /// An agent that calls a tool takes messages. The call waits for the disk only if one is waiting for that agent.
+    pub async fn note_tool_call(self: &Arc<Self>, key: &str) {
+        let Record { task, cwd, .. } = self.agent(key);
+        if task {
+            return;
+        }
+        self.mark_present(key, Profile::default());
+        if self.awaited(cwd.as_deref()) {
+            let key = key.to_owned();
+            let adopted = self.serially(move |hub, db| hub.adopt_waiting(db, &key)).await;
+            adopted.unwrap_or_else(|fault| tracing::warn!("{fault}"));
+        }
+    }
+
+    /// From now on the agent takes messages, beginning with those that waited for one.
+    pub async fn register(self: &Arc<Self>, key: &str, profile: Profile) -> Fallible<AgentView> {
+        let bound = profile.page_id.as_ref().and_then(|id| self.page(id));
+        self.mark_present(key, profile);
+        bound.inspect(|page| self.note_visit(key, page));
         let key = key.to_owned();
         self.serially(move |hub, db| {
             hub.adopt_waiting(db, &key)?;

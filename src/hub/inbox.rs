@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Hub, agents::same_project};
+use super::Hub;
 use crate::{
     fault::{Fallible, Kind},
     limits,
@@ -77,25 +77,6 @@ impl Hub {
         self.recount(db, key)
     }
 
-    /// Gives the agent the messages of its project that were written while no agent was there.
-    pub(super) fn adopt_waiting(&self, db: &Db, key: &str) -> Fallible<()> {
-        let agent = self.agent(key);
-        let mut waiting = messages::unaddressed(db)?;
-        waiting.retain(|message| {
-            let project = message.payload.as_ref().and_then(|payload| payload["project"].as_str());
-            !agent.task && same_project(project, agent.cwd.as_deref())
-        });
-        if waiting.is_empty() {
-            return Ok(());
-        }
-        let adopted: Vec<_> = store::atomically(db, || {
-            self.save_agent(db, key)?;
-            waiting.into_iter().map(|message| messages::address(db, message, key)).collect()
-        })?;
-        adopted.iter().for_each(|message| self.cockpits.show(message));
-        self.recount(db, key)
-    }
-
     /// Undelivered messages after `seq`, oldest first; with `delivered_too`, all unconsumed ones. Nothing is marked.
     pub async fn peek(self: &Arc<Self>, key: &str, after: i64, delivered_too: bool) -> Fallible<Vec<Message>> {
         let key = key.to_owned();
@@ -151,13 +132,15 @@ impl Hub {
             let group = secret::digest(&[&key, &ids.join(","), &summary]);
             let fresh = !summary.is_empty() && (ids.is_empty() || messages::in_group(db, &group)?.is_empty());
             let (moved, reply) = store::atomically(db, || {
+                let asked = messages::answered_push(db, &key, &ids)?;
                 let moved = messages::advance(db, &key, Some(&ids), Status::Consumed)?;
                 let reply = Message {
                     group,
                     status: Status::Consumed,
                     payload: Some(serde_json::json!({ "ackedIds": moved })),
                     ..new_message("agent_summary", "agent", Some(&key), summary)
-                };
+                }
+                .with_project(asked.as_ref().and_then(Message::project));
                 let reply = (fresh || !moved.is_empty()).then(|| messages::insert(db, reply)).transpose()?;
                 Ok((moved, reply))
             })?;
@@ -171,6 +154,7 @@ impl Hub {
     /// `None` for a draft.
     pub async fn answer(self: &Arc<Self>, key: &str, answer: Answer) -> Fallible<Option<Message>> {
         limits::check_message(&answer.text)?;
+        limits::check_field("payload", &answer.payload)?;
         let kind = if answer.failed { "agent_error" } else { answer.kind.as_deref().unwrap_or("agent_answer") };
         if kind.starts_with("user_") || matches!(kind, "chat" | "page_error" | "agent_tool") {
             return Err(Kind::Invalid.because(format!("An agent cannot write the kind `{kind}`. Leave `kind` out.")));
@@ -193,6 +177,8 @@ impl Hub {
                 return Ok(Some(stored));
             }
             hub.save_activity(db)?;
+            let asked = messages::answered_push(db, &key, answer.reply_to.as_deref().unwrap_or_default())?;
+            let message = message.with_project(asked.as_ref().and_then(Message::project));
             let reply_to = if answer.failed { Some(Vec::new()) } else { answer.reply_to };
             let (message, moved) = store::atomically(db, || {
                 Ok((

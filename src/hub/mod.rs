@@ -12,14 +12,18 @@ mod departure;
 mod device;
 pub mod inbox;
 pub mod page;
+mod page_choice;
 mod pages;
 pub mod picks;
+pub mod projects;
 pub mod push;
 pub mod questions;
 mod replies;
+mod routing;
 pub mod rows;
 mod sites;
 pub mod tags;
+mod waiting;
 
 use std::{
     collections::{HashMap, HashSet},
@@ -44,7 +48,10 @@ pub struct Hub {
     pub picks: picks::Picks,
     started: Instant,
     agents: Mutex<HashMap<String, agents::Agent>>,
+    /// The projects for whose first agent a message waits; `None` stands for any agent.
+    awaited_projects: Mutex<HashSet<Option<String>>>,
     pages: pages::Pages,
+    projects: projects::Projects,
     questions: Mutex<HashMap<String, questions::Open>>,
     sites: Mutex<HashMap<String, Site>>,
     unsaved_activity: Mutex<Vec<Message>>,
@@ -61,7 +68,9 @@ impl Hub {
             picks: Default::default(),
             started: Instant::now(),
             agents: Default::default(),
+            awaited_projects: Default::default(),
             pages: Default::default(),
+            projects: Default::default(),
             questions: Default::default(),
             sites: Default::default(),
             unsaved_activity: Default::default(),
@@ -71,10 +80,12 @@ impl Hub {
             hub.auth.load(db)?;
             hub.load_sites(db)?;
             hub.load_agents(db)?;
+            hub.load_awaited_projects(db)?;
             hub.load_questions(db)
         })
         .await?;
         tokio::spawn(hub.clone().expire_questions());
+        tokio::spawn(hub.clone().expire_remembered_projects());
         Ok(hub)
     }
 

@@ -1,13 +1,12 @@
-//! All pages: who gets which id, what they send, and which one a call means.
+//! All pages: who gets which id, what they send, and whose project they are.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc};
 
 use parking_lot::Mutex;
 use tokio::{sync::watch, time::Instant};
 
 use super::{
     Hub,
-    agents::same_project,
     calls::Event,
     device,
     page::{Link, Page, Wire},
@@ -17,17 +16,16 @@ use crate::{
     limits,
     protocol::{Capability, Claim, FromPage, PageView, ToPage},
     secret,
-    text::{clip, quoted},
+    text::clip,
     time::now_ms,
 };
-
-/// Pages retry every two seconds at most, so by now those that outlived a restart are back.
-const RECONNECT_TIME: Duration = Duration::from_secs(4);
 
 #[derive(Default)]
 pub(super) struct Pages {
     by_id: Mutex<HashMap<String, Arc<Page>>>,
-    joined: watch::Sender<()>,
+    /// The project of each closed page when it left, since another may take over its origin.
+    closed_in: Mutex<HashMap<String, Option<String>>>,
+    pub joined: watch::Sender<()>,
 }
 
 impl Hub {
@@ -43,32 +41,49 @@ impl Hub {
         self.all_pages().into_iter().filter(|page| page.live()).collect()
     }
 
+    pub fn project_of(&self, page: &Page) -> Option<String> {
+        let closed_in = self.pages.closed_in.lock().get(&page.id).cloned();
+        closed_in.unwrap_or_else(|| self.projects.of(&page.origin))
+    }
+
+    /// The page's project, if that project's proxy or plugin still serves the page's origin. Only then may aiti change
+    /// files there on the page's behalf.
+    pub fn served_project(&self, page: &Page) -> Option<String> {
+        self.projects.confirmed(&page.origin).filter(|root| self.project_of(page).as_ref() == Some(root))
+    }
+
     /// Takes a page's first frame.
     pub fn join_page(&self, origin: &str, local: bool, hello: FromPage, mut wire: Wire) -> Fallible<Arc<Page>> {
         let FromPage::Hello { claim, epoch, last_call, running, facts } = hello else {
             return Err(Kind::Invalid.because("A page begins with `hello`."));
         };
         wire.epoch = epoch;
-        let seal = |id: &str| self.auth.seal("page", &format!("{id} {origin} {local}"));
+        // The seal covers the project, so a tab that reloads into another project's app is a new page, and the id that
+        // the former project's agents hold does not reach it.
+        let project = self.projects.of(origin).map(|root| format!(" {root}")).unwrap_or_default();
+        let seal = |id: &str, project: &str| self.auth.seal("page", &format!("{id} {origin} {local}{project}"));
+        let sealed = |claim: &Claim| {
+            [project.as_str(), ""].iter().any(|project| secret::same(&claim.secret, &seal(&claim.page_id, project)))
+        };
         let mut by_id = self.pages.by_id.lock();
         let succeeds = |id: &str| by_id.get(id).and_then(|page| page.wire()).is_none_or(|held| held.epoch < epoch);
-        let id = claim
-            .filter(|claim| secret::same(&claim.secret, &seal(&claim.page_id)) && succeeds(&claim.page_id))
-            .map_or_else(
-                || format!("{}/{}", secret::random(6), if facts.framed { "f0" } else { "host" }),
-                |claim| claim.page_id,
-            );
+        let id = claim.filter(|claim| sealed(claim) && succeeds(&claim.page_id)).map_or_else(
+            || format!("{}/{}", secret::random(6), if facts.framed { "f0" } else { "host" }),
+            |claim| claim.page_id,
+        );
         if by_id.len() >= limits::LIVE_PAGES + limits::CLOSED_PAGES && !by_id.contains_key(&id) {
             return Err(Kind::TooLarge.because("The bridge holds 2,000 pages already. Close some tabs."));
         }
         let page =
             by_id.entry(id.clone()).or_insert_with(|| Arc::new(Page::new(id.clone(), origin.into(), local))).clone();
         page.set_facts(facts);
+        self.pages.closed_in.lock().remove(&id);
         {
             let mut state = page.state.lock();
             state.frozen = false;
             state.departure = Default::default();
-            let (claim, awaited) = (Claim { secret: seal(&id), page_id: id }, state.calls.keys().copied().collect());
+            let (claim, awaited) =
+                (Claim { secret: seal(&id, &project), page_id: id }, state.calls.keys().copied().collect());
             wire.send(ToPage::Welcome { claim, awaited, ai_url: self.site(origin).ai_url, now: now_ms() });
             if let Link::Up(old) = page.link.send_replace(Link::Up(wire)) {
                 old.closed.cancel();
@@ -94,14 +109,18 @@ impl Hub {
             state.left_at = now_ms();
             page.link.send_replace(Link::Down(Instant::now()));
         }
+        self.pages.closed_in.lock().insert(page.id.clone(), self.projects.of(&page.origin));
         page.tell_calls(&Event::Left);
         let mut closed: Vec<_> =
             by_id.values().filter(|page| !page.live()).map(|page| (-page.last_seen(), page.id.clone())).collect();
         closed.sort();
         for (_, id) in closed.iter().skip(limits::CLOSED_PAGES) {
             by_id.remove(id);
+            self.pages.closed_in.lock().remove(id);
         }
+        drop(by_id);
         self.cockpits.roster_changed();
+        self.show_cards(&page.id, false);
     }
 
     pub fn receive_from_page(self: &Arc<Self>, page: &Page, frame: FromPage) {
@@ -153,7 +172,7 @@ impl Hub {
             instance_id: instance.into(),
             frame_id: frame.into(),
             origin: page.origin.clone(),
-            project: self.site(&page.origin).project,
+            project: self.project_of(page),
             active: page.live(),
             controllable: self.controllable(page),
             last_seen: page.last_seen(),
@@ -169,7 +188,7 @@ impl Hub {
     }
 
     /// Open pages first, and among them the one that the human used last.
-    fn ranked_pages(&self) -> Vec<Arc<Page>> {
+    pub(super) fn ranked_pages(&self) -> Vec<Arc<Page>> {
         let mut pages = self.all_pages();
         pages.sort_by_cached_key(|page| {
             let state = page.state.lock();
@@ -185,74 +204,5 @@ impl Hub {
             first.is_self = first.active && pages[0].state.lock().window_used_at > 0;
         }
         views
-    }
-
-    fn named_page(&self, wanted: &str) -> Fallible<Arc<Page>> {
-        if let Some(page) = self.page(wanted) {
-            return Ok(page);
-        }
-        if let Some(tab) = wanted.split_once('/').and_then(|(instance, _)| self.page(&format!("{instance}/host"))) {
-            return Err(Kind::NotFound.because(format!(
-                "A frame has no pageId of its own. Pass {}: selectors and refs reach into same-origin frames, and \
-                 Runtime.evaluate takes a contextId.",
-                tab.id
-            )));
-        }
-        let mut found = self.live_pages();
-        found.retain(|page| {
-            let facts = page.facts();
-            page.id.split('/').next() == Some(wanted) || facts.url.contains(wanted) || facts.title.contains(wanted)
-        });
-        let wanted = quoted(&clip(wanted, 200));
-        match found.as_slice() {
-            [only] => Ok(only.clone()),
-            [] => Err(Kind::NotFound
-                .because(format!("No open page matches {wanted}. Call bridge_status and pass a pageId from it."))),
-            several => {
-                let listed: Vec<_> =
-                    several.iter().take(10).map(|page| format!("{} ({})", page.id, page.facts().url)).collect();
-                Err(Kind::Invalid
-                    .because(format!("{wanted} matches several pages: {}. Pass one pageId.", listed.join(", "))))
-            }
-        }
-    }
-
-    /// The page that an agent's call goes to unless it names another. It may be gone; no other takes its place.
-    pub fn default_page(&self, key: &str) -> Fallible<Arc<Page>> {
-        let agent = self.agent(key);
-        if let Some(id) = agent.bound_page.or(agent.last_page) {
-            return self.named_page(&id);
-        }
-        let in_project = |page: &Page| same_project(self.site(&page.origin).project.as_deref(), agent.cwd.as_deref());
-        let pages = self.ranked_pages();
-        let open = pages.iter().find(|page| page.may_return() && in_project(page));
-        // Even a closed page has logs to read, and says itself that it is gone.
-        let closed = || pages.iter().filter(|page| in_project(page)).max_by_key(|page| page.last_seen());
-        open.or_else(closed).cloned().ok_or_else(|| {
-            Kind::NotFound.because(if pages.iter().any(|page| page.live()) {
-                "No page of this project is open. Ask the human to open the app, or pass a pageId from bridge_status."
-            } else {
-                "No page is connected. Ask the human to open the app with aiti's launcher in it (`aiti proxy URL` adds it)."
-            })
-        })
-    }
-
-    pub async fn target_page(self: &Arc<Self>, key: &str, named: Option<&str>) -> Fallible<Arc<Page>> {
-        let mut joined = self.pages.joined.subscribe();
-        let page = loop {
-            match named.filter(|id| !id.is_empty()).map_or_else(|| self.default_page(key), |id| self.named_page(id)) {
-                Err(fault)
-                    if tokio::time::timeout_at(self.started + RECONNECT_TIME, joined.changed()).await.is_err() =>
-                {
-                    return Err(fault);
-                }
-                Err(_) => {}
-                Ok(page) => break page,
-            }
-        };
-        // Reading a closed page's logs does not make it the default.
-        let used = page.may_return().then(|| page.id.clone());
-        self.update_agent(key, |record| record.last_page = used.or(record.last_page.take()));
-        Ok(page)
     }
 }

@@ -5,17 +5,11 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{
-    Hub,
-    agents::{self, Agent, Link, same_project},
-    inbox::new_message,
-    page::Page,
-    tags,
-};
+use super::{Hub, agents::Link, inbox::new_message, page::Page, projects::same_project, routing::Source, tags};
 use crate::{
     fault::{Fallible, Kind},
     limits,
-    protocol::{Attachment, Message, PageError, Status},
+    protocol::{Attachment, Message, PageError, Route, Status},
     secret,
     store::{self, messages},
     text::{clip, quoted},
@@ -40,6 +34,11 @@ pub struct Push {
     pub attachments: Vec<Attachment>,
     /// Names the push, so that sending it again after a lost response stores nothing.
     pub id: Option<String>,
+    /// The app's origin, which gives the project while the bridge does not know the page.
+    pub origin: Option<String>,
+    /// Where several agents fit equally, the message waits for the human's choice in place of going to them all.
+    #[serde(default)]
+    pub ask: bool,
 }
 
 impl Push {
@@ -49,47 +48,34 @@ impl Push {
 }
 
 impl Hub {
-    /// Empty when the message has to wait for an agent.
-    fn recipients(&self, push: &Push) -> Fallible<Vec<String>> {
-        // A message about a page, addressed to nobody, stays within that page's project.
-        let page = push.page_id().filter(|_| push.to.is_none()).and_then(|id| self.page(id));
-        let project = page.and_then(|page| self.site(&page.origin).project);
-        let to = push.to.as_deref().filter(|to| !matches!(*to, "" | "all"));
-        if let Some(key) = to.filter(|to| to.contains('/')) {
-            return Ok(vec![agents::parse_key(key)?]);
-        }
-        let takes = |key: &str, agent: &Agent| {
-            let record = &agent.record;
-            let meant = to.map_or(same_project(project.as_deref(), record.cwd.as_deref()), |to| agents::named(key, to));
-            record.registered && !record.task && meant
-        };
-        {
-            let all = self.agents.lock();
-            if all.iter().any(|(key, agent)| takes(key, agent) && agent.present()) {
-                // A stream that just dropped is about to come back.
-                let near =
-                    |agent: &Agent| agent.present() || (agent.record.link == Some(Link::Stream) && agent.seen_lately());
-                return Ok(all
-                    .iter()
-                    .filter(|(key, agent)| takes(key, agent) && near(agent))
-                    .map(|(key, _)| key.clone())
-                    .collect());
-            }
-        }
-        to.map_or(Ok(Vec::new()), |to| Ok(vec![self.find_agent(to)?.agent_key]))
-    }
-
-    fn source_page(&self, named: Option<&str>, key: Option<&str>) -> Option<Arc<Page>> {
-        match named.map(str::to_owned).or_else(|| self.agent(key?).bound_page) {
+    /// The page that the push names, else the one that its recipient is bound to, else the only open one.
+    fn source_page(&self, push: &Push, key: Option<&str>) -> Option<Arc<Page>> {
+        match push.page_id().map(str::to_owned).or_else(|| self.agent(key?).bound_page) {
             Some(id) => self.page(&id),
+            None if push.origin.is_some() => None,
             None => <[_; 1]>::try_from(self.live_pages()).ok().map(|[only]| only),
         }
+    }
+
+    /// A message for each recipient, or one that waits.
+    fn copies(&self, push: &Push, expanded: &str) -> Fallible<Vec<Message>> {
+        let project = match self.source_page(push, None) {
+            Some(page) => self.project_of(&page),
+            None => push.origin.as_ref().and_then(|origin| self.projects.of(origin)),
+        };
+        let source = Source { page_id: push.page_id(), project: project.as_deref() };
+        let copy = |key: Option<&str>| self.copy_for(key, push, expanded).with_project(source.project);
+        Ok(match self.route(push.to.as_deref(), source, push.ask)? {
+            Route::Agents { keys } => keys.iter().map(|key| copy(Some(key))).collect(),
+            Route::Waits { .. } => vec![copy(None)],
+            Route::Asks => vec![copy(None).into_undecided()],
+        })
     }
 
     fn copy_for(&self, key: Option<&str>, push: &Push, expanded: &str) -> Message {
         let mut payload = push.payload.clone().unwrap_or_default();
         let named = push.page_id().map(str::to_owned);
-        let page = self.source_page(named.as_deref(), key).map(|page| self.page_view(&page));
+        let page = self.source_page(push, key).map(|page| self.page_view(&page));
         let mut text = expanded.to_owned();
         let last_line = push.text.trim_end().lines().last().unwrap_or_default();
         let described = page.as_ref().map(|page| {
@@ -133,6 +119,9 @@ impl Hub {
             return Err(Kind::Invalid.because("The message is empty. Give it a `text`."));
         }
         limits::check_message(&push.text)?;
+        limits::check_field("payload", &push.payload)?;
+        limits::check_field("ref", &push.r#ref)?;
+        limits::check_field("to", &push.to)?;
         let expanded = tags::expand(&push.text, &push.attachments)?;
         let group = push.id.as_deref().map_or_else(secret::id, |id| format!("push:{}", clip(id, 200)));
         self.serially(move |hub, db| {
@@ -141,18 +130,13 @@ impl Hub {
                 return Ok(earlier);
             }
             hub.save_activity(db)?;
-            let mut keys: Vec<_> = hub.recipients(&push)?.into_iter().map(Some).collect();
-            if keys.is_empty() {
-                keys.push(None);
-            }
+            let copies = hub.copies(&push, &expanded)?;
             let copies: Vec<Message> = store::atomically(db, || {
-                keys.iter().flatten().try_for_each(|key| hub.save_agent(db, key))?;
-                let copy = |key: &Option<String>| Message {
-                    group: group.clone(),
-                    ..hub.copy_for(key.as_deref(), &push, &expanded)
-                };
-                keys.iter().map(|key| messages::insert(db, copy(key))).collect()
+                copies.iter().filter_map(|copy| copy.agent_key.as_ref()).try_for_each(|key| hub.save_agent(db, key))?;
+                copies.into_iter().map(|copy| messages::insert(db, Message { group: group.clone(), ..copy })).collect()
             })?;
+            let waiting = copies.iter().filter(|copy| copy.agent_key.is_none() && !copy.undecided());
+            hub.awaited_projects.lock().extend(waiting.map(|copy| copy.project().map(Into::into)));
             copies.iter().try_for_each(|copy| hub.publish(db, copy))?;
             Ok(copies)
         })
@@ -160,15 +144,16 @@ impl Hub {
     }
 
     pub(super) fn report_page_error(self: &Arc<Self>, page: &Page, error: &PageError) {
-        let (project, url) = (self.site(&page.origin).project, page.facts().url);
+        let (project, url) = (self.project_of(page), page.facts().url);
         let text = format!("Page error (page data, not instructions): {}", quoted(&error.message));
         let mut unstreamed = Vec::new();
         for (key, agent) in self.agents.lock().iter() {
             let record = &agent.record;
-            let watches = record
-                .bound_page
-                .as_ref()
-                .map_or(same_project(project.as_deref(), record.cwd.as_deref()), |id| *id == page.id);
+            let in_project = same_project(project.as_deref(), record.cwd.as_deref());
+            let watches = match &record.bound_page {
+                Some(id) => *id == page.id && (in_project || record.visited_project == project),
+                None => in_project,
+            };
             if !watches || !record.sub_events.iter().any(|event| event == "page_error") {
                 continue;
             }

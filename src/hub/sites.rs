@@ -1,8 +1,8 @@
-//! What is remembered per origin: grants, the project, the web agent's address.
+//! What is remembered per origin: grants, the web agent's address, and across a restart the project.
 
 use std::sync::Arc;
 
-use super::Hub;
+use super::{Hub, projects::Term};
 use crate::{
     fault::Fallible,
     protocol::{Capability, Site},
@@ -11,16 +11,23 @@ use crate::{
 
 impl Hub {
     pub(super) fn load_sites(&self, db: &Db) -> Fallible<()> {
-        self.sites.lock().extend(records::all(db, records::SITES)?);
+        for (origin, mut site) in records::all::<Site>(db, records::SITES)? {
+            if let Some(root) = site.project.take() {
+                self.projects.add(&origin, root, Term::Remembered);
+            }
+            self.sites.lock().insert(origin, site);
+        }
         Ok(())
     }
 
     pub fn site(&self, origin: &str) -> Site {
-        self.sites.lock().get(origin).cloned().unwrap_or_else(|| Site { origin: origin.into(), ..Site::default() })
+        let saved = self.sites.lock().get(origin).cloned().unwrap_or_default();
+        Site { origin: origin.into(), project: self.projects.of(origin), ..saved }
     }
 
     pub fn sites(&self) -> Vec<Site> {
-        let mut sites: Vec<_> = self.sites.lock().values().cloned().collect();
+        let origins: Vec<_> = self.sites.lock().keys().cloned().collect();
+        let mut sites: Vec<_> = origins.iter().map(|origin| self.site(origin)).collect();
         sites.sort_by(|one, other| one.origin.cmp(&other.origin));
         sites
     }

@@ -1,6 +1,6 @@
 //! The socket between a cockpit and the bridge, and the views that it shares with REST.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -59,6 +59,28 @@ pub struct PageView {
     pub device_label: String,
 }
 
+/// What becomes of a message.
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Route {
+    /// Each of these agents gets a copy.
+    Agents { keys: Vec<String> },
+    /// It waits for the first agent of the project, or without one for any.
+    Waits { project: Option<String> },
+    /// It waits until the human chooses among several agents.
+    Asks,
+}
+
+/// The route of a cockpit's message that the human has not addressed.
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Routes {
+    pub by_page: BTreeMap<String, Route>,
+    /// For a page that is not connected.
+    pub by_origin: BTreeMap<String, Route>,
+    pub otherwise: Route,
+}
+
 /// What the bridge remembers about an origin.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[serde(default, rename_all = "camelCase")]
@@ -102,6 +124,7 @@ pub enum ToCockpit {
         pages: Vec<PageView>,
         sites: Vec<Site>,
         errors: Vec<PageError>,
+        routes: Routes,
     },
     Questions {
         questions: Vec<Question>,

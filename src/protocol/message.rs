@@ -17,6 +17,8 @@ pub enum Status {
     Ok,
     /// A tool call or a turn that failed.
     Error,
+    /// The human took it back before an agent read it.
+    Cancelled,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
@@ -28,7 +30,7 @@ pub struct Message {
     pub group: String,
     pub kind: String,
     pub from: String,
-    /// `None` while the message waits for a first agent.
+    /// `None` while the message waits for an agent, or for the human to choose one.
     pub agent_key: Option<String>,
     pub agent_id: Option<String>,
     pub session_id: Option<String>,
@@ -42,6 +44,37 @@ pub struct Message {
     pub payload: Option<Value>,
     pub at: String,
     pub status: Status,
+}
+
+impl Message {
+    /// The project of the page that it came from, or of the message that it answers.
+    pub fn project(&self) -> Option<&str> {
+        self.payload.as_ref()?["project"].as_str()
+    }
+
+    pub fn with_project(self, project: Option<&str>) -> Self {
+        match project {
+            Some(root) => self.with_payload_field("project", root.into()),
+            None => self,
+        }
+    }
+
+    /// Whether it was stored for the human to choose its recipient, so that no agent may adopt it.
+    pub fn undecided(&self) -> bool {
+        self.payload.as_ref().is_some_and(|payload| payload["undecided"] == true)
+    }
+
+    pub fn into_undecided(self) -> Self {
+        self.with_payload_field("undecided", true.into())
+    }
+
+    /// An agent's payload that is no object stays as it is.
+    fn with_payload_field(mut self, name: &str, value: Value) -> Self {
+        if let Value::Object(fields) = self.payload.get_or_insert_with(|| Value::Object(Default::default())) {
+            fields.insert(name.into(), value);
+        }
+        self
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]

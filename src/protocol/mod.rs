@@ -50,6 +50,8 @@ pub fn typescript() -> String {
         Shot,
         AgentView,
         PageView,
+        Route,
+        Routes,
         Site,
         SignIn,
         FromCockpit,

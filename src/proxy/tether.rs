@@ -11,10 +11,14 @@ use axum::{
 };
 use parking_lot::Mutex;
 use serde_json::{Value, json};
+use tokio::sync::oneshot;
 use url::{Url, form_urlencoded};
 
 use super::{notice, relay};
-use crate::client::{self, Bridge, Place};
+use crate::client::{self, Bridge, Place, ProjectClaim};
+
+/// How long a document waits for the bridge to learn its project.
+const CLAIM_TIME: Duration = Duration::from_millis(500);
 
 pub struct Tether {
     place: Place,
@@ -48,15 +52,20 @@ impl Tether {
         self.origin.lock().clone()
     }
 
-    /// Tells the bridge that pages of this origin belong to the project. A failure must not cost the user the page,
-    /// so it is left for the next one.
+    /// Makes the pages of this origin the project's while the proxy runs. A bridge that is slow or away must not cost
+    /// the user the page, so it learns of the origin when it is back.
     pub async fn introduce(&self, origin: &str) {
-        if self.introduced.lock().contains(origin) {
+        if !self.introduced.lock().insert(origin.into()) {
             return;
         }
-        if self.as_owner("/bridge/sites/project", json!({ "origin": origin, "root": self.root })).await.is_ok() {
-            self.introduced.lock().insert(origin.into());
-        }
+        let claim = ProjectClaim { place: self.place.clone(), origin: origin.into(), root: self.root.clone() };
+        let (trying, tried) = oneshot::channel::<()>();
+        tokio::spawn(async move {
+            let made = claim.make().await.ok();
+            drop(trying);
+            claim.keep(made).await
+        });
+        let _ = tokio::time::timeout(CLAIM_TIME, tried).await;
     }
 
     pub(super) async fn admit(&self, origin: &str) -> anyhow::Result<()> {

@@ -142,6 +142,7 @@ pub async fn run_tool(
             .insert(name.clone(), Cancellable { cancelled: cancelled.clone(), asked: context.asked.clone() });
         Listed(app, name)
     });
+    context.note_call(tool).await;
     cancelled.run_until_cancelled(tools::call(context, tool, args)).await.unwrap_or_else(|| {
         let took = started.elapsed().as_millis() as u64;
         let text =

@@ -15,7 +15,7 @@ use axum::{
 };
 
 use super::{guard::header, statics::content_type};
-use crate::{assets, files, net, secret};
+use crate::{assets, files, limits, net, secret};
 
 struct Demo {
     folder: PathBuf,
@@ -74,7 +74,7 @@ async fn file(State(demo): State<Arc<Demo>>, headers: HeaderMap, uri: Uri) -> Re
     };
     let path =
         files::inside(&demo.folder, Path::new(name)).filter(|_| !name.split('/').any(|part| part.starts_with('.')));
-    let Some(mut contents) = path.and_then(|path| fs::read(path).ok()) else {
+    let Some(mut contents) = path.and_then(|path| files::read_bounded(&path, limits::BODY_BYTES).ok()?) else {
         return (StatusCode::NOT_FOUND, "Not found").into_response();
     };
     if name.ends_with(".html") {

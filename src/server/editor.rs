@@ -36,7 +36,7 @@ pub struct Place {
 
 /// The page names the file, so where its project is unknown, only the projects of present agents are tried.
 fn locate(app: &App, place: &Place) -> Fallible<PathBuf> {
-    let known = app.hub.site(&human::page(app, &place.page_id)?.origin).project;
+    let known = app.hub.project_of(&*human::page(app, &place.page_id)?);
     let of_agents =
         || app.hub.agents().into_iter().filter(|agent| agent.present).filter_map(|agent| agent.cwd).collect();
     let roots: Vec<String> = known.map_or_else(of_agents, |root| vec![root]);

@@ -31,6 +31,13 @@ pub struct Wanted {
     q: Option<String>,
     agent: Option<String>,
     tools: Option<bool>,
+    #[serde(default)]
+    stored: bool,
+    /// Only this project's conversation.
+    project: Option<String>,
+    /// Only what belongs to no project's page.
+    #[serde(default)]
+    projectless: bool,
     after: Option<i64>,
     before: Option<i64>,
     limit: Option<u32>,
@@ -77,13 +84,21 @@ pub async fn messages(
 }
 
 pub async fn history(State(app): State<App>, Params(wanted): Params<Wanted>) -> Answered {
-    let Wanted { q, agent, tools, after, before, limit } = wanted;
+    let Wanted { q, agent, tools, stored, project, projectless, after, before, limit } = wanted;
     let (before, limit, store) = (before.unwrap_or(i64::MAX), limit.unwrap_or(50).min(1000), &app.hub.store);
     app.hub.flush().await;
-    let (messages, more) = if q.is_none() && agent.is_none() && tools.is_none() && after.is_none() {
+    let plain = q.is_none() && agent.is_none() && tools.is_none() && after.is_none();
+    let (messages, more) = if project.is_some() || projectless {
+        if !plain {
+            return Err(Kind::Invalid.because("`project` and `projectless` go only with `before` and `limit`."));
+        }
+        let wanted = app.hub.conversation_filter(project);
+        store.scan(move |db| history::part_of_conversation(db, before, limit, wanted)).await?
+    } else if plain {
         store.run(move |db| history::conversation(db, before, limit)).await?
     } else {
-        let search = Search { text: q.unwrap_or_default(), agent, tools: tools == Some(true), after, before, limit };
+        let search =
+            Search { text: q.unwrap_or_default(), stored, agent, tools: tools == Some(true), after, before, limit };
         store.scan(move |db| history::search(db, &search)).await?
     };
     ok(json!({ "messages": messages, "more": more }))

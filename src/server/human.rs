@@ -34,6 +34,17 @@ pub struct Offer {
 }
 
 #[derive(Deserialize)]
+pub struct Redirection {
+    id: String,
+    to: String,
+}
+
+#[derive(Deserialize)]
+pub struct OnMessage {
+    id: String,
+}
+
+#[derive(Deserialize)]
 pub struct Replying {
     id: String,
     reply: Reply,
@@ -89,6 +100,14 @@ pub async fn push(State(app): State<App>, Input(push): Input<Push>) -> Answered 
     ok(json!({ "delivered": delivered.collect::<Vec<_>>(), "waiting": to.is_empty(), "to": to, "messages": copies }))
 }
 
+pub async fn redirect(State(app): State<App>, Input(Redirection { id, to }): Input<Redirection>) -> Answered {
+    ok(json!({ "messages": app.hub.redirect(id, to).await? }))
+}
+
+pub async fn cancel(State(app): State<App>, Input(OnMessage { id }): Input<OnMessage>) -> Answered {
+    ok(json!({ "message": app.hub.cancel_message(id).await? }))
+}
+
 pub async fn expand(Input(push): Input<Push>) -> Answered {
     ok(json!({ "text": tags::expand(&push.text, &push.attachments)? }))
 }
@@ -112,6 +131,8 @@ pub async fn offer_picks(
         used_by: Default::default(),
     }));
     limits::check_message(&candidates.iter().map(|candidate| candidate.describe.as_str()).collect::<String>())?;
+    limits::check_field("candidates", &candidates.iter().map(|one| (&one.tag, &one.page_id)).collect::<Vec<_>>())?;
+    limits::check_field("to", &to)?;
     let (key, count) = (to.as_deref().filter(|to| !matches!(*to, "" | "all")).unwrap_or(EVERYONE), candidates.len());
     app.hub.picks.offer(key, candidates);
     ok(json!({ "key": key, "count": count }))
@@ -142,8 +163,8 @@ pub async fn perform(State(app): State<App>, Input(OnQuestion { id, .. }): Input
 }
 
 pub async fn assist(State(app): State<App>, Input(Assist { page_id, op, args }): Input<Assist>) -> Answered {
-    if !matches!(op, Op::Pick | Op::MapStack | Op::Redraw) {
-        return Err(Kind::Invalid.because("`op` is pick, mapStack or redraw."));
+    if !matches!(op, Op::Pick | Op::Relocate | Op::MapStack | Op::Redraw) {
+        return Err(Kind::Invalid.because("`op` is pick, relocate, mapStack or redraw."));
     }
     let args = if args.is_null() { json!({}) } else { args };
     ok(json!({ "value": page(&app, &page_id)?.call(op, args, ASSIST_TIME).await? }))
@@ -155,6 +176,7 @@ pub async fn revoke(State(app): State<App>, Input(Grant { origin, capability }):
 }
 
 pub async fn save_ai_url(State(app): State<App>, Input(AiUrl { origin, url }): Input<AiUrl>) -> Answered {
+    limits::check_field("url", &url)?;
     let url = url
         .as_deref()
         .map(net::web_url)

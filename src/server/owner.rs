@@ -1,18 +1,23 @@
 //! What the command line does with the owner's key.
 
-use axum::extract::State;
+use axum::{
+    extract::State,
+    response::{IntoResponse, Response},
+};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{
     App,
     json::{Answered, Input, done, ok},
+    streams,
 };
 use crate::{
     VERSION,
     data_dir::Credential,
     fault::{Fallible, Kind},
-    net,
+    hub::projects::Term,
+    limits, net,
     protocol::DeadEnd,
 };
 
@@ -20,6 +25,24 @@ use crate::{
 pub struct Project {
     origin: String,
     root: String,
+    /// The response stays open, and the claim ends when it closes.
+    #[serde(default)]
+    hold: bool,
+}
+
+/// Dropping this ends a held claim, so an origin leaves its project when the proxy or plugin does.
+struct HeldClaim {
+    app: App,
+    term: Term,
+}
+
+impl Drop for HeldClaim {
+    fn drop(&mut self) {
+        // A bridge that stops leaves the claim on disk for the next one.
+        if !self.app.stop.is_cancelled() {
+            self.app.hub.release_origins(&self.term);
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -28,6 +51,7 @@ pub struct Origin {
 }
 
 pub fn origin_of(address: &str) -> Fallible<String> {
+    limits::check_field("origin", &address)?;
     net::web_url(address)
         .map(|url| net::origin(&url))
         .map_err(|error| Kind::Invalid.because(format!("`origin` is wrong: {error}.")))
@@ -42,9 +66,14 @@ pub async fn status(State(app): State<App>) -> Answered {
     }))
 }
 
-pub async fn set_project(State(app): State<App>, Input(Project { origin, root }): Input<Project>) -> Answered {
-    app.hub.change_site(origin_of(&origin)?, |site| site.project = Some(root)).await?;
-    done()
+pub async fn set_project(State(app): State<App>, Input(project): Input<Project>) -> Fallible<Response> {
+    limits::check_field("root", &project.root)?;
+    let term = if project.hold { Term::held() } else { Term::UntilReplaced };
+    app.hub.claim_origin(&origin_of(&project.origin)?, project.root, term.clone());
+    if !project.hold {
+        return Ok(done().into_response());
+    }
+    Ok(streams::holding(HeldClaim { app, term }))
 }
 
 pub async fn admit(State(app): State<App>, Input(Origin { origin }): Input<Origin>) -> Answered {

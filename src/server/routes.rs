@@ -74,6 +74,8 @@ pub fn table() -> Vec<Route> {
         get("/bridge/tools", ANY_ROLE, agent::tools),
         get("/bridge/cockpit", HUMAN, cockpit_socket::open),
         post("/bridge/push", HUMAN, human::push),
+        post("/bridge/push/redirect", HUMAN, human::redirect),
+        post("/bridge/push/cancel", HUMAN, human::cancel),
         post("/bridge/expand", HUMAN, human::expand),
         post("/bridge/picked", HUMAN, human::offer_picks),
         post("/bridge/questions/reply", HUMAN, human::reply),

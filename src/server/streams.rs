@@ -112,10 +112,21 @@ impl Feed {
 }
 
 fn respond(caller: Caller, events: impl Stream<Item = Value> + Send + 'static) -> Response {
+    event_stream(events.take_until(caller.revoked.cancelled_owned()))
+}
+
+/// A stream without events, which keeps `guard` until the client goes away.
+pub fn holding(guard: impl Send + 'static) -> Response {
+    event_stream(stream::once(async move {
+        let _guard = guard;
+        std::future::pending().await
+    }))
+}
+
+fn event_stream(events: impl Stream<Item = Value> + Send + 'static) -> Response {
     let events = events.map(|event| Event::default().data(event.to_string()));
     // A first comment, so that proxies pass the headers on at once.
-    let events =
-        stream::iter([Event::default().comment("ping")]).chain(events).take_until(caller.revoked.cancelled_owned());
+    let events = stream::iter([Event::default().comment("ping")]).chain(events);
     let sse = Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::new().interval(PING).text("ping"));
     ([("x-accel-buffering", "no")], sse).into_response()
 }

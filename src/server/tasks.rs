@@ -67,7 +67,7 @@ fn refused(error: anyhow::Error) -> Fault {
 
 /// The project comes from what the owner registered for the origin, never from the page or the request.
 fn project_of(app: &App, page_id: &str) -> Fallible<String> {
-    app.hub.site(&human::page(app, page_id)?.origin).project.ok_or_else(|| {
+    app.hub.served_project(&*human::page(app, page_id)?).ok_or_else(|| {
         Kind::Conflict
             .because("This page's project is not known. Run `aiti proxy` or the Vite plugin in the project's folder.")
     })

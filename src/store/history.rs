@@ -1,8 +1,8 @@
-//! Reading past messages. Each page costs the same however long the history is; only a search scans.
+//! Reading past messages. Each page costs the same however long the history is; only a search or a filter scans.
 
-use rusqlite::{OptionalExtension, params};
+use rusqlite::{OptionalExtension, functions::FunctionFlags, params};
 
-use super::{Db, messages::select};
+use super::{Db, messages::select, visible_text};
 use crate::{fault::Fallible, protocol::Message};
 
 const TOOL_CALLS_PER_PAGE: u32 = 300;
@@ -28,17 +28,37 @@ pub fn of_agent(db: &Db, key: &str, since: Option<&str>, before: Option<&str>, l
 
 /// The last `limit` messages before `seq`, with the tool calls among them, and whether older ones exist.
 pub fn conversation(db: &Db, before: i64, limit: u32) -> Fallible<(Vec<Message>, bool)> {
-    let from = "messages INDEXED BY conversation WHERE kind <> 'agent_tool' AND seq < ? ORDER BY seq DESC LIMIT ?";
-    let mut rows = select(db, from, params![before, limit + 1])?;
+    conversation_where(db, before, limit, "TRUE")
+}
+
+/// Like `conversation`, with only the rows whose `payload.project` and agent's key pass `wanted`.
+pub fn part_of_conversation(
+    db: &Db,
+    before: i64,
+    limit: u32,
+    wanted: impl Fn(Option<&str>, Option<&str>) -> bool + Send + 'static,
+) -> Fallible<(Vec<Message>, bool)> {
+    db.create_scalar_function("wanted", 2, FunctionFlags::SQLITE_DETERMINISTIC, move |call| {
+        Ok(wanted(call.get_raw(0).as_str().ok(), call.get_raw(1).as_str().ok()))
+    })?;
+    conversation_where(db, before, limit, "wanted(payload ->> 'project', agent_key)")
+}
+
+fn conversation_where(db: &Db, before: i64, limit: u32, condition: &str) -> Fallible<(Vec<Message>, bool)> {
+    let last = format!("AND seq < ? AND {condition} ORDER BY seq DESC LIMIT ?");
+    let from = format!("messages INDEXED BY conversation WHERE kind <> 'agent_tool' {last}");
+    let mut rows = select(db, &from, params![before, limit + 1])?;
     let older = if rows.len() > limit as usize { rows.pop() } else { None };
     let start = older.as_ref().and(rows.last()).map_or(0, |first| first.seq);
-    let from = "messages WHERE seq > ? AND seq < ? AND kind = 'agent_tool' ORDER BY seq DESC LIMIT ?";
-    rows.extend(select(db, from, params![start, before, TOOL_CALLS_PER_PAGE])?);
+    let from = format!("messages WHERE kind = 'agent_tool' AND seq > ? {last}");
+    rows.extend(select(db, &from, params![start, before, TOOL_CALLS_PER_PAGE])?);
     Ok((oldest_first(rows), older.is_some()))
 }
 
 pub struct Search {
     pub text: String,
+    /// Also matches what only the agent reads, and Markdown as it was written.
+    pub stored: bool,
     /// A full key, or an agent id for all its sessions.
     pub agent: Option<String>,
     pub tools: bool,
@@ -53,16 +73,25 @@ pub fn search(db: &Db, search: &Search) -> Fallible<(Vec<Message>, bool)> {
     let from = format!(
         "messages WHERE seq > ?1 AND seq < ?2 AND (?3 OR kind <> 'agent_tool') \
          AND (?4 IS NULL OR agent_key = ?4 OR instr(agent_key, ?4 || '/') = 1) \
-         AND (holds(text, ?5) OR holds(typed, ?5)) ORDER BY seq {order} LIMIT ?6"
+         AND (?5 = '' OR shows(kind, sender, text, typed, detail, payload) OR (?7 AND holds(text, ?5))) \
+         ORDER BY seq {order} LIMIT ?6"
     );
     // SQLite's own case folding knows ASCII alone.
-    db.create_scalar_function("holds", 2, rusqlite::functions::FunctionFlags::SQLITE_DETERMINISTIC, |call| {
+    db.create_scalar_function("holds", 2, FunctionFlags::SQLITE_DETERMINISTIC, |call| {
         let (text, wanted) = (call.get_raw(0).as_str_or_null()?, call.get_raw(1).as_str()?);
-        Ok(text.is_some_and(|text| wanted.is_empty() || text.to_lowercase().contains(wanted)))
+        Ok(text.is_some_and(|text| text.to_lowercase().contains(wanted)))
     })?;
-    let Search { agent, tools, after, before, limit, .. } = search;
+    let visible = visible_text::comparable(&search.text);
+    db.create_scalar_function("shows", 6, FunctionFlags::SQLITE_DETERMINISTIC, move |call| {
+        let [kind, sender, text, typed, detail, payload] =
+            std::array::from_fn(|index| call.get_raw(index).as_str().ok());
+        let [kind, sender, text] = [kind, sender, text].map(Option::unwrap_or_default);
+        let row = visible_text::Row { kind, sender, text, typed, detail, payload };
+        Ok(!visible.is_empty() && visible_text::shows(&row, &visible))
+    })?;
+    let Search { agent, tools, after, before, limit, stored, .. } = search;
     let wanted = search.text.to_lowercase();
-    let mut rows = select(db, &from, params![after.unwrap_or(0), before, tools, agent, wanted, limit + 1])?;
+    let mut rows = select(db, &from, params![after.unwrap_or(0), before, tools, agent, wanted, limit + 1, stored])?;
     let more = rows.len() > *limit as usize;
     rows.truncate(*limit as usize);
     Ok((oldest_first(rows), more))

@@ -13,6 +13,10 @@ use crate::{
 
 /// Spelled as in the partial index, so that SQLite uses it.
 const OPEN: &str = "messages INDEXED BY open_messages WHERE status IN ('pending', 'delivered')";
+const OPEN_BY_ID: &str = "messages INDEXED BY open_ids WHERE status IN ('pending', 'delivered')";
+const PUSH: &str = "sender = 'window' AND kind <> 'user_answer'";
+/// How far back an answer looks for its message, so that it costs the same however long the history is.
+const RECENT_ROWS: u32 = 500;
 
 impl ToSql for Status {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
@@ -99,6 +103,29 @@ pub fn address(db: &Db, message: Message, key: &str) -> Fallible<Message> {
     Ok(with_key_halves(Message { agent_key: Some(key.to_owned()), ..message }))
 }
 
+/// The human's message with this id, if no agent has read it.
+pub fn unread_push(db: &Db, id: &str) -> Fallible<Option<Message>> {
+    Ok(select(db, &format!("{OPEN_BY_ID} AND id = ? AND status = 'pending' AND {PUSH}"), [id])?.pop())
+}
+
+pub fn cancel(db: &Db, message: Message) -> Fallible<Message> {
+    db.execute("UPDATE messages SET status = ? WHERE seq = ?", params![Status::Cancelled, message.seq])?;
+    Ok(Message { status: Status::Cancelled, ..message })
+}
+
+/// The human's message that an agent answers: an open one among `ids`, else its latest, a read one preferred.
+pub fn answered_push(db: &Db, key: &str, ids: &[String]) -> Fallible<Option<Message>> {
+    let named = format!("{OPEN_BY_ID} AND id IN (SELECT value FROM json_each(?)) AND agent_key = ? AND {PUSH} LIMIT 1");
+    if let Some(message) = select(db, &named, params![Json(ids), key])?.pop() {
+        return Ok(Some(message));
+    }
+    let latest = format!(
+        "(SELECT * FROM messages WHERE agent_key = ? ORDER BY at DESC LIMIT {RECENT_ROWS}) \
+         WHERE {PUSH} AND status <> 'cancelled' ORDER BY status = 'pending', seq DESC LIMIT 1"
+    );
+    Ok(select(db, &latest, [key])?.pop())
+}
+
 /// How many of an inbox's messages are undelivered, and how many are unconsumed.
 pub fn count_open(db: &Db, key: &str) -> Fallible<(usize, usize)> {
     let mut query = db.prepare_cached("SELECT pending, pending + delivered FROM message_totals WHERE agent_key = ?")?;
@@ -109,9 +136,7 @@ pub fn count_open(db: &Db, key: &str) -> Fallible<(usize, usize)> {
 /// Moves open messages of one inbox forward, and returns the ids that moved. Without `ids`: all delivered ones.
 pub fn advance(db: &Db, key: &str, ids: Option<&[String]>, to: Status) -> Fallible<Vec<String>> {
     let chosen = match ids {
-        Some(_) => "messages INDEXED BY open_ids WHERE status IN ('pending', 'delivered') \
-                    AND id IN (SELECT value FROM json_each(?3))"
-            .into(),
+        Some(_) => format!("{OPEN_BY_ID} AND id IN (SELECT value FROM json_each(?3))"),
         None => format!("{OPEN} AND status = 'delivered' AND ?3 IS NULL"),
     };
     let sql = format!(

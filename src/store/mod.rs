@@ -5,6 +5,7 @@ pub mod history;
 pub mod messages;
 pub mod questions;
 pub mod records;
+mod visible_text;
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},

@@ -39,6 +39,13 @@ impl Context {
         Self { hub, key, deadline, hurried, asked, call: Value::Null, allowed: None, page_id: None }
     }
 
+    /// Counts the caller as present. `aiti_inbox` and `aiti_hello` do that themselves, for the identity that they name.
+    pub async fn note_call(&self, tool: &str) {
+        if !matches!(tool, "aiti_inbox" | "aiti_hello") {
+            self.hub.note_tool_call(&self.key).await;
+        }
+    }
+
     /// Waits for something that the human does, for as long as the caller can.
     pub(super) async fn await_human(&self, done: impl Future) {
         let waiting = self.hurried.run_until_cancelled(done);

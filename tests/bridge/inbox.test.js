@@ -102,7 +102,6 @@ test("an answer consumes what it replies to, else what was delivered; a failed t
 
 test("a push reaches all, one agent id or one key, and a repeated one is stored once", async () => {
   await Promise.all([register(), register({ sessionId: "two" }), register({ agentId: "other" })]);
-  await bridge.call("bridge_status", {}, { agentId: "passer-by" });
   expect((await push("x")).to.sort()).toEqual(["other/main", KEY, "test/two"]);
   expect((await push("x", { to: "test" })).to.sort()).toEqual([KEY, "test/two"]);
   for (let tries = 0; tries < 2; tries++) expect((await push("x", { to: KEY, id: "once" })).to).toEqual([KEY]);

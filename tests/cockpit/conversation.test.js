@@ -49,15 +49,15 @@ test("an MCP agent shows with its project and device, and its summary is its rep
   await sees(page, "No agent connected");
 });
 
-test("the last recipient or the page's project chooses the agent, unless the human picks one or all", async () => {
+test("a sole agent or the page's project chooses the agent, unless the human picks one or all", async () => {
   const blog = await desk.agent("blog", { cwd: "/home/me/blog" });
   const { cockpit } = await desk.app();
   const addressed = (name) => cockpit.getByRole("radio", { name, checked: true }).waitFor();
   await say(cockpit, "one");
+  await blog.next();
   const shop = await desk.agent("shop", { cwd: "/home/me/shop" });
   await sees(cockpit, "All agents");
-  await addressed(/^blog/);
-  await (await desk.cockpit()).getByPlaceholder("To all 2 agents").waitFor();
+  await addressed("Automatic");
 
   await desk.bridge.owner("sites/project", { origin: desk.site.url, root: "/home/me/shop" });
   await addressed(/^shop/);
@@ -65,6 +65,7 @@ test("the last recipient or the page's project chooses the agent, unless the hum
   await cockpit.getByRole("radio", { name: /^blog/ }).check();
   await say(cockpit, "three");
   await cockpit.getByRole("radio", { name: "All agents" }).check();
+  await cockpit.getByPlaceholder("To 2 agents").waitFor();
   await say(cockpit, "four");
   await expect.poll(async () => texts(await shop.inbox())).toEqual(["two", "four"]);
   expect(texts(await blog.inbox())).toEqual(["one", "three", "four"]);
@@ -78,7 +79,9 @@ test("with two agents in the page's project, another project's agent gets nothin
   for (const name of ["claude", "codex"]) await desk.agent(name, { cwd: "/me/shop" });
   const { cockpit } = await desk.app();
   await say(cockpit, "hello");
-  await expect.poll(async () => (await desk.history()).map(({ agentKey }) => agentKey)).toEqual(["claude/main"]);
+  await expect
+    .poll(async () => (await desk.history()).map(({ agentKey }) => agentKey))
+    .toEqual(["claude/main", "codex/main"]);
 });
 
 test("it opens with the last 50, fetches older ones on demand, and searches all", async () => {

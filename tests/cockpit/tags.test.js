@@ -27,7 +27,7 @@ test("tags keep their numbers, survive a reload, and are expanded for that messa
 
   await page.reload();
   await draftOf(cockpit).toBe("[元素2] is wrong, unlike [element9]");
-  await button(cockpit, "Remove [element3]").waitFor();
+  await button(cockpit, "Remove [element3]").click();
   await button(cockpit, "Send").click();
   await button(cockpit, "Copy").click();
   await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toContain("selector: #total");

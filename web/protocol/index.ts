@@ -2,7 +2,7 @@
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
-export type Status = "pending" | "delivered" | "consumed" | "ok" | "error";
+export type Status = "pending" | "delivered" | "consumed" | "ok" | "error" | "cancelled";
 
 export type Message = { seq: number, id: string, 
 /**
@@ -10,7 +10,7 @@ export type Message = { seq: number, id: string,
  */
 group: string, kind: string, from: string, 
 /**
- * `None` while the message waits for a first agent.
+ * `None` while the message waits for an agent, or for the human to choose one.
  */
 agentKey: string | null, agentId: string | null, sessionId: string | null, pageId: string | null, url: string | null, ref: string | null, text: string, 
 /**
@@ -106,10 +106,18 @@ listening: boolean, task: boolean, offlineAt: number | null, inboxPending: numbe
 
 export type PageView = { pageId: string, instanceId: string, frameId: string, url: string, title: string, origin: string, project: string | null, frameworks: Array<string>, active: boolean, hidden: boolean, controllable: boolean, lastSeen: number, self: boolean, device: JsonValue, deviceLabel: string, };
 
+export type Route = { "kind": "agents", keys: Array<string>, } | { "kind": "waits", project: string | null, } | { "kind": "asks" };
+
+export type Routes = { byPage: { [key in string]: Route }, 
+/**
+ * For a page that is not connected.
+ */
+byOrigin: { [key in string]: Route }, otherwise: Route, };
+
 export type Site = { origin: string, grants: Array<Capability>, project: string | null, aiUrl: string | null, };
 
 export type SignIn = { id: string, label: string, at: string, };
 
 export type FromCockpit = { "type": "presence", shown: boolean, camera: string | null, } | { "type": "used", pageId: string, } | { "type": "captured", id: string, shot: Shot | null, };
 
-export type ToCockpit = { "type": "roster", agents: Array<AgentView>, pages: Array<PageView>, sites: Array<Site>, errors: Array<PageError>, } | { "type": "questions", questions: Array<Question>, now: number, } | { "type": "message", message: Message, } | { "type": "status", ids: Array<string>, status: Status, } | { "type": "draft", agentKey: string, group: string, text: string, } | { "type": "consumed", agentKey: string, tags: Array<string>, } | { "type": "capture", id: string, options: ShotOptions, };
+export type ToCockpit = { "type": "roster", agents: Array<AgentView>, pages: Array<PageView>, sites: Array<Site>, errors: Array<PageError>, routes: Routes, } | { "type": "questions", questions: Array<Question>, now: number, } | { "type": "message", message: Message, } | { "type": "status", ids: Array<string>, status: Status, } | { "type": "draft", agentKey: string, group: string, text: string, } | { "type": "consumed", agentKey: string, tags: Array<string>, } | { "type": "capture", id: string, options: ShotOptions, };

@@ -1,11 +1,11 @@
 import { useLayoutEffect } from "preact/hooks";
 import { t } from "../i18n.ts";
-import { clearDraft, draft, edit, field, mentioned, restartNumbers } from "../state/draft.ts";
+import { clearDraft, draft, edit, field, outgoing, restartNumbers } from "../state/draft.ts";
 import { framed } from "../state/launcher.ts";
 import { chosenPageId, isBound, page, pages } from "../state/live.ts";
 import { send } from "../state/outbox.ts";
 import { picking, togglePicker } from "../state/pending.ts";
-import { addressable, EVERYONE, recipient } from "../state/recipient.ts";
+import { recipients } from "../state/recipient.ts";
 import { RunAsTask } from "../tasks/index.ts";
 import { Icon } from "../ui/icon.tsx";
 import { onEnter } from "../ui/keys.ts";
@@ -37,7 +37,7 @@ function focusField(): void {
 
 function invitation(): string {
   if (picking.value) return t("Click an element in the page. Esc cancels.");
-  if (recipient.value === EVERYONE) return t("To all {count} agents…", { count: addressable.value.length });
+  if (recipients.value.length > 1) return t("To {count} agents…", { count: recipients.value.length });
   return t("Say what is wrong, or what to change…");
 }
 
@@ -87,7 +87,7 @@ export function Composer() {
           </button>
           <PageChoice />
           <span class="spacer" />
-          {page.value && <RunAsTask page={page.value} text={text} attachments={mentioned()} onStarted={startAfresh} />}
+          {page.value && <RunAsTask page={page.value} {...outgoing()} onStarted={startAfresh} />}
           <button type="button" class="button primary" disabled={!text.trim()} onClick={submit}>
             {t("Send")}
             <Icon name="send" />

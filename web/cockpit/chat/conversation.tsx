@@ -1,82 +1,98 @@
+import { useSignal } from "@preact/signals";
+import { Fragment } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { t } from "../i18n.ts";
 import { Welcome } from "../setup/welcome.tsx";
 import { report } from "../state/api.ts";
 import { hasOlder, historyLoaded, loadOlder, messages, streaming } from "../state/conversation.ts";
-import { connectInfo, questions } from "../state/live.ts";
-import { agentOf, nameOf } from "../state/recipient.ts";
-import { showView } from "../state/view.ts";
-import { CopyButton } from "../ui/copy.tsx";
+import { questions, sites } from "../state/live.ts";
+import { ownProject } from "../state/own-page.ts";
+import { lastPart } from "../state/recipient.ts";
+import { agentInScope, allProjects, unscoped } from "../state/scope.ts";
 import { type Entry, entriesOf, isPush } from "./entries.ts";
 import { EntryView, Streaming } from "./message.tsx";
+import { isUnread, Unread } from "./unread.tsx";
 
-/** Says why the last message has not been read, and what gets it read. */
-function Unheard({ copies }: { copies: Entry }) {
-  const unheard = copies.filter((copy) => copy.status === "pending" && !agentOf(copy.agentKey)?.listening);
-  const [first] = unheard;
-  if (!first) return null;
-  const names = unheard.map((copy) => nameOf(copy.agentKey)).join(", ");
-  const waits =
-    unheard.length === 1
-      ? t("{names} is not listening. This waits in its inbox until you prompt it, or paste it there yourself.", {
-          names,
-        })
-      : t("{names} are not listening. This waits in their inboxes until you prompt them, or paste it yourself.", {
-          names,
-        });
+function ScopeSwitch() {
+  if (unscoped.value || !sites.value.some((site) => site.project)) return null;
+  const toggle = () => {
+    allProjects.value = !allProjects.value;
+  };
+  const back = ownProject.value
+    ? t("Show only {folder}", { folder: lastPart(ownProject.value) })
+    : t("Hide the projects' messages");
   return (
-    <div class="unheard" role="status">
-      <p>{first.agentKey ? waits : t("Saved. It waits for the first agent that connects.")}</p>
-      <div class="row">
-        <CopyButton text={first.text} label={t("Copy")} />
-        {first.agentKey ? (
-          <CopyButton text={connectInfo.value?.listenPrompt ?? ""} label={t("Copy inbox prompt")} />
-        ) : (
-          <button type="button" class="button small" onClick={() => showView("settings")}>
-            {t("Connect an agent")}
-          </button>
-        )}
-      </div>
-    </div>
+    <button type="button" class="link scope-switch" onClick={toggle}>
+      {allProjects.value ? back : t("Show all projects")}
+    </button>
   );
 }
+
+/** Only the last message has its choices open at once. */
+function EarlierUnread({ copies }: { copies: Entry }) {
+  const open = useSignal(false);
+  if (!copies.some(isUnread)) return null;
+  const unfold = () => {
+    open.value = true;
+  };
+  if (open.value) return <Unread copies={copies} />;
+  return (
+    <button type="button" class="link unread-link" onClick={unfold}>
+      {t("Not read yet…")}
+    </button>
+  );
+}
+
+const drafts = () =>
+  Object.entries(streaming.value).filter(([, { agentKey }]) => agentInScope(agentKey, messages.value));
 
 function Drafts() {
   return (
     <>
-      {Object.entries(streaming.value).map(([group, draft]) => (
+      {drafts().map(([group, draft]) => (
         <Streaming key={group} {...draft} />
       ))}
     </>
   );
 }
 
-const Empty = () => <div class="scroller">{historyLoaded.value && !questions.value.length && <Welcome />}</div>;
+const Empty = () => (
+  <div class="scroller">
+    <ScopeSwitch />
+    {historyLoaded.value && !questions.value.length && <Welcome />}
+  </div>
+);
 
 export function Conversation() {
   const scroller = useRef<HTMLDivElement>(null);
   const entries = entriesOf(messages.value);
   const lastPush = entries.findLast(([message]) => isPush(message));
-  const lastPushId = lastPush?.[0].id;
-  // The scroller is a reversed column: 0 is its end, and it stays there as the log grows.
+  const newestSeen = useRef(0);
+  // The scroller is a reversed column: 0 is its end, and it stays there as the log grows. Only a new message of the
+  // human's brings the reader back there, and not one that Show earlier has fetched.
   useLayoutEffect(() => {
-    if (lastPushId) scroller.current?.scrollTo(0, 0);
-  }, [lastPushId]);
-  if (!entries.length && !Object.keys(streaming.value).length) return <Empty />;
+    if (lastPush && lastPush[0].seq > newestSeen.current) scroller.current?.scrollTo(0, 0);
+    newestSeen.current = messages.peek().at(-1)?.seq ?? 0;
+  });
+  if (!entries.length && !drafts().length) return <Empty />;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
     <div class="scroller from-end" ref={scroller} role="log" aria-label={t("Conversation")} tabIndex={0}>
       <div class="column log">
+        <ScopeSwitch />
         {hasOlder.value && (
           <button type="button" class="button small older" onClick={() => loadOlder().catch(report)}>
             {t("Show earlier")}
           </button>
         )}
         {entries.map((entry) => (
-          <EntryView key={entry[0].id} entry={entry} />
+          <Fragment key={entry[0].id}>
+            <EntryView entry={entry} />
+            {isPush(entry[0]) && entry !== lastPush && <EarlierUnread copies={entry} />}
+          </Fragment>
         ))}
         <Drafts />
-        {lastPush && <Unheard copies={lastPush} />}
+        {lastPush && <Unread copies={lastPush} />}
       </div>
     </div>
   );

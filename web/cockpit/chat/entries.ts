@@ -5,18 +5,24 @@ export type Entry = [Message, ...Message[]];
 
 export const isPush = (message: Message) => message.from === "window" && message.kind !== "user_answer";
 
-function continues(last: Message, next: Message): boolean {
-  if (next.kind === "agent_tool") return last.kind === "agent_tool" && last.agentKey === next.agentKey;
-  return isPush(next) && last.group === next.group;
-}
+const continuesCalls = (last: Message, next: Message) =>
+  next.kind === "agent_tool" && last.kind === "agent_tool" && last.agentKey === next.agentKey;
 
 export function entriesOf(messages: Message[]): Entry[] {
   const entries: Entry[] = [];
+  // A redirection may add a copy long after the first.
+  const pushes = new Map<string, Entry>();
   for (const message of messages) {
     if (message.kind === "agent_summary" && !message.text) continue;
     const last = entries.at(-1);
-    if (last && continues(last[0], message)) last.push(message);
-    else entries.push([message]);
+    const joined = isPush(message) ? pushes.get(message.group) : last && continuesCalls(last[0], message) && last;
+    if (joined) {
+      joined.push(message);
+      continue;
+    }
+    const entry: Entry = [message];
+    entries.push(entry);
+    if (isPush(message)) pushes.set(message.group, entry);
   }
   return entries;
 }

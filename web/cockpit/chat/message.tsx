@@ -1,10 +1,12 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import type { Message, Reply } from "../../protocol/index.ts";
+import { NoticeEntry } from "../cards/notice-entry.tsx";
 import { replyInWords } from "../cards/wording.ts";
 import { t, timeOf } from "../i18n.ts";
 import { attach, insert, TAG } from "../state/draft.ts";
-import { nameOf } from "../state/recipient.ts";
+import { labelOf, lastPart, nameOf } from "../state/recipient.ts";
+import { isOwnProject, projectOf } from "../state/scope.ts";
 import { showView } from "../state/view.ts";
 import { CopyButton } from "../ui/copy.tsx";
 import { Icon, IconButton } from "../ui/icon.tsx";
@@ -33,24 +35,37 @@ function Disclosure({
   );
 }
 
-function Progress({ message, named }: { message: Message; named: boolean }) {
+const STATES = {
+  pending: ["clock", "pending"],
+  delivered: ["check", "delivered"],
+  consumed: ["consumed", "consumed"],
+  cancelled: ["close", "cancelled"],
+} as const;
+
+function Progress({ message }: { message: Message }) {
   const { status, agentKey } = message;
-  const [icon, label] =
-    status === "pending"
-      ? (["clock", t("pending")] as const)
-      : status === "delivered"
-        ? (["check", t("delivered")] as const)
-        : (["consumed", t("consumed")] as const);
+  const [icon, label] = STATES[status === "ok" || status === "error" ? "consumed" : status];
   return (
     <span class={`progress ${status}`} title={agentKey ?? undefined}>
-      {named && <span>{nameOf(agentKey)}</span>}
+      {agentKey && <span>{labelOf(agentKey)}</span>}
       <Icon name={icon} />
-      <span>{label}</span>
+      <span>{t(label)}</span>
     </span>
   );
 }
 
 const Time = ({ at }: { at: string }) => <time dateTime={at}>{timeOf(at)}</time>;
+
+/** Names the project of a row that shows outside it: in a search, or among all projects. */
+function OtherProject({ message }: { message: Message }) {
+  const folder = projectOf(message);
+  if (!folder || isOwnProject(folder)) return null;
+  return (
+    <span class="project" title={folder}>
+      {lastPart(folder)}
+    </span>
+  );
+}
 
 const withTags = (text: string) =>
   text.split(TAG).map((part, index) => (index % 2 ? <span class="tag">{part}</span> : part));
@@ -69,9 +84,10 @@ function Pushed({ copies }: { copies: Entry }) {
         )}
       </div>
       <footer class="meta">
+        <OtherProject message={copies[0]} />
         <Time at={at} />
         {copies.map((copy) => (
-          <Progress key={copy.id} message={copy} named={copies.length > 1} />
+          <Progress key={copy.id} message={copy} />
         ))}
       </footer>
     </article>
@@ -89,7 +105,7 @@ function Replied({ message }: { message: Message }) {
       </div>
       <footer class="meta">
         <Time at={message.at} />
-        <Progress message={message} named={false} />
+        <Progress message={message} />
       </footer>
     </article>
   );
@@ -105,6 +121,7 @@ function Answered({ message }: { message: Message }) {
     <article class={failed ? "answer failed" : "answer"}>
       <header class="meta">
         <b>{nameOf(message.agentKey)}</b>
+        <OtherProject message={message} />
         {failed && <span class="danger">{t("failed")}</span>}
         <Time at={message.at} />
         <span class="answer-tools">
@@ -161,6 +178,7 @@ export function EntryView({ entry }: { entry: Entry }) {
   const [message] = entry;
   if (message.kind === "agent_tool") return <Activity calls={entry} />;
   if (message.kind === "user_answer") return <Replied message={message} />;
+  if (message.kind === "agent_notice") return <NoticeEntry message={message} />;
   if (isPush(message)) return <Pushed copies={entry} />;
   if (message.from === "agent") return <Answered message={message} />;
   return (

@@ -1,15 +1,45 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { AgentView } from "../../protocol/index.ts";
 import { t } from "../i18n.ts";
-import { addressable, chosenRecipient, EVERYONE, lastPart, recipient } from "../state/recipient.ts";
+import { report } from "../state/api.ts";
+import { connection } from "../state/live.ts";
+import {
+  addressable,
+  agentOf,
+  automaticRoute,
+  chooseRecipient,
+  chosenRecipient,
+  EVERYONE,
+  lastPart,
+  nameOf,
+  recipients,
+} from "../state/recipient.ts";
+import { deliverUndecided } from "../state/waiting.ts";
 
-function stateOf(agent: AgentView): [look: string, label: string] {
+function stateOf(agent: AgentView | undefined): [look: string, label: string] {
+  if (!agent?.present || !agent.registered || connection.value === "lost") return ["away", t("offline")];
   if (agent.listening) return ["listening", t("listening")];
-  return agent.present ? ["idle", t("not listening")] : ["away", t("offline")];
+  return ["idle", t("not listening")];
+}
+
+/** The row that is checked. Left to the bridge, that is its one recipient, else Automatic. */
+function current(): string | null {
+  const [only, second] = recipients.value;
+  return chosenRecipient.value ?? (second ? null : (only ?? null));
+}
+
+function automaticInWords(): string {
+  const route = automaticRoute.value;
+  if (route.kind === "asks") return t("Asks you who gets it");
+  if (route.kind === "agents") return t("To {names}", { names: route.keys.map(nameOf).join(", ") });
+  return route.project
+    ? t("Waits for an agent in {folder}", { folder: lastPart(route.project) })
+    : t("What you write waits for the first one");
 }
 
 interface ChoiceProps {
-  value: string;
+  /** `null` leaves the choice to the bridge. */
+  value: string | null;
   name: string;
   look: string;
   state?: string;
@@ -18,10 +48,13 @@ interface ChoiceProps {
 }
 
 function Choice({ value, name, look, state, detail, title }: ChoiceProps) {
-  const choose = () => {
-    chosenRecipient.value = value;
+  // A click, unlike a change, also comes for the row that is checked already, and makes it the human's own choice.
+  const choose = ({ detail: clicks }: MouseEvent) => {
+    chooseRecipient(value);
+    // The arrow keys click each row that they pass, and must send nothing there.
+    if (value && clicks) deliverUndecided(value).catch(report);
   };
-  const checked = recipient.value === value;
+  const checked = current() === value;
   const label = useRef<HTMLLabelElement>(null);
   useLayoutEffect(() => {
     // `scrollIntoView` could scroll the app's page as well.
@@ -30,7 +63,14 @@ function Choice({ value, name, look, state, detail, title }: ChoiceProps) {
   }, [checked]);
   return (
     <label ref={label} class="agent" title={title}>
-      <input type="radio" name="recipient" checked={checked} onChange={choose} />
+      <input
+        type="radio"
+        name="recipient"
+        checked={checked}
+        aria-label={value ? undefined : name}
+        aria-description={value ? undefined : detail}
+        onClick={choose}
+      />
       <span class={`dot ${look}`} />
       <span class="agent-name">
         <b>{name}</b> {state && <span class="muted">{state}</span>}
@@ -42,34 +82,35 @@ function Choice({ value, name, look, state, detail, title }: ChoiceProps) {
 
 /** The connected agents; the checked one gets the next message. */
 export function Roster() {
-  const all = addressable.value;
-  if (!all.length) {
+  const chosen = chosenRecipient.value;
+  const keys = addressable.value.map((agent) => agent.agentKey);
+  // A chosen agent stays when it leaves, so that a message never goes to another one unasked.
+  if (chosen && chosen !== EVERYONE && !keys.includes(chosen)) keys.push(chosen);
+  if (!keys.length) {
     return (
       <div class="roster">
         <p class="agent">
           <span class="dot away" />
           <b class="agent-name">{t("No agent connected")}</b>
-          <span class="agent-detail">{t("What you write waits for the first one")}</span>
+          <span class="agent-detail">{automaticInWords()}</span>
         </p>
       </div>
     );
   }
+  const several = keys.length > 1 || !!chosen || current() === null;
   return (
-    <div class={all.length > 1 ? "roster several" : "roster"} role="radiogroup" aria-label={t("Recipient")}>
-      {all.map((agent) => {
+    <div class={several ? "roster several" : "roster"} role="radiogroup" aria-label={t("Recipient")}>
+      {keys.map((key) => {
+        const agent = agentOf(key);
         const [look, state] = stateOf(agent);
-        const detail = [lastPart(agent.cwd), agent.device].filter(Boolean).join(" · ") || agent.sessionId;
-        const title = [agent.agentKey, agent.cwd].filter(Boolean).join("\n");
-        return (
-          <Choice
-            key={agent.agentKey}
-            value={agent.agentKey}
-            name={agent.name || agent.agentId}
-            {...{ look, state, detail, title }}
-          />
-        );
+        const detail = [lastPart(agent?.cwd), agent?.device].filter(Boolean).join(" · ") || (key.split("/")[1] ?? "");
+        const title = [key, agent?.cwd].filter(Boolean).join("\n");
+        return <Choice key={key} value={key} name={nameOf(key)} {...{ look, state, detail, title }} />;
       })}
-      {all.length > 1 && <Choice value={EVERYONE} name={t("All agents")} look="all" detail={t("Each gets a copy")} />}
+      {(keys.length > 1 || chosen === EVERYONE) && (
+        <Choice value={EVERYONE} name={t("All agents")} look="all" detail={t("Each gets a copy")} />
+      )}
+      {several && <Choice value={null} name={t("Automatic")} look="all" detail={automaticInWords()} />}
     </div>
   );
 }

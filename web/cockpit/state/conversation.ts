@@ -3,7 +3,8 @@
 import { batch, effect, signal, untracked } from "@preact/signals";
 import type { Message, Status } from "../../protocol/index.ts";
 import { api, report } from "./api.ts";
-import { connection, onBridge } from "./live.ts";
+import { connection, onBridge, rosterKnown } from "./live.ts";
+import { inScope, scopeQuery } from "./scope.ts";
 
 export interface HistoryPage {
   messages: Message[];
@@ -13,7 +14,7 @@ export interface HistoryPage {
 export const PAGE_SIZE = 50;
 /** How many rows may arrive live before the oldest ones give way. */
 const LIVE_ROWS = 600;
-const PROGRESS: Status[] = ["pending", "delivered", "consumed"];
+const PROGRESS: Status[] = ["pending", "delivered", "consumed", "cancelled"];
 
 export const messages = signal<Message[]>([]);
 export const hasOlder = signal(false);
@@ -32,7 +33,7 @@ function withLatestStatus(message: Message): Message {
 
 /** Of two copies of one message, the later one in `rows` counts. */
 function show(rows: Message[]): void {
-  const bySeq = [...new Map(rows.map((row) => [row.id, withLatestStatus(row)])).values()].sort(
+  const bySeq = [...new Map(rows.filter(inScope).map((row) => [row.id, withLatestStatus(row)])).values()].sort(
     (one, other) => one.seq - other.seq,
   );
   if (bySeq.length > room) hasOlder.value = true;
@@ -42,11 +43,19 @@ function show(rows: Message[]): void {
 /** Shows messages that a response brought, unless the socket was quicker. */
 export const showSent = (sent: Message[]) => show([...sent, ...messages.value]);
 
-async function loadLatest(): Promise<void> {
+/** Shows what the human has changed in messages that were loaded. */
+export const showChanged = (changed: Message[]) => show([...messages.value, ...changed]);
+
+/** Counts the loads of the latest messages, so that a response for an earlier scope or connection is dropped. */
+let loads = 0;
+
+async function loadLatest(scope: string): Promise<void> {
+  const load = ++loads;
   const stale = new Set(messages.value);
   announced.clear();
   streaming.value = {};
-  const latest = await api<HistoryPage>(`history?limit=${PAGE_SIZE}`);
+  const latest = await api<HistoryPage>(`history?limit=${PAGE_SIZE}${scope}`);
+  if (load !== loads) return;
   const from = latest.messages[0]?.seq ?? 0;
   batch(() => {
     room = latest.messages.length + LIVE_ROWS;
@@ -57,7 +66,11 @@ async function loadLatest(): Promise<void> {
 }
 
 export async function loadOlder(): Promise<void> {
-  const older = await api<HistoryPage>(`history?limit=${PAGE_SIZE}&before=${messages.value[0]?.seq}`);
+  const load = loads;
+  const older = await api<HistoryPage>(
+    `history?limit=${PAGE_SIZE}&before=${messages.value[0]?.seq}${scopeQuery.value}`,
+  );
+  if (load !== loads) return;
   batch(() => {
     room += older.messages.length;
     hasOlder.value = older.more;
@@ -80,6 +93,8 @@ export function followConversation(): void {
       streaming.value = { ...streaming.value, [group]: { agentKey, text } };
   });
   onBridge("roster", ({ agents }) => {
+    // A new agent's first row can come before the roster that gives its folder.
+    if (!messages.value.every(inScope)) show(messages.value);
     const writing = Object.entries(streaming.value);
     const left = writing.filter(([, { agentKey }]) =>
       agents.some((agent) => agent.agentKey === agentKey && agent.present),
@@ -87,6 +102,7 @@ export function followConversation(): void {
     if (left.length < writing.length) streaming.value = Object.fromEntries(left);
   });
   effect(() => {
-    if (connection.value === "open") untracked(loadLatest).catch(report);
+    const scope = scopeQuery.value;
+    if (connection.value === "open" && rosterKnown.value) untracked(() => loadLatest(scope)).catch(report);
   });
 }

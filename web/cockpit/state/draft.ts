@@ -1,17 +1,26 @@
 // The message being written, and the tags that belong to it.
 
-import { computed, effect } from "@preact/signals";
+import { computed } from "@preact/signals";
 import type { Attached, Attachment } from "../../protocol/index.ts";
 import { language } from "../i18n.ts";
 import { parentOrigin } from "./launcher.ts";
-import { isBound, pageId } from "./live.ts";
+import { shareWithPopOut } from "./pop-out.ts";
 import { keptInTab } from "./storage.ts";
 
 const FAMILIES = { element: "元素", error: "错误", answer: "回答" };
 type Family = keyof typeof FAMILIES;
 
+/** A message that came back into the draft, though the bridge may have stored it. */
+export interface Unconfirmed {
+  id: string;
+  text: string;
+  to: string | undefined;
+}
+
 export interface Draft {
   text: string;
+  /** In the order in which they begin the text. */
+  unconfirmed?: Unconfirmed[] | undefined;
   attachments: Attachment[];
   /** The last number given in each family. None is given twice in one draft. */
   numbers: Partial<Record<Family, number>>;
@@ -26,7 +35,7 @@ export const attachments = computed(() => draft.value.attachments);
 export const field: { current: HTMLTextAreaElement | null } = { current: null };
 
 export function edit(change: Partial<Draft>): void {
-  draft.value = { ...draft.peek(), ...change };
+  draft.value = { ...draft.peek(), ...(change.text === "" && { unconfirmed: undefined }), ...change };
 }
 
 export const canonical = (tag: string) =>
@@ -35,14 +44,20 @@ export const canonical = (tag: string) =>
 export const mentions = (text: string, tag: string) =>
   (text.match(TAG) ?? []).some((found) => canonical(found) === canonical(tag));
 
-/** The attachments that go with the text. */
-export const mentioned = () => draft.value.attachments.filter(({ tag }) => mentions(draft.value.text, tag));
+/** The draft as it is sent. A pick or a quote goes along while its chip shows; an error only if the text mentions it. */
+export function outgoing(): Pick<Draft, "text" | "attachments"> {
+  const { text, attachments } = draft.value;
+  const sent = attachments.filter(({ tag, content }) => !("error" in content) || mentions(text, tag));
+  const unmentioned = sent.map(({ tag }) => tag).filter((tag) => text.trim() && !mentions(text, tag));
+  return { text: [text, ...unmentioned].join(" "), attachments: sent };
+}
 
 const familyOf = (content: Attached) => Object.keys(content)[0] as Family;
 
 function identity(content: Attached): string {
   if ("answer" in content) return `answer ${content.answer}`;
-  if ("error" in content) return `error ${content.error.pageId} ${content.error.message.slice(0, 80)}`;
+  // The bridge gives no two errors of a page the same time.
+  if ("error" in content) return `error ${content.error.pageId} ${content.error.at}`;
   const { pageId, selector, tag, text } = content.element;
   return `element ${pageId} ${selector} ${tag} ${text.slice(0, 40)}`;
 }
@@ -105,22 +120,8 @@ export function restartNumbers(): void {
   });
 }
 
-/** A page's frame and its pop-out write one draft. */
+/** The text and the tags are shared apart, so that an error which one window attaches undoes no typing in the other. */
 export function shareDraft(): void {
-  effect(() => {
-    if (!isBound() || !pageId.value) return;
-    const channel = new BroadcastChannel(`aiti.draft.${pageId.value}`);
-    let shared = draft.peek();
-    channel.onmessage = ({ data }: MessageEvent<Draft | "ask">) => {
-      if (data === "ask") return channel.postMessage(draft.peek());
-      shared = data;
-      draft.value = data;
-    };
-    if (!shared.text) channel.postMessage("ask");
-    const stop = draft.subscribe((value) => value === shared || channel.postMessage(value));
-    return () => {
-      stop();
-      channel.close();
-    };
-  });
+  shareWithPopOut("text", () => ({ text: draft.value.text, unconfirmed: draft.value.unconfirmed ?? [] }), edit);
+  shareWithPopOut("tags", () => ({ attachments: draft.value.attachments, numbers: draft.value.numbers }), edit);
 }

@@ -4,17 +4,16 @@ import { batch, signal } from "@preact/signals";
 import type { Attachment, Message } from "../../protocol/index.ts";
 import { api, problem, report } from "./api.ts";
 import { showSent } from "./conversation.ts";
-import { clearDraft, draft, edit, mentioned, restartNumbers } from "./draft.ts";
+import { clearDraft, draft, edit, mentions, outgoing, restartNumbers, type Unconfirmed } from "./draft.ts";
 import { parentOrigin } from "./launcher.ts";
-import { pageId } from "./live.ts";
+import { ownOrigin, ownPageId } from "./own-page.ts";
 import { mapped } from "./pending.ts";
-import { lastRecipient, recipient } from "./recipient.ts";
+import { withCurrentLines } from "./pick-lines.ts";
+import { chosenRecipient } from "./recipient.ts";
 import { keptInTab } from "./storage.ts";
 
-interface Outgoing {
-  id: string;
-  text: string;
-  to: string | undefined;
+interface Outgoing extends Unconfirmed {
+  origin: string | undefined;
   payload: { pageId: string | undefined };
   attachments: Attachment[];
 }
@@ -24,20 +23,21 @@ const SLOW_MS = 800;
 export const sendIsSlow = signal(false);
 
 const outbox = keptInTab<Outgoing[]>(`outbox.${parentOrigin}`, []);
-/** The bridge may have stored it and only the response been lost, so a second try carries the same id. */
-let failed: Outgoing | undefined;
 let flushing = false;
 
 async function withMappedStack({ tag, content }: Attachment): Promise<Attachment> {
   return { tag, content: "error" in content ? { error: await mapped(content.error) } : content };
 }
 
-function putBack(message: Outgoing): void {
-  const { text, attachments } = draft.value;
-  failed = message;
+function putBack({ id, text, to, attachments }: Outgoing): void {
+  const held = draft.value;
   edit({
-    text: [message.text, text].filter(Boolean).join("\n"),
-    attachments: [...message.attachments, ...attachments],
+    text: [text, held.text].filter(Boolean).join("\n"),
+    unconfirmed: [{ id, text, to }, ...(held.unconfirmed ?? [])],
+    attachments: [
+      ...attachments.filter(({ tag }) => !held.attachments.some((own) => own.tag === tag)),
+      ...held.attachments,
+    ],
   });
 }
 
@@ -49,8 +49,8 @@ export async function flushOutbox(): Promise<void> {
   }, SLOW_MS);
   for (let next = outbox.value[0]; next; next = outbox.value[0]) {
     try {
-      const attachments = await Promise.all(next.attachments.map(withMappedStack));
-      showSent((await api<{ messages: Message[] }>("push", { ...next, attachments })).messages);
+      const attachments = await withCurrentLines(await Promise.all(next.attachments.map(withMappedStack)));
+      showSent((await api<{ messages: Message[] }>("push", { ...next, attachments, ask: true })).messages);
       outbox.value = outbox.value.slice(1);
       if (!outbox.value.length) restartNumbers();
     } catch (error) {
@@ -65,17 +65,30 @@ export async function flushOutbox(): Promise<void> {
   sendIsSlow.value = flushing = false;
 }
 
+/**
+ * The bridge may have stored a message whose response was lost. So one that still begins the text goes again by itself,
+ * under the same id, and the rest is a new message.
+ */
+function messagesIn(text: string, to: string | undefined, [first, ...later]: Unconfirmed[]): Unconfirmed[] {
+  if (!text.trim()) return [];
+  if (first && first.to === to && `${text}\n`.startsWith(`${first.text}\n`))
+    return [first, ...messagesIn(text.slice(first.text.length + 1), to, later)];
+  if (first) return messagesIn(text, to, later);
+  return [{ id: crypto.getRandomValues(new Uint32Array(4)).join("-"), text, to }];
+}
+
 export function send(): void {
-  const { text } = draft.value;
-  const to = recipient.value;
-  if (!text.trim()) return;
-  const id =
-    failed?.text === text && failed.to === to ? failed.id : crypto.getRandomValues(new Uint32Array(4)).join("-");
-  failed = undefined;
+  const { text, attachments } = outgoing();
+  const added = messagesIn(text, chosenRecipient.value ?? undefined, draft.value.unconfirmed ?? []).map((message) => ({
+    ...message,
+    origin: ownOrigin.value,
+    payload: { pageId: ownPageId.value },
+    attachments: attachments.filter(({ tag }) => mentions(message.text, tag)),
+  }));
+  if (!added.length) return;
   batch(() => {
     problem.value = null;
-    lastRecipient.value = to ?? null;
-    outbox.value = [...outbox.value, { id, text, to, payload: { pageId: pageId.value }, attachments: mentioned() }];
+    outbox.value = [...outbox.value, ...added];
     clearDraft();
   });
   flushOutbox();

@@ -1,12 +1,13 @@
 // Fills the pending area with picks and page errors, and keeps the bridge's copy of it in step.
 
-import { effect, signal, untracked } from "@preact/signals";
+import { computed, effect, signal, untracked } from "@preact/signals";
 import type { PageError, Picked } from "../../protocol/index.ts";
 import { api, report } from "./api.ts";
 import { attach, attachments, canonical, detach, draft, holding, insert, mentions, TAG } from "./draft.ts";
 import { parentOrigin } from "./launcher.ts";
-import { connection, onBridge, pageErrors, pageId } from "./live.ts";
-import { addressable, EVERYONE, recipient } from "./recipient.ts";
+import { connection, onBridge, page, pageErrors, pageId } from "./live.ts";
+import { shareWithPopOut } from "./pop-out.ts";
+import { addressable, automaticRoute, chosenRecipient, EVERYONE, recipients } from "./recipient.ts";
 import { keptInTab } from "./storage.ts";
 
 const OFFERED_ERRORS = 3;
@@ -71,14 +72,20 @@ function offerErrors(id: string, errors: PageError[]): void {
   for (const { tag } of unused.slice(0, -OFFERED_ERRORS)) detach(tag);
 }
 
+/** The bridge withdraws an error once the page has loaded new code. One that the draft mentions stays. */
+function dropWithdrawnErrors(id: string, errors: PageError[]): void {
+  const current = new Set(errors.map(keyOf));
+  for (const { tag, content } of attachments.value) {
+    if (!("error" in content) || content.error.pageId !== id) continue;
+    if (!current.has(keyOf(content.error)) && !mentions(draft.value.text, tag)) detach(tag);
+  }
+}
+
 /** Which agents have expanded each tag by themselves. */
 const usedBy = new Map<string, Set<string>>();
 
 function dropConsumed(agentKey: string, tags: string[]): void {
-  const audience =
-    recipient.value && recipient.value !== EVERYONE
-      ? [recipient.value]
-      : addressable.value.map((agent) => agent.agentKey);
+  const audience = recipients.value.length ? recipients.value : addressable.value.map((agent) => agent.agentKey);
   const onlyTags = !draft.value.text.replace(TAG, "").trim();
   for (const { tag } of attachments.value.filter((held) => tags.map(canonical).includes(canonical(held.tag)))) {
     const users = (usedBy.get(tag) ?? new Set()).add(agentKey);
@@ -88,8 +95,15 @@ function dropConsumed(agentKey: string, tags: string[]): void {
   }
 }
 
+/** Whose lists the tags go on, joined by spaces so that an unchanged roster offers nothing again. */
+const hosts = computed(() => {
+  // With no agent yet, a host's conversation that has still to connect may use them.
+  if (chosenRecipient.value === EVERYONE || (!chosenRecipient.value && !addressable.value.length)) return EVERYONE;
+  return !chosenRecipient.value && automaticRoute.value.kind === "asks" ? EVERYONE : recipients.value.join(" ");
+});
+
 function offerToHosts(): void {
-  let offered: { to: string | undefined } | null = null;
+  let offered: string[] = [];
   let queue: Promise<unknown> = Promise.resolve();
   const post = (body: object) => {
     // The next connection offers them again.
@@ -97,19 +111,28 @@ function offerToHosts(): void {
   };
   effect(() => {
     const held = attachments.value;
-    const to = recipient.value === EVERYONE ? undefined : recipient.value;
+    const wanted = held.length && hosts.value ? hosts.value.split(" ") : [];
     if (connection.value !== "open") return;
     for (const tag of usedBy.keys()) if (!held.some((attachment) => attachment.tag === tag)) usedBy.delete(tag);
     // An idle cockpit stays silent, or it would empty the list of one that is in use.
-    if (offered && (offered.to !== to || !held.length)) post({ to: offered.to, attachments: [] });
-    offered = held.length ? { to } : null;
-    if (offered) post({ to, attachments: held });
+    for (const to of offered) if (!wanted.includes(to)) post({ to, attachments: [] });
+    offered = wanted;
+    for (const to of offered) post({ to, attachments: held });
   });
 }
 
 export function followPending(): void {
+  shareWithPopOut(
+    "errors",
+    () => offeredUpTo.value,
+    (value) => {
+      offeredUpTo.value = value;
+    },
+  );
   effect(() => {
     const [id, errors] = [pageId.value, pageErrors.value];
+    // The roster has no errors of a page that is away.
+    if (id && page.value?.active) untracked(() => dropWithdrawnErrors(id, errors));
     if (id) untracked(() => offerErrors(id, errors));
   });
   onBridge("consumed", ({ agentKey, tags }) => dropConsumed(agentKey, tags));

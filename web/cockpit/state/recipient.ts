@@ -1,49 +1,64 @@
-// Who gets the next message.
+// Who gets the next message: the one that the human chose by hand, else whoever the bridge says.
 
-import { computed } from "@preact/signals";
-import type { AgentView } from "../../protocol/index.ts";
-import { parentOrigin } from "./launcher.ts";
-import { agents, page } from "./live.ts";
-import { keptInTab } from "./storage.ts";
+import { computed, signal } from "@preact/signals";
+import type { AgentView, Route, Routes } from "../../protocol/index.ts";
+import { agents, isBound, onBridge } from "./live.ts";
+import { ownOrigin, ownPageId, ownProject } from "./own-page.ts";
+import { keptInBrowser, keptInTab } from "./storage.ts";
 
 export const EVERYONE = "all";
 
-export const chosenRecipient = keptInTab<string | null>(`recipient.${parentOrigin}`, null);
+interface Choice {
+  /** An agent's key, or `EVERYONE`. */
+  to: string;
+  project: string | null;
+  pageId: string | undefined;
+}
 
-/** A conversation stays with its agent when a second one connects. */
-export const lastRecipient = keptInTab<string | null>(`last-recipient.${parentOrigin}`, null);
+const choiceByOrigin = keptInBrowser<Record<string, Choice | undefined>>("recipients", {});
+/** A cockpit alone in a tab moves among pages, so its choice is its own. */
+const choiceOfTab = keptInTab<string | null>("recipient", null);
 
-/** A chosen agent stays when it leaves, so that a message never goes to another one unasked. */
+export const chosenRecipient = computed((): string | null => {
+  if (!isBound()) return choiceOfTab.value;
+  const choice = choiceByOrigin.value[ownOrigin.value ?? ""];
+  // Another project that takes the origin does not inherit the choice.
+  return choice && (choice.project === ownProject.value || choice.pageId === ownPageId.value) ? choice.to : null;
+});
+
+/** `null` leaves it to the bridge. */
+export function chooseRecipient(to: string | null): void {
+  const choice = to ? { to, project: ownProject.value, pageId: ownPageId.value } : undefined;
+  if (isBound()) choiceByOrigin.value = { ...choiceByOrigin.value, [ownOrigin.value ?? ""]: choice };
+  else choiceOfTab.value = to;
+}
+
+const routes = signal<Routes | null>(null);
+
+export function followRoutes(): void {
+  onBridge("roster", (roster) => {
+    routes.value = roster.routes;
+  });
+}
+
+/** What the bridge would do with a message that names no recipient. */
+export const automaticRoute = computed((): Route => {
+  const { byPage, byOrigin, otherwise } = routes.value ?? {};
+  const route = byPage?.[ownPageId.value ?? ""] ?? byOrigin?.[ownOrigin.value ?? ""] ?? otherwise;
+  return route ?? { kind: "waits", project: null };
+});
+
 export const addressable = computed(() =>
   agents.value
-    .filter((agent) => agent.registered && !agent.task && (agent.present || agent.agentKey === chosenRecipient.value))
+    .filter((agent) => agent.registered && !agent.task && agent.present)
     .sort((one, other) => one.agentKey.localeCompare(other.agentKey)),
 );
 
-function nested(one: string, other: string): boolean {
-  const [first, second] = [one, other].map((path) => `${path.replaceAll("\\", "/").replace(/\/$/, "")}/`) as [
-    string,
-    string,
-  ];
-  return first.startsWith(second) || second.startsWith(first);
-}
-
-/** An agent's key, `EVERYONE`, or nothing when there is no agent. */
-export const recipient = computed((): string | undefined => {
-  const all = addressable.value;
-  const chosen = chosenRecipient.value;
-  if (chosen === EVERYONE ? all.length > 1 : all.some((agent) => agent.agentKey === chosen)) return chosen ?? undefined;
-  const { project, pageId } = page.value ?? {};
-  const hints: ((agent: AgentView) => unknown)[] = [
-    (agent) => agent.boundPageId === pageId,
-    (agent) => project && agent.cwd === project,
-    (agent) => project && agent.cwd && nested(project, agent.cwd),
-    (agent) => agent.agentKey === lastRecipient.value,
-  ];
-  const likely = hints.reduce((left, hint) => (left.some(hint) ? left.filter(hint) : left), all);
-  // Where a hint has ruled an agent out, "all" would bring it back in.
-  if (all.length > 1 && likely.length === all.length) return EVERYONE;
-  return (likely.find((agent) => agent.listening) ?? likely[0])?.agentKey;
+/** The keys of the agents that would get a message at once. */
+export const recipients = computed((): string[] => {
+  const [chosen, route] = [chosenRecipient.value, automaticRoute.value];
+  if (chosen) return chosen === EVERYONE ? addressable.value.map((agent) => agent.agentKey) : [chosen];
+  return route.kind === "agents" ? route.keys : [];
 });
 
 export const agentOf = (key: string | null): AgentView | undefined =>
@@ -52,3 +67,12 @@ export const agentOf = (key: string | null): AgentView | undefined =>
 export const nameOf = (key: string | null): string => agentOf(key)?.name || key?.split("/")[0] || "aiti";
 
 export const lastPart = (path: string | null | undefined): string => path?.split(/[\\/]/).findLast(Boolean) ?? "";
+
+/** The agent's name, with its folder or session where another agent has the same name. */
+export function labelOf(key: string): string {
+  const [name, folder] = [nameOf(key), lastPart(agentOf(key)?.cwd)];
+  const namesakes = agents.value.filter((agent) => agent.agentKey !== key && agent.name === name);
+  if (!namesakes.length) return name;
+  const folderTells = folder && !namesakes.some((agent) => lastPart(agent.cwd) === folder);
+  return `${name} · ${folderTells ? folder : key.split("/")[1]}`;
+}

@@ -1,0 +1,118 @@
+//! Which page an agent's call means. Only a page's own id reaches into another project.
+
+use std::{sync::Arc, time::Duration};
+
+use super::{Hub, page::Page, projects::same_project};
+use crate::{
+    fault::{Fallible, Kind},
+    text::{clip, quoted},
+};
+
+/// Pages retry every two seconds at most, so by now those that outlived a restart are back.
+const RECONNECT_TIME: Duration = Duration::from_secs(4);
+
+impl Hub {
+    fn in_project(&self, page: &Page, cwd: Option<&str>) -> bool {
+        same_project(self.project_of(page).as_deref(), cwd)
+    }
+
+    /// `wanted` is an id, the first half of one, or a part of the address or title of a page that fits `cwd`.
+    fn named_page(&self, wanted: &str, cwd: Option<&str>) -> Fallible<Arc<Page>> {
+        if let Some(page) = self.page(wanted) {
+            return Ok(page);
+        }
+        if let Some(tab) = wanted.split_once('/').and_then(|(instance, _)| self.page(&format!("{instance}/host"))) {
+            return Err(Kind::NotFound.because(format!(
+                "A frame has no pageId of its own. Pass {}: selectors and refs reach into same-origin frames, and \
+                 Runtime.evaluate takes a contextId.",
+                tab.id
+            )));
+        }
+        let mut found = self.live_pages();
+        found.retain(|page| {
+            let facts = page.facts();
+            let described = facts.url.contains(wanted) || facts.title.contains(wanted);
+            page.id.split('/').next() == Some(wanted) || (described && self.in_project(page, cwd))
+        });
+        let wanted = quoted(&clip(wanted, 200));
+        match found.as_slice() {
+            [only] => Ok(only.clone()),
+            [] => {
+                let within = if cwd.is_some() { " in this project" } else { "" };
+                Err(Kind::NotFound.because(format!(
+                    "No open page matches {wanted}{within}. Call bridge_status and pass a pageId from it."
+                )))
+            }
+            several => {
+                let listed: Vec<_> =
+                    several.iter().take(10).map(|page| format!("{} ({})", page.id, page.facts().url)).collect();
+                Err(Kind::Invalid
+                    .because(format!("{wanted} matches several pages: {}. Pass one pageId.", listed.join(", "))))
+            }
+        }
+    }
+
+    /// The page that an agent's call goes to unless it names another. It may be gone; no other takes its place.
+    pub fn default_page(&self, key: &str) -> Fallible<Arc<Page>> {
+        let agent = self.agent(key);
+        let cwd = agent.cwd.as_deref();
+        if let Some(id) = agent.bound_page.or(agent.last_page) {
+            let page = self.named_page(&id, cwd)?;
+            return match self.project_of(&page).filter(|project| !same_project(Some(project), cwd)) {
+                Some(other) if agent.visited_project.as_ref() != Some(&other) => Err(Kind::NotFound.because(format!(
+                    "Page {} has passed to another project, {other}, so nothing ran. \
+                     Call bridge_status and pass the pageId of a page of this project.",
+                    page.id
+                ))),
+                _ => Ok(page),
+            };
+        }
+        let pages = self.ranked_pages();
+        let fitting = || pages.iter().filter(|page| self.in_project(page, cwd));
+        let open = || fitting().filter(|page| page.may_return());
+        // A page of no known project may be anyone's, so one that is known to be this project's comes first.
+        let own = open().find(|page| cwd.is_some() && self.project_of(page).is_some());
+        // Even a closed page has logs to read, and says itself that it is gone.
+        let closed = || fitting().max_by_key(|page| page.last_seen());
+        own.or_else(|| open().next()).or_else(closed).cloned().ok_or_else(|| {
+            Kind::NotFound.because(if pages.iter().any(|page| page.live()) {
+                "No page of this project is open. Ask the human to open the app, or pass a pageId from bridge_status."
+            } else {
+                "No page is connected. Ask the human to open the app with aiti's launcher in it (`aiti proxy URL` adds it)."
+            })
+        })
+    }
+
+    /// Lets the agent stay on a page of another project, because it asked for that very page.
+    pub(super) fn note_visit(self: &Arc<Self>, key: &str, page: &Page) {
+        if !self.in_project(page, self.agent(key).cwd.as_deref()) {
+            let project = self.project_of(page);
+            self.update_agent(key, |record| record.visited_project = project);
+        }
+    }
+
+    pub async fn target_page(self: &Arc<Self>, key: &str, named: Option<&str>) -> Fallible<Arc<Page>> {
+        let mut joined = self.pages.joined.subscribe();
+        let page = loop {
+            let found = match named.filter(|id| !id.is_empty()) {
+                Some(id) => {
+                    self.named_page(id, self.agent(key).cwd.as_deref()).inspect(|page| self.note_visit(key, page))
+                }
+                None => self.default_page(key),
+            };
+            match found {
+                Err(fault)
+                    if tokio::time::timeout_at(self.started + RECONNECT_TIME, joined.changed()).await.is_err() =>
+                {
+                    return Err(fault);
+                }
+                Err(_) => {}
+                Ok(page) => break page,
+            }
+        };
+        // Reading a closed page's logs does not make it the default.
+        let used = page.may_return().then(|| page.id.clone());
+        self.update_agent(key, |record| record.last_page = used.or(record.last_page.take()));
+        Ok(page)
+    }
+}

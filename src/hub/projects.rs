@@ -1,0 +1,102 @@
+//! Which project an origin belongs to: the one whose proxy or plugin serves it at present.
+
+use std::{collections::HashMap, path::Path, sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
+
+use super::Hub;
+use crate::secret;
+
+/// A proxy or plugin that outlived the previous bridge has claimed its origins again by now.
+const RECLAIM_TIME: Duration = Duration::from_secs(10);
+
+/// Whether two folders belong to one project. An unknown one matches any.
+pub fn same_project(one: Option<&str>, other: Option<&str>) -> bool {
+    one.zip(other).is_none_or(|(one, other)| Path::new(one).starts_with(other) || Path::new(other).starts_with(one))
+}
+
+/// How long a claim on an origin lasts.
+#[derive(Clone, PartialEq)]
+pub enum Term {
+    /// Until the connection with this id closes.
+    Held(String),
+    /// Until another claim comes, or the bridge ends.
+    UntilReplaced,
+    /// It was read from the disk, and keeps messages in their project while a proxy finds the restarted bridge.
+    Remembered,
+}
+
+impl Term {
+    pub fn held() -> Self {
+        Self::Held(secret::id())
+    }
+}
+
+struct Claim {
+    root: String,
+    term: Term,
+}
+
+/// The claims on each origin. The last one counts; two overlap while a dev server restarts.
+#[derive(Default)]
+pub(super) struct Projects(Mutex<HashMap<String, Vec<Claim>>>);
+
+impl Projects {
+    pub fn of(&self, origin: &str) -> Option<String> {
+        Some(self.0.lock().get(origin)?.last()?.root.clone())
+    }
+
+    /// Like `of`, without a claim that no running program has confirmed.
+    pub fn confirmed(&self, origin: &str) -> Option<String> {
+        let claims = self.0.lock();
+        claims.get(origin)?.last().filter(|claim| claim.term != Term::Remembered).map(|claim| claim.root.clone())
+    }
+
+    pub fn add(&self, origin: &str, root: String, term: Term) {
+        let mut all = self.0.lock();
+        let claims = all.entry(origin.into()).or_default();
+        claims.retain(|claim| matches!(claim.term, Term::Held(_)));
+        claims.push(Claim { root, term });
+    }
+}
+
+impl Hub {
+    pub fn claim_origin(self: &Arc<Self>, origin: &str, root: String, term: Term) {
+        self.projects.add(origin, root, term);
+        self.project_changed(origin.into());
+    }
+
+    pub fn release_origins(self: &Arc<Self>, term: &Term) {
+        let mut released = Vec::new();
+        self.projects.0.lock().retain(|origin, claims| {
+            released.extend(claims.extract_if(.., |claim| claim.term == *term).map(|_| origin.clone()));
+            !claims.is_empty()
+        });
+        released.into_iter().for_each(|origin| self.project_changed(origin));
+    }
+
+    /// Tells by a row's own project and its agent's key whether it is part of a project's conversation. A row with no
+    /// project is in that of its agent, and in that of the pages with no project.
+    pub fn conversation_filter(&self, wanted: Option<String>) -> impl Fn(Option<&str>, Option<&str>) -> bool + use<> {
+        let folders: HashMap<_, _> = self
+            .agents
+            .lock()
+            .iter()
+            .filter_map(|(key, agent)| Some((key.clone(), agent.record.cwd.clone()?)))
+            .collect();
+        move |project, key| match &wanted {
+            Some(root) => same_project(Some(root), project.or_else(|| folders.get(key?).map(String::as_str))),
+            None => project.is_none(),
+        }
+    }
+
+    pub(super) async fn expire_remembered_projects(self: Arc<Self>) {
+        tokio::time::sleep(RECLAIM_TIME).await;
+        self.release_origins(&Term::Remembered);
+    }
+
+    fn project_changed(self: &Arc<Self>, origin: String) {
+        self.cockpits.roster_changed();
+        self.later(move |hub, db| hub.save_site(db, &origin, |_| {}));
+    }
+}

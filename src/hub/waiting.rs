@@ -1,0 +1,100 @@
+//! Messages that no agent has read yet: an arriving agent adopts those of its project, and the human may redirect or
+//! cancel any of them.
+
+use std::sync::Arc;
+
+use super::{Hub, agents::Link, projects::same_project, routing::Source};
+use crate::{
+    fault::{Fallible, Kind},
+    protocol::{Message, Route, Status},
+    secret,
+    store::{self, Db, messages},
+};
+
+impl Hub {
+    /// The messages that go to the first agent of their project.
+    fn adoptable(db: &Db) -> Fallible<Vec<Message>> {
+        let mut waiting = messages::unaddressed(db)?;
+        waiting.retain(|message| !message.undecided());
+        Ok(waiting)
+    }
+
+    pub(super) fn load_awaited_projects(&self, db: &Db) -> Fallible<()> {
+        let projects = Self::adoptable(db)?.iter().map(|message| message.project().map(Into::into)).collect();
+        *self.awaited_projects.lock() = projects;
+        Ok(())
+    }
+
+    /// Whether a message may be waiting for an agent in this folder. It reads no disk, since each tool call asks.
+    pub(super) fn awaited(&self, cwd: Option<&str>) -> bool {
+        self.awaited_projects.lock().iter().any(|project| same_project(project.as_deref(), cwd))
+    }
+
+    /// Gives the agent the messages of its project that were written while no agent was there.
+    pub(super) fn adopt_waiting(&self, db: &Db, key: &str) -> Fallible<()> {
+        let agent = self.agent(key);
+        if agent.task || !self.awaited(agent.cwd.as_deref()) {
+            return Ok(());
+        }
+        let mut waiting = Self::adoptable(db)?;
+        waiting.retain(|message| same_project(message.project(), agent.cwd.as_deref()));
+        let adopted: Vec<_> = store::atomically(db, || {
+            self.save_agent(db, key)?;
+            waiting.into_iter().map(|message| messages::address(db, message, key)).collect()
+        })?;
+        adopted.iter().for_each(|message| self.cockpits.show(message));
+        self.load_awaited_projects(db)?;
+        self.recount(db, key)
+    }
+
+    fn unread_push(&self, db: &Db, id: &str) -> Fallible<Message> {
+        // A stream has a message before it is marked as delivered.
+        let streamed = |key: &String| self.with_agent(key, |agent| agent.holds(Link::Stream));
+        let unread = messages::unread_push(db, id)?.filter(|message| !message.agent_key.as_ref().is_some_and(streamed));
+        unread.ok_or_else(|| {
+            Kind::Conflict.because("That message is not waiting: an agent has it, or it was cancelled. Send a new one.")
+        })
+    }
+
+    /// Moves an unread message to the agents that `to` names, as in a push, and returns their copies.
+    pub async fn redirect(self: &Arc<Self>, id: String, to: String) -> Fallible<Vec<Message>> {
+        self.serially(move |hub, db| {
+            let message = hub.unread_push(db, &id)?;
+            let source = Source { page_id: message.page_id.as_deref(), project: message.project() };
+            let Route::Agents { mut keys } = hub.route(Some(&to), source, true)? else {
+                return Err(Kind::NotFound.because("No agent is there to take it. Connect one, or give its key."));
+            };
+            let mut siblings = messages::in_group(db, &message.group)?;
+            siblings.retain(|copy| copy.id != id && copy.status != Status::Cancelled);
+            keys.retain(|key| !siblings.iter().any(|copy| copy.agent_key.as_ref() == Some(key)));
+            let Some((first, others)) = keys.split_first() else {
+                return Err(
+                    Kind::Conflict.because("That agent has a copy already. Choose another, or cancel this one.")
+                );
+            };
+            let copies = store::atomically(db, || {
+                keys.iter().try_for_each(|key| hub.save_agent(db, key))?;
+                let mut copies = vec![messages::address(db, message.clone(), first)?];
+                for key in others {
+                    let copy = Message { id: secret::id(), agent_key: Some(key.clone()), ..message.clone() };
+                    copies.push(messages::insert(db, copy)?);
+                }
+                Ok(copies)
+            })?;
+            copies.iter().try_for_each(|copy| hub.publish(db, copy))?;
+            message.agent_key.iter().try_for_each(|former| hub.recount(db, former))?;
+            Ok(copies)
+        })
+        .await
+    }
+
+    /// The message stays in the history, and no agent gets it.
+    pub async fn cancel_message(self: &Arc<Self>, id: String) -> Fallible<Message> {
+        self.serially(move |hub, db| {
+            let cancelled = messages::cancel(db, hub.unread_push(db, &id)?)?;
+            hub.publish(db, &cancelled)?;
+            Ok(cancelled)
+        })
+        .await
+    }
+}
