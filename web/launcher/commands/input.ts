@@ -9,8 +9,10 @@ import { type Input, setting } from "./setting.ts";
 const gesture =
   (plan: (args: Args, host: Host) => [Element | null, Step]): Command =>
   async (args, call, host) => {
-    const dialogs = call.carried ? host.dialogs.take() : (await perform(...plan(args, host), call, host, true)).dialogs;
-    return done(dialogs);
+    if (call.carried) return done(host.dialogs.take());
+    const { dialogs, notes } = await perform(...plan(args, host), call, host, true);
+    // The notes tell of what the page does not show, such as a download or a new tab.
+    return notes.length ? { ok: true, notes, dialogs: dialogs.length ? dialogs : undefined } : done(dialogs);
   };
 
 const edit =
