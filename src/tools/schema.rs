@@ -98,7 +98,7 @@ fn drop_blanks(schema: &Value, value: &mut Value) {
 fn is_blank(value: &Value) -> bool {
     match value {
         Value::Object(fields) => fields.values().all(is_blank),
-        other => other.is_null() || *other == "" || *other == 0 || *other == json!([]),
+        other => other.is_null() || *other == "" || *other == 0 || *other == false || *other == json!([]),
     }
 }
 

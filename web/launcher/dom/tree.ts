@@ -1,6 +1,8 @@
 // The page as it is rendered: one tree through open shadow roots, slots and same-origin frames.
 // Each frame has its own constructors, so nothing here may use `instanceof`.
 
+import { distortionOf, transformRect } from "./transforms.ts";
+
 export type Root = Document | ShadowRoot | Element;
 export type Point = { x: number; y: number };
 
@@ -94,32 +96,51 @@ export function deepActiveElement(): Element | null {
   return active;
 }
 
-function frameGeometry(frame: HTMLIFrameElement) {
-  const box = frame.getBoundingClientRect();
-  const style = getComputedStyle(frame);
-  const scale = box.width / frame.offsetWidth || 1;
-  return {
-    scale,
-    x: box.left + (frame.clientLeft + Number.parseFloat(style.paddingLeft)) * scale,
-    y: box.top + (frame.clientTop + Number.parseFloat(style.paddingTop)) * scale,
-  };
+/** Kept until the next microtask, since a frame's is asked for once for each element in it. */
+const distortions = new Map<Element, DOMMatrix>();
+
+function totalDistortion(element: Element): DOMMatrix {
+  const known = distortions.get(element);
+  if (known) return known;
+  if (!distortions.size) queueMicrotask(() => distortions.clear());
+  const outer = element.matches("html,:modal,:popover-open") ? null : parentOf(element);
+  const total = (outer ? totalDistortion(outer) : new DOMMatrix()).multiply(distortionOf(getComputedStyle(element)));
+  distortions.set(element, total);
+  return total;
+}
+
+/** From the coordinates of an element's border box to those of its document's viewport. */
+export function boxMatrix(element: Element): DOMMatrix {
+  const shown = element.getBoundingClientRect();
+  const { offsetWidth = element.clientWidth, offsetHeight = element.clientHeight } = element as Partial<HTMLElement>;
+  const distortion = totalDistortion(element);
+  const expected = transformRect(distortion, new DOMRect(0, 0, offsetWidth, offsetHeight));
+  // What is left of the difference in size, beyond rounding, comes from `zoom` or from an SVG's view box.
+  const ratio = (real: number, size: number) => (size && Math.abs(real - size) > 1 ? real / size : 1);
+  return new DOMMatrix()
+    .translate(shown.x, shown.y)
+    .scale(ratio(shown.width, expected.width), ratio(shown.height, expected.height))
+    .translate(-expected.x, -expected.y)
+    .multiply(distortion);
+}
+
+/** From the coordinates of a frame's own viewport to those of the viewport around it. */
+export function frameMatrix(frame: HTMLIFrameElement): DOMMatrix {
+  const { paddingLeft, paddingTop } = getComputedStyle(frame);
+  const [left, top] = [Number.parseFloat(paddingLeft), Number.parseFloat(paddingTop)];
+  return boxMatrix(frame).translate(frame.clientLeft + left, frame.clientTop + top);
 }
 
 /** An element's box, or another box of its document, in the coordinates of the launcher's viewport. */
 export function rectOf(element: Element, box: DOMRect = element.getBoundingClientRect()): DOMRect {
   const frame = frameOf(element);
-  if (!frame) return box;
-  const { x, y, scale } = frameGeometry(frame);
-  return rectOf(frame, new DOMRect(x + box.x * scale, y + box.y * scale, box.width * scale, box.height * scale));
+  return frame ? rectOf(frame, transformRect(frameMatrix(frame), box)) : box;
 }
 
 /** A point of the launcher's viewport, in the coordinates of the viewport that `element` lives in. */
-export function pointIn(element: Element, point: Point): Point {
+export function pointIn(element: Element, { x, y }: Point): Point {
   const frame = frameOf(element);
-  if (!frame) return point;
-  const outer = pointIn(frame, point);
-  const { x, y, scale } = frameGeometry(frame);
-  return { x: (outer.x - x) / scale, y: (outer.y - y) / scale };
+  return frame ? frameMatrix(frame).inverse().transformPoint(pointIn(frame, { x, y })) : { x, y };
 }
 
 /** The deepest element at a point of the viewport, as if `ignored` were not there. */

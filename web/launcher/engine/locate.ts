@@ -1,7 +1,7 @@
 // Finds the one element that a target means, or says why there is none.
 
 import type { Target } from "../../protocol/index.ts";
-import { indexedLabels, nameOf, roleOf, shownText, squeeze, UNRENDERED } from "../dom/aria.ts";
+import { firstWords, indexedLabels, nameOf, roleOf, shownText, squeeze, UNRENDERED } from "../dom/aria.ts";
 import { stowedTest } from "../dom/stowed.ts";
 import {
   closest,
@@ -15,6 +15,8 @@ import {
   rootsIn,
 } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
+import { essence } from "./input/reformatting.ts";
+import { type Admit, FITS, type Fit } from "./loose-match.ts";
 import { CONTROLS, describe, OVERLAYS, quote, surroundings } from "./outline/line.ts";
 import { each, filter, sliceIsOver, tick } from "./pace.ts";
 import { byRef } from "./refs.ts";
@@ -25,8 +27,8 @@ const LONG_TEXT = 5000;
 
 export const hasTarget = ({ ref, selector, text, role, name }: Target) => !!(ref || selector || text || role || name);
 
-export const wording = ({ ref, selector, text, role, name, nth }: Target) =>
-  Object.entries({ ref, selector, text, role, name, nth })
+export const wording = ({ ref, selector, text, role, name, nth, exact }: Target) =>
+  Object.entries({ ref, selector, text, role, name, nth, exact: exact || null })
     .filter(([, value]) => value != null)
     .map(([key, value]) => `${key} ${typeof value === "string" ? quote(value) : value}`)
     .join(", ");
@@ -68,6 +70,23 @@ function holds(text: string, wanted: string): boolean {
 }
 
 export const best = <Item>(ranked: Item[][]) => ranked.find((tier) => tier.length) ?? [];
+
+export interface Matches {
+  elements: Element[];
+  /** How well the target's words match them. */
+  fit: Fit;
+}
+
+/** The first of the `tiers` that has a match. With `exact`, only the very first counts. */
+function bestFit(ranked: Element[][], exact: Target["exact"]): Matches {
+  const rank = exact
+    ? 0
+    : Math.max(
+        ranked.findIndex((tier) => tier.length),
+        0,
+      );
+  return { elements: ranked[rank] ?? [], fit: FITS[rank] ?? "part" };
+}
 
 export async function withRole(
   test: (role: string, element: Element) => boolean,
@@ -122,35 +141,42 @@ function textsOf(element: Element): string[] {
   return element.shadowRoot && !holds(shown, ownText) ? [shown] : [shown, ownText];
 }
 
-async function byText(text: string, host: Host, root: Root): Promise<Element[]> {
-  const [exact = [], ...looser] = await tiers(await showing(text, host, root), text, textsOf);
-  if (exact.length) return exact;
+async function byText(text: string, exact: Target["exact"], host: Host, root: Root): Promise<Matches> {
+  const shown = await tiers(await showing(text, host, root), text, textsOf);
+  if (shown[0]?.length) return bestFit(shown, exact);
   // A field or an icon button shows no text of its own, but has a name.
   const mayBeNamed = (role: string, element: Element) =>
     CONTROLS.has(role) || role === "img" || (!role && element.matches("[aria-label],[title]"));
   const names = await named(await withRole(mayBeNamed, host, root), text);
-  return best([names[0], looser[0], names[1], looser[1], names[2]].map((tier) => tier ?? []));
+  return bestFit(
+    shown.map((tier, rank) => (tier.length ? tier : (names[rank] ?? []))),
+    exact,
+  );
 }
 
 /** Every match. A ref given along with another kind of target is the place to search in. */
-export async function matches(target: Target, host: Host): Promise<Element[]> {
-  const { ref, selector, text, role, name } = target;
+export async function matches(target: Target, host: Host): Promise<Matches> {
+  const { ref, selector, text, role, name, exact } = target;
   const root = ref ? byRef(ref, host) : document;
-  if (ref && !selector && !text && !role && !name) return [root as Element];
-  if (text && !selector && !role && !name) return byText(text, host, root);
+  if (ref && !selector && !text && !role && !name) return { elements: [root as Element], fit: "exact" };
+  if (text && !selector && !role && !name) return byText(text, exact, host, root);
   // The outline's words for what has no role.
   if ((role === "generic" || role === "text") && !selector && (name || text))
-    return byText(name || text || "", host, root);
+    return byText(name || text || "", exact, host, root);
   const wanted = role === "image" ? "img" : role?.toLowerCase();
   const fits = (found: string) => (wanted ? found === wanted : !!found);
-  let found = selector ? bySelector(selector, host, root) : await withRole(fits, host, root);
-  if (selector && (role || name || text)) found = found.filter(exposure(host));
-  if (selector && role) found = found.filter((element) => fits(roleOf(element)));
-  if (name) found = best(await named(found, name));
-  if (text) found = best(await tiers(found, text, (element) => [shownText(element), nameOf(element)]));
-  // A snapshot prints a ref beside its role and name, and agents echo all three.
-  if (ref && !found.length && !selector && (!role || fits(roleOf(root as Element)))) {
-    return best(await tiers([root as Element], name ?? text ?? "", (element) => [nameOf(element)]));
+  let elements = selector ? bySelector(selector, host, root) : await withRole(fits, host, root);
+  if (selector && (role || name || text)) elements = elements.filter(exposure(host));
+  if (selector && role) elements = elements.filter((element) => fits(roleOf(element)));
+  let found: Matches = name ? bestFit(await named(elements, name), exact) : { elements, fit: "exact" };
+  if (text) {
+    const showingIt = bestFit(await tiers(found.elements, text, (each) => [shownText(each), nameOf(each)]), exact);
+    found = { ...showingIt, fit: found.fit === "exact" ? showingIt.fit : found.fit };
+  }
+  // A snapshot prints a ref beside its role and name, and agents echo all three. The ref has said which is meant.
+  if (ref && !found.elements.length && !selector && (!role || fits(roleOf(root as Element)))) {
+    const own = await tiers([root as Element], name ?? text ?? "", (element) => [nameOf(element)]);
+    return { ...bestFit(own, exact), fit: "exact" };
   }
   return found;
 }
@@ -178,8 +204,15 @@ async function hints({ role }: Target, host: Host): Promise<string> {
   );
 }
 
-export async function locate(target: Target, host: Host): Promise<Element> {
-  const found = await matches(target, host);
+export async function locate(target: Target, host: Host, admit: Admit): Promise<Element> {
+  const { elements: found, fit } = await matches(target, host);
+  const [first] = found;
+  const wanted = target.name ?? target.text;
+  if (first && wanted && fit !== "exact") {
+    // "Email" is all that "Email *" says.
+    const hasSameWords = essence(nameOf(first) || firstWords(first)) === essence(wanted);
+    await admit({ wanted, fit: hasSameWords ? "case" : fit, describe: () => describe(first, host) });
+  }
   if (found.length > 1 && target.nth == null) {
     throw new Error(
       `${wording(target)} is ambiguous: ${found.length} matches. Use a ref or nth:${list(found, host, true)}`,

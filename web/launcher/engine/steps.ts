@@ -1,31 +1,38 @@
 // The table of steps. Each first waits until it can act, which is safe to repeat, and then acts, once.
 
-import type { Action, Step } from "../../protocol/index.ts";
+import type { Step, Target } from "../../protocol/index.ts";
 import { firstWords, nameOf } from "../dom/aria.ts";
 import { isTransparentText, stowedTest } from "../dom/stowed.ts";
 import { closest, isAlive, isTag, isVisible, rectOf, rootsIn } from "../dom/tree.ts";
-import { check, choose, selectOf } from "./input/choices.ts";
-import { drag } from "./input/drag.ts";
+import { check, choose, selectOf, valuesAfterClick } from "./input/choices.ts";
+import { type Destination, drag } from "./input/drag.ts";
 import { fieldOf, fill, type } from "./input/fields.ts";
 import { appFocus } from "./input/focus.ts";
-import { parseChord } from "./input/key-names.ts";
+import { flagsOf, parseModifiers } from "./input/key-names.ts";
 import { pressOn } from "./input/keyboard.ts";
 import { widgetFor } from "./input/mirror.ts";
-import { destinationOf, navigate } from "./input/navigate.ts";
+import { holding } from "./input/modifiers.ts";
+import { navigate } from "./input/navigate.ts";
 import { click, hover } from "./input/pointer.ts";
-import { assertEnabled, reach } from "./input/reach.ts";
+import { aimOf, assertEnabled, parsePoint, reach } from "./input/reach.ts";
+import { clipping } from "./input/reveal.ts";
 import { scroll } from "./input/scroll.ts";
 import { upload } from "./input/upload.ts";
 import { hasTarget, locate, matches, wording } from "./locate.ts";
+import { type Admit, admitAny, isWorkPending, noteInput, untilBestMatch } from "./loose-match.ts";
 import { describe } from "./outline/line.ts";
+import { filter } from "./pace.ts";
 import { liveElement } from "./refs.ts";
 import { type Check, NotYet, type Run } from "./run.ts";
+import { textOf } from "./step-arguments.ts";
 import { AT_THE_END, settle } from "./watch/settle.ts";
+
+export { validate } from "./step-arguments.ts";
 
 const TARGET_MS = 3000;
 const WAIT_MS = 10_000;
-const WITHOUT_TARGET: Action[] = ["press", "type", "scroll", "navigate", "wait"];
-const WITH_VALUE: Action[] = ["fill", "type", "press", "select", "upload", "navigate"];
+/** How long a wait that has a loose match lets pending work bring the exact one. */
+const BETTER_MATCH_MS = 2000;
 
 export interface Prepared {
   element: Element | null;
@@ -34,66 +41,92 @@ export interface Prepared {
 
 export const timeoutOf = (step: Step) => step.timeout ?? (step.do === "wait" ? WAIT_MS : TARGET_MS);
 
-const textOf = (step: Step) => String(step.value ?? "");
-
-/** A mistake in any step is found before the first one runs. */
-export function validate(step: Step, index: number): void {
-  try {
-    if (!hasTarget(step) && !WITHOUT_TARGET.includes(step.do))
-      throw new Error("Give it a ref, selector, text or role.");
-    if (step.value == null && WITH_VALUE.includes(step.do)) throw new Error("Give it a value.");
-    if (step.do === "drag" && !hasTarget(step.to ?? {}) && !/^-?\d+, *-?\d+$/.test(textOf(step))) {
-      throw new Error('Give it a target in `to`, or a distance in `value`, such as "120,0".');
-    }
-    if (step.do === "wait" && !hasTarget(step) && step.value != null && !(Number(step.value) >= 0)) {
-      throw new Error("Its value is a time in ms. To wait for words, put them in `text`.");
-    }
-    if (step.do === "press") parseChord(textOf(step));
-    if (step.do === "navigate") destinationOf(textOf(step));
-  } catch (error) {
-    throw new Error(`Step ${index + 1} (${step.do}) is not valid, so nothing ran. ${(error as Error).message}`);
-  }
-}
+const placeOf = ({ at }: Target) => (at ? parsePoint(at) : undefined);
 
 /** Text below the fold may be transparent only until it is scrolled to. */
 const isFadedOut = (element: Element) =>
   !!closest(element, (outer) => isTransparentText(outer)) && rectOf(element).top < innerHeight;
 
-async function wait(step: Step, run: Run): Promise<void> {
-  const { host, watch } = run;
-  await watch.standIn();
-  if (!hasTarget(step)) {
-    if (step.value == null) return void (await settle(watch, { ...AT_THE_END, limit: timeoutOf(step) }));
-    const end = performance.now() + Number(step.value);
-    while (performance.now() < end) await watch.pause(Math.min(end - performance.now(), 50));
-    return;
-  }
-  await run.until(async () => {
-    const all = step.gone && step.ref && !liveElement(step.ref, host) ? [] : await matches(step, host);
+async function waitForTarget(step: Step, run: Run): Promise<void> {
+  const { host } = run;
+  const after = `after ${run.timeout} ms`;
+  const shownMatches = async () => {
+    const { elements, fit } = await matches(step, host);
     const isStowed = stowedTest();
-    const found = (step.nth == null ? all : all.slice(step.nth, step.nth + 1)).find(
-      (element) => isVisible(element) && !isStowed(element) && !isFadedOut(element),
-    );
-    if (step.gone && found) throw new NotYet(`${describe(found, host)} is still there after ${timeoutOf(step)} ms.`);
-    if (!step.gone && !found)
-      throw new NotYet(`No visible element matches ${wording(step)} after ${timeoutOf(step)} ms.`);
-    if (found) noteLooseMatch(found, step, run);
+    const picked = step.nth == null ? elements : elements.slice(step.nth, step.nth + 1);
+    const isShown = (element: Element) => isVisible(element) && !isStowed(element) && !isFadedOut(element);
+    return { shown: await filter(picked, isShown), fit };
+  };
+  if (step.gone) {
+    return run.until(async () => {
+      const [found] = step.ref && !liveElement(step.ref, host) ? [] : (await shownMatches()).shown;
+      if (found) throw new NotYet(`${describe(found, host)} is still there ${after}.`);
+    });
+  }
+  const start = performance.now();
+  // A loose match that was seen counts, also if it has gone while an exact one was awaited.
+  let seen: Element | undefined;
+  await run.until(async () => {
+    const { shown, fit } = await shownMatches();
+    const found = shown.find((element) => !clipping(element, run));
+    seen = found ?? seen;
+    if (!seen)
+      throw new NotYet(
+        (shown[0] && clipping(shown[0], run)) ?? `No visible element matches ${wording(step)} ${after}.`,
+      );
+    if (!(found && fit === "exact") && isWorkPending(run, start, Math.min(BETTER_MATCH_MS, run.timeout))) {
+      throw new NotYet(`No element matches ${wording(step)} exactly ${after}.`);
+    }
+    noteLooseMatch(seen, step, run);
   });
 }
 
+async function wait(step: Step, run: Run): Promise<void> {
+  const { watch } = run;
+  await watch.standIn();
+  if (hasTarget(step)) return waitForTarget(step, run);
+  if (!textOf(step)) return void (await settle(watch, { ...AT_THE_END, limit: timeoutOf(step) }));
+  const end = performance.now() + Number(step.value);
+  while (performance.now() < end) await watch.pause(Math.min(end - performance.now(), 50));
+}
+
+async function destinationOf(step: Step, run: Run, admit: Admit): Promise<Destination> {
+  if (!step.to) {
+    const [x = 0, y = 0] = textOf(step).split(",").map(Number);
+    return { distance: { x, y } };
+  }
+  const [element, at] = [await locate(step.to, run.host, admit), placeOf(step.to)];
+  if (!isVisible(element)) throw new NotYet(`The destination, ${describe(element, run.host)}, is hidden.`);
+  // Refuses a place outside the element before the button goes down.
+  aimOf(element, at, run.host);
+  noteLooseMatch(element, step.to, run);
+  return { element, at };
+}
+
+/** `click`, `dblclick`, `hover` and `drag`. */
+async function pointerAction(element: Element, step: Step, run: Run, admit: Admit): Promise<Prepared["action"]> {
+  const to = step.do === "drag" ? await destinationOf(step, run, admit) : undefined;
+  const spot = await reach(element, run, placeOf(step));
+  const button = step.button ?? "left";
+  const input = () => {
+    if (to) return drag(spot, to, button, run);
+    return step.do === "hover" ? hover(spot) : click(spot, run, step.do === "dblclick" ? 2 : 1, button);
+  };
+  const held = parseModifiers(step.modifiers);
+  return held.length ? () => holding(held, element.ownerDocument.body ?? element, run, input) : input;
+}
+
 /** Throws `NotYet` while the element cannot take the step. */
-export async function actionOn(element: Element, step: Step, run: Run): Promise<Prepared["action"]> {
+export async function actionOn(element: Element, step: Step, run: Run, admit = admitAny): Promise<Prepared["action"]> {
   const text = textOf(step);
   if (step.do === "scroll") return () => scroll(element, text, run);
   if (step.do !== "hover") assertEnabled(element, run.host);
   if (step.do === "upload") return () => upload(element, step.value, run);
-  const option = isTag(element, "option") ? element.closest("select") : null;
-  if (option && step.do === "click")
-    return actionOn(
-      option,
-      { do: "select", value: (element as HTMLOptionElement).value },
-      { ...run, knowsValues: true },
-    );
+  const list = isTag(element, "option") ? element.closest("select") : null;
+  if (list && step.do === "click" && (step.button ?? "left") === "left") {
+    const value = valuesAfterClick(element as HTMLOptionElement, list, flagsOf(parseModifiers(step.modifiers)));
+    return actionOn(list, { do: "select", value }, { ...run, knowsValues: true });
+  }
   const select = step.do === "select" || step.do === "fill" ? selectOf(element) : null;
   const widget = select && widgetFor(select);
   if (select && widget) return reach(widget, run).then(() => () => choose(select, step.value, run));
@@ -110,18 +143,15 @@ export async function actionOn(element: Element, step: Step, run: Run): Promise<
     if (!/^(true|false)$/.test(text)) throw new Error(`${describe(field)} holds no text. Use check or uncheck.`);
     return actionOn(field, { do: text === "true" ? "check" : "uncheck" }, run);
   }
+  if (step.do !== "select" && step.do !== "check" && step.do !== "uncheck")
+    return pointerAction(element, step, run, admit);
   const spot = await reach(element, run);
-  if (step.do === "hover") return () => hover(spot);
   if (step.do === "select") return () => choose(element, step.value, run);
-  if (step.do === "check" || step.do === "uncheck") return () => check(element, spot, step.do === "check", run);
-  if (step.do !== "drag") return () => click(spot, run, step.do === "dblclick" ? 2 : 1);
-  const to = hasTarget(step.to ?? {}) ? await locate(step.to ?? {}, run.host) : null;
-  if (to && !isVisible(to)) throw new NotYet(`The destination, ${describe(to, run.host)}, is hidden.`);
-  return () => drag(spot, to ?? text.split(",").map(Number), run);
+  return () => check(element, spot, step.do === "check", run);
 }
 
 /** A substring may have matched something that the agent did not mean. */
-function noteLooseMatch(element: Element, step: Step, run: Run): void {
+function noteLooseMatch(element: Element, step: Target, run: Run): void {
   const wanted = (step.name ?? step.text)?.toLowerCase();
   if (!wanted || step.ref || step.selector) return;
   if (nameOf(element).toLowerCase() !== wanted && firstWords(element).toLowerCase() !== wanted) {
@@ -129,7 +159,7 @@ function noteLooseMatch(element: Element, step: Step, run: Run): void {
   }
 }
 
-export async function prepare(step: Step, run: Run): Promise<Prepared> {
+async function findAction(step: Step, run: Run): Promise<Prepared> {
   const text = textOf(step);
   const untargeted = (action: Prepared["action"]) => ({ element: null, action });
   if (step.do === "wait") return wait(step, run).then(() => untargeted(async () => undefined));
@@ -141,15 +171,21 @@ export async function prepare(step: Step, run: Run): Promise<Prepared> {
     if (!focus) throw new Error("Nothing has the focus. Give the step a target.");
     return { element: focus, action: await run.until(() => actionOn(focus, step, run)) };
   }
-  return run.until(async () => {
-    const element = await locate(step, run.host);
+  return untilBestMatch(run, async (admit) => {
+    const element = await locate(step, run.host, admit);
     const root = element.getRootNode() as Document | ShadowRoot;
     if (isAlive(element) && !run.watch.roots.has(root)) run.watch.cover(appRoots(run));
-    const action = await actionOn(element, step, run);
+    const action = await actionOn(element, step, run, admit);
     if (!isAlive(element)) throw new NotYet(`The app keeps replacing ${describe(element)}.`);
     noteLooseMatch(element, step, run);
     return { element, action };
   });
+}
+
+export async function prepare(step: Step, run: Run): Promise<Prepared> {
+  const { element, action } = await findAction(step, run);
+  if (step.do === "wait") return { element, action };
+  return { element, action: () => action().finally(() => noteInput(run.watch.work)) };
 }
 
 export const appRoots = ({ host }: Run) =>

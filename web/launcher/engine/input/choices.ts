@@ -1,8 +1,10 @@
 // `check`, `uncheck` and `select`, for native controls and for those built with ARIA roles.
 
 import { valueOf as fieldValue, roleOf } from "../../dom/aria.ts";
-import { closest, isTag, queryAll } from "../../dom/tree.ts";
+import { words } from "../../dom/roles.ts";
+import { closest, contains, isTag, parentOf, queryAll } from "../../dom/tree.ts";
 import { followItem } from "../items.ts";
+import { untilBestMatch } from "../loose-match.ts";
 import { describe, quote } from "../outline/line.ts";
 import { current } from "../refs.ts";
 import type { Check, Run } from "../run.ts";
@@ -10,35 +12,51 @@ import { settle } from "../watch/settle.ts";
 import { fireInputAndChange } from "./events.ts";
 import { fill } from "./fields.ts";
 import { focus } from "./focus.ts";
+import type { ModifierFlags } from "./key-names.ts";
 import { chooseListed, pick } from "./lists.ts";
 import { widgetFor } from "./mirror.ts";
 import { click } from "./pointer.ts";
 import { assertEnabled, controlOf, reach, type Spot } from "./reach.ts";
 
-const TOGGLES = "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed],[role=checkbox],[role=switch]";
+const TOGGLES = "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed]";
+/** An app may leave `aria-checked` off these until they are checked. */
+const CHECKABLE_ROLES = words("checkbox switch radio menuitemcheckbox menuitemradio option treeitem");
 
-const isOn = (toggle: Element) =>
-  isTag(toggle, "input")
-    ? toggle.checked
-    : (toggle.getAttribute("aria-checked") ?? toggle.getAttribute("aria-pressed")) === "true";
+function isOn(toggle: Element): boolean {
+  if (isTag(toggle, "input")) return toggle.checked;
+  const selected = roleOf(toggle) === "option" ? toggle.getAttribute("aria-selected") : null;
+  return (toggle.getAttribute("aria-checked") ?? toggle.getAttribute("aria-pressed") ?? selected) === "true";
+}
 
 const isMixed = (toggle: Element) =>
   (toggle as HTMLInputElement).indeterminate || toggle.matches("[aria-checked=mixed],[aria-pressed=mixed]");
 
+/** What has the state: the toggle that the element is or lies in, else the only one inside it, else what its role says. */
+function toggleOf(element: Element): Element | undefined {
+  const isCheckable = (outer: Element) => outer.hasAttribute("role") && CHECKABLE_ROLES.has(roleOf(outer));
+  const around = closest(element, (outer) => controlOf(outer).matches(TOGGLES) || isCheckable(outer));
+  if (around && controlOf(around).matches(TOGGLES)) return controlOf(around);
+  // The toggles inside an item of a tree may be those of its children.
+  const isOwn = (inner: Element) => !around || closest(parentOf(inner), isCheckable) === around;
+  const inside = queryAll(`${TOGGLES},[role]`, element).filter((each) => each.matches(TOGGLES) || isCheckable(each));
+  const stateful = inside.filter((each) => each.matches(TOGGLES) && isOwn(each));
+  if (stateful.length === 1) return stateful[0];
+  return around ?? (inside.length === 1 ? inside[0] : undefined);
+}
+
 export async function check(element: Element, spot: Spot, wanted: boolean, run: Run): Promise<Check> {
-  const around = closest(element, (outer) => controlOf(outer).matches(TOGGLES));
-  const inside = around ? [] : queryAll(TOGGLES, element);
-  const toggle = around ? controlOf(around) : inside.length === 1 ? inside[0] : null;
+  const toggle = toggleOf(element);
   if (!toggle) throw new Error(`${describe(element, run.host)} is not a checkbox, radio or switch. Use click.`);
   const state = wanted ? "checked" : "unchecked";
   const name = describe(toggle, run.host);
   const wasMixed = isMixed(toggle);
   if (isOn(toggle) === wanted && !wasMixed) return void run.note(`${name} was ${state} already.`);
-  if (!wanted && roleOf(toggle) === "radio")
+  if (!wanted && toggle.matches("input[type=radio]"))
     throw new Error(`${name} cannot be unchecked. Check another of its group.`);
   assertEnabled(toggle, run.host);
   const isOthers = followItem(toggle);
-  await click(around ? spot : await run.until(() => reach(toggle, run)), run);
+  const isAround = contains(toggle, element) || !!closest(element, (outer) => controlOf(outer) === toggle);
+  await click(isAround ? spot : await run.until(() => reach(toggle, run)), run);
   if (wasMixed) {
     // The first click only settles a mixed state, on either side.
     await settle(run.watch);
@@ -49,15 +67,16 @@ export async function check(element: Element, spot: Spot, wanted: boolean, run: 
     const shown = current(toggle);
     if (!shown || (isOn(shown) === wanted && !(wasMixed && isMixed(shown)))) return;
     if (isOthers(shown)) return run.note(`${name} was clicked, and its item has moved or left the list.`);
-    throw new Error(`${name} was clicked, but the app did not leave it ${state}.`);
+    const doubt = shown.matches(TOGGLES) ? "" : " It has no aria-checked, so it may only fail to say so.";
+    throw new Error(`${name} was clicked, but the app did not leave it ${state}.${doubt}`);
   };
 }
 
 async function chooseNative(select: HTMLSelectElement, values: string[], run: Run): Promise<Check> {
   if (values.length > 1 && !select.multiple) throw new Error(`${describe(select)} takes one option only.`);
   assertEnabled(select, run.host);
-  const chosen = await run.until(() =>
-    Promise.all(values.map((value) => pick([...select.options], value, (option) => option.label, run))),
+  const chosen = await untilBestMatch(run, (admit) =>
+    Promise.all(values.map((value) => pick([...select.options], value, (option) => option.label, run, admit))),
   );
   const disabled = chosen.find((option) => option.matches(":disabled"));
   if (disabled) throw new Error(`The option ${quote(disabled.label)} is disabled.`);
@@ -115,6 +134,19 @@ function valuesOf(value: unknown): string[] {
   } catch {
     return [String(value)];
   }
+}
+
+/** The values that a select holds after a click on one of its options. */
+export function valuesAfterClick(option: HTMLOptionElement, select: HTMLSelectElement, held: ModifierFlags): string[] {
+  const selected = [...select.selectedOptions];
+  let chosen = [option];
+  if (select.multiple && held.shiftKey) {
+    const ends = [selected[0]?.index ?? option.index, option.index];
+    chosen = [...select.options].slice(Math.min(...ends), Math.max(...ends) + 1).filter((each) => !each.disabled);
+  } else if (select.multiple && (held.ctrlKey || held.metaKey)) {
+    chosen = option.selected ? selected.filter((each) => each !== option) : [...selected, option];
+  }
+  return chosen.map(({ value }) => value);
 }
 
 /** The element itself, the control of its label, or the only select in a wrapper. */

@@ -4,9 +4,14 @@ import { closest, contains, isAlive, type Point, rectOf, windowOf } from "../../
 import { describe } from "../outline/line.ts";
 import type { Check, Run } from "../run.ts";
 import { settle } from "../watch/settle.ts";
-import { send } from "./events.ts";
-import { cancelPointer, coordinates, down, moveTo, spotAt, up, withButton } from "./pointer.ts";
-import { type Spot, spotOn } from "./reach.ts";
+import { coordinates, send } from "./events.ts";
+import { heldFlags } from "./modifiers.ts";
+import { type Button, cancelPointer, down, moveTo, spotAt, up, withButton } from "./pointer.ts";
+import { aimOf, cornerOf, type Spot, spotAtPlace, spotOn } from "./reach.ts";
+import { clipping, reveal } from "./reveal.ts";
+
+/** Where a drag ends: on an element, at a place in it if one is given, or a distance away. */
+export type Destination = { element: Element; at: Point | undefined } | { distance: Point };
 
 const MOVES = 6;
 /** Beyond the distance that libraries take for a shaky click. */
@@ -23,7 +28,7 @@ export function newTransfer(element: Element, effectAllowed = "uninitialized"): 
 }
 
 const dragEvent = (type: string, target: Element, at: Point, dataTransfer: DataTransfer) =>
-  send(target, "DragEvent", type, { ...coordinates(target, at), buttons: 1 }, { dataTransfer });
+  send(target, "DragEvent", type, { ...coordinates(target, at), ...heldFlags(), buttons: 1 }, { dataTransfer });
 
 /** Returns whether the place accepted the drop. */
 export async function dropAt(point: Point, transfer: DataTransfer, run: Run): Promise<boolean> {
@@ -50,28 +55,40 @@ export async function dropAt(point: Point, transfer: DataTransfer, run: Run): Pr
   return accepted;
 }
 
-const middleOf = (element: Element): Point => {
-  const box = rectOf(element);
+function pointOf(to: Destination, from: Point, { host }: Run): Point {
+  if ("distance" in to) return { x: from.x + to.distance.x, y: from.y + to.distance.y };
+  const aim = aimOf(to.element, to.at, host);
+  if (to.at) return cornerOf(to.element, aim);
+  const box = rectOf(to.element, aim);
   return { x: box.x + box.width / 2, y: box.y + box.height / 2 };
-};
+}
 
-/** `to` is an element, or a distance in x and y. */
-export async function drag(from: Spot, to: Element | number[], run: Run): Promise<Check> {
-  const inView = Array.isArray(to) ? { x: from.x + (to[0] ?? 0), y: from.y + (to[1] ?? 0) } : spotOn(to, run.host);
+/** The end of the drag, if the pointer can get there without scrolling. */
+function pointInView(to: Destination, from: Point, run: Run): Point | null {
+  if ("distance" in to) return pointOf(to, from, run);
+  return to.at ? spotAtPlace(to.element, to.at, run.host) : spotOn(to.element, run.host);
+}
+
+export async function drag(from: Spot, to: Destination, button: Button, run: Run): Promise<Check> {
+  const inView = pointInView(to, from, run);
+  // A drop zone may open only once a drag has begun, so one without a size is not judged yet.
+  const part = "element" in to ? aimOf(to.element, to.at, run.host) : null;
+  const clipped = "element" in to && !inView && part?.width && part.height && clipping(to.element, run, part);
+  if (clipped) throw new Error(`The destination, ${clipped}`);
   const destination = async (): Promise<Point> => {
-    if (inView || Array.isArray(to)) return inView as Point;
-    to.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-    await run.watch.nextFrame();
-    return middleOf(to);
+    if (inView || "distance" in to) return inView as Point;
+    const find = () => pointInView(to, from, run);
+    await reveal(to.element, () => aimOf(to.element, to.at, run.host), find, run);
+    return find() ?? pointOf(to, from, run);
   };
   const towards = (end: Point, share: number) =>
     spotAt({ x: from.x + (end.x - from.x) * share, y: from.y + (end.y - from.y) * share }, run);
 
   await moveTo(from);
   return withButton(from.hit, async () => {
-    const native = await down(from);
+    const native = (await down(from, button, run)) && button === "left";
     await settle(run.watch, HOLD);
-    const aim = inView ?? middleOf(to as Element);
+    const aim = inView ?? pointOf(to, from, run);
     await moveTo(towards(aim, Math.min(1, FIRST_MOVE_PX / Math.hypot(aim.x - from.x, aim.y - from.y))));
     const source = native ? closest(from.hit, (outer) => (outer as HTMLElement).draggable) : null;
     const transfer = newTransfer(from.hit);
@@ -97,7 +114,7 @@ export async function drag(from: Spot, to: Element | number[], run: Run): Promis
     }
     // Some libraries look at the pointer on a timer of their own.
     await run.watch.pause(60);
-    await up(spotAt(end, run).hit);
+    await up(spotAt(end, run).hit, button);
     return undefined;
   });
 }

@@ -10,9 +10,11 @@ export type TextField = HTMLInputElement | HTMLTextAreaElement;
 
 const COMMANDS = {
   insertText: "insertText",
+  insertFromPaste: "insertText",
   insertParagraph: "insertParagraph",
   insertLineBreak: "insertLineBreak",
   deleteContentBackward: "delete",
+  deleteByCut: "delete",
   deleteContentForward: "forwardDelete",
   formatBold: "bold",
   formatItalic: "italic",
@@ -76,8 +78,11 @@ function editInContext(context: EditContext, element: Element, inputType: string
 export async function edit(element: Element, inputType: keyof typeof COMMANDS, data: string | null = null) {
   if (!isEditable(element) || (element as TextField).readOnly) return;
   const ranges = targetRanges(element);
-  if (!(await send(element, "InputEvent", "beforeinput", { inputType, data }, { getTargetRanges: () => ranges })))
-    return;
+  // An editor looks for pasted text in the event's transfer, and a field in its data.
+  const isRichPaste = inputType === "insertFromPaste" && !isTextField(element);
+  const pasted = isRichPaste && { data: null, dataTransfer: newClipboardData(element, { "text/plain": data ?? "" }) };
+  const own = { getTargetRanges: () => ranges, ...pasted };
+  if (!(await send(element, "InputEvent", "beforeinput", { inputType, data }, own))) return;
   const context = editContextOf(element);
   if (context) return editInContext(context, element, inputType, data);
   // React builds its `onBeforeInput` on this older event.
@@ -87,16 +92,25 @@ export async function edit(element: Element, inputType: keyof typeof COMMANDS, d
   const view = windowOf(element);
   const mute = (event: Event) => event.stopImmediatePropagation();
   view.addEventListener("beforeinput", mute, true);
+  // The command's own `input` event would call a paste an insertion, and a cut a deletion.
+  const rename = (event: Event) => event.isTrusted && Object.defineProperty(event, "inputType", { value: inputType });
+  if (inputType === "insertFromPaste" || inputType === "deleteByCut") view.addEventListener("input", rename, true);
   const done = element.ownerDocument.execCommand(COMMANDS[inputType], false, data ?? undefined);
   view.removeEventListener("beforeinput", mute, true);
+  view.removeEventListener("input", rename, true);
   if (!done && isTextField(element) && !inputType.startsWith("history")) editByHand(element, inputType, data);
 }
 
-/** Returns whether the app took the text. */
-export async function paste(element: Element, text: string): Promise<boolean> {
-  const clipboardData = new (windowOf(element).DataTransfer)();
-  clipboardData.setData("text/plain", text);
-  return !(await send(element, "ClipboardEvent", "paste", {}, { clipboardData }));
+/** `content` holds a text for each media type. */
+export function newClipboardData(element: Element, content: Record<string, string>): DataTransfer {
+  const data = new (windowOf(element).DataTransfer)();
+  for (const [type, text] of Object.entries(content)) data.setData(type, text);
+  return data;
+}
+
+/** Returns whether the app took the content. */
+export async function paste(element: Element, content: Record<string, string>): Promise<boolean> {
+  return !(await send(element, "ClipboardEvent", "paste", {}, { clipboardData: newClipboardData(element, content) }));
 }
 
 /** The first or last place in an editor where a caret can be. Editors expect it in the text, not around the blocks. */

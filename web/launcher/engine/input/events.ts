@@ -1,4 +1,5 @@
-import { windowOf } from "../../dom/tree.ts";
+import { type Point, pointIn, windowOf } from "../../dom/tree.ts";
+import type { Key } from "./key-names.ts";
 
 type Kind =
   | "Event"
@@ -29,6 +30,18 @@ export async function send(...args: Parameters<typeof fire>): Promise<boolean> {
   const allowed = fire(...args);
   for (let turn = 0; turn < 4; turn++) await null;
   return allowed;
+}
+
+export function sendKey(element: Element, type: string, key: Key): Promise<boolean> {
+  const charCode = type !== "keypress" ? 0 : key.key === "Enter" ? 13 : (key.key.codePointAt(0) ?? 0);
+  const keyCode = charCode || key.keyCode;
+  return send(element, "KeyboardEvent", type, { ...key, keyCode, charCode, which: keyCode });
+}
+
+/** Where an event on `target` happens, for a point of the launcher's viewport. */
+export function coordinates(target: Element, point: Point) {
+  const { x, y } = pointIn(target, point);
+  return { clientX: x, clientY: y, screenX: screenX + point.x, screenY: screenY + point.y };
 }
 
 export const fireChange = (field: Element) => fire(field, "Event", "change", { cancelable: false, composed: false });

@@ -12,11 +12,13 @@ import { current } from "../refs.ts";
 import { type Check, NotYet, type Run } from "../run.ts";
 import { settle } from "../watch/settle.ts";
 import { edit, isEditable, isTextField, paste, selectAll, type TextField } from "./editing.ts";
-import { fire, fireChange, fireInputAndChange, send, setValue } from "./events.ts";
+import { fire, fireChange, fireInputAndChange, send, sendKey, setValue } from "./events.ts";
 import { appFocus } from "./focus.ts";
 import { keyOf, parseChord } from "./key-names.ts";
-import { enterField, press, sendKey } from "./keyboard.ts";
+import { enterField, press } from "./keyboard.ts";
+import { occurrences, PassedKeys } from "./passed-keys.ts";
 import { assertEnabled, controlOf } from "./reach.ts";
+import { essence, isReformatted } from "./reformatting.ts";
 
 const FORMATS: Record<string, string> = {
   date: "2030-12-31",
@@ -28,11 +30,6 @@ const FORMATS: Record<string, string> = {
   range: "50",
   number: "12.5",
 };
-
-/** Of the fixed characters that a mask puts first, such as a country code. */
-const LONGEST_PREFIX = 2;
-
-const PLAIN_NUMBER = /^-?\d+(\.\d+)?$/;
 
 /** What an on-screen keyboard sends. Masks note the selection on it, and older apps search on its release. */
 const UNIDENTIFIED = { key: "Unidentified", code: "", keyCode: 0 };
@@ -79,26 +76,6 @@ function contentOf(field: Element): string {
   return isEditingHost(field) ? editorText(field) : ((field as TextField).value ?? "");
 }
 
-const essence = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-
-const isPrefix = (part: string, whole: string) =>
-  part.length <= LONGEST_PREFIX && part !== whole && whole.startsWith(part);
-
-/** Whether the app only dressed the text up, as a mask does. */
-function isReformatted(wanted: string, held: string, before: string): boolean {
-  if (squeeze(held) === squeeze(wanted) || (wanted && held && Number(held) === Number(wanted))) return true;
-  if (PLAIN_NUMBER.test(wanted) && PLAIN_NUMBER.test(held)) return false;
-  // A number that has lost its sign or its point is another number.
-  const [, sign, fraction] = wanted.match(/^(-?)\d+(?:\.(\d*[1-9])0*)?$/) ?? [];
-  if ((sign && !/[-−(]/.test(held)) || (fraction && !new RegExp(`[.,]${fraction}`).test(held))) return false;
-  const [given, kept, old] = [essence(wanted), essence(held), essence(before)];
-  if (!given && wanted) return held.includes(wanted);
-  // An emptied mask may show a prefix, zeros or a placeholder, but nothing of what was entered.
-  if (!given) return held !== before && (/^0*$/.test(kept) || !old.includes(kept) || isPrefix(kept, old));
-  if (old.length > LONGEST_PREFIX && kept.length >= given.length + old.length && kept.includes(old)) return false;
-  return kept.includes(given) && (held !== before || kept === given || given.length > 3);
-}
-
 /** A long document's editor renders only the lines in view. */
 function showsPartOf(field: Element, wanted: string, held: string): boolean {
   const lines = new Set(wanted.split("\n").map(squeeze));
@@ -113,6 +90,16 @@ function showsPartOf(field: Element, wanted: string, held: string): boolean {
 
 const holding = (field: Element, held: string) => (isSecret(field) ? "something else" : quote(held, 120));
 
+/** What each field last made of a text. A second fill with that text changes nothing, and is still no refusal. */
+const lastReformatted = new WeakMap<Element, { wanted: string; held: string }>();
+
+/** What an editor draws has more in it than its text, such as a prompt or a hint. */
+function drawsInPlaceOfOld(field: Element, wanted: string, before: string, held: string): boolean {
+  const [given, old, kept] = [essence(wanted), essence(before), essence(held)];
+  const keepsOld = !!old && kept.length >= given.length + old.length && kept.includes(old);
+  return isKeyCatcher(field) && held !== before && !!given && kept.includes(given) && !keepsOld;
+}
+
 function readBack(filled: Element, wanted: string, before: string, run: Run): Check {
   const isOthers = followItem(filled);
   return () => {
@@ -122,8 +109,12 @@ function readBack(filled: Element, wanted: string, before: string, run: Run): Ch
     if (held === wanted) return before === held ? run.note(`${describe(field)} held that already.`) : undefined;
     // What an editor draws shows neither blank lines nor the spaces that end a line.
     if (isKeyCatcher(field) && squeeze(held) === squeeze(wanted)) return;
-    if (isReformatted(wanted, held, before))
+    const last = lastReformatted.get(field);
+    const isRepeat = last?.wanted === wanted && last.held === held;
+    if (isRepeat || isReformatted({ wanted, before, held }) || drawsInPlaceOfOld(field, wanted, before, held)) {
+      lastReformatted.set(field, { wanted, held });
       return run.note(`The app reformatted the text: it holds ${holding(field, held)}.`);
+    }
     if (showsPartOf(field, wanted, held))
       return run.note("The editor renders only part of the text; that part matches.");
     if (isOthers(field)) return run.note("The field's item has moved or left the list, so it was not read back.");
@@ -131,7 +122,7 @@ function readBack(filled: Element, wanted: string, before: string, run: Run): Ch
       ? "It may limit the input, or need single keys (type)."
       : "Check its min, max and step.";
     throw new Error(
-      `The app did not keep the text: ${describe(field, run.host)} holds ${holding(field, held)}. ${advice}`,
+      `The app did not keep the text: ${describe(field, run.host)} holds ${holding(field, held)}${held === before ? ", as before" : ""}. ${advice}`,
     );
   };
 }
@@ -158,27 +149,29 @@ async function enter(field: Element, run: Run): Promise<void> {
   if (entered) await settle(run.watch);
 }
 
-async function pressAll(text: string, run: Run, afterEach?: (key: string, rest: string) => void): Promise<void> {
+type AfterKey = (key: string, rest: string, wasCancelled: boolean) => void;
+
+async function pressAll(text: string, run: Run, afterEach?: AfterKey): Promise<void> {
   for (const { segment, index } of new Intl.Segmenter().segment(text)) {
     const isEnter = /^[\r\n]+$/.test(segment);
-    await press(keyOf(isEnter ? "Enter" : segment === "\t" ? "Tab" : segment), run);
+    const allowed = await press(keyOf(isEnter ? "Enter" : segment === "\t" ? "Tab" : segment), run);
     // An editor may draw its new line only with the next frame.
     await (isEnter ? settle(run.watch) : tick());
     await run.watch.standIn();
     run.watch.assertWanted();
-    afterEach?.(segment, text.slice(index + segment.length));
+    afterEach?.(segment, text.slice(index + segment.length), !allowed);
   }
 }
 
 async function fillEditor(editor: Element, text: string, run: Run): Promise<void> {
   // Only the editor's own "select all" covers the lines that it has not rendered.
-  const selectKey = parseChord("Mod+a");
+  const selectKey = parseChord("Mod+a").key;
   if (await sendKey(editor, "keydown", selectKey)) await selectAll(editor);
   await sendKey(editor, "keyup", selectKey);
   await settle(run.watch);
-  if (!text) return press(keyOf("Backspace"), run);
+  if (!text) return void (await press(keyOf("Backspace"), run));
   // Pasted lines escape automatic indentation, and an Enter that would send a chat message.
-  if ((text.includes("\n") || isKeyCatcher(editor)) && (await paste(editor, text))) return;
+  if ((text.includes("\n") || isKeyCatcher(editor)) && (await paste(editor, { "text/plain": text }))) return;
   for (const [index, line] of text.split("\n").entries()) {
     if (index) await edit(editor, "insertParagraph");
     if (line) await edit(editor, "insertText", line);
@@ -216,35 +209,63 @@ export async function fill(field: Element, given: string, run: Run): Promise<Che
   return check;
 }
 
+/** What typing leaves of a field's text: all but the selection. Not known for an editor. */
+function unselectedText(field: Element): string {
+  if (!isTextField(field) || isKeyCatcher(field) || field.selectionStart === null) return "";
+  return field.value.slice(0, field.selectionStart) + field.value.slice(field.selectionEnd ?? 0);
+}
+
 /** Adds text at the caret, key by key. */
 export async function type(field: Element, text: string, run: Run): Promise<Check> {
   // The parts of a date or time input take no scripted keys.
   if (isTag(field, "input") && field.type !== "number" && FORMATS[field.type]) return fill(field, text, run);
   await enter(field, run);
-  const before = contentOf(field);
+  const [before, unselected] = [contentOf(field), unselectedText(field)];
   const name = describe(field);
-  let [changed, last] = [false, text];
-  await pressAll(text, run, (key, rest) => {
+  const passed = isKeyCatcher(field) || !essence(before) ? new PassedKeys(field, run) : undefined;
+  let [changed, cancelled, last] = [false, true, text];
+  const afterKey: AfterKey = (key, rest, wasCancelled) => {
     const held = contentOf(field);
     changed ||= held !== before;
+    cancelled &&= wasCancelled;
+    passed?.afterKey(wasCancelled);
     // What came before Enter or Tab may rightly be elsewhere, and so may a tag that a comma or a space has ended.
     const ends = /[\r\n\t]/.test(key) || (!essence(key) && !held && changed);
     if (ends) last = rest;
     if (ends || !rest || appFocus(run.host) || !isEditable(field)) return;
     const cause = isAlive(field) ? "lost the focus" : "was replaced by the app, and so lost the focus,";
     throw new Error(`${name} ${cause} with ${count(rest.length, "character")} left to type. Use fill.`);
-  });
+  };
+  try {
+    await pressAll(text, run, afterKey);
+    // A terminal may draw the keys only with the next frame.
+    if (passed && !changed) await settle(run.watch);
+  } finally {
+    passed?.stop();
+  }
   // The text may rightly be elsewhere once the app has moved the focus on.
   const isDatePart = roleOf(field) === "spinbutton" && !isTag(field, "input");
   if (!last || !isEditable(field) || isDatePart || appFocus(run.host) !== field) return undefined;
   return () => {
+    if (!isAlive(field)) return;
     const held = contentOf(field);
-    if (!isAlive(field) || (squeeze(held).includes(squeeze(last)) && (changed || held !== before))) return;
-    if (held !== before && essence(held).includes(essence(last))) {
+    // Text that the field had before does not count as typed.
+    const gained = (view: (text: string) => string) =>
+      !view(last) ||
+      occurrences(view(held), view(last)) > occurrences(view(last === text ? unselected : ""), view(last));
+    if ((changed || held !== before) && gained(squeeze)) return;
+    if (held !== before && gained(essence)) {
       return run.note(`The app reformatted the text: it holds ${holding(field, held)}.`);
     }
+    const keepsNothing = isKeyCatcher(field) || (!changed && held === before);
+    if (keepsNothing && passed?.isEchoed(last))
+      return run.note("The app took the keys, and shows them outside the field.");
+    if (keepsNothing && passed?.wentUnseen()) {
+      return run.note("The app handled the keys itself, as a terminal does. What it made of them is unknown.");
+    }
+    const doubt = cancelled ? " It cancelled every key: if it may have used them, look before typing them again." : "";
     throw new Error(
-      `The app did not keep all of the text: ${describe(field, run.host)} holds ${holding(field, held)}.`,
+      `The app did not keep all of the text: ${describe(field, run.host)} holds ${holding(field, held)}.${doubt}`,
     );
   };
 }

@@ -1,11 +1,13 @@
 // What the browser does for a key that the app has not cancelled. It does none of it for a scripted event.
 
-import { closest, isTag, queryAll } from "../../dom/tree.ts";
-import { ASK_THE_HUMAN, type Run } from "../run.ts";
+import { closest, isTag, queryAll, rectOf } from "../../dom/tree.ts";
+import type { Run } from "../run.ts";
+import { clipboardCommandOf, runClipboardCommand } from "./clipboard.ts";
 import { edit, isEditable, isTextField, selectAll, selectionChanged, selectionOf, type TextField } from "./editing.ts";
-import { fire, fireInputAndChange, setValue } from "./events.ts";
+import { coordinates, fire, fireInputAndChange, setValue } from "./events.ts";
 import { commitEdit, focus, focusNext, radioGroup } from "./focus.ts";
 import { IS_APPLE, isCharacter, type Key } from "./key-names.ts";
+import { askForMenu } from "./pointer.ts";
 import { scroll } from "./scroll.ts";
 
 const BUTTONS = "button,summary,input:is([type=button],[type=submit],[type=reset],[type=image],[type=file])";
@@ -153,25 +155,31 @@ function caretOf(element: Element): string {
   return [selection?.focusOffset, selection?.focusNode?.nodeValue, selection?.toString().length].join();
 }
 
-async function shortcut(element: Element, { key, shiftKey }: Key, run: Run): Promise<void> {
+async function shortcut(element: Element, { key, shiftKey }: Key): Promise<void> {
   const letter = key.toLowerCase();
   if (letter === "a") await selectAll(element);
   else if (letter === "z" || letter === "y")
     await edit(element, letter === "y" || shiftKey ? "historyRedo" : "historyUndo");
   else if (FORMATS[letter] && !isTextField(element)) await edit(element, FORMATS[letter]);
-  else if (/^[cxv]$/.test(letter))
-    run.note(`The clipboard needs a trusted gesture. Use fill or type. ${ASK_THE_HUMAN}`);
+}
+
+function menuByKey(element: Element, run: Run): Promise<void> {
+  const { x, y, width, height } = rectOf(element);
+  return askForMenu(element, { ...coordinates(element, { x: x + width / 2, y: y + height / 2 }), button: -1 }, run);
 }
 
 export async function keyDefault(element: Element, key: Key, run: Run): Promise<void> {
   const name = key.key;
   const caret = isCharacter(name) && !key.ctrlKey && !key.metaKey ? null : caretOf(element);
-  if (name === "Enter") await enter(element, key);
+  const command = clipboardCommandOf(key);
+  if (command) await runClipboardCommand(element, command);
+  else if (name === "ContextMenu" || (name === "F10" && key.shiftKey)) await menuByKey(element, run);
+  else if (name === "Enter") await enter(element, key);
   else if (name === "Tab") await focusNext(element, !!key.shiftKey, run.host);
   else if (name === "Escape") dismiss(element);
   else if (name === "Backspace" || name === "Delete") await erase(element, key, name === "Delete", run);
   else if (Object.hasOwn(SCROLLS, name)) await navigateWith(element, key, run);
-  else if (isCharacter(name) && (key.ctrlKey || key.metaKey)) await shortcut(element, key, run);
+  else if (isCharacter(name) && (key.ctrlKey || key.metaKey)) await shortcut(element, key);
   else if (isCharacter(name) && isTag(element, "select")) typeAhead(element, name);
   else if (isCharacter(name) && !key.altKey) await edit(element, "insertText", name);
   if (caret !== null && caret !== caretOf(element)) run.watch.traces.add("moved the caret or the selection");

@@ -1,37 +1,42 @@
+// The keys of a US keyboard, by their names, their codes and the characters that they make.
+
 import { quote } from "../outline/line.ts";
 
-export interface Key {
+export const MODIFIERS = { Control: "ctrlKey", Shift: "shiftKey", Alt: "altKey", Meta: "metaKey" } as const;
+
+export type ModifierFlags = Partial<Record<(typeof MODIFIERS)[keyof typeof MODIFIERS], boolean>>;
+
+export interface Key extends ModifierFlags {
   key: string;
   code: string;
   keyCode: number;
-  ctrlKey?: boolean;
-  shiftKey?: boolean;
-  altKey?: boolean;
-  metaKey?: boolean;
+  location?: number;
+}
+
+export interface Chord {
+  /** The modifier keys, in the order in which they go down. */
+  held: Key[];
+  key: Key;
 }
 
 export const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
 
-const KEY_CODES: Record<string, number> = {
-  ...{ Backspace: 8, Tab: 9, Enter: 13, Shift: 16, Control: 17, Alt: 18, CapsLock: 20, Escape: 27, PageUp: 33 },
-  ...{ PageDown: 34, End: 35, Home: 36, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40, Insert: 45 },
-  ...{ Delete: 46, Meta: 91, ContextMenu: 93 },
-  ...Object.fromEntries([...Array(12).keys()].map((index) => [`F${index + 1}`, 112 + index])),
+const LOCATIONS = { Left: 1, Right: 2, Numpad: 3 };
+const MODIFIER_CODES = { Shift: 16, Control: 17, Alt: 18, Meta: 91 };
+
+/** The keys whose code is their name. */
+const NAMED: Record<string, number> = {
+  ...{ Backspace: 8, Tab: 9, Enter: 13, Pause: 19, CapsLock: 20, Escape: 27, PageUp: 33, PageDown: 34, End: 35 },
+  ...{ Home: 36, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40, PrintScreen: 44, Insert: 45, Delete: 46 },
+  ...{ ContextMenu: 93, NumLock: 144, ScrollLock: 145, AltGraph: 225 },
+  ...{ AudioVolumeMute: 173, AudioVolumeDown: 174, AudioVolumeUp: 175 },
+  ...{ MediaTrackNext: 176, MediaTrackPrevious: 177, MediaPlayPause: 179 },
+  ...Object.fromEntries([...Array(24).keys()].map((index) => [`F${index + 1}`, 112 + index])),
 };
 
-const NAMES = new Map([
-  ...Object.keys(KEY_CODES).map((name) => [name.toLowerCase(), name] as const),
-  ...Object.entries({ esc: "Escape", return: "Enter", del: "Delete", space: " ", plus: "+", ctrl: "Control" }),
-  ...Object.entries({ up: "ArrowUp", down: "ArrowDown", left: "ArrowLeft", right: "ArrowRight", option: "Alt" }),
-  ...Object.entries({ cmd: "Meta", command: "Meta" }),
-  ...["mod", "controlormeta"].map((name) => [name, IS_APPLE ? "Meta" : "Control"] as const),
-]);
-
-export const MODIFIERS = { Control: "ctrlKey", Shift: "shiftKey", Alt: "altKey", Meta: "metaKey" } as const;
-
-/** A US keyboard: the plain and the shifted character, the key's name, and its legacy code. */
-const PUNCTUATION: [string, string, number][] = [
-  [" ", "Space", 32],
+/** The plain and the shifted character, the key's code, and its legacy code. */
+const CHARACTERS: [string, string, number][] = [
+  ["  ", "Space", 32],
   [";:", "Semicolon", 186],
   ["=+", "Equal", 187],
   [",<", "Comma", 188],
@@ -48,38 +53,99 @@ const PUNCTUATION: [string, string, number][] = [
     `Digit${digit}`,
     48 + digit,
   ]),
+  ...[..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"].map((letter): [string, string, number] => [
+    letter.toLowerCase() + letter,
+    `Key${letter}`,
+    letter.charCodeAt(0),
+  ]),
 ];
 
-export const isCharacter = (key: string) => !Object.hasOwn(KEY_CODES, key);
+/** What the number pad's digits do with NumLock off, which is how Playwright has it. Shift gives the digit. */
+const NUMPAD_MOVES = "Insert End ArrowDown PageDown ArrowLeft Clear ArrowRight Home ArrowUp PageUp".split(" ");
+const NUMPAD_SIGNS = { Multiply: ["*", 106], Add: ["+", 107], Subtract: ["-", 109], Divide: ["/", 111] } as const;
 
-export function keyOf(key: string): Key {
-  if (!isCharacter(key)) return { key, code: key in MODIFIERS ? `${key}Left` : key, keyCode: KEY_CODES[key] ?? 0 };
-  const upper = key.toUpperCase();
-  if (/^[a-z]$/i.test(key)) return { key, code: `Key${upper}`, keyCode: upper.charCodeAt(0), shiftKey: key === upper };
-  const [characters, code = "", keyCode = 0] = PUNCTUATION.find(([both]) => both.includes(key)) ?? [];
-  return { key, code, keyCode, shiftKey: characters?.[1] === key };
+/** One physical key: what it is alone, and with Shift. */
+type Cap = [plain: Key, shifted?: Key];
+
+const onNumpad = (name: string | number, key: string, keyCode: number): Key => ({
+  key,
+  code: `Numpad${name}`,
+  keyCode,
+  location: LOCATIONS.Numpad,
+});
+
+/** Where two keys make the same thing, the first is the one that its name or character means. */
+const LAYOUT: Cap[] = [
+  ...Object.entries(NAMED).map(([key, keyCode]): Cap => [{ key, code: key, keyCode }]),
+  ...(["Left", "Right"] as const).flatMap((side) =>
+    Object.entries(MODIFIER_CODES).map(([key, left]): Cap => {
+      const keyCode = key === "Meta" && side === "Right" ? left + 1 : left;
+      return [{ key, code: key + side, keyCode, location: LOCATIONS[side] }];
+    }),
+  ),
+  ...CHARACTERS.map(
+    ([both, code, keyCode]): Cap => [
+      { key: both.charAt(0), code, keyCode },
+      { key: both.charAt(1), code, keyCode, shiftKey: true },
+    ],
+  ),
+  ...NUMPAD_MOVES.map(
+    (key, digit): Cap => [onNumpad(digit, key, NAMED[key] ?? 12), onNumpad(digit, String(digit), 96 + digit)],
+  ),
+  ...Object.entries(NUMPAD_SIGNS).map(([name, [key, keyCode]]): Cap => [onNumpad(name, key, keyCode)]),
+  [onNumpad("Decimal", "Delete", 46), onNumpad("Decimal", ".", 110)],
+  [onNumpad("Enter", "Enter", 13)],
+];
+
+const BY_CODE = new Map(LAYOUT.map((cap) => [cap[0].code.toLowerCase(), cap]));
+const BY_KEY = new Map(
+  LAYOUT.flatMap((cap) => cap.flatMap((key) => (key ? [[key.key, key] as const] : []))).toReversed(),
+);
+
+const ALIASES = new Map([
+  ...Object.keys(MODIFIERS).map((name) => [name.toLowerCase(), name] as const),
+  ...Object.entries({ esc: "Escape", return: "Enter", del: "Delete", plus: "+", ctrl: "Control", option: "Alt" }),
+  ...Object.entries({ up: "ArrowUp", down: "ArrowDown", left: "ArrowLeft", right: "ArrowRight" }),
+  ...Object.entries({ cmd: "Meta", command: "Meta", "\n": "Enter", "\r": "Enter", "\t": "Tab" }),
+  ...["mod", "controlormeta"].map((name) => [name, IS_APPLE ? "Meta" : "Control"] as const),
+]);
+
+export const isCharacter = (key: string) => key.length === 1 || !BY_KEY.has(key);
+
+/** The key with this name, or that makes this character. Characters of other layouts have no code. */
+export const keyOf = (key: string): Key => BY_KEY.get(key) ?? { key, code: "", keyCode: 0 };
+
+export const flagOf = ({ key }: Key) => (Object.hasOwn(MODIFIERS, key) ? MODIFIERS[key as "Shift"] : undefined);
+
+export const flagsOf = (held: Key[]): ModifierFlags => Object.fromEntries(held.map((key) => [flagOf(key), true]));
+
+function parseKey(part: string): Key {
+  const name = ALIASES.get(part.toLowerCase()) ?? part;
+  const key = [...name].length === 1 ? keyOf(name) : (BY_CODE.get(name.toLowerCase())?.[0] ?? BY_KEY.get(name));
+  if (key) return key;
+  throw new Error(`${quote(part)} is not a key. Use one such as Enter, ArrowDown or Control+a; for text, use type.`);
 }
 
-/** Such as `Enter`, `a` or `Control+Shift+z`. */
-export function parseChord(chord: string): Key {
-  const names = chord.split(/(?<=.)\+(?=.)/).map((part) => {
-    const name =
-      [...part].length === 1
-        ? part
-        : (NAMES.get(part.toLowerCase()) ?? part.match(/^(?:Key|Digit)(\w)$/)?.[1]?.toLowerCase());
-    if (!name)
-      throw new Error(
-        `${quote(part)} is not a key. Use one such as Enter, ArrowDown or Control+a; for text, use type.`,
-      );
-    return name;
-  });
-  let name = names.pop() as string;
-  const held: Partial<Key> = {};
-  for (const modifier of names) {
-    if (!(modifier in MODIFIERS)) throw new Error(`${quote(modifier)} is not one of Control, Shift, Alt and Meta.`);
-    held[MODIFIERS[modifier as keyof typeof MODIFIERS]] = true;
-  }
+const partsOf = (chord: string) => chord.split(/(?<=.)\+(?=.)/);
+
+function parseModifier(part: string): Key {
+  const key = BY_CODE.get(part.toLowerCase())?.[0] ?? keyOf(ALIASES.get(part.toLowerCase()) ?? part);
+  if (!flagOf(key)) throw new Error(`${quote(part)} is not one of Control, Shift, Alt and Meta.`);
+  return key;
+}
+
+/** Such as `Control+Shift`. */
+export const parseModifiers = (modifiers = "") => (modifiers ? partsOf(modifiers).map(parseModifier) : []);
+
+/** Such as `Enter`, `a`, `Control+Shift+z` or `ShiftRight+Digit3`. */
+export function parseChord(chord: string): Chord {
+  const parts = partsOf(chord);
+  let key = parseKey(parts.pop() as string);
+  const held = parts.map(parseModifier);
+  const [plain = key, shifted = key] = BY_CODE.get(key.code.toLowerCase()) ?? [];
+  if (flagsOf(held).shiftKey) key = shifted;
   // "Control+A" means the key with that cap, not Shift as well.
-  if (names.length && /^[a-z]$/i.test(name)) name = held.shiftKey ? name.toUpperCase() : name.toLowerCase();
-  return { ...keyOf(name), ...held };
+  else if (held.length && key.code.startsWith("Key")) key = plain;
+  else if (key.shiftKey) held.push(keyOf("Shift"));
+  return { held, key: { ...key, ...flagsOf(held) } };
 }

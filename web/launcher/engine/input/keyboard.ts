@@ -1,29 +1,33 @@
 import { closest, deepActiveElement, isFrame, isTag } from "../../dom/tree.ts";
 import { describe } from "../outline/line.ts";
 import { ASK_THE_HUMAN, type Check, type Run } from "../run.ts";
+import { clipboardCommandOf, withOwnClipboard } from "./clipboard.ts";
 import { caretToEnd, isEditable } from "./editing.ts";
-import { send } from "./events.ts";
+import { sendKey } from "./events.ts";
 import { appFocus, blur, focus } from "./focus.ts";
 import { activate, clicksOnSpace, keyDefault } from "./key-defaults.ts";
-import { isCharacter, type Key, keyOf, MODIFIERS, parseChord } from "./key-names.ts";
+import { flagOf, isCharacter, type Key, parseChord } from "./key-names.ts";
+import { holding } from "./modifiers.ts";
 import { controlOf } from "./reach.ts";
 
-export function sendKey(element: Element, type: string, key: Key): Promise<boolean> {
-  const charCode = type !== "keypress" ? 0 : key.key === "Enter" ? 13 : (key.key.codePointAt(0) ?? 0);
-  const keyCode = charCode || key.keyCode;
-  return send(element, "KeyboardEvent", type, { ...key, keyCode, charCode, which: keyCode });
-}
-
-/** Each event goes to what has the focus at that moment, which the app may move in between. */
-export async function press(key: Key, run: Run, fallback: Element = document.body): Promise<void> {
+/**
+ * Each event goes to what has the focus at that moment, which the app may move in between.
+ * Returns false if the app cancelled the key.
+ */
+export async function press(key: Key, run: Run, fallback: Element = document.body): Promise<boolean> {
   const target = () => appFocus(run.host) ?? (fallback.isConnected ? fallback : document.body);
   const first = target();
   let allowed = await sendKey(first, "keydown", key);
   const produces = (isCharacter(key.key) || key.key === "Enter") && !key.ctrlKey && !key.metaKey && !key.altKey;
   if (allowed && produces) allowed = await sendKey(target(), "keypress", key);
-  if (allowed) await keyDefault(target(), key, run);
-  const released = await sendKey(target(), "keyup", key);
+  let released: boolean;
+  try {
+    if (allowed) await keyDefault(target(), key, run);
+  } finally {
+    released = await sendKey(target(), "keyup", key);
+  }
   if (key.key === " " && allowed && released && target() === first && clicksOnSpace(first)) activate(first);
+  return allowed;
 }
 
 /** Focuses the element unless it has the focus. The caret of a field then goes to the end of its text. */
@@ -47,18 +51,11 @@ export async function pressOn(element: Element | null, chord: string, run: Run):
   if (receiver && isFrame(receiver) && !receiver.contentDocument) {
     throw new Error(`The focus is in a cross-origin frame, ${describe(receiver)}. ${ASK_THE_HUMAN}`);
   }
-  const key = parseChord(chord);
+  const { held, key } = parseChord(chord);
   const fallback = control ?? (isTag(deepActiveElement(), "body") ? deepActiveElement() : null) ?? document.body;
-  const modifiers = Object.entries(MODIFIERS).filter(([, flag]) => key[flag]);
-  const held: Partial<Key> = {};
-  for (const [name, flag] of modifiers) {
-    held[flag] = true;
-    await sendKey(receiver ?? fallback, "keydown", { ...keyOf(name), ...held });
-  }
-  await press(key, run, fallback);
-  for (const [name, flag] of modifiers.reverse()) {
-    held[flag] = false;
-    await sendKey(appFocus(run.host) ?? fallback, "keyup", { ...keyOf(name), ...held });
-  }
+  const pressChord = () => holding(held, fallback, run, () => press(key, run, fallback));
+  if (flagOf(key)) await holding([...held, key], fallback, run, async () => {});
+  else if (clipboardCommandOf(key)) await withOwnClipboard(receiver ?? fallback, run, pressChord);
+  else await pressChord();
   return undefined;
 }

@@ -4,6 +4,7 @@ import { valueOf as fieldValue, nameOf, related, roleOf, shownText } from "../..
 import { isConcealed, isSpeck, shellsOf } from "../../dom/shell.ts";
 import { closest, contains, isAlive, parentOf, queryAll, type Root } from "../../dom/tree.ts";
 import { best, exposure, tiers, withRole } from "../locate.ts";
+import { type Admit, untilBestMatch } from "../loose-match.ts";
 import { describe, quote } from "../outline/line.ts";
 import { filter } from "../pace.ts";
 import { type Check, NotYet, type Run, until } from "../run.ts";
@@ -28,6 +29,7 @@ export async function pick<Option extends Element>(
   wanted: string,
   labelOf: (option: Option) => string,
   run: Run,
+  admit?: Admit,
 ) {
   const byValue = options.filter((option) => valueOfOption(option) === wanted);
   const [exact = [], ...looser] = await tiers(options, wanted, (option) => [labelOf(option)]);
@@ -37,6 +39,9 @@ export async function pick<Option extends Element>(
       .slice(0, LISTED)
       .map((option) => quote(labelOf(option), 40))
       .join(", ") + (some.length > LISTED ? ", …" : "");
+  if (found.length && looser.includes(found)) {
+    await admit?.({ wanted, fit: found === looser[0] ? "case" : "part", describe: () => list(found) });
+  }
   if (found.length > 1 && found !== byValue)
     throw new Error(`The option ${quote(wanted)} is ambiguous: ${list(found)}.`);
   if (found[0]) return found[0];
@@ -167,8 +172,8 @@ class Dropdown {
       if (search && !byValue) await fill(search, value, run).then(() => settle(run.watch));
       else if (!byValue) await this.sweep(value);
     }
-    const [option, spot] = await run.until(async () => {
-      const found = await pick(await this.options(), value, labelOf, run);
+    const [option, spot] = await untilBestMatch(run, async (admit) => {
+      const found = await pick(await this.options(), value, labelOf, run, admit);
       assertEnabled(found, run.host);
       return [found, await reach(found, run)] as const;
     });

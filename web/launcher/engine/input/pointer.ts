@@ -1,5 +1,6 @@
 // One mouse: the events that a browser sends as it moves, is pressed and is released, with their default actions.
 
+import type { Step } from "../../../protocol/index.ts";
 import {
   closest,
   contains,
@@ -14,11 +15,16 @@ import {
 import { tick } from "../pace.ts";
 import type { Check, Run } from "../run.ts";
 import { Patches } from "../watch/patches.ts";
-import { fire, send } from "./events.ts";
+import { coordinates, fire, send } from "./events.ts";
 import { focusAt } from "./focus.ts";
 import { beginHover, followPointer } from "./hover-styles.ts";
+import { heldFlags } from "./modifiers.ts";
 import { type Spot, spotOn } from "./reach.ts";
 
+export type Button = NonNullable<Step["button"]>;
+
+/** Each button's number in `button`, and its bit in `buttons`. */
+const BUTTONS = { left: { index: 0, bit: 1 }, middle: { index: 1, bit: 4 }, right: { index: 2, bit: 2 } };
 const POINTER = { pointerId: 1, pointerType: "mouse", isPrimary: true, width: 1, height: 1 };
 
 let over: Element | null = null;
@@ -28,17 +34,15 @@ let captor: Element | null = null;
 /** Cancelling `pointerdown` suppresses the mouse events until the release. */
 let mouseEvents = true;
 
-export function coordinates(target: Element, point: Point) {
-  const { x, y } = pointIn(target, point);
-  return { clientX: x, clientY: y, screenX: screenX + point.x, screenY: screenY + point.y };
-}
-
 const pointerInit = (target: Element) => ({
   ...POINTER,
   ...coordinates(target, position),
+  ...heldFlags(),
   buttons,
-  pressure: buttons / 2,
+  pressure: buttons ? 0.5 : 0,
 });
+
+const buttonInit = (target: Element, button: Button) => ({ ...pointerInit(target), button: BUTTONS[button].index });
 
 function chainOf(element: Element | null): Element[] {
   const chain = [];
@@ -57,7 +61,8 @@ function cross(to: Element): void {
   ] as const) {
     const tell = (target: Element, type: string, relatedTarget: Element | null, spreads: boolean) => {
       const reach = { bubbles: spreads, cancelable: spreads, composed: spreads };
-      fire(target, kind, prefix + type, { ...pointerInit(target), ...reach, relatedTarget });
+      const button = kind === "PointerEvent" ? -1 : 0;
+      fire(target, kind, prefix + type, { ...pointerInit(target), ...reach, button, relatedTarget });
     };
     if (from) tell(from, "out", to, true);
     for (const element of left) if (!entered.includes(element)) tell(element, "leave", to, false);
@@ -147,26 +152,35 @@ function lightDismiss(hit: Element): void {
   }
 }
 
+/** What the browser would show is beyond a script, so the report says when the app leaves the menu to it. */
+export async function askForMenu(target: Element, init: object, run: Run): Promise<void> {
+  if (await send(target, "PointerEvent", "contextmenu", init)) {
+    run.watch.remarks.add("The app left the context menu to the browser, whose own menu opens only for the human.");
+  }
+}
+
 /** Returns false if the app cancelled the default actions, which include starting a native drag. */
-export async function down(spot: Spot, clicks = 1): Promise<boolean> {
+export async function down(spot: Spot, button: Button, run: Run, clicks = 1): Promise<boolean> {
   const { hit } = spot;
-  buttons = 1;
+  buttons = BUTTONS[button].bit;
   lightDismiss(hit);
-  mouseEvents = await send(hit, "PointerEvent", "pointerdown", pointerInit(hit));
-  const allowed = mouseEvents && (await send(hit, "MouseEvent", "mousedown", { ...pointerInit(hit), detail: clicks }));
+  const init = buttonInit(hit, button);
+  mouseEvents = await send(hit, "PointerEvent", "pointerdown", init);
+  const allowed = mouseEvents && (await send(hit, "MouseEvent", "mousedown", { ...init, detail: clicks }));
   if (allowed && isAlive(hit)) {
     focusAt(hit);
-    placeCaret(spot, clicks);
+    if (button === "left") placeCaret(spot, clicks);
   }
+  if (button === "right") await askForMenu(isAlive(hit) ? hit : spotAt(spot, run).hit, init, run);
   return allowed;
 }
 
 /** Returns the element that got the release. */
-export async function up(hit: Element, clicks = 1): Promise<Element> {
+export async function up(hit: Element, button: Button, clicks = 1): Promise<Element> {
   const target = captor && isAlive(captor) ? captor : hit;
   buttons = 0;
-  await send(target, "PointerEvent", "pointerup", pointerInit(target));
-  if (mouseEvents) await send(target, "MouseEvent", "mouseup", { ...pointerInit(target), detail: clicks });
+  await send(target, "PointerEvent", "pointerup", buttonInit(target, button));
+  if (mouseEvents) await send(target, "MouseEvent", "mouseup", { ...buttonInit(target, button), detail: clicks });
   return target;
 }
 
@@ -174,7 +188,7 @@ export const cancelPointer = (hit: Element) => send(hit, "PointerEvent", "pointe
 
 const looksAlike = (a: Element, b: Element) => a.localName === b.localName && a.textContent === b.textContent;
 
-export async function click(start: Spot, run: Run, times = 1): Promise<Check> {
+export async function click(start: Spot, run: Run, times = 1, button: Button = "left"): Promise<Check> {
   await moveTo(start);
   /** The app may have shifted or replaced the element since the last event. */
   const again = (spot: Spot) => {
@@ -187,20 +201,21 @@ export async function click(start: Spot, run: Run, times = 1): Promise<Check> {
     if (!isAlive(spot.hit)) spot = again(spot);
     const pressed = spot;
     const target = await withButton(pressed.hit, async () => {
-      await down(pressed, clicks);
+      await down(pressed, button, run, clicks);
       await tick();
       position = spot = again(pressed);
-      const released = await up(spot.hit, clicks);
+      const released = await up(spot.hit, button, clicks);
       if (captor === released) return released;
       // What was only rendered anew is still clicked, but not what lay under an option that the press has closed.
       if (!isAlive(pressed.hit)) return looksAlike(pressed.hit, released) ? released : null;
       return closest(pressed.hit, (outer) => contains(outer, released));
     });
     if (!target || closest(target, (outer) => outer.matches("button:disabled,input:disabled"))) return;
-    await send(target, "PointerEvent", "click", { ...pointerInit(target), detail: clicks });
-    if (clicks === 2) await send(target, "MouseEvent", "dblclick", { ...pointerInit(target), detail: 2 });
+    const init = { ...buttonInit(target, button), detail: clicks };
+    await send(target, "PointerEvent", button === "left" ? "click" : "auxclick", init);
+    if (clicks === 2 && button === "left") await send(target, "MouseEvent", "dblclick", init);
   }
-  if (isTag(start.hit, "select"))
+  if (isTag(start.hit, "select") && button === "left")
     run.note("The browser's own list opens only on a trusted gesture. Use a select step.");
 }
 

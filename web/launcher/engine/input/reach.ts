@@ -1,6 +1,7 @@
 // Whether a human could get at an element, and where the pointer would land.
 
 import { roleOf } from "../../dom/aria.ts";
+import { boundsOf, boxesOf, shownPart } from "../../dom/clipping.ts";
 import { FIELDS, isConcealed, isSpeck, shellsOf } from "../../dom/shell.ts";
 import {
   closest,
@@ -16,9 +17,11 @@ import {
   rectOf,
 } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
-import { CONTROLS, describe, OVERLAYS, tagOf } from "../outline/line.ts";
+import { CONTROLS, describe, OVERLAYS, quote, tagOf } from "../outline/line.ts";
 import { ASK_THE_HUMAN, NotYet, type Run } from "../run.ts";
 import { comeToRest } from "../watch/settle.ts";
+import { isMoving } from "./motion.ts";
+import { clipping, reveal } from "./reveal.ts";
 
 export interface Spot extends Point {
   /** The deepest element at the point, which gets the events. */
@@ -41,19 +44,51 @@ export function assertEnabled(element: Element, host: Host): void {
   if (disabled) throw new NotYet(`${describe(disabled, host)} is disabled. Do first what enables it.`);
 }
 
-function pointsOn(element: Element): Point[] {
-  let boxes = [...element.getClientRects()];
-  if (!boxes.some((box) => box.width && box.height)) {
-    const range = element.ownerDocument.createRange();
-    range.selectNodeContents(element);
-    boxes = [...range.getClientRects()];
+/** Such as `30,30`. */
+export function parsePoint(text: string): Point {
+  const [, x, y] = text.match(/^ *(\d+(?:\.\d+)?) *, *(\d+(?:\.\d+)?) *$/) ?? [];
+  if (x && y) return { x: Number(x), y: Number(y) };
+  throw new Error(
+    `${quote(text)} is no place. Give \`at\` as pixels from the target's top left corner, such as "30,30".`,
+  );
+}
+
+/** What a step aims at, in the element's own viewport: the pixel that `at` names, or else the whole element. */
+export function aimOf(element: Element, at: Point | undefined, host: Host): DOMRect {
+  const bounds = boundsOf(element);
+  if (!at) return bounds;
+  if (at.x < bounds.width && at.y < bounds.height) return new DOMRect(bounds.x + at.x, bounds.y + at.y, 1, 1);
+  const size = `${Math.round(bounds.width)}×${Math.round(bounds.height)} px`;
+  throw new NotYet(`${at.x},${at.y} lies outside ${describe(element, host)}, which is ${size}. Give a smaller \`at\`.`);
+}
+
+/** The point of the launcher's viewport that is the corner of an aim. */
+export function cornerOf(element: Element, { x, y }: DOMRect): Point {
+  const corner = rectOf(element, new DOMRect(x, y));
+  return { x: corner.x, y: corner.y };
+}
+
+function samplesOf(box: DOMRect): Point[] {
+  const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+  const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
+  return width > 0 && height > 0 ? SAMPLES.map(({ x, y }) => ({ x: left + x * width, y: top + y * height })) : [];
+}
+
+/** Points that are worth a hit test. The part that shows is worked out only if the whole box gave no hit. */
+function* pointsOn(element: Element): Generator<Point> {
+  const boxes = boxesOf(element);
+  for (const box of boxes) yield* samplesOf(rectOf(element, box));
+  for (const box of boxes) {
+    const shown = shownPart(element, box);
+    if (shown && shown.width > 1 && shown.height > 1) yield* samplesOf(shown);
   }
-  return boxes.slice(0, 4).flatMap((own) => {
-    const box = rectOf(element, own);
-    const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
-    const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
-    return width > 0 && height > 0 ? SAMPLES.map(({ x, y }) => ({ x: left + x * width, y: top + y * height })) : [];
-  });
+}
+
+/** The spot at exactly that place of the element, unless something else is there. */
+export function spotAtPlace(element: Element, at: Point, host: Host): Spot | null {
+  const point = cornerOf(element, aimOf(element, at, host));
+  const hit = elementAt(point.x, point.y, host.ui);
+  return hit && contains(element, hit) ? { ...point, hit } : null;
 }
 
 export function spotOn(element: Element, host: Host): Spot | null {
@@ -89,11 +124,19 @@ function spotOnShell(field: Element, host: Host): Spot | null {
   return null;
 }
 
-function obstacle(element: Element, host: Host): string {
-  const name = describe(element, host);
+const drawingOf = (field: Element, faces: Element[]) =>
+  faces.find((face) => face !== field) ?? shellsOf(field).find((shell) => !isSpeck(shell)) ?? field;
+
+function obstacle(element: Element, face: Element, at: Point | undefined, run: Run): string {
+  const { host } = run;
+  const name = describe(element, host) + (at ? ` at ${at.x},${at.y}` : "");
   if (closest(element, (outer) => outer.hasAttribute("inert")))
     return `${name} is inert, as behind a modal. Close that first.`;
-  const [point] = pointsOn(element);
+  const aim = aimOf(face, at, host);
+  const clipped = aim.width && aim.height && clipping(face, run, aim);
+  if (clipped) return clipped;
+  const shown = shownPart(face, aim);
+  const [point] = shown ? samplesOf(shown) : [];
   const hit = point && elementAt(point.x, point.y, host.ui);
   if (!hit) return `${name} has no size, or lies outside the viewport where scrolling cannot bring it.`;
   if (!contains(hit, element)) {
@@ -111,8 +154,12 @@ function obstacle(element: Element, host: Host): string {
   return `${name} cannot be clicked: pointer-events: none is set on ${cause}.`;
 }
 
-/** Scrolls the element into view if need be. Throws `NotYet` with the cause if no point of it can be hit. */
-export async function reach(element: Element, { host, watch }: Run): Promise<Spot> {
+/**
+ * Waits for the element to stand still, and scrolls it into view if need be. Throws `NotYet` with the cause if no
+ * point of it, or not the point `at`, can be hit.
+ */
+export async function reach(element: Element, run: Run, at?: Point): Promise<Spot> {
+  const { host, watch } = run;
   if (isFrame(element) && !element.contentDocument) {
     throw new Error(`${describe(element)} is a cross-origin frame, which no script can reach into. ${ASK_THE_HUMAN}`);
   }
@@ -120,19 +167,19 @@ export async function reach(element: Element, { host, watch }: Run): Promise<Spo
   const [face] = faces;
   if (!face) throw new NotYet(`${describe(element, host)} is hidden. Open, or hover over, what holds it.`);
   await comeToRest(face, watch);
-  const find = () =>
+  if (await isMoving(face, watch)) throw new NotYet(`${describe(element, host)} is still moving. Raise the timeout.`);
+  const findAnywhere = () =>
     faces.reduce<Spot | null>((found, each) => found ?? spotOn(each, host), null) ?? spotOnShell(element, host);
+  const find = at ? () => spotAtPlace(face, at, host) : findAnywhere;
   let spot = find();
+  // A concealed field may lie far outside the page, away from what is drawn for it.
+  const drawn = spot || at || !element.matches(FIELDS) || !isConcealed(element) ? face : drawingOf(element, faces);
   if (!spot) {
-    const { x, y } = rectOf(face);
-    face.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-    const moved = rectOf(face);
-    // The scroll event must come first: it would close a menu that the click has opened.
-    if (moved.x !== x || moved.y !== y) await watch.nextFrame();
+    await reveal(drawn, () => aimOf(drawn, at, host), find, run);
     if (!isAlive(element)) throw new NotYet(`The app replaced ${describe(element)} when it was scrolled into view.`);
     spot = find();
   }
-  if (!spot) throw new NotYet(obstacle(element, host));
+  if (!spot) throw new NotYet(obstacle(element, drawn, at, run));
   if (isFrame(spot.hit)) throw new Error(`A cross-origin frame fills ${describe(element)}. ${ASK_THE_HUMAN}`);
   return spot;
 }

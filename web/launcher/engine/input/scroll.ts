@@ -1,16 +1,18 @@
+import { boundsOf, ownClip, pageOf, shownPart, viewportOf } from "../../dom/clipping.ts";
 import { closest, elementAt, isFrame, queryAll, rectOf } from "../../dom/tree.ts";
 import { describe, quote } from "../outline/line.ts";
 import { scrollPosition, scrollsDown } from "../outline/states.ts";
 import { filter } from "../pace.ts";
 import type { Check, Run } from "../run.ts";
 import { fire, send } from "./events.ts";
+import { clipping, reveal } from "./reveal.ts";
 
 const PAGE_SHARE = 0.85;
 
 const scrollsAcross = (element: Element) =>
   /^(auto|scroll)$/.test(getComputedStyle(element).overflowX) && element.scrollWidth > element.clientWidth + 1;
 
-const pageOf = (owner: Document) => owner.scrollingElement ?? owner.documentElement;
+const isLocked = (owner: Document, across: boolean) => viewportOf(owner)[across ? "x" : "y"] === "hidden";
 
 const area = (element: Element) => element.clientWidth * element.clientHeight;
 
@@ -28,7 +30,8 @@ async function scrollerOf(start: Element | null, across: boolean, mayBeInside: b
     return closest(start, (outer) => outer === page || (outer !== start.ownerDocument.body && scrolls(outer))) ?? page;
   }
   const page = pageOf(document);
-  if (across ? page.scrollWidth > page.clientWidth : page.scrollHeight > page.clientHeight) return page;
+  const overflows = across ? page.scrollWidth > page.clientWidth : page.scrollHeight > page.clientHeight;
+  if (overflows && !isLocked(document, across)) return page;
   return (await largest(queryAll("body,body *"))) ?? page;
 }
 
@@ -47,6 +50,18 @@ function distanceOf(amount: string, box: Element): [number, number] {
   throw new Error(`Cannot scroll by ${quote(amount)}. Use down, up, left, right, top, bottom, pixels, or "x,y".`);
 }
 
+export function assertScrollAmount(amount: string): void {
+  if (amount) distanceOf(amount, document.documentElement);
+}
+
+/** A target that has no place to be seen in is a failure. One that is hidden or has no size has nothing to show. */
+async function bringIntoView(element: Element, run: Run): Promise<void> {
+  const part = () => boundsOf(element);
+  await reveal(element, part, () => shownPart(element, part()), run);
+  const clipped = part().width && part().height && clipping(element, run);
+  if (clipped) throw new Error(clipped);
+}
+
 /** The browser sends this event with the next frame, and a hidden tab has none. */
 export function announceScroll(box: Element): void {
   if (!document.hidden) return;
@@ -60,7 +75,7 @@ export async function scroll(element: Element | null, amount: string, run: Run):
   const box = await scrollerOf(element, across, !!amount);
   const isPage = box === pageOf(box.ownerDocument);
   const start = [box.scrollLeft, box.scrollTop].join();
-  if (element && !amount) element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  if (element && !amount) await bringIntoView(element, run);
   else {
     const [left, top] = distanceOf(amount || "down", box);
     const { x, y, width, height } = element ? rectOf(element) : new DOMRect(0, 0, innerWidth, innerHeight);
@@ -69,7 +84,8 @@ export async function scroll(element: Element | null, amount: string, run: Run):
     if (!(await send(under, "WheelEvent", "wheel", { deltaX: left, deltaY: top, clientX, clientY }))) {
       return void run.note("The app handled the wheel itself.");
     }
-    box.scrollBy({ left, top, behavior: "instant" });
+    const clip = isPage ? viewportOf(box.ownerDocument) : ownClip(box);
+    box.scrollBy({ left: clip?.x === "hidden" ? 0 : left, top: clip?.y === "hidden" ? 0 : top, behavior: "instant" });
   }
   const moved = start !== [box.scrollLeft, box.scrollTop].join();
   if (moved && document.hidden) {
@@ -79,5 +95,6 @@ export async function scroll(element: Element | null, amount: string, run: Run):
   await run.watch.nextFrame();
   const position = across ? `${Math.round(box.scrollLeft)}/${box.scrollWidth - box.clientWidth}` : scrollPosition(box);
   const name = isPage ? "the page" : describe(box).replace(/ ".*/, "");
-  run.note(moved ? `scrolled ${name} to ${position}` : `${name} did not scroll; it is at ${position}`);
+  const cause = isPage && isLocked(box.ownerDocument, across) ? ", as its overflow is hidden" : "";
+  run.note(moved ? `scrolled ${name} to ${position}` : `${name} did not scroll${cause}; it is at ${position}`);
 }

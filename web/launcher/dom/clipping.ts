@@ -1,0 +1,182 @@
+// The boxes that cut an element off, and which of them a person can scroll.
+// A script can scroll a box that hides its overflow. A person cannot, so what lies outside such a box is out of reach.
+
+import { transformRect } from "./transforms.ts";
+import { boxMatrix, childrenOf, frameMatrix, frameOf, isElement, isTag, parentOf } from "./tree.ts";
+
+export type Axis = "x" | "y";
+export type Overflow = "visible" | "scrolls" | "hidden";
+
+/** A box, or a document's viewport, that cuts off its content along at least one axis. */
+export interface Clip extends Record<Axis, Overflow> {
+  /** Has the scroll position. For a viewport, the document's scrolling element. */
+  box: Element;
+  isViewport: boolean;
+}
+
+const AXES = {
+  x: { start: "left", end: "right", size: "clientWidth", content: "scrollWidth", offset: "scrollLeft" },
+  y: { start: "top", end: "bottom", size: "clientHeight", content: "scrollHeight", offset: "scrollTop" },
+} as const;
+
+const HOLDS_FIXED = ["transform", "translate", "rotate", "scale", "perspective", "filter", "backdrop-filter"];
+const MOST_BOXES = 4;
+
+export const pageOf = (owner: Document) => owner.scrollingElement ?? owner.documentElement;
+
+const overflowOf = (value: string): Overflow =>
+  value === "visible" ? value : /^(hidden|clip)$/.test(value) ? "hidden" : "scrolls";
+
+/** The root's `overflow` applies to the viewport, or the body's if the root has none. */
+function viewportStyler({ documentElement: root, body }: Document): Element {
+  return isTag(body, "body") && getComputedStyle(root).overflow === "visible" ? body : root;
+}
+
+export function viewportOf(owner: Document): Clip {
+  const { overflowX, overflowY } = getComputedStyle(viewportStyler(owner));
+  const isLocked = /^(no|off|noscroll)$/i.test(frameOf(owner.documentElement)?.getAttribute("scrolling") ?? "");
+  const along = (value: string) => (isLocked || overflowOf(value) === "hidden" ? "hidden" : "scrolls");
+  return { box: pageOf(owner), isViewport: true, x: along(overflowX), y: along(overflowY) };
+}
+
+export function ownClip(box: Element, style = getComputedStyle(box)): Clip | null {
+  const containsPaint = /paint|strict|content/.test(style.contain);
+  if (style.overflow === "visible" && !containsPaint) return null;
+  const isExempt =
+    /^(inline|table-row.*|table-(header|footer)-group)$/.test(style.display) && !("ownerSVGElement" in box);
+  if (isExempt || (box as SVGElement).ownerSVGElement || box === viewportStyler(box.ownerDocument)) return null;
+  const along = (value: string) => (containsPaint && value === "visible" ? "hidden" : overflowOf(value));
+  return { box, isViewport: false, x: along(style.overflowX), y: along(style.overflowY) };
+}
+
+const holdsFixed = (style: CSSStyleDeclaration) =>
+  HOLDS_FIXED.some((property) => style.getPropertyValue(property) !== "none" || style.willChange.includes(property)) ||
+  /layout|paint|strict|content/.test(style.contain);
+
+/** Whether a box with this style is where a descendant of that `position` is laid out, and so can cut it off. */
+function holds(style: CSSStyleDeclaration, position: string): boolean {
+  if (style.display === "contents") return false;
+  if (position === "absolute") return style.position !== "static" || holdsFixed(style);
+  return position !== "fixed" || holdsFixed(style);
+}
+
+/** The clips around an element within its own document, innermost first. The last is the viewport. */
+export function clipsOf(element: Element): Clip[] {
+  const owner = element.ownerDocument;
+  const clips: Clip[] = [];
+  let { position } = getComputedStyle(element);
+  let inner = element;
+  while (!inner.matches(":modal,:popover-open")) {
+    const outer = parentOf(inner);
+    if (outer?.ownerDocument !== owner || outer === owner.documentElement) break;
+    inner = outer;
+    const style = getComputedStyle(outer);
+    if (!holds(style, position)) continue;
+    position = style.position;
+    const clip = ownClip(outer, style);
+    if (clip) clips.push(clip);
+  }
+  const viewport = viewportOf(owner);
+  return [...clips, position === "fixed" ? { ...viewport, x: "hidden", y: "hidden" } : viewport];
+}
+
+/** The boxes that an element draws. One without a size, as with `display: contents`, has those of its content. */
+export function boxesOf(node: Node): DOMRect[] {
+  const hasArea = (box: DOMRect) => box.width > 0 && box.height > 0;
+  if (!isElement(node)) {
+    const range = document.createRange();
+    range.selectNodeContents(node);
+    return [...range.getClientRects()].filter(hasArea).slice(0, MOST_BOXES);
+  }
+  const boxes = [...node.getClientRects()].filter(hasArea);
+  for (const child of boxes.length || isTag(node, "iframe") ? [] : childrenOf(node)) {
+    if (boxes.push(...boxesOf(child)) >= MOST_BOXES) break;
+  }
+  return boxes.slice(0, MOST_BOXES);
+}
+
+/** The upright rectangle around what an element draws, in its own document's viewport. */
+export function boundsOf(element: Element): DOMRect {
+  const own = element.getBoundingClientRect();
+  const boxes = own.width && own.height ? [] : boxesOf(element);
+  if (!boxes.length) return own;
+  const [left, top] = [Math.min(...boxes.map((box) => box.left)), Math.min(...boxes.map((box) => box.top))];
+  const [right, bottom] = [Math.max(...boxes.map((box) => box.right)), Math.max(...boxes.map((box) => box.bottom))];
+  return new DOMRect(left, top, right - left, bottom - top);
+}
+
+/** From the coordinates of a clip's opening, whose corner is 0,0, to those of its document's viewport. */
+const openingMatrix = ({ box, isViewport }: Clip) =>
+  isViewport ? new DOMMatrix() : boxMatrix(box).translate(box.clientLeft, box.clientTop);
+
+/** What a clip lets through of a rectangle, at present or at any position that a person can scroll it to. */
+function through(clip: Clip, rect: DOMRect, scrolling: boolean): DOMRect | null {
+  const matrix = openingMatrix(clip);
+  const local = transformRect(matrix.inverse(), rect);
+  const span = (axis: Axis) => {
+    const names = AXES[axis];
+    let [start, end] = [local[names.start], local[names.end]];
+    if (clip[axis] === "visible") return { start, size: end - start };
+    const size = clip.box[names.size];
+    if (scrolling && clip[axis] === "scrolls") {
+      const [range, offset] = [clip.box[names.content] - size, clip.box[names.offset]];
+      // A reversed box counts its position downwards from 0, so at 0 either direction may be open.
+      start -= offset > 0 ? range - offset : range;
+      end += offset > 0 ? offset : range;
+    }
+    if (end <= 0 || start >= size) return null;
+    return { start: Math.max(start, 0), size: Math.min(end, size) - Math.max(start, 0) };
+  };
+  const [x, y] = [span("x"), span("y")];
+  return x && y && transformRect(matrix, new DOMRect(x.start, y.start, x.size, y.size));
+}
+
+/** Takes a rectangle of an element outwards, through each clip and frame, until `pass` lets nothing through. */
+function outwards(
+  element: Element,
+  own: DOMRect,
+  pass: (clip: Clip, rect: DOMRect) => DOMRect | null,
+): { rect: DOMRect | null; stoppedBy: Clip | null } {
+  let rect = own;
+  for (const clip of clipsOf(element)) {
+    const passed = pass(clip, rect);
+    if (!passed) return { rect: null, stoppedBy: clip };
+    rect = passed;
+  }
+  const frame = frameOf(element);
+  return frame ? outwards(frame, transformRect(frameMatrix(frame), rect), pass) : { rect, stoppedBy: null };
+}
+
+/** What shows of a rectangle of an element, in the coordinates of the launcher's viewport. */
+export const shownPart = (element: Element, own: DOMRect): DOMRect | null =>
+  outwards(element, own, (clip, rect) => through(clip, rect, false)).rect;
+
+/** The clip that keeps all of an element, or of a rectangle of it, out of sight however a person scrolls. */
+export const clippedBy = (element: Element, own = boundsOf(element)): Clip | null =>
+  outwards(element, own, (clip, rect) => through(clip, rect, true)).stoppedBy;
+
+/** How far a clip's content must move for a rectangle to lie at `share` of the opening: 0 is its start, 1 its end. */
+export function distanceTo(clip: Clip, rect: DOMRect, share: number): Record<Axis, number> {
+  const local = transformRect(openingMatrix(clip).inverse(), rect);
+  return {
+    x: local.left - share * (clip.box.clientWidth - local.width),
+    y: local.top - share * (clip.box.clientHeight - local.height),
+  };
+}
+
+/** Scrolls those boxes around a rectangle of an element that a person can scroll. Returns whether any moved. */
+export function scrollToShow(element: Element, own: DOMRect, share: number): boolean {
+  let moved = false;
+  outwards(element, own, (clip, rect) => {
+    const { box } = clip;
+    const { x, y } = distanceTo(clip, rect, share);
+    const { scrollLeft, scrollTop } = box;
+    const [left, top] = [clip.x === "scrolls" ? x : 0, clip.y === "scrolls" ? y : 0];
+    if (left || top) box.scrollBy({ left, top, behavior: "instant" });
+    moved ||= box.scrollLeft !== scrollLeft || box.scrollTop !== scrollTop;
+    const step = { x: scrollLeft - box.scrollLeft, y: scrollTop - box.scrollTop, w: 0 };
+    const shift = openingMatrix(clip).transformPoint(step);
+    return through(clip, new DOMRect(rect.x + shift.x, rect.y + shift.y, rect.width, rect.height), false);
+  });
+  return moved;
+}

@@ -1,0 +1,80 @@
+// Whether a field that holds something other than the text it was given has only dressed that text up, as a mask does.
+
+export interface Filling {
+  wanted: string;
+  /** What the field held before, and what it holds afterwards. */
+  before: string;
+  held: string;
+}
+
+const PLAIN_NUMBER = /^-?\d+(\.\d+)?$/;
+const COUNTRY_CODES = [/^\+\d/, /^\+\d\d/, /^\+\d{3}/];
+/** These are recognised even in a field that has not changed. */
+const KNOWN_PREFIXES = [/^\+\d{1,3}(?=\D)/, /^https?:\/\//];
+/** Such as `SKU-`. */
+const FIXED_PREFIX = /^[\p{L}\p{N}]{1,4}[-/:#]/u;
+/** Such as the `DD/YYYY` that a date mask has left to fill. */
+const PLACEHOLDERS = /(?<!\p{L})(\p{L})\1+(?!\p{L})/gu;
+/** A currency or a unit, around a number. */
+const UNITS = /^\P{N}{0,4}(?=\p{N})(?<!\p{L})|(?<=\p{N})[^\p{L}\p{N}]+\p{L}{1,3}\.?$/gu;
+const ANY_UNITS = /^\P{N}+|\P{N}+$/gu;
+
+/** The letters and digits of a text. */
+export const essence = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+
+const hasLetters = (text: string) => /\p{L}/u.test(text);
+
+const withoutSpaces = (text: string) => text.replace(/\s+/g, " ").trim();
+
+/** As text, since a card number has more digits than a float. */
+const canonical = (number: string) => number.replace(/^(-?)0+(?=\d)/, "$1").replace(/\.0*$|(\.\d*[1-9])0+$/, "$1");
+
+/** The amounts that a text may show, with a point or with a comma before its fraction. */
+function amountsIn(text: string): string[] {
+  const digits = text.replace(ANY_UNITS, "").replace(/[\s'’]/g, "");
+  const sign = /^\P{N}*[-−(]/u.test(text) ? "-" : "";
+  const withPoint = digits.replace(/,(?=\d{3}|\d\d,)/g, "");
+  const withComma = digits.replace(/\.(?=\d{3})/g, "").replace(",", ".");
+  return [withPoint, withComma].filter((each) => PLAIN_NUMBER.test(each)).map((each) => canonical(sign + each));
+}
+
+/** The text, and what is left of it without each kind of thing that masks add. */
+function undressed({ wanted, before, held }: Filling): string[] {
+  const changed = held !== before;
+  const prefixes = changed ? [...KNOWN_PREFIXES, ...COUNTRY_CODES, FIXED_PREFIX] : KNOWN_PREFIXES;
+  const forms = [held, ...prefixes.map((prefix) => held.replace(prefix, ""))];
+  if (hasLetters(wanted)) return forms;
+  if (!wanted) return [...forms, held.replace(PLACEHOLDERS, "")];
+  return [...forms, held.replace(PLACEHOLDERS, ""), held.replace(changed ? ANY_UNITS : UNITS, "")];
+}
+
+/** An emptied mask shows its punctuation, its prefix or a zero amount. */
+function isEmptied(filling: Filling): boolean {
+  const { before, held } = filling;
+  if (held === before) return held.includes("_") && undressed(filling).some((form) => !essence(form));
+  return undressed(filling).some((form) => !essence(form)) || amountsIn(held).includes("0");
+}
+
+function isSameNumber(filling: Filling): boolean {
+  const { wanted, before, held } = filling;
+  const amounts = amountsIn(held);
+  const hasOnlyUnits = held !== before || !hasLetters(held.replace(UNITS, ""));
+  if (amounts.includes(canonical(wanted))) return hasOnlyUnits;
+  // A number that has lost its sign or its point is another number, and so is one that has gained a point.
+  if (/\D/.test(wanted) || PLAIN_NUMBER.test(held)) return false;
+  if (/^[^\p{L}\p{N}_]*[-−]/u.test(held)) return false;
+  // A mask for money takes digits as cents. In a field that did not change, that cannot be told from a refusal.
+  if (held === before && amounts.some((amount) => amount.includes("."))) return false;
+  return undressed(filling).some((form) => essence(form) === wanted);
+}
+
+export function isReformatted(filling: Filling): boolean {
+  const { wanted, before, held } = filling;
+  if (withoutSpaces(held) === withoutSpaces(wanted)) return true;
+  if (!wanted) return isEmptied(filling);
+  if (PLAIN_NUMBER.test(wanted)) return isSameNumber(filling);
+  if (!essence(wanted)) return held !== before && !essence(held) && held.includes(wanted);
+  // A field that still holds other capitals or punctuation has refused the very difference that was asked for.
+  if (held === before && hasLetters(wanted)) return undressed(filling).includes(wanted);
+  return undressed(filling).some((form) => essence(form) === essence(wanted));
+}
