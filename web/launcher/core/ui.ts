@@ -1,11 +1,13 @@
 // The element that holds all of aiti's UI, and the fence that keeps its events from the app.
 
+import { hideFromSiblingWalk } from "../dom/sibling-walk.ts";
 import type { Host } from "../host.ts";
 import { always, listenAgain, subscribe } from "./listeners.ts";
 
 const FENCED =
   "click dblclick auxclick contextmenu pointerdown pointerup pointermove pointerover pointerout pointercancel " +
   "mousedown mouseup mousemove mouseover mouseout touchstart touchmove touchend wheel keydown keyup keypress " +
+  "touchcancel gotpointercapture lostpointercapture dragstart copy cut paste " +
   "beforeinput input focus blur focusin focusout error";
 
 export function createUi(): Pick<Host, "ui" | "on" | "always" | "intercept"> {
@@ -35,6 +37,7 @@ export function createUi(): Pick<Host, "ui" | "on" | "always" | "intercept"> {
     listenAgain();
     if (!root) return;
     if (!ui.isConnected) root.append(ui);
+    hideFromSiblingWalk(ui);
     for (const parent of [document, root]) observer.observe(parent, { childList: true });
   }
   if (document.readyState === "loading") addEventListener("DOMContentLoaded", mount, { once: true });

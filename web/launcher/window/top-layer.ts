@@ -1,6 +1,7 @@
 // Keeps aiti's UI above the app and usable. All that lies outside a modal dialog is inert, even in the top layer,
 // so the UI moves into the dialog for as long as that is open.
 
+import { hideFromSiblingWalk } from "../dom/sibling-walk.ts";
 import { closest, deepActiveElement, queryAll } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { adopt } from "./elements.ts";
@@ -60,6 +61,7 @@ export function float(host: Host): void {
       if (ui.isConnected && parent.moveBefore) parent.moveBefore(ui, null);
       // Any other move reloads the frames, which a dialog is not worth.
       else if (!ui.isConnected || !modal || !root.querySelector("iframe")) parent.append(ui);
+      hideFromSiblingWalk(ui);
     }
     if (ui.showPopover) {
       ui.popover = "manual";
