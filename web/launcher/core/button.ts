@@ -1,5 +1,6 @@
 // The button that opens aiti's window, with the number of open cards and a note for when something is wrong.
 
+import { keepPopoverOpen } from "../dom/popover.ts";
 import type { Host } from "../host.ts";
 
 const STYLES = `
@@ -49,11 +50,7 @@ export function drawButton(host: Host, clicked: () => void): (text: string) => v
   });
   // The app's focused field keeps the focus, and its open menus stay open.
   host.on(button, "mousedown", (event: Event) => event.preventDefault());
-  // A press anywhere but on a popover's own button closes it.
-  host.on(button, "pointerover", () => {
-    const popover = [...document.querySelectorAll("[popover]:not([popover=manual]):popover-open")].pop();
-    (button as HTMLButtonElement).popoverTargetElement = popover ?? null;
-  });
+  host.on(button, "pointerover", () => keepPopoverOpen(button as HTMLButtonElement));
   host.on(button, "click", (event: Event) => {
     event.preventDefault();
     clicked();

@@ -4,18 +4,13 @@
 import { closest, deepActiveElement, isFrame, rootsIn } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { takeFocus } from "../window/focus.ts";
+import { INPUT_EVENTS, InputGuard, isKeyboardInput, swallow } from "./input-guard.ts";
 import { Overlay } from "./overlay.ts";
-import { neighbour, targetAt } from "./targets.ts";
+import { neighbour, pointInPage, targetAt } from "./targets.ts";
 
-const PRESSES = ["pointerdown", "mousedown", "touchstart", "keydown"];
-const RELEASES = ["pointerup", "mouseup", "touchend", "click", "dblclick", "auxclick", "contextmenu", "keyup"];
 const SCROLL_KEYS = ["PageUp", "PageDown", "Home", "End"];
-
-function swallow(event: Event) {
-  event.stopImmediatePropagation();
-  // A touch must still be able to scroll.
-  if (event.type !== "touchstart" && event.cancelable) event.preventDefault();
-}
+/** Their insides take input that no listener of the page can stop. */
+const OPAQUE = "iframe, frame, embed, object, video[controls], audio[controls]";
 
 const isTyping = () =>
   !!closest(deepActiveElement(), (each) => each.matches("input, textarea") || (each as HTMLElement).isContentEditable);
@@ -24,6 +19,7 @@ export function choose(host: Host, signal: AbortSignal, prompt: string): Promise
   return new Promise((resolve) => {
     const listening = new AbortController();
     const overlay = new Overlay(host, prompt);
+    const guard = new InputGuard(host);
     /** The way back down after climbing to parents. */
     let trail: Element[] = [];
     let pointer = { x: Number.NaN, y: Number.NaN };
@@ -56,46 +52,51 @@ export function choose(host: Host, signal: AbortSignal, prompt: string): Promise
     function key(event: KeyboardEvent) {
       const { target } = overlay;
       if (event.key === "Escape") finish(null);
-      else if (!returnFocus || event.ctrlKey || event.metaKey || SCROLL_KEYS.includes(event.key)) return;
-      else if (event.key === "Enter" || event.key === " ") target && finish(target);
+      else if (event.ctrlKey || event.metaKey || SCROLL_KEYS.includes(event.key) || /^F\d/.test(event.key)) {
+        // The browser still acts on these.
+        return event.stopImmediatePropagation();
+      } else if (event.key === "Enter" || event.key === " ") target && finish(target);
       else if (event.key.startsWith("Arrow") || event.key === "Tab") {
         const next = neighbour(host, target, event, trail);
         overlay.target = next ?? target;
         steered = true;
         if (event.key !== "ArrowUp") next?.scrollIntoView({ block: "nearest", inline: "nearest" });
-      } else if (/^F\d/.test(event.key)) return;
+      }
       swallow(event);
     }
 
     function hear(event: Event) {
       // What a script sends, an agent's own actions included, is never the human's choice.
-      if (!event.isTrusted || listening.signal.aborted) return;
       const { type } = event;
-      if (done) {
-        // The rest of the gesture that ended the pick is still to come.
-        if (RELEASES.includes(type) || (event as KeyboardEvent).repeat) swallow(event);
-        else if (PRESSES.includes(type)) listening.abort();
-        return;
-      }
+      if (!event.isTrusted || listening.signal.aborted || !INPUT_EVENTS.includes(type)) return;
+      if (done && !guard.blockTail(event)) return listening.abort();
+      if (guard.restoreSlider(event) || done) return;
+      const typist = !returnFocus && (event as KeyboardEvent).key !== "Escape";
+      if (typist && isKeyboardInput(event)) return;
       if (type === "keydown") return key(event as KeyboardEvent);
       if (type === "pointermove" || type === "pointerdown") point(event as PointerEvent);
       if (type === "pointerdown") pressed = true;
       if (type === "pointercancel") pressed = false;
-      if (type === "pointerup" && pressed) {
-        const cancelled = (event as PointerEvent).button !== 0 || overlay.isCancel(event as PointerEvent);
-        if (cancelled || overlay.target) finish(cancelled ? null : overlay.target);
-      }
-      if (PRESSES.includes(type) || RELEASES.includes(type)) swallow(event);
+      if (type === "pointerup" && pressed) release(event as PointerEvent);
+      guard.block(event);
+    }
+
+    function release(event: PointerEvent) {
+      pressed = false;
+      const cancelled = event.button !== 0 || overlay.isCancel(event);
+      if (!cancelled && !overlay.target) return;
+      finish(cancelled ? null : overlay.target);
+      guard.shieldPoint(pointInPage(event), event.pointerType);
     }
 
     // Events do not leave a frame, and frames come, go and navigate.
     function surveyFrames() {
       const frames = rootsIn()
         .filter((root) => root !== host.ui.shadowRoot)
-        .flatMap((root) => [...root.querySelectorAll("iframe, frame, embed, object")]);
+        .flatMap((root) => [...root.querySelectorAll(OPAQUE)]);
       const options = { capture: true, passive: false, signal: listening.signal };
       for (const frame of frames.filter(isFrame)) {
-        for (const type of [...PRESSES, ...RELEASES, "pointermove", "pointercancel"]) {
+        for (const type of INPUT_EVENTS) {
           frame.contentDocument?.defaultView?.addEventListener(type, hear, options);
         }
       }
@@ -105,6 +106,6 @@ export function choose(host: Host, signal: AbortSignal, prompt: string): Promise
     const survey = setInterval(surveyFrames, 500);
     surveyFrames();
     listening.signal.addEventListener("abort", host.intercept(hear));
-    signal.addEventListener("abort", () => finish(null, false));
+    signal.addEventListener("abort", () => finish(null, pressed));
   });
 }

@@ -1,7 +1,8 @@
 import type { Picked } from "../../protocol/index.ts";
 import { isSecret, MASK, nameOf, roleOf, squeeze } from "../dom/aria.ts";
-import { rectOf } from "../dom/tree.ts";
+import { isAlive, rectOf } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
+import { originOf } from "./lines.ts";
 import { selectorOf, xpathOf } from "./selector.ts";
 
 const ALWAYS = ["display", "color", "background-color", "font-family", "font-size", "font-weight"];
@@ -45,6 +46,17 @@ function stylesOf(element: Element) {
   return Object.fromEntries([...ALWAYS, ...notable].map((name) => [name, cut(style.getPropertyValue(name), 120)]));
 }
 
+function textOf(host: Host, element: Element) {
+  // biome-ignore lint/performance/useDomNodeTextContent: only the text that the human can see is wanted
+  return cut(host.mask.text(squeeze((element as HTMLElement).innerText ?? element.textContent)), 512);
+}
+
+/** The picked element, unless it is gone. After a hot update its node may show another element, with another text. */
+export function elementOf(host: Host, picked: Picked): Element | null {
+  const element = host.byRef(picked.ref);
+  return typeof element !== "string" && isAlive(element) && textOf(host, element) === picked.text ? element : null;
+}
+
 export async function describe(host: Host, element: Element): Promise<Picked> {
   const box = rectOf(element);
   const rect = { x: Math.round(box.x), y: Math.round(box.y), w: Math.round(box.width), h: Math.round(box.height) };
@@ -53,8 +65,7 @@ export async function describe(host: Host, element: Element): Promise<Picked> {
     tag: element.localName,
     role: roleOf(element),
     name: cut(host.mask.text(nameOf(element)), 200),
-    // biome-ignore lint/performance/useDomNodeTextContent: only the text that the human can see is wanted
-    text: cut(host.mask.text(squeeze((element as HTMLElement).innerText ?? element.textContent)), 512),
+    text: textOf(host, element),
     ref: host.refOf(element),
     selector: selectorOf(element),
     xpath: xpathOf(element),
@@ -66,9 +77,6 @@ export async function describe(host: Host, element: Element): Promise<Picked> {
     url: host.mask.url(location.href),
   };
   // A pick without its source is still a pick.
-  const origin = await host
-    .load<typeof import("../sources/index.ts")>("sources")
-    .then((sources) => sources.locate(host, element))
-    .catch(() => null);
+  const origin = await originOf(host, element).catch(() => null);
   return { ...facts, usedAt: null, ...origin };
 }

@@ -2,7 +2,8 @@ import type { Picked } from "../../protocol/index.ts";
 import type { Host, Operations } from "../host.ts";
 import { PICKED, PICKING } from "../window/signals.ts";
 import { choose } from "./choose.ts";
-import { describe } from "./describe.ts";
+import { describe, elementOf } from "./describe.ts";
+import { currentLines } from "./lines.ts";
 
 let armed: AbortController | null = null;
 
@@ -53,4 +54,5 @@ export function follow(host: Host): void {
 
 export const operations: Operations = {
   pick: (_args, call, host) => pick(host, call.signal),
+  relocate: ({ picked }: { picked: Picked }, _call, host) => currentLines(host, picked, elementOf(host, picked)),
 };

@@ -15,6 +15,7 @@ const STYLES = `
 }
 .picker .label span { margin-left: 8px; font-weight: 400; }
 .picker .cover { pointer-events: auto; }
+.shield { all: initial; position: fixed; z-index: 2147483647; }
 .picker .prompt {
   transform-origin: 100% 100%; display: flex; align-items: center; gap: 16px; width: max-content;
   padding: 10px 10px 10px 14px; border-radius: 12px; background: var(--surface); box-shadow: var(--shadow); outline: none;

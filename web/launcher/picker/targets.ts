@@ -26,9 +26,12 @@ function unhittableChild(parent: Element, point: { x: number; y: number }) {
     });
 }
 
+/** The event may be a frame's. */
+export const pointInPage = (event: PointerEvent) =>
+  rectOf((event.view ?? window).document.documentElement, new DOMRect(event.clientX, event.clientY));
+
 export function targetAt(host: Host, event: PointerEvent): Element | null {
-  const local = new DOMRect(event.clientX, event.clientY);
-  const point = rectOf((event.view ?? window).document.documentElement, local);
+  const point = pointInPage(event);
   const hit = elementAt(point.x, point.y, host.ui);
   if (!hit || closest(hit, (element) => element === host.ui)) return null;
   // A stroke of an icon is never what is meant; the arrow keys still reach it.
