@@ -15,6 +15,8 @@ export type ToFrame =
         proposedAiUrl: string | null;
         /** The browser extension may give real pixels, with no question about sharing the tab. */
         captures: boolean;
+        /** Reset was the last change of this tab's addresses, perhaps in the cockpit of another bridge. */
+        wasReset: boolean;
       };
     }
   /** The web agent at `url` said that it is ready, or stayed silent for 10 s. */

@@ -68,7 +68,8 @@ export class CockpitPane {
     const { bridge, status } = this.host;
     const { pageId, connection } = status;
     const [proposedAiUrl, captures] = [proposedAgent(this.host), !!this.host.capture];
-    return { type: "aiti_ai_boot", payload: { pageId, bridge, connection, proposedAiUrl, captures } };
+    const wasReset = this.host.kept.wasReset === true;
+    return { type: "aiti_ai_boot", payload: { pageId, bridge, connection, proposedAiUrl, captures, wasReset } };
   }
 
   private boot() {

@@ -13,6 +13,8 @@ interface Box {
 
 const MIN = { w: 320, h: 320 };
 const PHONE_WIDTH = 560;
+/** The resize edges lie outside the window, so it leaves them this much of the screen. */
+const EDGE_WIDTH = 8;
 const KEY_STEP = 24;
 const EDGES = ["n", "e", "s", "w", "ne", "se", "sw", "nw"];
 const ARROWS: Record<string, [number, number]> = {
@@ -31,9 +33,11 @@ function screenSize() {
 
 function fitted(box: Box): Box {
   const screen = screenSize();
-  const [w, h] = [clamp(box.w, MIN.w, screen.w), clamp(box.h, MIN.h, screen.h)];
+  const w = clamp(box.w, MIN.w, screen.w - 2 * EDGE_WIDTH);
   if (box.dock) return { ...box, x: box.dock === "left" ? 0 : screen.w - w, y: 0, w, h: screen.h };
-  return { x: clamp(box.x, 0, screen.w - w), y: clamp(box.y, 0, screen.h - h), w, h };
+  const h = clamp(box.h, MIN.h, screen.h - 2 * EDGE_WIDTH);
+  const x = clamp(box.x, EDGE_WIDTH, screen.w - w - EDGE_WIDTH);
+  return { x, y: clamp(box.y, EDGE_WIDTH, screen.h - h - EDGE_WIDTH), w, h };
 }
 
 /** Above the launcher's button. */

@@ -5,7 +5,7 @@ import { cockpitAddress, webAddress } from "./addresses.ts";
 import { AgentPane } from "./agent-pane.ts";
 import { CockpitPane } from "./cockpit-pane.ts";
 import { adopt, button, make } from "./elements.ts";
-import { hideFocusLoss, takeFocus } from "./focus.ts";
+import { FocusReturn, hideFocusLoss, takeFocus } from "./focus.ts";
 import { Placement } from "./placement.ts";
 import { PICKED, PICKING, RAISED } from "./signals.ts";
 import { WINDOW } from "./styles.ts";
@@ -33,7 +33,7 @@ export class AitiWindow {
   /** A card brought the cockpit forward, and the web agent returns once the cards are answered. */
   private interrupted = false;
   private seen: { cards: number; aiUrl: string | null } = { cards: 0, aiUrl: null };
-  private returnFocus: (() => void) | null = null;
+  private focusReturn: FocusReturn;
   private captureTimer = 0;
   private toldShown: boolean | null = null;
 
@@ -55,6 +55,7 @@ export class AitiWindow {
     adopt(host, WINDOW).append(this.element, this.blocked);
 
     hideFocusLoss(host, this.element);
+    this.focusReturn = new FocusReturn(host, this.element);
     host.onStatus(() => this.followStatus());
     host.on(this.element, "keydown", (event: KeyboardEvent) => {
       if (event.key !== "Escape") return;
@@ -89,11 +90,12 @@ export class AitiWindow {
 
   focus(): void {
     const pane = this.view === "agent" ? this.agent : this.cockpit;
-    this.returnFocus = takeFocus(this.host, pane?.focusTarget ?? this.element);
+    this.focusReturn.noteCurrent();
+    takeFocus(this.host, pane?.focusTarget ?? this.element);
   }
 
   close(): void {
-    if (this.element.matches(":focus-within") || this.element.contains(this.focused)) this.returnFocus?.();
+    this.focusReturn.giveBack();
     this.element.hidden = true;
     this.host.kept.windowOpen = false;
     this.show(this.view);
@@ -117,8 +119,11 @@ export class AitiWindow {
   private show(view: View, interrupted = false) {
     this.view = this.agent ? view : "cockpit";
     this.interrupted = interrupted;
+    const { focused } = this;
     this.cockpit.element.inert = this.view !== "cockpit";
     if (this.agent) this.agent.element.inert = this.view !== "agent";
+    // Keys would go on to the frame that has just been hidden.
+    if (focused?.closest(".pane[inert]")) this.focus();
     this.blocked.hidden = !(this.underModal && this.isOpen);
     this.blocked.textContent = this.blocked.hidden ? "" : say("underModal");
     this.updateBar();
@@ -154,8 +159,10 @@ export class AitiWindow {
         if (this.focused === this.element) takeFocus(this.host, this.cockpit.focusTarget ?? this.element);
         return this.hideForCapture(false);
       case "aiti_ai_set_url":
+        this.host.kept.wasReset = false;
         return void this.probe(message.payload?.url ?? null);
       case "aiti_ai_set_bridge":
+        this.host.kept.wasReset = false;
         return this.host.switchBridge(message.payload?.url ?? null);
       case "aiti_ai_look":
         this.host.ui.lang = message.payload.language;
@@ -177,6 +184,7 @@ export class AitiWindow {
         return this.close();
       case "aiti_ai_reset":
         this.placement.box = undefined;
+        this.host.kept.wasReset = true;
         void this.probe(null);
         return this.host.switchBridge(null);
     }
