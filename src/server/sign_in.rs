@@ -21,6 +21,20 @@ pub struct Code {
 }
 
 #[derive(Deserialize)]
+pub struct Login {
+    code: String,
+    /// The token that this cockpit has already. It is kept if it is still valid.
+    held: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct NewCode {
+    /// The code is for the caller's own browser, under another loopback name.
+    #[serde(default)]
+    twin: bool,
+}
+
+#[derive(Deserialize)]
 pub struct Ticket {
     ticket: String,
 }
@@ -30,12 +44,20 @@ pub struct Which {
     id: Option<String>,
 }
 
-pub async fn login(State(app): State<App>, headers: HeaderMap, Input(Code { code }): Input<Code>) -> Answered {
+pub async fn login(State(app): State<App>, headers: HeaderMap, Input(Login { code, held }): Input<Login>) -> Answered {
+    if let Some(sign_in) = held.as_ref().and_then(|token| app.hub.auth.identify(token)?.sign_in) {
+        app.hub.keep_sign_in(&code, sign_in).await?;
+        return ok(json!({ "token": held }));
+    }
     ok(json!({ "token": app.hub.sign_in(&code, header(&headers, "user-agent").unwrap_or_default()).await? }))
 }
 
-pub async fn new_code(State(app): State<App>) -> Answered {
-    let code = app.hub.auth.new_code();
+pub async fn new_code(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    Input(NewCode { twin }): Input<NewCode>,
+) -> Answered {
+    let code = app.hub.auth.new_code_joining(caller.sign_in.filter(|_| twin));
     ok(json!({ "link": app.link(&code), "code": code }))
 }
 

@@ -10,6 +10,8 @@ export const setup = {
   "Connect to a bridge": "连接桥接服务",
   "The bridge joins your page and your agent. Start it with `aiti serve`, then give its address.":
     "桥接服务把页面和智能体连在一起。先运行 `aiti serve`，再填入它的地址。",
+  "This page uses the bridge at `{address}`, which does not answer.": "此页面使用的桥接服务 `{address}` 没有应答。",
+  "Use {address}": "改用 {address}",
   "Bridge address": "桥接地址",
   Connect: "连接",
   "Connected: aiti {version}": "已连接：aiti {version}",

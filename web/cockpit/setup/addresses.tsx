@@ -2,8 +2,9 @@ import { baseOf, httpUrl, probe } from "../bridge-client.ts";
 import { t } from "../i18n.ts";
 import { base, report } from "../state/api.ts";
 import { boot, framed, tellLauncher } from "../state/launcher.ts";
+import { bridgeIsDown, isThisBridge, otherBridge } from "../state/reachability.ts";
 import { phase } from "../state/sign-in.ts";
-import { savedAiUrl, switchToCockpit, tryAiUrl } from "../state/web-agent.ts";
+import { allowResetToForgetAgent, savedAiUrl, switchToCockpit, tryAiUrl } from "../state/web-agent.ts";
 import { LineForm } from "./line-form.tsx";
 
 const notAnAddress = () => new Error(t("That is not an http or https address."));
@@ -22,15 +23,18 @@ async function switchBridge(typed: string): Promise<string> {
     );
   }
   const connected = t("Connected: aiti {version}", { version: health.version });
-  if (other === baseOf(base)) {
+  if (other === baseOf(base) && !otherBridge.value) {
     if (phase.value === "static") location.reload();
-  } else if (boot.value) tellLauncher({ type: "aiti_ai_set_bridge", payload: { url: other } });
-  else location.assign(`${other}/cockpit.html`);
+  } else if (boot.value) {
+    if (!isThisBridge(other)) allowResetToForgetAgent();
+    tellLauncher({ type: "aiti_ai_set_bridge", payload: { url: other } });
+  } else location.assign(`${other}/cockpit.html`);
   return connected;
 }
 
 export function BridgeAddress() {
-  const initial = phase.value === "static" ? "http://127.0.0.1:8777" : base.replace(/\/aiti$/, "");
+  const initial =
+    phase.value === "static" ? "http://127.0.0.1:8777" : (otherBridge.value ?? base.replace(/\/aiti$/, ""));
   return (
     <LineForm
       label={t("Bridge address")}
@@ -38,6 +42,7 @@ export function BridgeAddress() {
       initial={initial}
       placeholder="http://127.0.0.1:8777"
       submit={switchBridge}
+      successEnded={bridgeIsDown.value}
     />
   );
 }

@@ -1,9 +1,10 @@
 import type { ComponentChildren } from "preact";
 import { t } from "../i18n.ts";
-import { problem } from "../state/api.ts";
-import { boot } from "../state/launcher.ts";
+import { base, problem } from "../state/api.ts";
+import { tellLauncher } from "../state/launcher.ts";
 import { connection } from "../state/live.ts";
 import { sendIsSlow } from "../state/outbox.ts";
+import { otherBridge, pageIsCutOff } from "../state/reachability.ts";
 import { decline, endTrial, proposal, trial, tryAiUrl } from "../state/web-agent.ts";
 import { GuardedButton } from "../ui/guarded-button.tsx";
 import { IconButton } from "../ui/icon.tsx";
@@ -57,6 +58,24 @@ function WebAgentBanner() {
   );
 }
 
+function CutOffBanner() {
+  const address = otherBridge.value;
+  if (!address) {
+    const text = t(
+      "This page cannot reach the bridge. Allow it in the page's `connect-src`, or use the extension: `aiti setup extension`.",
+    );
+    return <Banner look="warning" text={text} />;
+  }
+  const comeBack = () => tellLauncher({ type: "aiti_ai_set_bridge", payload: { url: base } });
+  return (
+    <Banner look="warning" text={t("This page uses the bridge at `{address}`, which does not answer.", { address })}>
+      <button type="button" class="button small" onClick={comeBack}>
+        {t("Use {address}", { address: new URL(base).host })}
+      </button>
+    </Banner>
+  );
+}
+
 export function Banners() {
   const dismiss = () => {
     problem.value = null;
@@ -66,14 +85,7 @@ export function Banners() {
       {connection.value === "lost" && (
         <Banner look="warning" text={t("The bridge is away. Reconnecting; your draft is kept.")} />
       )}
-      {connection.value === "open" && boot.value?.connection === "unreachable" && (
-        <Banner
-          look="warning"
-          text={t(
-            "This page cannot reach the bridge. Allow it in the page's `connect-src`, or use the extension: `aiti setup extension`.",
-          )}
-        />
-      )}
+      {connection.value === "open" && pageIsCutOff.value && <CutOffBanner />}
       {sendIsSlow.value && <Banner look="info" text={t("Still sending…")} />}
       <WebAgentBanner />
       {problem.value && (

@@ -14,11 +14,14 @@ interface Props {
   guarded?: boolean;
   /** Returns what to tell the human, or throws it. */
   submit(typed: string): Promise<string | undefined>;
+  /** What `submit` last reported as a success is not true just now. */
+  successEnded?: boolean;
   children?: ComponentChildren;
 }
 
 /** One field and one button, with the outcome beneath. */
-export function LineForm({ label, action, initial = "", placeholder, guarded, submit, children }: Props) {
+export function LineForm(props: Props) {
+  const { label, action, initial = "", placeholder, guarded, submit, successEnded, children } = props;
   const id = useId();
   const typed = useSignal<string | null>(null);
   const busy = useSignal(false);
@@ -65,7 +68,7 @@ export function LineForm({ label, action, initial = "", placeholder, guarded, su
           </button>
         )}
       </div>
-      {outcome.value && (
+      {outcome.value && (outcome.value.failed || !successEnded) && (
         <p class={outcome.value.failed ? "danger" : "success"} role={outcome.value.failed ? "alert" : "status"}>
           <Sentence text={outcome.value.text} />
         </p>

@@ -4,7 +4,7 @@ import { chosenLanguage, t } from "../i18n.ts";
 import { report } from "../state/api.ts";
 import { framed, tellLauncher } from "../state/launcher.ts";
 import { showView, theme } from "../state/view.ts";
-import { switchToCockpit } from "../state/web-agent.ts";
+import { allowResetToForgetAgent, switchToCockpit } from "../state/web-agent.ts";
 import { Grants, SignIns } from "./access.tsx";
 import { AiAddress, BridgeAddress } from "./addresses.tsx";
 import { InboxPrompt, Snippets } from "./snippets.tsx";
@@ -69,7 +69,9 @@ function Notifications() {
 }
 
 async function reset(): Promise<void> {
-  await switchToCockpit();
+  allowResetToForgetAgent();
+  // A bridge that is down must not hold the page. It forgets its web agent when it is back.
+  await switchToCockpit().catch(report);
   tellLauncher({ type: "aiti_ai_reset" });
 }
 
@@ -112,7 +114,7 @@ export function Settings() {
           {framed && (
             <div class="setting">
               <span>{t("Window position and both addresses")}</span>
-              <button type="button" class="button small" onClick={() => reset().catch(report)}>
+              <button type="button" class="button small" onClick={reset}>
                 {t("Reset")}
               </button>
             </div>

@@ -1,6 +1,7 @@
 import { t } from "../i18n.ts";
 import { base } from "../state/api.ts";
 import { framed } from "../state/launcher.ts";
+import { bridgeIsDown } from "../state/reachability.ts";
 import { addressable } from "../state/recipient.ts";
 import { Icon } from "../ui/icon.tsx";
 import { Sentence } from "../ui/text.tsx";
@@ -23,10 +24,12 @@ export function Welcome() {
   }
   return (
     <div class="column welcome">
-      <p class="success row">
-        <Icon name="check" />
-        {t("Bridge connected at {address}", { address: new URL(base).host })}
-      </p>
+      {!bridgeIsDown.value && (
+        <p class="success row">
+          <Icon name="check" />
+          {t("Bridge connected at {address}", { address: new URL(base).host })}
+        </p>
+      )}
       <h2>{t("Connect an agent")}</h2>
       <p class="muted">
         <Sentence text={t("Run `aiti setup` in your project, or give your agent one of these.")} />

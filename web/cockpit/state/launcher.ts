@@ -42,7 +42,7 @@ export function onLauncher<Type extends ToFrame["type"]>(
 const textOrNull = (value: unknown) => (typeof value === "string" ? value : null);
 
 export function greetLauncher(): void {
-  onLauncher("aiti_ai_boot", ({ pageId, bridge, connection, proposedAiUrl, captures }, origin) => {
+  onLauncher("aiti_ai_boot", ({ pageId, bridge, connection, proposedAiUrl, captures, wasReset }, origin) => {
     const first = !boot.value;
     boot.value = {
       origin,
@@ -51,6 +51,7 @@ export function greetLauncher(): void {
       pageId: textOrNull(pageId),
       proposedAiUrl: textOrNull(proposedAiUrl),
       captures: captures === true,
+      wasReset: wasReset === true,
     };
     // Where the browser hid the parent's origin, there was nobody to greet until now.
     if (first && !parentOrigin) tellLauncher({ type: "aiti_ai_ready" });

@@ -21,15 +21,7 @@ function allowedNext(address: string | null): string | null {
 }
 
 async function logIn(code: string): Promise<void> {
-  const fresh = (await request<{ token: string }>(base, "login", { body: { code } })).token;
-  const stillValid = token.peek() && (await api("sign-ins").then(Boolean, () => false));
-  if (!stillValid) {
-    token.value = fresh;
-    return;
-  }
-  // The link is spent, and this browser stays one entry in the list of sign-ins.
-  const { current } = await request<{ current: string }>(base, "sign-ins", { token: fresh });
-  await api("sign-ins/revoke", { id: current });
+  token.value = (await request<{ token: string }>(base, "login", { body: { code, held: token.peek() } })).token;
 }
 
 async function reachableTwins(): Promise<string[]> {
@@ -51,7 +43,7 @@ async function nextStop(): Promise<string | null> {
     }
     return next;
   }
-  const { code } = await api<{ code: string }>("login/code", {});
+  const { code } = await api<{ code: string }>("login/code", { twin: true });
   tour.value = { twins: rest, next, page };
   return `${twin}/aiti/cockpit.html#${new URLSearchParams({ code, twin: "1", next: `${base}/cockpit.html` })}`;
 }
