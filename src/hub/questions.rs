@@ -1,16 +1,18 @@
 //! Open questions: asking, waiting, and their clocks. `replies` ends them.
 
+mod page_cards;
+
 use std::{sync::Arc, time::Duration};
 
 use tokio::sync::watch;
 
-use super::Hub;
+use super::{Hub, inbox::new_message};
 use crate::{
     fault::{Fallible, Fault, Kind},
     limits,
-    protocol::{Capability, Card, Clock, Question, Reply, ToPage},
+    protocol::{Capability, Card, Clock, Message, Question, Reply, Status},
     secret,
-    store::{Db, questions},
+    store::{self, Db, messages, questions},
     time::now_ms,
 };
 
@@ -75,6 +77,18 @@ impl Question {
 
     pub(super) fn is_notice(&self) -> bool {
         matches!(self.card, Card::Notice { .. })
+    }
+
+    /// A notice gets no reply that would record it, so the notice itself goes into the history.
+    fn notice_message(&self) -> Option<Message> {
+        let Card::Notice { title } = &self.card else { return None };
+        let text = if title.is_empty() { self.prompt.clone() } else { format!("{title}\n{}", self.prompt) };
+        Some(Message {
+            r#ref: Some(self.id.clone()),
+            page_id: self.page_id.clone(),
+            status: Status::Consumed,
+            ..new_message("agent_notice", "agent", self.agent_key.as_deref(), text)
+        })
     }
 }
 
@@ -146,35 +160,7 @@ impl Hub {
 
     pub(super) fn questions_changed(&self, question: &Question, show: bool) {
         self.cockpits.questions.send_replace(());
-        if let Some(page_id) = &question.page_id {
-            self.show_cards(page_id, show && !self.cockpits.any_shown());
-        }
-    }
-
-    /// Tells a page how many cards are about it, and arms its picker for the first that wants a pick.
-    pub fn show_cards(&self, page_id: &str, show: bool) {
-        let cards = self.cards_about(page_id);
-        let pick = cards.iter().find(|question| question.card == Card::Pick);
-        self.send_cards(page_id, cards.len(), show && pick.is_none(), pick);
-    }
-
-    /// A page arms its picker once per question, so one that the human cancelled is withdrawn first.
-    pub fn rearm_picker(&self, page_id: &str, question: &Question) {
-        let count = self.cards_about(page_id).len();
-        self.send_cards(page_id, count, false, None);
-        self.send_cards(page_id, count, false, Some(question));
-    }
-
-    fn cards_about(&self, page_id: &str) -> Vec<Question> {
-        let mut cards = self.open_questions();
-        cards.retain(|question| question.page_id.as_deref() == Some(page_id));
-        cards
-    }
-
-    fn send_cards(&self, page_id: &str, count: usize, show: bool, pick: Option<&Question>) {
-        let Some(wire) = self.page(page_id).and_then(|page| page.wire()) else { return };
-        let pick = pick.map(|question| (question.id.clone(), crate::text::clip(&question.prompt, 200)));
-        wire.send(ToPage::Cards { count, show, pick });
+        self.show_change_of(question, show && !self.cockpits.any_shown());
     }
 
     fn start_waiting(self: &Arc<Self>, question: Question) -> Waiter {
@@ -204,9 +190,14 @@ impl Hub {
             } else if peers.len() >= limits::OPEN_QUESTIONS_PER_AGENT {
                 return Err(Kind::TooLarge.because("You have 50 open questions. Wait for the human to answer some."));
             }
-            questions::save(db, &question)?;
+            hub.save_activity(db)?;
+            let notice = store::atomically(db, || {
+                questions::save(db, &question)?;
+                question.notice_message().map(|message| messages::insert(db, message)).transpose()
+            })?;
             hub.questions.lock().insert(question.id.clone(), Open::new(question.clone()));
             hub.questions_changed(&question, true);
+            notice.inspect(|message| hub.cockpits.show(message));
             Ok(hub.start_waiting(question))
         })
         .await

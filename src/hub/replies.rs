@@ -26,16 +26,22 @@ fn checked(card: &Card, mut value: Value) -> Fallible<Value> {
         Card::Pick | Card::Notice { .. } | Card::Gesture { .. } => value.is_object(),
         Card::Choose { choices, multiple } => {
             let label = |index: &Value| choices.get(index.as_u64()? as usize);
-            let added = match (custom, multiple) {
-                (Some(text), _) => Some(vec![("index", json!(-1)), ("label", json!(text)), ("custom", json!(true))]),
-                (None, false) => label(&value["index"]).map(|label| vec![("label", json!(label))]),
-                (None, true) => {
-                    let labels =
-                        value["indexes"].as_array().and_then(|all| all.iter().map(label).collect::<Option<Vec<_>>>());
-                    labels.map(|labels| vec![("labels", json!(labels))])
-                }
+            let (field, chosen) = if *multiple {
+                let labels =
+                    value["indexes"].as_array().and_then(|all| all.iter().map(label).collect::<Option<Vec<_>>>());
+                ("labels", labels.map(|labels| json!(labels)))
+            } else {
+                ("label", label(&value["index"]).map(|label| json!(label)))
             };
-            added.map(|fields| fields.into_iter().for_each(|(name, field)| value[name] = field)).is_some()
+            // An answer of the human's own stands alone, or beside the options that they ticked.
+            let valid = chosen.is_some() || (custom.is_some() && value["indexes"].is_null());
+            if let Some(chosen) = chosen {
+                value[field] = chosen;
+            }
+            if let Some(text) = custom {
+                (value["index"], value["label"], value["custom"]) = (json!(-1), json!(text), json!(true));
+            }
+            valid
         }
     };
     if !matches!(card, Card::Screenshot { .. } | Card::Gesture { .. }) {

@@ -39,7 +39,7 @@ test("each question's card gives its answer", async () => {
   await agent.call("user_notify", { title: "Build", body: "It is green." });
   await sees(page, "It is green.");
   await button(page, "Dismiss").click();
-  await gone(page.getByText("It is green."));
+  await gone(page.getByRole("article", { name: "Notice from claude" }));
 });
 
 test("cards queue with their agent and project, and an answer closes one in every window", async () => {

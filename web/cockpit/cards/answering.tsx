@@ -6,11 +6,24 @@ import type { Card, Question } from "../../protocol/index.ts";
 import { t } from "../i18n.ts";
 import { api, explain } from "../state/api.ts";
 import { onEnter } from "../ui/keys.ts";
+import { Sentence } from "../ui/text.tsx";
+import { keepTyped, typedInto } from "./typed.ts";
 
-export function useAnswering({ id }: Question) {
+/** A value that a field shows and changes. */
+export type Bound<Value> = { value: Value };
+
+export function useAnswering(question: Question) {
+  const { id, card } = question;
   const busy = useSignal(false);
   const failure = useSignal<string | null>(null);
-  const note = useSignal("");
+  const note: Bound<string> = {
+    get value() {
+      return typedInto(question)?.text ?? (card.kind === "input" ? card.defaultValue : "");
+    },
+    set value(text) {
+      keepTyped(question, { text });
+    },
+  };
   const attempt = async (work: () => Promise<unknown>) => {
     failure.value = null;
     await work().catch((error) => {
@@ -23,16 +36,25 @@ export function useAnswering({ id }: Question) {
     await attempt(work);
     busy.value = false;
   };
-  const reply = (reply: object) => () => api("questions/reply", { id, reply });
+  const reply = (reply: object) => async () => {
+    const typed = typedInto(question);
+    if (typed) keepTyped(question, { sending: true });
+    try {
+      await api("questions/reply", { id, reply });
+    } catch (error) {
+      if (typed) keepTyped(question, { ...typed, sending: false });
+      throw error;
+    }
+  };
   return {
     busy,
     failure,
-    /** The human's comment, own answer or reason. */
+    /** The human's comment, answer or reason. */
     note,
     run,
     answer: (value: object) => run(reply({ status: "answered", value })),
     /** Also works while the card waits for the page or the browser. */
-    reject: () => attempt(reply({ status: "rejected", reason: note.value.trim() })),
+    reject: (reason = note.value) => attempt(reply({ status: "rejected", reason: reason.trim() })),
     perform: () => run(() => api("questions/perform", { id })),
   };
 }
@@ -45,7 +67,7 @@ export interface BodyProps<Kind extends Card["kind"]> {
   active: boolean;
 }
 
-export function TextField({ label, text, submit }: { label: string; text: Signal<string>; submit?: () => void }) {
+export function TextField({ label, text, submit }: { label: string; text: Bound<string>; submit?: () => void }) {
   const type = (event: { currentTarget: HTMLTextAreaElement }) => {
     text.value = event.currentTarget.value;
   };
@@ -82,6 +104,15 @@ export function Action({
 
 export function Reject({ question, form }: Pick<BodyProps<Card["kind"]>, "question" | "form">) {
   return question.rejectable ? <Action onClick={form.reject}>{t("Reject")}</Action> : null;
+}
+
+export function Failure({ form }: Pick<BodyProps<Card["kind"]>, "form">) {
+  if (!form.failure.value) return null;
+  return (
+    <p class="danger" role="alert">
+      <Sentence text={form.failure.value} />
+    </p>
+  );
 }
 
 export function Always({ checked }: { checked: Signal<boolean> }) {

@@ -1,9 +1,9 @@
 // The cards of the `user_*` tools.
 
-import { useSignal } from "@preact/signals";
 import { t } from "../i18n.ts";
 import { Icon } from "../ui/icon.tsx";
 import { Action, type BodyProps, Reject, TextField } from "./answering.tsx";
+import { keepTyped, typedInto } from "./typed.ts";
 
 export function Confirm({ question, form }: BodyProps<"confirm">) {
   const comment = form.note.value.trim() || undefined;
@@ -32,17 +32,16 @@ export function Confirm({ question, form }: BodyProps<"confirm">) {
 }
 
 export function Choose({ question, card, form }: BodyProps<"choose">) {
-  const ticked = useSignal<number[]>([]);
+  const ticked = typedInto(question)?.ticked ?? [];
   const comment = form.note.value.trim() || undefined;
   const toggle = (index: number) => {
-    ticked.value = card.choices
-      .map((_, other) => other)
-      .filter((other) => ticked.value.includes(other) !== (other === index));
+    const indexes = card.choices.map((_, other) => other);
+    keepTyped(question, { ticked: indexes.filter((other) => ticked.includes(other) !== (other === index)) });
   };
   const option = (choice: string, index: number) =>
     card.multiple ? (
       <label key={index} class="option">
-        <input type="checkbox" checked={ticked.value.includes(index)} onChange={() => toggle(index)} />
+        <input type="checkbox" checked={ticked.includes(index)} onChange={() => toggle(index)} />
         <span>{choice}</span>
       </label>
     ) : (
@@ -57,18 +56,17 @@ export function Choose({ question, card, form }: BodyProps<"choose">) {
       <TextField label={t("Comment, or an answer of your own")} text={form.note} />
       <div class="actions">
         {comment && (
-          <Action look="quiet" onClick={() => form.answer({ custom: comment })}>
+          <Action
+            look="quiet"
+            onClick={() => form.answer({ custom: comment, indexes: ticked.length ? ticked : undefined })}
+          >
             {t("Use my own answer")}
           </Action>
         )}
         <span class="spacer" />
         <Reject question={question} form={form} />
         {card.multiple && (
-          <Action
-            look="primary"
-            disabled={!ticked.value.length}
-            onClick={() => form.answer({ indexes: ticked.value, comment })}
-          >
+          <Action look="primary" disabled={!ticked.length} onClick={() => form.answer({ indexes: ticked, comment })}>
             {t("Submit")}
           </Action>
         )}
@@ -78,12 +76,9 @@ export function Choose({ question, card, form }: BodyProps<"choose">) {
 }
 
 export function Input({ question, card, form }: BodyProps<"input">) {
-  const text = useSignal(card.defaultValue);
+  const text = form.note;
   const submit = () => form.answer({ text: text.value });
-  const reject = () => {
-    form.note.value = text.value === card.defaultValue ? "" : text.value;
-    form.reject();
-  };
+  const reject = () => form.reject(text.value === card.defaultValue ? "" : text.value);
   return (
     <>
       <TextField

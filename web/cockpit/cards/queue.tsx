@@ -1,19 +1,25 @@
-// The open questions: one unfolded, the others a line each.
+// The open questions: one unfolded and the others a line each, or all of them folded into one line.
 
 import { useSignal } from "@preact/signals";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import type { ComponentChildren } from "preact";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Question } from "../../protocol/index.ts";
 import { t } from "../i18n.ts";
 import { field } from "../state/draft.ts";
 import { boot } from "../state/launcher.ts";
-import { pageId, pages, questions } from "../state/live.ts";
-import { agentOf, lastPart, nameOf } from "../state/recipient.ts";
+import { questions } from "../state/live.ts";
+import { nameOf } from "../state/recipient.ts";
+import { keptInTab } from "../state/storage.ts";
 import { Icon, IconButton } from "../ui/icon.tsx";
-import { Folded, Sentence } from "../ui/text.tsx";
-import { type BodyProps, useAnswering } from "./answering.tsx";
+import { Folded } from "../ui/text.tsx";
+import { type BodyProps, Failure, useAnswering } from "./answering.tsx";
+import { Asker } from "./asker.tsx";
 import { Countdown } from "./countdown.tsx";
+import { useDoubleClickGuard, useJustShifted } from "./misclicks.ts";
+import { Notice, UnsentText } from "./notices.tsx";
 import { Gesture, Grant, Screenshot } from "./permissions.tsx";
 import { Choose, Confirm, Input, PickRequest, Presence } from "./questions.tsx";
+import { forgetClosedQuestions, unsent } from "./typed.ts";
 import { promptOf } from "./wording.ts";
 
 const CARD_GAP = 6;
@@ -42,37 +48,15 @@ function Body(props: Omit<BodyProps<never>, "card">) {
   }
 }
 
-function Asker({ question }: { question: Question }) {
-  const elsewhere = question.pageId !== pageId.value && pages.value.find((page) => page.pageId === question.pageId);
-  const where = [lastPart(agentOf(question.agentKey)?.cwd), elsewhere && (elsewhere.title || elsewhere.origin)];
-  return (
-    <span class="asker">
-      <b>{nameOf(question.agentKey)}</b> <span class="muted">{where.filter(Boolean).join(" · ")}</span>
-    </span>
-  );
+interface CardProps {
+  question: Question;
+  active: boolean;
+  unfold(): void;
+  /** The button that folds all cards. */
+  fold: ComponentChildren;
 }
 
-function Notice({ question, title }: { question: Question; title: string }) {
-  const form = useAnswering(question);
-  return (
-    <article class="card notice" aria-label={t("Notice from {name}", { name: nameOf(question.agentKey) })}>
-      <header>
-        <Asker question={question} />
-        <Countdown question={question} />
-        <IconButton icon="close" label={t("Dismiss")} onClick={() => form.answer({})} />
-      </header>
-      {title && <p class="prompt">{title}</p>}
-      <Folded text={question.prompt}>{(shown) => <p class="plain">{shown}</p>}</Folded>
-    </article>
-  );
-}
-
-/** The second click of a double click would land on the next card. */
-function ignoreRepeat(event: MouseEvent): void {
-  if (event.detail > 1 && (event.target as Element).closest("button")) event.stopPropagation();
-}
-
-function QuestionCard({ question, active, unfold }: { question: Question; active: boolean; unfold(): void }) {
+function QuestionCard({ question, active, unfold, fold }: CardProps) {
   const form = useAnswering(question);
   const card = useRef<HTMLElement>(null);
   const { kind } = question.card;
@@ -103,7 +87,6 @@ function QuestionCard({ question, active, unfold }: { question: Question; active
       class={`card ${kind} ${active ? "active" : "queued"}`}
       aria-label={t("Question from {name}", { name: nameOf(question.agentKey) })}
       tabIndex={-1}
-      onClickCapture={ignoreRepeat}
     >
       {active ? (
         <>
@@ -112,6 +95,7 @@ function QuestionCard({ question, active, unfold }: { question: Question; active
             <Asker question={question} />
             {question.awaited && <span class="waiting">{t("waiting")}</span>}
             <Countdown question={question} />
+            {fold}
           </header>
           <Folded text={promptOf(question)}>{(shown) => <p class="prompt plain">{shown}</p>}</Folded>
         </>
@@ -122,14 +106,10 @@ function QuestionCard({ question, active, unfold }: { question: Question; active
           <Icon name="chevron" />
         </button>
       )}
-      {/* Hidden and not removed, so that what the human typed stays. */}
+      {/* Hidden and not removed, so that a screenshot's preview stays. */}
       <div class="card-body" hidden={!active}>
         <Body question={question} form={form} active={active} />
-        {failure && (
-          <p class="danger" role="alert">
-            <Sentence text={failure} />
-          </p>
-        )}
+        <Failure form={form} />
         {!question.awaited && question.agentKey && (
           <p class="footnote">{t("Nobody is waiting right now. Your answer goes to the agent's inbox.")}</p>
         )}
@@ -141,31 +121,75 @@ function QuestionCard({ question, active, unfold }: { question: Question; active
 /** Any site can ask to connect, so such a card never gets ahead of an agent's question. */
 const isStranger = (question: Question) => !question.agentKey && question.origin !== boot.value?.origin;
 
+/** The cards that were open when the human folded them. Any other unfolds them all. */
+const foldedIds = keptInTab<string[]>("folded", []);
+
+function FoldedCards({ first, count, unfold }: { first: Question; count: number; unfold(): void }) {
+  const label = t("Unfold the cards ({count})", { count });
+  return (
+    <div class="card queued active">
+      <button type="button" class="queued-line" aria-expanded={false} aria-label={label} title={label} onClick={unfold}>
+        <Asker question={first} />
+        <span class="queued-prompt">{promptOf(first).slice(0, 200)}</span>
+        <span class="waiting">{count}</span>
+        <Icon name="chevron" />
+      </button>
+    </div>
+  );
+}
+
 export function Cards() {
+  const section = useRef<HTMLElement>(null);
   const chosen = useSignal<string | null>(null);
-  const open = questions.value.filter(({ card }) => card.kind !== "notice");
+  const all = questions.value;
+  const open = all.filter(({ card }) => card.kind !== "notice");
   const active =
     open.find(({ id }) => id === chosen.value) ?? open.find((question) => !isStranger(question)) ?? open[0];
-  const unfold = (id: string) => () => {
+  const first = active ?? all[0];
+  const folded = !!first && all.every(({ id }) => foldedIds.value.includes(id));
+  const shifted = useJustShifted([...all.map(({ id }) => id), ...unsent.value.map(([id]) => `unsent ${id}`)].join());
+  useDoubleClickGuard();
+  useEffect(forgetClosedQuestions, []);
+
+  const choose = (id: string) => () => {
     chosen.value = id;
   };
+  const toggleFold = () => {
+    foldedIds.value = folded ? [] : all.map(({ id }) => id);
+    // The button that had the focus gives way to its opposite.
+    const opposite = () => section.current?.querySelector<HTMLElement>(`[aria-expanded="${folded}"]`);
+    requestAnimationFrame(() => opposite()?.focus({ preventScroll: true }));
+  };
+  const fold = <IconButton icon="chevron" label={t("Fold the cards")} aria-expanded onClick={toggleFold} />;
   return (
-    <section class="cards" aria-label={t("Questions")} aria-live="polite">
-      <div class="column">
+    <section ref={section} class={shifted ? "cards shifted" : "cards"} aria-label={t("Questions")} aria-live="polite">
+      <div class="column">{folded && <FoldedCards first={first} count={all.length} unfold={toggleFold} />}</div>
+      <div class="column" hidden={folded}>
         {open.map((question) => (
           <QuestionCard
             key={question.id}
             question={question}
-            active={question === active}
-            unfold={unfold(question.id)}
+            active={question === active && !folded}
+            unfold={choose(question.id)}
+            fold={fold}
           />
         ))}
-        {questions.value.map(
+        {all.map(
           (question) =>
             question.card.kind === "notice" && (
-              <Notice key={question.id} question={question} title={question.card.title} />
+              <Notice
+                key={question.id}
+                question={question}
+                title={question.card.title}
+                fold={question === first && fold}
+              />
             ),
         )}
+      </div>
+      <div class="column">
+        {unsent.value.map(([id, typed]) => (
+          <UnsentText key={id} id={id} typed={typed} />
+        ))}
       </div>
     </section>
   );

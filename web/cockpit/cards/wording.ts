@@ -38,18 +38,27 @@ export function promptOf({ card, prompt, origin }: Question): string {
   return card.kind === "screenshot" ? t("The agent asks for a screenshot.") : "";
 }
 
+/** The fields that the answers of all cards can have. */
+interface Answer {
+  approved?: boolean | null;
+  present?: boolean;
+  labels?: string[];
+  label?: string;
+  text?: string;
+  /** The human's own words, or `true` where `label` holds them. */
+  custom?: string | true;
+  selector?: string;
+  comment?: string;
+}
+
 export function replyInWords(reply: Reply): string {
   if (reply.status === "timeout") return t("No answer in time");
   if (reply.status === "cancelled") return t("Cancelled");
   if (reply.status === "rejected") return [t("Declined"), reply.reason].filter(Boolean).join(": ");
-  const { approved, present, label, labels, text, custom, comment, selector } = (reply.value ?? {}) as Record<
-    string,
-    unknown
-  >;
-  const verdict = typeof approved === "boolean" ? (approved ? t("Approved") : t("Rejected")) : undefined;
-  const presence = present === true ? t("I am here") : undefined;
-  const chosen = Array.isArray(labels) ? labels.join(", ") : label;
-  const answer =
-    [verdict, presence, chosen, text, custom, selector].find((part) => typeof part === "string") ?? t("Done");
-  return [answer, comment].filter(Boolean).join(": ");
+  const { approved, present, labels, label, text, custom, selector, comment } = (reply.value ?? {}) as Answer;
+  const verdict = typeof approved === "boolean" && (approved ? t("Approved") : t("Rejected"));
+  const presence = typeof present === "boolean" && (present ? t("I am here") : t("Not now"));
+  const parts = [verdict, presence, labels, label, text, custom, selector].flat();
+  const answer = parts.filter((part) => typeof part === "string" && part.trim()).join(", ");
+  return [answer || t("No text"), comment].filter(Boolean).join(": ");
 }

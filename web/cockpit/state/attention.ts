@@ -26,7 +26,9 @@ export function callAttention(): void {
     known = new Set(frame.questions.map(({ id }) => id));
   });
   onBridge("message", ({ message }) => {
-    if (message.from !== "agent" || message.kind === "agent_tool" || !message.text || tabVisible.value) return;
+    // A notice counts as its card.
+    const isAnswer = message.from === "agent" && !["agent_tool", "agent_notice"].includes(message.kind);
+    if (!isAnswer || !message.text || tabVisible.value) return;
     unseenAnswers.value++;
     notify(message.id, message.agentKey, message.text);
   });
