@@ -16,6 +16,7 @@ pub mod routes;
 mod sign_in;
 mod statics;
 mod streams;
+mod task_tokens;
 mod tasks;
 
 use std::{
@@ -106,6 +107,7 @@ impl Server {
             stop: CancellationToken::new(),
         });
         app.publish().with_context(|| app.hub.data.unwritable())?;
+        task_tokens::lend_again(&app);
         let router = router(&app);
         listeners.into_iter().for_each(|listener| serve(listener, router.clone()));
         Ok(Self { app, _lock: lock })
