@@ -14,6 +14,10 @@ const KNOWN: [start: RegExp, text: Parameters<typeof t>[0]][] = [
     /^The browser has frozen page|^Page \S+ does not respond/,
     "That page does not respond. Bring its tab to the front, then try again.",
   ],
+  [
+    /^That message is not waiting/,
+    "That message is not waiting: an agent has it, or it was cancelled. Send a new one.",
+  ],
   [/^This question is closed/, "This question is closed already."],
   [
     /^That file is not inside/,

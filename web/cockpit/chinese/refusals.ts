@@ -8,6 +8,8 @@ export const refusals = {
   "That page is gone. Open the app again.": "该页面已关闭。请重新打开应用。",
   "That page does not respond. Bring its tab to the front, then try again.":
     "该页面没有响应。请切换到它的标签页后重试。",
+  "That message is not waiting: an agent has it, or it was cancelled. Send a new one.":
+    "该消息已不在等待：智能体已收到，或它已被取消。请重新发送。",
   "This question is closed already.": "此问题已结束。",
   "That file is not inside the page's project. Run `aiti proxy` or the Vite plugin in the project's folder.":
     "该文件不在页面所属的项目内。请在项目目录中运行 `aiti proxy` 或 Vite 插件。",
