@@ -19,5 +19,6 @@ mod tasks;
 mod text;
 mod time;
 mod tools;
+mod worktree;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,5 +1,7 @@
 //! `aiti task`: the MACP queue of a project. It needs no bridge.
 
+mod undo;
+
 use std::{
     io::{self, IsTerminal, Read, Write},
     path::PathBuf,
@@ -20,6 +22,7 @@ use crate::{
         runtimes, supervisor,
     },
     text::printable,
+    worktree::{Direction, Undone},
 };
 
 #[derive(clap::Args)]
@@ -50,13 +53,16 @@ enum Action {
     Show { id: String },
     /// Stop a task and every process that it started
     Cancel { id: String },
-    /// Revert what a task changed, unless those lines were edited since
+    /// Revert what a task changed, and keep your later edits
     Undo {
-        id: String,
+        #[command(flatten)]
+        files: undo::Args,
         /// Also for a task whose files were recorded only after a crash
         #[arg(long)]
         force: bool,
     },
+    /// Take an undo back
+    Redo(undo::Args),
     #[command(hide = true)]
     Supervise(supervisor::Args),
 }
@@ -66,7 +72,7 @@ pub async fn run(args: Args, _: Place) -> anyhow::Result<ExitCode> {
         return supervisor::supervise(args).await;
     }
     let stop = CancellationToken::new();
-    if let Action::Run(_) = args.action {
+    if let Action::Run(_) | Action::Undo { .. } | Action::Redo(_) = args.action {
         let (signal, stop) = (supervisor::stop_signal()?, stop.clone());
         tokio::spawn(async move {
             signal.await;
@@ -98,7 +104,7 @@ fn perform(args: Args, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
         Action::Run(plan) => return drain(&queue, &plan, args.json, stop),
         Action::List => {
             let tasks = queue.entries()?;
-            let words = table(&tasks);
+            let words = table(&queue, &tasks);
             (json!({ "tasks": tasks }), words)
         }
         Action::Show { id } => show(&queue, &id)?,
@@ -107,12 +113,8 @@ fn perform(args: Args, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
             let words = if cancelled { format!("Cancelled {id}.") } else { format!("{id} had already ended.") };
             (json!({ "id": id, "cancelled": cancelled }), words)
         }
-        Action::Undo { id, force } => {
-            let files = queue.undo(&id, force)?;
-            let warnings = queue.details(&id)?.result.map(|report| report.metadata.warnings).unwrap_or_default();
-            let words = format!("Undid {id}.\n{}", [&files[..], &warnings].concat().join("\n"));
-            (json!({ "id": id, "files": files, "warnings": warnings }), words)
-        }
+        Action::Undo { files, force } => undo::perform(&queue, Direction::Undo, files, force, stop)?,
+        Action::Redo(files) => undo::perform(&queue, Direction::Redo, files, false, stop)?,
         Action::Supervise(_) => unreachable!("handled before the queue is opened"),
     };
     say(&if args.json { format!("{data:#}") } else { words });
@@ -128,17 +130,19 @@ fn state(task: &Value) -> &str {
     task["reason"].as_str().filter(|_| task["status"] == "failed").or(task["status"].as_str()).unwrap_or("pending")
 }
 
-fn table(tasks: &[Value]) -> String {
+fn table(queue: &Queue, tasks: &[Value]) -> String {
     if tasks.is_empty() {
         return "No tasks. Queue one with `aiti task add PROMPT`.".into();
     }
     let cell = |task: &Value, key: &str| task[key].as_str().unwrap_or("-").replace('\n', " ");
     let width = tasks.iter().map(|task| cell(task, "id").chars().count()).max().unwrap_or(0);
     let row = |task: &Value| {
-        let status = if state(task) == cell(task, "status") {
-            cell(task, "status")
-        } else {
-            format!("failed ({})", state(task))
+        let status = cell(task, "status");
+        let status = match queue.undone(&cell(task, "id")) {
+            Some(Undone::Wholly) => "undone".into(),
+            Some(Undone::Partly) => "partly undone".into(),
+            None if state(task) == status => status,
+            None => format!("failed ({})", state(task)),
         };
         format!("{:width$}  {status:20}  {:8}  {}\n", cell(task, "id"), cell(task, "runtime"), cell(task, "title"))
     };
@@ -148,7 +152,7 @@ fn table(tasks: &[Value]) -> String {
 fn show(queue: &Queue, id: &str) -> anyhow::Result<(Value, String)> {
     let mut details = queue.details(id)?;
     let diff = details.result.as_mut().map(|report| queue.diff(report)).unwrap_or_default();
-    let mut parts = vec![table(std::slice::from_ref(&details.task))];
+    let mut parts = vec![table(queue, std::slice::from_ref(&details.task))];
     match &details.result {
         None => parts.push(queue.log_tail(id, 4000)),
         Some(report) => {
@@ -160,8 +164,15 @@ fn show(queue: &Queue, id: &str) -> anyhow::Result<(Value, String)> {
                     .map(|gate| format!("Gate `{}` exited with {}.", gate.command, gate.exit_code)),
             );
             parts.extend(report.branch.iter().map(|branch| format!("The work is on the branch {branch}.")));
-            parts.extend(report.metadata.undone_at.iter().map(|at| format!("Undone at {at}.")));
+            let undone = if report.metadata.partly_undone { "Partly undone" } else { "Undone" };
+            parts.extend(report.metadata.undone_at.iter().map(|at| format!("{undone} at {at}.")));
             parts.extend(report.metadata.warnings.iter().cloned());
+            for (what, names) in [
+                ("Changed while it ran, but not by its agent", &report.metadata.changed_by_others),
+                ("Not watched, so a change there is not in the diff", &report.metadata.unwatched),
+            ] {
+                parts.extend((!names.is_empty()).then(|| format!("{what}: {}", names.join(", "))));
+            }
             parts.extend(report.metadata.log_path.iter().map(|path| format!("Log: {}", path.display())));
         }
     }
@@ -233,6 +244,10 @@ impl Progress for Console {
             (None, count) => format!(", {count} changed; see `aiti task show {}`", report.task_id),
         };
         self.announce(&format!("{} {}{detail}", report.task_id, data["status"].as_str().unwrap_or_default()));
+        // The live output has shown them already.
+        for warning in report.metadata.warnings.iter().filter(|_| !self.live) {
+            self.announce(&format!("{}: {warning}", report.task_id));
+        }
     }
 
     fn trouble(&self, error: &anyhow::Error) {

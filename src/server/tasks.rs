@@ -16,11 +16,12 @@ use crate::{
     hub::tags,
     protocol::Attachment,
     tasks::{
-        NewTask, Queue, login_shell,
+        NewTask, Queue, UndoRequest, login_shell,
         runtimes::{self, PageTools},
         this_program,
     },
     text::{clip, printable, quoted},
+    worktree::{Choice, Direction},
 };
 
 const LISTED: usize = 20;
@@ -35,6 +36,7 @@ pub fn routes() -> Vec<Route> {
         post("/bridge/tasks/start", HUMAN, start),
         post("/bridge/tasks/cancel", HUMAN, cancel),
         post("/bridge/tasks/undo", HUMAN, undo),
+        post("/bridge/tasks/redo", HUMAN, redo),
     ]
 }
 
@@ -49,6 +51,15 @@ struct OfPage {
 struct OneTask {
     page_id: String,
     id: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ChosenFiles {
+    page_id: String,
+    id: String,
+    #[serde(flatten)]
+    choice: Choice,
 }
 
 #[derive(Deserialize)]
@@ -82,19 +93,22 @@ async fn with_queue<T: Send + 'static>(
 }
 
 async fn list(State(app): State<App>, Params(OfPage { page_id }): Params<OfPage>) -> Answered {
-    let entries = with_queue(project_of(&app, &page_id)?, |queue| queue.entries()).await?;
-    let row = |task: &serde_json::Value| {
-        let title = clip(task["title"].as_str().or(task["id"].as_str()).unwrap_or_default(), 200);
-        json!({
-            "id": task["id"],
-            "title": title,
-            "status": task["status"].as_str().unwrap_or("pending"),
-            "reason": task["reason"].as_str(),
-            "runtime": task["runtime"],
-            "createdAt": task["created_at"].as_str(),
-        })
-    };
-    ok(json!({ "tasks": entries.iter().rev().take(LISTED).map(row).collect::<Vec<_>>() }))
+    let rows = with_queue(project_of(&app, &page_id)?, |queue| {
+        let row = |task: &serde_json::Value| {
+            let title = clip(task["title"].as_str().or(task["id"].as_str()).unwrap_or_default(), 200);
+            json!({
+                "id": task["id"],
+                "title": title,
+                "status": task["status"].as_str().unwrap_or("pending"),
+                "reason": task["reason"].as_str(),
+                "undone": task["id"].as_str().and_then(|id| queue.undone(id)),
+                "runtime": task["runtime"],
+                "createdAt": task["created_at"].as_str(),
+            })
+        };
+        Ok(queue.entries()?.iter().rev().take(LISTED).map(row).collect::<Vec<_>>())
+    });
+    ok(json!({ "tasks": rows.await? }))
 }
 
 async fn installed() -> Answered {
@@ -105,9 +119,12 @@ async fn show(State(app): State<App>, Params(OneTask { page_id, id }): Params<On
     let shown = with_queue(project_of(&app, &page_id)?, move |queue| {
         let mut result = queue.details(&id)?.result;
         let diff = result.as_mut().map(|report| queue.diff(report));
-        Ok(
-            json!({ "result": result, "log": queue.log_tail(&id, LOG_BYTES), "diff": clip(&diff.unwrap_or_default(), DIFF_CHARS) }),
-        )
+        Ok(json!({
+            "offer": result.as_ref().and_then(|report| queue.undo_offer(report)),
+            "result": result,
+            "log": queue.log_tail(&id, LOG_BYTES),
+            "diff": clip(&diff.unwrap_or_default(), DIFF_CHARS),
+        }))
     });
     ok(shown.await?)
 }
@@ -116,8 +133,19 @@ async fn cancel(State(app): State<App>, Input(OneTask { page_id, id }): Input<On
     ok(json!({ "cancelled": with_queue(project_of(&app, &page_id)?, move |queue| queue.cancel(&id)).await? }))
 }
 
-async fn undo(State(app): State<App>, Input(OneTask { page_id, id }): Input<OneTask>) -> Answered {
-    ok(json!({ "files": with_queue(project_of(&app, &page_id)?, move |queue| queue.undo(&id, false)).await? }))
+async fn undo(State(app): State<App>, Input(chosen): Input<ChosenFiles>) -> Answered {
+    reverse(app, chosen, Direction::Undo).await
+}
+
+async fn redo(State(app): State<App>, Input(chosen): Input<ChosenFiles>) -> Answered {
+    reverse(app, chosen, Direction::Redo).await
+}
+
+async fn reverse(app: App, ChosenFiles { page_id, id, choice }: ChosenFiles, direction: Direction) -> Answered {
+    let request = UndoRequest { direction, choice, even_if_late: false };
+    let (outcome, _) =
+        with_queue(project_of(&app, &page_id)?, move |queue| queue.undo(&id, &request, &|| false)).await?;
+    ok(json!({ "files": outcome.changed.into_iter().map(|file| file.path).collect::<Vec<_>>() }))
 }
 
 async fn start(State(app): State<App>, Input(order): Input<Order>) -> Answered {

@@ -86,7 +86,7 @@ fn work(
             tokio::select! {
                 biased;
                 never = watch(&job, stop) => never,
-                outcome = attempt(&job, report) => outcome,
+                outcome = attempt(&job, &workspace, report) => outcome,
             }
         });
         let Err(error) = outcome else { break };
@@ -138,10 +138,11 @@ async fn watch(job: &Job<'_>, stop: &CancellationToken) -> anyhow::Result<()> {
     std::future::pending().await
 }
 
-async fn attempt(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
+async fn attempt(job: &Job<'_>, workspace: &Workspace, report: &mut Report) -> anyhow::Result<()> {
     let Job { queue, task, log, .. } = *job;
     runtimes::run(job, report).await?;
     if !task.gates().is_empty() {
+        workspace.note_gates_begin()?;
         mark(queue, &task.id, Status::Gated, report.attempt);
         queue.event("task.gated", &task.id, "Running the quality gates");
     }

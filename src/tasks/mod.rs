@@ -25,3 +25,4 @@ pub use queue::Queue;
 pub use report::Report;
 pub use requests::NewTask;
 pub use task::{Dispatch, Status, Task};
+pub use tree::{UndoRequest, describe_file};

@@ -12,9 +12,13 @@ use super::{
     queue::{read_bounded, unwritable},
     reported_edits::ReportedEdits,
     task::{Dispatch, Reason, Status, Task, given},
-    tree::Privacy,
 };
-use crate::{limits, text::clip, time};
+use crate::{
+    limits,
+    text::clip,
+    time,
+    worktree::{Undone, format1::PrivateModes},
+};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -43,6 +47,9 @@ pub struct Report {
     /// What a sandbox kept the agent from doing, until `weigh_blocked`.
     #[serde(skip)]
     pub(super) blocked: Option<String>,
+    /// The record shows no work of the task's own. False where there is no record.
+    #[serde(skip)]
+    pub(super) changed_nothing: bool,
     #[serde(skip)]
     pub(super) reported_edits: ReportedEdits,
     #[serde(flatten)]
@@ -62,23 +69,44 @@ pub struct GateResult {
 pub struct Metadata {
     pub run_id: Option<String>,
     pub log_path: Option<PathBuf>,
-    /// Git's names for the files before and after the task.
-    pub trees: Option<[String; 2]>,
-    /// The second tree was recorded after a crash, so it may hold the user's later edits too.
+    /// The id of the record of its files, in `.git/aiti`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub record: Option<String>,
+    /// The record was finished after a crash, so it may hold the user's later edits too.
     pub recorded_late: bool,
-    /// Added files that may be the only copy of something older, which undo therefore keeps.
+    /// Files that changed while the task ran, though its agent's events show that it left them alone.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changed_by_others: Vec<String>,
+    /// Folders in which a change would have gone unnoticed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unwatched: Vec<String>,
+    pub undone_at: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub partly_undone: bool,
+    /// This and the next two are a record of format 1.
+    pub trees: Option<[String; 2]>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub moved_in: Vec<String>,
-    #[serde(skip_serializing_if = "Privacy::is_empty")]
-    pub privacy: Privacy,
-    pub undone_at: Option<String>,
+    #[serde(skip_serializing_if = "PrivateModes::is_empty")]
+    pub privacy: PrivateModes,
     /// What went wrong around the task, such as a worktree that had to be left in place.
     pub warnings: Vec<String>,
     #[serde(flatten)]
     pub(super) other: Map<String, Value>,
 }
 
+impl Metadata {
+    pub fn undone(&self) -> Option<Undone> {
+        self.undone_at.as_ref().map(|_| if self.partly_undone { Undone::Partly } else { Undone::Wholly })
+    }
+}
+
 impl Report {
+    /// Whether any file changed while the task ran, whoever changed it.
+    pub fn has_changes(&self) -> bool {
+        !self.files_changed.is_empty() || !self.metadata.changed_by_others.is_empty()
+    }
+
     pub(super) fn of(task: &Task) -> Self {
         Self {
             task_id: task.id.clone(),
@@ -98,8 +126,7 @@ impl Report {
 
     /// An agent often trips over its sandbox and gets the work done all the same. With no work done, that is the cause.
     pub(super) fn weigh_blocked(&mut self) {
-        let in_vain =
-            self.status == Status::Completed && self.metadata.trees.is_some() && self.files_changed.is_empty();
+        let in_vain = self.status == Status::Completed && self.changed_nothing;
         match self.blocked.take() {
             Some(what) if in_vain => self.fail(None, what),
             what => self.metadata.warnings.extend(what),

@@ -23,7 +23,7 @@ const RULES = {
       (name) => `POST /bridge/${name}`,
     ),
     ...["", "/runtimes", "/show"].map((name) => `GET /bridge/tasks${name}`),
-    ...["start", "cancel", "undo"].map((name) => `POST /bridge/tasks/${name}`),
+    ...["start", "cancel", "undo", "redo"].map((name) => `POST /bridge/tasks/${name}`),
     ...["reply", "pause", "perform"].map((name) => `POST /bridge/questions/${name}`),
   ],
   "human owner": [

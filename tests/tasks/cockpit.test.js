@@ -145,7 +145,7 @@ test("only the human starts a task, for a known project and an installed runtime
   const { pageId } = await openTab(context, bridge, app);
   const order = { pageId, text: "Fix it" };
   const before = await project.json("list");
-  for (const action of ["start", "cancel", "undo"]) {
+  for (const action of ["start", "cancel", "undo", "redo"]) {
     expect((await bridge.fetch(`tasks/${action}`, bridge.agentToken, order)).status).toBe(403);
     expect((await bridge.fetch(`tasks/${action}`, undefined, order)).status).toBe(401);
   }

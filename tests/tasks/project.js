@@ -1,7 +1,7 @@
 // A temporary repository, and `aiti task` in it.
 
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { aiti, BIN, cleanEnv, start, tempDir, until } from "../support/bridge.js";
 
@@ -25,6 +25,7 @@ export function newProject({ files = { "app.txt": "one\n" }, env = cleanEnv(), r
       mkdirSync(dirname(join(root, name)), { recursive: true });
       writeFileSync(join(root, name), contents);
     },
+    files: () => filesOf(root),
     git: (...args) => execFileSync("git", [...identity, ...args], { ...options, encoding: "utf8", stdio: "pipe" }),
     task: (...args) => aiti(["task", ...args], options),
     start: (...args) => start(BIN, ["task", ...args], options),
@@ -35,6 +36,8 @@ export function newProject({ files = { "app.txt": "one\n" }, env = cleanEnv(), r
     },
     add: async (id, ...args) => (await project.json("add", "--id", id, ...args)).id,
     exec: (id, command, ...args) => project.add(id, "--command", command, ...args),
+    /** Runs a shell command as the task `t`. */
+    change: (command, ...args) => project.complete("t", "--command", command, ...args),
     /** Adds the task, runs it alone and gives its result. */
     async complete(id, ...args) {
       await project.add(id, ...args);
@@ -60,6 +63,22 @@ export function newProject({ files = { "app.txt": "one\n" }, env = cleanEnv(), r
     project.git("commit", "--quiet", "--allow-empty", "--message=Start");
   }
   return project;
+}
+
+/** The mode and bytes of all in a tree but git's folder and the queue's, by path. One letter stands for each byte. */
+export function filesOf(root, folder = "") {
+  const found = {};
+  const at = (name) => Buffer.concat([Buffer.from(`${root}/`), Buffer.from(name, "latin1")]);
+  for (const entry of readdirSync(at(folder), "latin1")) {
+    const name = folder + entry;
+    if (name === ".git" || name === ".mosaic") continue;
+    const facts = lstatSync(at(name));
+    const mode = (facts.mode & 0o7777).toString(8);
+    if (facts.isDirectory()) Object.assign(found, { [`${name}/`]: mode }, filesOf(root, `${name}/`));
+    else if (facts.isSymbolicLink()) found[name] = `-> ${readlinkSync(at(name))}`;
+    else found[name] = `${mode} ${readFileSync(at(name), "latin1")}`;
+  }
+  return found;
 }
 
 export const waitFor = (name) => `until [ -e "$OUTSIDE/${name}" ]; do sleep 0.02; done`;

@@ -93,16 +93,18 @@ test("a task that edits .gitignore does not make the user's ignored files its ow
 
 test("undo keeps the only copy of a file that the task moved into view", async () => {
   const files = { ".gitignore": ".env\ndata/\n", ".env": "KEY=1", "data/db": "rows", "old.txt": "text" };
+  // Too many to be watched.
+  for (let index = 0; index < 200; index++) files[`data/${index}`] = "";
   const project = newProject({ files });
   writeFileSync(project.outside("logo"), "art");
   expect(statSync(project.outside("logo")).birthtimeMs, "the file system keeps creation times").toBeGreaterThan(0);
-  const moves = 'mv .env env.txt; mv data/db "$OUTSIDE/logo" .; mv old.txt new.txt; cp -p db copy';
+  const moves = 'mv .env env.txt; mv data/db "$OUTSIDE/logo" .; mv old.txt new.txt; cp -p db copy; echo ! >> db';
   // Files' times are coarse, and a move shows only by an earlier one.
   await until(() => Date.now() > statSync(project.outside("logo")).ctimeMs + 50);
   expect((await change(project, moves)).files_changed).toContain("env.txt");
-  expect((await project.task("undo", "t")).stdout).toMatch(/were moved here.*: db, env.txt, logo/);
-  expect(["env.txt", "db", "logo", "old.txt"].map(project.read)).toEqual(["KEY=1", "rows", "art", "text"]);
-  expect(["copy", "new.txt"].filter(project.has)).toEqual([]);
+  expect((await project.task("undo", "t")).stdout).toMatch(/were moved here.*: db, logo/);
+  expect([".env", "db", "logo", "old.txt"].map(project.read)).toEqual(["KEY=1", "rows!\n", "art", "text"]);
+  expect(["copy", "env.txt", "new.txt"].filter(project.has)).toEqual([]);
 });
 
 test("undo says that it leaves an inner repository as it is", async () => {
@@ -191,7 +193,7 @@ test("private files and folders come back private, and their record is private t
   await change(project, "rm -r key vault; chmod u+x run; echo new > new; mv new saved");
   await project.json("undo", "t");
   expect(Object.keys(modes).map(modeOf)).toEqual(Object.values(modes));
-  expect(modeOf(".git/aiti/objects")).toBe(0o700);
+  expect([".git/aiti/records", ".git/aiti/copies"].map(modeOf)).toEqual([0o700, 0o700]);
 });
 
 test("a worktree stays if the user made it, or if its work is on no branch", async () => {

@@ -1,14 +1,13 @@
 //! The user's files: where a task runs, what it changed there, and how to take that back.
 
-mod git;
-mod lines;
-mod privacy;
-mod recorder;
+mod findings;
+mod record;
 mod undo;
 mod workspace;
 mod worktree;
 
-pub use git::{GIT_LOCATION_VARIABLES, Git, Repository};
-pub use privacy::Privacy;
+pub use undo::{UndoRequest, describe_file};
 pub use workspace::Workspace;
 pub use worktree::usual_branch;
+
+pub use crate::worktree::{GIT_LOCATION_VARIABLES, Git, Repository};

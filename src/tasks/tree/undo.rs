@@ -1,191 +1,167 @@
-//! A finished task's own changes: showing them, and reverting them all or not at all.
+//! Undo and redo of a task: when they are allowed, what its result then says, and why one is refused.
 
-use std::{
-    collections::{HashMap, HashSet},
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::Path;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
+use serde::Serialize;
 
-use super::{
-    git::Repository,
-    lines,
-    recorder::{Change, Entry, Recorder},
-};
+use super::{Workspace, findings::listed};
 use crate::{
-    tasks::{Queue, Report, lock::Lock, report::Metadata},
+    tasks::{Queue, Report, Task, lock::Lock},
     time,
+    worktree::{Choice, Direction, Doubt, Failure, FilePreview, FileState, Outcome, Preview, Record, Undone},
 };
 
-const GONE: &str = "The record of this task's files is gone from .git/aiti, so it has no diff and no undo.";
+pub struct UndoRequest {
+    pub direction: Direction,
+    pub choice: Choice,
+    /// Also if the files were recorded only after a crash.
+    pub even_if_late: bool,
+}
 
-fn trees(report: &Report) -> Option<&[String; 2]> {
-    // They become arguments of git, and a result is only a file in the project.
-    report
-        .metadata
-        .trees
-        .as_ref()
-        .filter(|trees| trees.iter().all(|tree| tree.bytes().all(|byte| byte.is_ascii_hexdigit())))
+/// What Undo and Redo would each do by default.
+#[derive(Serialize)]
+pub struct UndoOffer {
+    pub undo: Preview,
+    pub redo: Preview,
 }
 
 impl Queue {
-    /// Empty if the task changed nothing, or ran outside a repository. If the record is gone, the report gets a warning.
-    pub fn diff(&self, report: &mut Report) -> String {
-        let (Some([before, after]), Some(repository)) =
-            (trees(report).filter(|[before, after]| before != after), self.repository())
-        else {
-            return String::new();
-        };
-        let patch = repository.recorded().args(["diff-tree", "-r", "-p", "--find-renames", before, after]).bytes();
-        if patch.is_err() {
-            report.metadata.warnings.push(GONE.into());
-        }
-        String::from_utf8_lossy(&patch.unwrap_or_default()).into_owned()
+    /// `None` if the task left nothing in a working tree, or its record cannot be read, which `diff` reports.
+    pub fn undo_offer(&self, report: &Report) -> Option<UndoOffer> {
+        let record = (report.has_changes() && report.branch.is_none()).then(|| self.record_of(report).ok())???;
+        let preview = |direction| record.preview(direction, &Choice::default()).ok();
+        Some(UndoOffer { undo: preview(Direction::Undo)?, redo: preview(Direction::Redo)? })
     }
 
-    /// Returns the files that were restored.
-    pub fn undo(&self, id: &str, even_if_late: bool) -> anyhow::Result<Vec<String>> {
+    pub fn preview_undo(&self, id: &str, request: &UndoRequest) -> anyhow::Result<Preview> {
+        let (_, _, record) = self.undoable(id)?;
+        record.preview(request.direction, &request.choice).map_err(|failure| refusal(id, request.direction, failure))
+    }
+
+    /// Also gives the result as it is afterwards. `stop` is heeded until the first file is touched.
+    pub fn undo(&self, id: &str, request: &UndoRequest, stop: &dyn Fn() -> bool) -> anyhow::Result<(Outcome, Report)> {
+        let UndoRequest { direction, ref choice, even_if_late } = *request;
+        let (task, report, record) = self.undoable(id)?;
+        let _tree = Lock::if_free(&self.tree_lock_path(report.worktree.as_deref().map(Path::new))?)?
+            .context("A task is running in this working tree, or another undo is. Try again when it has ended.")?;
+        ensure!(
+            direction == Direction::Redo || even_if_late || choice.only.is_some() || !report.metadata.recorded_late,
+            "Task `{id}` was interrupted, so its diff may hold edits that you made afterwards. \
+             Check it with `aiti task show {id}`, then run `aiti task undo --force {id}`. Redo takes that back."
+        );
+        let outcome = record.apply(direction, choice, stop);
+        // Also after a failure, which may have left some files undone.
+        let report = self.note_undone(&task, report, &record);
+        let outcome = outcome.map_err(|failure| refusal(id, direction, failure))?;
+        let kind = if direction == Direction::Undo { "task.undone" } else { "task.redone" };
+        self.event(kind, id, &listed(outcome.changed.iter().map(|file| &file.path)));
+        Ok((outcome, report))
+    }
+
+    /// For lists. The record has the last word, and the result repeats it.
+    pub fn undone(&self, id: &str) -> Option<Undone> {
+        self.report(id).ok()??.metadata.undone()
+    }
+
+    fn undoable(&self, id: &str) -> anyhow::Result<(Task, Report, Record)> {
         let task = self.task(id)?;
         ensure!(task.status.is_over(), "Task `{id}` has not ended. Cancel it first.");
-        let report =
+        let mut report =
             self.report(id)?.with_context(|| format!("Task `{id}` has no result, so there is nothing to undo."))?;
         if let Some(branch) = &report.branch {
             bail!(
                 "Task `{id}` left your working tree alone. Its work is on the branch {branch}; delete that to drop it."
             );
         }
-        let worktree = report.worktree.as_deref().map(Path::new);
-        let repository = worktree.map_or_else(|| self.repository().cloned(), Repository::around);
-        let (Some([before, after]), Some(repository)) = (trees(&report), repository) else {
-            bail!("No files were recorded for task `{id}`: it never started, or it ran outside a git repository.");
-        };
-        ensure!(!report.files_changed.is_empty(), "Task `{id}` changed no files, so there is nothing to undo.");
-        let _tree = Lock::if_free(&self.tree_lock_path(worktree)?)?
-            .context("A task is running in this working tree. Undo when it has ended.")?;
-        ensure!(report.metadata.undone_at.is_none(), "Task `{id}` was undone already.");
-        ensure!(
-            even_if_late || !report.metadata.recorded_late,
-            "Task `{id}` was interrupted, so its diff may hold edits that you made afterwards. \
-             Check it with `aiti task show {id}`, then run `aiti task undo --force {id}`."
-        );
-        let scratch = tempfile::tempdir_in(&repository.private)?;
-        let recorder = Recorder::new(repository, scratch.path().join("index"), self.folder())?;
-        let restored = revert(&recorder, before, after, &report.metadata)
-            .with_context(|| format!("Task `{id}` was not undone"))?;
-        let mut report = report.clone();
-        report.metadata.undone_at = Some(time::now_iso());
-        self.save_report(&task, &report)?;
-        self.event("task.undone", id, &restored.join(", "));
-        Ok(restored)
-    }
-}
-
-fn revert(recorder: &Recorder, before: &str, after: &str, facts: &Metadata) -> anyhow::Result<Vec<String>> {
-    recorder.start_from(after).context(GONE)?;
-    let now = recorder.record()?;
-    let since: HashMap<_, _> =
-        recorder.changes(after, &now)?.into_iter().map(|change| (change.path, change.new)).collect();
-    let top = &recorder.repository.top;
-    let (mut steps, mut conflicts) = (Vec::new(), Vec::new());
-    let (mut changes, kept) = (recorder.changes(before, after)?, HashSet::<&String>::from_iter(&facts.moved_in));
-    changes.retain(|change| !kept.contains(&change.name()));
-    let added: HashSet<_> =
-        changes.iter().filter(|change| change.old.is_absent()).map(|change| top.join(change.name())).collect();
-    for change in changes {
-        let current = since.get(&change.path).unwrap_or(&change.new).clone();
-        if current == change.old || change.is_of_repository() {
-            continue;
+        // A full disk at the task's end leaves its recording unfinished.
+        if report.metadata.record.is_none()
+            && let Some(workspace) = report.metadata.run_id.as_ref().and_then(|run| Workspace::abandoned(self, run))
+        {
+            workspace.close(&task, &mut report);
+            report.metadata.recorded_late = true;
+            self.save_report(&task, &report)?;
         }
-        let unseen = current.is_absent() && is_occupied(top, &change.name(), &added);
-        match without(recorder, &change, &current)?.filter(|_| !unseen) {
-            Some(target) => steps.push(Change { path: change.path, old: target, new: current }),
-            None => conflicts.push(change.name()),
-        }
+        let record = self.record_of(&report)?.with_context(|| {
+            format!("No files were recorded for task `{id}`: it never started, or it ran outside a git repository.")
+        })?;
+        ensure!(report.has_changes(), "Task `{id}` changed no files, so there is nothing to undo.");
+        Ok((task, report, record))
     }
-    ensure!(
-        conflicts.is_empty(),
-        "its lines have been changed since in {}. Nothing was touched; revert by hand from `aiti task show`.",
-        conflicts.join(", ")
-    );
-    let files: Vec<_> = steps.iter().filter(|step| step.old.is_file()).map(Change::name).collect();
-    let privacy = facts.privacy.about(&files).without_standing_folders(top);
-    check_out(recorder, &now, &recorder.reverting(&steps)?, &steps)?;
-    privacy.restore(top)?;
-    Ok(steps.iter().map(Change::name).collect())
-}
 
-/// Whether restoring a deleted file would displace something that the task did not add. Git does so unasked if that is ignored.
-fn is_occupied(top: &Path, name: &str, added: &HashSet<PathBuf>) -> bool {
-    fn holds_other(path: &Path, added: &HashSet<PathBuf>) -> bool {
-        match path.symlink_metadata() {
-            Ok(facts) if facts.is_dir() => {
-                fs::read_dir(path).into_iter().flatten().flatten().any(|inner| holds_other(&inner.path(), added))
+    fn note_undone(&self, task: &Task, mut report: Report, record: &Record) -> Report {
+        let saved = record.undone().and_then(|undone| {
+            if undone == report.metadata.undone() {
+                return Ok(());
             }
-            found => found.is_ok() && !added.contains(path),
+            report.metadata.undone_at = undone.map(|_| time::now_iso());
+            report.metadata.partly_undone = undone == Some(Undone::Partly);
+            self.save_report(task, &report)
+        });
+        if let Err(error) = saved {
+            report
+                .metadata
+                .warnings
+                .push(format!("The files are done, but the task's result does not say so: {error:#}"));
         }
+        report
     }
-    let path = top.join(name);
-    let mut above = path.ancestors().skip(1).take_while(|folder| *folder != top);
-    holds_other(&path, added)
-        || above.any(|folder| (folder.is_symlink() || folder.is_file()) && !added.contains(folder))
 }
 
-/// The entry as it would be without the change; `None` if a later edit is in the way.
-fn without(recorder: &Recorder, change: &Change, current: &Entry) -> anyhow::Result<Option<Entry>> {
-    let Change { old, new, .. } = change;
-    if current == new {
-        return Ok(Some(old.clone()));
-    }
-    if ![old, new, current].iter().all(|entry| entry.is_file()) {
-        return Ok(None);
-    }
-    let read = |entry: &Entry| recorder.git().args(["cat-file", "blob", &entry.object]).bytes();
-    let Some(text) = lines::revert(&read(old)?, &read(new)?, &read(current)?) else { return Ok(None) };
-    let object = recorder.git().args(["hash-object", "-w", "--stdin"]).input(&text)?.text()?;
-    Ok(Some(Entry { mode: if current.mode == new.mode { &old.mode } else { &current.mode }.clone(), object }))
+/// The file's name, and why it is not simply taken.
+pub fn describe_file(file: &FilePreview) -> String {
+    let why = match (file.state, file.doubt) {
+        (FileState::NotInTree, _) => "this change is not in the working tree",
+        (FileState::Unrecorded, _) => "too large to record, or unreadable",
+        (FileState::Blocked, _) => "its place has changed since: something else stands there",
+        (FileState::Edited, _) => "changed since",
+        (FileState::Ready, Some(Doubt::SomeoneElses)) => "changed while the task ran, but not by its agent",
+        (FileState::Ready, Some(Doubt::MovedIn)) => "moved here, and perhaps the only copy",
+        (FileState::Ready, Some(Doubt::Database)) => "a database that the app may be using",
+        (FileState::Ready, None) => return file.path.clone(),
+    };
+    format!("{} ({why})", file.path)
 }
 
-/// Git checks every file before it writes any, and refuses if one changed since `now` was recorded.
-fn check_out(recorder: &Recorder, now: &str, target: &str, steps: &[Change]) -> anyhow::Result<()> {
-    let mut rewritten = Vec::new();
-    for step in steps.iter().filter(|step| step.old.is_file() && step.old.mode == step.new.mode) {
-        let path = recorder.repository.top.join(step.name());
-        let recorded = recorder.git().args(["cat-file", "blob", &step.new.object]).bytes()?;
-        if let (Ok(facts), Ok(on_disk)) = (fs::metadata(&path), fs::read(&path)) {
-            rewritten.push((path, facts.permissions(), &step.old.object, LineEnds::of(&on_disk, &recorded)));
+fn refusal(id: &str, direction: Direction, failure: Failure) -> anyhow::Error {
+    let (verb, done, other) =
+        if direction == Direction::Undo { ("undo", "undone", "redo") } else { ("redo", "redone", "undo") };
+    let not_done = format!("Task `{id}` was not {done}, and nothing was touched");
+    let described = |files: &[FilePreview]| listed(files.iter().map(describe_file));
+    anyhow!(match failure {
+        Failure::NothingToReverse if direction == Direction::Undo => {
+            format!("Task `{id}` was undone already. `aiti task redo {id}` takes that back.")
         }
-    }
-    recorder.start_from(now)?;
-    recorder.git().args(["update-index", "-q", "--refresh"]).output()?;
-    recorder.git().args(["read-tree", "-m", "-u", "--no-recurse-submodules", now, target]).bytes()?;
-    // Git writes a file as a fresh checkout would. The user's line ends and permissions are put back.
-    for (path, permissions, object, line_ends) in rewritten {
-        if let Some(line_ends) = line_ends {
-            fs::write(&path, line_ends.apply(recorder.git().args(["cat-file", "blob", object]).bytes()?))?;
+        Failure::NothingToReverse => format!("Task `{id}` is not undone, so there is nothing to redo."),
+        Failure::NotInTree(_) if direction == Direction::Redo => {
+            format!("{not_done}: the files are already as they were before the undo.")
         }
-        fs::set_permissions(&path, permissions)?;
-    }
-    Ok(())
-}
-
-/// How a file on disk relates to git's record of it.
-#[derive(Clone, Copy)]
-enum LineEnds {
-    AsRecorded,
-    Crlf,
-}
-
-impl LineEnds {
-    /// `None` where a filter stands between the two.
-    fn of(on_disk: &[u8], recorded: &[u8]) -> Option<Self> {
-        [Self::AsRecorded, Self::Crlf].into_iter().find(|kind| kind.apply(recorded.to_vec()) == on_disk)
-    }
-
-    fn apply(self, recorded: Vec<u8>) -> Vec<u8> {
-        match self {
-            Self::AsRecorded => recorded,
-            Self::Crlf => recorded.split(|byte| *byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..]),
+        Failure::NotInTree(paths) => format!(
+            "{not_done}: its changes to {} are not in the working tree. \
+             If they are stashed or on another branch, bring them back and undo then.",
+            listed(paths)
+        ),
+        Failure::NothingChosen(files) => {
+            format!("{not_done}: no file is chosen. Name one with --only: {}.", described(&files))
         }
-    }
+        Failure::UnknownFile(name) => {
+            format!("{not_done}: it did not change {name}. `aiti task {verb} --dry-run {id}` lists its files.")
+        }
+        Failure::Obstacles(files) => {
+            let overwrite = if files.iter().any(|file| file.state == FileState::Edited) {
+                format!(", or replace the later edits with --overwrite, which {other} takes back")
+            } else {
+                String::new()
+            };
+            format!("{not_done}: {}. Leave those out with --except{overwrite}.", described(&files))
+        }
+        Failure::Stopped => format!("{not_done}: it was told to stop."),
+        Failure::Untouched(error) => {
+            format!("{not_done}: {error:#}. Check the free space and the permissions, then try again.")
+        }
+        Failure::HalfWay(error) => format!(
+            "Task `{id}` is only partly {done}: {error:#}. Nothing is lost. \
+             Check the free space and the permissions, then {verb} again to finish, or {other} to go back."
+        ),
+    })
 }

@@ -1,6 +1,7 @@
 //! The folder in which a task runs, recorded before and after.
 
 use std::{
+    cell::OnceCell,
     fs,
     path::{Path, PathBuf},
 };
@@ -8,37 +9,50 @@ use std::{
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-use super::{git::Repository, privacy::Privacy, recorder::Recorder, worktree::Worktree};
+use super::{findings::listed, worktree::Worktree};
 use crate::{
     files, secret,
-    tasks::{Queue, Report, Task, task::given},
-    text::clip,
+    tasks::{Queue, Report, Task, queue::OWN_FILES, reported_edits::real_path, task::given},
+    worktree::{FileTime, Record, Recording, Repository, Scope, format1},
 };
 
-const MOVED_IN: &str = "Undo keeps the files that were moved here from an ignored or outside place";
-const REPOSITORIES: &str = "The diff and undo leave out the contents of inner repositories";
+const IGNORED_OUTPUT: &str = "These ignored files are on no branch, and are removed with the worktree";
 
 pub struct Workspace {
     pub folder: PathBuf,
     /// `None` outside a git repository.
-    recording: Option<Recording>,
+    run: Option<Run>,
 }
 
-struct Recording {
-    recorder: Recorder,
+struct Run {
+    id: String,
     start: Start,
-    /// Holds the recorder's index and `start.json`.
-    run_folder: PathBuf,
+    progress: Progress,
 }
 
-/// Kept on disk while the task runs, so that another process can finish the job after a crash.
+enum Progress {
+    /// This process saw the whole run, so the agent's events are known.
+    Watched { recording: Box<Recording>, gates_began: OnceCell<FileTime> },
+    /// Its controller died, or could not finish the recording.
+    Abandoned { scope: Scope },
+    /// Its controller died between closing the workspace and storing the result.
+    Closed,
+}
+
+/// `runs/<id>/start.json`: kept while the task runs, so that another process can finish the job after a crash.
 #[derive(Serialize, Deserialize)]
 struct Start {
     repository: Repository,
+    created: Option<Worktree>,
+    #[serde(flatten, skip_serializing)]
+    format_1: Option<Format1Start>,
+}
+
+#[derive(Deserialize)]
+struct Format1Start {
     tree: String,
     ignored: Vec<String>,
-    privacy: Privacy,
-    created: Option<Worktree>,
+    privacy: format1::PrivateModes,
 }
 
 impl Queue {
@@ -52,6 +66,14 @@ impl Queue {
         let locks = self.repository().map_or(self.folder(), |repository| &repository.private).join("locks");
         fs::create_dir_all(&locks).with_context(|| format!("Cannot create {}", locks.display()))?;
         Ok(locks.join(format!("tree-{}", secret::digest(&[&tree.to_string_lossy()]))))
+    }
+
+    /// Keeps the queue's files out of a record, even where the user tracks them.
+    fn scope(&self, repository: &Repository) -> Scope {
+        let folder = real_path(self.folder());
+        let inside = folder.strip_prefix(&repository.top).ok();
+        let own = inside.into_iter().flat_map(|folder| OWN_FILES.map(|name| folder.join(name)));
+        Scope { excluded: own.map(|path| path.to_string_lossy().replace('\\', "/")).collect(), skip_ignored: false }
     }
 }
 
@@ -78,65 +100,78 @@ impl Workspace {
             }
         };
         let begin = |repository: Repository| {
-            let run_folder = repository.private.join("runs").join(run_id);
+            // What is ignored in a worktree of the task's own reaches no branch, so it is no part of the work.
+            let scope = Scope { skip_ignored: created.is_some(), ..queue.scope(&repository) };
+            let start = Start { repository, created, format_1: None };
+            let run_folder = run_folder(&start.repository, run_id);
             fs::create_dir_all(&run_folder)?;
-            let recorder = Recorder::new(repository.clone(), run_folder.join("index"), queue.folder())?;
-            let tree = recorder.record()?;
-            let start = Start { repository, tree, ignored: recorder.ignored()?, privacy: recorder.privacy()?, created };
             fs::write(run_folder.join("start.json"), serde_json::to_vec(&start)?)?;
-            anyhow::Ok(Recording { recorder, start, run_folder })
+            let recording = Recording::start(&start.repository, run_id, scope)
+                .inspect_err(|_| drop(fs::remove_dir_all(&run_folder)))?;
+            let progress = Progress::Watched { recording: recording.into(), gates_began: OnceCell::new() };
+            anyhow::Ok(Run { id: run_id.into(), start, progress })
         };
-        let recording =
+        let run =
             repository.map(begin).transpose().context("Cannot record the working tree, so the task was not started")?;
-        Ok(Self { folder, recording })
+        Ok(Self { folder, run })
     }
 
     /// The workspace of a run whose controller died, if the run got as far as having one.
     pub fn abandoned(queue: &Queue, run_id: &str) -> Option<Self> {
-        let run_folder = queue.repository()?.private.join("runs").join(run_id);
-        let resume = || {
-            let start: Start = serde_json::from_slice(&fs::read(run_folder.join("start.json")).ok()?).ok()?;
-            // A new index, since the dead controller's git may have left the old one locked.
-            let recorder =
-                Recorder::new(start.repository.clone(), run_folder.join(secret::id()), queue.folder()).ok()?;
-            recorder.start_from(&start.tree).ok()?;
-            Some(Self {
-                folder: start.repository.top.clone(),
-                recording: Some(Recording { recorder, start, run_folder: run_folder.clone() }),
-            })
+        let repository = queue.repository().filter(|_| run_id.bytes().all(|byte| byte.is_ascii_alphanumeric()))?;
+        let (start, progress) = match fs::read(run_folder(repository, run_id).join("start.json")) {
+            Ok(bytes) => {
+                let start: Start = serde_json::from_slice(&bytes).ok()?;
+                let scope = queue.scope(&start.repository);
+                (start, Progress::Abandoned { scope })
+            }
+            Err(_) => {
+                Record::open(repository, run_id).ok()??;
+                (Start { repository: repository.clone(), created: None, format_1: None }, Progress::Closed)
+            }
         };
-        let workspace = resume();
-        if workspace.is_none() {
-            let _ = fs::remove_dir_all(&run_folder);
+        Some(Self { folder: start.repository.top.clone(), run: Some(Run { id: run_id.into(), start, progress }) })
+    }
+
+    /// A gate names no files, so whatever changes from here on counts as the task's work.
+    pub fn note_gates_begin(&self) -> anyhow::Result<()> {
+        if let Some(Run { progress: Progress::Watched { recording, gates_began }, .. }) = &self.run {
+            let _ = gates_began.set(recording.now().context("Cannot write in .git/aiti")?);
         }
-        workspace
+        Ok(())
     }
 
     /// Puts what changed into the report, and a created worktree's work on its branch.
     pub fn close(self, task: &Task, report: &mut Report) {
-        let Some(Recording { recorder, start, run_folder }) = self.recording else { return };
-        match recorder.record_since(&start.tree, &start.ignored) {
-            Ok((after, changes)) => {
-                report.files_changed = changes.iter().map(|change| change.name()).collect();
-                report.metadata.trees = Some([start.tree, after]);
-                report.metadata.privacy = start.privacy.about(&report.files_changed);
-                // By the file system's own clock, which lags behind the system's.
-                let begun = fs::metadata(run_folder.join("start.json")).and_then(|file| file.modified());
-                let moved_in = begun.map(|begun| recorder.moved_in(&changes, begun)).unwrap_or_default();
-                let inner = changes.iter().filter(|change| change.is_of_repository()).map(|change| change.name());
-                for (what, names) in [(MOVED_IN, &moved_in), (REPOSITORIES, &inner.collect())] {
-                    if !names.is_empty() {
-                        report.metadata.warnings.push(format!("{what}: {}.", clip(&names.join(", "), 500)));
-                    }
+        let has_worktree = given(&task.worktree).or(given(&task.branch)).is_some();
+        // A closed run does not say which worktree it had, and its record must not be undone in another.
+        let Some(run) = self.run.filter(|run| !(has_worktree && matches!(run.progress, Progress::Closed))) else {
+            return;
+        };
+        let record = run.finish(report);
+        let Run { id, start: Start { repository, created, .. }, .. } = run;
+        match &record {
+            Ok(None) => {}
+            Ok(Some(record)) => {
+                report.note_record(&id, record);
+                if created.is_none() {
+                    report.note_moved_head(record);
                 }
-                report.metadata.moved_in = moved_in;
             }
             Err(error) => report.metadata.warnings.push(format!("Cannot record what the task changed: {error:#}")),
         }
+        // An unfinished recording holds the files as they were, so it stays for undo to finish.
+        let is_done = record.is_ok() || created.is_some();
         let path = || Some(self.folder.to_string_lossy().into_owned());
-        match start.created.map(|worktree| worktree.keep_and_remove(task)) {
-            None => report.worktree = given(&task.worktree).or(given(&task.branch)).and_then(|_| path()),
-            Some(Ok(branch)) => report.branch = branch,
+        match created.map(|worktree| worktree.keep_and_remove(task, &repository)) {
+            None => report.worktree = path().filter(|_| has_worktree),
+            Some(Ok(removed)) => {
+                report.branch = removed.branch;
+                if !removed.ignored.is_empty() {
+                    let names = listed(removed.ignored);
+                    report.metadata.warnings.push(format!("{IGNORED_OUTPUT}: {names}."));
+                }
+            }
             Some(Err(error)) => {
                 report.worktree = path();
                 report
@@ -145,6 +180,45 @@ impl Workspace {
                     .push(format!("The worktree {} was left in place: {error:#}", self.folder.display()));
             }
         }
-        let _ = fs::remove_dir_all(run_folder);
+        if is_done {
+            Recording::discard(&repository, &id);
+            let _ = fs::remove_dir_all(run_folder(&repository, &id));
+        }
+    }
+}
+
+fn run_folder(repository: &Repository, run_id: &str) -> PathBuf {
+    repository.private.join("runs").join(run_id)
+}
+
+impl Run {
+    /// `None` if the controller died before it had recorded the tree, and so before the task did anything.
+    fn finish(&self, report: &Report) -> anyhow::Result<Option<Record>> {
+        let (id, repository, edits) = (&self.id, &self.start.repository, &report.reported_edits);
+        match (&self.progress, &self.start.format_1) {
+            (Progress::Watched { recording, gates_began }, _) => {
+                let by_someone_else = |path: &Path, changed_at: Option<FileTime>| {
+                    let before_gates = gates_began.get().is_none_or(|began| changed_at.is_some_and(|at| at < *began));
+                    edits.unseen_writer().is_none() && before_gates && !edits.includes(path)
+                };
+                recording.finish(by_someone_else).map(Some)
+            }
+            (Progress::Abandoned { scope }, Some(Format1Start { tree, ignored, privacy })) => {
+                let ignored = ignored.iter().map(|name| name.trim_end_matches('/').to_owned());
+                let trees = format1::Trees {
+                    before: tree,
+                    after: &format1::tree_now(repository, tree)?,
+                    private_modes: privacy,
+                    moved_in: &[],
+                    scope: Scope { excluded: ignored.chain(scope.excluded.clone()).collect(), skip_ignored: true },
+                    undone: false,
+                };
+                format1::convert(repository, id, &trees).map(Some)
+            }
+            (Progress::Abandoned { .. }, None) | (Progress::Closed, _) => match Recording::resume(repository, id)? {
+                Some(recording) => recording.finish(|_, _| false).map(Some),
+                None => Record::open(repository, id),
+            },
+        }
     }
 }

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::git::{Git, Repository};
 use crate::{
     secret,
     tasks::{Task, lock::Lock, task::given},
+    worktree::{Git, Repository, ignored_paths},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -18,6 +18,13 @@ pub struct Worktree {
     branch: String,
     /// Where the branch began, if it was made for this task.
     new_at: Option<String>,
+}
+
+pub struct Removed {
+    /// `None` if the branch was new and got no work.
+    pub branch: Option<String>,
+    /// The ignored files and folders that went with the worktree.
+    pub ignored: Vec<String>,
 }
 
 /// Git trips over a worktree that another git is half-way through adding or removing.
@@ -52,8 +59,8 @@ impl Worktree {
         Ok(Self { main: main.clone(), path: path.to_owned(), branch, new_at })
     }
 
-    /// Commits here because a confined agent cannot. Returns the branch, unless it was new and got no work.
-    pub fn keep_and_remove(self, task: &Task) -> anyhow::Result<Option<String>> {
+    /// Commits here because a confined agent cannot.
+    pub fn keep_and_remove(self, task: &Task, own: &Repository) -> anyhow::Result<Removed> {
         let git = || Git::at(&self.path);
         let on_branch =
             git().args(["symbolic-ref", "HEAD"]).text().is_ok_and(|head| head == format!("refs/heads/{}", self.branch));
@@ -69,10 +76,11 @@ impl Worktree {
                 .bytes()?;
         }
         let unused = self.new_at == Some(git().args(["rev-parse", "HEAD"]).text()?);
+        let ignored = ignored_paths(own)?;
         let _lock = one_at_a_time(&self.main)?;
         // Without --force, git refuses if anything here is not on the branch.
         Git::at(&self.main.top).args(["worktree", "remove"]).args([&self.path]).bytes()?;
         let dropped = unused && Git::at(&self.main.top).args(["branch", "-D", &self.branch]).bytes().is_ok();
-        Ok((!dropped).then_some(self.branch))
+        Ok(Removed { branch: (!dropped).then_some(self.branch), ignored })
     }
 }

@@ -1,8 +1,10 @@
 import { useSignal } from "@preact/signals";
 import { api, report } from "../state/api.ts";
 import { Markdown } from "../ui/text.tsx";
+import { FileChoice, selectionOf } from "./file-choice.tsx";
 import {
   BUSY_MS,
+  type Direction,
   IDLE_MS,
   isOpen,
   refresh,
@@ -13,6 +15,7 @@ import {
 } from "./state.ts";
 import { t } from "./texts.ts";
 
+const DIRECTIONS = ["undo", "redo"] as const;
 const LINE_LOOKS: Record<string, string> = { "+": "added", "-": "removed", "@": "muted" };
 
 function Log({ text }: { text: string }) {
@@ -52,10 +55,11 @@ function Diff({ patch }: { patch: string }) {
 }
 
 function outcome({ branch, files_changed, metadata }: TaskResult, ran: boolean): string {
-  if (metadata.undone_at) return t("Undone");
   if (branch) return t("The work is on the branch {branch}.", { branch });
   if (files_changed.length) return t("Files changed: {count}", { count: files_changed.length });
-  if (metadata.trees || !ran || metadata.warnings.length) return t("No files changed.");
+  if (metadata.unwatched) return t("No watched file changed.");
+  if (metadata.record || metadata.trees || !(ran || metadata.warnings.length)) return t("No files changed.");
+  if (metadata.warnings.length) return t("What it changed is unknown.");
   return t("The project is not a git repository, so there is no diff and no undo.");
 }
 
@@ -66,29 +70,37 @@ export function Details({ task, pageId }: { task: TaskRow; pageId: string }) {
   );
   const busy = useSignal(false);
   if (!answer) return null;
-  const { result, log, diff } = answer;
-  const button = (action: "cancel" | "undo", label: string) => {
-    const perform = async () => {
-      busy.value = true;
-      await api(`tasks/${action}`, target).catch(report);
-      busy.value = false;
-      refresh();
-    };
-    return (
-      <button type="button" class="button small" disabled={busy.value} onClick={perform}>
-        {label}
-      </button>
-    );
+  const { result, offer, log, diff } = answer;
+  const selections = {
+    undo: selectionOf(task.id, "undo", offer?.undo),
+    redo: selectionOf(task.id, "redo", offer?.redo),
+  };
+  const perform = async (action: "cancel" | Direction, choice = {}) => {
+    busy.value = true;
+    try {
+      await api(`tasks/${action}`, { ...target, ...choice });
+      if (action !== "cancel") selections[action].spend();
+    } catch (error) {
+      report(error);
+    }
+    busy.value = false;
+    refresh();
   };
   if (!result) {
     return (
       <div class="task-details">
         {log && <Log text={log} />}
-        {isOpen(task) && <div class="actions">{button("cancel", t("Cancel task"))}</div>}
+        {isOpen(task) && (
+          <div class="actions">
+            <button type="button" class="button small" disabled={busy.value} onClick={() => perform("cancel")}>
+              {t("Cancel task")}
+            </button>
+          </div>
+        )}
       </div>
     );
   }
-  const canUndo = result.files_changed.length > 0 && !result.branch && !result.metadata.undone_at;
+  const offered = DIRECTIONS.filter((direction) => selections[direction].files.length);
   return (
     <div class="task-details">
       {result.output && <Markdown text={result.output} />}
@@ -97,7 +109,20 @@ export function Details({ task, pageId }: { task: TaskRow; pageId: string }) {
           {problem}
         </p>
       ))}
+      {offered.map((direction) => (
+        <FileChoice
+          key={direction}
+          direction={direction}
+          selection={selections[direction]}
+          recordedLate={result.metadata.recorded_late}
+        />
+      ))}
       {diff && <Diff patch={diff} />}
+      {result.metadata.unwatched && (
+        <p class="muted task-unwatched">
+          {t("Not watched: {folders}", { folders: result.metadata.unwatched.join(", ") })}
+        </p>
+      )}
       {log && (
         <details>
           <summary class="muted">{t("Output")}</summary>
@@ -106,7 +131,17 @@ export function Details({ task, pageId }: { task: TaskRow; pageId: string }) {
       )}
       <div class="actions">
         <span class="muted spacer">{outcome(result, log !== "")}</span>
-        {canUndo && button("undo", t("Undo"))}
+        {offered.map((direction) => (
+          <button
+            key={direction}
+            type="button"
+            class="button small"
+            disabled={busy.value || !selections[direction].isPossible}
+            onClick={() => perform(direction, selections[direction].choice)}
+          >
+            {t(direction === "undo" ? "Undo" : "Redo")}
+          </button>
+        ))}
       </div>
     </div>
   );

@@ -14,7 +14,8 @@ function isCurrent(task: TaskRow): boolean {
   return Date.now() - Date.parse(task.createdAt ?? "") < SHOWN_FOR_MS && !hiddenIds.value.includes(task.id);
 }
 
-function stateOf({ status, reason }: TaskRow) {
+function stateOf({ status, reason, undone }: TaskRow) {
+  if (undone) return undone === "wholly" ? "undone" : "partly undone";
   const telling = reason === "cancelled" || reason === "timeout" || reason === "interrupted";
   return status === "failed" && telling ? reason : status;
 }
@@ -35,7 +36,7 @@ function Task({ task, pageId }: { task: TaskRow; pageId: string }) {
           <span class="task-title">{task.title}</span>
           <span class="muted">{task.runtime}</span>
         </button>
-        <span class={`task-state ${stateOf(task)}`} role="status">
+        <span class="task-state" data-state={stateOf(task)} role="status">
           {t(stateOf(task))}
         </span>
         {!isOpen(task) && <IconButton icon="close" label={t("Hide this task")} onClick={hide} />}

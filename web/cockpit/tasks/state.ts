@@ -14,6 +14,7 @@ export interface TaskRow {
   title: string;
   status: "pending" | "running" | "gated" | "completed" | "failed" | "escalated";
   reason: string | null;
+  undone: "wholly" | "partly" | null;
   runtime: string | null;
   createdAt: string | null;
 }
@@ -23,11 +24,34 @@ export interface TaskResult {
   error: string | null;
   files_changed: string[];
   branch: string | null;
-  metadata: { trees: string[] | null; undone_at: string | null; warnings: string[] };
+  metadata: {
+    record?: string;
+    trees: string[] | null;
+    recorded_late: boolean;
+    unwatched?: string[];
+    warnings: string[];
+  };
+}
+
+export type Direction = "undo" | "redo";
+
+/** What an undo or a redo would do to one file. */
+export interface FilePreview {
+  path: string;
+  effect: "remove" | "restore" | "change";
+  state: "ready" | "not_in_tree" | "edited" | "blocked" | "unrecorded";
+  doubt: "someone_elses" | "moved_in" | "database" | null;
+  chosen: boolean;
+}
+
+export interface Preview {
+  files: FilePreview[];
+  set_aside: boolean;
 }
 
 export interface TaskDetails {
   result: TaskResult | null;
+  offer: Record<Direction, Preview> | null;
   log: string;
   diff: string;
 }

@@ -2,6 +2,7 @@
 
 use std::{
     ffi::OsStr,
+    fs::File,
     io::{Seek, Write},
     path::{Path, PathBuf},
     process::{Command, Output},
@@ -28,12 +29,6 @@ impl Repository {
             Git::at(folder).args(["rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir"]).text().ok()?;
         let mut paths = answer.lines().map(|line| dunce::canonicalize(folder.join(line)).ok());
         Some(Self { top: paths.next()??, index: paths.next()??.join("index"), private: paths.next()??.join("aiti") })
-    }
-
-    /// Git with our own object store, which borrows from the repository's. Recorded files stay out of
-    /// the user's store and are not collected as garbage.
-    pub fn recorded(&self) -> Git {
-        Git::at(&self.top).env("GIT_OBJECT_DIRECTORY", self.private.join("objects"))
     }
 }
 
@@ -77,6 +72,12 @@ impl Git {
         file.rewind()?;
         self.0.stdin(file);
         Ok(self)
+    }
+
+    /// For an answer that may not fit in memory.
+    pub fn write_to(mut self, file: File) -> anyhow::Result<()> {
+        self.0.stdout(file);
+        self.bytes().map(drop)
     }
 
     pub fn output(mut self) -> anyhow::Result<Output> {

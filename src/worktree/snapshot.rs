@@ -1,0 +1,128 @@
+//! A working tree at one moment: each watched file's stamp, and where its bytes can be had.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    thread,
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    committed::{self, Blob},
+    copies::Copies,
+    disk::{Disk, FileFacts, FileTime, FolderFacts},
+    git::Repository,
+    listing::{Listing, Scope, Visibility},
+    pack::{Pack, Span},
+    path::TreePath,
+    position::Head,
+};
+
+/// How much a snapshot copies of the files that git does not hold. Of the rest it can only tell that they changed.
+pub struct Allowance {
+    pub each: u64,
+    all: u64,
+}
+
+const VISIBLE_BYTES: Allowance = Allowance { each: 64 << 20, all: 256 << 20 };
+pub const IGNORED_BYTES: Allowance = Allowance { each: 8 << 20, all: 32 << 20 };
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    /// A blob of the last commit.
+    Committed(String),
+    Copied(Span),
+    /// Too large, or unreadable.
+    Unrecorded,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct WatchedFile {
+    pub facts: FileFacts,
+    pub visibility: Visibility,
+    pub source: Source,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Snapshot {
+    pub taken_at: FileTime,
+    pub head: Head,
+    pub scope: Scope,
+    pub files: BTreeMap<TreePath, WatchedFile>,
+    /// The folders that hold those files.
+    pub folders: BTreeMap<TreePath, FolderFacts>,
+    pub large_folders: BTreeSet<TreePath>,
+    /// Submodules, and repositories that merely lie inside this one.
+    pub repositories: BTreeSet<TreePath>,
+    pub copies: Pack,
+}
+
+impl Snapshot {
+    pub fn take(repository: &Repository, scope: Scope, now: FileTime, mut copies: Copies) -> anyhow::Result<Self> {
+        let head = Head::of(repository);
+        let (listing, mut blobs) = list_with_blobs(repository, &scope, &head)?;
+        let mut disk = Disk::new(&repository.top);
+        let (mut files, mut repositories) = (Vec::new(), BTreeSet::new());
+        for (path, visibility) in listing.files {
+            if let Some(facts) = disk.file(&path) {
+                // Git's word does not cover a file that was saved while it was being asked.
+                let is_exact = |blob: &Blob| blob.size == facts.stamp.size && facts.stamp.changed < now;
+                let blob = blobs.remove(&path).filter(is_exact);
+                let source = blob.map_or(Source::Unrecorded, |blob| Source::Committed(blob.id));
+                files.push((path, WatchedFile { facts, visibility, source }));
+            } else if is_repository(&disk, &path) {
+                repositories.insert(path);
+            }
+        }
+        for (visibility, Allowance { each, mut all }) in
+            [(Visibility::Visible, VISIBLE_BYTES), (Visibility::Ignored, IGNORED_BYTES)]
+        {
+            let needs_copy =
+                |file: &WatchedFile| file.visibility == visibility && matches!(file.source, Source::Unrecorded);
+            let mut smallest_first: Vec<_> = files.iter_mut().filter(|(_, file)| needs_copy(file)).collect();
+            smallest_first.sort_by_key(|(_, file)| file.facts.stamp.size);
+            for (path, file) in smallest_first {
+                if file.facts.stamp.size > each.min(all) {
+                    break;
+                }
+                all -= file.facts.stamp.size;
+                file.source = copies.copy(&disk, path, &file.facts, now)?.map_or(Source::Unrecorded, Source::Copied);
+            }
+        }
+        Ok(Self {
+            taken_at: now,
+            head,
+            scope,
+            files: files.into_iter().collect(),
+            folders: disk.seen_folders().collect(),
+            large_folders: listing.large_folders,
+            repositories,
+            copies: copies.close()?,
+        })
+    }
+
+    /// Whether the file would be in the snapshot, had it existed.
+    pub fn would_hold(&self, path: &TreePath) -> bool {
+        !path.folders().any(|folder| self.large_folders.contains(folder) || self.repositories.contains(folder))
+    }
+}
+
+pub fn is_repository(disk: &Disk, path: &TreePath) -> bool {
+    path.under(disk.top).join(".git").exists()
+}
+
+fn list_with_blobs(
+    repository: &Repository,
+    scope: &Scope,
+    head: &Head,
+) -> anyhow::Result<(Listing, HashMap<TreePath, Blob>)> {
+    let mut blobs = Ok(HashMap::new());
+    let listing = thread::scope(|threads| {
+        if let Some(commit) = &head.commit {
+            threads.spawn(|| blobs = committed::unchanged_files(repository, commit));
+        }
+        Listing::of(repository, scope)
+    });
+    Ok((listing?, blobs?))
+}
