@@ -10,6 +10,7 @@ use super::{
     App, human,
     json::{Answered, Input, Params, ok},
     routes::{HUMAN, Route, get, post},
+    task_tokens::LoanNote,
 };
 use crate::{
     fault::{Fallible, Fault, Kind},
@@ -192,11 +193,13 @@ async fn queue_and_run(app: App, order: Order) -> Fallible<String> {
         Kind::Unavailable
             .because(format!("Task {id} is queued but could not start ({cause}). Run `aiti task run --id {id}`."))
     })?;
+    let note = LoanNote::write(&app, &id, &project, &order.page_id, running.id());
     tokio::spawn(async move {
         if let Some(output) = running.wait_with_output().await.ok().filter(|output| !output.stderr.is_empty()) {
             tracing::warn!("{}", printable(String::from_utf8_lossy(&output.stderr).trim()));
         }
         drop(lent);
+        note.remove();
     });
     Ok(id)
 }
