@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use crate::{
-    hub::{Hub, agents::same_project, page::Page},
+    hub::{Hub, page::Page, projects::same_project},
     protocol::{Card, Question, ToPage},
     text::clip,
 };
