@@ -75,7 +75,7 @@ impl Queue {
         self.folder.join("locks").join(format!("{id}.run"))
     }
 
-    /// `None` while a controller holds it. The backup has a second lock, which still holds after git has deleted the first.
+    /// `None` while a controller holds it. A second lock, in the backup, holds after git has deleted the first.
     pub(super) fn run_lock_if_free(&self, id: &str) -> anyhow::Result<Option<Vec<Lock>>> {
         let in_backup = self.backup().map(|backup| backup.locks_folder().join(format!("{id}.run")));
         let in_backup = in_backup.and_then(|path| Lock::if_free(&path).ok());

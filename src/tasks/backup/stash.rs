@@ -21,7 +21,7 @@ impl Backup {
         Ok(stashes.lines().filter_map(|stash| tree(stash).ok()).collect())
     }
 
-    /// Writes out the files of each stash of this generation, where none is in their way. Returns whether there was one.
+    /// Writes out the missing files from each stash of this generation. Returns whether there was such a stash.
     pub(super) fn take_out_of_stashes(&self, generation: &[u8]) -> bool {
         let is_latest = |tree: &String| {
             let stashed = self.git().args(["cat-file", "blob", &format!("{tree}:{GENERATION}")]).bytes();

@@ -10,7 +10,7 @@ use crate::tasks::reported_edits::real_path;
 
 pub const PROTECTED_NAMES: [&str; 2] = [".git", ".mosaic"];
 /// Those names in capitals, as any file system may take them: Windows also drops trailing dots and spaces, opens a
-/// stream after a colon, and has a short name for each. pi's extension uses it too, so it is JavaScript's syntax as well.
+/// stream after a colon, and has a short name for each. pi's extension reads it as JavaScript.
 pub const PROTECTED_NAME_PATTERN: &str = r"^(\.GIT|\.MOSAIC|GIT~[0-9]+|MOSAIC~[0-9]+)[. ]*(:.*)?$";
 
 pub struct Bounds {
