@@ -11,6 +11,7 @@ mod limits;
 mod net;
 mod protocol;
 mod proxy;
+mod redact;
 mod secret;
 mod server;
 mod setup;

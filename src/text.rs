@@ -27,6 +27,17 @@ pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
+/// A text as it is, in a JSON string, and in JSON that is itself in a string.
+pub fn json_spellings(text: &str) -> Vec<String> {
+    let escaped = |text: &String| {
+        let string = quoted(text);
+        Some(string[1..string.len() - 1].to_owned())
+    };
+    let mut spellings: Vec<_> = std::iter::successors(Some(text.to_owned()), escaped).take(3).collect();
+    spellings.dedup();
+    spellings
+}
+
 /// Where JSON has the escape of half an emoji, which JavaScript writes for a cut string and Rust's parsers refuse.
 pub fn lone_surrogates(json: &[u8]) -> Vec<usize> {
     let unit = |at: usize| {

@@ -1,4 +1,6 @@
-//! `aiti history`: search and export. Messages carry pages' text, so every format keeps it inert.
+//! `aiti history`: search, export and delete. Messages carry pages' text, so every format keeps it inert.
+
+mod delete;
 
 use std::{
     io::{self, Write},
@@ -38,6 +40,8 @@ pub struct Args {
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
+    #[command(flatten)]
+    deletion: delete::Args,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -56,6 +60,9 @@ struct Page {
 }
 
 pub async fn run(args: Args, place: Place) -> Result<ExitCode> {
+    if args.deletion.delete {
+        return delete::run(&args, place).await;
+    }
     match export(&args, &place.join_or_start().await?).await {
         // The reader, such as `head`, has had enough.
         Err(error)

@@ -84,7 +84,7 @@ enum Command {
     Task(task::Args),
     /// Void sign-ins, or the agent token
     Revoke(revoke::Args),
-    /// Search or export past messages
+    /// Search, export or delete past messages
     History(history::Args),
     /// Print a shell's completion script
     Completions(completions::Args),

@@ -1,11 +1,14 @@
-//! The log of tool calls. It is written in batches, so that no call waits for the disk.
+//! The log of tool calls. It is redacted and written in batches, so that no call waits for the disk.
 
 use std::{sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
 
 use super::{Hub, inbox::new_message};
 use crate::{
     fault::Fallible,
     protocol::{Message, Status},
+    redact::{Redactor, ToolCall},
     store::{self, Db, messages},
     text::clip,
 };
@@ -13,21 +16,27 @@ use crate::{
 const BATCH_DELAY: Duration = Duration::from_millis(200);
 /// How the keys of `aiti doctor` begin.
 const DOCTOR: &str = "aside-aiti-doctor/";
-const DETAIL_CHARS: usize = 4000;
+
+#[derive(Default)]
+pub(super) struct Activity {
+    /// Each call with its row, which gets its `detail` once the call is redacted.
+    unsaved: Mutex<Vec<(Message, ToolCall)>>,
+    redactor: Mutex<Redactor>,
+}
 
 impl Hub {
-    pub fn log_tool_call(self: &Arc<Self>, key: &str, summary: &str, detail: &str, failed: bool) {
+    pub fn log_tool_call(self: &Arc<Self>, key: &str, call: ToolCall) {
         // Its checks are no part of the conversation, and would replace a new user's welcome.
         if key.starts_with(DOCTOR) {
             return;
         }
+        let summary = format!("{} {}", call.tool, call.args["cmd"].as_str().unwrap_or_default());
         let row = Message {
-            detail: Some(clip(detail, DETAIL_CHARS)),
-            status: if failed { Status::Error } else { Status::Ok },
-            ..new_message("agent_tool", "agent", Some(key), clip(summary, 200))
+            status: if call.failed { Status::Error } else { Status::Ok },
+            ..new_message("agent_tool", "agent", Some(key), clip(summary.trim(), 200))
         };
-        let mut unsaved = self.unsaved_activity.lock();
-        unsaved.push(row);
+        let mut unsaved = self.activity.unsaved.lock();
+        unsaved.push((row, call));
         if unsaved.len() == 1 {
             let hub = self.clone();
             tokio::spawn(async move {
@@ -37,9 +46,15 @@ impl Hub {
         }
     }
 
+    pub(super) fn allow_in_history(&self, text: &str) {
+        self.activity.redactor.lock().allow(text);
+    }
+
     /// Also runs ahead of a message, so that history keeps the order of events.
     pub(super) fn save_activity(&self, db: &Db) -> Fallible<()> {
-        let rows = std::mem::take(&mut *self.unsaved_activity.lock());
+        let calls = std::mem::take(&mut *self.activity.unsaved.lock());
+        let redacted = |(row, call)| Message { detail: Some(self.activity.redactor.lock().detail(call)), ..row };
+        let rows: Vec<_> = calls.into_iter().map(redacted).collect();
         if !rows.is_empty() {
             let saved: Vec<_> =
                 store::atomically(db, || rows.into_iter().map(|row| messages::insert(db, row)).collect())?;

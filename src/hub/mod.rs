@@ -10,6 +10,7 @@ mod calls;
 pub mod cockpits;
 mod departure;
 mod device;
+mod erasure;
 pub mod inbox;
 pub mod page;
 mod page_choice;
@@ -36,7 +37,7 @@ use tokio::time::Instant;
 use crate::{
     data_dir::DataDir,
     fault::Fallible,
-    protocol::{Message, Site},
+    protocol::Site,
     store::{Db, Store},
 };
 
@@ -54,7 +55,7 @@ pub struct Hub {
     projects: projects::Projects,
     questions: Mutex<HashMap<String, questions::Open>>,
     sites: Mutex<HashMap<String, Site>>,
-    unsaved_activity: Mutex<Vec<Message>>,
+    activity: activity::Activity,
     unsaved_agents: Mutex<HashSet<String>>,
 }
 
@@ -73,7 +74,7 @@ impl Hub {
             projects: Default::default(),
             questions: Default::default(),
             sites: Default::default(),
-            unsaved_activity: Default::default(),
+            activity: Default::default(),
             unsaved_agents: Default::default(),
         });
         hub.serially(|hub, db| {
@@ -86,6 +87,7 @@ impl Hub {
         .await?;
         tokio::spawn(hub.clone().expire_questions());
         tokio::spawn(hub.clone().expire_remembered_projects());
+        tokio::spawn(hub.clone().erase_expired_replies());
         Ok(hub)
     }
 

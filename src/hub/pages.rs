@@ -131,6 +131,7 @@ impl Hub {
             FromPage::Failed { id, error } => page.tell_call(id, Event::Ended(Err(clip(&error, 100_000)))),
             FromPage::Picked { question_id, element } => self.answer_with_pick(page, question_id, *element),
             FromPage::Heading { url } => page.note_heading(&url),
+            FromPage::PlainEntry { text } => self.allow_in_history(&text),
             FromPage::Frozen => page.state.lock().frozen = true,
             FromPage::Facts { facts } => {
                 page.set_facts(facts);

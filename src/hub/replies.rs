@@ -97,7 +97,7 @@ impl Hub {
         if let Reply::Answered { value } = &reply {
             self.apply_grant(db, &question, value["always"] == true)?;
         }
-        questions::reply(db, id, &reply, now_ms())?;
+        questions::reply(db, &question, &reply, now_ms())?;
         self.questions.lock().entry(id.into()).and_modify(|open| open.replied.send_modify(|replied| *replied = true));
         self.questions_changed(&question, false);
         // The reply is stored. Should this fail, the next start hands it over.
@@ -164,7 +164,12 @@ impl Hub {
     /// Takes the reply, if there is one yet, for a call to return.
     pub async fn collect(self: &Arc<Self>, id: &str) -> Fallible<Stored> {
         let id = id.to_owned();
-        self.serially(move |hub, db| hub.hand_over(db, &id, true)).await
+        self.serially(move |hub, db| {
+            let stored = hub.hand_over(db, &id, true)?;
+            store::private::erase_reply(db, &id).unwrap_or_else(|fault| tracing::warn!("{fault}"));
+            Ok(stored)
+        })
+        .await
     }
 
     /// True once per grant, so that the call which it held runs once.

@@ -137,6 +137,8 @@ pub enum ToCockpit {
         ids: Vec<String>,
         status: Status,
     },
+    /// The owner has deleted messages, so the history must be read afresh.
+    HistoryDeleted,
     /// An answer so far. The message with this `group` replaces it.
     Draft {
         agent_key: String,

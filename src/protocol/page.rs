@@ -141,6 +141,10 @@ pub enum FromPage {
         id: u32,
         ms: u32,
     },
+    /// An agent's text went into a field that is not secret, so the history may keep it.
+    PlainEntry {
+        text: String,
+    },
     Frozen,
     /// The tab has begun to load another document.
     Heading {

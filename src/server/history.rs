@@ -1,4 +1,4 @@
-//! The routes that read stored messages.
+//! The routes that read and delete stored messages.
 
 use axum::{Extension, extract::State};
 use serde::Deserialize;
@@ -6,13 +6,16 @@ use serde_json::json;
 
 use super::{
     App,
-    json::{Answered, Params, ok},
+    json::{Answered, Input, Params, ok},
 };
 use crate::{
     fault::{Fallible, Kind},
     hub::auth::Caller,
     protocol::AgentView,
-    store::history::{self, Search},
+    store::{
+        deletion::Selection,
+        history::{self, Search},
+    },
     time,
 };
 
@@ -43,6 +46,16 @@ pub struct Wanted {
     limit: Option<u32>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Deletion {
+    all: bool,
+    text: Option<String>,
+    before: Option<String>,
+    agent: Option<String>,
+    dry_run: bool,
+}
+
 impl OfAgent {
     fn agent(&self, app: &App, caller: &Caller) -> Fallible<AgentView> {
         app.hub.find_agent(caller.only_agent.as_ref().unwrap_or(&self.agent_id))
@@ -51,6 +64,18 @@ impl OfAgent {
 
 fn stored_time(text: Option<String>) -> Fallible<Option<String>> {
     text.map(|text| time::parse_ms(&text).map(time::iso).map_err(|error| Kind::Invalid.because(error))).transpose()
+}
+
+pub async fn delete(State(app): State<App>, Input(wanted): Input<Deletion>) -> Answered {
+    let Deletion { all, text, before, agent, dry_run } = wanted;
+    if text.as_ref().is_some_and(|text| text.trim().is_empty()) {
+        return Err(Kind::Invalid.because("The text is blank, so nothing was deleted. Give the words to look for."));
+    }
+    if all == (text.is_some() || before.is_some() || agent.is_some()) {
+        return Err(Kind::Invalid.because("Nothing was deleted. Give either `all`, or `text`, `before` or `agent`."));
+    }
+    let before_ms = before.as_deref().map(time::parse_ms).transpose().map_err(|error| Kind::Invalid.because(error))?;
+    ok(json!(app.hub.delete_history(Selection { text, before_ms, agent }, dry_run).await?))
 }
 
 pub async fn inbox_status(

@@ -95,6 +95,7 @@ pub fn table() -> Vec<Route> {
         post("/bridge/sites/project", OWNER, owner::set_project),
         post("/bridge/sites/admit", OWNER, owner::admit),
         post("/bridge/pages/dead-end", OWNER, owner::note_dead_end),
+        post("/bridge/history/delete", OWNER, history::delete),
         post("/bridge/rotate", OWNER, owner::rotate),
         post("/bridge/stop", OWNER, owner::stop),
     ];

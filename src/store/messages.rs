@@ -63,7 +63,8 @@ pub(super) fn select(db: &Db, from: &str, values: impl Params) -> Fallible<Vec<M
 }
 
 pub fn insert(db: &Db, new: Message) -> Fallible<Message> {
-    let sql = "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    let sql = "INSERT INTO messages VALUES (\
+               1 + max(ifnull((SELECT max(seq) FROM messages), 0), (SELECT seq FROM last_deleted)), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
     let payload = new.payload.as_ref().map(Json);
     let seq = db.prepare_cached(sql)?.insert(params![
         new.id,

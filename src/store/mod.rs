@@ -1,10 +1,13 @@
 //! SQLite. One thread owns the writing connection, so durable changes happen one at a time, in order.
 
+pub mod deletion;
 mod files;
 pub mod history;
 pub mod messages;
+pub mod private;
 pub mod questions;
 pub mod records;
+mod redact_format_1;
 mod visible_text;
 
 use std::{
@@ -16,17 +19,20 @@ use std::{
 use anyhow::{Context, anyhow, bail};
 pub use rusqlite::Connection as Db;
 use rusqlite::{
-    OpenFlags, ToSql,
+    OpenFlags, ToSql, Transaction,
     types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef},
 };
-use rusqlite_migration::{M, Migrations};
+use rusqlite_migration::{HookError, M, Migrations};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::sync::oneshot;
 
 use crate::fault::{Fallible, Fault, Kind};
 
 /// One entry per format. A released entry never changes.
-const FORMATS: [&str; 1] = [include_str!("format-1.sql")];
+fn formats() -> Vec<M<'static>> {
+    let redact = |db: &Transaction| redact_format_1::run(db).map_err(|fault| HookError::Hook(fault.message));
+    vec![M::up(include_str!("format-1.sql")), M::up_with_hook(include_str!("format-2.sql"), redact)]
+}
 
 type Job = Box<dyn FnOnce(&Db) + Send>;
 
@@ -84,15 +90,33 @@ fn connect(path: &Path) -> anyhow::Result<Db> {
         .map_err(|cause| {
             anyhow!("{cause}. If it is damaged, move it away to start afresh, or pass another --data-dir")
         })?;
-    if format as usize > FORMATS.len() {
+    if format as usize > formats().len() {
         bail!(
             "a newer aiti wrote it (format {format}). Upgrade aiti, or pass another --data-dir. It was left as it is"
         );
     }
     let mut db = Db::open(path)?;
-    db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")?;
-    Migrations::new(FORMATS.map(M::up).into()).to_latest(&mut db)?;
+    db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;")?;
+    db.execute_batch(private::MEMORY_TABLES)?;
+    Migrations::new(formats()).to_latest(&mut db)?;
+    if format == 1 {
+        compact(&db).unwrap_or_else(|fault| tracing::warn!("{fault}"));
+    }
     Ok(db)
+}
+
+/// Rewrites the file. SQLite zeroes a deleted row, but not the copies that it left while moving rows between pages.
+pub fn compact(db: &Db) -> Fallible<()> {
+    db.execute_batch("VACUUM")?;
+    empty_log(db)
+}
+
+/// The write-ahead log holds the earlier states of each page until it is emptied.
+fn empty_log(db: &Db) -> Fallible<()> {
+    if db.query_row("PRAGMA main.wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
+        return Err(Kind::Unavailable.because("Another program is reading the database. Close it, then try again."));
+    }
+    Ok(())
 }
 
 /// All of the work is stored, or none of it.

@@ -2,7 +2,7 @@
 
 use rusqlite::{OptionalExtension, Row, params};
 
-use super::{Db, Json};
+use super::{Db, Json, private};
 use crate::{
     fault::Fallible,
     protocol::{Question, Reply},
@@ -26,12 +26,13 @@ fn read(row: &Row) -> rusqlite::Result<Stored> {
 
 pub fn save(db: &Db, question: &Question) -> Fallible<()> {
     let sql = "INSERT INTO questions (id, question) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET question = ?2";
-    db.execute(sql, params![question.id, Json(question)])?;
+    db.execute(sql, params![question.id, Json(private::withhold_question(db, question)?)])?;
     Ok(())
 }
 
 pub fn get(db: &Db, id: &str) -> Fallible<Option<Stored>> {
-    Ok(db.query_row("SELECT * FROM questions WHERE id = ?", [id], read).optional()?)
+    let stored = db.query_row("SELECT * FROM questions WHERE id = ?", [id], read).optional()?;
+    stored.map(|stored| private::restore(db, stored)).transpose()
 }
 
 /// Those that are open, or whose reply has not reached the agent.
@@ -39,8 +40,9 @@ pub fn unfinished(db: &Db) -> Fallible<Vec<Stored>> {
     Ok(db.prepare("SELECT * FROM questions WHERE handed = 0")?.query_map([], read)?.collect::<Result<_, _>>()?)
 }
 
-pub fn reply(db: &Db, id: &str, reply: &Reply, at: i64) -> Fallible<()> {
-    db.execute("UPDATE questions SET reply = ?, replied_at = ? WHERE id = ?", params![Json(reply), at, id])?;
+pub fn reply(db: &Db, question: &Question, reply: &Reply, at: i64) -> Fallible<()> {
+    let reply = private::withhold_reply(db, question, reply, at)?;
+    db.execute("UPDATE questions SET reply = ?, replied_at = ? WHERE id = ?", params![Json(reply), at, question.id])?;
     Ok(())
 }
 

@@ -4,6 +4,7 @@ mod ask;
 mod commands;
 mod context;
 mod exec;
+mod file_stat;
 mod inbox;
 mod page;
 mod records;
@@ -20,7 +21,7 @@ pub use inbox::LISTEN_PROMPT;
 use serde_json::{Value, json};
 pub use table::definitions;
 
-use crate::{fault::Kind, protocol::Output, text::clip};
+use crate::{fault::Kind, protocol::Output, redact::ToolCall};
 
 pub const INSTRUCTIONS: &str = "aiti connects you to the developer's live web page and to the developer. \
     aiti_inbox has their messages; ack with a summary to reply. Look with page_snapshot, drive with page_act. \
@@ -30,10 +31,8 @@ pub const INSTRUCTIONS: &str = "aiti connects you to the developer's live web pa
 pub async fn call(mut context: Context, name: &str, args: Value) -> Output {
     let (hub, key) = (context.hub.clone(), context.key.clone());
     hub.update_agent(&key, |_| {});
-    let summary = format!("{name} {}", args["cmd"].as_str().unwrap_or_default());
-    let shown_args = clip(&args.to_string(), 1500);
 
-    let body = match dispatch(&mut context, name, args).await {
+    let body = match dispatch(&mut context, name, args.clone()).await {
         Ok(body) | Err(Stop::With(body)) => body,
         Err(Stop::Fault(fault)) => Body::Failed(json!({ "error": fault.message })),
     };
@@ -42,9 +41,7 @@ pub async fn call(mut context: Context, name: &str, args: Value) -> Output {
     if name != "aiti_inbox" || output.is_error {
         hub.log_tool_call(
             &key,
-            summary.trim(),
-            &format!("{shown_args}\n{}", clip(&output.text, 2400)),
-            output.is_error,
+            ToolCall { tool: name.into(), args, result: output.text.clone(), failed: output.is_error },
         );
     }
     output

@@ -1,6 +1,6 @@
 //! The tools that read what the bridge knows.
 
-use std::{collections::VecDeque, path::Path, sync::Arc, time::Duration};
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -40,11 +40,6 @@ pub(super) struct Network {
     error_only: bool,
     limit: Option<usize>,
     page_id: Option<String>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-pub(super) struct FileStat {
-    path: String,
 }
 
 async fn flushed(context: &mut Context, named: Option<&str>) -> Fallible<Arc<Page>> {
@@ -132,28 +127,4 @@ pub(super) async fn status(context: &mut Context, _: Nothing) -> Ran {
     Ok(Body::FromPage(
         json!({ "sessions": pages, "activePageId": default, "devices": devices, "agentKey": context.key }),
     ))
-}
-
-pub(super) async fn file_stat(context: &mut Context, FileStat { path }: FileStat) -> Ran {
-    let full = Path::new(&context.hub.agent(&context.key).cwd.unwrap_or_default()).join(&path);
-    if full.is_relative() {
-        return Err(Kind::Invalid.because("Your project's folder is unknown. Give an absolute path.").into());
-    }
-    let found = match tokio::fs::metadata(&full).await {
-        Ok(found) => found,
-        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
-            return Ok(Body::Json(json!({
-                "path": full, "exists": false, "isFile": false, "isDirectory": false, "size": null, "mtime": null,
-            })));
-        }
-        Err(cause) => return Err(Kind::Invalid.because(format!("Cannot look at {path}: {cause}.")).into()),
-    };
-    let changed = found
-        .modified()
-        .ok()
-        .and_then(|at| jiff::Timestamp::try_from(at).ok())
-        .map(|at| time::iso(at.as_millisecond()));
-    Ok(Body::Json(json!({
-        "path": full, "exists": true, "isFile": found.is_file(), "isDirectory": found.is_dir(), "size": found.len(), "mtime": changed,
-    })))
 }

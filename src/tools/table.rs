@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{
     ask, commands,
     context::{Context, Ran},
-    exec, inbox, page, records, schema,
+    exec, file_stat, inbox, page, records, schema,
 };
 use crate::{
     fault::{Fallible, Kind},
@@ -69,7 +69,7 @@ pub(super) static TOOLS: LazyLock<[Tool; 17]> = LazyLock::new(|| [
         "Read the human's messages. wait: seconds to wait for one (up to 45). When done, ack their ids; summary is \
          shown as your reply."),
     tool!("aiti_hello", ACTS, inbox::hello, inbox::Hello, "Optional: set your name, bind to a page, or subscribe to page_error."),
-    tool!("file_stat", READS, records::file_stat, records::FileStat, "Size and time of a file on the bridge's machine."),
+    tool!("file_stat", READS, file_stat::file_stat, file_stat::FileStat, "Size and time of a file in your project."),
 ]);
 
 pub(super) fn find(name: &str) -> Fallible<&'static Tool> {

@@ -7,6 +7,7 @@ use crate::{
     fault::{Fallible, Kind},
     hub::{page::Page, questions::Waiter},
     protocol::{Capability, Card, Image, Question, Reply, Shot},
+    redact::card,
     text::clip,
 };
 
@@ -62,8 +63,10 @@ impl Context {
     async fn result(&mut self, mut waiter: Waiter) -> Ran {
         let (value, took) = self.answered(&mut waiter).await?;
         Ok(match waiter.question.card {
+            Card::Gesture { .. } | Card::Screenshot { .. } | Card::Input { .. } if value.get("error").is_some() => {
+                Body::Failed(value)
+            }
             Card::Screenshot { .. } => picture(value)?,
-            Card::Gesture { .. } if value.get("error").is_some() => Body::Failed(value),
             Card::Gesture { .. } => Body::FromPage(value["result"].clone()),
             Card::Pick => Body::Json(json!({
                 "status": "answered", "selector": value["selector"], "value": value, "tookMs": took, "untrusted": "page content",
@@ -108,7 +111,10 @@ pub(super) async fn resume(context: &mut Context, id: &str) -> Result<Value, Sto
     let waiter = context.hub.resume(&context.key, id).await?;
     context.page_id.clone_from(&waiter.question.page_id);
     match (waiter.question.card.clone(), waiter.question.held_call.clone()) {
-        (Card::Grant { capability }, Some(call)) => context.use_grant(waiter, capability).await.map(|()| call),
+        (Card::Grant { capability }, Some(call)) => {
+            context.use_grant(waiter, capability).await?;
+            if card::is_withheld(&call) { Err(Kind::Conflict.because(card::CALL_NOT_KEPT).into()) } else { Ok(call) }
+        }
         _ => Err(Stop::With(context.result(waiter).await?)),
     }
 }

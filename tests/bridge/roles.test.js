@@ -34,6 +34,7 @@ const RULES = {
   ],
   owner: [
     "GET /bridge/status",
+    "POST /bridge/history/delete",
     ...["sites/project", "sites/admit", "pages/dead-end", "rotate", "stop"].map((name) => `POST /bridge/${name}`),
   ],
 };

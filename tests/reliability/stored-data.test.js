@@ -1,4 +1,4 @@
-// Every later format keeps this test, and its fixture as it is.
+// Every later format keeps these tests, and their fixtures as they are. Each format's database has the same contents.
 
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -8,15 +8,15 @@ import { humanPeer } from "../support/peers.js";
 
 const FIXTURE = join(ROOT, "tests/fixtures/format-1/bridge");
 
-function copyOfFixture() {
+function copyOfFixture(format = 1) {
   const dataDir = tempDir("data");
-  copyFileSync(join(FIXTURE, "aiti.db"), join(dataDir, "aiti.db"));
+  copyFileSync(join(ROOT, `tests/fixtures/format-${format}/bridge/aiti.db`), join(dataDir, "aiti.db"));
   return dataDir;
 }
 
-test("a database of format 1 opens whole", async () => {
+test.each([1, 2])("a database of format %i opens whole", async (format) => {
   const held = JSON.parse(readFileSync(join(FIXTURE, "contents.json"), "utf8"));
-  const bridge = await startBridge({ dataDir: copyOfFixture() });
+  const bridge = await startBridge({ dataDir: copyOfFixture(format) });
   onTestFinished(bridge.stop);
   bridge.humanToken = held.signInToken;
   expect((await bridge.human("history?after=0&tools=true&limit=1000")).messages).toMatchObject(held.messages);

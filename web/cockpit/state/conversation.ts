@@ -88,6 +88,7 @@ export function followConversation(): void {
     for (const id of ids) announced.set(id, status);
     show(messages.value);
   });
+  onBridge("historyDeleted", () => loadLatest(scopeQuery.value).catch(report));
   onBridge("draft", ({ group, agentKey, text }) => {
     if (!messages.value.some((row) => row.group === group))
       streaming.value = { ...streaming.value, [group]: { agentKey, text } };

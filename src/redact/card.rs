@@ -1,0 +1,66 @@
+//! A card and its reply as the database keeps them.
+
+use serde_json::{Value, json};
+
+use super::{
+    Redactor,
+    call::reads_secrets,
+    text::{MASK, mentions_secret},
+};
+use crate::protocol::{Card, Question, Reply};
+
+const NOT_KEPT: &str = "aiti keeps such an answer only until it is delivered, and a day at most. Ask again.";
+
+/// The error for a call that `is_withheld`.
+pub const CALL_NOT_KEPT: &str = "Nothing ran. The call's arguments may hold a secret, so they were only in memory, \
+    and the bridge has restarted or a day has passed. Make the call again.";
+
+/// Whether this stands for a held call whose arguments were not stored.
+pub fn is_withheld(held_call: &Value) -> bool {
+    held_call["withheld"] == true
+}
+
+/// `None` if the question can be stored as it is.
+pub fn redacted_question(question: &Question) -> Option<Question> {
+    let (tool, args, card) = match (&question.held_call, &question.card) {
+        (Some(call), _) if is_withheld(call) => return None,
+        (Some(call), card) => (call["tool"].as_str()?, call["args"].clone(), card.clone()),
+        (None, Card::Gesture { cmd, args }) => {
+            ("page_exec", json!({ "cmd": cmd, "args": args }), Card::Gesture { cmd: cmd.clone(), args: json!({}) })
+        }
+        (None, Card::Input { default_value }) if !default_value.is_empty() && mentions_secret(&question.prompt) => {
+            return Some(Question { card: Card::Input { default_value: String::new() }, ..question.clone() });
+        }
+        _ => return None,
+    };
+    let whole = args.to_string();
+    let shown = Redactor::default().arguments(args);
+    (shown != whole).then(|| Question {
+        card,
+        prompt: format!("{tool} {shown}"),
+        held_call: Some(json!({ "tool": tool, "withheld": true })),
+        ..question.clone()
+    })
+}
+
+/// What the human typed where an agent asked for a secret. A sentence is an answer about one instead.
+pub fn secret_answer<'a>(question: &Question, reply: &'a Reply) -> Option<&'a str> {
+    let (Card::Input { .. }, Reply::Answered { value }) = (&question.card, reply) else { return None };
+    let is_sentence = |text: &str| {
+        text.trim().contains(' ')
+            && !text.contains(|letter: char| letter.is_ascii_digit())
+            && !question.prompt.to_lowercase().contains("passphrase")
+    };
+    value["text"].as_str().filter(|text| *text != MASK && mentions_secret(&question.prompt) && !is_sentence(text))
+}
+
+/// What is stored in the place of a picture, the clipboard, a file or a secret; `None` for any other reply.
+pub fn redacted_reply(question: &Question, reply: &Reply) -> Option<Reply> {
+    let Reply::Answered { value } = reply else { return None };
+    let private = match &question.card {
+        Card::Screenshot { .. } => true,
+        Card::Gesture { cmd, .. } => reads_secrets(cmd) && value.get("error").is_none(),
+        _ => secret_answer(question, reply).is_some(),
+    };
+    private.then(|| Reply::Answered { value: json!({ "error": NOT_KEPT }) })
+}

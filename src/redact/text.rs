@@ -1,0 +1,98 @@
+//! Finds secrets in text by their names and shapes, with the page's own patterns.
+//!
+//! `patterns.json` is a copy of `web/launcher/core/secret-patterns.ts`, which explains them.
+
+use std::{borrow::Cow, sync::LazyLock};
+
+use regex::bytes::{Captures, Regex, RegexBuilder};
+use serde::Deserialize;
+
+pub(super) const MASK: &str = "***";
+
+#[derive(Deserialize)]
+struct Sources {
+    name: String,
+    harmless: String,
+    card: String,
+    shapes: Vec<RuleSource>,
+    named: Vec<RuleSource>,
+}
+
+#[derive(Deserialize)]
+struct RuleSource {
+    find: String,
+    unless: Option<String>,
+}
+
+enum Exception {
+    Never,
+    Matches(Regex),
+    FailsLuhn,
+}
+
+struct Rule {
+    find: Regex,
+    unless: Exception,
+}
+
+static SOURCES: LazyLock<Sources> =
+    LazyLock::new(|| serde_json::from_str(include_str!("patterns.json")).expect("patterns.json is well-formed"));
+static NAME: LazyLock<Regex> = LazyLock::new(|| in_any_case(&SOURCES.name));
+static HARMLESS: LazyLock<Regex> = LazyLock::new(|| in_any_case(&SOURCES.harmless));
+static SHAPES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
+    let card = Rule { find: in_any_case(&SOURCES.card), unless: Exception::FailsLuhn };
+    std::iter::once(card).chain(SOURCES.shapes.iter().map(Rule::from)).collect()
+});
+static NAMED: LazyLock<Vec<Rule>> = LazyLock::new(|| SOURCES.named.iter().map(Rule::from).collect());
+
+/// Without Unicode, `\w` and `\b` mean what they do in JavaScript.
+fn compile(source: &str) -> Regex {
+    RegexBuilder::new(source).unicode(false).build().expect("the pattern is valid")
+}
+
+pub(super) fn in_any_case(source: &str) -> Regex {
+    compile(&format!("(?i){source}"))
+}
+
+impl From<&RuleSource> for Rule {
+    fn from(RuleSource { find, unless }: &RuleSource) -> Self {
+        let unless = unless.as_deref().map_or(Exception::Never, |source| Exception::Matches(compile(source)));
+        Self { find: in_any_case(find), unless }
+    }
+}
+
+impl Rule {
+    fn replacement(&self, found: &Captures) -> Vec<u8> {
+        let (whole, kept, secret) = (&found[0], &found[1], &found[2]);
+        let excepted = match &self.unless {
+            Exception::Never => false,
+            Exception::Matches(exception) => exception.is_match(secret),
+            Exception::FailsLuhn => fails_luhn(secret),
+        };
+        if excepted || HARMLESS.is_match(secret) {
+            return whole.to_vec();
+        }
+        [kept, MASK.as_bytes(), &whole[kept.len() + secret.len()..]].concat()
+    }
+}
+
+fn fails_luhn(number: &[u8]) -> bool {
+    let digits = number.iter().rev().filter_map(|byte| char::from(*byte).to_digit(10));
+    let weighed = digits.enumerate().map(|(place, digit)| if place % 2 == 1 { digit * 2 } else { digit });
+    weighed.map(|value| value / 10 + value % 10).sum::<u32>() % 10 != 0
+}
+
+pub(super) fn mentions_secret(text: &str) -> bool {
+    NAME.is_match(text.as_bytes())
+}
+
+pub(super) fn mask_patterns(text: &str) -> String {
+    let named: &[Rule] = if mentions_secret(text) { &NAMED } else { &[] };
+    let mut masked = text.as_bytes().to_vec();
+    for rule in SHAPES.iter().chain(named) {
+        if let Cow::Owned(changed) = rule.find.replace_all(&masked, |found: &Captures| rule.replacement(found)) {
+            masked = changed;
+        }
+    }
+    String::from_utf8_lossy(&masked).into_owned()
+}

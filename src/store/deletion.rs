@@ -1,0 +1,99 @@
+//! Deleting history: messages, tool calls and closed questions.
+
+use std::collections::BTreeSet;
+
+use rusqlite::{functions::FunctionFlags, named_params};
+use serde::{Deserialize, Serialize};
+
+use super::Db;
+use crate::{fault::Fallible, protocol::Status, text::json_spellings, time};
+
+/// What to delete: the rows that meet every condition given.
+pub struct Selection {
+    /// In any case, and anywhere in the row.
+    pub text: Option<String>,
+    pub before_ms: Option<i64>,
+    /// A full key, or an agent id for all its sessions.
+    pub agent: Option<String>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Deleted {
+    pub messages: usize,
+    /// Those of the messages that their agent had not handled.
+    pub unhandled: usize,
+    pub tool_calls: usize,
+    pub questions: usize,
+    /// Selected, but kept, since an agent waits for them.
+    pub open_questions: usize,
+    /// The agents whose inboxes have changed.
+    #[serde(skip)]
+    pub inboxes: BTreeSet<String>,
+}
+
+fn of_agent(key: &str) -> String {
+    format!("(:agent IS NULL OR {key} = :agent OR instr({key}, :agent || '/') = 1)")
+}
+
+/// The names of JSON's fields are no part of what anyone wrote.
+fn json_holds_text(column: &str) -> String {
+    format!("EXISTS (SELECT 1 FROM json_tree({column}) WHERE holds_text(CAST(atom AS TEXT)))")
+}
+
+fn selected_messages() -> String {
+    format!(
+        "messages WHERE (:before IS NULL OR at < :before) AND {} \
+         AND (:text IS NULL OR holds_text(concat_ws(char(10), text, typed, detail, url, ref)) OR {})",
+        of_agent("agent_key"),
+        json_holds_text("payload")
+    )
+}
+
+fn selected_questions() -> String {
+    format!(
+        "questions WHERE (:before IS NULL OR question ->> 'askedAt' < :before) AND {} \
+         AND (:text IS NULL OR {} OR {} OR {})",
+        of_agent("(question ->> 'agentKey')"),
+        json_holds_text("question"),
+        json_holds_text("questions.reply"),
+        json_holds_text("(SELECT reply FROM undelivered_replies WHERE undelivered_replies.id = questions.id)")
+    )
+}
+
+/// Counts what is selected, and unless `dry_run` deletes it. The bytes stay in the file until [`super::compact`].
+pub fn delete(db: &Db, selection: &Selection, dry_run: bool) -> Fallible<Deleted> {
+    let Selection { text, before_ms, agent } = selection;
+    let spellings = json_spellings(&text.as_deref().unwrap_or_default().to_lowercase());
+    db.create_scalar_function("holds_text", 1, FunctionFlags::SQLITE_UTF8, move |call| {
+        let stored = call.get_raw(0).as_str_or_null()?.unwrap_or_default().to_lowercase();
+        Ok(spellings.iter().any(|spelling| stored.contains(spelling)))
+    })?;
+    let before = before_ms.map(time::iso);
+    let of_messages = named_params! { ":text": text, ":agent": agent, ":before": before };
+    let of_questions = named_params! { ":text": text, ":agent": agent, ":before": before_ms };
+    let (messages, questions) = (selected_messages(), selected_questions());
+
+    let mut deleted = Deleted::default();
+    let mut query = db.prepare(&format!("SELECT kind = 'agent_tool', status, agent_key FROM {messages}"))?;
+    for row in query.query_map(of_messages, |row| <(bool, Status, Option<String>)>::try_from(row))? {
+        let (is_tool_call, status, key) = row?;
+        *(if is_tool_call { &mut deleted.tool_calls } else { &mut deleted.messages }) += 1;
+        if matches!(status, Status::Pending | Status::Delivered) {
+            deleted.unhandled += 1;
+            deleted.inboxes.extend(key);
+        }
+    }
+    let sql = format!("SELECT count(*) FILTER (WHERE handed), count(*) FILTER (WHERE NOT handed) FROM {questions}");
+    let (closed, open): (u32, u32) = db.query_row(&sql, of_questions, |row| row.try_into())?;
+    (deleted.questions, deleted.open_questions) = (closed as usize, open as usize);
+    if dry_run {
+        return Ok(deleted);
+    }
+    super::atomically(db, || {
+        db.execute(&format!("DELETE FROM {messages}"), of_messages)?;
+        db.execute(&format!("DELETE FROM {questions} AND handed"), of_questions)?;
+        db.execute("DELETE FROM undelivered_replies WHERE id NOT IN (SELECT id FROM questions)", [])?;
+        Ok(deleted)
+    })
+}
