@@ -84,12 +84,17 @@ export interface Host {
   refOf(element: Element): string;
   /** `"earlier"`: the ref is from a document before this one. `"collected"`: its element is long gone. */
   byRef(ref: string): Element | "earlier" | "collected" | "unknown";
+  /** The page's one registry of secrets. `dom/secrets.ts` reaches it without a host. */
   mask: {
     url(url: string): string;
     text(text: string): string;
-    /** From now on the field's value is masked in texts. */
-    notePassword(field: HTMLInputElement, isSecret: boolean): void;
+    /** Masks as much as a text needs before it is cut at `length`. */
+    start(text: string, length: number): string;
+    all<Data>(data: Data): Data;
+    isSecret(element: Element): boolean;
   };
+  /** Tells the bridge that an agent's text went into a field that is not secret. Its history keeps no other. */
+  allowInHistory(text: string): void;
   /** Answers the question that `status.pick` names. */
   sendPick(questionId: string, element: unknown): void;
   /** Remembers another bridge for this origin, or forgets it, and connects again. */

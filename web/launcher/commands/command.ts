@@ -1,5 +1,6 @@
 // What a `page_exec` command is, and how it reads its arguments.
 
+import { maskStart } from "../dom/secrets.ts";
 import type { Call, Host } from "../host.ts";
 
 export type Args = Record<string, unknown>;
@@ -48,6 +49,9 @@ export function cut(words: string, limit: number): string {
   const mark = `… [cut; ${words.length} characters in all]`;
   return words.slice(0, Math.max(0, limit - mark.length)) + mark;
 }
+
+/** Cuts text that the page shows, and leaves no part of a secret in it. */
+export const excerpt = (words: string, limit: number) => cut(maskStart(words, limit), limit);
 
 /** A text result within the command's usual limit, or within the caller's `maxChars`. */
 export const within = (args: Args, limit: number, words: string) => cut(words, number(args, "maxChars", limit));

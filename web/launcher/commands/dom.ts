@@ -1,9 +1,10 @@
-import { isSecret, MASK, squeeze } from "../dom/aria.ts";
-import { elementsIn, rectOf, windowOf } from "../dom/tree.ts";
+import { squeeze } from "../dom/aria.ts";
+import { isSecret, MASK, maskedAttribute } from "../dom/secrets.ts";
+import { elementsIn, isTag, rectOf, windowOf } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { describe } from "../picker/describe.ts";
 import { xpathOf } from "../picker/selector.ts";
-import { type Commands, cut, firstRows, number, optionalText, text, within } from "./command.ts";
+import { type Commands, excerpt, firstRows, number, optionalText, text, within } from "./command.ts";
 import { find, select } from "./find.ts";
 
 const CHILDREN = 15;
@@ -26,14 +27,20 @@ function tree(element: Element, depth: number, host: Host, room: { nodes: number
   };
 }
 
+const elementsFrom = (root: Element) => [root, ...root.querySelectorAll("*")];
+
 function maskedHtml(element: Element, host: Host): string {
   // A copy in a document without a window loads no image and runs no custom element.
   const copy = document.implementation.createHTMLDocument("").importNode(element, true);
-  copy.querySelector(host.ui.localName)?.remove();
-  for (const field of [copy, ...copy.querySelectorAll("input[value]")]) {
-    if (isSecret(field) && field.getAttribute("value")) field.setAttribute("value", MASK);
-  }
-  return host.mask.url(copy.outerHTML);
+  const originals = elementsFrom(element);
+  elementsFrom(copy).forEach((each, index) => {
+    const original = originals[index] as Element;
+    if (original === host.ui) each.remove();
+    for (const attribute of each.attributes) attribute.value = maskedAttribute(original, attribute, host);
+    for (const child of each.childNodes) if (child.nodeValue) child.nodeValue = host.mask.text(child.nodeValue);
+    if (isTag(each, "textarea") && each.textContent && isSecret(original)) each.textContent = MASK;
+  });
+  return copy.outerHTML;
 }
 
 /** Shows the human which element the agent looks at. */
@@ -64,7 +71,7 @@ export const dom: Commands = {
       tag: element.localName,
       id: element.getAttribute("id") ?? "",
       cls: element.getAttribute("class") ?? "",
-      text: cut(squeeze(textOf(element)), 120),
+      text: excerpt(squeeze(textOf(element)), 120),
       xpath: xpathOf(element),
       ref: host.refOf(element),
     })),
@@ -82,7 +89,7 @@ export const dom: Commands = {
   },
 
   "DOM.getOuterHTML": (args, _call, host) => within(args, 8000, maskedHtml(find(args, host), host)),
-  "DOM.getInnerText": (args, _call, host) => within(args, 2000, textOf(find(args, host))),
+  "DOM.getInnerText": (args, _call, host) => within(args, 2000, host.mask.text(textOf(find(args, host)))),
 
   "DOM.setAttribute"(args, _call, host) {
     find(args, host).setAttribute(text(args, "name"), optionalText(args, "value") ?? "");

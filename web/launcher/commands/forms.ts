@@ -4,7 +4,7 @@ import { valueOf as fieldValue, labelOf, nameOf, roleOf, shownText, squeeze } fr
 import { contains, facesOf, isTag, isVisible, parentOf, type Root, rectOf } from "../dom/tree.ts";
 import type { Call, Host } from "../host.ts";
 import { selectorOf } from "../picker/selector.ts";
-import { type Args, cut, optionalText, text } from "./command.ts";
+import { type Args, excerpt, optionalText, text } from "./command.ts";
 import { perform } from "./engine.ts";
 import { select } from "./find.ts";
 import { setting } from "./setting.ts";
@@ -33,7 +33,7 @@ function openDialogs(host: Host): Element[] {
 
 function titleOf(dialog: Element, host: Host): string {
   const heading = shownIn(dialog, "h1,h2,h3,h4,h5,h6,[role=heading],[class*=title]", host)[0];
-  return cut(labelOf(dialog) || squeeze(heading?.textContent ?? ""), 200);
+  return excerpt(labelOf(dialog) || squeeze(heading?.textContent ?? ""), 200);
 }
 
 /** Many forms only put their label beside the field. */
@@ -52,11 +52,11 @@ function describeField(field: Element, host: Host) {
   const state = "checked" in field ? field.checked : field.getAttribute("aria-checked") === "true";
   const value = fieldValue(field);
   return {
-    label: cut(captionOf(field), 200),
+    label: excerpt(captionOf(field), 200),
     selector: selectorOf(field),
     ref: host.refOf(field),
     type: isTag(field, "input") ? field.type : field.matches("select,textarea") ? field.localName : roleOf(field),
-    value: value === undefined ? state : cut(value, 500),
+    value: value === undefined ? state : excerpt(value, 500),
   };
 }
 
@@ -69,7 +69,7 @@ export function listDialogs(_args: Args, _call: Call, host: Host) {
       return {
         title: titleOf(dialog, host),
         fields: fields.slice(0, 20).map((field) => describeField(field, host)),
-        buttons: buttons.slice(0, 10).map((button) => cut(nameOf(button), 200)),
+        buttons: buttons.slice(0, 10).map((button) => excerpt(nameOf(button), 200)),
         more: Math.max(0, fields.length - 20) + Math.max(0, buttons.length - 10) || undefined,
       };
     });
@@ -156,8 +156,11 @@ export async function fillForm(args: Args, call: Call, host: Host) {
   // Each field is looked for in its turn, since a value may bring out the next.
   for (const entry of (args.fields ?? []) as Args[]) {
     try {
-      const field = fieldFor(entry, scope, host);
-      dialogs.push(...(await perform(...setting(field, text(entry, "value")), call, host)).dialogs);
+      const value = text(entry, "value");
+      const [field, step] = setting(fieldFor(entry, scope, host), value);
+      // The name of an option is no secret. The engine judges text by its field.
+      if (step.do !== "fill") host.allowInHistory(value);
+      dialogs.push(...(await perform(field, step, call, host)).dialogs);
       result.filled++;
     } catch (error) {
       call.signal.throwIfAborted();

@@ -10,11 +10,17 @@ import { runtime } from "./runtime.ts";
 
 const commands = new Map(Object.entries({ ...dom, ...css, ...input, ...page, ...runtime, ...browser }));
 
+/** Reading what is hidden is their purpose. The bridge keeps such results out of its history. */
+const READS_SECRETS = /^(Runtime\.(evaluate|fetch)$|Storage\.|Browser\.)/;
+/** These give a pick, which is masked apart from the path of its source file. */
+const GIVES_PICK = /^DOM\.(querySelector|highlight)$/;
+
 export const operations: Operations = {
-  exec({ cmd, args }: { cmd: string; args?: Args }, call, host) {
+  async exec({ cmd, args }: { cmd: string; args?: Args }, call, host) {
     const command = commands.get(cmd);
     if (!command) throw new Error(`This page's launcher is too old to know ${cmd}. Reload the page.`);
-    return command(args ?? {}, call, host);
+    const result = await command(args ?? {}, call, host);
+    return READS_SECRETS.test(cmd) || GIVES_PICK.test(cmd) ? result : host.mask.all(result);
   },
   dialogs: listDialogs,
   fillForm,

@@ -1,7 +1,7 @@
 import type { Step } from "../../protocol/index.ts";
 import { valueOf as fieldValue } from "../dom/aria.ts";
 import type { Host } from "../host.ts";
-import { type Args, type Command, type Commands, cut, done, optionalText, text } from "./command.ts";
+import { type Args, type Command, type Commands, done, excerpt, optionalText, text } from "./command.ts";
 import { loadEngine, perform } from "./engine.ts";
 import { find, namesElement } from "./find.ts";
 import { type Input, setting } from "./setting.ts";
@@ -27,7 +27,7 @@ const edit =
     return {
       ok: true,
       editable: true,
-      value: typeof value === "string" ? cut(value, 2000) : value,
+      value: typeof value === "string" ? excerpt(value, 2000) : value,
       dialogs: dialogs.length ? dialogs : undefined,
       ...more?.(args),
     };

@@ -1,7 +1,17 @@
 import { describe, isError } from "../core/describe.ts";
-import { isSecret, MASK } from "../dom/aria.ts";
-import type { Host } from "../host.ts";
-import { type Args, type Command, type Commands, cut, flag, number, record, text, webUrl, within } from "./command.ts";
+import { isSecret, MASK } from "../dom/secrets.ts";
+import {
+  type Args,
+  type Command,
+  type Commands,
+  excerpt,
+  flag,
+  number,
+  record,
+  text,
+  webUrl,
+  within,
+} from "./command.ts";
 import { acceptingDialogs } from "./dialogs.ts";
 import { find } from "./find.ts";
 import { Forbidden, runScript } from "./script.ts";
@@ -20,11 +30,11 @@ function contextOf(args: Args): typeof window {
   return frame.contentWindow as typeof window;
 }
 
-function scriptFailure(thrown: unknown, host: Host): Error {
+function scriptFailure(thrown: unknown): Error {
   if (thrown instanceof Forbidden) return thrown;
   const frames = isError(thrown) ? String(thrown.stack).split("\n") : [];
   const appFrames = frames.filter((line) => /:\d+:\d+\)?$/.test(line) && !line.includes("/aiti-")).slice(0, 5);
-  return new Error(host.mask.text([`The script threw ${cut(describe(thrown), TEXT_CHARS)}`, ...appFrames].join("\n")));
+  return new Error([`The script threw ${excerpt(describe(thrown), TEXT_CHARS)}`, ...appFrames].join("\n"));
 }
 
 const evaluate: Command = async (args, call, host) => {
@@ -43,7 +53,7 @@ const evaluate: Command = async (args, call, host) => {
     const { result, dialogs } = await acceptingDialogs(call, host, run);
     return dialogs.length ? { ...result, dialogs } : result;
   } catch (thrown) {
-    throw scriptFailure(thrown, host);
+    throw scriptFailure(thrown);
   }
 };
 
@@ -80,9 +90,7 @@ export const runtime: Commands = {
     if (isJson && !headers.has("content-type")) headers.set("content-type", "application/json");
     const body = isJson ? JSON.stringify(init.body) : (init.body as string);
     const response = await fetch(url, { ...init, headers, body, signal }).catch((error) => {
-      throw new Error(
-        host.mask.text(`No response from ${url}: ${describe(error)}. Check the server, CORS and connect-src.`),
-      );
+      throw new Error(`No response from ${url}: ${describe(error)}. Check the server, CORS and connect-src.`);
     });
     const { status, ok } = response;
     const start = await bodyStart(response, number(args, "maxChars", TEXT_CHARS));
@@ -91,10 +99,10 @@ export const runtime: Commands = {
 
   "Runtime.getProperties"(args, _call, host) {
     const element = find(args, host);
-    const password = isSecret(element) && (element as HTMLInputElement).value;
+    const secret = isSecret(element) && (element as HTMLInputElement).value;
     const show = (key: string) => {
       // Frameworks keep a field's value among these.
-      if (password) return MASK;
+      if (secret) return MASK;
       return within(args, 200, host.mask.text(describe(Reflect.get(element, key))));
     };
     return Object.fromEntries(

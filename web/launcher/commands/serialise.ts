@@ -4,7 +4,7 @@ import { describe, isError } from "../core/describe.ts";
 import { valueOf as fieldValue, squeeze } from "../dom/aria.ts";
 import { isElement } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
-import { cut } from "./command.ts";
+import { cut, excerpt } from "./command.ts";
 
 const DEPTH = 20;
 const TOTAL_CHARS = 100_000;
@@ -19,10 +19,10 @@ function isNode(value: object): value is Node {
 }
 
 function describeNode(node: Node, host: Host): string {
-  if (!isElement(node)) return `[${`${node.nodeName} ${cut(node.nodeValue ?? "", 80)}`.trim()}]`;
+  if (!isElement(node)) return `[${`${node.nodeName} ${excerpt(node.nodeValue ?? "", 80)}`.trim()}]`;
   const id = node.getAttribute("id");
   const name = [node.localName + (id ? `#${id}` : ""), ...[...node.classList].slice(0, 3)].join(".");
-  const content = cut(fieldValue(node) ?? squeeze(node.textContent.slice(0, 400)), 80);
+  const content = excerpt(fieldValue(node) ?? squeeze(node.textContent.slice(0, 400)), 80);
   return `[<${name}> ${content && `${JSON.stringify(content)} `}ref=${host.refOf(node)}]`;
 }
 

@@ -3,12 +3,15 @@
 import type { Op, ToPage } from "../../protocol/index.ts";
 import type { Call } from "../host.ts";
 import { encode, type Link } from "./link.ts";
+import { mask } from "./mask.ts";
 import { attempt, now } from "./natives.ts";
 
 /** The bridge tells the agent after six seconds that a call it has not heard of never ran. */
 const STALE_MS = 5000;
 const FRAME_BYTES = 16 * 2 ** 20;
 const KEPT_RESULTS = 16;
+/** These mask what they must by themselves: a picture, a source file's path or a cookie that was asked for stays whole. */
+const MASKS_ITSELF: Op[] = ["exec", "pick", "redraw", "mapStack"];
 const KEPT_RESULT_CHARS = 50_000;
 
 interface Job {
@@ -56,16 +59,16 @@ export function createCalls(link: Link, perform: (op: Op, args: unknown, call: C
       const value = await perform(op, args, {
         signal: entry.stop.signal,
         carried,
-        progress: (text) => link.send({ type: "progress", id, text }),
+        progress: (text) => link.send({ type: "progress", id, text: mask.text(text) }),
         carry(save) {
           entry.save = save;
         },
       });
-      frame = resultFrame(id, value);
+      frame = resultFrame(id, MASKS_ITSELF.includes(op) ? value : mask.all(value));
     } catch (error) {
       const message =
         attempt(() => String((error as Error)?.message ?? error)) ?? "The page threw an unreadable value.";
-      frame = encode({ type: "failed", id, error: message.slice(0, 100_000) });
+      frame = encode({ type: "failed", id, error: mask.text(message).slice(0, 100_000) });
     }
     if (running.get(id) !== entry) return;
     running.delete(id);
@@ -114,7 +117,8 @@ export function createCalls(link: Link, perform: (op: Op, args: unknown, call: C
     leave(): Ledger {
       const carried = ledger.carried.splice(0);
       for (const { job, save } of running.values()) {
-        if (save) attempt(() => carried.push({ ...job, carried: save() }));
+        // The next document does not know what was entered in this one.
+        if (save) attempt(() => carried.push({ ...job, carried: mask.all(save()) }));
       }
       return { ...ledger, carried, results: ledger.results.splice(0) };
     },

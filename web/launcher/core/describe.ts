@@ -1,6 +1,7 @@
 // Console arguments as one line of text. It runs inside the app's own call, so it is bounded and calls no getter.
 
 import { attempt, stringify } from "./natives.ts";
+import { maskLabelled } from "./secret-text.ts";
 
 const DEPTH = 3;
 const ENTRIES = 20;
@@ -97,16 +98,22 @@ export function flatCopies(values: unknown[]): unknown[] | undefined {
   return copies;
 }
 
+/** An argument that follows `label`, which may be the name of a secret. */
+function describeAfter(label: unknown, value: unknown): string {
+  const mayBeSecret = typeof label === "string" && (typeof value === "string" || typeof value === "number");
+  return mayBeSecret ? maskLabelled(label, String(value)) : describe(value);
+}
+
 /** Applies `%s` and its kin as the console does. */
 export function describeArguments([first, ...rest]: unknown[]): string {
   const head =
     typeof first === "string" && rest.length
-      ? first.replace(/%[sdifoOc%]/g, (code) => {
+      ? first.replace(/%[sdifoOc%]/g, (code, at: number) => {
           if (code === "%%") return "%";
           if (!rest.length) return code;
           const value = rest.shift();
-          return code === "%c" ? "" : describe(value);
+          return code === "%c" ? "" : describeAfter(first.slice(0, at), value);
         })
       : describe(first);
-  return [head, ...rest.slice(0, ENTRIES).map(describe)].join(" ");
+  return [head, ...rest.slice(0, ENTRIES).map((value, at) => describeAfter(at ? rest[at - 1] : head, value))].join(" ");
 }

@@ -3,6 +3,7 @@
 import type { Dialogs } from "../host.ts";
 import { clip, mask } from "./mask.ts";
 import { attempt, intercept, stringify } from "./natives.ts";
+import { maskLabelled } from "./secret-text.ts";
 
 const NOTES = 50;
 
@@ -18,9 +19,11 @@ export function createDialogs(log: (level: string, text: string) => void) {
   function answer(kind: string, policy: string, [message = "", offered = ""]: unknown[]) {
     const accepted = policy !== "dismiss";
     const entered = policy === "accept" ? String(offered) : policy;
-    const verdict = kind === "prompt" ? `answered with ${stringify(clip(entered, 200))}` : "accepted";
+    const asked = mask.text(String(message));
+    const shown = clip(maskLabelled(asked, mask.text(entered)), 200);
+    const verdict = kind === "prompt" ? `answered with ${stringify(shown)}` : "accepted";
     const outcome = kind === "alert" ? "closed" : accepted ? verdict : "dismissed";
-    const note = `${kind} ${stringify(mask.text(clip(String(message), 500)))} was ${outcome}.`;
+    const note = `${kind} ${stringify(clip(asked, 500))} was ${outcome}.`;
     if (state.notes.length < NOTES) state.notes.push(note);
     else state.notes[NOTES] = "More dialogs followed; page_logs has them.";
     // The log keeps it even if the call's own report never arrives.

@@ -54,7 +54,7 @@ export function watchFacts(changed: (facts: PageFacts) => void) {
     place = currentPlace();
     const facts = {
       url: mask.url(location.href.slice(0, 4000)),
-      title: String(document.title).slice(0, 400),
+      title: mask.text(String(document.title)).slice(0, 400),
       hidden: document.hidden,
       focused: document.hasFocus(),
       framed: window !== top,

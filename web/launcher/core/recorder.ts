@@ -35,10 +35,7 @@ export type Recorder = ReturnType<typeof createRecorder>;
 
 const noRows = (): Unsent => ({ logs: [], requests: [], droppedLogs: 0, droppedRequests: 0 });
 
-/** Masks first, so that a cut cannot hide a secret's shape; a little past the limit is enough for that. */
-function safe(text: string, limit: number): string {
-  return clip(mask.text(text.slice(0, limit * 2)) + text.slice(limit * 2), limit);
-}
+const safe = (text: string, limit: number) => clip(mask.start(text, limit), limit);
 
 export function createRecorder(outlet: Outlet) {
   const unsent = noRows();
@@ -115,12 +112,6 @@ export function createRecorder(outlet: Outlet) {
     if (!sending || listeners.size || held || !outlet.ready() || deferred.length >= ROWS_PER_FRAME) catchUp();
   }
 
-  function noteInput(event: Event) {
-    // Earlier lines are masked for the earlier value.
-    catchUp();
-    mask.notePassword(event.composedPath()[0] as HTMLInputElement);
-  }
-
   /** Records the start of a request, and returns the function that records its end. */
   function request(kind: string, method: string, url: string) {
     const begun: RequestRow = {
@@ -164,7 +155,7 @@ export function createRecorder(outlet: Outlet) {
     },
     log,
     logValues,
-    noteInput,
+    catchUp,
     request,
     flush,
     /** Takes over the rows that an earlier document could not send. */

@@ -30,5 +30,6 @@ export function start(options: Options = {}): Host | undefined {
   watchConsole(tab.recorder);
   watchNetwork(tab.recorder.request);
   tab.guardDialogs(window);
+  tab.watchFields(window);
   return enclosing ? undefined : tab.host;
 }

@@ -21,6 +21,7 @@ import { createRefs } from "./refs.ts";
 import { createSleep } from "./sleep.ts";
 import { summonWindow } from "./summon.ts";
 import { createUi } from "./ui.ts";
+import { watchFields } from "./watch-fields.ts";
 
 /** A little over the time for which the bridge waits for a page that left during a call. */
 const CARRY_MS = 10_000;
@@ -117,6 +118,7 @@ export function runTab(options: Options) {
     refOf: refs.refOf,
     byRef: refs.byRef,
     mask,
+    allowInHistory: (text) => link.send({ type: "plainEntry", text }),
     sendPick: (questionId, element) => link.send({ type: "picked", questionId, element: element as Picked }),
     switchBridge(url) {
       rememberBridge(url);
@@ -281,5 +283,5 @@ export function runTab(options: Options) {
   arrive();
   summonWindow(host, toggle, (entry) => use("window", entry));
   if (typeof given === "object") given.then((bridge) => moveTo(findBridge(script, bridge)));
-  return { host, recorder, globals, guardDialogs: dialogs.guard };
+  return { host, recorder, globals, guardDialogs: dialogs.guard, watchFields: watchFields(recorder.catchUp) };
 }

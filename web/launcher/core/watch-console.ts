@@ -8,7 +8,7 @@ import { callerStack, stackOf } from "./stacks.ts";
 
 const LEVELS = ["log", "info", "warn", "error", "debug"] as const;
 
-export function watchConsole({ log, logValues, noteInput }: Recorder): void {
+export function watchConsole({ log, logValues }: Recorder): void {
   // A listener or an app's `toString` may log in turn.
   let recording = false;
   const record = (level: string, args: unknown[]) => {
@@ -50,7 +50,6 @@ export function watchConsole({ log, logValues, noteInput }: Recorder): void {
       );
     }
   };
-  always("input", noteInput);
   always("error", onError);
   always("unhandledrejection", ({ reason }: PromiseRejectionEvent) => {
     log("error", `Unhandled rejection: ${describe(reason)}`, "unhandledrejection", stackOf(reason));

@@ -1,12 +1,11 @@
 // Accessible names and values, after the W3C's "Accessible Name and Description Computation".
 
 import { isEditingHost, roleOf, words } from "./roles.ts";
+import { isSecret, MASK } from "./secrets.ts";
 import { drawnText, isConcealed, isKeyCatcher } from "./shell.ts";
 import { childrenOf, isElement, isTag } from "./tree.ts";
 
-export { roleOf };
-
-export const MASK = "••••••";
+export { isSecret, MASK, roleOf };
 
 export const NAMED_BY_CONTENT = words(
   "button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox menuitemradio option radio " +
@@ -17,7 +16,6 @@ export const UNRENDERED = words("head script style template noscript title desc 
 const VALUELESS = words("button checkbox image radio reset submit");
 const VALUED = words("textbox searchbox combobox slider spinbutton");
 const FIRST_WORDS = 200;
-const NAMES_PASSWORD = /(passw(or)?d|passphrase|pwd|密码)[\W\d_]*(confirm(ation)?|input|field)?$/i;
 const CAPTIONS: Record<string, string> = { fieldset: "legend", figure: "figcaption", table: "caption" };
 
 /** Single spaces are not matched, so most texts are not copied. */
@@ -141,21 +139,6 @@ export function nameOf(element: Element, role = roleOf(element), labels = native
   return byContent && !isTag(element, "input") ? squeeze(textIn(element, { owner: element, generated: true })) : "";
 }
 
-const passwords = new WeakSet<Element>();
-
-/** Also true of a password that the page's "show" button has turned into plain text, or that CSS draws as dots. */
-export function isSecret(element: Element): boolean {
-  if (!isTag(element, "input") || !/^(password|text|tel|number)$/.test(element.type)) return false;
-  const hints = ["autocomplete", "name", "id", "aria-label", "placeholder"];
-  const secret =
-    passwords.has(element) ||
-    element.type === "password" ||
-    hints.some((hint) => NAMES_PASSWORD.test(element.getAttribute(hint)?.replace(/ webauthn$/, "") ?? "")) ||
-    /disc|circle|square/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
-  if (secret) passwords.add(element);
-  return secret;
-}
-
 /** An editor's text with a line for each block; `innerText` doubles the breaks between paragraphs. */
 export function editorText(editor: Element): string {
   const lines = [""];
@@ -187,16 +170,16 @@ export function editorText(editor: Element): string {
     .replace(/[\u200b\ufeff]/g, "");
 }
 
-/** What a field holds, with passwords masked; `undefined` for an element that holds nothing. */
+/** What a field holds, with secrets masked; `undefined` for an element that holds nothing. */
 // biome-ignore lint/suspicious/noShadowRestrictedNames: the counterpart of `roleOf` and `nameOf`
 export function valueOf(element: Element): string | undefined {
   if (isTag(element, "input")) {
     if (VALUELESS.has(element.type)) return undefined;
     if (element.type === "file") return [...(element.files ?? [])].map((file) => file.name).join(", ");
-    return isSecret(element) && element.value ? MASK : element.value;
+    return element.value && isSecret(element) ? MASK : element.value;
   }
   if (isKeyCatcher(element)) return drawnText(element);
-  if (isTag(element, "textarea")) return element.value;
+  if (isTag(element, "textarea")) return element.value && isSecret(element) ? MASK : element.value;
   if (isTag(element, "select")) return [...element.selectedOptions].map((option) => option.label).join(", ");
   if (isTag(element, "progress") && element.position < 0) return undefined;
   if (isTag(element, "progress") || isTag(element, "meter")) return String(element.value);

@@ -33,6 +33,8 @@ const TARGET_MS = 3000;
 const WAIT_MS = 10_000;
 /** How long a wait that has a loose match lets pending work bring the exact one. */
 const BETTER_MATCH_MS = 2000;
+/** The history keeps no more of a call's arguments. */
+const LOGGED_CHARS = 1500;
 
 export interface Prepared {
   element: Element | null;
@@ -136,6 +138,9 @@ export async function actionOn(element: Element, step: Step, run: Run, admit = a
     const field = step.do === "press" ? element : fieldOf(element, run.host, step.do === "fill");
     // Keys reach the focus whatever lies over it.
     if (field !== appFocus(run.host) && !isTag(element, "body")) await reach(element, run);
+    // What is typed after Tab or Enter may reach another field.
+    const staysInField = step.do !== "type" || !/[\t\n]./.test(text);
+    if (staysInField && text.length <= LOGGED_CHARS && !run.host.mask.isSecret(field)) run.host.allowInHistory(text);
     if (step.do === "press") return () => pressOn(field, text, run);
     if (step.do === "type") return () => type(field, text, run);
     if (isTag(field, "select")) return () => choose(field, step.value, run);

@@ -1,5 +1,6 @@
 import type { Picked } from "../../protocol/index.ts";
-import { isSecret, MASK, nameOf, roleOf, squeeze } from "../dom/aria.ts";
+import { nameOf, roleOf, squeeze } from "../dom/aria.ts";
+import { maskedAttribute } from "../dom/secrets.ts";
 import { isAlive, rectOf } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { originOf } from "./lines.ts";
@@ -25,18 +26,14 @@ const UNLESS: Record<string, RegExp> = {
   transform: /^none$/,
   "pointer-events": /^auto$/,
 };
-const SECRET_NAME = /passw|secret|token|api-?key|authorization|nonce/i;
-const URL_NAME = /^(href|src|action|formaction|poster)$/;
 
 /** Cutting a surrogate pair in two would make the JSON unreadable to the bridge. */
 const cut = (text: string, length: number) => text.slice(0, length).toWellFormed();
 
 function attributesOf(host: Host, element: Element) {
-  const hidesValue = isSecret(element) || SECRET_NAME.test(element.getAttribute("name") ?? "");
-  const entries = [...element.attributes].slice(0, 30).map(({ name, value }) => {
-    if (SECRET_NAME.test(name) || (name === "value" && hidesValue)) return [name, MASK];
-    return [name, cut(URL_NAME.test(name) ? host.mask.url(value) : host.mask.text(value), 200)];
-  });
+  const entries = [...element.attributes]
+    .slice(0, 30)
+    .map((attribute) => [attribute.name, cut(maskedAttribute(element, attribute, host), 200)]);
   return Object.fromEntries(entries);
 }
 

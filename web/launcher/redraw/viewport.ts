@@ -2,6 +2,7 @@
 
 import { type CaptureContext, snapdom } from "@zumer/snapdom";
 import type { Host } from "../host.ts";
+import { maskCopy } from "./mask-copy.ts";
 import { fetchAs } from "./quiet-fetch.ts";
 
 const TRANSPARENT = "rgba(0, 0, 0, 0)";
@@ -95,7 +96,10 @@ export async function drawViewport(host: Host): Promise<HTMLCanvasElement> {
       excludeMode: "remove",
       reconcile: true,
       invalidate: true,
-      plugins: [{ name: "whole-page", beforeRender: repair }],
+      plugins: [
+        { name: "secrets", beforeRender: (context) => maskCopy(context, host) },
+        { name: "whole-page", beforeRender: repair },
+      ],
     });
     // Painted here, since snapdom would also put its own background option behind each frame.
     const context = canvas.getContext("2d") as CanvasRenderingContext2D;

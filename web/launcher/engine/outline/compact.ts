@@ -1,6 +1,7 @@
 // Each finished line is made as short as it can be without losing a word or a control.
 
 import { words } from "../../dom/roles.ts";
+import { maskStart } from "../../dom/secrets.ts";
 import { isSpeck } from "../../dom/shell.ts";
 import { type Line, newLine } from "./line.ts";
 
@@ -86,7 +87,9 @@ export function compact(line: Line): Line | undefined {
 /** Cuts a long text at spaces, and returns the lines that continue it. */
 export function overflowOf(line: Line): Line[] {
   if (line.text.length <= LONGEST_TEXT) return [];
-  const pieces = line.text.match(new RegExp(`[^]{1,${LONGEST_TEXT}}(?: |$)|[^]{1,${LONGEST_TEXT}}`, "gu")) ?? [];
+  // A secret that was cut in two would not be recognised.
+  const text = maskStart(line.text, line.text.length);
+  const pieces = text.match(new RegExp(`[^]{1,${LONGEST_TEXT}}(?: |$)|[^]{1,${LONGEST_TEXT}}`, "gu")) ?? [];
   const [first = "", ...rest] = pieces.map((piece) => piece.replace(/ $/, ""));
   line.text = first;
   return rest.map((piece) => newLine("text", line.element, piece, line.veiled));

@@ -1,5 +1,6 @@
 import { firstWords, nameOf, roleOf } from "../../dom/aria.ts";
 import { words } from "../../dom/roles.ts";
+import { maskStart } from "../../dom/secrets.ts";
 import { closest } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
 
@@ -32,8 +33,10 @@ export function newLine(role: string, element: Element, text = "", veiled = fals
 }
 
 /** Half of a surrogate pair is not valid in the bridge's JSON. */
-export const clip = (text: string, length: number) =>
-  text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
+export function clip(text: string, length: number): string {
+  const masked = text.length > length ? maskStart(text, length) : text;
+  return masked.length > length ? `${masked.slice(0, length).toWellFormed()}…` : masked;
+}
 
 export const quote = (text: string, length = 80) => JSON.stringify(clip(text, length));
 

@@ -108,14 +108,9 @@ export class Watch {
       ...common,
       leaving: (leaving) => this.leave(leaving),
     });
-    // The core knows neither a password that was revealed before it was entered, nor the frames that lack the launcher.
-    patches.listen(view, "input", (event) => {
-      const field = event.composedPath()[0] as HTMLInputElement;
-      host.mask.notePassword(field, isSecret(field));
-    });
     patches.listen(view, "invalid", ({ target }) => {
       const field = target as HTMLInputElement;
-      const reason = field.type === "password" ? "" : `: ${field.validationMessage}`;
+      const reason = isSecret(field) ? "" : `: ${field.validationMessage}`;
       if (this.work.acting) this.note(`invalid: ${describe(field, host)}${reason}`);
     });
   }

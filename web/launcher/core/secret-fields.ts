@@ -1,0 +1,109 @@
+// The page's one registry of secret fields, and of what they have held. A field that was secret once stays so.
+
+import { stringify } from "./natives.ts";
+import { NAME } from "./secret-patterns.ts";
+
+type Field = HTMLInputElement;
+
+interface Entry {
+  /** What a field that takes this one's place would share with it. */
+  marks: unknown[];
+  value: string;
+  /** Values that were deleted or overwritten, such as a mistyped password. */
+  earlier: string[];
+}
+
+const REMEMBERED_FIELDS = 50;
+const HINTS = ["id", "name", "autocomplete", "aria-label", "placeholder"];
+const namesSecret = new RegExp(
+  String.raw`${NAME}(?:[\s\d_*:\uff1a.#\]-]|again|input|field|value|show|hide|webauthn)*(?:$|[(\uff08])`,
+  "i",
+);
+/** Masking a test account's "password" would garble "Wrong password", and give it away. */
+const isCommonWord = new RegExp(`^${NAME}$`, "i");
+
+const secretFields = new WeakSet<Field>();
+/** The latest secret fields, oldest first. They are held after they leave the page, since their values live on. */
+const entries = new Map<Field, Entry>();
+let spellings: (string | RegExp)[] | undefined;
+let labelIndexes: Map<Node, Map<unknown, HTMLLabelElement[]>> | undefined;
+
+/** `field.labels` searches the whole document for each field, so the labels are indexed once for each task. */
+function labelOf(field: Field): string {
+  const root = field.getRootNode() as Document;
+  if (!labelIndexes) queueMicrotask(() => (labelIndexes = undefined));
+  labelIndexes ??= new Map();
+  const index = labelIndexes.get(root) ?? Map.groupBy(root.querySelectorAll("label"), (label) => label.control);
+  labelIndexes.set(root, index);
+  const label = root.getElementById?.(field.getAttribute("aria-labelledby") ?? "") ?? index.get(field)?.[0];
+  return label?.textContent.trim() || field.ariaLabel || field.placeholder;
+}
+
+const marksOf = (field: Field) => [field.id, field.name, labelOf(field) || field.parentNode];
+
+function looksSecret(field: Field): boolean {
+  const hints = [labelOf(field), ...HINTS.map((name) => field.getAttribute(name) ?? "")];
+  return (
+    field.type === "password" ||
+    hints.some((hint) => namesSecret.test(hint.slice(0, 100))) ||
+    // A one-time code often has a box for each character.
+    (field.maxLength === 1 &&
+      (/otp|code|digit/i.test(hints.join()) ||
+        !!field.parentElement?.parentElement?.querySelector("[autocomplete=one-time-code]"))) ||
+    /disc|circle|square/.test(getComputedStyle(field).getPropertyValue("-webkit-text-security"))
+  );
+}
+
+/** Some "show" buttons put another element in the place of the password field. */
+function replacesSecret(field: Field): boolean {
+  const own = marksOf(field);
+  return [...entries].some(
+    ([old, { value, marks }]) =>
+      ((value.length > 2 && value === field.value) || own.some((mark, at) => mark && mark === marks[at])) &&
+      old.type !== "hidden" &&
+      !old.checkVisibility(),
+  );
+}
+
+/** Makes the field secret, and masks its value in all text from here on. */
+export function register(field: Field): void {
+  const { value } = field;
+  const entry = entries.get(field) ?? { marks: [], value: "", earlier: [] };
+  secretFields.add(field);
+  if (field.isConnected) entry.marks = marksOf(field);
+  entries.set(field, entry);
+  if (entries.size > REMEMBERED_FIELDS) entries.delete(entries.keys().next().value as Field);
+  if (value === entry.value) return;
+  if (![value, ...entry.earlier].some((kept) => kept.startsWith(entry.value))) {
+    entry.earlier = [...entry.earlier.slice(-4), entry.value];
+  }
+  entry.value = value;
+  spellings = undefined;
+}
+
+/** Passwords, card numbers, one-time codes and keys. Asking also notes what a secret field holds. */
+export function isSecret(element: Element): boolean {
+  const field = element as Field;
+  const holdsText = /^(password|text|tel|number|hidden|textarea)$/.test(field.type) && field.matches("input,textarea");
+  const secret = holdsText && (secretFields.has(field) || looksSecret(field) || replacesSecret(field));
+  if (secret) register(field);
+  return secret;
+}
+
+/** A short value is likely to be an ordinary word or a part of one, so it needs a digit and must stand alone. */
+function spellingsOf(value: string): (string | RegExp)[] {
+  if (value.length < 6) return /^(?=.*\d)\w{4,}$/.test(value) ? [new RegExp(`\\b${value}\\b`, "g")] : [];
+  if (isCommonWord.test(value) || !value.trim()) return [];
+  const inForm = String(new URLSearchParams({ "": value })).slice(1);
+  return [stringify(value).slice(1, -1), encodeURIComponent(value.toWellFormed()), inForm, value];
+}
+
+/** An app may show or log a secret without its name. */
+export function maskEntered(text: string): string {
+  spellings ??= [...entries.values()]
+    .flatMap(({ value, earlier }) => [value, ...earlier])
+    // One value may hold another.
+    .sort((one, other) => other.length - one.length)
+    .flatMap((value) => [...new Set(spellingsOf(value))]);
+  return spellings.reduce<string>((rest, spelling) => rest.replaceAll(spelling, "***"), text);
+}

@@ -1,0 +1,54 @@
+// Tells the registry of each secret field before the app can reveal it, in shadow roots and same-origin frames too.
+
+import { always } from "./listeners.ts";
+import { attempt, intercept } from "./natives.ts";
+import { isSecret, register } from "./secret-fields.ts";
+
+/** A "show" button acts on one of these, and may replace a field that the browser or the app had filled. */
+const PRESSES = ["pointerdown", "click", "change"];
+
+/** `beforeChange` runs while the registry still holds a field's last value. Returns the function that adds a window. */
+export function watchFields(beforeChange: () => void): (view: Window) => void {
+  const watched = new WeakSet<Document>();
+  const typeChanges = new MutationObserver((records) => {
+    for (const { target, oldValue } of records) {
+      if (/^password$/i.test(oldValue ?? "") && target.nodeName === "INPUT") register(target as HTMLInputElement);
+    }
+  });
+
+  function notice(event: Event) {
+    const path = event.composedPath() as Element[];
+    if (event.type === "input") beforeChange();
+    attempt(() => isSecret(path[0] as Element));
+    if (!PRESSES.includes(event.type)) return;
+    // Documents and shadow roots have this method, and elements do not.
+    for (const root of path.filter((node) => "getElementById" in node)) {
+      root.querySelectorAll("input[type=password]").forEach(isSecret);
+    }
+  }
+
+  function watchRoot(root: Document | ShadowRoot) {
+    typeChanges.observe(root, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
+    root.addEventListener("load", ({ target }) => watchIfAllowed((target as HTMLIFrameElement).contentWindow), true);
+  }
+
+  const watchIfAllowed = (view?: Window | null) => view && attempt(() => watchWindow(view));
+
+  function watchWindow(view: Window) {
+    for (const type of [...PRESSES, "beforeinput", "input"]) {
+      if (view === window) always(type, notice);
+      else view.addEventListener(type, notice, true);
+    }
+    if (watched.has(view.document)) return;
+    watched.add(view.document);
+    watchRoot(view.document);
+    intercept((view as typeof window).Element.prototype, "attachShadow", (proceed) => {
+      const root = proceed() as ShadowRoot;
+      watchRoot(root);
+      return root;
+    });
+    for (let index = 0; view[index]; index++) watchIfAllowed(view[index]);
+  }
+
+  return watchIfAllowed;
+}
