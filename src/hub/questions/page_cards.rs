@@ -47,7 +47,7 @@ impl Hub {
     fn counts_on(&self, question: &Question, page: &Page) -> bool {
         match (self.open_page_of(question), &question.agent_key) {
             (Some(own), _) => own.id == page.id,
-            (None, Some(key)) => same_project(self.page_view(page).project.as_deref(), self.agent(key).cwd.as_deref()),
+            (None, Some(key)) => same_project(self.project_of(page).as_deref(), self.agent(key).cwd.as_deref()),
             (None, None) => false,
         }
     }

@@ -5,6 +5,7 @@ import { promptOf } from "../cards/wording.ts";
 import { tellLauncher } from "./launcher.ts";
 import { onBridge, questions, tabVisible } from "./live.ts";
 import { nameOf } from "./recipient.ts";
+import { inScope } from "./scope.ts";
 
 const unseenAnswers = signal(0);
 
@@ -28,7 +29,7 @@ export function callAttention(): void {
   onBridge("message", ({ message }) => {
     // A notice counts as its card.
     const isAnswer = message.from === "agent" && !["agent_tool", "agent_notice"].includes(message.kind);
-    if (!isAnswer || !message.text || tabVisible.value) return;
+    if (!isAnswer || !message.text || tabVisible.value || !inScope(message)) return;
     unseenAnswers.value++;
     notify(message.id, message.agentKey, message.text);
   });
