@@ -17,14 +17,30 @@ use crate::{
 
 /// The launcher drops a call that reaches it later than five seconds, so one that is not taken by now never runs.
 const START_TIME: Duration = Duration::from_secs(6);
+/// How long a ping may then take to show whether a `Started` was still on its way.
+const PONG_TIME: Duration = Duration::from_secs(4);
+
+/// What the bridge knows of a call that it has sent.
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Sent,
+    /// No `Started` came in time, so the browser was pinged.
+    Pinged,
+    Started,
+}
 
 #[derive(Clone)]
 pub(super) enum Event {
     Started,
+    /// All that the page sent before the browser got the call's ping has been read.
+    Pong,
     Progress(String),
     Ended(Result<Value, String>),
     Left,
-    Back { last_call: u64, running: Vec<u64> },
+    Back {
+        last_call: u64,
+        running: Vec<u64>,
+    },
 }
 
 /// Tells the page to stop a call that nobody waits for any more.
@@ -48,6 +64,10 @@ impl Page {
         self.state.lock().calls.contains_key(&id)
     }
 
+    pub fn receive_pong(&self, id: u64) {
+        self.tell_call(id, Event::Pong);
+    }
+
     pub(super) fn tell_call(&self, id: u64, event: Event) {
         let mut state = self.state.lock();
         let call =
@@ -67,7 +87,7 @@ impl Page {
         // A page that reloads on every attempt must not hold the call for ever.
         for _ in 0..5 {
             self.present().await?;
-            if let Some(sent) = self.send(op, &args)
+            if let Some(sent) = self.send(op, &args, limit)
                 && let Some(value) = self.follow(sent, op, limit).await?
             {
                 return Ok(value);
@@ -76,45 +96,61 @@ impl Page {
         Err(Kind::Unavailable.because(format!("Page {} keeps reloading. Read page_logs for the cause.", self.id)))
     }
 
-    fn send(&self, op: Op, args: &Value) -> Option<Sent<'_>> {
+    fn send(&self, op: Op, args: &Value, limit: Duration) -> Option<Sent<'_>> {
         // Under the lock, so that calls leave in the order of their ids and none misses a change of socket.
         let mut state = self.state.lock();
         let wire = self.wire()?;
         state.last_call += 1;
         let (id, (sender, events)) = (state.last_call, mpsc::unbounded_channel());
         state.calls.insert(id, sender);
-        wire.send(ToPage::Call { id, op, args: args.clone(), now: now_ms() });
+        wire.send(ToPage::Call { id, op, args: args.clone(), now: now_ms(), limit_ms: limit.as_millis() as u64 });
         Some(Sent { page: self, id, events })
     }
 
     /// `None` if the call is to be sent again.
     async fn follow(&self, mut sent: Sent<'_>, op: Op, limit: Duration) -> Fallible<Option<Value>> {
         let begun = Instant::now();
-        let (mut started, mut left, mut progress) = (false, None, String::new());
+        let (mut stage, mut left, mut progress) = (Stage::Sent, None, String::new());
         let cause = loop {
-            let deadline = left.map_or(begun + if started { limit } else { START_TIME }, |left| left + RELOAD_TIME);
+            let allowed = match stage {
+                Stage::Sent => START_TIME,
+                Stage::Pinged => START_TIME + PONG_TIME,
+                Stage::Started => limit,
+            };
+            let deadline = left.map_or(begun + allowed, |left| left + RELOAD_TIME);
             match timeout_at(deadline, sent.events.recv()).await.ok().flatten() {
-                Some(Event::Started) => started = true,
-                Some(Event::Progress(text)) => progress = text + "\n",
-                Some(Event::Ended(result)) => return result.map(Some).map_err(|error| Kind::Invalid.because(error)),
-                Some(Event::Left) if op.repeatable() => return Ok(None),
-                Some(Event::Left) if !started && self.state.lock().frozen => return Err(self.gone()),
-                Some(Event::Left) => left = Some(Instant::now()),
-                Some(Event::Back { running, .. }) if running.contains(&sent.id) => (started, left) = (true, None),
-                Some(Event::Back { last_call, .. }) if op.repeatable() || last_call < sent.id => return Ok(None),
-                Some(Event::Back { .. }) => break "reloaded during the call".to_owned(),
-                None if left.is_some() => {
-                    let unexplained = "was closed, or went to a page without aiti, during the call";
-                    break self.whereabouts().unwrap_or_else(|| unexplained.into());
-                }
-                None if started => break format!("did not finish within {} s", limit.as_secs()),
-                None => {
+                Some(Event::Started) => stage = Stage::Started,
+                Some(Event::Pong) if stage == Stage::Pinged => {
                     return Err(Kind::Unavailable.because(format!(
                         "Page {} does not respond, so nothing ran. Its tab is frozen, busy, paused in a debugger \
                          or showing a dialog. Ask the human to look at it, then try again.",
                         self.id
                     )));
                 }
+                Some(Event::Pong) => {}
+                Some(Event::Progress(text)) => progress = text + "\n",
+                Some(Event::Ended(result)) => return result.map(Some).map_err(|error| Kind::Invalid.because(error)),
+                Some(Event::Left) if op.repeatable() => return Ok(None),
+                Some(Event::Left) if stage != Stage::Started && self.state.lock().frozen => return Err(self.gone()),
+                Some(Event::Left) => left = Some(Instant::now()),
+                Some(Event::Back { running, .. }) if running.contains(&sent.id) => {
+                    (stage, left) = (Stage::Started, None)
+                }
+                Some(Event::Back { last_call, .. }) if op.repeatable() || last_call < sent.id => return Ok(None),
+                Some(Event::Back { .. }) => break "reloaded during the call".to_owned(),
+                None if left.is_some() => {
+                    let unexplained = "was closed, or went to a page without aiti, during the call";
+                    break self.whereabouts().unwrap_or_else(|| unexplained.into());
+                }
+                None => match stage {
+                    Stage::Sent => {
+                        stage = Stage::Pinged;
+                        // A ping that cannot be queued gets no answer, which leaves the effect unknown.
+                        let _ = self.wire().map(|wire| wire.pings.try_send(sent.id));
+                    }
+                    Stage::Pinged => break "has a stalled connection, and did not confirm the call".to_owned(),
+                    Stage::Started => break format!("did not finish within {} s", limit.as_secs()),
+                },
             }
         };
         let advice =

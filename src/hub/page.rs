@@ -24,6 +24,8 @@ pub(super) const RELOAD_TIME: Duration = Duration::from_secs(8);
 #[derive(Clone)]
 pub struct Wire {
     pub frames: mpsc::Sender<ToPage>,
+    /// Takes a call's id, and sends it in a WebSocket ping. The browser answers that even while the page is blocked.
+    pub pings: mpsc::Sender<u64>,
     pub closed: CancellationToken,
     pub epoch: u32,
 }
@@ -114,6 +116,7 @@ impl Page {
         {
             *text = clip(text, limit).replace(char::is_control, " ");
         }
+        self.rows.lock().set_code(facts.code.unwrap_or_default());
         let mut state = self.state.lock();
         if facts.focused && !state.facts.focused {
             state.focused_at = now_ms();

@@ -33,6 +33,17 @@ pub struct PageFacts {
     pub framed: bool,
     pub frameworks: Vec<String>,
     pub device: Device,
+    #[ts(optional, inline)]
+    pub code: Option<LoadedCode>,
+}
+
+/// When a page last got new code, by a new document or a hot update. Both times are of the page's clock.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct LoadedCode {
+    pub loaded_at: i64,
+    /// Earlier errors are of code that may have been fixed.
+    pub errors_since: i64,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
@@ -42,7 +53,7 @@ pub struct LogRow {
     pub level: String,
     pub text: String,
     pub count: u32,
-    /// For errors: `error`, `unhandledrejection`, `resource` or `console.error`.
+    /// For errors: `error`, `unhandledrejection`, `resource`, `policy` or `console.error`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kind: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -168,6 +179,8 @@ pub enum ToPage {
         op: Op,
         args: Value,
         now: i64,
+        /// The bridge waits this long for the result. The page then stops the call, even if no `Cancel` gets through.
+        limit_ms: u64,
     },
     Cancel {
         id: u64,
@@ -254,4 +267,16 @@ pub struct Step {
     /// How to answer a confirm or prompt that the step raises: "accept" (default), "dismiss", or the text to enter
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dialog: Option<String>,
+}
+
+impl Step {
+    /// The longest that the step says it may wait: its `timeout`, and the time that a `wait` has as its value.
+    pub fn waits_ms(&self) -> u32 {
+        let pause = match (&self.r#do, &self.value) {
+            (Action::Wait, Some(Value::Number(ms))) => ms.as_f64(),
+            (Action::Wait, Some(Value::String(ms))) => ms.trim().parse().ok(),
+            _ => None,
+        };
+        self.timeout.unwrap_or(0).saturating_add(pause.unwrap_or(0.0) as u32)
+    }
 }

@@ -57,20 +57,27 @@ pub async fn open(
 async fn serve(app: App, visitor: Visitor, socket: WebSocket) {
     let (mut sink, mut incoming) = socket.split();
     let (frames, mut outgoing) = mpsc::channel(QUEUED_FRAMES);
-    let wire = Wire { frames, closed: CancellationToken::new(), epoch: 0 };
+    let (pings, mut pinged_calls) = mpsc::channel::<u64>(QUEUED_FRAMES);
+    let wire = Wire { frames, pings, closed: CancellationToken::new(), epoch: 0 };
     let mut joined = None;
     let read = async {
-        let hello =
-            timeout(HELLO_TIME, receive(&mut incoming)).await.map_err(|_| Kind::Invalid.because("No hello came."))??.0;
+        let hello = timeout(HELLO_TIME, receive(&mut incoming, None))
+            .await
+            .map_err(|_| Kind::Invalid.because("No hello came."))??
+            .0;
         admit(&app, &visitor, &wire, &mut incoming).await?;
         let page = joined.insert(app.hub.join_page(&visitor.origin, visitor.local, hello, wire.clone())?);
         listen(&app, page, &wire, &mut incoming).await
     };
     let write = async {
-        while let Some(message) = timeout(PING, outgoing.recv())
-            .await
-            .map_or(Some(Message::Ping(Default::default())), |next| next.as_ref().map(frame))
-        {
+        loop {
+            let message = tokio::select! {
+                // A call's ping must not overtake the call.
+                biased;
+                Some(next) = outgoing.recv() => frame(&next),
+                Some(id) = pinged_calls.recv() => Message::Ping(id.to_be_bytes().to_vec().into()),
+                () = sleep(PING) => Message::Ping(Default::default()),
+            };
             if sink.send(message).await.is_err() {
                 break;
             }
@@ -95,14 +102,19 @@ async fn serve(app: App, visitor: Visitor, socket: WebSocket) {
     }
 }
 
-/// The next frame and its size.
-async fn receive(incoming: &mut SplitStream<WebSocket>) -> Fallible<(FromPage, usize)> {
+/// The next frame and its size. The answer to a call's ping goes to `page`.
+async fn receive(incoming: &mut SplitStream<WebSocket>, page: Option<&Page>) -> Fallible<(FromPage, usize)> {
     loop {
         match incoming.next().await {
             Some(Ok(Message::Text(text))) => {
                 let parsed = serde_json::from_str(&text)
                     .map_err(|error| Kind::Invalid.because(format!("Bad frame: {error}")))?;
                 return Ok((parsed, text.len()));
+            }
+            Some(Ok(Message::Pong(payload))) => {
+                if let (Some(page), Ok(id)) = (page, <[u8; 8]>::try_from(&payload[..])) {
+                    page.receive_pong(u64::from_be_bytes(id));
+                }
             }
             Some(Ok(_)) => {}
             Some(Err(_)) => return Err(Kind::TooLarge.because("A frame was broken, or larger than 16 MiB.")),
@@ -125,7 +137,7 @@ async fn admit(app: &App, visitor: &Visitor, wire: &Wire, incoming: &mut SplitSt
     };
     let left = async {
         loop {
-            receive(incoming).await?;
+            receive(incoming, None).await?;
         }
     };
     tokio::select! { decided = decided => decided, left = left => left }
@@ -134,7 +146,7 @@ async fn admit(app: &App, visitor: &Visitor, wire: &Wire, incoming: &mut SplitSt
 async fn listen(app: &App, page: &Page, wire: &Wire, incoming: &mut SplitStream<WebSocket>) -> Fallible<()> {
     let (mut alarms, mut pace) = (JoinSet::new(), Pace(Instant::now()));
     loop {
-        let (frame, bytes) = receive(incoming).await?;
+        let (frame, bytes) = receive(incoming, Some(page)).await?;
         let asked_for = matches!(frame, FromPage::Started { id } | FromPage::Done { id, .. } | FromPage::Failed { id, .. } if page.awaits(id));
         match frame {
             FromPage::Alarm { id, ms } => {

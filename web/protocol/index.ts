@@ -32,11 +32,15 @@ export type PageError = { kind: string, message: string, stack: string, pageId: 
 
 export type Device = { userAgent: string, screen: string, viewport: string, dpr: number, touch: boolean, online: boolean, cores: number, mem: number | null, lang: string, tz: string, webdriver: boolean, };
 
-export type PageFacts = { url: string, title: string, hidden: boolean, focused: boolean, framed: boolean, frameworks: Array<string>, device: Device, };
+export type PageFacts = { url: string, title: string, hidden: boolean, focused: boolean, framed: boolean, frameworks: Array<string>, device: Device, code?: { loadedAt: number, 
+/**
+ * Earlier errors are of code that may have been fixed.
+ */
+errorsSince: number, }, };
 
 export type LogRow = { ts: number, level: string, text: string, count: number, 
 /**
- * For errors: `error`, `unhandledrejection`, `resource` or `console.error`.
+ * For errors: `error`, `unhandledrejection`, `resource`, `policy` or `console.error`.
  */
 kind?: string, stack?: string, };
 
@@ -52,7 +56,11 @@ export type Claim = { pageId: string, secret: string, };
 
 export type FromPage = { "type": "hello", claim: Claim | null, epoch: number, lastCall: number, running: Array<number>, facts: PageFacts, } | { "type": "facts", facts: PageFacts, } | { "type": "rows", logs: Array<LogRow>, requests: Array<RequestRow>, droppedLogs: number, droppedRequests: number, } | { "type": "started", id: number, } | { "type": "progress", id: number, text: string, } | { "type": "done", id: number, value: JsonValue, } | { "type": "failed", id: number, error: string, } | { "type": "picked", questionId: string, element: Picked, } | { "type": "alarm", id: number, ms: number, } | { "type": "plainEntry", text: string, } | { "type": "frozen" } | { "type": "heading", url: string, };
 
-export type ToPage = { "type": "unadmitted" } | { "type": "welcome", claim: Claim, awaited: Array<number>, aiUrl: string | null, now: number, } | { "type": "call", id: number, op: Op, args: JsonValue, now: number, } | { "type": "cancel", id: number, } | { "type": "wake", id: number, } | { "type": "cards", count: number, show: boolean, pick: [string, string] | null, };
+export type ToPage = { "type": "unadmitted" } | { "type": "welcome", claim: Claim, awaited: Array<number>, aiUrl: string | null, now: number, } | { "type": "call", id: number, op: Op, args: JsonValue, now: number, 
+/**
+ * The bridge waits this long for the result. The page then stops the call, even if no `Cancel` gets through.
+ */
+limitMs: number, } | { "type": "cancel", id: number, } | { "type": "wake", id: number, } | { "type": "cards", count: number, show: boolean, pick: [string, string] | null, };
 
 export type Action = "click" | "dblclick" | "hover" | "fill" | "type" | "press" | "select" | "check" | "uncheck" | "drag" | "scroll" | "upload" | "navigate" | "wait";
 

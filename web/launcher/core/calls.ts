@@ -8,6 +8,8 @@ import { attempt, now } from "./natives.ts";
 
 /** The bridge tells the agent after six seconds that a call it has not heard of never ran. */
 const STALE_MS = 5000;
+/** A timer of more than this fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const FRAME_BYTES = 16 * 2 ** 20;
 const KEPT_RESULTS = 16;
 /** These mask what they must by themselves: a picture, a source file's path or a cookie that was asked for stays whole. */
@@ -18,6 +20,7 @@ interface Job {
   id: number;
   op: Op;
   args: unknown;
+  limitMs: number;
   carried?: unknown;
 }
 
@@ -54,6 +57,7 @@ export function createCalls(link: Link, perform: (op: Op, args: unknown, call: C
     // A resumed call must survive a further navigation even before its part has loaded.
     const entry = { job, stop: new AbortController(), save: resumed ? () => carried : undefined };
     running.set(id, entry);
+    const giveUp = setTimeout(() => abort(id), Math.min(job.limitMs, LONGEST_TIMER_MS));
     let frame: string;
     try {
       const value = await perform(op, args, {
@@ -70,6 +74,7 @@ export function createCalls(link: Link, perform: (op: Op, args: unknown, call: C
         attempt(() => String((error as Error)?.message ?? error)) ?? "The page threw an unreadable value.";
       frame = encode({ type: "failed", id, error: mask.text(message).slice(0, 100_000) });
     }
+    clearTimeout(giveUp);
     if (running.get(id) !== entry) return;
     running.delete(id);
     answer(id, frame);
@@ -87,7 +92,7 @@ export function createCalls(link: Link, perform: (op: Op, args: unknown, call: C
     /** The calls that this tab can still answer. */
     answerable: () => [...running.keys(), ...ledger.carried.map(({ id }) => id), ...ledger.results.map(([id]) => id)],
 
-    receive({ id, op, args, now: sent }: Extract<ToPage, { type: "call" }>) {
+    receive({ id, op, args, limitMs, now: sent }: Extract<ToPage, { type: "call" }>) {
       const age = now() - sent;
       clockOffset = Math.min(clockOffset, age);
       ledger.lastCall = id;
@@ -99,7 +104,7 @@ export function createCalls(link: Link, perform: (op: Op, args: unknown, call: C
         return;
       }
       link.send({ type: "started", id });
-      run({ id, op, args }, false);
+      run({ id, op, args, limitMs }, false);
     },
 
     /** `sent` and `sentHere` are the same moment on the bridge's clock and on this one. */

@@ -42,7 +42,9 @@ export function createRecorder(outlet: Outlet) {
   const deferred: [ts: number, level: string, args: unknown[]][] = [];
   const listeners = new Set<(row: Recorded) => void>();
   const inFlight = new Set<(outcome: Outcome) => void>();
-  const idPrefix = now().toString(36).slice(-5);
+  /** A row that was inherited from the document before is not continued: its error has come back. */
+  const startedAt = now();
+  const idPrefix = startedAt.toString(36).slice(-5);
   let requestCount = 0;
   let sending = false;
   let held: Recorded[] | undefined;
@@ -89,7 +91,8 @@ export function createRecorder(outlet: Outlet) {
     const text = safe(words, TEXT_CHARS);
     const row: LogRow = { ts: Math.round(ts), level, text, count: 1, kind, stack: stack && safe(stack, TEXT_CHARS) };
     const last = unsent.logs.at(-1);
-    if (last?.text === text && last.level === level) Object.assign(last, { ts: row.ts, count: last.count + 1 });
+    const repeats = last?.text === text && last.level === level && last.stack === row.stack;
+    if (repeats && last.ts >= startedAt) Object.assign(last, { ts: row.ts, count: last.count + 1 });
     else unsent.logs.push({ ...row });
     added({ log: row });
   }

@@ -1,6 +1,6 @@
 // Joins the core's pieces into one page of the bridge, and follows the document through its life.
 
-import type { Picked, ToPage } from "../../protocol/index.ts";
+import type { PageFacts, Picked, ToPage } from "../../protocol/index.ts";
 import type { Host, Operations, Status } from "../host.ts";
 import { DEFAULT_BRIDGE, findBridge, isStaticHost, rememberBridge } from "./address.ts";
 import { drawButton } from "./button.ts";
@@ -12,6 +12,7 @@ import { globals } from "./globals.ts";
 import { awaitsHandover, type Handover, leaveHandover, takeHandover } from "./handover.ts";
 import { createLink, type Identity, type Socket } from "./link.ts";
 import { listen, subscribe } from "./listeners.ts";
+import { watchLoadedCode } from "./loaded-code.ts";
 import { mask } from "./mask.ts";
 import { attempt, fetchUnrecorded, now, warnUnrecorded } from "./natives.ts";
 import { mixedContent, notRunning, permissionObstacle, policyObstacle } from "./obstacles.ts";
@@ -72,18 +73,26 @@ export function runTab(options: Options) {
         epoch: ++identity.epoch,
         lastCall: calls.ledger.lastCall,
         running: calls.answerable(),
-        facts: facts.read(),
+        facts: { ...facts.read(), code: loaded.code },
       };
     },
     receive,
     lost,
   });
-  // The app's own `pagehide` handlers run after the launcher's, and may still log.
-  const recorder = createRecorder({ ...link, changed: () => left && leaveHandover(left) });
+  const recorder = createRecorder({
+    ready: link.ready,
+    send(frame) {
+      loaded.catchUp();
+      link.send(frame);
+    },
+    // The app's own `pagehide` handlers run after the launcher's, and may still log.
+    changed: () => left && leaveHandover(left),
+  });
   const dialogs = createDialogs(recorder.log);
   const refs = createRefs();
   const clock = createSleep(link);
-  const facts = watchFacts((facts) => link.send({ type: "facts", facts }));
+  const sendFacts = (facts: PageFacts) => link.send({ type: "facts", facts: { ...facts, code: loaded.code } });
+  const facts = watchFacts(sendFacts);
   const calls = createCalls(link, async (op, args, call) => {
     if (op === "flush") return recorder.flush();
     const part = op in PART_OF ? await host.load<{ operations: Operations }>(PART_OF[op]) : undefined;
@@ -128,6 +137,8 @@ export function runTab(options: Options) {
     capture: options.capture,
     loadFrame: options.loadFrame,
   };
+
+  const loaded = watchLoadedCode(host.kept, () => sendFacts(facts.read()));
 
   const toggle = () => {
     if (obstacle) say(obstacle);

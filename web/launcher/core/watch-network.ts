@@ -1,6 +1,7 @@
-// The app's fetch and XHR calls. Bodies and headers are never read, apart from Content-Length.
+// The app's fetch and XHR calls, and a document that came with an error status. Bodies and headers are never read, apart from Content-Length.
 
 import { describe } from "./describe.ts";
+import { failedLoad } from "./document-load.ts";
 import { attempt, intercept } from "./natives.ts";
 import type { Outcome, Recorder } from "./recorder.ts";
 import { disown } from "./stacks.ts";
@@ -73,6 +74,9 @@ function watchXhr(begin: Recorder["request"]): void {
 }
 
 export function watchNetwork(begin: Recorder["request"]): void {
+  const load = failedLoad();
+  // A document is not told the method that asked for it.
+  if (load) begin("document", "", load.name)({ status: load.responseStatus });
   watchFetch(begin);
   watchXhr(begin);
 }

@@ -1,13 +1,11 @@
 // A ref names one element. When that element is gone, the error says why.
 
+import { HOT_UPDATE } from "../core/hot-updates.ts";
 import { nameOf, roleOf } from "../dom/aria.ts";
 import { isAlive, isVisible, queryAll } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { rowText } from "./items.ts";
 import { describe, quote, surroundings } from "./outline/line.ts";
-
-/** How Vite, and webpack and its kin, fetch a changed module. */
-const HOT_UPDATE = /\.(?:[jt]sx?|m[jt]s|vue|svelte|astro|mdx)\?(?:.*&)?t=\d{13}|\.hot-update\.m?js/;
 
 const numberOf = (ref: string) => Number(ref.replace(/\D/g, ""));
 

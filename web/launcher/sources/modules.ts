@@ -1,6 +1,7 @@
 // Reads the app's scripts and their source maps from its dev server. One instance serves one lookup, since files change.
 
 import { AnyMap, originalPositionFor, sourceContentFor, type TraceMap } from "@jridgewell/trace-mapping";
+import { hotVersions, versionOf, withoutQuery } from "../core/hot-updates.ts";
 import type { Host } from "../host.ts";
 import { bundlerPath, isAbsolute, projectPath, viteBase } from "./paths.ts";
 import type { Frame } from "./stack.ts";
@@ -123,12 +124,19 @@ export class Modules {
 
   /** Whether Vite has a later version of this module. Undefined where that cannot be told. */
   private async replaced(url: string): Promise<boolean | undefined> {
-    const version = (address: string) => Number(/[?&]t=(\d+)/.exec(address)?.[1] ?? 0);
-    const ownImport = OWN_IMPORT.exec((await this.script(url))?.code ?? "")?.[1];
-    if (ownImport) return version(ownImport) > version(url);
     const loaded = this.page.defaultView?.performance.getEntriesByType("resource") ?? [];
-    if (loaded.some(({ name }) => name.split("?")[0] === url.split("?")[0] && version(name) > version(url)))
-      return true;
+    // The browser's list fills up, and the launcher's own covers only the top document.
+    const versions = [
+      ...loaded.map(({ name }) => [withoutQuery(name), versionOf(name)] as const),
+      ...Object.entries(hotVersions(this.host.kept)),
+    ];
+    if (versions.some(([address, version]) => address === withoutQuery(url) && version > versionOf(url))) return true;
+    const ownImport = OWN_IMPORT.exec((await this.script(url))?.code ?? "")?.[1];
+    if (ownImport) {
+      // An update also stamps the modules that import the edited one. The page has run that update without this module.
+      const served = versionOf(ownImport);
+      return served > versionOf(url) && !versions.some(([, version]) => version === served);
+    }
     return viteBase(this.page) && loaded.length < RESOURCE_BUFFER ? false : undefined;
   }
 
