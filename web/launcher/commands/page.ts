@@ -1,3 +1,4 @@
+import { failedLoad } from "../core/document-load.ts";
 import { navigationOf } from "../dom/tree.ts";
 import type { Call, Host } from "../host.ts";
 import { type Command, type Commands, done, flag, number, optionalText, text, webUrl, within } from "./command.ts";
@@ -16,7 +17,8 @@ function loaded(host: Host): unknown {
 /** Ends in the next document, which runs the command again with `carried` set. */
 async function leaveBy(go: () => void, call: Call, host: Host) {
   const { dialogs } = await acceptingDialogs(call, host, () => (call.carried ? loaded(host) : depart(go, call, host)));
-  return done(dialogs);
+  const status = call.carried ? failedLoad()?.responseStatus : undefined;
+  return status ? { ok: true, status, dialogs: dialogs.length ? dialogs : undefined } : done(dialogs);
 }
 
 async function depart(go: () => void, call: Call, host: Host) {

@@ -1,36 +1,38 @@
-// Runs the steps of one call, in this document and in those that follow it, and reports what was observed.
+// Runs the steps of one call, in this document and in those that follow it.
 
 import type { Step } from "../../protocol/index.ts";
-import { closest, contains, elementsIn, isTag } from "../dom/tree.ts";
+import { pageAge } from "../core/document-load.ts";
+import { closest } from "../dom/tree.ts";
 import type { Call, Host } from "../host.ts";
-import { isEditable } from "./input/editing.ts";
 import { appFocus } from "./input/focus.ts";
 import { isControl } from "./input/reach.ts";
 import { followItem } from "./items.ts";
 import { hasTarget } from "./locate.ts";
-import { diff } from "./outline/diff.ts";
-import { count, describe, type Line, surroundings } from "./outline/line.ts";
-import { outlineOf } from "./outline/walk.ts";
-import { events, shortUrl } from "./report.ts";
+import { Observation } from "./observation.ts";
+import { count, describe, surroundings } from "./outline/line.ts";
+import { tick } from "./pace.ts";
 import { type Check, NotYet, type Run, until } from "./run.ts";
 import { whereabouts } from "./snapshot.ts";
-import { prepare, timeoutOf, validate } from "./steps.ts";
-import { Leftover } from "./watch/leftover.ts";
-import { AT_THE_END, BETWEEN_STEPS, settle, unfinished } from "./watch/settle.ts";
+import { textOf, validate } from "./step-arguments.ts";
+import { type Prepared, prepare, timeoutOf } from "./steps.ts";
+import type { Turn } from "./turns.ts";
+import { type Leftover, takeLeftover } from "./watch/leftover.ts";
+import { AT_THE_END, BETWEEN_STEPS, settle } from "./watch/settle.ts";
 import { Watch } from "./watch/watch.ts";
 
 /** What one document hands to the next. */
 interface Carried {
   begun: number;
   seen: string[];
+  /** How much of a `wait` for a time has passed. */
+  waitedMs?: number;
 }
 
-/** Work that leaves no trace while it runs, such as an import, gets this long before "no effect seen". */
-const GRACE_MS = 150;
 const READ_BACK_MS = 1000;
 const LOAD_MS = 5000;
+/** A call's steps belong together, so it keeps its turn through a wait this short. */
+const KEEPS_TURN_MS = 1000;
 const SETS_VALUE = /^(fill|type|select|check|uncheck)$/;
-const IF_UNTRUSTED = "If the app takes only trusted input, ask the human.";
 
 export async function dispatch(watch: Watch, action: () => Promise<Check>): Promise<Check> {
   watch.assertWanted();
@@ -62,75 +64,76 @@ export const runOf = (host: Host, watch: Watch, timeout: number, prefix = ""): R
   until: (attempt) => until(watch, timeout, attempt),
 });
 
-let leftover: Leftover | undefined;
-
 class Act {
   private steps: Step[];
   private host: Host;
   private call: Call;
+  private turn: Turn;
   private carried: Carried | undefined;
   private watch: Watch;
+  private observation: Observation;
   /** The steps whose input has been sent. They are never sent again. */
   private begun: number;
-  private before: Line[] = [];
-  private after: Line[] = [];
   private onlyWaits: boolean;
   /** What the call before left pending, if this one is to see it out. */
   private resumed: Leftover | undefined;
-  private url = location.href;
-  private title = document.title;
-  private focus: Element | null;
-  private target: Element | null = null;
-  private quiet = true;
+  /** When the running `wait` for a time began. */
+  private waitingSince: number | undefined;
+  /** Where the call had left the focus, if another call has moved it since the last input. */
+  private lostFocus: { element: Element | null } | undefined;
   /** For each ref of a later step, whether an earlier step has given its element to another item of a list. */
   private reused = new Map<string | null | undefined, () => boolean>();
   /** The values that were read back, for as long as no step could rightly change them. */
   private kept = new Map<Element | null, { index: number; check: () => void }>();
 
-  constructor(steps: Step[], call: Call, host: Host) {
+  constructor(steps: Step[], call: Call, host: Host, turn: Turn) {
     this.steps = steps;
     this.host = host;
     this.call = call;
+    this.turn = turn;
     this.carried = (call.carried ?? undefined) as Carried | undefined;
     this.begun = this.carried?.begun ?? 0;
     this.watch = new Watch(host, call.signal);
+    this.observation = new Observation(this.watch, host, this.carried?.seen);
     this.onlyWaits = steps.every((step) => step.do === "wait");
     const waitsForWork = steps.some((step) => !hasTarget(step) && step.value == null);
+    const leftover = takeLeftover();
     this.resumed = this.onlyWaits && (leftover?.reported || waitsForWork) ? leftover : undefined;
     this.watch.passive = this.onlyWaits && !this.resumed;
-    leftover?.forget();
-    leftover = undefined;
     this.resumed?.handTo(this.watch);
-    this.focus = appFocus(host);
-    call.carry((): Carried => ({ begun: this.begun, seen: this.seen() }));
+    if (this.carried?.waitedMs) this.waitingSince = performance.now() - this.carried.waitedMs;
+    call.carry((): Carried => {
+      const waitedMs = this.waitingSince && performance.now() - this.waitingSince;
+      return { begun: this.begun, seen: this.observation.seenBeforeLeaving(), waitedMs };
+    });
     this.watch.onLeaving = () => {
       const ran = `${this.begun} of ${count(steps.length, "step")} ran, then the page began to navigate.`;
-      call.progress([ran, ...this.seen()].join("\n"));
+      call.progress([ran, ...this.observation.seenBeforeLeaving()].join("\n"));
     };
   }
 
-  private seen(): string[] {
-    const arrival = this.carried ? [...this.carried.seen, `navigated: ${whereabouts(this.host)}`] : [];
-    return [...arrival, ...events(this.watch, this.host)];
-  }
-
-  private async outline(): Promise<Line[]> {
-    const { lines, roots } = await outlineOf(this.host, elementsIn(document), true);
-    this.watch.cover(roots);
-    return lines;
+  private async awaitLoad(limit: number): Promise<void> {
+    const deadline = performance.now() + limit;
+    while (document.readyState !== "complete" && performance.now() < deadline) await this.watch.pause(10);
   }
 
   private async arrive(): Promise<void> {
     this.watch.cover([document]);
-    const deadline = performance.now() + LOAD_MS;
-    while (document.readyState !== "complete" && performance.now() < deadline) await this.watch.pause(10);
+    await this.awaitLoad(LOAD_MS);
     if (document.readyState !== "complete") this.watch.note("The page is still loading.");
     await settle(this.watch, this.begun < this.steps.length ? BETWEEN_STEPS : AT_THE_END);
   }
 
+  private async begin(): Promise<void> {
+    // The scripts that a new page is still loading may be those that attach its handlers.
+    const needsHandlers = !this.onlyWaits && this.steps[0]?.do !== "navigate";
+    if (needsHandlers && document.readyState !== "complete") await this.awaitLoad(LOAD_MS - pageAge());
+    await this.observation.begin(this.resumed?.outline);
+  }
+
   /** While an agent only waits, a dialog is the human's. */
   private answerDialogs(step: Step | undefined): void {
-    this.host.dialogs.answerWith(this.watch.passive ? null : (step?.dialog ?? "accept"));
+    if (!this.watch.passive) this.turn.answerDialogsWith(step?.dialog ?? "accept");
   }
 
   private followItems(): void {
@@ -151,79 +154,92 @@ class Act {
     }
   }
 
+  /** Lets other calls act on the page until `waiting` is over. */
+  private async stepAside(waiting: Promise<unknown>): Promise<void> {
+    const { host, turn, watch } = this;
+    const focus = appFocus(host);
+    // The dialogs so far are this call's to report.
+    this.observation.seen();
+    turn.release();
+    await waiting.catch(() => {});
+    if (!(await turn.take())) return;
+    watch.remarks.add("Another call acted on the page during a wait, so this report holds its effects too.");
+    if (appFocus(host) !== focus) this.lostFocus ??= { element: focus };
+  }
+
+  private async wait(step: Step, run: Run): Promise<Prepared> {
+    let rest = step;
+    if (!hasTarget(step) && textOf(step)) {
+      // A navigation does not start the time anew.
+      this.waitingSince ??= performance.now();
+      rest = { ...step, value: Math.max(0, Number(step.value) - (performance.now() - this.waitingSince)) };
+    }
+    const waiting = prepare(rest, run);
+    const isShort = !this.onlyWaits && (await Promise.race([waiting, this.host.sleep(KEEPS_TURN_MS)]));
+    if (!isShort) await this.stepAside(waiting);
+    this.waitingSince = undefined;
+    return waiting;
+  }
+
+  /** Like a `wait`, a step that is long kept from its target lets other calls act, though only between its attempts. */
+  private sharingTurn(run: Run): Run {
+    const start = performance.now();
+    const shared = async <Result>(attempt: () => Result | Promise<Result>) => {
+      if (!this.watch.work.acting && performance.now() - start > KEEPS_TURN_MS) await this.stepAside(tick());
+      return attempt();
+    };
+    return { ...run, until: (attempt) => run.until(() => shared(attempt)) };
+  }
+
+  private assertFocusKept(step: Step): void {
+    const { lostFocus, host } = this;
+    if (!lostFocus || hasTarget(step) || (step.do !== "type" && step.do !== "press")) return;
+    if (appFocus(host) !== lostFocus.element)
+      throw new Error("Another call has moved the focus during the wait. Give the step a target.");
+  }
+
   private async step(step: Step, index: number): Promise<void> {
-    const { host, watch, steps } = this;
+    const { host, watch, steps, observation } = this;
     const run = runOf(host, watch, timeoutOf(step), steps.length > 1 ? `step ${index + 1}: ` : "");
+    const isInput = step.do !== "wait";
     this.answerDialogs(step);
-    const { element, action } = await prepare(step, run);
+    this.assertFocusKept(step);
+    const { element, action } = await (isInput ? prepare(step, this.sharingTurn(run)) : this.wait(step, run));
     if (element && this.reused.get(step.ref)?.()) {
       const now = describe(element) + surroundings(element);
       throw new Error(`${step.ref} is stale: the list has changed, and the app now uses its element for ${now}.`);
     }
-    this.target = element;
+    // A call that ran meanwhile may still be waiting, with an answer of its own.
+    this.answerDialogs(step);
+    observation.target = element;
     if (SETS_VALUE.test(step.do) && !/[\n\t]/.test(step.do === "type" ? String(step.value) : ""))
       this.kept.delete(element);
-    else if (step.do !== "wait") this.kept.clear();
+    else if (isInput) this.kept.clear();
+    if (isInput) {
+      observation.unanswered.beforeInput(index + 1, step.do, element);
+      this.lostFocus = undefined;
+    }
     watch.traces.beforeInput(element && (closest(element, isControl) ?? element));
     this.begun = index + 1;
-    const awaitFrames = this.begun === steps.length && step.do !== "wait" ? watch.countFrames() : undefined;
+    const awaitFrames = this.begun === steps.length && isInput ? watch.countFrames() : undefined;
     const check = await dispatch(watch, action);
     awaitFrames?.();
-    const leavesFrames = !check && step.do !== "wait";
-    this.quiet = await settle(watch, this.begun < steps.length ? BETWEEN_STEPS : { ...AT_THE_END, leavesFrames });
+    const leavesFrames = !check && isInput;
+    observation.quiet = await settle(
+      watch,
+      this.begun < steps.length ? BETWEEN_STEPS : { ...AT_THE_END, leavesFrames },
+    );
+    if (isInput) await observation.unanswered.afterSettling();
     await readBack(check, watch);
     if (check && SETS_VALUE.test(step.do)) this.kept.set(element, { index, check });
   }
 
-  private async changes(): Promise<string[]> {
-    const { host, target } = this;
-    this.after = await this.outline();
-    const lines = await diff(this.before, this.after, host);
-    lines.push(...this.watch.traces.fleeting(lines, this.before));
-    const focus = appFocus(host);
-    // That a clicked button takes the focus is no effect of the app's.
-    const expected = target && focus && (contains(focus, target) || contains(target, focus));
-    if (focus && focus !== this.focus && !this.carried && (!expected || (isEditable(focus) && !lines.length))) {
-      lines.push(`focus: ${describe(focus, host)}`);
-    }
-    if (!this.carried && document.title !== this.title) lines.unshift(`title: ${JSON.stringify(document.title)}`);
-    if (!this.carried && location.href !== this.url) lines.unshift(`url: ${shortUrl(host.mask.url(location.href))}`);
-    return lines;
-  }
-
-  private async observed(failed: boolean): Promise<string[]> {
-    const { watch } = this;
-    let changes = await this.changes();
-    if (!changes.length && !this.seen().length && !failed && !this.onlyWaits) {
-      await watch.pause(watch.traces.list().length ? GRACE_MS / 5 : GRACE_MS, true);
-      this.quiet = await settle(watch, { ...BETWEEN_STEPS, limit: GRACE_MS, leavesFrames: true });
-      changes = await this.changes();
-    }
-    const lines = [...this.seen(), ...changes];
-    const pending = unfinished(watch, !lines.length);
-    const hasLateTimer = [...watch.work.jobs].some((job) => job.kind === "timer" && job.caused && !job.slow);
-    if ((pending.length || hasLateTimer) && !watch.passive)
-      leftover = new Leftover(watch, this.after, this.host, pending.length > 0);
-    if (!this.quiet) pending.push("Stopped waiting: the page never went quiet.");
-    const traces = lines.length || !this.begun ? [] : watch.traces.list();
-    if (traces.length) lines.push(`The outline is unchanged, but ${traces.join("; ")}.`);
-    if (lines.length || pending.length || failed || this.onlyWaits) return [...lines, ...pending];
-    if (isTag(this.target, "canvas")) return ["no effect seen outside the canvas; a screenshot shows its pixels"];
-    return [
-      document.hidden
-        ? "no effect seen (the tab is hidden, so what reacts to layout has not run)"
-        : `no effect seen. ${IF_UNTRUSTED}`,
-    ];
-  }
-
   async run(): Promise<string> {
-    const { steps, host, watch } = this;
+    const { steps, watch, observation, onlyWaits } = this;
     let failure = "";
     try {
       this.answerDialogs(steps[this.begun - 1]);
-      if (this.carried) await this.arrive();
-      else this.before = await this.outline();
-      this.before = this.resumed?.outline ?? this.before;
+      await (this.carried ? this.arrive() : this.begin());
       this.followItems();
       for (let index = this.begun; index < steps.length && !failure; index++) {
         const step = steps[index] as Step;
@@ -235,24 +251,28 @@ class Act {
       watch.assertWanted();
       if (failure) {
         // A navigation from here on must not run the remaining steps.
-        this.call.carry(() => ({ begun: steps.length, seen: this.seen(), failure }));
+        this.call.carry(() => ({ begun: steps.length, seen: observation.seenBeforeLeaving(), failure }));
       }
       this.recheck();
-      const observed = await this.observed(!!failure);
+      const observed = await observation.report({
+        steps: steps.length,
+        begun: this.begun,
+        failed: !!failure,
+        onlyWaits,
+      });
       const report = [failure || `${count(steps.length, "step")} done`, ...watch.remarks, ...observed];
       if (failure) throw new Error(report.join("\n").toWellFormed());
       return report.join("\n").toWellFormed();
     } finally {
       watch.stop();
-      host.dialogs.answerWith(null);
     }
   }
 }
 
-export async function act({ steps }: { steps: Step[] }, call: Call, host: Host): Promise<string> {
+export async function act({ steps }: { steps: Step[] }, call: Call, host: Host, turn: Turn): Promise<string> {
   const carried = call.carried as (Carried & { failure?: string }) | null | undefined;
   if (carried?.failure)
     throw new Error([carried.failure, ...carried.seen, `navigated: ${whereabouts(host)}`].join("\n"));
   steps.forEach(validate);
-  return new Act(steps, call, host).run();
+  return new Act(steps, call, host, turn).run();
 }

@@ -6,6 +6,7 @@ import { act, dispatch, runOf } from "./act.ts";
 import { watchHotUpdates } from "./refs.ts";
 import { type SnapshotArgs, snapshot } from "./snapshot.ts";
 import { actionOn, appRoots, prepare } from "./steps.ts";
+import { Turn } from "./turns.ts";
 import { settle } from "./watch/settle.ts";
 import { Watch } from "./watch/watch.ts";
 
@@ -13,21 +14,9 @@ export { blur, focus } from "./input/focus.ts";
 
 const SINGLE_INPUT_MS = 500;
 
-let last: Promise<unknown> | null = null;
-
-/** A page has one pointer and one focus, so calls take turns. A free engine starts at once, within this task. */
-function inTurn<Result>(task: () => Promise<Result>): Promise<Result> {
-  const result = last ? last.then(task) : task();
-  const done = Promise.allSettled([result]).then(() => {
-    if (last === done) last = null;
-  });
-  last = done;
-  return result;
-}
-
 /** One input on a known element, with the checks of a step but without its report. Returns the notes. */
 export function perform(host: Host, element: Element | null, step: Step, signal?: AbortSignal): Promise<string[]> {
-  return inTurn(async () => {
+  return new Turn(host).run(async () => {
     const watch = new Watch(host, signal);
     const run = { ...runOf(host, watch, SINGLE_INPUT_MS), knowsValues: true };
     try {
@@ -54,6 +43,7 @@ export const operations: Operations = {
     watchHotUpdates(host);
     // While it waits for its turn, a navigation hands the call on as it came.
     call.carry(() => call.carried ?? { begun: 0, seen: [] });
-    return inTurn(() => act(args, call, host));
+    const turn = new Turn(host);
+    return turn.run(() => act(args, call, host, turn));
   },
 };

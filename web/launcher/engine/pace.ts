@@ -11,6 +11,8 @@ channel.port1.onmessage = () => {
   waiting.shift()?.();
 };
 
+export const isOwnPort = (port: MessagePort) => port === channel.port2;
+
 /** Lets the page run the tasks that it has queued. */
 export function tick(): Promise<void> {
   return new Promise((resolve) => {

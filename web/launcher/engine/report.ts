@@ -22,11 +22,11 @@ function listed(lines: string[], most: number, rest: string): string[] {
 export function events(watch: Watch, host: Host): string[] {
   const requests = [...watch.requests.values()]
     .sort((a, b) => Number(failed(b)) - Number(failed(a)))
-    .map(({ method, url, status, error }) => {
-      return `request: ${method} ${shortUrl(url)} → ${status === null ? "pending" : status || `failed (${error})`}`;
+    .map(({ kind, method, url, status, error }) => {
+      return `request: ${method || kind} ${shortUrl(url)} → ${status === null ? "pending" : status || `failed (${error})`}`;
     });
-  const errors = [...watch.errors.keys()].map((text) => `console error: ${clip(squeeze(text), 240)}`);
-  for (const dialog of host.dialogs.take()) watch.note(dialog);
+  const errors = [...watch.errors.keys()].map((text) => `console error: ${clip(squeeze(text), 400)}`);
+  if (!watch.passive) for (const dialog of host.dialogs.take()) watch.notes.add(dialog);
   return [
     ...watch.notes,
     ...listed(requests, LISTED_REQUESTS, "page_network"),

@@ -1,3 +1,4 @@
+import { failedLoad } from "../core/document-load.ts";
 import { closest, deepActiveElement, isVisible, parentOf } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { bySelector } from "./locate.ts";
@@ -20,7 +21,14 @@ const DEFAULT_TOKENS = 4000;
 const PREFIX_COST = 20;
 const LARGEST_ROW = 12;
 
-export const whereabouts = (host: Host) => `${quote(document.title)} ${clip(host.mask.url(location.href), 300)}`;
+const withoutHash = (url: string) => url.split("#")[0];
+
+export function whereabouts(host: Host): string {
+  const load = failedLoad();
+  // A router may since have shown another address in this document.
+  const status = load && withoutHash(load.name) === withoutHash(location.href) ? ` (HTTP ${load.responseStatus})` : "";
+  return `${quote(document.title)} ${clip(host.mask.url(location.href), 300)}${status}`;
+}
 
 function scopesOf({ ref, selector }: SnapshotArgs, host: Host): Element[] {
   const root = ref ? byRef(ref, host) : document.documentElement;

@@ -1,5 +1,8 @@
 // Nothing records the requests and errors of a same-origin frame that has no launcher. During a call, this does.
 
+import { describe, describeCauses } from "../../core/describe.ts";
+import { failedLoad } from "../../core/document-load.ts";
+import { describeViolation } from "../../core/violations.ts";
 import type { Host, Recorded } from "../../host.ts";
 import type { Patches } from "./patches.ts";
 
@@ -46,8 +49,16 @@ export function watchBareFrame(view: typeof window, patches: Patches, host: Host
 
   const fail = (text: string) =>
     record({ log: { ts: Date.now(), level: "error", text: host.mask.text(text), count: 1 } });
-  patches.listen(view, "error", ({ message }: ErrorEvent) => message && fail(message));
+  patches.listen(view, "error", ({ message, error }: ErrorEvent) => message && fail(message + describeCauses(error)));
   patches.listen(view, "unhandledrejection", ({ reason }: PromiseRejectionEvent) =>
-    fail(`Unhandled rejection: ${reason?.message ?? reason}`),
+    fail(`Unhandled rejection: ${describe(reason)}`),
   );
+  patches.listen(view, "securitypolicyviolation", (violation: SecurityPolicyViolationEvent) => {
+    if (violation.disposition === "enforce") fail(describeViolation(violation));
+  });
+  patches.listen(view.frameElement ?? undefined, "load", ({ target }) => {
+    const next = (target as HTMLIFrameElement).contentDocument?.defaultView;
+    const load = next && !("__dbgLauncherInstalled" in next) && failedLoad(next.performance);
+    if (load) begin("document", "", load.name)(load.responseStatus);
+  });
 }

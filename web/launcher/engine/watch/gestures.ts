@@ -1,7 +1,9 @@
 // Some things happen only after a gesture of a real human. An app that asks for one must not look dead.
 
 import { isTag } from "../../dom/tree.ts";
+import { keepCopiedText } from "../input/clipboard.ts";
 import { ASK_THE_HUMAN } from "../run.ts";
+import { isNewTab, newTab } from "./links.ts";
 import type { Patches } from "./patches.ts";
 
 export interface GestureListener {
@@ -33,6 +35,7 @@ export function watchGestures(view: typeof window, patches: Patches, listener: G
           if (pasted && method.startsWith("read")) {
             return Promise.reject(new view.DOMException("The paste did not use the clipboard.", "NotAllowedError"));
           }
+          if (method === "writeText") keepCopiedText(String(args[0]));
           return original.apply(this, args)?.then(
             (value: unknown) => {
               listener.note(`The app called ${name}.`);
@@ -49,7 +52,8 @@ export function watchGestures(view: typeof window, patches: Patches, listener: G
   }
   /** An app may have a function of its own by such a name. */
   const ifBuiltIn = (name: "open" | "print") => (String(view[name]).includes("[native code]") ? view : undefined);
-  patches.after(ifBuiltIn("open"), "open", (opened, _, [url = "", , features = ""]) => {
+  patches.after(ifBuiltIn("open"), "open", (opened, _, [url = "", target, features = ""]) => {
+    if (target && !isNewTab(String(target), view)) return;
     const address = listener.maskUrl(String(url));
     const unknowable = /noopener|noreferrer/.test(String(features));
     if (opened) listener.note(`The app opened a window: ${address}`);
@@ -78,6 +82,3 @@ export function watchGestures(view: typeof window, patches: Patches, listener: G
     });
   }
 }
-
-export const newTab = (address: string) =>
-  `This opens ${address} in a new tab, which the browser may block without a trusted gesture. Use navigate, or ask the human.`;

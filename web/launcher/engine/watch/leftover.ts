@@ -8,6 +8,23 @@ import type { Watch } from "./watch.ts";
 
 /** A hidden tab runs its timers once a second. */
 const THROTTLE_MS = 1100;
+/** Long enough for a model's turn. A later wait is for something else, and must leave dialogs to the human. */
+const LIFETIME_MS = 30_000;
+
+let latest: Leftover | undefined;
+
+/** What the last call left, unless it has expired or the human has used the page since. Only one call gets it. */
+export function takeLeftover(): Leftover | undefined {
+  const taken = latest;
+  latest = undefined;
+  taken?.stopFollowing();
+  return taken;
+}
+
+export function keepLeftover(watch: Watch, outline: Line[], host: Host, reported: boolean): void {
+  takeLeftover();
+  latest = new Leftover(watch, outline, host, reported);
+}
 
 export class Leftover {
   /** The page as the call last reported it. */
@@ -16,16 +33,36 @@ export class Leftover {
   readonly reported: boolean;
   private requests: Map<string, RequestRow>;
   private timers: { label: string; due: number }[];
-  readonly forget: () => void;
+  private expiry: ReturnType<typeof setTimeout> | undefined;
+  private subscriptions: (() => void)[];
 
   constructor(watch: Watch, outline: Line[], host: Host, reported: boolean) {
     this.reported = reported;
     this.outline = outline;
     this.requests = new Map([...watch.requests].filter(([id, { status }]) => status === null && !isOfBareFrame(id)));
     this.timers = [...watch.work.jobs].filter((job) => job.due > performance.now() && job.caused);
-    this.forget = host.onRecord((row) => {
-      if ("request" in row && this.requests.has(row.request.id)) this.requests.set(row.request.id, row.request);
-    });
+    this.subscriptions = [
+      host.onRecord((row) => {
+        if (!("request" in row) || !this.requests.has(row.request.id)) return;
+        this.requests.set(row.request.id, row.request);
+        this.expireOnceAnswered();
+      }),
+      host.intercept((event) => {
+        const isPress = event.isTrusted && /^(pointerdown|keydown)$/.test(event.type);
+        if (isPress && !event.composedPath().includes(host.ui)) takeLeftover();
+      }),
+    ];
+    this.expireOnceAnswered();
+  }
+
+  private expireOnceAnswered(): void {
+    const isAnswered = [...this.requests.values()].every(({ status }) => status !== null);
+    if (isAnswered) this.expiry = setTimeout(takeLeftover, LIFETIME_MS);
+  }
+
+  stopFollowing(): void {
+    clearTimeout(this.expiry);
+    for (const end of this.subscriptions) end();
   }
 
   handTo(watch: Watch): void {

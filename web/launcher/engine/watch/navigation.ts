@@ -1,7 +1,7 @@
 // Notices that a document is about to go, so that no step runs on a page that is leaving.
 
-import { closest, isTag, navigationOf } from "../../dom/tree.ts";
-import { newTab } from "./gestures.ts";
+import { navigationOf } from "../../dom/tree.ts";
+import { destinationOf, listenToClicks, newTab, submitsToNewTab } from "./links.ts";
 import type { Patches } from "./patches.ts";
 import type { Work } from "./work.ts";
 
@@ -26,27 +26,33 @@ export function watchNavigation(view: typeof window, patches: Patches, work: Wor
   /** The app's handlers have had their say only once the dispatch is over. */
   const unlessPrevented = (event: Event, then: () => void) => queueMicrotask(() => event.defaultPrevented || then());
   const navigation = navigationOf(view);
-  const staysHere = (target: string) => /^(|_self|_top|_parent)$/.test(target);
+  const shown = (url: string) => listener.maskUrl(url).slice(0, 200);
 
-  patches.listen(view, "click", (event: MouseEvent) => {
-    const link = closest(event.composedPath()[0] as Element, (outer) => isTag(outer, "a") && outer.href);
-    if (!isTag(link, "a") || event.isTrusted) return;
-    const address = listener.maskUrl(link.href).slice(0, 200);
-    const external = !/^(https?|javascript):$/.test(link.protocol);
-    staying = external || link.hasAttribute("download");
-    const job = !staying && link.protocol !== "javascript:" && !link.href.includes("#") && !link.target && expect();
+  listenToClicks(view, patches, (event) => {
+    const destination = event.isTrusted ? undefined : destinationOf(event);
+    if (!destination) return;
+    const { kind, url } = destination;
+    staying = kind === "download" || kind === "program";
+    const job = kind === "here" && !url.href.includes("#") && expect();
     queueMicrotask(() => job && event.defaultPrevented && work.end(job));
     unlessPrevented(event, () => {
-      if (link.hasAttribute("download")) listener.note(`download: ${link.download || address}`);
-      else if (external) listener.note(`The link hands ${address} to another program, which may need the human.`);
-      else if (link.target === "_blank") listener.note(newTab(address));
+      const address = shown(url.href);
+      if (destination.kind === "download") listener.note(`download: ${destination.file || address}`);
+      if (kind === "program") listener.note(`The link hands ${address} to another program, which may need the human.`);
+      if (kind === "tab") listener.note(newTab(address));
     });
   });
-  patches.listen(view, "submit", (event) => {
-    const attribute = (name: string) => (event.target as Element).getAttribute(name) ?? "";
-    unlessPrevented(event, () => attribute("method") !== "dialog" && staysHere(attribute("target")) && expect());
+  const submitted = (form: Element, submitter?: Element | null) => {
+    const attribute = (name: string) => submitter?.getAttribute(`form${name}`) ?? form.getAttribute(name) ?? "";
+    if (attribute("method") === "dialog") return;
+    if (submitsToNewTab(form, submitter)) listener.note(newTab(shown(attribute("action") || view.location.href)));
+    else expect();
+  };
+  patches.listen(view, "submit", (event: SubmitEvent) => {
+    const [form, { submitter }] = [event.target as Element, event];
+    unlessPrevented(event, () => submitted(form, submitter));
   });
-  patches.after(view.HTMLFormElement.prototype, "submit", expect);
+  patches.after(view.HTMLFormElement.prototype, "submit", (_, form) => submitted(form));
   patches.listen(view, "hashchange", () => work.end(work.add("task", "a hash change")));
   for (const method of ["back", "forward", "go"]) patches.after(view.History.prototype, method, expect);
 

@@ -1,6 +1,9 @@
 // biome-ignore lint/suspicious/noExplicitAny: wrappers pass on whatever the page gives them
 type Method = (this: any, ...args: any[]) => any;
 
+/** For each patch that has been undone, what it wrapped. Calls overlap, so one may be undone beneath another. */
+const undone = new WeakMap<object, object>();
+
 /** Wraps built-in methods for a while. The page may wrap them again, or keep a wrapper, so each can go inert. */
 export class Patches {
   private undo: (() => void)[] = [];
@@ -14,8 +17,18 @@ export class Patches {
     const patch = new Proxy(original, {
       apply: (_, self, args) => Reflect.apply(this.active ? wrapped : original, self, args),
     });
-    if (Reflect.set(methods, key, patch))
-      this.onRestore(() => methods[key] === patch && Reflect.set(methods, key, original));
+    this.replace(methods, key, original, patch);
+  }
+
+  private replace(owner: object, key: string, original: object, patch: object): void {
+    if (!Reflect.set(owner, key, patch)) return;
+    this.onRestore(() => {
+      undone.set(patch, original);
+      if (Reflect.get(owner, key) !== patch) return;
+      let beneath = original;
+      for (let next = undone.get(beneath); next; next = undone.get(beneath)) beneath = next;
+      Reflect.set(owner, key, beneath);
+    });
   }
 
   /** Calls `seen` after each call of a method. */
@@ -40,8 +53,7 @@ export class Patches {
         return instance;
       },
     });
-    Reflect.set(owner, key, patch);
-    this.onRestore(() => Reflect.get(owner, key) === patch && Reflect.set(owner, key, original));
+    this.replace(owner, key, original, patch);
   }
 
   listen<Heard extends Event>(target: EventTarget | undefined, type: string, listener: (event: Heard) => void): void {

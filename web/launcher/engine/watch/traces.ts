@@ -7,6 +7,7 @@ import type { Host } from "../../host.ts";
 import { clip, type Line, quote, tagOf } from "../outline/line.ts";
 import { shortUrl } from "../report.ts";
 import type { Patches } from "./patches.ts";
+import { differsInDigitsOnly, type Reactions } from "./reactions.ts";
 
 const LISTED = 4;
 const KEPT = 40;
@@ -71,8 +72,31 @@ export class Traces {
   private scroll = "";
   private selection = selected();
 
+  private reactions: Reactions;
+
+  constructor(reactions: Reactions) {
+    this.reactions = reactions;
+  }
+
   add(deed: string): void {
+    this.keep(deed);
+    this.reactions.add({ source: deed });
+  }
+
+  private keep(deed: string): void {
     if (this.deeds.size < LISTED) this.deeds.add(deed);
+  }
+
+  /** Whether anything has scrolled since the last input began, or storage or cookies have changed in this call. */
+  hasScrolledOrStored(): boolean {
+    return this.deeds.has("scrolled") || this.writtenKeys().length > 0;
+  }
+
+  private writtenKeys(): string[] {
+    const now = stored();
+    return [...new Set([...this.storage.keys(), ...now.keys()])].filter(
+      (key) => this.storage.get(key) !== now.get(key),
+    );
   }
 
   /** Scrolling a target into view is aiti's doing, not the app's. */
@@ -120,18 +144,29 @@ export class Traces {
   watchRoot(root: Document | ShadowRoot, patches: Patches): void {
     patches.listen(root, "submit", () => this.add("submitted a form"));
     for (const type of ["pause", "seeking", "volumechange", "ratechange"]) {
-      patches.listen(root, type, () => this.add("controlled media"));
+      patches.listen(root, type, () => {
+        this.keep("controlled media");
+        this.reactions.noteAnswer();
+      });
     }
-    patches.listen(root, "scroll", () => this.add("scrolled"));
+    patches.listen(root, "scroll", () => this.keep("scrolled"));
   }
 
   mutated(element: Element, record: MutationRecord): void {
-    const { attributeName, oldValue, addedNodes, removedNodes, type } = record;
+    const { attributeName, addedNodes, type } = record;
     if (!attributeName) for (const node of type === "childList" ? addedNodes : [record.target]) this.noteText(node);
     else if (/^(class|style|hidden)$/.test(attributeName) && element.matches(NOTICES)) this.noteShown(element);
-    if (this.mutations.size >= KEPT || MIRRORS_INPUT.test(attributeName ?? "")) return;
+    if (MIRRORS_INPUT.test(attributeName ?? "")) return;
+    if (this.reactions.isOpen)
+      this.reactions.add({ source: element, counts: this.testOf(element, record), isTick: () => isTick(record) });
+    if (this.mutations.size >= KEPT) return;
     const label = `${attributeName ?? "content"} of <${tagOf(element)}>`;
-    if (this.mutations.has(label)) return;
+    if (!this.mutations.has(label)) this.mutations.set(label, this.testOf(element, record));
+  }
+
+  /** The test, for later on, of whether a mutation is an effect. */
+  private testOf(element: Element, record: MutationRecord): () => boolean {
+    const { attributeName, oldValue, addedNodes, removedNodes, type } = record;
     const { target } = this;
     const differs = attributeName
       ? () => essentials(attributeName, element.getAttribute(attributeName)) !== essentials(attributeName, oldValue)
@@ -139,7 +174,7 @@ export class Traces {
     // What comes and goes on the target itself, such as a ripple, is only its answer to being pressed.
     const mayBeFeedback = target && contains(target, element);
     const counts = () => (element === target || element.isConnected) && differs();
-    this.mutations.set(label, mayBeFeedback || (attributeName && !differs()) ? counts : () => true);
+    return mayBeFeedback || (attributeName && !differs()) ? counts : () => true;
   }
 
   private noteText(node: Node): void {
@@ -184,11 +219,9 @@ export class Traces {
 
   list(): string[] {
     const dom = [...this.mutations].filter(([, counts]) => counts()).map(([label]) => label);
-    const now = stored();
-    const keys = [...new Set([...this.storage.keys(), ...now.keys()])];
-    const written = keys.filter((key) => this.storage.get(key) !== now.get(key)).slice(0, LISTED);
-    if (this.scroll && this.scroll !== [scrollX, scrollY].join()) this.add("scrolled");
-    if (selected() && selected() !== this.selection) this.add("selected text");
+    const written = this.writtenKeys().slice(0, LISTED);
+    if (this.scroll && this.scroll !== [scrollX, scrollY].join()) this.keep("scrolled");
+    if (selected() && selected() !== this.selection) this.keep("selected text");
     const deeds = [...written.map((key) => `changed ${key}`), ...this.deeds];
     return [
       ...(dom.length ? [`the DOM changed: ${dom.slice(0, LISTED).join(", ")}`] : []),
@@ -196,6 +229,13 @@ export class Traces {
     ];
   }
 }
+
+const textOf = (nodes: NodeList) => [...nodes].map((node) => node.textContent).join("");
+
+const isTick = ({ type, target, oldValue, addedNodes, removedNodes }: MutationRecord) =>
+  type === "characterData"
+    ? differsInDigitsOnly(oldValue ?? "", target.nodeValue ?? "")
+    : differsInDigitsOnly(textOf(removedNodes), textOf(addedNodes));
 
 const isSubstantial = (node: Node) =>
   node.isConnected && (!isElement(node) || node.hasChildNodes() || getComputedStyle(node).pointerEvents !== "none");

@@ -7,12 +7,14 @@ import type { Host, Recorded } from "../../host.ts";
 import { announceFocusChanges } from "../input/focus.ts";
 import { HOVER_MARK } from "../input/hover-styles.ts";
 import { clip, describe, quote } from "../outline/line.ts";
-import { tick } from "../pace.ts";
+import { isOwnPort, tick } from "../pace.ts";
 import { watchBareFrame } from "./bare-frame.ts";
 import { watchGestures } from "./gestures.ts";
 import { heldFrames, runFrame } from "./hidden.ts";
+import { watchInlineHandlers } from "./inline-handlers.ts";
 import { watchNavigation } from "./navigation.ts";
 import { Patches } from "./patches.ts";
+import { Reactions } from "./reactions.ts";
 import { Traces } from "./traces.ts";
 import { type Job, Work } from "./work.ts";
 
@@ -21,8 +23,9 @@ const NAVIGATION_MS = 10_000;
 const FRAME_MS = { first: 1000, later: 50 };
 
 export class Watch {
-  readonly traces = new Traces();
-  readonly work = new Work(() => this.wake?.(), this.traces);
+  readonly reactions = new Reactions(() => this.takeMutations());
+  readonly traces = new Traces(this.reactions);
+  readonly work = new Work(() => this.wake?.(), this.traces, this.reactions);
   readonly requests = new Map<string, RequestRow>();
   readonly errors = new Map<string, LogRow>();
   readonly notes = new Set<string>();
@@ -67,11 +70,13 @@ export class Watch {
 
   note(text: string): void {
     this.notes.add(text);
+    this.reactions.noteAnswer();
     this.activity++;
   }
 
   leave(leaving = true): void {
     this.leaving = leaving;
+    this.reactions.noteAnswer();
     if (leaving) this.onLeaving?.();
     this.wake?.();
   }
@@ -80,8 +85,14 @@ export class Watch {
     for (const root of roots) {
       if (this.roots.has(root)) continue;
       this.roots.add(root);
-      this.observer.observe(root, { subtree: true, childList: true, characterData: true, attributeOldValue: true });
+      this.observer.observe(root, {
+        subtree: true,
+        childList: true,
+        characterDataOldValue: true,
+        attributeOldValue: true,
+      });
       this.traces.watchRoot(root, this.patches);
+      this.reactions.watchRoot(root, this.patches);
       for (const animation of root.getAnimations()) this.oldAnimations.add(animation);
       if ("defaultView" in root && root.defaultView) this.coverWindow(root.defaultView);
     }
@@ -92,9 +103,11 @@ export class Watch {
     const common = { note: (text: string) => this.note(text), maskUrl: (url: string) => host.mask.url(url) };
     host.frames.watch(view);
     watchBareFrame(view, patches, host, (row) => this.record(row));
+    this.reactions.watch(view, patches, isOwnPort);
     this.traces.watch(view, patches, host);
     this.work.track(view, patches, (url) => /\/bridge\/page\b/.test(url));
     announceFocusChanges(view, patches);
+    if (!this.passive) watchInlineHandlers(view, patches, common.note);
     if (!this.passive)
       watchGestures(view, patches, {
         ...common,
@@ -117,17 +130,27 @@ export class Watch {
 
   record(row: Recorded): void {
     if ("log" in row) {
-      if (row.log.level === "error") this.errors.set(row.log.text, row.log);
-      else this.traces.add(`logged ${quote(row.log.text)}`);
+      const { level, text } = row.log;
+      if (level !== "error") this.traces.add(`logged ${quote(text)}`);
+      else {
+        this.errors.set(text, row.log);
+        this.reactions.add({ source: text });
+      }
       return;
     }
     const { id, status, method, url } = row.request;
     const key = `${method} ${url.split("?")[0]}`;
     const job = this.requestJobs.get(id);
+    if (status === null) this.reactions.add({ source: key });
     if (status === null && !job) this.requestJobs.set(id, this.work.add("request", clip(key, 120), 0, key));
     else if (status !== null && job) this.work.end(job, key);
     // The end of a request that began before the call is none of its effects.
     if (status === null || job) this.requests.set(id, row.request);
+  }
+
+  private takeMutations(): void {
+    const records = this.observer.takeRecords();
+    if (records.length) this.mutated(records);
   }
 
   private mutated(records: MutationRecord[]): void {
@@ -220,10 +243,12 @@ export class Watch {
    */
   countFrames(): () => void {
     const first = document.hidden ? undefined : requestAnimationFrame(() => {});
+    const askedBefore = this.work.framesAsked;
     return () => {
       if (first === undefined || this.frameless) return;
-      const job = this.work.add("frame", "an animation frame");
-      if (requestAnimationFrame(() => this.work.end(job)) === first + 1) this.work.end(job);
+      const next = requestAnimationFrame(() => job && this.work.end(job));
+      const hasGap = next > first + 1 + this.work.framesAsked - askedBefore;
+      const job: Job | undefined = hasGap ? this.work.add("frame", "an animation frame") : undefined;
     };
   }
 

@@ -2,6 +2,7 @@
 
 import { finishAnimation } from "./hidden.ts";
 import type { Patches } from "./patches.ts";
+import type { Input, Reactions } from "./reactions.ts";
 import type { Traces } from "./traces.ts";
 
 export interface Job {
@@ -11,6 +12,8 @@ export interface Job {
   label: string;
   /** Scheduled while input was dispatched, so surely an effect of it. */
   caused: boolean;
+  /** The input in whose very task it was scheduled, or in that of another job of that input. */
+  input: Input | undefined;
   /** The same callback has run before and keeps scheduling itself. */
   repeats: boolean;
   /** Runs a timer that a hidden tab holds back. */
@@ -29,13 +32,16 @@ export class Work {
   readonly jobs = new Set<Job>();
   /** Input is being dispatched. */
   acting = false;
+  /** How many frames the top document has asked for through the wrapper. */
+  framesAsked = 0;
   private runs = new Map<string, number>();
   private caused = new Set<string>();
   private changed: () => void;
-
   private traces: Traces;
+  private reactions: Reactions;
 
-  constructor(changed: () => void, traces: Traces) {
+  constructor(changed: () => void, traces: Traces, reactions: Reactions) {
+    this.reactions = reactions;
     this.traces = traces;
     this.changed = changed;
   }
@@ -46,7 +52,8 @@ export class Work {
       this.runs.delete(key);
     }
     const repeats = (this.runs.get(key) ?? 0) >= (kind === "frame" ? 3 : 2);
-    const job = { kind, label, due: performance.now() + delay, caused: this.caused.has(key), repeats };
+    const input = this.reactions.noteScheduled();
+    const job = { kind, label, due: performance.now() + delay, caused: this.caused.has(key), input, repeats };
     this.jobs.add(job);
     return job;
   }
@@ -139,6 +146,8 @@ export class Work {
   private trackCallbacks(view: typeof window, patches: Patches, set: string, clear: string, ids: Map<unknown, Job>) {
     const isFrame = set === "requestAnimationFrame";
     patches.wrap(view, set, (schedule) => (callback, ...rest) => {
+      this.reactions.noteScheduled();
+      if (isFrame && view === window) this.framesAsked++;
       // The launcher's core keeps the frames of a hidden tab.
       if (typeof callback !== "function" || (isFrame && document.hidden)) return schedule.call(view, callback, ...rest);
       const delay = Number(rest[0]) || 0;
@@ -160,6 +169,7 @@ export class Work {
       };
       const run = (...args: unknown[]) => {
         const job = ids.get(id);
+        if (job?.input) this.reactions.enterDirectTask();
         if (job) this.end(job, key);
         if (job && set === "setInterval") arm();
         callback.apply(view, args);

@@ -1,0 +1,162 @@
+// What a report says of effects that the outline does not show, and of changes that are no effects.
+
+import { expect, test } from "vitest";
+import { bundle } from "../support/browser.js";
+import { button } from "./steps.js";
+import { inChromium } from "./tabs.js";
+
+const { open, stage } = inChromium();
+const click = (name, more) => ({ do: "click", ...button(name), ...more });
+const logsOf = async (tab) => (await tab.call("page_logs")).json.logs;
+
+function serveStatus(path, status, head = stage.site.launcherTag()) {
+  stage.site.route(path, (_, response) =>
+    response.writeHead(status, { "content-type": "text/html" }).end(`<title>Shop</title>${head}<h1>Shop</h1>`),
+  );
+}
+
+test("a document that comes with an error status says so, however it is reached", async () => {
+  serveStatus("/order", 500);
+  serveStatus("/lost", 404);
+  serveStatus("/framed", 503, "");
+  const tab = await open(`<form method="post" action="/framed" target="pane"><button>Preview</button></form>
+    <iframe name="pane" srcdoc="Empty"></iframe><form method="post" action="/order"><button>Order</button></form>`);
+  expect(await tab.act(click("Preview"))).toContain("request: document /framed → 503");
+  expect(await tab.act(click("Order"))).toMatch(/navigated: "Shop" \S+\/order \(HTTP 500\)/);
+  expect(await tab.snapshot()).toContain("(HTTP 500)");
+  expect(await tab.exec("Page.navigate", { url: "/lost" })).toEqual({ ok: true, status: 404 });
+  expect((await tab.call("page_network", { errorOnly: true })).json.requests).toMatchObject([
+    { kind: "document", url: `${stage.site.url}/order`, status: 500 },
+    { kind: "document", status: 404 },
+  ]);
+  expect(await tab.act({ do: "navigate", value: stage.site.add("Fine") })).not.toMatch(/HTTP|request/);
+});
+
+test("a download or a new tab is reported, whichever way the app starts it", async () => {
+  const file = (name) => `link({ download: '${name}', href: URL.createObjectURL(new Blob(['a;b'])) })`;
+  const ways = [
+    [`${file("detached.csv")}.click()`, "download: detached.csv"],
+    [`${file("sent.csv")}.dispatchEvent(new MouseEvent('click'))`, "download: sent.csv"],
+    [`box.attachShadow({ mode: 'closed' }).appendChild(${file("closed.csv")}).click()`, "download: closed.csv"],
+    ["link({ href: '/a', target: '_blank' }).click()", "/a in a new tab"],
+    ["link({ href: '/b', target: 'help' }).click()", "/b in a new tab"],
+    ["link({ href: '/c' }).dispatchEvent(new MouseEvent('click', { ctrlKey: true }))", "/c in a new tab"],
+    ["report.submit()", "/d in a new tab"],
+    ["report.requestSubmit()", "/d in a new tab"],
+    [`Object.assign(${file("no.csv")}, { onclick: () => false }).click()`, "no effect seen"],
+  ];
+  const tab = await open(
+    `${ways.map(([script]) => `<button onclick="${script}">Do</button>`).join("")}
+    <form id="report" action="/d" target="_blank"></form><p id="box"></p>
+    <script>link = (fields) => Object.assign(document.createElement("a"), fields)</script>`.replaceAll(
+      "URL.",
+      "window.URL.",
+    ),
+  );
+  for (const [nth, [script, told]] of ways.entries())
+    expect.soft(await tab.act(click("Do", { nth })), script).toContain(told);
+  expect(await tab.exec("Input.click", { selector: "button" })).toMatchObject({ notes: ["download: detached.csv"] });
+});
+
+test("what the page's policy blocks is an error, and a blocked handler is named at every click", async () => {
+  const policy = "script-src-attr 'none'; img-src 'none'; script-src 'unsafe-inline' http:";
+  const tab = await open(`<button onclick="this.remove()">Pay</button><img src="/logo.png">`, {
+    headers: { "content-security-policy": policy },
+  });
+  expect(await tab.act(click("Pay"))).toContain("script-src-attr");
+  expect(await tab.act(click("Pay"))).toMatch(/onclick attribute of button "Pay" does not run.*script-src-attr/);
+  await expect(tab.exec("Runtime.evaluate", { expression: "1" })).rejects.toThrow("script-src");
+  const blocked = (await logsOf(tab)).filter(({ kind }) => kind === "policy").map(({ text }) => text);
+  expect(blocked.sort()).toEqual([
+    expect.stringContaining("/logo.png (img-src)"),
+    expect.stringContaining("script-src-attr"),
+  ]);
+});
+
+test("a click that comes before the app's handlers is reported as lost", async () => {
+  const script = new Promise((resolve) => stage.site.route("/late.js", (_, response) => resolve(response)));
+  const shop = stage.site.add(`<button>Add</button><script type="module">import("/late.js")</script>`);
+  const tab = await open("Home");
+  expect(await tab.act({ do: "navigate", value: shop }, click("Add"))).toMatch(
+    /step 2: no effect seen from the click on button "Add"/,
+  );
+  const app = `document.querySelector("button").onclick = ({ target }) => target.append("ed"); window.ready = true`;
+  (await script).writeHead(200, { "content-type": "text/javascript" }).end(app);
+  await tab.page.waitForFunction("window.ready");
+  expect(await tab.act(click("Add"))).toMatch(/done\n~ button "Added".*$/);
+});
+
+test("among several steps, the click that did nothing is named, and no other", async () => {
+  const tab = await open(`<input id="note" aria-label="Note" value="x"><p id="out">0</p>
+    <div id="box" style="height: 20px; overflow: auto"><p style="height: 99px"></div>
+    <button onclick="out.textContent++">Count</button><button>Dead</button>
+    <button onclick="note.value = ''">Clear</button><button onclick="box.scrollTop = 30">Down</button>
+    <button onclick="setTimeout(() => out.append('!'), 300)">Later</button>
+    <button onclick="localStorage.seen = 1">Store</button>`);
+  const names = ["Count", "Dead", "Clear", "Down", "Later", "Store"];
+  const report = await tab.act(...names.map((name) => click(name)), { do: "click", role: "textbox" });
+  expect(report.match(/^step \d+: .*?"\./gm)).toEqual(['step 2: no effect seen from the click on button "Dead".']);
+});
+
+test("a dead button is not credited with what the page does by itself, and a live one keeps its effect", async () => {
+  const tab = await open(`<p>Time: <b id="clock">0</b></p><ul id="feed"></ul><i id="spinner"></i><p id="out">0</p>
+    <button>Dead</button><button onclick="out.textContent++">Count</button><script>
+    setInterval(() => clock.textContent++, 20);
+    setInterval(() => { feed.innerHTML = "<li>" + Math.random().toString(36); fetch("/poll") }, 100);
+    (function spin(time) { spinner.style.rotate = time + "deg"; requestAnimationFrame(spin) })(0);
+  </script>`);
+  const dead = await tab.act(click("Dead"));
+  expect(dead).toMatch(/done\nno effect seen.*\nChanging also without input/);
+  expect(dead).not.toMatch(/^[~+-] /m);
+  const live = await tab.act(click("Count"));
+  expect(live).toContain('~ text: 1 (was "0")');
+  expect(live).not.toContain("no effect");
+});
+
+test("React's clock is no effect of a button that only sets a timer, but React's late render is one", async () => {
+  const contents = `import { startTransition, useEffect, useState } from "react";
+    import { createRoot } from "react-dom/client";
+    function App() {
+      const [[time, setTime], [open, setOpen]] = [useState(0), useState(false)];
+      useEffect(() => { setInterval(() => setTime((time) => time + 1), 50) }, []);
+      return <><p>{time} s</p>{open && <h1>Opened</h1>}
+        <button onClick={() => setTimeout(() => {}, 120)}>Dead</button>
+        <button onClick={() => startTransition(() => setOpen(true))}>Open</button></>;
+    }
+    createRoot(document.getElementById("app")).render(<App />);`;
+  const tab = await open(
+    `<div id="app"></div><script src="${stage.site.serve("/clock.js", await bundle({ contents }))}"></script>`,
+  );
+  await tab.page.getByText("Dead").waitFor();
+  expect(await tab.act(click("Dead"))).toMatch(/done\nno effect seen/);
+  const opened = await tab.act(click("Open"));
+  expect(opened).toContain('+ heading "Opened"');
+  expect(opened).not.toMatch(/no effect|another cause/);
+});
+
+test("an error's causes are in its text and its stack, however it is raised", async () => {
+  const tab = await open(`<button onclick="raise()">Save</button><script>
+    function query() { return new TypeError("no such column", { cause: { table: "orders" } }) }
+    const wrapped = (text) => new Error(text, { cause: query() });
+    function raise() {
+      const loop = new Error("loop");
+      loop.cause = loop;
+      console.error(wrapped("logged"), loop, new AggregateError([new RangeError("first"), "second"], "all"));
+      Promise.reject(wrapped("rejected"));
+      throw wrapped("thrown");
+    }
+  </script>`);
+  const causes = '; caused by TypeError: no such column; caused by {table: "orders"}';
+  expect(await tab.act(click("Save"))).toContain(`thrown${causes}`);
+  const stack = expect.stringMatching(/at raise .*\n\nCaused by TypeError: no such column\n\s+at query /s);
+  await expect
+    .poll(() => logsOf(tab))
+    .toMatchObject([
+      {
+        text: `Error: logged${causes} Error: loop AggregateError: all; caused by RangeError: first; caused by "second"`,
+        stack,
+      },
+      { text: `Uncaught Error: thrown${causes}`, stack },
+      { text: `Unhandled rejection: Error: rejected${causes}`, stack },
+    ]);
+});

@@ -1,0 +1,73 @@
+// Calls that wait: how they share the page with other calls, and what they take over from the call before.
+
+import { expect, test } from "vitest";
+import { button, failure, field } from "./steps.js";
+import { inChromium } from "./tabs.js";
+
+const { open, stage } = inChromium();
+const click = (name, more) => ({ do: "click", ...button(name), ...more });
+const NATIVE = "<script>native = setTimeout</script>";
+const isWatched = (tab) => expect.poll(() => tab.read("setTimeout !== native"));
+const LONG = { timeout: 20_000 };
+
+test.each([
+  ["only waits", [{ do: "wait", text: "Shown", ...LONG }]],
+  ["waits between its steps", [click("Other"), { do: "wait", text: "Shown", ...LONG }, click("Other")]],
+  ["waits for its target", [click("Shown", LONG)]],
+])("a call that %s lets another agent's click through", async (_, steps) => {
+  const tab = await open(`<button onclick="late.hidden = confirm('Hide?')">Show</button><button>Other</button>
+    <button id="late" hidden>Shown</button>${NATIVE}`);
+  const waiting = tab.act(...steps);
+  await isWatched(tab).toBe(true);
+  const other = await tab.call("page_act", { steps: [click("Show", { dialog: "dismiss" })] }, { agentId: "other" });
+  expect(other.text).toMatch(/"Hide\?" was dismissed.*\+ button "Shown"/s);
+  expect(await waiting).toContain("Another call acted on the page");
+  expect(await tab.read("setTimeout === native")).toBe(true);
+});
+
+test("keys do not go to a field that another call has focused during the wait", async () => {
+  const tab =
+    await open(`<input aria-label="Mine"><input id="theirs" aria-label="Theirs" oninput="out.append('Filled')">
+    <p id="out"></p>${NATIVE}`);
+  const steps = [
+    { do: "click", ...field("Mine") },
+    { do: "wait", text: "Filled", ...LONG },
+    { do: "type", value: "b" },
+  ];
+  const waiting = failure(tab, ...steps);
+  await isWatched(tab).toBe(true);
+  await tab.act({ do: "fill", ...field("Theirs"), value: "a" });
+  expect(await waiting).toContain("Another call has moved the focus");
+  expect(await tab.read("theirs.value")).toBe("a");
+});
+
+test("a wait for a time ends on a page that reloads more often than that", async () => {
+  const tab = await open("<script>onload = () => setInterval(() => location.reload(), 700)</script>");
+  expect(await tab.act({ do: "wait", value: 1500 })).toContain("1 step done");
+  await tab.page.goto("about:blank");
+});
+
+/** Records the timers of 30 s that the launcher sets, so that a test can run them early. */
+const EXPIRIES = `<script>
+  expiries = [];
+  setTimeout = new Proxy(setTimeout, { apply(set, _, [run, ms]) { if (ms === 30000) expiries.push(run); return set(run, ms) } });
+</script>`;
+
+test.each([
+  ["it has expired", (tab) => tab.read("expiries.forEach((expire) => expire())")],
+  ["the human has used the page", (tab) => tab.page.click("h1")],
+])("a wait does not take up an earlier call's work once %s", async (_, lapse) => {
+  const tab = await open(
+    `<h1>Shop</h1><button onclick="setTimeout(() => {}, 600000)">Save</button><p id="out"></p>${NATIVE}`,
+    { head: EXPIRIES + stage.site.launcherTag() },
+  );
+  expect(await tab.act(click("Save"))).toContain("still pending");
+  await lapse(tab);
+  await tab.read("out.append('Old news')");
+  tab.page.on("dialog", (dialog) => dialog.dismiss());
+  const waiting = tab.act({ do: "wait", text: "Answered", ...LONG });
+  await isWatched(tab).toBe(true);
+  expect(await tab.read("confirm('Delete all?')")).toBe(false);
+  await tab.read("document.body.append('Answered')");
+  expect(await waiting).not.toMatch(/^\+.*Old news/m);
+});

@@ -1,0 +1,138 @@
+// What changed on the page during a call of steps, in one document.
+
+import { contains, elementsIn, isTag } from "../dom/tree.ts";
+import type { Host } from "../host.ts";
+import { isEditable } from "./input/editing.ts";
+import { appFocus } from "./input/focus.ts";
+import { diff } from "./outline/diff.ts";
+import { describe, type Line } from "./outline/line.ts";
+import { outlineOf } from "./outline/walk.ts";
+import { events, shortUrl } from "./report.ts";
+import { whereabouts } from "./snapshot.ts";
+import { describeBackground, withoutBackground } from "./watch/background.ts";
+import { keepLeftover } from "./watch/leftover.ts";
+import { BETWEEN_STEPS, settle, unfinished } from "./watch/settle.ts";
+import { UnansweredInputs } from "./watch/unanswered.ts";
+import type { Watch } from "./watch/watch.ts";
+
+/** Work that leaves no trace while it runs, such as an import, gets this long before "no effect seen". */
+const GRACE_MS = 150;
+const IF_UNTRUSTED = "If the app takes only trusted input, ask the human.";
+
+/** How the steps went. */
+export interface Course {
+  steps: number;
+  begun: number;
+  failed: boolean;
+  onlyWaits: boolean;
+}
+
+export class Observation {
+  readonly unanswered: UnansweredInputs;
+  /** The last step's element. */
+  target: Element | null = null;
+  /** False if the page was too busy to go quiet after the last step. */
+  quiet = true;
+  private watch: Watch;
+  private host: Host;
+  private inherited: string[] | undefined;
+  private before: Line[] = [];
+  private after: Line[] = [];
+  private url = location.href;
+  private title = document.title;
+  private focus: Element | null;
+
+  /** `inherited` is what the call saw in earlier documents, if it began in one. */
+  constructor(watch: Watch, host: Host, inherited: string[] | undefined) {
+    this.watch = watch;
+    this.host = host;
+    this.inherited = inherited;
+    this.focus = appFocus(host);
+    this.unanswered = new UnansweredInputs(watch, host);
+  }
+
+  /** Takes the outline that the report compares with, unless an earlier call's is given. */
+  async begin(reported?: Line[]): Promise<void> {
+    // The walk of a large page yields, and a clock may tick meanwhile.
+    this.watch.cover([document]);
+    const outline = await this.outline();
+    this.before = reported ?? outline;
+  }
+
+  /** All but the changes of the outline. */
+  seen(): string[] {
+    const arrival = this.inherited ? [...this.inherited, `navigated: ${whereabouts(this.host)}`] : [];
+    return [...arrival, ...events(this.watch, this.host)];
+  }
+
+  /** What the next document's report starts with. */
+  seenBeforeLeaving(): string[] {
+    return [...this.seen(), ...this.unanswered.describeClicks()];
+  }
+
+  private async outline(): Promise<Line[]> {
+    const { lines, roots } = await outlineOf(this.host, elementsIn(document), true);
+    this.watch.cover(roots);
+    return lines;
+  }
+
+  private async changes(): Promise<string[]> {
+    const { host, target } = this;
+    this.after = await this.outline();
+    const lines = await diff(this.before, this.after, host);
+    lines.push(...this.watch.traces.fleeting(lines, this.before));
+    if (this.inherited) return lines;
+    const focus = appFocus(host);
+    // That a clicked button takes the focus is no effect of the app's.
+    const expected = target && focus && (contains(focus, target) || contains(target, focus));
+    if (focus && focus !== this.focus && (!expected || (isEditable(focus) && !lines.length))) {
+      lines.push(`focus: ${describe(focus, host)}`);
+    }
+    if (document.title !== this.title) lines.unshift(`title: ${JSON.stringify(document.title)}`);
+    if (location.href !== this.url) lines.unshift(`url: ${shortUrl(host.mask.url(location.href))}`);
+    return lines;
+  }
+
+  private noEffect(): string {
+    if (isTag(this.target, "canvas")) return "no effect seen outside the canvas; a screenshot shows its pixels";
+    if (document.hidden)
+      return `no effect seen (the tab is hidden, so what reacts to layout has not run).${this.unanswered.ifStarting()}`;
+    return `no effect seen.${this.unanswered.ifStarting()} ${IF_UNTRUSTED}`;
+  }
+
+  /** The report of inputs that did nothing, on a page that changes by itself. */
+  private async withoutBackground(): Promise<string[]> {
+    const { background } = this.unanswered;
+    const changes = await diff(
+      withoutBackground(this.before, background),
+      withoutBackground(this.after, background),
+      this.host,
+    );
+    return [...(changes.length ? changes : [this.noEffect()]), ...describeBackground(background), ...this.seen()];
+  }
+
+  async report({ steps, begun, failed, onlyWaits }: Course): Promise<string[]> {
+    const { watch, unanswered, inherited } = this;
+    let changes = await this.changes();
+    const isInDoubt = (!changes.length && !this.seen().length) || (steps > 1 && unanswered.endsWithUnansweredClick);
+    if (isInDoubt && !failed && !onlyWaits) {
+      await watch.pause(watch.traces.list().length ? GRACE_MS / 5 : GRACE_MS, true);
+      this.quiet = await settle(watch, { ...BETWEEN_STEPS, limit: GRACE_MS, leavesFrames: true });
+      changes = await this.changes();
+    }
+    if (await unanswered.separateBackground(steps === 1)) changes = await this.changes();
+    if (unanswered.sawOnlyBackground && !inherited && !failed) return this.withoutBackground();
+
+    const lines = [...this.seen(), ...changes];
+    const pending = unfinished(watch, !lines.length);
+    const hasLateTimer = [...watch.work.jobs].some((job) => job.kind === "timer" && job.caused && !job.slow);
+    if ((pending.length || hasLateTimer) && !watch.passive)
+      keepLeftover(watch, this.after, this.host, pending.length > 0);
+    if (!this.quiet) pending.push("Stopped waiting: the page never went quiet.");
+    const traces = lines.length || !begun ? [] : watch.traces.list();
+    if (traces.length) lines.push(`The outline is unchanged, but ${traces.join("; ")}.`);
+    if (!lines.length && !pending.length && !failed && !onlyWaits) return [this.noEffect()];
+    const clicks = unanswered.isToldByOutline && !inherited && lines.length ? [] : unanswered.describeClicks();
+    return [...lines, ...clicks, ...describeBackground(unanswered.background), ...pending];
+  }
+}

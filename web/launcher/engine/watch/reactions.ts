@@ -1,0 +1,131 @@
+// Which of the page's doings answer an input. A clock, a poll or an animation goes on with or without one.
+
+import type { Patches } from "./patches.ts";
+
+/** The element that changed, or words for a deed such as a request. */
+export type Source = Element | string;
+
+export interface Sign {
+  source: Source;
+  /** Asked once the input is over: a ripple that came and went is no effect. */
+  counts?: () => boolean;
+  /** A text changed in its digits alone, as a clock's does. */
+  isTick?: () => boolean;
+}
+
+export interface Input {
+  step: number;
+  /** The clicked element in words, for a click that ought to have an effect. */
+  clicked: string | undefined;
+  /** In ms since the document began to load. */
+  at: number;
+  /** It surely had an effect. */
+  answered: boolean;
+  /** The app set a timer, a frame or a message going, whose effect may come in any later task. */
+  scheduled: boolean;
+  direct: Sign[];
+  /** What the page did in other tasks, up to the next input. */
+  later: Map<Source, Sign>;
+}
+
+/** More signs than this are a render, and neither a ripple nor a few clocks. */
+const MOST_SIGNS = 40;
+/** Frameworks render some microtasks after an event. */
+const MICROTASKS = 24;
+const INPUT_EVENTS =
+  "pointerover pointermove pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu keydown keyup";
+/** The browser's own answers to an input, which change no element. */
+const ANSWER_EVENTS = ["input", "change", "beforetoggle", "reset", "close"];
+
+const withoutNumbers = (text: string) => text.replace(/\d+/g, "0");
+
+export const differsInDigitsOnly = (before: string, after: string) =>
+  /\d/.test(before) && withoutNumbers(before) === withoutNumbers(after);
+
+export class Reactions {
+  readonly inputs: Input[] = [];
+  /** What the page did before the first input. */
+  readonly earlier = new Set<Source>();
+  onSource: ((source: Source) => void) | undefined;
+  private microtasksLeft = 0;
+  private takeMutations: () => void;
+
+  constructor(takeMutations: () => void) {
+    this.takeMutations = takeMutations;
+  }
+
+  /** The running task is that of an input event, or of a callback that such a task has set. */
+  get isDirect(): boolean {
+    return this.microtasksLeft > 0;
+  }
+
+  /** Whether further signs are of any use. */
+  get isOpen(): boolean {
+    const input = this.inputs.at(-1);
+    return !!this.onSource || (input ? !input.answered : this.earlier.size <= MOST_SIGNS);
+  }
+
+  begin(step: number, clicked: string | undefined): void {
+    const at = performance.now();
+    this.inputs.push({ step, clicked, at, answered: false, scheduled: false, direct: [], later: new Map() });
+  }
+
+  watch(view: typeof window, patches: Patches, isOwnPort: (port: MessagePort) => boolean): void {
+    for (const type of INPUT_EVENTS.split(" "))
+      patches.listen(view, type, (event) => event.isTrusted || this.enterDirectTask());
+    patches.after(view.MessagePort.prototype, "postMessage", (_, port) => isOwnPort(port) || this.noteScheduled());
+    patches.after(view, "requestIdleCallback", () => this.noteScheduled());
+    patches.after(view.Storage.prototype, "setItem", () => this.add({ source: "wrote to storage" }));
+  }
+
+  /** Some of these events do not leave a shadow root. */
+  watchRoot(root: Document | ShadowRoot, patches: Patches): void {
+    for (const type of ANSWER_EVENTS) patches.listen(root, type, () => this.noteAnswer());
+  }
+
+  /** Counts what follows as direct, until the running task's microtasks are over. */
+  async enterDirectTask(): Promise<void> {
+    const isCounting = this.isDirect;
+    this.microtasksLeft = MICROTASKS;
+    if (isCounting) return;
+    for (; this.microtasksLeft > 1; this.microtasksLeft--) await null;
+    this.takeMutations();
+    this.microtasksLeft = 0;
+  }
+
+  noteAnswer(): void {
+    const input = this.inputs.at(-1);
+    if (input) input.answered = true;
+  }
+
+  /** Returns the input whose task has scheduled the work, if one has. */
+  noteScheduled(): Input | undefined {
+    const input = this.isDirect ? this.inputs.at(-1) : undefined;
+    if (input) input.scheduled = true;
+    return input;
+  }
+
+  add(sign: Sign): void {
+    const input = this.inputs.at(-1);
+    const source = typeof sign.source === "string" ? withoutNumbers(sign.source) : sign.source;
+    this.onSource?.(source);
+    if (!input && this.isOpen) this.earlier.add(source);
+    if (input && !input.answered) {
+      if (this.isDirect) input.direct.push(sign);
+      else if (!input.later.has(source)) input.later.set(source, sign);
+      input.answered = input.direct.length + input.later.size > MOST_SIGNS;
+    }
+  }
+
+  /** Decides by its signs so far whether the last input was answered. */
+  weighSigns(): void {
+    this.takeMutations();
+    const input = this.inputs.at(-1);
+    if (!input || input.answered) return;
+    const counts = (sign: Sign) => sign.counts?.() ?? true;
+    for (const [source, sign] of input.later) if (!counts(sign)) input.later.delete(source);
+    // Work that the input scheduled explains any later change but one that looks like a clock's.
+    const isExplained = input.scheduled && [...input.later.values()].some((sign) => !sign.isTick?.());
+    input.answered = isExplained || input.direct.some(counts);
+  }
+}

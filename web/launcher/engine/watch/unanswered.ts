@@ -1,0 +1,143 @@
+// Inputs that the app did not answer. The outline cannot tell them where other steps, or a clock, change it too.
+
+import type { Action } from "../../../protocol/index.ts";
+import { pageAge } from "../../core/document-load.ts";
+import { contains } from "../../dom/tree.ts";
+import type { Host } from "../../host.ts";
+import { appFocus } from "../input/focus.ts";
+import { describe } from "../outline/line.ts";
+import { findBackground } from "./background.ts";
+import type { Input, Source } from "./reactions.ts";
+import type { Watch } from "./watch.ts";
+
+/** For this long after its HTML has come, an app may still be importing the scripts that make it work. */
+const STARTING_MS = 5000;
+const IF_STARTING =
+  " The page had only just loaded, so the app may not have attached its handlers yet; if so, repeat the step.";
+/** The other steps are read back, or fail. */
+const MAY_DO_NOTHING: Action[] = ["click", "dblclick", "press", "hover"];
+
+/** A click on a field gives it the focus, and need do no more. What one does to a canvas cannot be told. */
+const needsNoAnswer = (element: Element) =>
+  element.matches("textarea,select,label,canvas,input:not([type=button],[type=submit],[type=image])") ||
+  (element as HTMLElement).isContentEditable;
+
+export class UnansweredInputs {
+  /** What the page was found to do by itself. */
+  background = new Set<Source>();
+  private watch: Watch;
+  private host: Host;
+  private hasStateChanged = () => false;
+
+  constructor(watch: Watch, host: Host) {
+    this.watch = watch;
+    this.host = host;
+  }
+
+  private get inputs(): Input[] {
+    return this.watch.reactions.inputs;
+  }
+
+  /** `step` counts from 1. */
+  beforeInput(step: number, action: Action, target: Element | null): void {
+    const { reactions } = this.watch;
+    this.conclude();
+    const isClick = (action === "click" || action === "dblclick") && target && !needsNoAnswer(target);
+    reactions.begin(step, isClick ? describe(target) : undefined);
+    if (MAY_DO_NOTHING.includes(action)) this.hasStateChanged = this.rememberState(target);
+    else reactions.noteAnswer();
+  }
+
+  /** Runs before the next step scrolls to its target, which is no answer to this one. */
+  async afterSettling(): Promise<void> {
+    const { watch } = this;
+    const input = this.inputs.at(-1);
+    watch.reactions.weighSigns();
+    if (!input || input.answered) return;
+    if (this.hasStateChanged() || watch.holdsNewFrame()) return watch.reactions.noteAnswer();
+    // A scroll event comes with the next frame.
+    if (input.clicked && !document.hidden) await watch.nextFrame();
+    if (watch.traces.hasScrolledOrStored()) watch.reactions.noteAnswer();
+  }
+
+  /** Returns the test of whether the page has since changed in a way that sends no mutation and no event. */
+  private rememberState(target: Element | null): () => boolean {
+    const read = () => {
+      const fields = [...this.watch.roots].flatMap((root) => [
+        ...root.querySelectorAll<HTMLInputElement>("input,textarea,select"),
+      ]);
+      const selection = getSelection()?.type === "Range" && String(getSelection());
+      return [location.href, selection, ...fields.flatMap(({ value, checked }) => [value, checked])];
+    };
+    const [before, focusBefore] = [read(), appFocus(this.host)];
+    return () => {
+      const [after, focus] = [read(), appFocus(this.host)];
+      const isOnTarget = target && focus && (contains(focus, target) || contains(target, focus));
+      if (focus && focus !== focusBefore && !isOnTarget) return true;
+      return after.length !== before.length || after.some((part, index) => part !== before[index]);
+    };
+  }
+
+  /** Settles the last input. If work that it set is still pending, its effect may be yet to come. */
+  private conclude(): void {
+    const { reactions, work } = this.watch;
+    const input = this.inputs.at(-1);
+    reactions.weighSigns();
+    if (!input || input.answered) return;
+    if (this.hasStateChanged() || [...work.jobs].some((job) => job.input === input)) reactions.noteAnswer();
+  }
+
+  get endsWithUnansweredClick(): boolean {
+    const input = this.inputs.at(-1);
+    return !!input?.clicked && !input.answered;
+  }
+
+  /**
+   * Finds out whether what followed an unanswered input goes on without input. Returns whether that took time.
+   * With `onlyStep`, changes from before the input count too, since the report's outline is older than the input.
+   */
+  async separateBackground(onlyStep: boolean): Promise<boolean> {
+    this.conclude();
+    const unanswered = this.inputs.filter((input) => !input.answered);
+    const isAll = unanswered.length > 0 && unanswered.length === this.inputs.length;
+    const sources = unanswered.flatMap((input) => (isAll || input.clicked ? [...input.later.keys()] : []));
+    if (isAll && onlyStep) sources.push(...this.watch.reactions.earlier);
+    if (!sources.length) return false;
+    this.background = await findBackground(sources, this.watch);
+    this.conclude();
+    return true;
+  }
+
+  private isSilent = (input: Input) =>
+    !input.answered && [...input.later.keys()].every((source) => this.background.has(source));
+
+  /** The page has done something during the call, and all of that it does by itself. */
+  get sawOnlyBackground(): boolean {
+    const { background, inputs, watch } = this;
+    const isBackground = (source: Source) => background.has(source);
+    return background.size > 0 && inputs.every(this.isSilent) && [...watch.reactions.earlier].every(isBackground);
+  }
+
+  /** The page has done nothing around the call's one input, so the outline tells all, also what only CSS changed. */
+  get isToldByOutline(): boolean {
+    return this.inputs.length === 1 && !this.inputs[0]?.later.size && !this.watch.reactions.earlier.size;
+  }
+
+  /** A sentence to add to "no effect seen", or nothing. */
+  ifStarting(input = this.inputs.at(-1)): string {
+    return input && pageAge(input.at) < STARTING_MS ? IF_STARTING : "";
+  }
+
+  /** A line for each click that had no effect, or none that can be traced to it. */
+  describeClicks(): string[] {
+    return this.inputs.flatMap((input) => {
+      const { step, clicked, answered, scheduled } = input;
+      if (!clicked || answered) return [];
+      if (this.isSilent(input))
+        return `step ${step}: no effect seen from the click on ${clicked}.${this.ifStarting(input)}`;
+      if (scheduled) return [];
+      const doubt = `the app did not react at once to the click on ${clicked}, so what followed may have another cause`;
+      return `step ${step}: ${doubt}.${this.ifStarting(input)}`;
+    });
+  }
+}
