@@ -6,7 +6,7 @@ use tokio::time::Instant;
 
 use super::{
     Hub,
-    page::{Link, Page},
+    page::{Link, Page, RELOAD_TIME},
 };
 use crate::{
     net,
@@ -17,7 +17,8 @@ use crate::{
 /// A navigation may end in a download or be cancelled, so one that began longer ago than this before the tab left
 /// does not explain why it left.
 const NAVIGATION_TIME: Duration = Duration::from_secs(5);
-/// The proxy reports a response as it passes it on, and the tab leaves when it arrives.
+/// The proxy reports a response as it passes it on, and the tab leaves when it arrives. For a page that named no such
+/// address, only that nearness in time ties the two together.
 const RESPONSE_TIME: Duration = Duration::from_secs(2);
 
 /// What was heard, and when, about the end of a page's present document.
@@ -65,7 +66,9 @@ impl Page {
         let Link::Down(left) = *self.link.borrow() else { return None };
         let departure = &self.state.lock().departure;
         let near = |heard: Instant, within| heard.max(left) - heard.min(left) < within;
-        let dead_end = departure.dead_end.as_ref().filter(|(heard, _)| near(*heard, RESPONSE_TIME));
+        let dead_end = departure.dead_end.as_ref().filter(|(heard, dead_end)| {
+            near(*heard, if departure.heads_for(&dead_end.asked) { RELOAD_TIME } else { RESPONSE_TIME })
+        });
         let is_elsewhere = |url: &str| net::web_url(url).is_ok_and(|url| net::origin(&url) != self.origin);
         Some(match (&departure.heading, dead_end) {
             (Some((begun, url)), _) if near(*begun, NAVIGATION_TIME) && is_elsewhere(url) => {
