@@ -150,12 +150,11 @@ impl Record {
         if last.direction != direction {
             return Ok(Some(last));
         }
-        if !history.steps.contains_key(&change.path) {
+        if direction == Direction::Redo {
             return Ok(None);
         }
-        // The file went this way already, but git may have put it back since, from a commit or a stash.
-        let original = Some(Step::of(change)).filter(|_| direction == Direction::Undo);
-        for step in [last.reversed()].into_iter().chain(original) {
+        // The file is undone already, but git may have put the change back since, from a commit or a stash.
+        for step in [last.reversed(), Step::of(change)] {
             let is_exactly = |version| self.is_exactly(disk, &change.path, found, version);
             if is_exactly(step.to)? && !is_exactly(last.to)? {
                 return Ok(Some(step));

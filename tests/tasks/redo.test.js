@@ -1,6 +1,6 @@
 // Undo and redo are each other's exact opposite, and the user chooses their files.
 
-import { chmodSync, mkdirSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, mkdirSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { until } from "../support/bridge.js";
 import { newProject, waitFor } from "./project.js";
@@ -89,6 +89,15 @@ test("redo brings back the edits that undo kept, and keeps those made since", as
   project.write("app.txt", `${project.read("app.txt")}end\n`);
   await project.json("redo", "t");
   expect(project.read("app.txt")).toBe("top\na\nB\nc\nend\n");
+});
+
+test("redo takes back the undo, and not what the user took back by hand", async () => {
+  const project = newProject();
+  await project.change("echo two >> app.txt; echo new > new.txt");
+  for (const command of ["undo", "redo"]) await project.json(command, "t");
+  rmSync(project.path("new.txt"));
+  for (const command of ["undo", "redo"]) await project.json(command, "t");
+  expect(project.files()).toEqual({ "app.txt": "644 one\ntwo\n" });
 });
 
 test("an edit that is in the way is replaced only on request, and the opposite command brings it back", async () => {

@@ -138,7 +138,7 @@ fn refusal(id: &str, direction: Direction, failure: Failure) -> anyhow::Error {
         }
         Failure::NotInTree(paths) => format!(
             "{not_done}: its changes to {} are not in the working tree. \
-             If they are stashed or on another branch, bring them back and undo then.",
+             If they are stashed or on another branch, bring them back and undo then. To undo other files now, use --only.",
             listed(paths)
         ),
         Failure::NothingChosen(files) => {
