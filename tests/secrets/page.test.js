@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { useStage } from "../support/browser.js";
+import { aiti } from "../support/bridge.js";
+import { signIn, useStage } from "../support/browser.js";
 import { assist } from "../window/helpers.js";
 import { historyOf, onDisk } from "./disk.js";
 
@@ -8,7 +9,7 @@ const JWT = `eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhZGEifQ${"Qz9".repeat(400)}.c2lnbmF
 const logsOf = async (tab) => (await tab.call("page_logs")).json.logs.map(({ text }) => text);
 
 /** Nothing in it says "password" once the field is revealed. */
-const signIn = (show, value = "") => `<p><input type="password" value="${value}"></p>
+const passwordForm = (show, value = "") => `<p><input type="password" value="${value}"></p>
   <button onclick="const old = this.getRootNode().querySelector('input'); ${show}">Show</button>`;
 const RETYPE = "old.type = 'text'";
 const SWAP = "old.replaceWith(Object.assign(document.createElement('input'), { value: old.value }))";
@@ -27,10 +28,10 @@ test.each(Object.keys(PLACES))("in a %s, a revealed password is masked in the fi
   const [wrap, scopeOf] = PLACES[place];
   // Too short to be masked by its value alone.
   for (const [html, typedBefore, typedAfter] of [
-    [signIn(RETYPE), "plum"],
-    [signIn(SWAP), "plum"],
-    [signIn(SWAP, "plum")],
-    [signIn(SWAP), "", "plum"],
+    [passwordForm(RETYPE), "plum"],
+    [passwordForm(SWAP), "plum"],
+    [passwordForm(SWAP, "plum")],
+    [passwordForm(SWAP), "", "plum"],
   ]) {
     const tab = await stage.open(wrap(html));
     const scope = scopeOf(tab.page);
@@ -67,6 +68,26 @@ test("every part masks what the human entered, also where the app repeats it as 
   ];
   for (const result of results) expect(JSON.stringify(result)).not.toMatch(/tr0ub|5678|493817|"737|: 737|first-try/);
   expect(await tab.snapshot()).toContain(": Ada Lovelace");
+});
+
+test("a field is secret by what names it, and a neighbour of a hidden token is not", async () => {
+  const secret = [
+    '<label>Enter the 6-digit code <input value="12"></label>',
+    '<label for="k">API key (optional)</label><input id="k" value="ab">',
+    '<b id="l">Security code</b><input aria-labelledby="l" value="12">',
+    '<input name="payment[card_number]" value="12">',
+    '<input autocomplete="cc-csc" value="12">',
+    '<textarea placeholder="Private key">ab</textarea>',
+    '<div><p><input maxlength="1" autocomplete="one-time-code" value="1"></p><p><input maxlength="1" value="2"></p></div>',
+  ];
+  const ordinary = ["Token name", "Postal code", "Sort key", "Shipping"].map(
+    (label) => `<input aria-label="${label}" value="ok">`,
+  );
+  const tab = await stage.open(`${secret.join("")}${ordinary.join("")}
+    <form><input type="hidden" name="csrf_token" value="a1"><input value="ok"></form>`);
+  expect(await tab.exec("DOM.getOuterHTML", { selector: "form" })).toContain('name="csrf_token" value="••••••"');
+  const values = [...(await tab.snapshot()).matchAll(/textbox.*: (.+)/g)].map(([, value]) => value);
+  expect(values).toEqual([...Array(secret.length + 1).fill("••••••"), ...Array(ordinary.length + 1).fill("ok")]);
 });
 
 test("a token in page text is masked however the text is cut, and ordinary values are not", async () => {
@@ -122,4 +143,12 @@ test("the history keeps what an agent entered in an ordinary field, and not in a
   const { detail } = (await historyOf(stage.bridge)).at(-1);
   expect(detail).toContain(JSON.stringify([fill("#a", "Grace Hopper"), fill("#b", "***")]).slice(0, -1));
   expect(onDisk(stage.bridge, "9876 5432", "lovelace1815", "cobol1959")).toEqual([]);
+});
+
+test("an open cockpit drops a message that the owner deletes", async () => {
+  for (const text of ["keep this", "drop this"]) await stage.bridge.human("push", { text, to: "bot/one" });
+  const cockpit = await signIn(stage.context, stage.bridge);
+  await cockpit.getByText("drop this").waitFor();
+  await aiti(["history", "--delete", "drop this"], { env: stage.bridge.env });
+  await expect.poll(() => cockpit.getByText(/(keep|drop) this/).allTextContents()).toEqual(["keep this"]);
 });

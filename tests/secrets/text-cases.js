@@ -44,7 +44,7 @@ const MARKED = [
   "password: ⟦swordfish⟧",
   "token ⟦a1b2c3d4e5⟧",
   "Your verification code is ⟦493817⟧",
-  "CVC ⟦737⟧",
+  "CVC ⟦737⟧, 6-digit code: ⟦493817⟧",
   `Signed in as ⟦${JWT}⟧.`,
   String.raw`"first\n⟦${JWT}⟧"`,
   ...["sk_live_", "sk-proj-", "ghp_", "github_pat_", "xoxb-", "AIza"].map((prefix) => `use ⟦${key(prefix)}⟧ here`),

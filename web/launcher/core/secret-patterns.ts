@@ -12,7 +12,8 @@ export interface Rule {
 const { raw } = String;
 
 const KEY_KINDS = "api|private|secret|access|signing|encryption|license|master|auth|session|app|client|subscription";
-const CODE_KINDS = "verification|security|auth[a-z]{0,10}|access|recovery|backup|one[-_ ]?time|otp|[m2]fa|sms";
+const CODE_KINDS =
+  "verification|security|auth[a-z]{0,10}|access|recovery|backup|one[-_ ]?time|otp|[m2]fa|factor|sms|digit|login";
 
 /** How the name of a secret ends. */
 export const NAME =
