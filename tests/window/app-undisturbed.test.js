@@ -101,6 +101,15 @@ test("a drag, the wheel and shortcuts do not reach the app, which still scrolls"
   expect(await tab.page.evaluate("heard")).toEqual([]);
 });
 
+test("the app hears an agent's typing while the picker is armed", async () => {
+  const tab = await stage.open('<input aria-label="Note" oninput="window.typed = this.value">');
+  await pick(stage.bridge, tab, async () => {
+    await tab.act({ do: "fill", selector: "input", value: "Ada" });
+    await tab.page.keyboard.press("Escape");
+  });
+  expect(await tab.page.evaluate("window.typed")).toBe("Ada");
+});
+
 test("a finger does not move a slider", async () => {
   const context = await stage.browser.newContext({ hasTouch: true, isMobile: true });
   onTestFinished(() => context.close());

@@ -51,7 +51,8 @@ export class InputGuard {
   }
 
   block(event: Event): void {
-    if (!isHover(event)) swallow(event);
+    // The human's edits end at `beforeinput`. An `input` comes of an agent's typing, which the browser marks as trusted.
+    if (!isHover(event) && event.type !== "input") swallow(event);
   }
 
   /** For events after the pick. Returns false at the first one of a new gesture, which is the app's again. */
