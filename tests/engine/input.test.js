@@ -86,7 +86,7 @@ describe("reach", () => {
     const tab = await open(`${HITS}<style>.box { height: 60px; overflow: hidden } .gap { height: 900px }</style>
       <div class="box"><div class="gap"></div><button style="position: absolute; top: 2000px">Escapes</button></div>
       <div class="box"><div style="height: 55px"></div><button style="display: block; height: 300px">Sliver</button></div>
-      <div class="box"><div style="height: 60px; overflow: auto"><div class="gap"></div><button>Inner</button></div></div>
+      <div class="box"><div style="height: 400px; overflow: auto"><div class="gap"></div><button>Inner</button><div class="gap"></div></div></div>
       <div dir="rtl" style="overflow: auto"><button style="margin-right: 3000px">Reversed</button></div>
       <div style="height: 60px; overflow: auto; scale: 0.5 -0.5"><div class="gap"></div><button>Mirrored</button></div>
       <div class="box" onwheel="this.scrollTop += event.deltaY / 2; return false"><div class="gap"></div><button>Wheel</button></div>`);
@@ -94,6 +94,11 @@ describe("reach", () => {
     expect((await tab.snapshot()).match(/"\w+"(?=.*\[clipped])/g)).toEqual(['"Wheel"']);
     await tab.act(...names.map((name) => click(name)));
     expect(await take(tab)).toEqual(names);
+    await tab.read(
+      "[...document.querySelectorAll('.box')].at(-1).scrollTop = 0; onpointerup = ({ target }) => hits.push(target.textContent)",
+    );
+    await tab.act({ do: "drag", text: "Mirrored", to: { text: "Wheel" } });
+    expect(await take(tab)).toEqual(["Wheel"]);
   });
 
   test("a target is freed from a fixed header, and found with display: contents and in turned frames", async () => {
@@ -162,11 +167,11 @@ describe("reach", () => {
 describe("fields", () => {
   test("a field that refuses the text fails, though its old text contains the new", async () => {
     const tab = await open(`<input aria-label="Name" value="John Smith" oninput="this.value = 'John Smith'">
-      <input aria-label="Code" oninput="this.value = this.value.toUpperCase()"><input aria-label="Pin" value="12" maxlength="3">`);
+      <input aria-label="Code" oninput="this.value = this.value.toUpperCase()"><input aria-label="Floor" value="12" maxlength="3">`);
     const fill = (name, value) => ({ do: "fill", ...field(name), value });
     expect(await failure(tab, fill("Name", "John"))).toContain('holds "John Smith", as before');
     expect(await tab.act(fill("Code", "ab"), fill("Code", "ab"))).toContain("step 2: The app reformatted");
-    expect(await failure(tab, { do: "type", ...field("Pin"), value: "12" })).toContain('holds "121"');
+    expect(await failure(tab, { do: "type", ...field("Floor"), value: "12" })).toContain('holds "121"');
   });
 
   test("a terminal takes the keys and stays empty, and a field that only refuses them fails", async () => {

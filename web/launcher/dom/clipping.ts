@@ -1,6 +1,7 @@
 // The boxes that cut an element off, and which of them a person can scroll.
 // A script can scroll a box that hides its overflow. A person cannot, so what lies outside such a box is out of reach.
 
+import { FIELDS, isConcealed } from "./shell.ts";
 import { transformRect } from "./transforms.ts";
 import { boxMatrix, childrenOf, frameMatrix, frameOf, isElement, isTag, parentOf } from "./tree.ts";
 
@@ -152,8 +153,22 @@ export const shownPart = (element: Element, own: DOMRect): DOMRect | null =>
   outwards(element, own, (clip, rect) => through(clip, rect, false)).rect;
 
 /** The clip that keeps all of an element, or of a rectangle of it, out of sight however a person scrolls. */
-export const clippedBy = (element: Element, own = boundsOf(element)): Clip | null =>
-  outwards(element, own, (clip, rect) => through(clip, rect, true)).stoppedBy;
+export function clippedBy(element: Element, own = boundsOf(element)): Clip | null {
+  if (!own.width || !own.height) return null;
+  return outwards(element, own, (clip, rect) => through(clip, rect, true)).stoppedBy;
+}
+
+/**
+ * Whether an element counts as out of sight for a snapshot or a wait. The page itself cuts off only what is too far
+ * right: it is often locked while a modal is open, and text for screen readers is put far to its left.
+ */
+export function isCutOff(element: Element): boolean {
+  const bounds = boundsOf(element);
+  const clip = clippedBy(element, bounds);
+  if (!clip || (element.matches(FIELDS) && isConcealed(element))) return false;
+  const isPage = clip.isViewport || isTag(clip.box, "body");
+  return !isPage || bounds.left >= clip.box.clientWidth;
+}
 
 /** How far a clip's content must move for a rectangle to lie at `share` of the opening: 0 is its start, 1 its end. */
 export function distanceTo(clip: Clip, rect: DOMRect, share: number): Record<Axis, number> {

@@ -2,6 +2,7 @@
 
 import type { Step, Target } from "../../protocol/index.ts";
 import { firstWords, nameOf } from "../dom/aria.ts";
+import { isCutOff } from "../dom/clipping.ts";
 import { isTransparentText, stowedTest } from "../dom/stowed.ts";
 import { closest, isAlive, isTag, isVisible, rectOf, rootsIn } from "../dom/tree.ts";
 import { check, choose, selectOf, valuesAfterClick } from "./input/choices.ts";
@@ -15,7 +16,7 @@ import { holding } from "./input/modifiers.ts";
 import { navigate } from "./input/navigate.ts";
 import { click, hover } from "./input/pointer.ts";
 import { aimOf, assertEnabled, parsePoint, reach } from "./input/reach.ts";
-import { clipping } from "./input/reveal.ts";
+import { clipping, wheelTowards } from "./input/reveal.ts";
 import { scroll } from "./input/scroll.ts";
 import { upload } from "./input/upload.ts";
 import { hasTarget, locate, matches, wording } from "./locate.ts";
@@ -70,7 +71,7 @@ async function waitForTarget(step: Step, run: Run): Promise<void> {
   let seen: Element | undefined;
   await run.until(async () => {
     const { shown, fit } = await shownMatches();
-    const found = shown.find((element) => !clipping(element, run));
+    const found = shown.find((element) => !isCutOff(element));
     seen = found ?? seen;
     if (!seen)
       throw new NotYet(
@@ -99,8 +100,11 @@ async function destinationOf(step: Step, run: Run, admit: Admit): Promise<Destin
   }
   const [element, at] = [await locate(step.to, run.host, admit), placeOf(step.to)];
   if (!isVisible(element)) throw new NotYet(`The destination, ${describe(element, run.host)}, is hidden.`);
-  // Refuses a place outside the element before the button goes down.
-  aimOf(element, at, run.host);
+  // A destination that cannot be reached is refused before the button goes down.
+  const aim = () => aimOf(element, at, run.host);
+  await wheelTowards(element, aim, run);
+  const clipped = clipping(element, run, aim());
+  if (clipped) throw new NotYet(`The destination, ${clipped}`);
   noteLooseMatch(element, step.to, run);
   return { element, at };
 }

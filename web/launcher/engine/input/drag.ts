@@ -8,7 +8,7 @@ import { coordinates, send } from "./events.ts";
 import { heldFlags } from "./modifiers.ts";
 import { type Button, cancelPointer, down, moveTo, spotAt, up, withButton } from "./pointer.ts";
 import { aimOf, cornerOf, type Spot, spotAtPlace, spotOn } from "./reach.ts";
-import { clipping, reveal } from "./reveal.ts";
+import { reveal } from "./reveal.ts";
 
 /** Where a drag ends: on an element, at a place in it if one is given, or a distance away. */
 export type Destination = { element: Element; at: Point | undefined } | { distance: Point };
@@ -71,10 +71,6 @@ function pointInView(to: Destination, from: Point, run: Run): Point | null {
 
 export async function drag(from: Spot, to: Destination, button: Button, run: Run): Promise<Check> {
   const inView = pointInView(to, from, run);
-  // A drop zone may open only once a drag has begun, so one without a size is not judged yet.
-  const part = "element" in to ? aimOf(to.element, to.at, run.host) : null;
-  const clipped = "element" in to && !inView && part?.width && part.height && clipping(to.element, run, part);
-  if (clipped) throw new Error(`The destination, ${clipped}`);
   const destination = async (): Promise<Point> => {
     if (inView || "distance" in to) return inView as Point;
     const find = () => pointInView(to, from, run);

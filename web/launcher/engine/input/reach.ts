@@ -133,7 +133,7 @@ function obstacle(element: Element, face: Element, at: Point | undefined, run: R
   if (closest(element, (outer) => outer.hasAttribute("inert")))
     return `${name} is inert, as behind a modal. Close that first.`;
   const aim = aimOf(face, at, host);
-  const clipped = aim.width && aim.height && clipping(face, run, aim);
+  const clipped = clipping(face, run, aim);
   if (clipped) return clipped;
   const shown = shownPart(face, aim);
   const [point] = shown ? samplesOf(shown) : [];

@@ -15,7 +15,7 @@ const MOST_WHEEL_TURNS = 20;
 const unmoved = new WeakMap<Run, Set<Element>>();
 
 /** Custom scrollbars and virtual lists hide their overflow, and move their content on the wheel's events. */
-async function wheelTowards(element: Element, part: () => DOMRect, run: Run): Promise<void> {
+export async function wheelTowards(element: Element, part: () => DOMRect, run: Run): Promise<void> {
   const tried = unmoved.get(run) ?? new Set();
   unmoved.set(run, tried);
   for (let turn = 0; turn < MOST_WHEEL_TURNS; turn++) {
@@ -47,7 +47,7 @@ export async function reveal(element: Element, part: () => DOMRect, isFree: () =
   let moved = false;
   for (const share of [...PLACES, 0.5]) {
     moved = scrollToShow(element, part(), share) || moved;
-    if (isFree() || !shownPart(element, part())) break;
+    if (isFree() || clippedBy(element, part())) break;
   }
   // The scroll event must come first: it would close a menu that the click has opened.
   if (moved) await run.watch.nextFrame();

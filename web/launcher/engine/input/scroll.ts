@@ -54,11 +54,10 @@ export function assertScrollAmount(amount: string): void {
   if (amount) distanceOf(amount, document.documentElement);
 }
 
-/** A target that has no place to be seen in is a failure. One that is hidden or has no size has nothing to show. */
 async function bringIntoView(element: Element, run: Run): Promise<void> {
   const part = () => boundsOf(element);
   await reveal(element, part, () => shownPart(element, part()), run);
-  const clipped = part().width && part().height && clipping(element, run);
+  const clipped = clipping(element, run);
   if (clipped) throw new Error(clipped);
 }
 

@@ -11,13 +11,12 @@ import {
   squeeze,
   UNRENDERED,
 } from "../../dom/aria.ts";
-import { boundsOf, clippedBy } from "../../dom/clipping.ts";
 import { isEditingHost, words } from "../../dom/roles.ts";
-import { FIELDS, isConcealed } from "../../dom/shell.ts";
 import { isStowed, isTransparentText } from "../../dom/stowed.ts";
-import { childrenOf, closest, isElement, isFrame, isTag, isVisible, parentOf } from "../../dom/tree.ts";
+import { childrenOf, isElement, isFrame, isTag, isVisible, parentOf } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
 import { sliceIsOver, tick } from "../pace.ts";
+import { areaAround, areaInside, isClipped, type OpenArea } from "./clipped.ts";
 import { CELLS, compact, keepOnlyControls, overflowOf } from "./compact.ts";
 import { CONTROLS, clip, type Line, newLine, OVERLAYS } from "./line.ts";
 import { scrollPosition, scrollsDown, statesOf } from "./states.ts";
@@ -48,8 +47,7 @@ interface Level {
   silent: boolean;
   labelling: boolean;
   veiled: boolean;
-  /** It, or a box around it, hides some of its content. */
-  mayClip: boolean;
+  area: OpenArea;
   /** Its line's name or value already holds its text. */
   summarised: boolean;
 }
@@ -85,25 +83,6 @@ function renderedChildren(element: Element, tag: string): Node[] {
   return tag === "details" && !element.hasAttribute("open")
     ? children.filter((child) => isTag(child, "summary"))
     : children;
-}
-
-/** Whether a box hides its overflow, and has some. Of the page itself only the width counts. */
-function hidesContent(box: Element, overflow: string): boolean {
-  if (!/hidden|clip/.test(overflow)) return false;
-  if (box.scrollWidth > box.clientWidth + 1) return true;
-  // Content that has slid out at the top or the left, as a carousel's does, adds nothing to the scroll size.
-  const [own, first] = [box.getBoundingClientRect(), box.firstElementChild?.getBoundingClientRect()];
-  const hasSlid = !!first?.width && (first.left < own.left - 1 || first.top < own.top - 1);
-  return !box.matches("html,body") && (hasSlid || box.scrollHeight > box.clientHeight + 1);
-}
-
-/** A page that is locked behind a modal is no reason to mark all that lies below the fold. */
-function isClipped(element: Element): boolean {
-  const bounds = boundsOf(element);
-  const clip = bounds.width > 0 && bounds.height > 0 ? clippedBy(element, bounds) : null;
-  if (!clip || (element.matches(FIELDS) && isConcealed(element))) return false;
-  const isPage = clip.isViewport || isTag(clip.box, "body");
-  return !isPage || bounds.left >= clip.box.clientWidth;
 }
 
 class Walk {
@@ -178,7 +157,7 @@ class Walk {
       silent: !visible || labelling,
       labelling,
       veiled,
-      mayClip: outer.mayClip || (!onlyText && hidesContent(element, overflow)),
+      area: onlyText ? null : areaInside(element, overflow, outer.area),
       summarised: false,
     };
     const inner = element.shadowRoot ?? (isFrame(element) ? element.contentDocument : null);
@@ -189,7 +168,7 @@ class Walk {
       line.hasRef = clickable || scrolls || CONTROLS.has(role) || WITH_REF.has(role);
       if (level.summarised && onlyText) level.children = [];
       if (transparent) line.states += " [transparent]";
-      if (line.hasRef && outer.mayClip && isClipped(element)) line.states += " [clipped]";
+      if (line.hasRef && isClipped(element, outer.area)) line.states += " [clipped]";
       if (scrolls) line.states += ` [scroll=${scrollPosition(element)}]`;
     }
     return level;
@@ -254,9 +233,10 @@ export async function outlineOf(host: Host, scopes: Element[], throughVeils = fa
   for (const scope of scopes) {
     const element = parentOf(scope) ?? scope;
     const flags = { owns: false, block: true, pointer: false, silent: false, labelling: false, summarised: false };
-    const mayClip = !!closest(parentOf(scope), (outer) => hidesContent(outer, getComputedStyle(outer).overflow));
     const sink = { line: top, run: "", runStart: element };
-    const stack: Level[] = [{ element, children: [scope], next: 0, sink, veiled: false, mayClip, ...flags }];
+    const stack: Level[] = [
+      { element, children: [scope], next: 0, sink, veiled: false, area: areaAround(scope), ...flags },
+    ];
     for (let level = stack[0]; level; level = stack[stack.length - 1]) {
       const node = level.children[level.next++];
       if (!node) {

@@ -1,0 +1,54 @@
+// The `[clipped]` mark. The full test is costly, so the walk carries an area in which a control surely needs no mark.
+
+import { isCutOff } from "../../dom/clipping.ts";
+import { closest, isFrame, parentOf } from "../../dom/tree.ts";
+
+/** In the viewport's coordinates, what a person can see or scroll to. `null` while no box hides anything. */
+export type OpenArea = { left: number; top: number; right: number; bottom: number } | null;
+
+const NOTHING_SURE = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
+
+/** Whether a box hides its overflow, and has some. Of the page itself only the width counts. */
+function hidesContent(box: Element, overflow: string): boolean {
+  if (!/hidden|clip/.test(overflow)) return false;
+  if (box.scrollWidth > box.clientWidth + 1) return true;
+  // Content that has slid out at the top or the left, as a carousel's does, adds nothing to the scroll size.
+  const [own, first] = [box.getBoundingClientRect(), box.firstElementChild?.getBoundingClientRect()];
+  const hasSlid = !!first?.width && (first.left < own.left - 1 || first.top < own.top - 1);
+  return !box.matches("html,body") && (hasSlid || box.scrollHeight > box.clientHeight + 1);
+}
+
+/** The area for the content of a box, from that of the box itself and its computed `overflow`. */
+export function areaInside(box: Element, overflow: string, outer: OpenArea): OpenArea {
+  if (outer && isFrame(box)) return null;
+  if (overflow === "visible" || (!outer && !hidesContent(box, overflow))) return outer;
+  const own = box.getBoundingClientRect();
+  const isPage = box.matches("html,body");
+  const around = outer ?? own;
+  const [left, right] = [Math.max(own.left, around.left), Math.min(own.right, around.right)];
+  const [top, bottom] = [Math.max(own.top, around.top), Math.min(own.bottom, around.bottom)];
+  if (isPage) return { left, right, top: -Infinity, bottom: Infinity };
+  if (left >= right || top >= bottom) return NOTHING_SURE;
+  const [x = "", y = x] = overflow.split(" ");
+  const area = { left, top, right, bottom };
+  if (/auto|scroll/.test(x)) {
+    area.left -= box.scrollLeft;
+    area.right += box.scrollWidth - box.clientWidth - box.scrollLeft;
+  }
+  if (/auto|scroll/.test(y)) {
+    area.top -= box.scrollTop;
+    area.bottom += box.scrollHeight - box.clientHeight - box.scrollTop;
+  }
+  return area;
+}
+
+/** The area for a walk that starts in the middle of the page. */
+export const areaAround = (scope: Element): OpenArea =>
+  closest(parentOf(scope), (outer) => hidesContent(outer, getComputedStyle(outer).overflow)) && NOTHING_SURE;
+
+export function isClipped(element: Element, area: OpenArea): boolean {
+  if (!area) return false;
+  const { left, top, right, bottom } = element.getBoundingClientRect();
+  const isInArea = right > area.left && left < area.right && bottom > area.top && top < area.bottom;
+  return !isInArea && isCutOff(element);
+}
