@@ -113,7 +113,7 @@ pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: A
     for step in steps.iter_mut().filter(|step| step.r#do == Action::Upload) {
         step.value = Some(upload::read(context, &page, step.value.take(), &mut room).await?);
     }
-    let waits = steps.iter().map(|step| u64::from(step.timeout.unwrap_or(0).max(STEP_TIME_MS))).sum();
+    let waits = steps.iter().map(|step| u64::from(step.waits_ms().max(STEP_TIME_MS))).sum();
     report(page.call(Op::Act, json!({ "steps": steps }), CALL_TIME + Duration::from_millis(waits)).await)
 }
 

@@ -157,7 +157,7 @@ describe("reach", () => {
   test("a still target waits for no frame", async () => {
     const tab =
       await open(`<style>@keyframes spin { to { rotate: 1turn } }</style><p style="animation: spin 1s infinite">o</p>
-      <button onclick="ids.push(frame(() => {}))">Still</button><script>ids = []; const frame = requestAnimationFrame.bind(window)</script>`);
+      <button onclick="out.textContent = ids.push(frame(() => {}))">Still</button><p id="out"></p><script>ids = []; const frame = requestAnimationFrame.bind(window)</script>`);
     await tab.act(click("Still"), click("Still"), click("Still"), { do: "wait", value: 0 });
     // A frame that aiti asks for takes an id.
     expect(await tab.read("ids")).toEqual([1, 2, 3]);
@@ -258,6 +258,7 @@ describe("beside real input in the same browser", () => {
       <input id="from" value="one"><textarea id="to"></textarea><div id="rich" contenteditable></div><input id="own" value="human">
       <input id="api" onkeydown="if (event.key === 'c') navigator.clipboard.writeText('by the app');
         if (event.key === 'v') navigator.clipboard.readText().then((text) => { this.value = text }); return false">
+      <button onclick="navigator.clipboard.writeText('/link').catch(() => {})">Copy link</button>
       <input id="data" oncopy="event.clipboardData.setData('text/plain', 'supplied'); return false">`);
     const keys = [
       ...["a", "c"].map((key) => ["#from", key]),
@@ -278,6 +279,8 @@ describe("beside real input in the same browser", () => {
     await tab.act(on("#api", "c"), on("#to", "v"), on("#data", "c"), on("#api", "v"));
     await tab.page.press("#own", "ControlOrMeta+v");
     expect(await tab.read("[to.value, api.value, own.value]")).toEqual(["by the app", "supplied", "human"]);
+    await tab.act(click("Copy link"), on("#from", "a"), on("#from", "v"));
+    expect(await tab.read("from.value")).toBe("/link");
   });
 });
 

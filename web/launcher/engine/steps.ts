@@ -28,8 +28,6 @@ import { type Check, NotYet, type Run } from "./run.ts";
 import { textOf } from "./step-arguments.ts";
 import { AT_THE_END, settle } from "./watch/settle.ts";
 
-export { validate } from "./step-arguments.ts";
-
 const TARGET_MS = 3000;
 const WAIT_MS = 10_000;
 /** How long a wait that has a loose match lets pending work bring the exact one. */
