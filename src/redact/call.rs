@@ -18,6 +18,7 @@ const REMEMBERED_SECRETS: usize = 100;
 const SHORTEST_ECHO: usize = 4;
 /// The same for later calls, where a plain word would mask much that has nothing to do with it.
 const SHORTEST_LATER_ECHO: usize = 8;
+const CANCELLED: &str = "The call was cancelled, or its agent left, before it ended. It may have had an effect.";
 const NOT_STORED: &str = "[not stored: it may hold a secret]";
 
 /// Steps whose `value` is not text for a field.
@@ -34,7 +35,8 @@ static STRING_LITERAL: LazyLock<Regex> =
 pub struct ToolCall {
     pub tool: String,
     pub args: Value,
-    pub result: String,
+    /// `None` if the call was cancelled.
+    pub result: Option<String>,
     pub failed: bool,
 }
 
@@ -99,7 +101,11 @@ impl Redactor {
         self.visit(&mut args, &mut found);
         found.private_result |= tool == "user_input" && mentions_secret(&args.to_string());
         let private = if failed { found.private_error } else { found.private_result };
-        let result = if private { self.withhold_result(&result) } else { &result };
+        let result = match &result {
+            None => CANCELLED,
+            Some(result) if private => self.withhold_result(result),
+            Some(result) => result,
+        };
         let detail = format!("{}\n{}", self.excerpt(&args.to_string(), ARGS_CHARS), self.excerpt(result, RESULT_CHARS));
         self.secrets.retain(|secret| secret.len() >= SHORTEST_LATER_ECHO || is_like_a_secret(secret));
         detail
@@ -110,7 +116,7 @@ impl Redactor {
         let (args, result) = detail.split_once('\n').unwrap_or((detail, ""));
         let tool = summary.split(' ').next().unwrap_or_default();
         match serde_json::from_str(args) {
-            Ok(args) => self.detail(ToolCall { tool: tool.into(), args, result: result.into(), failed }),
+            Ok(args) => self.detail(ToolCall { tool: tool.into(), args, result: Some(result.into()), failed }),
             Err(_) if matches!(tool, "page_act" | "form_fill" | "page_exec" | "user_input") => NOT_STORED.into(),
             Err(_) => mask_patterns(detail),
         }
@@ -155,12 +161,12 @@ impl Redactor {
             ("questionId", Value::String(id)) if !id.is_empty() => {
                 *found = Found { private_result: true, private_error: true };
             }
-            ("expression", Value::String(code)) => {
-                if mentions_secret(code) || TOUCHES_SECRETS.is_match(code.as_bytes()) {
-                    *found = Found { private_result: true, private_error: true };
-                    let blanked = STRING_LITERAL.replace_all(code.as_bytes(), &b"\"***\""[..]);
-                    *code = String::from_utf8_lossy(&blanked).into_owned();
-                }
+            ("expression", Value::String(code))
+                if mentions_secret(code) || TOUCHES_SECRETS.is_match(code.as_bytes()) =>
+            {
+                *found = Found { private_result: true, private_error: true };
+                let blanked = STRING_LITERAL.replace_all(code.as_bytes(), &b"\"***\""[..]);
+                *code = String::from_utf8_lossy(&blanked).into_owned();
             }
             ("headers", Value::Object(headers)) => {
                 let private = |name: &String| !PLAIN_HEADERS.contains(&name.to_lowercase().as_str());

@@ -87,6 +87,17 @@ test("the agent gets a secret that it asked for, and a later call that repeats i
   expect(await lastDetail()).toContain('"url":"/of/***"');
 });
 
+test("a cancelled call is redacted too, and still says that it was cancelled", async () => {
+  const [silent, leave] = [await pagePeer(bridge), new AbortController()];
+  const args = { pageId: silent.pageId, cmd: "Runtime.evaluate", args: { expression: "a.value = 'left9behind'" } };
+  const running = bridge.call("page_exec", args, {}, { signal: leave.signal });
+  await silent.take("call");
+  leave.abort();
+  await expect(running).rejects.toThrow();
+  await expect.poll(lastDetail).toMatch(/a\.value = .*\*\*\*.*\nThe call was cancelled/);
+  expect(onDisk(bridge, "left9behind")).toEqual([]);
+});
+
 test("calls without secrets are stored as they were", async () => {
   answer = { value: "Shop" };
   const calls = [
