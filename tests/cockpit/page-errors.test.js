@@ -17,13 +17,13 @@ test("errors with one text stay apart, come back after a reload, and go with the
   const announced = () => expect.poll(async () => (await agent.inbox()).filter(({ kind }) => kind === "page_error"));
   const script = (name, code) =>
     `<script src="${desk.site.serve(`/${name}.js`, `${name}.onclick = () => { ${code} }`)}"></script>`;
-  const { page, cockpit, call } = await desk.app(
+  const { page, cockpit } = await desk.app(
     `<button id="cart">Cart</button><button id="tax">Tax</button>${script("cart", "null.total")}${script("tax", "null.total")}`,
   );
   for (const name of ["Cart", "Cart", "Tax"]) await press(page, name);
   await chipsOf(cockpit).toEqual(["[error1]", "[error2]"]);
   await announced().toHaveLength(2);
-  expect((await call("page_logs")).json.logs).toMatchObject([
+  expect((await agent.call("page_logs")).json.logs).toMatchObject([
     { count: 2, stack: expect.stringContaining("/cart.js") },
     { count: 1, stack: expect.stringContaining("/tax.js") },
   ]);

@@ -96,6 +96,7 @@ test("among several steps, the click that did nothing is named, and no other", a
   const names = ["Count", "Dead", "Clear", "Down", "Later", "Store"];
   const report = await tab.act(...names.map((name) => click(name)), { do: "click", role: "textbox" });
   expect(report.match(/^step \d+: .*?"\./gm)).toEqual(['step 2: no effect seen from the click on button "Dead".']);
+  expect(await tab.act(click("Dead"), { do: "wait" })).toMatch(/done\nno effect seen/);
 });
 
 test("a dead button is not credited with what the page does by itself, and a live one keeps its effect", async () => {

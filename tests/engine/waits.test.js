@@ -44,7 +44,9 @@ test("keys do not go to a field that another call has focused during the wait", 
 test("a wait for a time ends on a page that reloads more often than that", async () => {
   const tab = await open("<script>onload = () => setInterval(() => location.reload(), 700)</script>");
   expect(await tab.act({ do: "wait", value: 1500 })).toContain("1 step done");
-  await tab.page.goto("about:blank");
+  // Chromium ignores a request to close a tab that is in the middle of a reload.
+  stage.site.serve(new URL(tab.page.url()).pathname, "At rest", "text/html");
+  await tab.page.getByText("At rest").waitFor();
 });
 
 /** Records the timers of 30 s that the launcher sets, so that a test can run them early. */

@@ -6,14 +6,14 @@ import { encode, type Link } from "./link.ts";
 import { mask } from "./mask.ts";
 import { attempt, now } from "./natives.ts";
 
-/** The bridge tells the agent after six seconds that a call it has not heard of never ran. */
+/** After six seconds the bridge may tell the agent that a call which this page has not confirmed never ran. */
 const STALE_MS = 5000;
 /** A timer of more than this fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const FRAME_BYTES = 16 * 2 ** 20;
 const KEPT_RESULTS = 16;
 /** These mask what they must by themselves: a picture, a source file's path or a cookie that was asked for stays whole. */
-const MASKS_ITSELF: Op[] = ["exec", "pick", "redraw", "mapStack"];
+const MASKS_ITSELF: Op[] = ["exec", "pick", "relocate", "redraw", "mapStack"];
 const KEPT_RESULT_CHARS = 50_000;
 
 interface Job {

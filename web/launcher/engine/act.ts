@@ -211,15 +211,15 @@ class Act {
     }
     // A call that ran meanwhile may still be waiting, with an answer of its own.
     this.answerDialogs(step);
-    observation.target = element;
     if (SETS_VALUE.test(step.do) && !/[\n\t]/.test(step.do === "type" ? String(step.value) : ""))
       this.kept.delete(element);
     else if (isInput) this.kept.clear();
     if (isInput) {
       observation.unanswered.beforeInput(index + 1, step.do, element);
+      observation.target = element;
+      watch.traces.beforeInput(element && (closest(element, isControl) ?? element));
       this.lostFocus = undefined;
     }
-    watch.traces.beforeInput(element && (closest(element, isControl) ?? element));
     this.begun = index + 1;
     const awaitFrames = this.begun === steps.length && isInput ? watch.countFrames() : undefined;
     const check = await dispatch(watch, action);

@@ -29,7 +29,7 @@ export interface Course {
 
 export class Observation {
   readonly unanswered: UnansweredInputs;
-  /** The last step's element. */
+  /** The last input's element. */
   target: Element | null = null;
   /** False if the page was too busy to go quiet after the last step. */
   quiet = true;
