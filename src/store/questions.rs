@@ -37,7 +37,8 @@ pub fn get(db: &Db, id: &str) -> Fallible<Option<Stored>> {
 
 /// Those that are open, or whose reply has not reached the agent.
 pub fn unfinished(db: &Db) -> Fallible<Vec<Stored>> {
-    Ok(db.prepare("SELECT * FROM questions WHERE handed = 0")?.query_map([], read)?.collect::<Result<_, _>>()?)
+    let mut query = db.prepare("SELECT * FROM questions WHERE handed = 0")?;
+    query.query_map([], read)?.map(|stored| private::restore(db, stored?)).collect()
 }
 
 pub fn reply(db: &Db, question: &Question, reply: &Reply, at: i64) -> Fallible<()> {
