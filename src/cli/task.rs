@@ -104,8 +104,13 @@ fn perform(args: Args, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
         Action::Run(plan) => return drain(&queue, &plan, args.json, stop),
         Action::List => {
             let tasks = queue.entries()?;
-            let words = table(&queue, &tasks);
-            (json!({ "tasks": tasks }), words)
+            let earlier = queue.earlier_runs();
+            let words = earlier.iter().fold(table(&queue, &tasks), |text, run| format!("{text}\n{}", run.hint()));
+            let mut data = json!({ "tasks": tasks });
+            if !earlier.is_empty() {
+                data["earlier_runs"] = json!(earlier);
+            }
+            (data, words)
         }
         Action::Show { id } => show(&queue, &id)?,
         Action::Cancel { id } => {

@@ -12,6 +12,7 @@ use super::{
     queue::{read_bounded, unwritable},
     reported_edits::ReportedEdits,
     task::{Dispatch, Reason, Status, Task, given},
+    tree::{CodedWarning, Warning},
 };
 use crate::{
     limits,
@@ -91,11 +92,24 @@ pub struct Metadata {
     pub privacy: PrivateModes,
     /// What went wrong around the task, such as a worktree that had to be left in place.
     pub warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warning_codes: Vec<CodedWarning>,
     #[serde(flatten)]
     pub(super) other: Map<String, Value>,
 }
 
 impl Metadata {
+    pub(super) fn warn(&mut self, warning: Warning) {
+        self.warnings.push(warning.to_string());
+        self.warning_codes.push(CodedWarning { index: self.warnings.len() - 1, warning });
+    }
+
+    /// A record of format 1 gets its id from the run and its trees.
+    pub(super) fn record_id(&self) -> Option<String> {
+        let run = self.run_id.as_deref().unwrap_or_default();
+        self.record.clone().or_else(|| self.trees.as_ref().map(|[before, after]| format!("{run}{before}{after}")))
+    }
+
     pub fn undone(&self) -> Option<Undone> {
         self.undone_at.as_ref().map(|_| if self.partly_undone { Undone::Partly } else { Undone::Wholly })
     }

@@ -1,7 +1,7 @@
 //! The files whose exact bytes are in the last commit. A snapshot names them there, and need not read them.
 
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashMap},
     fs::File,
     io::{BufRead, BufReader, Seek},
 };
@@ -23,21 +23,17 @@ pub struct Blob {
     pub size: u64,
 }
 
-/// The blobs of the files that git holds to be unchanged since `commit`.
-pub fn unchanged_files(repository: &Repository, commit: &str) -> anyhow::Result<HashMap<TreePath, Blob>> {
+/// The index's blob for each file that git compares with the disk, and passes through no filter.
+pub fn unfiltered_blobs(repository: &Repository) -> anyhow::Result<BTreeMap<TreePath, Blob>> {
     let git = || Git::at(&repository.top);
-    let changed =
-        git().args(["diff-index", "-z", "--name-only", "--no-renames", "--ignore-submodules", commit, "--"]).bytes()?;
-    let changed: HashSet<_> = items(&changed).collect();
     let index = git().args(["ls-files", "-z", "-v", "--stage", "--", UNFILTERED]).bytes()?;
-    let unchanged: Vec<_> =
-        items(&index).filter_map(checked_entry).filter(|(path, _)| !changed.contains(path)).collect();
-    let ids = one_a_line(unchanged.iter().map(|(_, id)| *id));
+    let entries: Vec<_> = items(&index).filter_map(checked_entry).collect();
+    let ids = one_a_line(entries.iter().map(|(_, id)| *id));
     let sizes = git().args(["cat-file", "--buffer", "--batch-check=%(objectsize)"]).input(&ids)?.text()?;
     let blob = |((path, id), size): ((&[u8], &str), &str)| {
         Some((TreePath::new(path), Blob { id: id.to_owned(), size: size.parse().ok()? }))
     };
-    Ok(unchanged.into_iter().zip(sizes.lines()).filter_map(blob).collect())
+    Ok(entries.into_iter().zip(sizes.lines()).filter_map(blob).collect())
 }
 
 /// The path and blob of `H MODE BLOB 0<tab>PATH`. Any other tag marks a file that git does not compare with the disk.

@@ -31,8 +31,7 @@ pub struct Copies {
 impl Copies {
     /// `in_use` says that an unfinished recording may still need the copies that are out of date.
     pub fn open(repository: &Repository, in_use: bool) -> io::Result<Self> {
-        // Beside the index, which each worktree has for itself and takes along when it is removed.
-        let folder = repository.index.with_file_name("aiti").join("copies");
+        let folder = repository.of_this_tree().join("copies");
         files::private_folder().recursive(true).create(&folder)?;
         let (index_path, pack) = (folder.join("index.json"), Pack(folder.join("contents")));
         let read = fs::read(&index_path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
@@ -70,7 +69,8 @@ impl Copies {
     pub fn close(self) -> anyhow::Result<Pack> {
         self.writer.keep()?;
         if self.current != self.earlier {
-            files::write_private(&self.index_path, &serde_json::to_vec(&self.current)?)?;
+            // Not flushed: without a whole index, the files are merely copied again.
+            fs::write(&self.index_path, serde_json::to_vec(&self.current)?)?;
         }
         Ok(self.pack)
     }

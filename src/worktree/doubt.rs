@@ -1,6 +1,9 @@
 //! The changed files that undo leaves alone unless they are chosen.
 
-use std::{collections::HashSet, io};
+use std::{
+    collections::{HashMap, HashSet},
+    io,
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +15,7 @@ use super::{
 };
 
 const SQLITE_HEADER: &[u8] = b"SQLite format 3\0";
-const SQLITE_COMPANIONS: [&[u8]; 3] = [b"-wal", b"-shm", b"-journal"];
+const SQLITE_JOURNALS: [&[u8]; 3] = [b"-wal", b"-shm", b"-journal"];
 
 /// Why undo leaves a file alone unless it is chosen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,6 +23,8 @@ const SQLITE_COMPANIONS: [&[u8]; 3] = [b"-wal", b"-shm", b"-journal"];
 pub enum Doubt {
     /// The agent's events name every file that it changed, and not this one.
     SomeoneElses,
+    /// Neither the agent's edits nor its commands name it, though one of those commands may have written it.
+    Unnamed,
     /// It came from a place that was not recorded, so it may be the only copy.
     MovedIn,
     /// An ignored SQLite database, which the running app may have open.
@@ -63,6 +68,19 @@ pub fn is_live_database(change: &Change, pack: &Pack) -> io::Result<bool> {
     }
     let contents = change.after.and(change.before).and_then(|version| version.contents);
     let header = contents.map(|span| Span { length: span.length.min(SQLITE_HEADER.len() as u64), ..span });
-    Ok(SQLITE_COMPANIONS.iter().any(|ending| change.path.bytes().ends_with(ending))
-        || header.map_or(Ok(false), |span| pack.holds(span, SQLITE_HEADER))?)
+    Ok(database_of(change).is_some() || header.map_or(Ok(false), |span| pack.holds(span, SQLITE_HEADER))?)
+}
+
+/// A database's latest rows are in its journal, so undo takes both or neither.
+pub fn keep_journals_with_databases(changes: &mut [Change]) {
+    let doubts: HashMap<_, _> = changes.iter().map(|change| (change.path.clone(), change.doubt)).collect();
+    for journal in changes.iter_mut().filter(|change| matches!(change.doubt, Some(Doubt::Database | Doubt::Unnamed))) {
+        if database_of(journal).is_some_and(|database| doubts.get(database) == Some(&None)) {
+            journal.doubt = None;
+        }
+    }
+}
+
+fn database_of(journal: &Change) -> Option<&[u8]> {
+    SQLITE_JOURNALS.iter().find_map(|ending| journal.path.bytes().strip_suffix(*ending))
 }

@@ -86,7 +86,7 @@ pub fn convert(repository: &Repository, id: &str, trees: &Trees) -> anyhow::Resu
         };
         let (before, after) = (store(&mut old_files, &path)?.map(narrow), store(&mut new_files, &path)?);
         let doubt = trees.moved_in.contains(&path.to_string()).then_some(Doubt::MovedIn);
-        changes.push(Change { path, before, after, ignored: false, doubt });
+        changes.push(Change { path, before, after, ignored: false, doubt, copy_of: None });
     }
     writer.keep()?;
 

@@ -6,6 +6,7 @@ use std::{
     io::{Seek, Write},
     path::{Path, PathBuf},
     process::{Command, Output},
+    thread,
 };
 
 use anyhow::{Context, ensure};
@@ -29,6 +30,11 @@ impl Repository {
             Git::at(folder).args(["rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir"]).text().ok()?;
         let mut paths = answer.lines().map(|line| dunce::canonicalize(folder.join(line)).ok());
         Some(Self { top: paths.next()??, index: paths.next()??.join("index"), private: paths.next()??.join("aiti") })
+    }
+
+    /// Our folder beside the index, which each worktree has for itself and takes along when it is removed.
+    pub fn of_this_tree(&self) -> PathBuf {
+        self.index.with_file_name("aiti")
     }
 }
 
@@ -93,6 +99,14 @@ impl Git {
     pub fn text(self) -> anyhow::Result<String> {
         Ok(String::from_utf8_lossy(&self.bytes()?).trim_end().to_owned())
     }
+}
+
+/// Does two things at once, since most of a call to git is waiting.
+pub fn both<A: Send, B>(one: impl FnOnce() -> A + Send, other: impl FnOnce() -> B) -> (A, B) {
+    thread::scope(|threads| {
+        let (one, other) = (threads.spawn(one), other());
+        (one.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), other)
+    })
 }
 
 /// The items of an answer that was asked for with `-z`.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     disk::Disk,
+    doubt::Doubt,
     path::TreePath,
     record::{Change, Record, Version, read_json},
     reversal::Reversal,
@@ -112,12 +113,18 @@ impl Record {
         self.folder.join(INTENDED).exists()
     }
 
-    /// The files that undo leaves alone by default do not make it partial.
+    pub fn undone_files(&self) -> anyhow::Result<Vec<String>> {
+        let undone = self.history()?.steps.into_iter().filter(|(_, step)| step.direction == Direction::Undo);
+        Ok(undone.map(|(path, _)| path.to_string()).collect())
+    }
+
+    /// The files that undo leaves alone by default do not make it partial, unless they may be the task's work.
     pub fn undone(&self) -> anyhow::Result<Option<Undone>> {
         let history = self.history()?;
         let (undone, standing): (Vec<_>, Vec<_>) =
             self.summary.changes.iter().partition(|change| history.last_step(change).direction == Direction::Undo);
-        let is_partial = standing.iter().any(|change| change.doubt.is_none() && !change.ignored);
+        let is_partial =
+            standing.iter().any(|change| matches!(change.doubt, None | Some(Doubt::Unnamed)) && !change.ignored);
         Ok((!undone.is_empty()).then_some(if is_partial { Undone::Partly } else { Undone::Wholly }))
     }
 }

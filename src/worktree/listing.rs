@@ -9,8 +9,10 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    git::{Git, Repository, items},
+    git::{Git, Repository, both, items},
     path::TreePath,
+    position::Head,
+    status::Status,
 };
 
 /// An ignored folder with more entries is taken for dependencies or build output, and not read any further.
@@ -41,44 +43,56 @@ pub enum Visibility {
 }
 
 pub struct Listing {
+    pub head: Head,
     /// Some may be gone from the disk, and a submodule is among them.
     pub files: BTreeMap<TreePath, Visibility>,
+    /// The tracked files that differ from the last commit.
+    pub changed: BTreeSet<TreePath>,
     /// Ignored folders that are too large to watch.
     pub large_folders: BTreeSet<TreePath>,
 }
 
 impl Listing {
     pub fn of(repository: &Repository, scope: &Scope) -> anyhow::Result<Self> {
-        let visible = list(repository, &["--cached", "--others"])?;
-        let visible = items(&visible).map(TreePath::new).filter(|path| !scope.excludes(path));
-        let files = visible.map(|path| (path, Visibility::Visible)).collect();
-        let mut listing = Self { files, large_folders: BTreeSet::new() };
+        let in_scope = |path: &TreePath| !scope.excludes(path);
+        let tracked = || {
+            let names = Git::at(&repository.top).args(["ls-files", "-z"]).bytes()?;
+            anyhow::Ok(
+                items(&names).map(TreePath::new).filter(in_scope).map(|path| (path, Visibility::Visible)).collect(),
+            )
+        };
+        let (status, files) = both(|| Status::of(repository), tracked);
+        let Status { head, changed, untracked, ignored_files, ignored_folders } = status?;
+        let mut listing = Self { head, files: files?, changed, large_folders: BTreeSet::new() };
+        listing.add(untracked.into_iter().filter(in_scope), Visibility::Visible);
         if !scope.skip_ignored {
-            listing.add_ignored(repository, scope)?;
+            listing.add(ignored_files.into_iter().filter(in_scope), Visibility::Ignored);
+            listing.add_small_folders(&repository.top, ignored_folders.into_iter().filter(in_scope).collect(), scope);
         }
         Ok(listing)
     }
 
-    fn add_ignored(&mut self, repository: &Repository, scope: &Scope) -> anyhow::Result<()> {
-        let mut ignored = ignored_names(repository)?;
+    pub fn is_ignored(&self, path: &TreePath) -> bool {
+        self.files.get(path) == Some(&Visibility::Ignored)
+            || path.folders().any(|folder| self.large_folders.contains(folder))
+    }
+
+    fn add(&mut self, paths: impl IntoIterator<Item = TreePath>, visibility: Visibility) {
+        self.files.extend(paths.into_iter().map(|path| (path, visibility)));
+    }
+
+    fn add_small_folders(&mut self, top: &Path, mut ignored: Vec<TreePath>, scope: &Scope) {
         // Caches tend to lie deep, and a project's own data near the top.
-        ignored.sort_by_key(|name| name.iter().filter(|byte| **byte == b'/').count());
+        ignored.sort_by_key(|folder| folder.folders().count());
         let mut room = FILES_IN_ALL_IGNORED_FOLDERS;
-        for name in ignored {
-            let path = TreePath::new(&name);
-            if scope.excludes(&path) {
-                continue;
-            }
-            if !name.ends_with(b"/") {
-                self.files.insert(path, Visibility::Ignored);
-            } else if let Some(files) = small_folder(&repository.top, &path, scope, room) {
+        for folder in ignored {
+            if let Some(files) = small_folder(top, &folder, scope, room) {
                 room -= files.len();
-                self.files.extend(files.into_iter().map(|path| (path, Visibility::Ignored)));
+                self.add(files, Visibility::Ignored);
             } else {
-                self.large_folders.insert(path);
+                self.large_folders.insert(folder);
             }
         }
-        Ok(())
     }
 }
 
@@ -97,22 +111,4 @@ fn small_folder(top: &Path, folder: &TreePath, scope: &Scope, room: usize) -> Op
         }
     }
     Some(files)
-}
-
-fn list(repository: &Repository, options: &[&str]) -> anyhow::Result<Vec<u8>> {
-    Git::at(&repository.top).args(["ls-files", "-z", "--exclude-standard"]).args(options).bytes()
-}
-
-fn ignored_names(repository: &Repository) -> anyhow::Result<Vec<Vec<u8>>> {
-    let answer = list(repository, &["--others", "--ignored", "--directory"])?;
-    let names: Vec<_> = items(&answer).collect();
-    // A folder that merely holds nothing but ignored files is listed too, right before them.
-    let is_mere_parent =
-        |at: usize| names[at].ends_with(b"/") && names.get(at + 1).is_some_and(|next| next.starts_with(names[at]));
-    Ok((0..names.len()).filter(|at| !is_mere_parent(*at)).map(|at| names[at].to_vec()).collect())
-}
-
-/// The ignored files and folders of a tree. A folder ends with a slash.
-pub fn ignored_paths(repository: &Repository) -> anyhow::Result<Vec<String>> {
-    Ok(ignored_names(repository)?.iter().map(|name| String::from_utf8_lossy(name).into_owned()).collect())
 }

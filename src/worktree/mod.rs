@@ -24,13 +24,15 @@ mod recording;
 mod replace;
 mod reversal;
 mod snapshot;
+mod status;
 
 pub use apply::{Failure, Outcome};
 pub use disk::FileTime;
 pub use doubt::Doubt;
 pub use git::{GIT_LOCATION_VARIABLES, Git, Repository};
 pub use history::{Direction, Undone};
-pub use listing::{Scope, ignored_paths};
+pub use listing::Scope;
 pub use plan::{Choice, Effect, FilePreview, FileState, Preview};
 pub use record::Record;
 pub use recording::Recording;
+pub use status::ignored_paths;

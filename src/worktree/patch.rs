@@ -88,6 +88,10 @@ impl Record {
             patch.push_str("Ignored by git, so its text is not shown\n");
             return Ok(());
         }
+        if let Some(original) = &change.copy_of {
+            let _ = writeln!(patch, "A copy of {}, which git ignores, so its text is not shown", name("", original));
+            return Ok(());
+        }
         let text = |version: Option<Version>| match version {
             None => Ok(Some(Vec::new())),
             Some(version) => {

@@ -95,9 +95,12 @@ impl Record {
             files.extend(self.plan_file(&mut disk, history, direction, change).map_err(anyhow::Error::from)?);
         }
         let is_missed = |file: &PlannedFile| file.preview.state == FileState::NotInTree && file.preview.doubt.is_none();
-        let set_aside = direction == Direction::Undo
-            && files.iter().any(is_missed)
-            && self.summary.position_at_end.as_ref().is_some_and(|position| position.was_left(&self.repository));
+        let set_aside = match &self.summary.position_at_end {
+            Some(end) if direction == Direction::Undo && files.iter().any(is_missed) => {
+                end.was_left(&self.repository)?
+            }
+            _ => false,
+        };
         for FilePreview { path, state, chosen, .. } in files.iter_mut().map(|file| &mut file.preview) {
             let by_default = (choice.all && *state != FileState::Unrecorded) || (*chosen && !set_aside);
             *chosen = only.as_ref().map_or(by_default, |only| only.contains(path.as_str()))

@@ -4,21 +4,17 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
-use super::git::{Git, Repository};
+use super::{
+    git::{Git, Repository},
+    status::Status,
+};
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Head {
     /// `None` if HEAD is detached.
     pub branch: Option<String>,
     /// `None` before the first commit.
     pub commit: Option<String>,
-}
-
-impl Head {
-    pub fn of(repository: &Repository) -> Self {
-        let branch = Git::at(&repository.top).args(["symbolic-ref", "--quiet", "--short", "HEAD"]).text().ok();
-        Self { branch, commit: resolve(repository, "HEAD") }
-    }
 }
 
 impl Display for Head {
@@ -34,22 +30,18 @@ impl Display for Head {
 #[derive(Serialize, Deserialize)]
 pub struct Position {
     pub head: Head,
-    stash: Option<String>,
+    pub(super) stash: Option<String>,
 }
 
 impl Position {
-    pub fn of(repository: &Repository) -> Self {
-        Self { head: Head::of(repository), stash: resolve(repository, "refs/stash") }
-    }
-
     /// Whether there was a stash or a change of branch since. Either takes changes out of the tree for a while.
-    pub fn was_left(&self, repository: &Repository) -> bool {
-        let now = Self::of(repository);
-        let stashed = now.stash.is_some() && now.stash != self.stash;
-        stashed || now.head.branch != self.head.branch || (now.head.branch.is_none() && now.head != self.head)
+    pub fn was_left(&self, repository: &Repository) -> anyhow::Result<bool> {
+        let (head, stash) = (Status::of(repository)?.head, latest_stash(repository));
+        let stashed = stash.is_some() && stash != self.stash;
+        Ok(stashed || head.branch != self.head.branch || (head.branch.is_none() && head != self.head))
     }
 }
 
-fn resolve(repository: &Repository, name: &str) -> Option<String> {
-    Git::at(&repository.top).args(["rev-parse", "--quiet", "--verify", name]).text().ok()
+pub fn latest_stash(repository: &Repository) -> Option<String> {
+    Git::at(&repository.top).args(["rev-parse", "--quiet", "--verify", "refs/stash"]).text().ok()
 }

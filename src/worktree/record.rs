@@ -51,6 +51,9 @@ pub struct Change {
     pub after: Option<Version>,
     pub ignored: bool,
     pub doubt: Option<Doubt>,
+    /// The ignored file whose bytes this new file has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copy_of: Option<TreePath>,
 }
 
 impl Change {
@@ -89,6 +92,7 @@ pub struct Summary {
 }
 
 pub struct Record {
+    pub id: String,
     pub(super) repository: Repository,
     pub(super) folder: PathBuf,
     pub summary: Summary,
@@ -105,7 +109,7 @@ impl Record {
             "{} was written by a newer aiti. Upgrade aiti.",
             path.display()
         );
-        Ok(summary.map(|summary| Self { repository: repository.clone(), folder, summary }))
+        Ok(summary.map(|summary| Self { id: id.into(), repository: repository.clone(), folder, summary }))
     }
 
     pub fn top(&self) -> &Path {

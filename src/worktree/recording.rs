@@ -10,12 +10,12 @@ use super::{
     committed,
     copies::Copies,
     disk::{Disk, FileFacts, FileTime},
-    doubt::{Doubt, Origins, is_live_database},
-    git::Repository,
+    doubt::{Doubt, Origins, is_live_database, keep_journals_with_databases},
+    git::{Repository, both},
     listing::{Listing, Scope, Visibility},
     pack::{Pack, Span},
-    path::TreePath,
-    position::Position,
+    path::{TreePath, system_path},
+    position::{Position, latest_stash},
     record::{Change, Draft, FORMAT, FolderModes, Record, Summary, Version, folder_of, read_json},
     snapshot::{IGNORED_BYTES, Snapshot, Source, WatchedFile, is_repository},
 };
@@ -33,7 +33,8 @@ pub struct Touched<'a> {
     path: &'a TreePath,
     pub before: Option<&'a WatchedFile>,
     after: Option<FileFacts>,
-    visibility: Visibility,
+    /// At either end of the recording.
+    ignored: bool,
 }
 
 impl Recording {
@@ -45,8 +46,11 @@ impl Recording {
         let begin = || {
             let copies = Copies::open(repository, others)?;
             let snapshot = Snapshot::take(repository, scope, FileTime::now(&folder)?, copies)?;
-            files::write_private(&folder.join("snapshot.json"), &serde_json::to_vec(&snapshot)?)?;
-            snapshot.head.commit.iter().try_for_each(|commit| committed::pin(repository, id, commit))?;
+            let (pinned, written) = both(
+                || snapshot.head.commit.iter().try_for_each(|commit| committed::pin(repository, id, commit)),
+                || anyhow::Ok(files::write_private(&folder.join("snapshot.json"), &serde_json::to_vec(&snapshot)?)?),
+            );
+            pinned.and(written)?;
             anyhow::Ok(snapshot)
         };
         let snapshot = begin().inspect_err(|_| Self::discard(repository, id))?;
@@ -65,30 +69,37 @@ impl Recording {
         FileTime::now(&self.folder)
     }
 
-    /// `by_someone_else` is given each changed file and, unless it was deleted, the time of its last change.
+    /// `doubt_about` is given each changed file's name from the top and, unless it was deleted, the time of its last change.
     ///
     /// After an error the recording is still under way.
-    pub fn finish(&self, by_someone_else: impl Fn(&Path, Option<FileTime>) -> bool) -> anyhow::Result<Record> {
+    pub fn finish(&self, doubt_about: impl Fn(&Path, Option<FileTime>) -> Option<Doubt>) -> anyhow::Result<Record> {
         let Self { repository, snapshot, .. } = self;
         let now = self.now()?;
-        let listing = Listing::of(repository, &snapshot.scope)?;
         let mut disk = Disk::new(&repository.top);
-        let (touched, repositories) = self.touched(&listing, &mut disk);
+        let (listing, (stash, found)) = both(
+            || Listing::of(repository, &snapshot.scope),
+            || (latest_stash(repository), snapshot.files.keys().map(|path| disk.file(path)).collect()),
+        );
+        let listing = listing?;
+        let (touched, repositories) = self.touched(&listing, found, &mut disk);
         let draft = Draft::new(repository)?;
         let (mut changes, changed): (Vec<_>, Vec<_>) =
             self.store(touched, &disk, now, &draft.pack())?.into_iter().unzip();
 
         let origins = Origins::of(snapshot.taken_at, &changes, &changed);
+        let ignored_copies = snapshot.ignored_copies();
         for (change, file) in changes.iter_mut().zip(&changed) {
             let changed_at = file.after.map(|facts| facts.stamp.changed);
-            change.doubt = if by_someone_else(&change.path.under(&repository.top), changed_at) {
-                Some(Doubt::SomeoneElses)
+            change.doubt = if let Some(doubt) = doubt_about(&system_path(change.path.bytes()), changed_at) {
+                Some(doubt)
             } else if file.before.is_none() && file.after.is_some_and(|facts| origins.may_be_only_copy(&facts)) {
                 Some(Doubt::MovedIn)
             } else {
                 is_live_database(change, &draft.pack())?.then_some(Doubt::Database)
             };
+            change.copy_of = self.ignored_original(change, &ignored_copies, &draft.pack())?;
         }
+        keep_journals_with_databases(&mut changes);
         let unwatched_at_start = || snapshot.large_folders.iter().chain(&snapshot.repositories);
         let unwatched: BTreeSet<_> = unwatched_at_start().chain(&listing.large_folders).chain(&repositories).collect();
         let summary = Summary {
@@ -102,7 +113,7 @@ impl Recording {
                 .collect(),
             new_repositories: repositories.difference(&snapshot.repositories).cloned().collect(),
             head_at_start: Some(snapshot.head.clone()),
-            position_at_end: Some(Position::of(repository)),
+            position_at_end: Some(Position { head: listing.head.clone(), stash }),
         };
         let record = draft.publish(repository, &self.id, &summary)?;
         Self::discard(repository, &self.id);
@@ -117,16 +128,21 @@ impl Recording {
         }
     }
 
-    /// Also gives the inner repositories that the tree has by now.
-    fn touched<'a>(&'a self, listing: &'a Listing, disk: &mut Disk) -> (Vec<Touched<'a>>, BTreeSet<TreePath>) {
+    /// `found` is the present state of the snapshot's files. Also gives the inner repositories that the tree has by now.
+    fn touched<'a>(
+        &'a self,
+        listing: &'a Listing,
+        found: Vec<Option<FileFacts>>,
+        disk: &mut Disk,
+    ) -> (Vec<Touched<'a>>, BTreeSet<TreePath>) {
         let snapshot = &self.snapshot;
         // A file stays watched if it has come to be ignored, and one that has merely come into view is not new.
-        let known = snapshot.files.iter().map(|(path, file)| (path, Some(file), file.visibility));
+        let known = snapshot.files.iter().zip(found).map(|((path, file), after)| (path, Some(file), after));
         let listed =
-            listing.files.iter().filter(|(path, _)| !snapshot.files.contains_key(*path) && snapshot.would_hold(path));
+            listing.files.keys().filter(|path| !snapshot.files.contains_key(*path) && snapshot.would_hold(path));
+        let new: Vec<_> = listed.map(|path| (path, None, disk.file(path))).collect();
         let (mut touched, mut repositories) = (Vec::new(), BTreeSet::new());
-        for (path, before, visibility) in known.chain(listed.map(|(path, visibility)| (path, None, *visibility))) {
-            let after = disk.file(path);
+        for (path, before, after) in known.chain(new) {
             if after.is_none() && is_repository(disk, path) {
                 repositories.insert(path.clone());
             }
@@ -140,7 +156,8 @@ impl Recording {
                 (before, after) => before.is_none() && after.is_none(),
             };
             if !is_untouched {
-                touched.push(Touched { path, before, after, visibility });
+                let was_ignored = before.is_some_and(|file| file.visibility == Visibility::Ignored);
+                touched.push(Touched { path, before, after, ignored: was_ignored || listing.is_ignored(path) });
             }
         }
         touched.sort_by_key(|file| file.path);
@@ -175,7 +192,7 @@ impl Recording {
                 continue;
             }
             let old_span = old_bytes.map(|(source, span)| writer.add(source.open(span)?)).transpose()?;
-            let ignored = file.visibility == Visibility::Ignored;
+            let ignored = file.ignored;
             let store_after = |facts: FileFacts| {
                 // The new bytes are of no use without the old ones, and a large new ignored file is build output.
                 let is_wanted = if file.before.is_some() {
@@ -189,10 +206,28 @@ impl Recording {
             };
             let after = file.after.map(store_after).transpose()?;
             let before = file.before.map(|before| Version::new(&before.facts, old_span));
-            changes.push((Change { path: file.path.clone(), before, after, ignored, doubt: None }, file));
+            changes
+                .push((Change { path: file.path.clone(), before, after, ignored, doubt: None, copy_of: None }, file));
         }
         writer.keep()?;
         Ok(changes)
+    }
+
+    /// The ignored file whose bytes a new file has, as a backup like `.env.local.bak` does.
+    fn ignored_original(
+        &self,
+        change: &Change,
+        ignored_copies: &[(&TreePath, Span)],
+        pack: &Pack,
+    ) -> io::Result<Option<TreePath>> {
+        let contents = change.after.and_then(|version| version.contents).filter(|span| span.length > 0);
+        let Some(span) = contents.filter(|_| change.before.is_none() && !change.ignored) else { return Ok(None) };
+        for (path, original) in ignored_copies.iter().filter(|(_, original)| original.length == span.length) {
+            if self.snapshot.copies.holds(*original, pack.open(span)?)? {
+                return Ok(Some((*path).clone()));
+            }
+        }
+        Ok(None)
     }
 
     fn folders_above(&self, changes: &[Change], disk: &mut Disk) -> BTreeMap<TreePath, FolderModes> {

@@ -1,17 +1,14 @@
 //! A working tree at one moment: each watched file's stamp, and where its bytes can be had.
 
-use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
-    thread,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    committed::{self, Blob},
+    committed,
     copies::Copies,
     disk::{Disk, FileFacts, FileTime, FolderFacts},
-    git::Repository,
+    git::{Repository, both},
     listing::{Listing, Scope, Visibility},
     pack::{Pack, Span},
     path::TreePath,
@@ -60,15 +57,20 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn take(repository: &Repository, scope: Scope, now: FileTime, mut copies: Copies) -> anyhow::Result<Self> {
-        let head = Head::of(repository);
-        let (listing, mut blobs) = list_with_blobs(repository, &scope, &head)?;
         let mut disk = Disk::new(&repository.top);
+        let look = || {
+            let listing = Listing::of(repository, &scope)?;
+            let found: Vec<_> = listing.files.keys().map(|path| disk.file(path)).collect();
+            anyhow::Ok((listing, found))
+        };
+        let (blobs, looked) = both(|| committed::unfiltered_blobs(repository), look);
+        let (mut blobs, (listing, found)) = (blobs?, looked?);
         let (mut files, mut repositories) = (Vec::new(), BTreeSet::new());
-        for (path, visibility) in listing.files {
-            if let Some(facts) = disk.file(&path) {
+        for ((path, visibility), found) in listing.files.into_iter().zip(found) {
+            if let Some(facts) = found {
                 // Git's word does not cover a file that was saved while it was being asked.
-                let is_exact = |blob: &Blob| blob.size == facts.stamp.size && facts.stamp.changed < now;
-                let blob = blobs.remove(&path).filter(is_exact);
+                let is_unchanged = !listing.changed.contains(&path) && facts.stamp.changed < now;
+                let blob = blobs.remove(&path).filter(|blob| is_unchanged && blob.size == facts.stamp.size);
                 let source = blob.map_or(Source::Unrecorded, |blob| Source::Committed(blob.id));
                 files.push((path, WatchedFile { facts, visibility, source }));
             } else if is_repository(&disk, &path) {
@@ -92,7 +94,7 @@ impl Snapshot {
         }
         Ok(Self {
             taken_at: now,
-            head,
+            head: listing.head,
             scope,
             files: files.into_iter().collect(),
             folders: disk.seen_folders().collect(),
@@ -100,6 +102,14 @@ impl Snapshot {
             repositories,
             copies: copies.close()?,
         })
+    }
+
+    pub fn ignored_copies(&self) -> Vec<(&TreePath, Span)> {
+        let span = |file: &WatchedFile| match (file.visibility, &file.source) {
+            (Visibility::Ignored, Source::Copied(span)) => Some(*span),
+            _ => None,
+        };
+        self.files.iter().filter_map(|(path, file)| Some((path, span(file)?))).collect()
     }
 
     /// Whether the file would be in the snapshot, had it existed.
@@ -110,19 +120,4 @@ impl Snapshot {
 
 pub fn is_repository(disk: &Disk, path: &TreePath) -> bool {
     path.under(disk.top).join(".git").exists()
-}
-
-fn list_with_blobs(
-    repository: &Repository,
-    scope: &Scope,
-    head: &Head,
-) -> anyhow::Result<(Listing, HashMap<TreePath, Blob>)> {
-    let mut blobs = Ok(HashMap::new());
-    let listing = thread::scope(|threads| {
-        if let Some(commit) = &head.commit {
-            threads.spawn(|| blobs = committed::unchanged_files(repository, commit));
-        }
-        Listing::of(repository, scope)
-    });
-    Ok((listing?, blobs?))
 }

@@ -129,6 +129,16 @@ test("ignored files and those that git is told not to check are recorded, and th
   expect(project.files()).toEqual(before);
 });
 
+test("the text of an ignored file is in no diff, file of the queue or git object", async () => {
+  const project = newProject({ files: { ".gitignore": "*.local\n", ".env.local": "KEY=hunter2\n" } });
+  project.write("token", "hunter4\n");
+  await project.change("sed -i.bak s/2/3/ .env.local; echo token >> .gitignore; echo more >> token");
+  const { stdout } = await project.task("show", "t");
+  expect(stdout).toContain("b/.env.local.bak\nnew file mode 100644\nA copy of .env.local");
+  expect(stdout + shell(project, "find .mosaic -type f -exec cat {} +")).not.toContain("hunter");
+  expect(project.git("cat-file", "--batch-all-objects", "--batch")).not.toContain("hunter");
+});
+
 test("a huge file is not copied, and its loss is reported like that of a folder that was not watched", async () => {
   const project = newProject({ files: { ".gitignore": "cache/\n", "app.txt": "one\n", ...manyFiles("cache") } });
   for (const name of ["film.mov", "dump.sql"]) {

@@ -81,6 +81,47 @@ test("a file that the agent's events do not name has no tick, unless it changed 
   expect(project.files()).toEqual({ "app.txt": "644 one\n", "notes.md": "644 mine\n" });
 });
 
+test("a file saved while an agent edited and ran commands stays, and what those commands name is undone", async () => {
+  const project = bareProject({
+    files: { "app.txt": "one\n", "src/a b.js": "", "src/mine.js": "", "lib/x": "", old: "" },
+  });
+  const command = `cd '${project.root}' && sed -i s/a/b/ "src/a b.js" lib/* && npm test`;
+  const events = [
+    claudeCall("1", "Edit", { file_path: project.path("app.txt") }),
+    claudeCall("2", "Bash", { command }),
+    CLAUDE_SUCCESS,
+  ];
+  const work = 'for file in app.txt "src/a b.js" lib/x src/mine.js notes.md; do echo new > "$file"; done; /bin/rm old';
+  installClaude(project, { events, work });
+  await project.complete("t", "--runtime", "claude", "Fix it");
+  const after = project.files();
+  expect((await project.json("show", "t")).diff).toContain("b/notes.md");
+  expect((await project.task("undo", "t")).stdout).toMatch(/^Reverted part of t.*Left alone: notes.md \(not named/s);
+  expect(project.git("status", "--porcelain")).toBe(" M src/mine.js\n?? notes.md\n");
+  await project.json("undo", "t", "--all");
+  expect(project.git("status", "--porcelain")).toBe("");
+  await project.json("redo", "t");
+  expect(project.files()).toEqual(after);
+});
+
+test.each([
+  ["deleted", () => []],
+  ["run again", (task) => [{ ...task, status: "pending", command: "echo other > other.txt" }]],
+])("what an undo removed comes back after its task was %s", async (_, edit) => {
+  const project = newProject();
+  await project.change("echo mine > notes.md");
+  await project.json("undo", "t");
+  expect(await project.json("list")).not.toHaveProperty("earlier_runs");
+  project.queue(edit(project.tasks()[0]));
+  await project.task("run");
+  const [{ record, files }] = (await project.json("list")).earlier_runs;
+  expect(files).toEqual(["notes.md"]);
+  expect((await project.task("redo", "t")).stderr).toContain(`aiti task redo ${record}`);
+  await project.json("redo", record);
+  expect(project.read("notes.md")).toBe("mine\n");
+  expect(await project.json("list")).not.toHaveProperty("earlier_runs");
+});
+
 test("redo brings back the edits that undo kept, and keeps those made since", async () => {
   const project = newProject({ files: { "app.txt": "a\nb\nc\n" } });
   await project.change("sed -i s/b/B/ app.txt");
@@ -114,10 +155,11 @@ test("an edit that is in the way is replaced only on request, and the opposite c
   expect(project.files()).toEqual(edited);
 });
 
-test("an ignored database that a task renamed and changed comes back on both sides", async () => {
+test("an ignored database that a task renamed and changed comes back on both sides, with its journal", async () => {
   const project = newProject({ files: { ".gitignore": "data/\n", "data/app.db": "SQLite format 3\0rows" } });
+  project.write("data/app.db-wal", "the latest rows");
   const before = project.files();
-  await project.change("mv data/app.db shop.db; sed -i s/rows/more/ shop.db");
+  await project.change("mv data/app.db shop.db; rm data/app.db-wal; sed -i s/rows/more/ shop.db");
   const after = project.files();
   await project.json("undo", "t");
   expect(project.files()).toEqual(before);

@@ -76,8 +76,8 @@ test.each([
   const project = bareProject();
   const events = [claudeCall("1", "Write", { file_path: project.path("app.txt") }), call, CLAUDE_SUCCESS];
   installClaude(project, { events, work: "echo two > app.txt; echo x > other.txt" });
-  await project.complete("t", "--runtime", "claude", "Fix it");
-  expect(await statusAfterUndo(project)).toBe(isWhole ? "?? other.txt\n" : "");
+  const { files_changed } = await project.complete("t", "--runtime", "claude", "Fix it");
+  expect(files_changed).toEqual(isWhole ? ["app.txt"] : ["app.txt", "other.txt"]);
 });
 
 test("an ACP agent that reports no edit is not believed to have made none", async () => {

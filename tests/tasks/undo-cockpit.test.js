@@ -15,7 +15,13 @@ beforeAll(async () => {
   const app = await until(() => bridge.child.output.stdout.match(/App +(\S+)\n/)?.[1]);
   project.write("a.txt", "a\n");
   project.write("b.txt", "b\n");
-  await project.complete("fix", "--title", "Fix", "--command", "echo fixed > a.txt; echo mine > notes.txt");
+  await project.complete(
+    "fix",
+    "--title",
+    "Fix",
+    "--command",
+    "echo fixed > a.txt; echo mine > notes.txt; git switch -qc fix",
+  );
   await project.exec("crash", `echo half > b.txt; echo begun; ${waitFor("never")}`, "--title", "Crash");
   const controller = project.start("run");
   await project.logged("crash", "begun");
@@ -78,4 +84,13 @@ test("an interrupted task is undone, and a later edit is replaced only when that
   await button("Undo").click();
   await says("partly undone");
   expect(["b.txt", "later.txt"].map(project.read)).toEqual(["b\n", "mine\n"]);
+});
+
+test("a task's warnings are in the cockpit's language", async () => {
+  const tasks = page.frameLocator('iframe[title="aiti"]').locator(".tasks");
+  await openCard("Fix");
+  await expect.poll(() => tasks.textContent()).toContain("HEAD moved while the task ran");
+  await tasks.evaluate(() => localStorage.setItem("aiti.language", '"zh"'));
+  await page.reload();
+  await expect.poll(() => tasks.textContent()).toMatch(/任务运行期间 HEAD 从 .+ 移到了 fix /);
 });

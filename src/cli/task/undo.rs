@@ -5,7 +5,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     tasks::{Queue, UndoRequest, describe_file},
-    worktree::{Choice, Direction, Effect, FilePreview, Outcome, Preview, Undone},
+    worktree::{Choice, Direction, Effect, FilePreview, FileState, Outcome, Preview, Undone},
 };
 
 #[derive(clap::Args)]
@@ -52,6 +52,10 @@ pub fn perform(
         (Direction::Redo, Some(_)) => format!("Brought back part of {id}."),
     };
     let kept = left_alone.iter().map(|file| format!("Left alone: {}", describe_file(file)));
+    let is_possible = |file: &FilePreview| file.state == FileState::Ready && file.doubt.is_some();
+    let rest =
+        left_alone.iter().any(is_possible).then(|| format!("To revert one too: `aiti task undo {id} --only PATH`."));
+    let kept = kept.chain(rest);
     let warnings = report.metadata.warnings;
     let lines: Vec<_> = [heading].into_iter().chain(files.clone()).chain(kept).chain(warnings.clone()).collect();
     Ok((json!({ "id": id, "files": files, "left_alone": left_alone, "warnings": warnings }), lines.join("\n")))

@@ -9,6 +9,8 @@ pub enum Effect {
     Nothing,
     /// It changes these paths and no others.
     Edits(Vec<String>),
+    /// A shell command that may write, with its text.
+    Command(String),
     Unseen(UnseenWriter),
 }
 
@@ -20,11 +22,7 @@ impl Effect {
     }
 
     pub fn of_shell_command(line: &str) -> Self {
-        if super::read_only_command::only_reads(line) {
-            Self::Nothing
-        } else {
-            Self::Unseen(UnseenWriter::ShellCommand)
-        }
+        if super::read_only_command::only_reads(line) { Self::Nothing } else { Self::Command(line.to_owned()) }
     }
 
     /// A tool that is none of the agent's own. The page's tools write no file of the project.
@@ -46,7 +44,7 @@ impl ToolCalls {
 
     /// A failed edit changed nothing, whereas a command may fail half-way.
     pub fn failed(&mut self, id: &str) {
-        self.0.retain(|(call, effect)| id.is_empty() || call != id || matches!(effect, Effect::Unseen(_)));
+        self.0.retain(|(call, effect)| id.is_empty() || call != id || !matches!(effect, Effect::Edits(_)));
     }
 
     pub fn never_ran(&mut self, id: &str) {
@@ -68,6 +66,7 @@ impl ToolCalls {
             match effect {
                 Effect::Nothing => {}
                 Effect::Edits(paths) => paths.iter().for_each(|path| edits.add(folder, path)),
+                Effect::Command(line) => edits.add_command(line),
                 Effect::Unseen(writer) => edits.note_unseen(*writer),
             }
         }

@@ -2,16 +2,13 @@
 
 use std::fmt::Display;
 
+use super::Warning;
 use crate::{
     tasks::Report,
     text::clip,
     worktree::{Doubt, Record},
 };
 
-const UNRECORDED: &str = "These files were too large to record, or unreadable, so undo cannot restore them";
-const REMOVED_UNWATCHED: &str = "These folders are gone, and were not recorded, so undo cannot restore them";
-const MOVED_IN: &str = "Undo keeps the files that were moved here from an ignored or outside place";
-const REPOSITORIES: &str = "The diff and undo leave out the contents of inner repositories";
 const MOST_UNWATCHED_NAMED: usize = 100;
 
 /// Fit for one line of a message, however many they are.
@@ -39,26 +36,22 @@ impl Report {
 
         let unrecorded = own.iter().filter(|change| !change.is_recorded() && change.before.is_some());
         let moved_in = own.iter().filter(|change| change.doubt == Some(Doubt::MovedIn));
-        for (what, names) in [
-            (UNRECORDED, listed(unrecorded.map(|change| &change.path))),
-            (REMOVED_UNWATCHED, listed(&summary.removed_unwatched)),
-            (MOVED_IN, listed(moved_in.map(|change| &change.path))),
-            (REPOSITORIES, listed(&summary.new_repositories)),
-        ] {
+        let mut warn = |names: String, warning: fn(String) -> Warning| {
             if !names.is_empty() {
-                self.metadata.warnings.push(format!("{what}: {names}."));
+                self.metadata.warn(warning(names));
             }
-        }
+        };
+        warn(listed(unrecorded.map(|change| &change.path)), |names| Warning::Unrecorded { names });
+        warn(listed(&summary.removed_unwatched), |names| Warning::RemovedUnwatched { names });
+        warn(listed(moved_in.map(|change| &change.path)), |names| Warning::MovedIn { names });
+        warn(listed(&summary.new_repositories), |names| Warning::InnerRepositories { names });
     }
 
     pub(super) fn note_moved_head(&mut self, record: &Record) {
         if let (Some(start), Some(end)) = (&record.summary.head_at_start, &record.summary.position_at_end)
             && *start != end.head
         {
-            self.metadata.warnings.push(format!(
-                "HEAD moved while the task ran, from {start} to {}. Undo restores files only, and leaves HEAD there.",
-                end.head
-            ));
+            self.metadata.warn(Warning::HeadMoved { from: start.to_string(), to: end.head.to_string() });
         }
     }
 }

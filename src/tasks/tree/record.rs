@@ -4,14 +4,13 @@ use std::path::Path;
 
 use anyhow::Context;
 
+use super::Warning;
 use crate::{
     tasks::{Queue, Report},
     worktree::{Record, Repository, Scope, format1},
 };
 
 const GONE: &str = "The record of this task's files is gone from .git/aiti, so it has no diff and no undo";
-const CUT_SHORT: &str =
-    "An undo or a redo was cut short. Nothing is lost: run it again to finish, or the other to go back.";
 
 impl Queue {
     /// `None` if the task never started, or ran outside a repository.
@@ -21,11 +20,10 @@ impl Queue {
         let Some(repository) = worktree.map_or_else(|| self.repository().cloned(), Repository::around) else {
             return Ok(None);
         };
-        if let Some(id) = &metadata.record {
-            return Record::open(&repository, id)?.context(GONE).map(Some);
-        }
-        let Some([before, after]) = &metadata.trees else { return Ok(None) };
-        let id = format!("{}{before}{after}", metadata.run_id.as_deref().unwrap_or_default());
+        let Some(id) = metadata.record_id() else { return Ok(None) };
+        let (None, Some([before, after])) = (&metadata.record, &metadata.trees) else {
+            return Record::open(&repository, &id)?.context(GONE).map(Some);
+        };
         let trees = format1::Trees {
             before,
             after,
@@ -46,11 +44,13 @@ impl Queue {
         }
         let read = |record: Record| anyhow::Ok((record.patch()?, record.was_cut_short()));
         let (patch, warning) = match self.record_of(report).and_then(|record| record.map(read).transpose()) {
-            Ok(Some((patch, true))) => (patch, Some(CUT_SHORT.into())),
+            Ok(Some((patch, true))) => (patch, Some(Warning::CutShort)),
             Ok(found) => (found.unwrap_or_default().0, None),
-            Err(error) => (String::new(), Some(format!("{error:#}."))),
+            Err(error) => (String::new(), Some(Warning::RecordUnreadable { cause: format!("{error:#}") })),
         };
-        report.metadata.warnings.extend(warning);
+        if let Some(warning) = warning {
+            report.metadata.warn(warning);
+        }
         patch
     }
 }

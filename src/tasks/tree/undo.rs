@@ -41,6 +41,14 @@ impl Queue {
 
     /// Also gives the result as it is afterwards. `stop` is heeded until the first file is touched.
     pub fn undo(&self, id: &str, request: &UndoRequest, stop: &dyn Fn() -> bool) -> anyhow::Result<(Outcome, Report)> {
+        self.reverse(id, request, stop).map_err(|error| {
+            let earlier = if request.direction == Direction::Redo { self.earlier_runs() } else { Vec::new() };
+            let hints = earlier.iter().filter(|run| run.task_id == id).map(|run| run.hint());
+            anyhow!(hints.fold(format!("{error:#}"), |text, hint| format!("{text}\n{hint}")))
+        })
+    }
+
+    fn reverse(&self, id: &str, request: &UndoRequest, stop: &dyn Fn() -> bool) -> anyhow::Result<(Outcome, Report)> {
         let UndoRequest { direction, ref choice, even_if_late } = *request;
         let (task, report, record) = self.undoable(id)?;
         let _tree = Lock::if_free(&self.tree_lock_path(report.worktree.as_deref().map(Path::new))?)?
@@ -50,12 +58,16 @@ impl Queue {
             "Task `{id}` was interrupted, so its diff may hold edits that you made afterwards. \
              Check it with `aiti task show {id}`, then run `aiti task undo --force {id}`. Redo takes that back."
         );
+        if direction == Direction::Undo {
+            let noted = self.note_run(&report, &record).context("Cannot update the record");
+            noted.map_err(|error| refusal(id, direction, error.into()))?;
+        }
         let outcome = record.apply(direction, choice, stop);
         // Also after a failure, which may have left some files undone.
-        let report = self.note_undone(&task, report, &record);
+        let report = self.note_undone(task.as_ref(), report, &record);
         let outcome = outcome.map_err(|failure| refusal(id, direction, failure))?;
         let kind = if direction == Direction::Undo { "task.undone" } else { "task.redone" };
-        self.event(kind, id, &listed(outcome.changed.iter().map(|file| &file.path)));
+        self.event(kind, &report.task_id, &listed(outcome.changed.iter().map(|file| &file.path)));
         Ok((outcome, report))
     }
 
@@ -64,7 +76,11 @@ impl Queue {
         self.report(id).ok()??.metadata.undone()
     }
 
-    fn undoable(&self, id: &str) -> anyhow::Result<(Task, Report, Record)> {
+    /// `id` may also name the record of an earlier run, which has no task.
+    fn undoable(&self, id: &str) -> anyhow::Result<(Option<Task>, Report, Record)> {
+        if let Some((report, record)) = self.earlier_run(id) {
+            return Ok((None, report, record));
+        }
         let task = self.task(id)?;
         ensure!(task.status.is_over(), "Task `{id}` has not ended. Cancel it first.");
         let mut report =
@@ -86,17 +102,17 @@ impl Queue {
             format!("No files were recorded for task `{id}`: it never started, or it ran outside a git repository.")
         })?;
         ensure!(report.has_changes(), "Task `{id}` changed no files, so there is nothing to undo.");
-        Ok((task, report, record))
+        Ok((Some(task), report, record))
     }
 
-    fn note_undone(&self, task: &Task, mut report: Report, record: &Record) -> Report {
+    fn note_undone(&self, task: Option<&Task>, mut report: Report, record: &Record) -> Report {
         let saved = record.undone().and_then(|undone| {
             if undone == report.metadata.undone() {
                 return Ok(());
             }
             report.metadata.undone_at = undone.map(|_| time::now_iso());
             report.metadata.partly_undone = undone == Some(Undone::Partly);
-            self.save_report(task, &report)
+            task.map_or(Ok(()), |task| self.save_report(task, &report))
         });
         if let Err(error) = saved {
             report
@@ -116,6 +132,7 @@ pub fn describe_file(file: &FilePreview) -> String {
         (FileState::Blocked, _) => "its place has changed since: something else stands there",
         (FileState::Edited, _) => "changed since",
         (FileState::Ready, Some(Doubt::SomeoneElses)) => "changed while the task ran, but not by its agent",
+        (FileState::Ready, Some(Doubt::Unnamed)) => "not named by the agent: yours, or written by one of its commands",
         (FileState::Ready, Some(Doubt::MovedIn)) => "moved here, and perhaps the only copy",
         (FileState::Ready, Some(Doubt::Database)) => "a database that the app may be using",
         (FileState::Ready, None) => return file.path.clone(),

@@ -9,14 +9,12 @@ use std::{
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-use super::{findings::listed, worktree::Worktree};
+use super::{Warning, findings::listed, worktree::Worktree};
 use crate::{
     files, secret,
     tasks::{Queue, Report, Task, queue::OWN_FILES, reported_edits::real_path, task::given},
     worktree::{FileTime, Record, Recording, Repository, Scope, format1},
 };
-
-const IGNORED_OUTPUT: &str = "These ignored files are on no branch, and are removed with the worktree";
 
 pub struct Workspace {
     pub folder: PathBuf,
@@ -158,7 +156,7 @@ impl Workspace {
                     report.note_moved_head(record);
                 }
             }
-            Err(error) => report.metadata.warnings.push(format!("Cannot record what the task changed: {error:#}")),
+            Err(error) => report.metadata.warn(Warning::NotRecorded { cause: format!("{error:#}") }),
         }
         // An unfinished recording holds the files as they were, so it stays for undo to finish.
         let is_done = record.is_ok() || created.is_some();
@@ -168,16 +166,13 @@ impl Workspace {
             Some(Ok(removed)) => {
                 report.branch = removed.branch;
                 if !removed.ignored.is_empty() {
-                    let names = listed(removed.ignored);
-                    report.metadata.warnings.push(format!("{IGNORED_OUTPUT}: {names}."));
+                    report.metadata.warn(Warning::IgnoredOutput { names: listed(removed.ignored) });
                 }
             }
             Some(Err(error)) => {
                 report.worktree = path();
-                report
-                    .metadata
-                    .warnings
-                    .push(format!("The worktree {} was left in place: {error:#}", self.folder.display()));
+                let folder = self.folder.display().to_string();
+                report.metadata.warn(Warning::WorktreeLeft { folder, cause: format!("{error:#}") });
             }
         }
         if is_done {
@@ -197,11 +192,11 @@ impl Run {
         let (id, repository, edits) = (&self.id, &self.start.repository, &report.reported_edits);
         match (&self.progress, &self.start.format_1) {
             (Progress::Watched { recording, gates_began }, _) => {
-                let by_someone_else = |path: &Path, changed_at: Option<FileTime>| {
+                let doubt_about = |name: &Path, changed_at: Option<FileTime>| {
                     let before_gates = gates_began.get().is_none_or(|began| changed_at.is_some_and(|at| at < *began));
-                    edits.unseen_writer().is_none() && before_gates && !edits.includes(path)
+                    edits.doubt_about(&repository.top, name, changed_at.is_none()).filter(|_| before_gates)
                 };
-                recording.finish(by_someone_else).map(Some)
+                recording.finish(doubt_about).map(Some)
             }
             (Progress::Abandoned { scope }, Some(Format1Start { tree, ignored, privacy })) => {
                 let ignored = ignored.iter().map(|name| name.trim_end_matches('/').to_owned());
@@ -216,7 +211,7 @@ impl Run {
                 format1::convert(repository, id, &trees).map(Some)
             }
             (Progress::Abandoned { .. }, None) | (Progress::Closed, _) => match Recording::resume(repository, id)? {
-                Some(recording) => recording.finish(|_, _| false).map(Some),
+                Some(recording) => recording.finish(|_, _| None).map(Some),
                 None => Record::open(repository, id),
             },
         }

@@ -1,6 +1,9 @@
 //! A git worktree that the controller makes for one task.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
@@ -24,7 +27,7 @@ pub struct Removed {
     /// `None` if the branch was new and got no work.
     pub branch: Option<String>,
     /// The ignored files and folders that went with the worktree.
-    pub ignored: Vec<String>,
+    pub ignored: BTreeSet<String>,
 }
 
 /// Git trips over a worktree that another git is half-way through adding or removing.

@@ -14,6 +14,7 @@ import {
   usePolled,
 } from "./state.ts";
 import { t } from "./texts.ts";
+import { warningsOf } from "./warnings.ts";
 
 const DIRECTIONS = ["undo", "redo"] as const;
 const LINE_LOOKS: Record<string, string> = { "+": "added", "-": "removed", "@": "muted" };
@@ -104,7 +105,7 @@ export function Details({ task, pageId }: { task: TaskRow; pageId: string }) {
   return (
     <div class="task-details">
       {result.output && <Markdown text={result.output} />}
-      {[result.error, ...result.metadata.warnings].filter(Boolean).map((problem) => (
+      {[result.error, ...warningsOf(result.metadata)].filter(Boolean).map((problem) => (
         <p key={problem} class="danger plain">
           {problem}
         </p>

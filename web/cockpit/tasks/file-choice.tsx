@@ -10,6 +10,7 @@ const REASONS = {
   blocked: "Something else stands in its place.",
   unrecorded: "Too large to record, or unreadable.",
   someone_elses: "Changed while the task ran, but not by its agent.",
+  unnamed: "Not named by the agent: yours, or written by one of its commands.",
   moved_in: "Moved here, and perhaps the only copy.",
   database: "A database that the app may be using.",
 } as const;

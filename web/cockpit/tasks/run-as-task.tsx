@@ -2,6 +2,7 @@ import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import type { Attachment, PageView } from "../../protocol/index.ts";
 import { api, report } from "../state/api.ts";
+import { withCurrentLines } from "../state/pick-lines.ts";
 import { GuardedButton } from "../ui/guarded-button.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Sentence } from "../ui/text.tsx";
@@ -42,7 +43,8 @@ function Confirmation({ page, text, attachments, onStarted }: Props) {
     if (starting.value) return;
     starting.value = true;
     try {
-      const { id } = await api<{ id: string }>("tasks/start", { pageId: page.pageId, text, attachments, runtime });
+      const order = { pageId: page.pageId, text, attachments: await withCurrentLines(attachments), runtime };
+      const { id } = await api<{ id: string }>("tasks/start", order);
       expandedId.value = id;
       refresh();
       onStarted();

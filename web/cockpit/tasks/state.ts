@@ -5,6 +5,7 @@ import { useEffect } from "preact/hooks";
 import { api, explain } from "../state/api.ts";
 import { inView } from "../state/live.ts";
 import { keptInBrowser, keptInTab } from "../state/storage.ts";
+import type { CodedWarning } from "./warnings.ts";
 
 export const BUSY_MS = 500;
 export const IDLE_MS = 5000;
@@ -30,6 +31,7 @@ export interface TaskResult {
     recorded_late: boolean;
     unwatched?: string[];
     warnings: string[];
+    warning_codes?: CodedWarning[];
   };
 }
 
@@ -40,7 +42,7 @@ export interface FilePreview {
   path: string;
   effect: "remove" | "restore" | "change";
   state: "ready" | "not_in_tree" | "edited" | "blocked" | "unrecorded";
-  doubt: "someone_elses" | "moved_in" | "database" | null;
+  doubt: "someone_elses" | "unnamed" | "moved_in" | "database" | null;
   chosen: boolean;
 }
 

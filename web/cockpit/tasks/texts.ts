@@ -23,6 +23,8 @@ export const t = translator({
   "Something else stands in its place.": "它的位置已被占用。",
   "Too large to record, or unreadable.": "文件过大或无法读取，没有记录。",
   "Changed while the task ran, but not by its agent.": "在任务运行期间改动，但不是智能体改的。",
+  "Not named by the agent: yours, or written by one of its commands.":
+    "智能体没有提到它：可能是你改的，也可能是它运行的命令写的。",
   "Moved here, and perhaps the only copy.": "从别处移来，可能是唯一的副本。",
   "A database that the app may be using.": "应用可能正在使用这个数据库。",
   "Some of its changes are stashed or on another branch. Bring them back first.":
