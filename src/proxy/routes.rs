@@ -14,7 +14,8 @@ use super::{
     csp::Needs,
     dead_end,
     document::{self, Purpose},
-    lan, notice, own_files, relay, service_worker,
+    host_choice::Exchange,
+    lan, notice, own_files, service_worker,
     visit::Visit,
 };
 use crate::secret;
@@ -69,19 +70,13 @@ pub async fn to_app(proxy: &Arc<Proxy>, visit: &Visit, bridge: String, mut reque
         Some(name) => return own_files::serve(proxy, name).await,
         None => {}
     }
-    let upstream = &proxy.upstream;
     let purpose = if request.method() == Method::HEAD { Purpose::Other } else { document::purpose(request.headers()) };
     let is_worker = service_worker::is_script_request(request.headers());
     if purpose == Purpose::Navigation || is_worker {
         document::ask_for_fresh_copy(request.headers_mut());
     }
     let path = request.uri().path().to_owned();
-    upstream.translate_request(request.headers_mut(), visit).await;
-
-    let mut response = relay::send(&upstream.http, &upstream.origin(), request)
-        .await
-        .unwrap_or_else(|error| notice::upstream_down(upstream, error, purpose != Purpose::Other));
-    upstream.translate_response(response.headers_mut(), visit);
+    let mut response = Exchange { upstream: &proxy.upstream, visit, purpose }.send(request).await;
     if is_worker {
         return service_worker::with_document_hook(response);
     }

@@ -3,7 +3,11 @@
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
-use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
+use axum::{
+    extract::Request,
+    http::{HeaderMap, HeaderName, HeaderValue, header},
+    response::Response,
+};
 use tokio::{net::TcpStream, time::timeout};
 use url::{Position, Url};
 
@@ -21,9 +25,9 @@ const REDIRECTS: [&str; 6] =
 
 pub struct Upstream {
     pub url: Url,
-    pub(super) http: reqwest::Client,
-    keep_host: bool,
-    host_choices: HostChoices,
+    http: reqwest::Client,
+    pub(super) keep_host: bool,
+    pub(super) host_choices: HostChoices,
 }
 
 impl Upstream {
@@ -96,12 +100,18 @@ impl Upstream {
         url
     }
 
+    pub(super) async fn send(&self, mut request: Request, visit: &Visit, host: Host) -> reqwest::Result<Response> {
+        if host == Host::Servers {
+            self.translate_request(request.headers_mut(), visit);
+        }
+        let mut response = relay::send(&self.http, &self.origin(), request).await?;
+        self.translate_response(response.headers_mut(), visit);
+        Ok(response)
+    }
+
     /// Makes the request look as if the browser had gone to the dev server itself, so that its Host and CSRF checks
     /// pass. A foreign Origin stays as it is, for those checks to refuse.
-    pub(super) async fn translate_request(&self, headers: &mut HeaderMap, visit: &Visit) {
-        if self.keep_host || self.host_choices.host_for(self, visit).await == Host::Browsers {
-            return;
-        }
+    fn translate_request(&self, headers: &mut HeaderMap, visit: &Visit) {
         let (own, server) = (visit.origin(), self.url_for(visit));
         edit(headers, header::HOST, |_| Some(server.authority().into()));
         for name in [header::ORIGIN, header::REFERER] {
@@ -112,7 +122,7 @@ impl Upstream {
         }
     }
 
-    pub(super) fn translate_response(&self, headers: &mut HeaderMap, visit: &Visit) {
+    fn translate_response(&self, headers: &mut HeaderMap, visit: &Visit) {
         let addresses = Addresses::new(self, visit);
         for name in REDIRECTS {
             edit(headers, HeaderName::from_static(name), |address| addresses.at_proxy(address));

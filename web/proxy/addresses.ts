@@ -47,11 +47,14 @@ for (const [{ prototype }, name] of [
 ] as const) {
   const setter = Object.getOwnPropertyDescriptor(prototype, name)?.set;
   if (setter) Object.defineProperty(prototype, name, { set: withAddressAt(0, setter) });
+  prototype.setAttribute = function (attribute, value) {
+    Element.prototype.setAttribute.call(this, attribute, attribute === name ? atProxy(value) : value);
+  };
 }
 
-/** Whether any of the attributes named the dev server. */
+/** Whether any of the attributes named the dev server. What an editor holds is the user's text, and stays. */
 function moveAttributes(element: EventTarget | null, names: string[]): boolean {
-  if (!(element instanceof Element)) return false;
+  if (!(element instanceof Element) || element.parentElement?.isContentEditable) return false;
   const changed = names.filter((name) => {
     const value = element.getAttribute(name);
     const moved = name === "srcset" ? value?.replace(/[^\s,]\S*/g, atProxy) : atProxy(value);
