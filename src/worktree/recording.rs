@@ -47,7 +47,7 @@ impl Recording {
             let copies = Copies::open(repository, others)?;
             let snapshot = Snapshot::take(repository, scope, FileTime::now(&folder)?, copies)?;
             let (pinned, written) = both(
-                || snapshot.head.commit.iter().try_for_each(|commit| committed::pin(repository, id, commit)),
+                || snapshot.needed_commit().map_or(Ok(()), |commit| committed::pin(repository, id, commit)),
                 || anyhow::Ok(files::write_private(&folder.join("snapshot.json"), &serde_json::to_vec(&snapshot)?)?),
             );
             pinned.and(written)?;
@@ -116,7 +116,10 @@ impl Recording {
             position_at_end: Some(Position { head: listing.head.clone(), stash }),
         };
         let record = draft.publish(repository, &self.id, &summary)?;
-        Self::discard(repository, &self.id);
+        if snapshot.needed_commit().is_some() {
+            committed::unpin(repository, &self.id);
+        }
+        let _ = fs::remove_dir_all(&self.folder);
         Ok(record)
     }
 

@@ -24,6 +24,10 @@ pub struct Allowance {
 const VISIBLE_BYTES: Allowance = Allowance { each: 64 << 20, all: 256 << 20 };
 pub const IGNORED_BYTES: Allowance = Allowance { each: 8 << 20, all: 32 << 20 };
 
+/// Copying all of a tree this small is quicker than asking git which files it holds.
+const SMALL_TREE_FILES: usize = 200;
+const SMALL_TREE_BYTES: u64 = 1 << 20;
+
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Source {
@@ -58,13 +62,13 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn take(repository: &Repository, scope: Scope, now: FileTime, mut copies: Copies) -> anyhow::Result<Self> {
         let mut disk = Disk::new(&repository.top);
-        let look = || {
-            let listing = Listing::of(repository, &scope)?;
-            let found: Vec<_> = listing.files.keys().map(|path| disk.file(path)).collect();
-            anyhow::Ok((listing, found))
-        };
-        let (blobs, looked) = both(|| committed::unfiltered_blobs(repository), look);
-        let (mut blobs, (listing, found)) = (blobs?, looked?);
+        let listing = Listing::of(repository, &scope)?;
+        let is_small = is_small(&listing, &mut disk);
+        let (blobs, found): (_, Vec<_>) = both(
+            || if is_small { Ok(BTreeMap::new()) } else { committed::unfiltered_blobs(repository) },
+            || listing.files.keys().map(|path| disk.file(path)).collect(),
+        );
+        let mut blobs = blobs?;
         let (mut files, mut repositories) = (Vec::new(), BTreeSet::new());
         for ((path, visibility), found) in listing.files.into_iter().zip(found) {
             if let Some(facts) = found {
@@ -104,6 +108,14 @@ impl Snapshot {
         })
     }
 
+    /// The commit whose blobs the snapshot names, if it names any.
+    pub fn needed_commit(&self) -> Option<&str> {
+        self.head
+            .commit
+            .as_deref()
+            .filter(|_| self.files.values().any(|file| matches!(file.source, Source::Committed(_))))
+    }
+
     pub fn ignored_copies(&self) -> Vec<(&TreePath, Span)> {
         let span = |file: &WatchedFile| match (file.visibility, &file.source) {
             (Visibility::Ignored, Source::Copied(span)) => Some(*span),
@@ -116,6 +128,13 @@ impl Snapshot {
     pub fn would_hold(&self, path: &TreePath) -> bool {
         !path.folders().any(|folder| self.large_folders.contains(folder) || self.repositories.contains(folder))
     }
+}
+
+fn is_small(listing: &Listing, disk: &mut Disk) -> bool {
+    let visible = listing.files.iter().filter(|(_, visibility)| **visibility == Visibility::Visible);
+    visible.clone().nth(SMALL_TREE_FILES).is_none()
+        && visible.filter_map(|(path, _)| disk.file(path)).map(|facts| facts.stamp.size).sum::<u64>()
+            <= SMALL_TREE_BYTES
 }
 
 pub fn is_repository(disk: &Disk, path: &TreePath) -> bool {

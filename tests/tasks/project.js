@@ -7,6 +7,9 @@ import { aiti, BIN, cleanEnv, start, tempDir, until } from "../support/bridge.js
 
 export const QUEUE = ".mosaic/orchestrator";
 
+/** Makes a tree too large to be copied whole, so that a record takes the committed files from git. */
+export const LARGE_TREE = { "large.txt": "x".repeat(1 << 20) };
+
 /** Its path has a space and non-ASCII letters, so every test covers those. */
 export function newProject({ files = { "app.txt": "one\n" }, env = cleanEnv(), repository = true } = {}) {
   const root = join(tempDir("tasks"), "my prøject 项目");

@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, truncateSync } from "node:fs";
 import { expect, test } from "vitest";
-import { newProject } from "./project.js";
+import { LARGE_TREE, newProject } from "./project.js";
 
 const GIT = "git -c user.name=Task -c user.email=task@localhost";
 const PRUNE = "git reflog expire --expire=now --all; git gc --quiet --prune=now";
@@ -47,7 +47,7 @@ test("a task is undone again after git has put its changes back", async () => {
 });
 
 test("a record needs none of git's objects, and says that the task moved HEAD", async () => {
-  const project = newProject({ files: { "app.txt": "committed\n", "staged.txt": "a\n" } });
+  const project = newProject({ files: { ...LARGE_TREE, "app.txt": "committed\n", "staged.txt": "a\n" } });
   project.write("staged.txt", "only staged\n");
   project.git("add", "staged.txt");
   const [before, start] = [project.files(), project.git("rev-parse", "--short=10", "HEAD").trim()];
@@ -80,7 +80,7 @@ test.each(["git clean -qfdx", `${GIT} stash --quiet --all`])(
 );
 
 test("no line end is converted and no filter applied, in either direction", async () => {
-  const project = newProject({ files: { ".gitattributes": "*.up filter=upper\n*.id ident\n" } });
+  const project = newProject({ files: { ...LARGE_TREE, ".gitattributes": "*.up filter=upper\n*.id ident\n" } });
   shell(project, "git config core.autocrlf true; git config filter.upper.clean 'tr a-z A-Z'");
   const files = {
     mixed: "a\r\nb\nc\r\n",
@@ -111,6 +111,7 @@ test("undo works on a file whose line ends a checkout has converted since", asyn
 
 test("ignored files and those that git is told not to check are recorded, and the rest is named", async () => {
   const files = {
+    ...LARGE_TREE,
     ".gitignore": ".env.local\nnode_modules/\nlocal/\n",
     ".env.local": "KEY=old\n",
     "local/a.json": "{}",

@@ -1,12 +1,14 @@
 import { chmodSync, existsSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { aiti, until } from "../support/bridge.js";
-import { execTask, newProject, QUEUE, waitFor } from "./project.js";
+import { execTask, LARGE_TREE, newProject, QUEUE, waitFor } from "./project.js";
 
 const change = (project, command, id = "t") => project.complete(id, "--command", command);
 
 test("the diff is the task's own, and the index, the stash and the branches are untouched", async () => {
-  const project = newProject({ files: { "app.txt": "one\n", "staged.txt": "a\n", "gone.txt": "bye\n" } });
+  const project = newProject({
+    files: { ...LARGE_TREE, "app.txt": "one\n", "staged.txt": "a\n", "gone.txt": "bye\n" },
+  });
   project.write("app.txt", "stashed\n");
   project.git("stash");
   project.write("staged.txt", "staged\n");
