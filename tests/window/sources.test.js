@@ -179,8 +179,14 @@ test.for(["turbopack", "webpack"])("Next.js with %s: client and server, edited",
   await add(basket, "<span>{first}", "Plums");
   await checkAll();
   await add(basket, "<span>{first}", "Figs");
+  const picks = [await app.sourceOf("Also from the server")];
   await add(page, "<p>From", "Sale");
+  picks.push(await app.sourceOf("Also from the server"));
   await add(page, "<p>From", "Ends today");
+  for (const picked of picks) {
+    const { line } = await assist(stage.bridge, app.pageId, "relocate", { picked });
+    expect.soft(line, "a pick from before the edit").toBe(app.place(page, "Also from").line);
+  }
   await checkAll();
   await add(terms, "<p>{rule}", "Terms apply");
   await checkAll();

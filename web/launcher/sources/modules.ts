@@ -107,7 +107,7 @@ export class Modules {
 
   /** A source file as the dev server has it now, from the map of one of these scripts or from Vite. */
   async sourceText(file: string, urls: string[]): Promise<string | null> {
-    for (const script of await Promise.all(urls.map((url) => this.script(url)))) {
+    for (const script of await Promise.all(urls.map((url) => this.script(latestVersionOf(url))))) {
       const index = script?.map?.resolvedSources.findIndex((source) => this.pathOf(source) === file) ?? -1;
       const text = script?.map?.sourcesContent?.[index];
       if (text) return text;
@@ -202,6 +202,10 @@ export class Modules {
     return response;
   }
 }
+
+/** Next.js keeps the map of each server chunk that ran, by its address. For any other query it asks Turbopack. */
+const latestVersionOf = (url: string) =>
+  url.replace(/^(?<chunk>\w+:\/\/React\/[^/]+\/file:[^?]*).*/, "$<chunk>?latest");
 
 /** Not by `fetch`, which a Content-Security-Policy may deny for `data:`. */
 function decodeDataUrl(url: string) {
