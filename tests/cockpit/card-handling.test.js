@@ -32,6 +32,15 @@ test("text stays on screen when its question closes first", async () => {
   await sees(unsent, "release/next");
   await button(unsent, "Dismiss").click();
   await gone(unsent);
+
+  const replies = [];
+  await page.route("**/questions/reply", (route) => void replies.push(route));
+  const asked = agent.ask("user_input", { prompt: "Tag?" });
+  await field(page, "Your answer").fill("Not yet");
+  for (const _ of [1, 2]) await button(page, "Reject").press("Enter");
+  await (await until(() => replies[0])).continue();
+  expect((await asked).reason).toBe("Not yet");
+  expect(replies, "a second reply would be refused, and pass for unsent").toHaveLength(1);
 });
 
 test("the history says Not now, and an own answer keeps its ticks in the bridge", async () => {
@@ -71,7 +80,7 @@ test("a double click dismisses one notice, and notices stay in the history as te
   expect(await agent.inbox()).toEqual([]);
 });
 
-test("a card that takes another's place ignores a click that was on its way", async () => {
+test("a card that takes another's place is disabled for a click that was on its way, but takes text", async () => {
   const agent = await desk.agent();
   const page = await (await desk.context()).newPage();
   await page.clock.install();
@@ -85,9 +94,12 @@ test("a card that takes another's place ignores a click that was on its way", as
   await expect.poll(() => page.locator(".card.active").textContent()).toContain("Drop the table?");
   const { x, y } = await button(page, "Approve").boundingBox();
   await page.mouse.click(x + 5, y + 5);
+  expect(await button(page, "Approve").isDisabled()).toBe(true);
+  await field(page, "Comment").click();
+  await page.keyboard.type("No");
   await page.clock.resume();
   await button(page, "Reject").click();
-  expect((await second).value).toEqual({ approved: false });
+  expect((await second).value).toEqual({ approved: false, comment: "No" });
 });
 
 test("a long card leaves room for the conversation, and folds to a line until another arrives", async () => {

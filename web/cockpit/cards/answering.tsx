@@ -15,6 +15,7 @@ export type Bound<Value> = { value: Value };
 export function useAnswering(question: Question) {
   const { id, card } = question;
   const busy = useSignal(false);
+  const replying = useSignal(false);
   const failure = useSignal<string | null>(null);
   const note: Bound<string> = {
     get value() {
@@ -37,12 +38,16 @@ export function useAnswering(question: Question) {
     busy.value = false;
   };
   const reply = (reply: object) => async () => {
+    // A second reply would be refused, and its text would then pass for unsent.
+    if (replying.value) return;
+    replying.value = true;
     const typed = typedInto(question);
     if (typed) keepTyped(question, { sending: true });
     try {
       await api("questions/reply", { id, reply });
     } catch (error) {
-      if (typed) keepTyped(question, { ...typed, sending: false });
+      replying.value = false;
+      if (typed) keepTyped(question, { ...typed, ...typedInto(question), sending: false });
       throw error;
     }
   };
@@ -76,6 +81,7 @@ export function TextField({ label, text, submit }: { label: string; text: Bound<
       class="field"
       rows={1}
       aria-label={label}
+      aria-disabled={false}
       placeholder={label}
       value={text.value}
       onInput={type}

@@ -162,7 +162,7 @@ export function Cards() {
   };
   const fold = <IconButton icon="chevron" label={t("Fold the cards")} aria-expanded onClick={toggleFold} />;
   return (
-    <section ref={section} class={shifted ? "cards shifted" : "cards"} aria-label={t("Questions")} aria-live="polite">
+    <section ref={section} class="cards" aria-label={t("Questions")} aria-live="polite" aria-disabled={shifted}>
       <div class="column">{folded && <FoldedCards first={first} count={all.length} unfold={toggleFold} />}</div>
       <div class="column" hidden={folded}>
         {open.map((question) => (
