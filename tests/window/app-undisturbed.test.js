@@ -2,7 +2,7 @@
 
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { bundle, openTab, signIn, useStage } from "../support/browser.js";
-import { cockpitOf, draftOf, openWindow, pick, windowOf } from "./helpers.js";
+import { cockpitOf, draftOf, openWindow, pick, pickerOf, windowOf } from "./helpers.js";
 
 const stage = useStage();
 beforeAll(async () => (await signIn(stage.context, stage.bridge)).close());
@@ -25,7 +25,7 @@ async function middleOf(locator) {
 /** Stops the page's timers, so that no test depends on how fast its second click comes. */
 const holdTimers = (page) => page.addInitScript(() => Object.assign(window, { setTimeout: () => 0 }));
 
-test("React 18 hydrates a whole document, with the window open and under a modal dialog", async () => {
+test("React 18 hydrates a whole document, also under a modal dialog and with a mark in the title", async () => {
   const contents = `import { createElement as h, startTransition, useEffect } from "react";
     import { hydrateRoot } from "react-dom/client";
     function Root({ done }) {
@@ -51,6 +51,14 @@ test("React 18 hydrates a whole document, with the window open and under a modal
   await windowOf(page).waitFor();
   await page.evaluate(() => document.querySelector("dialog").showModal());
   await page.locator("dialog > aiti-ui").waitFor({ state: "attached" });
+  await draftOf(page).waitFor();
+  await draftOf(page).evaluate(() => {
+    Object.defineProperty(document, "hidden", { value: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  });
+  const { questionId: id } = (await call("user_confirm", { prompt: "Deploy?", async: true })).json;
+  onTestFinished(() => stage.bridge.human("questions/reply", { id, reply: { status: "timeout" } }));
+  await expect.poll(() => page.title()).toBe("(1) Test");
   expect(await page.evaluate("hydrate()")).toEqual(hydrated);
   expect((await call("page_logs")).text).not.toMatch(/hydrat|aiti-ui/i);
 });
@@ -67,6 +75,25 @@ test("a double click picks and presses nothing, not in a cross-origin frame eith
     await pick(stage.bridge, tab, async () => page.mouse.dblclick(...(await middleOf(target))));
   expect(await page.evaluate("heard")).toEqual([]);
   expect(await page.frames()[1].evaluate("heard")).toEqual([]);
+});
+
+test("a frame's own window hears nothing of a pick, and all that follows it", async () => {
+  const tab = await stage.open(`<iframe src="${stage.site.add(`${SPY}<button id="pay">Pay</button>`)}"></iframe>`);
+  const frame = tab.page.frames()[1];
+  const picked = await pick(stage.bridge, tab, () => frame.getByText("Pay").click());
+  expect([picked.text, await frame.evaluate("heard")]).toEqual(["Pay", []]);
+  await frame.getByText("Pay").click();
+  expect(await frame.evaluate("heard")).toContain("click");
+});
+
+test("a double click on Pick element does not pick what lies under the window", async () => {
+  const { page } = await stage.open('<h1>Shop</h1><p style="height: 700px">Behind</p>');
+  await openWindow(page);
+  await cockpitOf(page).getByRole("button", { name: "Pick element" }).click();
+  await pickerOf(page).waitFor();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  expect(await pickerOf(page).count()).toBe(1);
 });
 
 test("a slow double click presses nothing, and the next click is the app's", async () => {

@@ -64,6 +64,8 @@ export interface Host {
   always(type: string, handler: (event: never) => void): void;
   /** Sees pointer, touch, key, focus and error events of the whole page before the app does. Returns the function to stop. */
   intercept(listener: (event: Event) => void): () => void;
+  /** These hear the same events of each frame that has the launcher's tag, before the frame's own scripts do. */
+  frameListeners: Set<(event: Event) => void>;
   status: Status;
   /** `show` is set when a new card should open the window. Returns a function that ends the subscription. */
   onStatus(listener: (show: boolean) => void): () => void;

@@ -3,6 +3,7 @@
 import type { Host } from "../host.ts";
 import { attempt } from "./natives.ts";
 import { type Options, runTab, type Tab } from "./tab.ts";
+import { relayFrameEvents } from "./ui.ts";
 import { watchConsole } from "./watch-console.ts";
 import { watchNetwork } from "./watch-network.ts";
 import { watchPolicy } from "./watch-policy.ts";
@@ -26,6 +27,7 @@ export function start(options: Options = {}): Host | undefined {
   const enclosing = attempt(() => enclosingTab(window));
   const tab = enclosing ?? runTab(options);
   Object.defineProperty(window, GUARD, { value: tab });
+  if (enclosing) relayFrameEvents(tab.host);
   watchPolicy(tab);
   watchConsole(tab.recorder);
   watchNetwork(tab.recorder.request);

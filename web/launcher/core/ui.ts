@@ -10,7 +10,7 @@ const FENCED =
   "touchcancel gotpointercapture lostpointercapture dragstart copy cut paste " +
   "beforeinput input focus blur focusin focusout error";
 
-export function createUi(): Pick<Host, "ui" | "on" | "always" | "intercept"> {
+export function createUi(): Pick<Host, "ui" | "on" | "always" | "intercept" | "frameListeners"> {
   const ui = document.createElement("aiti-ui");
   ui.attachShadow({ mode: "open" });
   // Set through the CSSOM, which a strict Content-Security-Policy allows.
@@ -47,6 +47,7 @@ export function createUi(): Pick<Host, "ui" | "on" | "always" | "intercept"> {
     ui,
     always,
     intercept: subscribe(interceptors),
+    frameListeners: new Set(),
     on(target, type, handler) {
       handlers.set(target, [...(handlers.get(target) ?? []), [type, handler]]);
       if (!fenced.has(type)) always(type, fence);
@@ -55,4 +56,13 @@ export function createUi(): Pick<Host, "ui" | "on" | "always" | "intercept"> {
       target.addEventListener(type, handler as EventListener);
     },
   };
+}
+
+/** Call in a frame of the page. A listener added later would run after those that the app has put on the frame's window. */
+export function relayFrameEvents({ frameListeners }: Host): void {
+  for (const type of FENCED.split(" ")) {
+    always(type, (event: Event) => {
+      for (const listener of frameListeners) listener(event);
+    });
+  }
 }

@@ -4,7 +4,7 @@
 import { closest, deepActiveElement, isFrame, rootsIn } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { takeFocus } from "../window/focus.ts";
-import { INPUT_EVENTS, InputGuard, isKeyboardInput, swallow } from "./input-guard.ts";
+import { INPUT_EVENTS, InputGuard, isKeyboardInput, isRepeatedClick, swallow } from "./input-guard.ts";
 import { Overlay } from "./overlay.ts";
 import { neighbour, pointInPage, targetAt } from "./targets.ts";
 
@@ -76,7 +76,8 @@ export function choose(host: Host, signal: AbortSignal, prompt: string): Promise
       if (type === "keydown") return key(event as KeyboardEvent);
       if (type === "pointermove" || type === "pointerdown") point(event as PointerEvent);
       if (type === "pointerdown") pressed = true;
-      if (type === "pointercancel") pressed = false;
+      // The first click of a double click has started the pick, or ended the one before.
+      if (type === "pointercancel" || isRepeatedClick(event)) pressed = false;
       if (type === "pointerup" && pressed) release(event as PointerEvent);
       guard.block(event);
     }
@@ -89,7 +90,7 @@ export function choose(host: Host, signal: AbortSignal, prompt: string): Promise
       guard.shieldPoint(pointInPage(event), event.pointerType);
     }
 
-    // Events do not leave a frame, and frames come, go and navigate.
+    // Events do not leave a frame that lacks the launcher, and frames come, go and navigate.
     function surveyFrames() {
       const frames = rootsIn()
         .filter((root) => root !== host.ui.shadowRoot)
@@ -106,6 +107,8 @@ export function choose(host: Host, signal: AbortSignal, prompt: string): Promise
     const survey = setInterval(surveyFrames, 500);
     surveyFrames();
     listening.signal.addEventListener("abort", host.intercept(hear));
+    host.frameListeners.add(hear);
+    listening.signal.addEventListener("abort", () => host.frameListeners.delete(hear));
     signal.addEventListener("abort", () => finish(null, pressed));
   });
 }

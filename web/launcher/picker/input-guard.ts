@@ -21,8 +21,14 @@ const SHIELD_RADIUS = { mouse: 10, finger: 40 };
 
 export function swallow(event: Event): void {
   event.stopImmediatePropagation();
-  if (event.cancelable && !SCROLLING.includes(event.type)) event.preventDefault();
+  if (event.cancelable && !SCROLLING.includes(event.type) && !isMousePointerDown(event)) event.preventDefault();
 }
+
+/** Only the `mousedown` that follows it counts clicks, and cancelling it would suppress that event. */
+const isMousePointerDown = (event: Event) =>
+  event.type === "pointerdown" && (event as PointerEvent).pointerType === "mouse";
+
+export const isRepeatedClick = (event: Event) => event.type === "mousedown" && (event as MouseEvent).detail > 1;
 
 const isHover = (event: Event) => MOVES.includes(event.type) && (event as MouseEvent).buttons === 0;
 
@@ -57,13 +63,13 @@ export class InputGuard {
 
   /** For events after the pick. Returns false at the first one of a new gesture, which is the app's again. */
   blockTail(event: Event): boolean {
-    const { type, detail } = event as UIEvent;
+    const { type } = event;
     const onShield = event.composedPath()[0] === shield;
     const { undecided } = this;
-    // Only `mousedown` counts clicks, and so tells of a double click that is slower than the shield lasts.
-    this.undecided = type === "pointerdown" && (event as PointerEvent).pointerType === "mouse" && !onShield;
+    // It may be part of a double click that is slower than the shield lasts.
+    this.undecided = isMousePointerDown(event) && !onShield;
     if (this.undecided) return true;
-    const repeats = (event as KeyboardEvent).repeat || (type === "mousedown" && detail > 1);
+    const repeats = (event as KeyboardEvent).repeat || isRepeatedClick(event);
     if ((undecided || PRESSES.includes(type)) && !onShield && !repeats) return false;
     if (type !== "wheel" && !EDITS.includes(type)) this.block(event);
     return true;
