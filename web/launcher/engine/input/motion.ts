@@ -14,10 +14,12 @@ const SIZED_BY_SCRIPT = /height|width|margin|padding|flex|grid/;
 const GAP_MS = { least: 4, most: 400 };
 /** How long a target must keep its place: at most, and where the script's pace is not known. */
 const STILL_MS = { most: 150, unknown: 60 };
+/** A target that a script keeps this near one place for this long is swaying there, and may never stop. */
+const SWAY = { px: 12, ms: 1500 };
 
 const observedSince = new WeakMap<Node, number>();
-/** These are looked at again, sign or no sign, until they are seen to stand still. */
-const seenMoving = new WeakSet<Element>();
+/** These are looked at again, sign or no sign, until they are seen to stand still. Each was at `place` at `time`. */
+const seenMoving = new WeakMap<Element, { place: DOMRect; time: number }>();
 /** When a style was last written or a box scrolled, since aiti's last input. */
 let lastWrite: number | undefined;
 /** The last write that closely followed another, with the nodes that it changed. */
@@ -86,6 +88,15 @@ async function changesPlace(element: Element, stillMs: number, watch: Watch): Pr
   return false;
 }
 
+/** Notes that the element moves, and tells whether it has long stayed near one place all the same. */
+function isSwaying(element: Element): boolean {
+  const [place, time, first] = [boundsOf(element), performance.now(), seenMoving.get(element)];
+  if (first && Math.hypot(place.x - first.place.x, place.y - first.place.y) <= SWAY.px)
+    return time - first.time >= SWAY.ms;
+  seenMoving.set(element, { place, time });
+  return false;
+}
+
 export async function isMoving(element: Element, watch: Watch): Promise<boolean> {
   for (const root of watch.roots) observe(root);
   const [pace, sign] = [scriptedPace(element, watch), scripted];
@@ -93,8 +104,7 @@ export async function isMoving(element: Element, watch: Watch): Promise<boolean>
   // A button that pulses for ever is pressed where it is, as a person would press it.
   const isSuspect = (pace !== undefined || animations.length) && !animations.some(({ effect }) => isEndless(effect));
   if (isSuspect && (await changesPlace(element, pace ?? 0, watch))) {
-    seenMoving.add(element);
-    return true;
+    if (!isSwaying(element) || animations.length) return true;
   }
   seenMoving.delete(element);
   // A script that wrote nothing while the element was watched has ended.
