@@ -118,6 +118,10 @@ function readBack(filled: Element, wanted: string, before: string, run: Run): Ch
     if (showsPartOf(field, wanted, held))
       return run.note("The editor renders only part of the text; that part matches.");
     if (isOthers(field)) return run.note("The field's item has moved or left the list, so it was not read back.");
+    if (isKeyCatcher(field) && wanted && occurrences(held, wanted) > occurrences(before, wanted)) {
+      const name = describe(field, run.host);
+      throw new Error(`${name} took the text but kept what it held, as a terminal does. Do not enter it again.`);
+    }
     const advice = isEditable(field)
       ? "It may limit the input, or need single keys (type)."
       : "Check its min, max and step.";
@@ -172,6 +176,8 @@ async function fillEditor(editor: Element, text: string, run: Run): Promise<void
   if (!text) return void (await press(keyOf("Backspace"), run));
   // Pasted lines escape automatic indentation, and an Enter that would send a chat message.
   if ((text.includes("\n") || isKeyCatcher(editor)) && (await paste(editor, { "text/plain": text }))) return;
+  // A terminal takes a paste without cancelling it, and would take the text again if it came as typing.
+  if (isKeyCatcher(editor) && isTextField(editor)) return edit(editor, "insertFromPaste", text);
   for (const [index, line] of text.split("\n").entries()) {
     if (index) await edit(editor, "insertParagraph");
     if (line) await edit(editor, "insertText", line);

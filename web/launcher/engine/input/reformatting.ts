@@ -18,6 +18,8 @@ const PLACEHOLDERS = /(?<!\p{L})(\p{L})\1+(?!\p{L})/gu;
 /** A currency or a unit, around a number. */
 const UNITS = /^\P{N}{0,4}(?=\p{N})(?<!\p{L})|(?<=\p{N})[^\p{L}\p{N}]+\p{L}{1,3}\.?$/gu;
 const ANY_UNITS = /^\P{N}+|\P{N}+$/gu;
+/** The place of the 0 that `.5` leaves out. */
+const BEFORE_BARE_FRACTION = /(?<![\p{L}\p{N}])(?=[.,]\d)/u;
 
 /** The letters and digits of a text. */
 export const essence = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
@@ -29,9 +31,15 @@ const withoutSpaces = (text: string) => text.replace(/\s+/g, " ").trim();
 /** As text, since a card number has more digits than a float. */
 const canonical = (number: string) => number.replace(/^(-?)0+(?=\d)/, "$1").replace(/\.0*$|(\.\d*[1-9])0+$/, "$1");
 
+/** The parts of a date or a time, so that `9:05` is `09:05`. */
+const partsOf = (text: string) => text.match(/\d+/g)?.map(canonical).join();
+
 /** The amounts that a text may show, with a point or with a comma before its fraction. */
 function amountsIn(text: string): string[] {
-  const digits = text.replace(ANY_UNITS, "").replace(/[\s'’]/g, "");
+  const digits = text
+    .replace(BEFORE_BARE_FRACTION, "0")
+    .replace(ANY_UNITS, "")
+    .replace(/[\s'’]/g, "");
   const sign = /^\P{N}*[-−(]/u.test(text) ? "-" : "";
   const withPoint = digits.replace(/,(?=\d{3}|\d\d,)/g, "");
   const withComma = digits.replace(/\.(?=\d{3})/g, "").replace(",", ".");
@@ -74,6 +82,13 @@ export function isReformatted(filling: Filling): boolean {
   if (!wanted) return isEmptied(filling);
   if (PLAIN_NUMBER.test(wanted)) return isSameNumber(filling);
   if (!essence(wanted)) return held !== before && !essence(held) && held.includes(wanted);
+  if (!hasLetters(wanted)) {
+    const [amount] = amountsIn(wanted);
+    if (amount && isSameNumber({ ...filling, wanted: amount })) return true;
+    // The sign and the point of an amount are no mere punctuation.
+    if (amount && /\D/.test(amount)) return false;
+    if (!amount && !hasLetters(held) && partsOf(held) === partsOf(wanted)) return true;
+  }
   // A field that still holds other capitals or punctuation has refused the very difference that was asked for.
   if (held === before && hasLetters(wanted)) return undressed(filling).includes(wanted);
   return undressed(filling).some((form) => essence(form) === essence(wanted));
