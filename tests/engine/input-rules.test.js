@@ -1,7 +1,18 @@
 // The rules of input that need no browser.
 
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { isReformatted } from "../../web/launcher/engine/input/reformatting.ts";
+import { noteInput, unseenWorkEnd } from "../../web/launcher/engine/loose-match.ts";
+
+test("a substring waits for unseen work only in the second after an input, and not from one field to the next", () => {
+  const now = vi.spyOn(performance, "now").mockReturnValue(5000);
+  noteInput({}, true);
+  now.mockReturnValue(5900);
+  expect([unseenWorkEnd(false), unseenWorkEnd(true)]).toEqual([6000, 0]);
+  noteInput({}, false);
+  expect(unseenWorkEnd(true)).toBe(6900);
+  now.mockRestore();
+});
 
 test.each([
   ["5551234567", "", "(555) 123-4567"],
@@ -21,6 +32,12 @@ test.each([
   ["42", "$42.00", "$42.00"],
   ["42", "", "USD 42"],
   ["7", "", "007"],
+  ["1,000", "", "1000.00"],
+  ["$1,234.5", "", "$1,234.50"],
+  ["12,5", "", "12,50 €"],
+  [".5", "", "0.50"],
+  ["9:05", "", "09:05"],
+  ["1/2/2030", "", "01/02/2030"],
   ["ab1", "", "AB1"],
   ["abc", "", "SKU-ABC"],
   ["example.com", "https://example.com", "https://example.com"],
@@ -51,6 +68,12 @@ test.each([
   ["12", "12B", "12B"],
   ["1.5", "", "15"],
   ["-5", "", "5"],
+  ["12,5", "", "125"],
+  ["$1.50", "", "$150"],
+  ["-$5", "", "$5"],
+  [".5", "", "5"],
+  ["1,000", "", "1.00"],
+  ["1/2/2030", "", "12/03/____"],
   ["5", "-5", "-5"],
   ["5", "", "-$5"],
   ["12345678901234567890", "", "12345678901234567891"],

@@ -101,6 +101,23 @@ describe("reach", () => {
     expect(await take(tab)).toEqual(["Wheel"]);
   });
 
+  test("what shows under the pointer, follows another scrollbar or lies in a page that scrolls by script is reached", async () => {
+    const far = (name) => `<div style="height: 900px"></div><button>${name}</button>`;
+    const tab = await open(`${HITS}<body style="overflow: hidden">
+      <style>.box { height: 60px; overflow: hidden } nav.box:hover { overflow: auto } .card:hover button { translate: 0 -900px }</style>
+      <nav class="box">${far("Sidebar")}</nav><div class="box card">${far("Card")}</div>
+      <div class="box" id="frozen">${far("Frozen")}</div>
+      <div class="box" style="overflow: auto" onscroll="frozen.scrollTop = this.scrollTop">${far("Cell")}</div>
+      <div class="box" onwheel="this.scrollTop += event.deltaY; event.stopPropagation()">${far("Awaited")}</div>
+      ${far("Page")}<div role="dialog" aria-label="Terms" style="position: fixed; inset: 30%" hidden></div>`);
+    await tab.act(click("Sidebar"), click("Card"), click("Frozen"), { do: "wait", text: "Awaited" });
+    await tab.read("document.querySelector('[role=dialog]').hidden = false");
+    expect(await failure(tab, click("Page", { timeout: 0 }))).toMatch(/does not scroll while dialog "Terms"/);
+    await tab.read("document.querySelector('[role=dialog]').remove(); onwheel = (turn) => scrollBy(0, turn.deltaY)");
+    await tab.act(click("Page"));
+    expect(await take(tab)).toEqual(["Sidebar", "Card", "Frozen", "Page"]);
+  });
+
   test("a target is freed from a fixed header, and found with display: contents and in turned frames", async () => {
     const inner = stage.site.serve(
       "/turned",
@@ -115,6 +132,15 @@ describe("reach", () => {
         srcdoc="<iframe style='scale: -1 1' src='${inner}'></iframe>"></iframe></div><div style="height: 2000px"></div>`);
     await tab.act(click("Under"), click("Boxless"), click("Turned"));
     expect(await take(tab)).toEqual(["Under", "Boxless", true]);
+  });
+
+  test("a target that a script sways for ever is clicked", async () => {
+    const tab = await open(`${HITS}<button id="buoy">Buoy</button><script>
+      let frames = 0;
+      (function sway() { buoy.style.translate = "0 " + (frames++ % 997) / 200 + "px"; requestAnimationFrame(sway) })();
+    </script>`);
+    await tab.act(click("Buoy", { timeout: 20_000 }));
+    expect(await take(tab)).toEqual(["Buoy"]);
   });
 
   test("a target is clicked once it has stopped, whatever moves it", async () => {
@@ -187,6 +213,14 @@ describe("fields", () => {
     expect(await tab.read("out.textContent")).toBe("ls -lpwd");
     expect((await tab.act(type("Remote"), type("Drawn"))).match(/is unknown/g)).toHaveLength(2);
     expect(await failure(tab, type("Digits", "abc"))).toMatch(/did not keep.*cancelled every key/);
+  });
+
+  test("a terminal that takes a paste without cancelling it gets a fill once", async () => {
+    const tab = await open(`<div><pre id="out">ada@host$ </pre><textarea spellcheck="false" style="opacity: 0"
+      onpaste="out.textContent += event.clipboardData.getData('text/plain')"
+      oninput="if (event.inputType === 'insertText') out.textContent += event.data"></textarea></div>`);
+    expect(await failure(tab, { do: "fill", selector: "textarea", value: "pwd" })).toContain("Do not enter it again");
+    expect(await tab.read("out.textContent")).toBe("ada@host$ pwd");
   });
 
   test("check and uncheck take each checkable role, also without aria-checked", async () => {

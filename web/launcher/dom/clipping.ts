@@ -15,7 +15,7 @@ export interface Clip extends Record<Axis, Overflow> {
   isViewport: boolean;
 }
 
-const AXES = {
+export const AXES = {
   x: { start: "left", end: "right", size: "clientWidth", content: "scrollWidth", offset: "scrollLeft" },
   y: { start: "top", end: "bottom", size: "clientHeight", content: "scrollHeight", offset: "scrollTop" },
 } as const;

@@ -25,21 +25,28 @@ export const admitAny: Admit = async () => {};
 
 /** What work that aiti cannot see is given: a lazy import, a message from a server, a timer that was set earlier. */
 const UNSEEN_WORK_MS = 1000;
-/** For this long after it has loaded or had an input, a page may be doing such work. */
+/** For this long after it has loaded or had an input, a page may yet show what it holds hidden. */
 const AFTERMATH_MS = 3000;
 /** A timer that is due as late as the timeout is more likely to take a toast away than to bring the match. */
 const TIMER_SHARE = 0.9;
 
-let lastInput: { time: number; work: Work } | undefined;
+let lastInput: { time: number; work: Work; enteredText: boolean } | undefined;
 
-export function noteInput(work: Work): void {
-  lastInput = { time: performance.now(), work };
+export function noteInput(work: Work, enteredText: boolean): void {
+  lastInput = { time: performance.now(), work, enteredText };
 }
 
-function lastStirred(): number {
+function loadedAt(): number {
   if (document.readyState !== "complete") return performance.now();
   const [load] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
-  return Math.max(lastInput?.time ?? 0, load?.loadEventEnd ?? 0);
+  return load?.loadEventEnd ?? 0;
+}
+
+/** For a step that begins now, until when work that aiti cannot see may bring an exact match. */
+export function unseenWorkEnd(entersText: boolean): number {
+  if (!lastInput) return Math.min(performance.now() + UNSEEN_WORK_MS, loadedAt() + AFTERMATH_MS);
+  // Text in one field brings suggestions, and hardly ever the next field.
+  return lastInput.enteredText && entersText ? 0 : lastInput.time + UNSEEN_WORK_MS;
 }
 
 /** The work that can still bring something before `horizon`, also the timers that an earlier call's input set. */
@@ -73,16 +80,18 @@ export const isWorkPending = (run: Run, start: number, ms: number) =>
  * As `run.until`, for an attempt that passes each match by words to `admit`. When the time is over a loose match is
  * taken, unless the agent's own input still has a request or a timer under way: then the step fails.
  */
-export async function untilBestMatch<Result>(run: Run, attempt: (admit: Admit) => Promise<Result>) {
+export async function untilBestMatch<Result>(run: Run, attempt: (admit: Admit) => Promise<Result>, entersText = false) {
   const start = performance.now();
-  const unseenWorkEnds = Math.min(start + UNSEEN_WORK_MS, lastStirred() + AFTERMATH_MS);
+  const unseenWorkEnds = unseenWorkEnd(entersText);
+  const aftermathEnds = (lastInput?.time ?? loadedAt()) + AFTERMATH_MS;
   const horizon = start + Math.max(TIMER_SHARE * run.timeout, UNSEEN_WORK_MS);
   let onlyHoped = false;
   const admit: Admit = async ({ wanted, fit, describe }) => {
     if (fit === "exact") return;
     const pending = pendingWork(run, horizon);
     const awaited = pending.find((job) => job.caused && (job.kind === "request" || job.kind === "timer"));
-    const mayCome = async () => performance.now() < unseenWorkEnds || (await isHeldHidden(wanted));
+    const mayCome = async () =>
+      performance.now() < unseenWorkEnds || (performance.now() < aftermathEnds && (await isHeldHidden(wanted)));
     if (!pending.length && !(fit === "part" && (await mayCome()))) return;
     onlyHoped = !awaited;
     throw new NotYet(

@@ -2,7 +2,7 @@
 
 import type { Step, Target } from "../../protocol/index.ts";
 import { firstWords, nameOf } from "../dom/aria.ts";
-import { isCutOff } from "../dom/clipping.ts";
+import { boundsOf, isCutOff } from "../dom/clipping.ts";
 import { isTransparentText, stowedTest } from "../dom/stowed.ts";
 import { closest, isAlive, isTag, isVisible, rectOf, rootsIn } from "../dom/tree.ts";
 import { check, choose, selectOf, valuesAfterClick } from "./input/choices.ts";
@@ -16,8 +16,9 @@ import { holding } from "./input/modifiers.ts";
 import { navigate } from "./input/navigate.ts";
 import { click, hover } from "./input/pointer.ts";
 import { aimOf, assertEnabled, parsePoint, reach } from "./input/reach.ts";
-import { clipping, wheelTowards } from "./input/reveal.ts";
+import { clipping } from "./input/reveal.ts";
 import { scroll } from "./input/scroll.ts";
+import { scrollTowards, uncover } from "./input/uncover.ts";
 import { upload } from "./input/upload.ts";
 import { hasTarget, locate, matches, wording } from "./locate.ts";
 import { type Admit, admitAny, isWorkPending, noteInput, untilBestMatch } from "./loose-match.ts";
@@ -32,6 +33,8 @@ const TARGET_MS = 3000;
 const WAIT_MS = 10_000;
 /** How long a wait that has a loose match lets pending work bring the exact one. */
 const BETTER_MATCH_MS = 2000;
+/** How long a wait lets a clipped match come out by itself, as from a panel that unfolds. */
+const UNFOLDING_MS = 500;
 /** The history keeps no more of a call's arguments. */
 const LOGGED_CHARS = 1500;
 
@@ -41,6 +44,8 @@ export interface Prepared {
 }
 
 export const timeoutOf = (step: Step) => step.timeout ?? (step.do === "wait" ? WAIT_MS : TARGET_MS);
+
+const entersText = (step: Step) => step.do === "fill" || (step.do === "type" && !textOf(step).includes("\n"));
 
 const placeOf = ({ at }: Target) => (at ? parsePoint(at) : undefined);
 
@@ -69,12 +74,13 @@ async function waitForTarget(step: Step, run: Run): Promise<void> {
   let seen: Element | undefined;
   await run.until(async () => {
     const { shown, fit } = await shownMatches();
+    const [first] = shown;
+    if (first && shown.every(isCutOff) && performance.now() - start >= Math.min(UNFOLDING_MS, run.timeout))
+      await scrollTowards(first, () => boundsOf(first), run);
     const found = shown.find((element) => !isCutOff(element));
     seen = found ?? seen;
     if (!seen)
-      throw new NotYet(
-        (shown[0] && clipping(shown[0], run)) ?? `No visible element matches ${wording(step)} ${after}.`,
-      );
+      throw new NotYet((first && clipping(first, run)) ?? `No visible element matches ${wording(step)} ${after}.`);
     if (!(found && fit === "exact") && isWorkPending(run, start, Math.min(BETTER_MATCH_MS, run.timeout))) {
       throw new NotYet(`No element matches ${wording(step)} exactly ${after}.`);
     }
@@ -100,7 +106,7 @@ async function destinationOf(step: Step, run: Run, admit: Admit): Promise<Destin
   if (!isVisible(element)) throw new NotYet(`The destination, ${describe(element, run.host)}, is hidden.`);
   // A destination that cannot be reached is refused before the button goes down.
   const aim = () => aimOf(element, at, run.host);
-  await wheelTowards(element, aim, run);
+  await uncover(element, aim, run);
   const clipped = clipping(element, run, aim());
   if (clipped) throw new NotYet(`The destination, ${clipped}`);
   noteLooseMatch(element, step.to, run);
@@ -178,7 +184,7 @@ async function findAction(step: Step, run: Run): Promise<Prepared> {
     if (!focus) throw new Error("Nothing has the focus. Give the step a target.");
     return { element: focus, action: await run.until(() => actionOn(focus, step, run)) };
   }
-  return untilBestMatch(run, async (admit) => {
+  const attempt = async (admit: Admit) => {
     const element = await locate(step, run.host, admit);
     const root = element.getRootNode() as Document | ShadowRoot;
     if (isAlive(element) && !run.watch.roots.has(root)) run.watch.cover(appRoots(run));
@@ -186,13 +192,14 @@ async function findAction(step: Step, run: Run): Promise<Prepared> {
     if (!isAlive(element)) throw new NotYet(`The app keeps replacing ${describe(element)}.`);
     noteLooseMatch(element, step, run);
     return { element, action };
-  });
+  };
+  return untilBestMatch(run, attempt, entersText(step));
 }
 
 export async function prepare(step: Step, run: Run): Promise<Prepared> {
   const { element, action } = await findAction(step, run);
   if (step.do === "wait") return { element, action };
-  return { element, action: () => action().finally(() => noteInput(run.watch.work)) };
+  return { element, action: () => action().finally(() => noteInput(run.watch.work, entersText(step))) };
 }
 
 export const appRoots = ({ host }: Run) =>
