@@ -100,6 +100,9 @@ function drawsInPlaceOfOld(field: Element, wanted: string, before: string, held:
   return isKeyCatcher(field) && held !== before && !!given && kept.includes(given) && !keepsOld;
 }
 
+const adviceOn = (field: Element) =>
+  isEditable(field) ? "It may limit the input, or need single keys (type)." : "Check its min, max and step.";
+
 function readBack(filled: Element, wanted: string, before: string, run: Run): Check {
   const isOthers = followItem(filled);
   return () => {
@@ -118,13 +121,10 @@ function readBack(filled: Element, wanted: string, before: string, run: Run): Ch
     if (showsPartOf(field, wanted, held))
       return run.note("The editor renders only part of the text; that part matches.");
     if (isOthers(field)) return run.note("The field's item has moved or left the list, so it was not read back.");
-    if (isKeyCatcher(field) && wanted && occurrences(held, wanted) > occurrences(before, wanted)) {
-      const name = describe(field, run.host);
-      throw new Error(`${name} took the text but kept what it held, as a terminal does. Do not enter it again.`);
-    }
-    const advice = isEditable(field)
-      ? "It may limit the input, or need single keys (type)."
-      : "Check its min, max and step.";
+    const isAdded = isKeyCatcher(field) && occurrences(held, wanted) > occurrences(before, wanted);
+    const advice = isAdded
+      ? "It added the text to the old, as a terminal does. Do not enter it again."
+      : adviceOn(field);
     throw new Error(
       `The app did not keep the text: ${describe(field, run.host)} holds ${holding(field, held)}${held === before ? ", as before" : ""}. ${advice}`,
     );

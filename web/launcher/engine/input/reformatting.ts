@@ -16,13 +16,17 @@ const FIXED_PREFIX = /^[\p{L}\p{N}]{1,4}[-/:#]/u;
 /** Such as the `DD/YYYY` that a date mask has left to fill. */
 const PLACEHOLDERS = /(?<!\p{L})(\p{L})\1+(?!\p{L})/gu;
 /** A currency or a unit, around a number. */
-const UNITS = /^\P{N}{0,4}(?=\p{N})(?<!\p{L})|(?<=\p{N})[^\p{L}\p{N}]+\p{L}{1,3}\.?$/gu;
+const UNITS = /^(?:[A-Z]{3}\s|[A-Z]{0,2}\p{Sc})|(?<=\p{N})[^\p{L}\p{N}]+\p{L}{1,3}\.?$/gu;
+/** In a field that has changed, also such as `kilograms` or `per month`. */
+const WORD_UNITS = /^[^\p{L}\p{N}]*\p{L}+|\p{L}+(?:[ /]\p{Ll}+)?[^\p{L}\p{N}]*$/gu;
 const ANY_UNITS = /^\P{N}+|\P{N}+$/gu;
 /** The place of the 0 that `.5` leaves out. */
 const BEFORE_BARE_FRACTION = /(?<![\p{L}\p{N}])(?=[.,]\d)/u;
 
 /** The letters and digits of a text. */
 export const essence = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+
+const withoutUnits = ({ before, held }: Filling) => held.replace(held === before ? UNITS : WORD_UNITS, "");
 
 const hasLetters = (text: string) => /\p{L}/u.test(text);
 
@@ -47,13 +51,14 @@ function amountsIn(text: string): string[] {
 }
 
 /** The text, and what is left of it without each kind of thing that masks add. */
-function undressed({ wanted, before, held }: Filling): string[] {
+function undressed(filling: Filling): string[] {
+  const { wanted, before, held } = filling;
   const changed = held !== before;
   const prefixes = changed ? [...KNOWN_PREFIXES, ...COUNTRY_CODES, FIXED_PREFIX] : KNOWN_PREFIXES;
   const forms = [held, ...prefixes.map((prefix) => held.replace(prefix, ""))];
   if (hasLetters(wanted)) return forms;
   if (!wanted) return [...forms, held.replace(PLACEHOLDERS, "")];
-  return [...forms, held.replace(PLACEHOLDERS, ""), held.replace(changed ? ANY_UNITS : UNITS, "")];
+  return [...forms, held.replace(PLACEHOLDERS, ""), withoutUnits(filling)];
 }
 
 /** An emptied mask shows its punctuation, its prefix or a zero amount. */
@@ -66,8 +71,7 @@ function isEmptied(filling: Filling): boolean {
 function isSameNumber(filling: Filling): boolean {
   const { wanted, before, held } = filling;
   const amounts = amountsIn(held);
-  const hasOnlyUnits = held !== before || !hasLetters(held.replace(UNITS, ""));
-  if (amounts.includes(canonical(wanted))) return hasOnlyUnits;
+  if (amounts.includes(canonical(wanted))) return !hasLetters(withoutUnits(filling).replace(PLACEHOLDERS, ""));
   // A number that has lost its sign or its point is another number, and so is one that has gained a point.
   if (/\D/.test(wanted) || PLAIN_NUMBER.test(held)) return false;
   if (/^[^\p{L}\p{N}_]*[-−]/u.test(held)) return false;
