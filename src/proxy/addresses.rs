@@ -1,7 +1,8 @@
 //! Turns an address of the dev server's into the same one at the proxy. `web/proxy/addresses.ts` does so in the page.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use serde_json::json;
 use url::{Position, Url};
 
 use super::{Upstream, visit::Visit};
@@ -11,6 +12,8 @@ const THIS_MACHINE: [&str; 4] = ["localhost", "127.0.0.1", "[::1]", "0.0.0.0"];
 pub struct Addresses {
     /// Each name of the dev server, as `name:port`.
     pub server_hosts: Vec<String>,
+    /// Whether the document gets [`Self::import_map`].
+    pub maps_imports: bool,
     server: Url,
     proxy_origin: String,
 }
@@ -25,7 +28,7 @@ impl Addresses {
         let mut server_hosts: Vec<_> = names.iter().map(|name| format!("{name}:{}", upstream.port())).collect();
         // An HTTPS server that was given the proxy's Host puts its own scheme before it.
         server_hosts.push(format!("{}:{}", visit.name(), visit.port()));
-        Self { server_hosts, proxy_origin: visit.origin(), server }
+        Self { server_hosts, maps_imports: false, proxy_origin: visit.origin(), server }
     }
 
     /// `None` unless the address is absolute, and the dev server's.
@@ -39,5 +42,14 @@ impl Addresses {
     pub fn refresh_at_proxy(&self, refresh: &str) -> Option<String> {
         let (delay, address) = refresh.split_once('=')?;
         Some(format!("{delay}={}", self.at_proxy(address.trim_matches([' ', '\'', '"']))?))
+    }
+
+    /// No script can wrap `import`, but an import map redirects it.
+    pub fn import_map(&self) -> String {
+        let mut imports = BTreeMap::new();
+        for host in &self.server_hosts {
+            imports.insert(format!("{}://{host}/", self.server.scheme()), format!("{}/", self.proxy_origin));
+        }
+        json!({ "imports": imports }).to_string()
     }
 }

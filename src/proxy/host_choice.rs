@@ -68,6 +68,17 @@ impl Exchange<'_> {
         }
     }
 
+    /// Whether the document may import modules from the dev server, and has no import map: older browsers take only one.
+    pub async fn needs_import_map(&self, document: &mut Response) -> bool {
+        let Choice { host, tries_left } = self.with_choice(|choice| *choice);
+        let may_name_server = host == Host::Servers && tries_left < TRIES;
+        if !may_name_server || document.headers().contains_key(header::CONTENT_ENCODING) {
+            return false;
+        }
+        let start = self.peek_at_source(document).await;
+        !start.is_empty() && !start.contains("importmap")
+    }
+
     async fn send_watching_for_address(&self, head: Parts) -> Response {
         let mut first = self.send_with(Host::Servers, head.clone(), Body::empty()).await;
         let (server, browser) = (self.upstream.url_for(self.visit), self.visit.url().authority());

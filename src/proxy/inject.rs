@@ -34,8 +34,12 @@ pub fn inject(
 ) -> impl Stream<Item = io::Result<Bytes>> + Send {
     let Needs { scripts, bridge, nonce, .. } = &needs;
     let hosts = addresses.server_hosts.join(" ");
+    let import_map = match addresses.maps_imports {
+        true => format!(r#"<script type="importmap" data-aiti="" nonce="{nonce}">{}</script>"#, addresses.import_map()),
+        false => String::new(),
+    };
     let tag = format!(
-        r#"<script src="{scripts}aiti-launcher.js" data-bridge-url="{bridge}/aiti" data-server-hosts="{hosts}" data-injected="" nonce="{nonce}"></script>"#
+        r#"{import_map}<script src="{scripts}aiti-launcher.js" data-bridge-url="{bridge}/aiti" data-server-hosts="{hosts}" data-injected="" nonce="{nonce}"></script>"#
     );
     let pending = Arc::new(Mutex::new(Pending { tag: Some(tag), is_document: !only_if_whole }));
     let output = Arc::new(Mutex::new(Vec::new()));

@@ -63,7 +63,15 @@ pub async fn to_app(proxy: &Arc<Proxy>, visit: &Visit, bridge: String, mut reque
     match request.uri().path().strip_prefix(OWN_PATH) {
         Some("document") => {
             return match service_worker::posted_document(request).await {
-                Ok(document) => with_launcher(proxy, visit, bridge, document, Purpose::Navigation).await,
+                Ok(document) => {
+                    with_launcher(
+                        &Exchange { upstream: &proxy.upstream, visit, purpose: Purpose::Navigation },
+                        proxy,
+                        bridge,
+                        document,
+                    )
+                    .await
+                }
                 Err(refusal) => refusal,
             };
         }
@@ -76,14 +84,15 @@ pub async fn to_app(proxy: &Arc<Proxy>, visit: &Visit, bridge: String, mut reque
         document::ask_for_fresh_copy(request.headers_mut());
     }
     let path = request.uri().path().to_owned();
-    let mut response = Exchange { upstream: &proxy.upstream, visit, purpose }.send(request).await;
+    let exchange = Exchange { upstream: &proxy.upstream, visit, purpose };
+    let mut response = exchange.send(request).await;
     if is_worker {
         return service_worker::with_document_hook(response);
     }
     if document::is_html(&response) {
         document::vary_by_purpose(&mut response);
         if purpose != Purpose::Other {
-            response = with_launcher(proxy, visit, bridge, response, purpose).await;
+            response = with_launcher(&exchange, proxy, bridge, response).await;
         }
     }
     if purpose == Purpose::Navigation && !response.headers().contains_key(document::LAUNCHER_MARK) {
@@ -92,21 +101,18 @@ pub async fn to_app(proxy: &Arc<Proxy>, visit: &Visit, bridge: String, mut reque
     response
 }
 
-async fn with_launcher(
-    proxy: &Proxy,
-    visit: &Visit,
-    bridge: String,
-    mut response: Response,
-    purpose: Purpose,
-) -> Response {
+async fn with_launcher(exchange: &Exchange<'_>, proxy: &Proxy, bridge: String, mut response: Response) -> Response {
+    let Exchange { upstream, visit, purpose } = *exchange;
     proxy.tether.introduce(&visit.origin()).await;
     let needs = Needs {
         nonce: secret::random(28),
         scripts: format!("{}{OWN_PATH}", visit.origin()),
         bridge,
-        moved: (proxy.upstream.origin(), visit.origin()),
+        moved: (upstream.origin(), visit.origin()),
         plain_http: !visit.is_secure(),
     };
-    document::add_launcher(&mut response, needs, Addresses::new(&proxy.upstream, visit), purpose);
+    let mut addresses = Addresses::new(upstream, visit);
+    addresses.maps_imports = exchange.needs_import_map(&mut response).await;
+    document::add_launcher(&mut response, needs, addresses, purpose);
     response
 }

@@ -110,3 +110,16 @@ test("a frame's address moves when it is set as an attribute, and an editor's li
   await page.locator("iframe").evaluate((frame, own) => frame.setAttribute("src", `${own}/preview`), app.own);
   expect(await page.locator("iframe").getAttribute("src")).toBe(`${app.url}/preview`);
 });
+
+test("modules are imported through the proxy when the app's settings name the dev server", async () => {
+  const app = await startApp({
+    "/": () => `<script type="module">import "${app.own}/first.js"</script>`,
+    "/first.js": () => `import("${app.own}" + "/last.js")`,
+    "/last.js": () => "window.loadedFrom = import.meta.url",
+    "/mapped": () => '<script type="importmap">{}</script>',
+  });
+  const { page } = await stage.visit(app.url);
+  await expect.poll(() => page.evaluate("window.loadedFrom")).toBe(`${app.url}/last.js`);
+  expect(await page.locator("script[type=importmap]").count()).toBe(0);
+  expect((await app.navigate("/mapped")).text.match(/importmap/g)).toHaveLength(1);
+});

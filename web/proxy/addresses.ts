@@ -5,6 +5,9 @@
 /** The dev server's names, each as `name:port`. */
 const serverHosts = document.currentScript?.dataset.serverHosts?.split(" ") ?? [];
 
+// The proxy's import map has taken effect, and a framework that hydrates the whole document would trip over its tag.
+document.querySelector("script[type=importmap][data-aiti]")?.remove();
+
 /** The same address at the proxy, if `address` is the dev server's. Anything else is given back untouched. */
 function atProxy<Address>(address: Address): Address | string {
   if (typeof address !== "string" && !(address instanceof URL)) return address;
