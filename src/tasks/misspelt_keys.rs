@@ -7,7 +7,7 @@ use super::document::Document;
 
 /// Each key whose loss changes what a task does, with the other names that people give it.
 const KEYS: [(&str, &[&str]); 12] = [
-    ("quality_gates", &["gates", "gate", "quality_checks"]),
+    ("quality_gates", &["gates", "gate", "gate_commands", "checks", "quality_checks"]),
     ("depends_on", &["depends", "dependencies", "deps", "needs", "blocked_by"]),
     ("timeout_seconds", &["timeout", "timeout_s", "timeout_secs", "timeout_ms", "timeout_minutes"]),
     ("max_attempts", &[]),

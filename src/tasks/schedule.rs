@@ -73,6 +73,7 @@ impl Queue {
     fn first_ready(&self, document: &mut Document, only: Option<&str>) -> anyhow::Result<Next> {
         let mut idle = Next::Nothing;
         let mut busy_trees = HashSet::new();
+        let (mut misspelt, mut is_behind_running_task) = (Vec::new(), false);
         let wanted = |task: &&Task| task.status == Status::Pending && only.is_none_or(|id| id == task.id);
         for task in document.tasks().iter().filter(wanted) {
             idle = Next::Wait;
@@ -83,6 +84,11 @@ impl Queue {
             }
             let worktree = Workspace::worktree_of(self, task);
             if busy_trees.contains(&worktree) || dependency(document, task, |status| !status.is_over()).is_some() {
+                is_behind_running_task |= dependency(document, task, Status::is_active).is_some();
+                continue;
+            }
+            if let Some(misspelling) = misspelt_keys::find(document, &task.id) {
+                misspelt.push(self.objection_to(task, misspelling));
                 continue;
             }
             if let Some(tree) = Lock::if_free(&self.tree_lock_path(worktree.as_deref())?)?
@@ -93,20 +99,25 @@ impl Queue {
             }
             busy_trees.insert(worktree);
         }
+        // Such tasks stay pending, and are reported once all others have had their turn.
+        if !misspelt.is_empty() && busy_trees.is_empty() && !is_behind_running_task {
+            bail!(misspelt.join("\n"));
+        }
         Ok(idle)
     }
 
+    fn objection_to(&self, task: &Task, Misspelling { written, meant }: Misspelling) -> String {
+        format!(
+            "Task `{}` was not started: aiti does not read its key {}. In {}, rename it to \"{meant}\"; \
+             or, if it is another tool's, give \"{meant}\" its value too.",
+            task.id,
+            quoted(&clip(written, 100)),
+            self.folder().join(TASKS).display()
+        )
+    }
+
     fn claim(&self, document: &mut Document, task: &Task, locks: Vec<Lock>) -> anyhow::Result<Next> {
-        // A misspelt key or a broken config.json stops the run and fails no task.
-        if let Some(Misspelling { written, meant }) = misspelt_keys::find(document, &task.id) {
-            bail!(
-                "Task `{}` was not started: aiti does not read its key {}. In {}, rename it to \"{meant}\"; \
-                 or, if it is another tool's, give \"{meant}\" its value too.",
-                task.id,
-                quoted(&clip(written, 100)),
-                self.folder().join(TASKS).display()
-            );
-        }
+        // A broken config.json stops the run and fails no task.
         if matches!(task.dispatch, None | Some(Dispatch::Exec)) && !task.is_shell_command() {
             template::configured(self)?;
         }

@@ -5,6 +5,7 @@ test.each([
   [{ gates: ["false"] }, "quality_gates"],
   [{ quality_gates: [], gates: ["false"] }, "quality_gates"],
   [{ quality_gates: ["true"], gate: "false" }, "quality_gates"],
+  [{ checks: ["false"] }, "quality_gates"],
   [{ gatse: ["false"] }, "quality_gates"],
   [{ qualityGates: ["false"] }, "quality_gates"],
   [{ qualty_gate: ["false"] }, "quality_gates"],
@@ -23,6 +24,29 @@ test.each([
   expect(stderr).toContain(`its key "${Object.keys(fields).at(-1)}"`);
   expect(stderr).toContain(`rename it to "${meant}"`);
   expect(project.read(`${QUEUE}/tasks.json`)).toBe(before);
+});
+
+test("the other tasks still run, and then each misspelt one is named", async () => {
+  const project = newProject({ repository: false });
+  project.queue([
+    execTask("ungated", "true", { gates: ["false"] }),
+    execTask("dependent", "true", { depends_on: ["ungated"] }),
+    execTask("first", "true"),
+    execTask("second", "true", { depends_on: ["first"] }),
+    execTask("endless", "true", { timeout: 5 }),
+    execTask("third", "true"),
+  ]);
+  const { code, stderr } = await project.task("run");
+  expect([code, stderr]).toEqual([
+    1,
+    expect.stringMatching(/`ungated` was not started.*\n.*`endless` was not started/),
+  ]);
+  const completed = project.tasks().filter(({ status }) => status !== "pending");
+  expect(completed.map(({ id, status }) => `${id} ${status}`)).toEqual([
+    "first completed",
+    "second completed",
+    "third completed",
+  ]);
 });
 
 test("other tools' keys, and a misspelt key of a finished task, stop nothing", async () => {
