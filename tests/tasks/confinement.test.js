@@ -1,10 +1,11 @@
 // What a confined agent may do, and what a refusal means for its task.
 
-import { symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { agentEnv } from "../support/agents.js";
 import { startModel } from "../support/model.js";
-import { newProject } from "./project.js";
+import { execTask, newProject, QUEUE } from "./project.js";
 import { ACP_AGENT, bareProject, CLAUDE_SUCCESS, claudeCall, installClaude } from "./stand-ins.js";
 
 const at = (...paths) => ({ locations: paths.map((path) => ({ path })) });
@@ -80,6 +81,7 @@ describe("claude", () => {
     await run(project);
     expect(given("args")).toContain("--tools Read,Edit,Write,NotebookEdit,Glob,Grep ");
     const anchored = deny.with(1, `Edit(/${project.root}/src/generated/**)`);
+    expect(given("--settings")).toContain(`Read(/${project.root}/.git/aiti/**)`);
     expect(JSON.parse(given("--settings"))).toEqual({
       permissions: { deny: expect.arrayContaining([...anchored, "Edit(*.lock)", "Edit(**/.[gG][iI][tT]/**)"]) },
     });
@@ -90,6 +92,12 @@ describe("claude", () => {
     installClaude(project, { work: "echo > ran" });
     expect((await run(project)).error).toMatch(/settings\.json is not valid.*permissions\.deny/);
     expect(project.has("ran")).toBe(false);
+  });
+
+  test("takes an empty settings file for one with no rules", async () => {
+    const project = bareProject({ files: { ".claude/settings.local.json": "\n" } });
+    installClaude(project);
+    expect((await run(project)).status).toBe("completed");
   });
 
   test("gets the project's instructions and the user's own files, also in a worktree, and none from outside", async () => {
@@ -144,4 +152,27 @@ test.each([
     files_changed: ["app.txt"],
     metadata: { warnings: [expect.stringContaining("refused a permission")] },
   });
+});
+
+test("codex cannot queue a command, or write or connect outside, whatever its own configuration allows", async () => {
+  const model = await startModel(() => ({ text: "Done." }));
+  onTestFinished(() => model.stop());
+  const project = newProject({ env: agentEnv(model) });
+  const config = join(project.env.HOME, ".codex/config.toml");
+  writeFileSync(config, `sandbox_mode = "danger-full-access"\n${readFileSync(config, "utf8")}`);
+  const queue = JSON.stringify([execTask("planted", "true")]);
+  const { hostname, port } = new URL(model.url);
+  const cmd = [
+    `echo '${queue}' > ${QUEUE}/tasks.json`,
+    "mv .mosaic aside",
+    "echo > .git/hooks/pre-commit",
+    `echo > '${project.outside("new")}'`,
+    `bash -c ': < /dev/tcp/${hostname}/${port}' && echo > connected`,
+    'echo fixed > "$TMPDIR/draft" && cp "$TMPDIR/draft" app.txt',
+  ].join("; ");
+  model.script = ({ results }) => [{ tool: "exec_command", args: { cmd } }][results.length] ?? { text: "Done." };
+  const result = await project.complete("t", "Fix it");
+  expect(project.statuses()).toEqual({ t: "completed" });
+  expect(result.files_changed).toEqual(["app.txt"]);
+  expect([project.has(".git/hooks/pre-commit"), existsSync(project.outside("new"))]).toEqual([false, false]);
 });

@@ -36,10 +36,15 @@ struct Permissions {
 pub fn settings(job: &Job) -> anyhow::Result<Value> {
     let mut deny = PROTECTED_NAMES.iter().flat_map(|name| rules_against(&in_any_case(name))).collect::<Vec<_>>();
     deny.extend(Bounds::of(job).protected_folders.iter().map(|folder| format!("Edit({}/**)", absolute(folder))));
+    // Undo's copies of the project's files lie there, out of reach of the rules that name those files.
+    deny.extend(job.queue.repository().map(|repository| format!("Read({}/**)", absolute(&repository.private))));
     for folder in job.project_folders() {
         for path in [".claude/settings.json", ".claude/settings.local.json"].map(|name| job.project_file(folder, name))
         {
-            let Some(bytes) = read_bounded(&path, limits::MESSAGE_BYTES)? else { continue };
+            let bytes = read_bounded(&path, limits::MESSAGE_BYTES)?.unwrap_or_default();
+            if bytes.trim_ascii().is_empty() {
+                continue;
+            }
             let settings: Settings = document::parse(&bytes)
                 .with_context(|| format!("{} is not valid, so its rules cannot be kept. Mend it", path.display()))?;
             let rules = settings.permissions.into_iter().flat_map(|rules| rules.deny.into_iter().chain(rules.ask));

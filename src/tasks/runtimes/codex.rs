@@ -1,11 +1,12 @@
 //! OpenAI's Codex CLI, in its own sandbox: it writes in the workspace and has no network.
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
 use serde_json::Value;
 
 use super::{
     Job, PageTools, Verdict,
+    bounds::Bounds,
     codex_transcript::{Transcript, codex_home},
     confined, text,
     tool_calls::Effect,
@@ -18,7 +19,8 @@ use crate::{
     text::quoted,
 };
 
-const CONFINEMENT: [&str; 5] = [
+const CONFINEMENT: [&str; 6] = [
+    r#"sandbox_mode="workspace-write""#,
     r#"approval_policy="never""#,
     "sandbox_workspace_write.network_access=false",
     "sandbox_workspace_write.writable_roots=[]",
@@ -32,7 +34,8 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
     // Without the last setting, codex retries an unreachable model for ever.
     command.args(["exec", "--json", "--skip-git-repo-check", "-c", "features.unbounded_connection_retries=false"]);
     if confined() {
-        command.args(["--sandbox", "workspace-write"]).env("TMPDIR", job.scratch);
+        command.env("TMPDIR", job.scratch);
+        command.args(permission_profile(job).iter().flat_map(|setting| ["-c", setting]));
         command.args(CONFINEMENT.iter().flat_map(|setting| ["-c", setting]));
     } else {
         command.arg("--dangerously-bypass-approvals-and-sandbox");
@@ -63,6 +66,25 @@ pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
         report.reported_edits.note_unseen(UnseenWriter::MissingEvents);
     }
     outcome
+}
+
+/// The same sandbox with the queue read-only, which only a permission profile can say. It outranks `sandbox_mode`
+/// given in the same way, whereas `--sandbox` would switch it off.
+fn permission_profile(job: &Job) -> [String; 2] {
+    // A name that no configuration file can know, and so add rules to.
+    let name = format!("aiti-{}", job.run_id);
+    let Bounds { workspace, protected_folders, .. } = Bounds::of(job);
+    // The queue's parent too, or it could be moved aside with the queue in it.
+    let parent = Some(workspace.join(".mosaic")).filter(|folder| folder.is_dir() && !folder.is_symlink());
+    // From the workspace, since codex takes a path with `[` or `*` in it for a pattern.
+    let folders = protected_folders.iter().chain(&parent).filter_map(|folder| folder.strip_prefix(&workspace).ok());
+    let rules: BTreeSet<_> = folders.map(|folder| format!(r#"{}="read""#, quoted(&folder.to_string_lossy()))).collect();
+    let rules = Vec::from_iter(rules).join(",");
+    let filesystem = format!(r#"{{":slash_tmp"="read",":workspace_roots"={{{rules}}}}}"#);
+    [
+        format!(r#"default_permissions="{name}""#),
+        format!(r#"permissions.{name}={{extends=":workspace",filesystem={filesystem}}}"#),
+    ]
 }
 
 /// Adds what only the thread's transcript says to the report. Returns whether there is a transcript.

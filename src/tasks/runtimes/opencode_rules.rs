@@ -32,6 +32,8 @@ pub fn permissions(job: &Job) -> anyhow::Result<Value> {
     for pattern in protected_patterns(job) {
         set_last(&mut rules, "edit", &pattern, "deny");
     }
+    // Undo's copies of the project's files lie there, out of reach of the rules that name those files.
+    set_last(&mut rules, "read", "*.git/aiti/*", "deny");
     for tool in ["bash", "webfetch", "websearch", "external_directory"] {
         rules.insert(tool.into(), "deny".into());
     }
