@@ -66,7 +66,7 @@ fn work(
     let log = queue.open_log(&task.id, progress)?;
     let scratch = scratch_folder(run_id);
     files::private_folder().create(&scratch).with_context(|| format!("Cannot create {}", scratch.display()))?;
-    let brief = runtimes::brief(queue, task)?;
+    let brief = runtimes::brief(queue, task, &log)?;
     let workspace = Workspace::open(queue, task, run_id)?;
     let mut prompt = brief.clone();
     loop {

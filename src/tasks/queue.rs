@@ -15,6 +15,7 @@ use super::{
     backup::Backup,
     document::Document,
     lock::{Lock, open_to_append},
+    task::{Task, given},
     tree::Repository,
 };
 pub use crate::files::read_bounded;
@@ -24,9 +25,11 @@ const FOLDER: &str = ".mosaic/orchestrator";
 pub const TASKS: &str = "tasks.json";
 pub const CONFIG: &str = "config.json";
 pub const EVENTS: &str = "events.ndjson";
+pub const GITIGNORE: &str = ".gitignore";
+pub const USER_EDITED_FILES: [&str; 3] = [TASKS, CONFIG, GITIGNORE];
 pub const LARGEST_QUEUE: usize = 64 << 20;
 /// What the controller writes in the folder. `.tmp*` are files on their way to a rename.
-pub const OWN_FILES: [&str; 8] = [".gitignore", ".tmp*", TASKS, EVENTS, "logs", "results", "locks", "worktrees"];
+pub const OWN_FILES: [&str; 8] = [GITIGNORE, ".tmp*", TASKS, EVENTS, "logs", "results", "locks", "worktrees"];
 
 pub struct Queue {
     root: PathBuf,
@@ -96,6 +99,22 @@ impl Queue {
         self.backup().is_some_and(Backup::finds_files_missing)
     }
 
+    /// Whether the next command will bring back tasks that are not in the folder.
+    pub fn will_be_restored(&self) -> bool {
+        self.backup().is_some_and(Backup::has_only_copy_of_tasks)
+    }
+
+    pub(super) fn brief_path(&self, task: &Task) -> Option<PathBuf> {
+        given(&task.brief_path).map(|path| self.root.join(path))
+    }
+
+    pub(super) fn save_briefs(&self, document: &Document) {
+        if let Some(backup) = self.backup() {
+            let unfinished = document.tasks().iter().filter(|task| !task.status.is_over());
+            backup.save_briefs(unfinished.filter_map(|task| self.brief_path(task)));
+        }
+    }
+
     /// Takes the queue's locks, with the folder whole and ready for writing.
     fn lock(&self) -> anyhow::Result<(Lock, Option<Lock>)> {
         let subfolders = ["locks", "logs", "results"].map(|name| self.folder.join(name));
@@ -116,7 +135,7 @@ impl Queue {
     }
 
     fn ignore_own_files(&self) -> anyhow::Result<()> {
-        let path = self.folder.join(".gitignore");
+        let path = self.folder.join(GITIGNORE);
         let present = read_bounded(&path, limits::MESSAGE_BYTES)?.unwrap_or_default();
         let present = String::from_utf8_lossy(&present);
         let rules = OWN_FILES.iter().map(|name| format!("/{name}"));
@@ -139,11 +158,12 @@ impl Queue {
             (Some(bytes), _) => {
                 let document = Document::read_file(&path, &bytes)?;
                 self.backup().inspect(|backup| backup.prune(&document));
+                self.save_briefs(&document);
                 (bytes, document)
             }
         };
         if let Some(backup) = self.backup() {
-            [TASKS, CONFIG].iter().for_each(|name| backup.save_if_changed(&self.folder.join(name)));
+            USER_EDITED_FILES.iter().for_each(|name| backup.save_if_changed(&self.folder.join(name)));
         }
         let outcome = change(&mut document)?;
         if let Some(changed) = document.take_changes() {

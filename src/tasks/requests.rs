@@ -150,8 +150,9 @@ impl Queue {
             document.push(entry)?;
             // A task that was deleted from the queue may have left these under the same id.
             for path in [self.report_path(&id), self.log_path(&id)] {
-                let _ = std::fs::remove_file(path);
+                self.remove_file(&path);
             }
+            self.save_briefs(document);
             Ok(())
         })?;
         Ok(id)

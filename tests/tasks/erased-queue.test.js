@@ -95,6 +95,44 @@ test("git stash pop still works after the queue came back, and does not turn the
   expect(project.git("for-each-ref", "--format=%(refname)")).toBe("refs/heads/main\n");
 });
 
+test("the user's own files in the queue's folder stay in the stash, so a clean before the pop loses none", async () => {
+  const project = await usedProject();
+  const rules = `${project.read(`${QUEUE}/.gitignore`)}/drafts\n`;
+  const own = { "notes.md": "mine\n", "drafts/next.md": "soon\n", ".gitignore": rules, "config.json": "{}" };
+  for (const [name, contents] of Object.entries(own)) project.write(`${QUEUE}/${name}`, contents);
+  project.git("stash", "--all");
+  await project.task("run");
+  project.git("clean", "-fdx");
+  await project.json("list");
+  project.git("stash", "pop");
+  for (const [name, contents] of Object.entries(own)) expect(project.read(`${QUEUE}/${name}`)).toBe(contents);
+  expect(await listed(project)).toEqual(["done completed", "waiting completed"]);
+});
+
+test("a task keeps a brief that went with the queue, but not one that the user deleted", async () => {
+  const project = newProject();
+  await project.exec("clean", "git clean -qfdx");
+  await project.exec("again", "git clean -qfdx");
+  for (const id of ["kept", "deleted"]) {
+    project.write(`${id}.md`, "Fix it");
+    await project.exec(id, "cat", "--brief", `${id}.md`);
+  }
+  rmSync(project.path("deleted.md"));
+  await project.task("run");
+  expect(project.result("kept")).toMatchObject({ status: "completed", output: "Fix it" });
+  expect(project.log("kept")).toContain("its backup is used");
+  expect(project.result("deleted").error).toContain("deleted.md does not exist");
+});
+
+test("a task that takes over an id does not get the earlier task's log and result back", async () => {
+  const project = await usedProject();
+  saveAsAnEditorDoes(project, []);
+  await project.exec("done", "true");
+  project.git("clean", "-fdx");
+  await project.json("list");
+  expect([project.log("done"), project.has(`${QUEUE}/results/done.json`)]).toEqual(["", false]);
+});
+
 test("the user's edits to tasks.json are obeyed, before and after an erasure", async () => {
   const project = await usedProject();
   project.queue([{ ...project.tasks()[0], status: "pending" }]);

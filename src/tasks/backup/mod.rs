@@ -2,6 +2,7 @@
 //!
 //! The copies are hard links where the file system allows, so they cost no space and follow every append.
 
+mod briefs;
 mod restore;
 mod stash;
 
@@ -16,7 +17,7 @@ use std::{
 use super::{
     document::Document,
     lock::Lock,
-    queue::{CONFIG, EVENTS, TASKS},
+    queue::{EVENTS, USER_EDITED_FILES},
     reported_edits::real_path,
     tree::{Git, Repository},
 };
@@ -27,7 +28,7 @@ pub struct Backup {
     queue_folder: PathBuf,
     /// The queue's folder as git names it: from the top of the repository, with forward slashes.
     name_in_git: String,
-    /// Holds `files/` with the copies, and `locks/`.
+    /// Holds `files/` with the copies, `locks/`, and the briefs.
     folder: PathBuf,
 }
 
@@ -77,8 +78,7 @@ impl Backup {
 
     /// For a file that someone else may have written.
     pub fn save_if_changed(&self, path: &Path) {
-        let stamp = |path: &Path| fs::metadata(path).ok().map(|facts| (facts.len(), facts.modified().ok()));
-        if self.copy_of_path(path).is_some_and(|copy| stamp(&copy) != stamp(path)) {
+        if self.copy_of_path(path).is_some_and(|copy| differ(path, &copy)) {
             self.save(path);
         }
     }
@@ -113,7 +113,9 @@ impl Backup {
     }
 
     fn save_everything(&self) {
-        for name in files_of_tasks(&self.queue_folder).chain([TASKS, CONFIG, EVENTS].map(PathBuf::from)) {
+        for name in
+            files_of_tasks(&self.queue_folder).chain(USER_EDITED_FILES.map(PathBuf::from)).chain([EVENTS.into()])
+        {
             self.save_if_changed(&self.queue_folder.join(name));
         }
     }
@@ -124,6 +126,11 @@ fn files_of_tasks(base: &Path) -> impl Iterator<Item = PathBuf> {
     let in_folder =
         |folder| files::list_under(&base.join(folder)).into_iter().map(move |name| Path::new(folder).join(name));
     ["logs", "results"].into_iter().flat_map(in_folder)
+}
+
+fn differ(file: &Path, copy: &Path) -> bool {
+    let stamp = |path: &Path| fs::metadata(path).ok().map(|facts| (facts.len(), facts.modified().ok()));
+    stamp(file) != stamp(copy)
 }
 
 /// Replaces `to` in one step. A symbolic link is not followed, since a cloned repository may bring one.

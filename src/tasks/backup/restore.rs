@@ -10,7 +10,7 @@ use crate::{
     secret,
     tasks::{
         document::Document,
-        queue::{CONFIG, LARGEST_QUEUE, TASKS, unwritable},
+        queue::{CONFIG, GITIGNORE, LARGEST_QUEUE, TASKS, USER_EDITED_FILES, unwritable},
     },
 };
 
@@ -43,12 +43,20 @@ impl Backup {
         !self.queue_folder.join(name).exists() && self.copy_of(name).exists()
     }
 
+    /// Git takes the marker or the `.gitignore` as well, so with both in place a missing file was deleted on purpose.
+    fn is_untouched_by_git(&self) -> bool {
+        self.queue_folder.join(INTACT).is_dir() && self.queue_folder.join(GITIGNORE).exists()
+    }
+
+    pub fn has_only_copy_of_tasks(&self) -> bool {
+        self.is_missing(TASKS) && !self.is_untouched_by_git()
+    }
+
     /// Makes the folder and the backup agree. The caller holds the backup's lock.
     pub fn reconcile(&self) -> anyhow::Result<()> {
         if self.finds_files_missing() {
             self.wait_until_still();
-            if self.queue_folder.join(INTACT).is_dir() && self.queue_folder.join(".gitignore").exists() {
-                // Git would have taken those two as well, so the user deleted the file on purpose.
+            if self.is_untouched_by_git() {
                 for name in [TASKS, CONFIG].into_iter().filter(|name| self.is_missing(name)) {
                     self.forget(&self.queue_folder.join(name));
                 }
@@ -85,6 +93,7 @@ impl Backup {
     fn restore(&self) -> anyhow::Result<()> {
         let generation_in = |folder: &Path| read_bounded(&folder.join(GENERATION), 1 << 20).ok().flatten();
         let (latest, found) = (generation_in(&self.folder), generation_in(&self.queue_folder));
+        self.keep_briefs_as_erased()?;
         let had_tasks = !self.is_missing(TASKS);
         let was_stashed = latest.as_ref().is_some_and(|latest| self.take_out_of_stashes(latest));
         let authority = if !had_tasks {
@@ -98,7 +107,7 @@ impl Backup {
         };
         for name in files::list_under(&self.copy_of("")) {
             let path = self.queue_folder.join(&name);
-            let is_the_users = (name == Path::new(TASKS) || name == Path::new(CONFIG)) && path.exists();
+            let is_the_users = USER_EDITED_FILES.map(Path::new).contains(&name.as_path()) && path.exists();
             let is_behind_link = name
                 .ancestors()
                 .skip(1)

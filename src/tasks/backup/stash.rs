@@ -1,11 +1,16 @@
-//! Taking the queue's folder out of a stash that `git stash --all` made.
+//! Taking the queue's files out of a stash that `git stash --all` made.
 //!
-//! `git stash pop` fails if a file that it holds exists. So once the queue is back, a replace ref makes git see that
-//! one folder of the stash as empty. The stash itself is not rewritten, and the ref goes when the stash has gone.
+//! `git stash pop` fails if a file that it holds exists, even with the same contents. So once the queue is back, a
+//! replace ref makes git see the stash without those files. Rewriting the stash instead could not be done in one step,
+//! and would race with the user's own `git stash`. The ref goes when the stash has gone.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use super::{Backup, restore::GENERATION};
+use crate::tasks::queue::{OWN_FILES, USER_EDITED_FILES};
 
 impl Backup {
     /// Holds an empty file for each replaced tree, under the tree's name.
@@ -39,21 +44,37 @@ impl Backup {
         !latest.is_empty()
     }
 
+    /// Hides the queue's files in `tree`, and writes out those that are missing. The user's other files stay stashed.
     fn take_out(&self, tree: &str) -> anyhow::Result<()> {
         let scratch = tempfile::tempdir()?;
-        let with_index = || self.git().env("GIT_INDEX_FILE", scratch.path().join("index"));
-        with_index().args(["read-tree", &format!("--prefix={}/", self.name_in_git), tree]).bytes()?;
+        let [whole, rest] = ["whole", "rest"].map(|name| scratch.path().join(name));
+        let with = |index: &Path| self.git().env("GIT_INDEX_FILE", index);
+        let prefix = format!("{}/", self.name_in_git);
+        with(&whole).args(["read-tree", &format!("--prefix={prefix}"), tree]).bytes()?;
+        let stashed = with(&whole).args(["ls-files", "-z"]).bytes()?;
+        let stashed = stashed.split(|byte| *byte == 0).filter_map(|name| str::from_utf8(name).ok());
+        let ours: Vec<_> =
+            stashed.filter(|name| name.strip_prefix(&prefix).is_some_and(|name| self.keeps(name))).collect();
+
+        // Before any file is written, so that a pop at this moment finds nothing in its way.
+        with(&rest).args(["read-tree", tree]).bytes()?;
+        let in_tree: Vec<_> = ours.iter().map(|name| &name[prefix.len()..]).collect();
+        let removal = ["update-index", "--force-remove", "-z", "--stdin"];
+        with(&rest).args(removal).input(in_tree.join("\0").as_bytes())?.bytes()?;
+        let replacement = with(&rest).args(["write-tree"]).text()?;
         fs::create_dir_all(self.replaced_trees())?;
         fs::write(self.replaced_trees().join(tree), "")?;
-        // Before any file is written, so that a pop at this moment finds nothing in its way.
-        let empty = self.git().args(["mktree"]).input(b"")?.text()?;
-        self.git().args(["replace", "--force", tree, &empty]).bytes()?;
-        let stashed = with_index().args(["ls-files", "-z"]).bytes()?;
-        let is_absent = |name: &&[u8]| {
-            !name.is_empty() && self.repository.top.join(&*String::from_utf8_lossy(name)).symlink_metadata().is_err()
-        };
-        let absent: Vec<_> = stashed.split(|byte| *byte == 0).filter(is_absent).collect();
-        with_index().args(["checkout-index", "-z", "--stdin"]).input(&absent.join(&0))?.bytes().map(drop)
+        self.git().args(["replace", "--force", tree, &replacement]).bytes()?;
+
+        let is_absent = |name: &&str| self.repository.top.join(name).symlink_metadata().is_err();
+        let absent: Vec<_> = ours.into_iter().filter(is_absent).collect();
+        with(&whole).args(["checkout-index", "-z", "--stdin"]).input(absent.join("\0").as_bytes())?.bytes().map(drop)
+    }
+
+    /// Whether the backup has this file of the queue's folder, or is about to take it in.
+    fn keeps(&self, name: &str) -> bool {
+        OWN_FILES.iter().chain(&USER_EDITED_FILES).any(|own| Path::new(name).starts_with(own))
+            || self.copy_of(name).exists()
     }
 
     fn release(&self, tree: &str) {

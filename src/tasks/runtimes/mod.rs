@@ -111,10 +111,14 @@ pub fn installed(environment: &Environment) -> Vec<&'static str> {
 }
 
 /// The prompt: the description, then the brief file. An agent that has neither gets the title.
-pub(super) fn brief(queue: &Queue, task: &Task) -> anyhow::Result<String> {
+pub(super) fn brief(queue: &Queue, task: &Task, log: &Log) -> anyhow::Result<String> {
     let mut parts: Vec<_> = given(&task.description).map(str::to_owned).into_iter().collect();
-    if let Some(path) = given(&task.brief_path).map(|path| queue.root().join(path)) {
-        let bytes = read_bounded(&path, limits::MESSAGE_BYTES)?
+    if let Some(path) = queue.brief_path(task) {
+        let copy = queue.backup().and_then(|backup| backup.erased_brief(&path));
+        if copy.is_some() {
+            log.note(&format!("The brief {} was deleted with the queue, so its backup is used.", path.display()));
+        }
+        let bytes = read_bounded(copy.as_ref().unwrap_or(&path), limits::MESSAGE_BYTES)?
             .with_context(|| format!("The brief {} does not exist.", path.display()))?;
         let brief = String::from_utf8(bytes)
             .ok()
