@@ -85,6 +85,9 @@ pub async fn run(args: Args, _: Place) -> anyhow::Result<ExitCode> {
 fn perform(args: Args, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
     let root = args.root.map_or_else(|| std::env::current_dir().map(|here| Queue::root_above(&here).to_owned()), Ok)?;
     let queue = Queue::new(&root, args.orch_dir.as_deref())?;
+    if !args.json && queue.will_be_restored() {
+        eprintln!("aiti: Restoring the queue, whose folder was deleted. To empty a queue, delete only its tasks.json.");
+    }
     let (data, words) = match args.action {
         Action::Add(mut task) => {
             if task.prompt.as_deref() == Some("-") {

@@ -124,6 +124,14 @@ test("a task keeps a brief that went with the queue, but not one that the user d
   expect(project.result("deleted").error).toContain("deleted.md does not exist");
 });
 
+test("a user who deletes the folder is told that it comes back, and how to empty the queue", async () => {
+  const project = await usedProject();
+  rmSync(project.path(".mosaic"), { recursive: true });
+  expect((await project.task("list")).stderr).toMatch(/Restoring the queue.*delete only its tasks\.json/);
+  rmSync(project.path(FILE));
+  expect(await project.task("list")).toMatchObject({ stderr: "", stdout: expect.stringContaining("No tasks") });
+});
+
 test("a task that takes over an id does not get the earlier task's log and result back", async () => {
   const project = await usedProject();
   saveAsAnEditorDoes(project, []);
