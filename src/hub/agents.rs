@@ -33,6 +33,8 @@ pub struct Record {
     pub sub_events: Vec<String>,
     /// It takes messages: it registered, or called a tool.
     pub registered: bool,
+    /// It has called tools, and has never registered or asked for its messages. It may be a single `aiti call`.
+    pub calls_only: bool,
     /// It said goodbye, and is not listed until it registers or calls a tool again.
     pub left: bool,
     /// It runs a task, so it takes only what is addressed to it by key.
@@ -241,10 +243,10 @@ impl Hub {
         unsaved.insert(key.to_owned());
     }
 
-    fn mark_present(self: &Arc<Self>, key: &str, profile: Profile) {
+    fn mark_present(self: &Arc<Self>, key: &str, change: impl FnOnce(&mut Record)) {
         let connected = self.with_agent(key, |agent| agent.connected());
         self.update_agent(key, |record| {
-            profile.apply(record);
+            change(record);
             // One that calls without its former connection is judged by its calls.
             record.link = record.link.filter(|_| connected);
             (record.registered, record.left) = (true, false);
@@ -257,7 +259,7 @@ impl Hub {
         if task {
             return;
         }
-        self.mark_present(key, Profile::default());
+        self.mark_present(key, |record| record.calls_only |= !record.registered && !record.left);
         if self.awaited(cwd.as_deref()) {
             let key = key.to_owned();
             let adopted = self.serially(move |hub, db| hub.adopt_waiting(db, &key)).await;
@@ -268,11 +270,15 @@ impl Hub {
     /// From now on the agent takes messages, beginning with those that waited for one.
     pub async fn register(self: &Arc<Self>, key: &str, profile: Profile) -> Fallible<AgentView> {
         let bound = profile.page_id.as_ref().and_then(|id| self.page(id));
-        self.mark_present(key, profile);
+        self.mark_present(key, |record| {
+            profile.apply(record);
+            record.calls_only = false;
+        });
         bound.inspect(|page| self.note_visit(key, page));
         let key = key.to_owned();
         self.serially(move |hub, db| {
             hub.adopt_waiting(db, &key)?;
+            hub.take_over_provisional(db, &key)?;
             Ok(hub.with_agent(&key, |agent| agent.view(&key)))
         })
         .await

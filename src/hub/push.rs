@@ -64,7 +64,11 @@ impl Hub {
             None => push.origin.as_ref().and_then(|origin| self.projects.of(origin)),
         };
         let source = Source { page_id: push.page_id(), project: project.as_deref() };
-        let copy = |key: Option<&str>| self.copy_for(key, push, expanded).with_project(source.project);
+        let automatic = push.to.as_deref().is_none_or(str::is_empty);
+        let copy = |key: Option<&str>| {
+            let provisional = automatic && key.is_some_and(|key| self.agent(key).calls_only);
+            self.copy_for(key, push, expanded).into_settled().with_project(source.project).provisional_if(provisional)
+        };
         Ok(match self.route(push.to.as_deref(), source, push.ask)? {
             Route::Agents { keys } => keys.iter().map(|key| copy(Some(key))).collect(),
             Route::Waits { .. } => vec![copy(None)],

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     Hub,
-    agents::{self, Link},
+    agents::{self, Link, Record},
     projects::same_project,
 };
 use crate::{
@@ -26,6 +26,7 @@ struct Candidate {
     bound_page: Option<String>,
     /// False for one whose stream has just dropped and is about to come back.
     present: bool,
+    calls_only: bool,
 }
 
 /// A copy for each of these agents, provided that one of them is present.
@@ -34,27 +35,45 @@ fn copies_for<'a>(group: impl Iterator<Item = &'a Candidate> + Clone) -> Option<
     any_present.then(|| Route::Agents { keys: group.map(|agent| agent.key.clone()).collect() })
 }
 
-/// The route of a message that is addressed to nobody. Where several agents fit equally and the sender cannot ask the
-/// human, each gets a copy, as the protocol says.
-fn choose(candidates: &[Candidate], Source { page_id, project }: Source, can_ask: bool) -> Route {
-    let eligible = || candidates.iter().filter(|agent| same_project(project, agent.cwd.as_deref()));
-    let bound = eligible().filter(|agent| page_id.is_some() && agent.bound_page.as_deref() == page_id);
-    let in_project = || eligible().filter(|agent| project.is_some() && agent.cwd.is_some());
-    let in_root = in_project().filter(|agent| agent.cwd.as_deref() == project);
-    if let Some(route) = copies_for(bound).or_else(|| copies_for(in_root)).or_else(|| copies_for(in_project())) {
-        return route;
-    }
-    // Either the page's project or the agents' folders are unknown.
-    let present = eligible().filter(|agent| agent.present);
-    let route = match (can_ask, present.clone().count()) {
-        (true, 2..) => Some(Route::Asks),
-        (true, _) => copies_for(present),
-        (false, _) => copies_for(eligible()),
-    };
-    route.unwrap_or_else(|| Route::Waits { project: project.map(Into::into) })
-}
-
 impl Hub {
+    /// Whether a project's message may go to an agent in `cwd`. One of unknown folder, such as OpenClaw without a
+    /// `project`, stands in only for a project that has never had an agent of its own.
+    pub(super) fn may_take(&self, project: Option<&str>, cwd: Option<&str>) -> bool {
+        let is_own = |record: &Record| {
+            !record.task && !record.calls_only && record.cwd.is_some() && same_project(project, record.cwd.as_deref())
+        };
+        match (project, cwd) {
+            (Some(_), None) => !self.agents.lock().values().any(|agent| is_own(&agent.record)),
+            _ => same_project(project, cwd),
+        }
+    }
+
+    /// The route of a message that is addressed to nobody. Where several agents fit equally and the sender cannot ask
+    /// the human, each gets a copy, as the protocol says.
+    fn choose(&self, candidates: &[Candidate], Source { page_id, project }: Source, can_ask: bool) -> Route {
+        let fitting = || candidates.iter().filter(|agent| same_project(project, agent.cwd.as_deref()));
+        let bound = fitting().filter(|agent| page_id.is_some() && agent.bound_page.as_deref() == page_id);
+        let in_project = || fitting().filter(|agent| project.is_some() && agent.cwd.is_some());
+        let readers = || in_project().filter(|agent| !agent.calls_only);
+        let own = copies_for(bound)
+            .or_else(|| copies_for(readers().filter(|agent| agent.cwd.as_deref() == project)))
+            .or_else(|| copies_for(readers()))
+            .or_else(|| copies_for(in_project()));
+        if let Some(route) = own {
+            return route;
+        }
+        // Either the page's project or the agents' folders are unknown.
+        let unknown_folder_fits = self.may_take(project, None);
+        let eligible = || fitting().filter(|agent| agent.cwd.is_some() || unknown_folder_fits);
+        let present = eligible().filter(|agent| agent.present);
+        let route = match (can_ask, present.clone().count()) {
+            (true, 2..) => Some(Route::Asks),
+            (true, _) => copies_for(present),
+            (false, _) => copies_for(eligible()),
+        };
+        route.unwrap_or_else(|| Route::Waits { project: project.map(Into::into) })
+    }
+
     fn candidates(&self) -> Vec<Candidate> {
         let agents = self.agents.lock();
         let near = agents.iter().filter(|(_, agent)| {
@@ -67,6 +86,7 @@ impl Hub {
                 cwd: agent.record.cwd.clone(),
                 bound_page: agent.record.bound_page.clone(),
                 present: agent.present(),
+                calls_only: agent.record.calls_only,
             })
             .collect();
         candidates.sort_by(|one, other| one.key.cmp(&other.key));
@@ -77,7 +97,7 @@ impl Hub {
     pub(super) fn route(&self, to: Option<&str>, source: Source, can_ask: bool) -> Fallible<Route> {
         let candidates = self.candidates();
         Ok(match to {
-            None | Some("") => choose(&candidates, source, can_ask),
+            None | Some("") => self.choose(&candidates, source, can_ask),
             Some("all") => {
                 copies_for(candidates.iter()).unwrap_or(Route::Waits { project: source.project.map(Into::into) })
             }
@@ -93,7 +113,7 @@ impl Hub {
     pub(super) fn routes(&self, pages: &[PageView], sites: &[Site]) -> Routes {
         let candidates = self.candidates();
         let from =
-            |page_id: Option<&str>, project: Option<&str>| choose(&candidates, Source { page_id, project }, true);
+            |page_id: Option<&str>, project: Option<&str>| self.choose(&candidates, Source { page_id, project }, true);
         let by_page =
             pages.iter().map(|page| (page.page_id.clone(), from(Some(&page.page_id), page.project.as_deref())));
         let by_origin: BTreeMap<_, _> = sites

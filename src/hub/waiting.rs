@@ -1,9 +1,9 @@
-//! Messages that no agent has read yet: an arriving agent adopts those of its project, and the human may redirect or
+//! Messages that no agent has read yet: an arriving agent takes those of its project, and the human may redirect or
 //! cancel any of them.
 
 use std::sync::Arc;
 
-use super::{Hub, agents::Link, projects::same_project, routing::Source};
+use super::{Hub, agents::{Link, Record}, projects::same_project, routing::Source};
 use crate::{
     fault::{Fallible, Kind},
     protocol::{Message, Route, Status},
@@ -27,7 +27,8 @@ impl Hub {
 
     /// Whether a message may be waiting for an agent in this folder. It reads no disk, since each tool call asks.
     pub(super) fn awaited(&self, cwd: Option<&str>) -> bool {
-        self.awaited_projects.lock().iter().any(|project| same_project(project.as_deref(), cwd))
+        let projects = self.awaited_projects.lock().clone();
+        projects.iter().any(|project| self.may_take(project.as_deref(), cwd))
     }
 
     /// Gives the agent the messages of its project that were written while no agent was there.
@@ -37,14 +38,40 @@ impl Hub {
             return Ok(());
         }
         let mut waiting = Self::adoptable(db)?;
-        waiting.retain(|message| same_project(message.project(), agent.cwd.as_deref()));
+        waiting.retain(|message| self.may_take(message.project(), agent.cwd.as_deref()));
         let adopted: Vec<_> = store::atomically(db, || {
             self.save_agent(db, key)?;
-            waiting.into_iter().map(|message| messages::address(db, message, key)).collect()
+            waiting.into_iter().map(|message| messages::address(db, message.provisional_if(agent.calls_only), key)).collect()
         })?;
         adopted.iter().for_each(|message| self.cockpits.show(message));
         self.load_awaited_projects(db)?;
         self.recount(db, key)
+    }
+
+    /// Gives an agent that reads its inbox the unread messages of its project that went to one which only calls tools.
+    pub(super) fn take_over_provisional(&self, db: &Db, key: &str) -> Fallible<()> {
+        let Record { task, cwd, .. } = self.agent(key);
+        let holders: Vec<_> = (self.agents.lock().iter())
+            .filter(|(_, holder)| !task && holder.record.calls_only && *holder.unread.borrow() > 0)
+            .map(|(holder, _)| holder.clone())
+            .collect();
+        let fits = |project: Option<&str>| project.is_none() || (cwd.is_some() && same_project(project, cwd.as_deref()));
+        for holder in holders {
+            let mut unread = messages::open(db, &holder, Status::Pending, 0, u32::MAX)?;
+            unread.retain(|message| message.provisional() && fits(message.project()));
+            for message in unread {
+                if messages::in_group(db, &message.group)?.iter().any(|copy| copy.agent_key.as_deref() == Some(key)) {
+                    continue;
+                }
+                let moved = store::atomically(db, || {
+                    self.save_agent(db, key)?;
+                    messages::address(db, message.into_settled(), key)
+                })?;
+                self.publish(db, &moved)?;
+                self.recount(db, &holder)?;
+            }
+        }
+        Ok(())
     }
 
     fn unread_push(&self, db: &Db, id: &str) -> Fallible<Message> {
@@ -59,7 +86,7 @@ impl Hub {
     /// Moves an unread message to the agents that `to` names, as in a push, and returns their copies.
     pub async fn redirect(self: &Arc<Self>, id: String, to: String) -> Fallible<Vec<Message>> {
         self.serially(move |hub, db| {
-            let message = hub.unread_push(db, &id)?;
+            let message = hub.unread_push(db, &id)?.into_settled();
             let source = Source { page_id: message.page_id.as_deref(), project: message.project() };
             let Route::Agents { mut keys } = hub.route(Some(&to), source, true)? else {
                 return Err(Kind::NotFound.because("No agent is there to take it. Connect one, or give its key."));

@@ -68,6 +68,23 @@ impl Message {
         self.with_payload_field("undecided", true.into())
     }
 
+    /// Whether the bridge gave it to an agent that may never read its inbox, so that another may take it over.
+    pub fn provisional(&self) -> bool {
+        self.payload.as_ref().is_some_and(|payload| payload["provisional"] == true)
+    }
+
+    pub fn provisional_if(self, provisional: bool) -> Self {
+        if provisional { self.with_payload_field("provisional", true.into()) } else { self }
+    }
+
+    /// Neither undecided nor provisional.
+    pub fn into_settled(mut self) -> Self {
+        if let Some(Value::Object(fields)) = &mut self.payload {
+            fields.retain(|name, _| !matches!(name.as_str(), "undecided" | "provisional"));
+        }
+        self
+    }
+
     /// An agent's payload that is no object stays as it is.
     fn with_payload_field(mut self, name: &str, value: Value) -> Self {
         if let Value::Object(fields) = self.payload.get_or_insert_with(|| Value::Object(Default::default())) {

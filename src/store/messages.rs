@@ -100,7 +100,8 @@ pub fn unaddressed(db: &Db) -> Fallible<Vec<Message>> {
 }
 
 pub fn address(db: &Db, message: Message, key: &str) -> Fallible<Message> {
-    db.execute("UPDATE messages SET agent_key = ? WHERE seq = ?", params![key, message.seq])?;
+    let values = params![key, message.payload.as_ref().map(Json), message.seq];
+    db.execute("UPDATE messages SET agent_key = ?, payload = ? WHERE seq = ?", values)?;
     Ok(with_key_halves(Message { agent_key: Some(key.to_owned()), ..message }))
 }
 

@@ -1,10 +1,11 @@
 // A project's messages and pages stay in it.
 
+import { cpSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, onTestFinished, test } from "vitest";
 import { keepRunning, listen } from "../reach/support.js";
-import { BIN, startBridge, tempDir } from "../support/bridge.js";
+import { aiti, BIN, ROOT, startBridge, tempDir } from "../support/bridge.js";
 import { pagePeer, streamPeer } from "../support/peers.js";
 
 let bridge;
@@ -60,6 +61,50 @@ test("the project's own agents come before one of unknown folder, also while the
   expect((await push("four", { pageId: "away/host" }, { origin: "http://shop.localhost:3000" })).to).toEqual(own);
   await register("codex", undefined, { pageId: shop.pageId });
   expect((await push("five", shop)).to).toEqual(["codex/main"]);
+});
+
+test("an `aiti call` keeps no message from the project's agent, unless the human chose the shell", async () => {
+  const [root, origin] = [tempDir("shop"), "http://localhost:5173"];
+  await bridge.owner("sites/project", { origin, root });
+  const shop = await open("shop", origin);
+  await push("before the call", shop);
+  await aiti(["call", "bridge_status"], { env: bridge.env, cwd: root });
+  const [shell] = (await push("after the call", shop)).to;
+  await push("by hand", shop, { to: shell });
+  await bridge.human("push/redirect", { id: (await push("redirected", shop)).messages[0].id, to: shell });
+  await bridge.restart();
+
+  await Promise.all([register("blog", "/projects/blog"), register("anywhere"), register("claude", join(root, "src"))]);
+  expect((await push("beside the shell", shop, { origin })).to).toEqual(["claude/main"]);
+  expect([await inbox("blog"), await inbox("anywhere")]).toEqual([[], []]);
+  expect(await inbox("claude")).toEqual(["before the call", "after the call", "beside the shell"]);
+  const { messages } = JSON.parse((await aiti(["call", "aiti_inbox"], { env: bridge.env, cwd: root })).stdout);
+  expect(messages.map(({ text }) => text.split("\n")[0])).toEqual(["by hand", "redirected"]);
+});
+
+test("an agent of unknown folder does not stand in for a project's agent that has quit", async () => {
+  const [shop, blog] = [await pageOf("shop"), await pageOf("blog")];
+  await Promise.all([register("anywhere"), register("claude", "/projects/shop")]);
+  await bridge.agent("agent/leave", { agentKey: "claude/main" });
+  await push("for the shop", shop);
+  await push("for the blog", blog);
+  expect(await inbox("anywhere")).toEqual(["for the blog"]);
+  expect(await inbox("claude")).toEqual(["for the shop"]);
+});
+
+test("a database of format 2 keeps what is cancelled, undecided, provisional or waiting", async () => {
+  await bridge.stop();
+  const dataDir = tempDir("data");
+  cpSync(join(ROOT, "tests/fixtures/format-2/unread-messages"), dataDir, { recursive: true });
+  bridge = await startBridge({ dataDir });
+  await Promise.all([register("claude", "/projects/shop"), register("codex", "/projects/blog")]);
+  const { messages } = await bridge.human("history?after=0");
+  expect(messages.map(({ typed, text, status, agentKey }) => [typed ?? text, status, agentKey])).toEqual([
+    ["cancelled", "cancelled", null],
+    ["waiting", "pending", "codex/main"],
+    ["provisional", "pending", "claude/main"],
+    ["undecided", "pending", null],
+  ]);
 });
 
 test("a message that several agents could take waits for the human, who can redirect or cancel it until it is read", async () => {
