@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 use parking_lot::Mutex;
 use tokio::sync::{broadcast, mpsc, oneshot, watch};
 
-use super::Hub;
+use super::{Hub, shared_values::SharedValues};
 use crate::{
     protocol::{FromCockpit, Message, Shot, ShotOptions, ToCockpit},
     secret,
@@ -23,6 +23,7 @@ pub struct Cockpits {
     events: broadcast::Sender<Arc<ToCockpit>>,
     roster: watch::Sender<()>,
     pub(super) questions: watch::Sender<()>,
+    pub shared: SharedValues,
     seats: Mutex<HashMap<String, Seat>>,
     captures: Mutex<HashMap<String, oneshot::Sender<Option<Shot>>>>,
 }
@@ -33,6 +34,7 @@ impl Default for Cockpits {
             events: broadcast::Sender::new(512),
             roster: Default::default(),
             questions: Default::default(),
+            shared: Default::default(),
             seats: Default::default(),
             captures: Default::default(),
         }
@@ -102,6 +104,11 @@ impl Cockpit {
                 all.seats.lock().entry(self.id.clone()).and_modify(|seat| (seat.shown, seat.camera) = (shown, camera));
             }
             FromCockpit::Used { page_id } => self.hub.note_window_used(&page_id),
+            FromCockpit::Share { value } => {
+                if all.shared.offer(&value) {
+                    all.announce(ToCockpit::Shared { values: vec![value] });
+                }
+            }
             FromCockpit::Captured { id, shot } => {
                 if let Some(done) = all.captures.lock().remove(&id) {
                     let _ = done.send(shot);

@@ -22,6 +22,7 @@ pub mod questions;
 mod replies;
 mod routing;
 pub mod rows;
+mod shared_values;
 mod sites;
 pub mod tags;
 mod waiting;

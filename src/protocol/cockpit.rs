@@ -98,6 +98,16 @@ pub struct SignIn {
     pub at: String,
 }
 
+/// One thing that a page's window and its pop-out hold in common, such as the draft's text.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct SharedValue {
+    pub key: String,
+    /// Of two values under one key, the one with the higher version counts.
+    pub version: i64,
+    /// The bridge passes it on unread.
+    pub json: String,
+}
+
 #[derive(Debug, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum FromCockpit {
@@ -113,6 +123,9 @@ pub enum FromCockpit {
     Captured {
         id: String,
         shot: Option<Shot>,
+    },
+    Share {
+        value: SharedValue,
     },
 }
 
@@ -153,5 +166,9 @@ pub enum ToCockpit {
     Capture {
         id: String,
         options: ShotOptions,
+    },
+    /// All that the bridge holds, before the first roster; after that, each change.
+    Shared {
+        values: Vec<SharedValue>,
     },
 }

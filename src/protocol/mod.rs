@@ -54,6 +54,7 @@ pub fn typescript() -> String {
         Routes,
         Site,
         SignIn,
+        SharedValue,
         FromCockpit,
         ToCockpit,
     ];

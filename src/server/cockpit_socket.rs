@@ -40,6 +40,11 @@ async fn serve(app: App, caller: Caller, mut cockpit: Cockpit, mut socket: WebSo
         }
         roster.changed().await
     };
+    // The roster's errors change a pop-out's tags, so it must have its window's tags before them.
+    let shared = frame(&ToCockpit::Shared { values: app.hub.cockpits.shared.all() });
+    if !matches!(timeout(SEND_TIME, socket.send(shared)).await, Ok(Ok(()))) {
+        return;
+    }
     loop {
         let message = tokio::select! {
             biased;

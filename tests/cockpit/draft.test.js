@@ -39,6 +39,19 @@ test("the pop-out's draft outlives the app's reloads and its own window, and a s
   await draftOf(cockpit).toBe("left behind");
 });
 
+test("a message comes back into the draft when its pop-out is closed before the bridge has it", async () => {
+  const { page, pageId, cockpit } = await desk.app();
+  const popOut = await page.context().newPage();
+  await popOut.route("**/bridge/push", () => {});
+  await popOut.goto(`${desk.bridge.url}/aiti/cockpit.html#page=${pageId}`);
+  await composer(popOut).fill("on its way");
+  await draftOf(cockpit).toBe("on its way");
+  await button(popOut, "Send").click();
+  await draftOf(cockpit).toBe("");
+  await popOut.close({ runBeforeUnload: true });
+  await draftOf(cockpit).toBe("on its way");
+});
+
 test("a pick whose chip shows is sent, though its tag was typed over", async () => {
   const { page, cockpit } = await desk.app(`<b id="total">$41.00</b>`);
   await pick(page, "#total");

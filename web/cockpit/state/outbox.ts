@@ -5,7 +5,8 @@ import type { Attachment, Message } from "../../protocol/index.ts";
 import { api, problem, report } from "./api.ts";
 import { showSent } from "./conversation.ts";
 import { clearDraft, draft, edit, mentions, outgoing, restartNumbers, type Unconfirmed } from "./draft.ts";
-import { parentOrigin } from "./launcher.ts";
+import { framed, parentOrigin } from "./launcher.ts";
+import { isBound } from "./live.ts";
 import { ownOrigin, ownPageId } from "./own-page.ts";
 import { mapped } from "./pending.ts";
 import { withCurrentLines } from "./pick-lines.ts";
@@ -41,6 +42,16 @@ function putBack({ id, text, to, attachments }: Outgoing): void {
   });
 }
 
+function putAllBack(): void {
+  outbox.value.toReversed().forEach(putBack);
+  outbox.value = [];
+}
+
+/** A closed pop-out has no next document to send its messages, and its draft lives on in the page's window. */
+export function keepOutboxOnClose(): void {
+  if (isBound() && !framed) addEventListener("pagehide", putAllBack);
+}
+
 export async function flushOutbox(): Promise<void> {
   if (flushing) return;
   flushing = true;
@@ -56,8 +67,7 @@ export async function flushOutbox(): Promise<void> {
     } catch (error) {
       // Leaving the page cancels the request too; the next document sends it again.
       await new Promise((resolve) => setTimeout(resolve));
-      outbox.value.toReversed().forEach(putBack);
-      outbox.value = [];
+      putAllBack();
       report(error);
     }
   }

@@ -1,16 +1,18 @@
 // Who gets the next message: the one that the human chose by hand, else whoever the bridge says.
 
-import { computed, signal } from "@preact/signals";
+import { computed, effect, signal } from "@preact/signals";
 import type { AgentView, Route, Routes } from "../../protocol/index.ts";
 import { agents, isBound, onBridge } from "./live.ts";
 import { ownOrigin, ownPageId, ownProject } from "./own-page.ts";
+import { shareWithPopOut } from "./pop-out.ts";
 import { keptInBrowser, keptInTab } from "./storage.ts";
 
 export const EVERYONE = "all";
 
 interface Choice {
-  /** An agent's key, or `EVERYONE`. */
-  to: string;
+  /** An agent's key, `EVERYONE`, or `null` for the bridge's choice. */
+  to: string | null;
+  madeAt: number;
   project: string | null;
   pageId: string | undefined;
 }
@@ -19,18 +21,31 @@ const choiceByOrigin = keptInBrowser<Record<string, Choice | undefined>>("recipi
 /** A cockpit alone in a tab moves among pages, so its choice is its own. */
 const choiceOfTab = keptInTab<string | null>("recipient", null);
 
+const ownChoice = computed(() => choiceByOrigin.value[ownOrigin.value ?? ""] ?? null);
+
+function keep(choice: Choice): void {
+  choiceByOrigin.value = { ...choiceByOrigin.value, [ownOrigin.value ?? ""]: choice };
+}
+
 export const chosenRecipient = computed((): string | null => {
   if (!isBound()) return choiceOfTab.value;
-  const choice = choiceByOrigin.value[ownOrigin.value ?? ""];
+  const choice = ownChoice.value;
   // Another project that takes the origin does not inherit the choice.
   return choice && (choice.project === ownProject.value || choice.pageId === ownPageId.value) ? choice.to : null;
 });
 
 /** `null` leaves it to the bridge. */
 export function chooseRecipient(to: string | null): void {
-  const choice = to ? { to, project: ownProject.value, pageId: ownPageId.value } : undefined;
-  if (isBound()) choiceByOrigin.value = { ...choiceByOrigin.value, [ownOrigin.value ?? ""]: choice };
+  if (isBound()) keep({ to, madeAt: Date.now(), project: ownProject.value, pageId: ownPageId.value });
   else choiceOfTab.value = to;
+}
+
+export function shareRecipient(): void {
+  // Another tab of the app may have made a later choice than the one that this page shares.
+  const keepIfLater = (shared: Choice | null) => {
+    if (shared && shared.madeAt > (ownChoice.peek()?.madeAt ?? 0)) keep(shared);
+  };
+  effect(() => (ownOrigin.value ? shareWithPopOut("recipient", () => ownChoice.value, keepIfLater) : undefined));
 }
 
 const routes = signal<Routes | null>(null);
