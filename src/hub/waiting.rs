@@ -3,7 +3,12 @@
 
 use std::sync::Arc;
 
-use super::{Hub, agents::{Link, Record}, projects::same_project, routing::Source};
+use super::{
+    Hub,
+    agents::{Link, Record},
+    projects::same_project,
+    routing::Source,
+};
 use crate::{
     fault::{Fallible, Kind},
     protocol::{Message, Route, Status},
@@ -41,7 +46,10 @@ impl Hub {
         waiting.retain(|message| self.may_take(message.project(), agent.cwd.as_deref()));
         let adopted: Vec<_> = store::atomically(db, || {
             self.save_agent(db, key)?;
-            waiting.into_iter().map(|message| messages::address(db, message.provisional_if(agent.calls_only), key)).collect()
+            waiting
+                .into_iter()
+                .map(|message| messages::address(db, message.provisional_if(agent.calls_only), key))
+                .collect()
         })?;
         adopted.iter().for_each(|message| self.cockpits.show(message));
         self.load_awaited_projects(db)?;
@@ -55,7 +63,8 @@ impl Hub {
             .filter(|(_, holder)| !task && holder.record.calls_only && *holder.unread.borrow() > 0)
             .map(|(holder, _)| holder.clone())
             .collect();
-        let fits = |project: Option<&str>| project.is_none() || (cwd.is_some() && same_project(project, cwd.as_deref()));
+        let fits =
+            |project: Option<&str>| project.is_none() || (cwd.is_some() && same_project(project, cwd.as_deref()));
         for holder in holders {
             let mut unread = messages::open(db, &holder, Status::Pending, 0, u32::MAX)?;
             unread.retain(|message| message.provisional() && fits(message.project()));

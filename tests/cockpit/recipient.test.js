@@ -68,6 +68,25 @@ test("a click on the highlighted agent keeps it, also in the pop-out and when it
   await expect.poll(() => texts(codex)).toEqual(["for the project"]);
 });
 
+test("in a cockpit alone in a tab, a draft stays in its project when its page closes", async () => {
+  const pageOf = async (name, port) => {
+    const origin = `http://localhost:${port}`;
+    await desk.bridge.owner("sites/project", { origin, root: `/me/${name}` });
+    return [await pagePeer(desk.bridge, { origin, title: name }), await desk.agent(name, { cwd: `/me/${name}` })];
+  };
+  const [shopTab, shop] = await pageOf("shop", 3000);
+  const cockpit = await desk.cockpit();
+  await radio(cockpit, /^shop/, true).waitFor();
+  await composer(cockpit).fill("the basket");
+  const [, blog] = await pageOf("blog", 4000);
+  await shopTab.close();
+  await cockpit.reload();
+  await expect.poll(() => cockpit.locator("option:checked").textContent()).toMatch(/^Closed tab · shop/);
+  await button(cockpit, "Send").click();
+  await cockpit.getByRole("article").filter({ hasText: "the basket" }).waitFor();
+  expect([await texts(shop), await texts(blog)]).toEqual([["the basket"], []]);
+});
+
 test("the conversation holds its own project's messages, and the answers to them", async () => {
   await inShop();
   const origin = "http://localhost:5173";

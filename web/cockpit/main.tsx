@@ -6,7 +6,7 @@ import { token } from "./state/api.ts";
 import { callAttention } from "./state/attention.ts";
 import { announcePresence } from "./state/camera.ts";
 import { followConversation } from "./state/conversation.ts";
-import { shareDraft } from "./state/draft.ts";
+import { holdDraftToItsPage, shareDraft } from "./state/draft.ts";
 import { boot, greetLauncher, tellLauncher } from "./state/launcher.ts";
 import { followBridge } from "./state/live.ts";
 import { flushOutbox, keepOutboxOnClose } from "./state/outbox.ts";
@@ -33,6 +33,7 @@ if (phase.value === "ready") {
   rememberOwnPage();
   forgetOldPages();
   shareDraft();
+  holdDraftToItsPage();
   shareRecipient();
   keepOutboxOnClose();
   followConversation();

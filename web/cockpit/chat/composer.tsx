@@ -14,16 +14,18 @@ import { PendingArea } from "./pending-area.tsx";
 /** Which page the message is about. A frame needs no telling. */
 function PageChoice() {
   if (framed) return null;
-  const open = isBound() ? [page.value ?? []].flat() : pages.value.filter((page) => page.active);
-  if (!open.length) return <span class="page-choice">{t("No page connected")}</span>;
+  const listed = pages.value.filter((other) => other === page.value || (other.active && !isBound()));
+  if (!listed.length) return <span class="page-choice">{t("No page connected")}</span>;
   const choose = (event: { currentTarget: HTMLSelectElement }) => {
     chosenPageId.value = event.currentTarget.value;
   };
   return (
     <select class="page-choice" aria-label={t("Page")} value={page.value?.pageId} onChange={choose}>
-      {open.map(({ pageId, title, url, deviceLabel }) => (
+      {listed.map(({ pageId, title, url, deviceLabel, active }) => (
         <option key={pageId} value={pageId}>
-          {[title.slice(0, 60), url.replace(/^https?:\/\//, "").slice(0, 60), deviceLabel].filter(Boolean).join(" · ")}
+          {[!active && t("Closed tab"), title.slice(0, 60), url.replace(/^https?:\/\//, "").slice(0, 60), deviceLabel]
+            .filter(Boolean)
+            .join(" · ")}
         </option>
       ))}
     </select>

@@ -57,6 +57,7 @@ export const chat = {
   "Pick element": "选取元素",
   Page: "页面",
   "No page connected": "尚无页面连接",
+  "Closed tab": "已关闭的标签页",
   "Say what is wrong, or what to change…": "说说哪里不对，或想改什么…",
   "Click an element in the page. Esc cancels.": "请点击页面中的元素，按 Esc 取消。",
   "To {count} agents…": "发给 {count} 个智能体…",

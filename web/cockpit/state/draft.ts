@@ -1,9 +1,10 @@
 // The message being written, and the tags that belong to it.
 
-import { computed } from "@preact/signals";
+import { computed, effect } from "@preact/signals";
 import type { Attached, Attachment } from "../../protocol/index.ts";
 import { language } from "../i18n.ts";
 import { parentOrigin } from "./launcher.ts";
+import { chosenPageId, draftPageId, isBound, page } from "./live.ts";
 import { shareWithPopOut } from "./pop-out.ts";
 import { keptInTab } from "./storage.ts";
 
@@ -117,6 +118,15 @@ export function restartNumbers(): void {
   const tags = [...(text.match(TAG) ?? []), ...attachments.map(({ tag }) => tag)].map(canonical);
   edit({
     numbers: Object.fromEntries(Object.entries(numbers).filter(([family]) => tags.some((tag) => tag.includes(family)))),
+  });
+}
+
+/** A cockpit alone in a tab follows the page that the human used last, but not while a draft is about another. */
+export function holdDraftToItsPage(): void {
+  if (isBound()) return;
+  effect(() => {
+    if (draft.value.text) draftPageId.value = chosenPageId.value ?? draftPageId.peek() ?? page.value?.pageId ?? null;
+    else if (page.value?.active) draftPageId.value = null;
   });
 }
 

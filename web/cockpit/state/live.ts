@@ -5,6 +5,7 @@ import type { AgentView, FromCockpit, PageError, PageView, Question, Site, ToCoc
 import { connect, type Link } from "../bridge-client.ts";
 import { api, base, type ConnectInfo, problem, token } from "./api.ts";
 import { boot, framed, link, windowShown } from "./launcher.ts";
+import { keptInTab } from "./storage.ts";
 
 export const connection = signal<"connecting" | "open" | "lost">("connecting");
 export const connectInfo = signal<ConnectInfo | null>(null);
@@ -23,6 +24,8 @@ export const inView = computed(() => tabVisible.value && windowShown.value);
 /** A frame or a pop-out belongs to one page; a cockpit alone in a tab chooses. */
 export const isBound = () => framed || link.has("page");
 export const chosenPageId = signal<string | null>(null);
+/** In a cockpit alone in a tab, the page about which the draft was begun. */
+export const draftPageId = keptInTab<string | null>("draftPage", null);
 
 export const page = computed((): PageView | undefined => {
   const byId = (id: string | null | undefined) => pages.value.find((page) => page.pageId === id);
@@ -33,7 +36,10 @@ export const page = computed((): PageView | undefined => {
   }
   if (link.has("page")) return byId(link.get("page"));
   const open = pages.value.filter((page) => page.active);
-  return open.find((page) => page.pageId === chosenPageId.value) ?? open.find((page) => page.self) ?? open[0];
+  const wanted = byId(chosenPageId.value) ?? byId(draftPageId.value);
+  // While that page reloads, or after it has closed, another app's page must not get what was written about it.
+  if (wanted) return wanted.active ? wanted : (open.find(({ origin }) => origin === wanted.origin) ?? wanted);
+  return open.find((page) => page.self) ?? open[0];
 });
 
 export const pageId = computed(() => page.value?.pageId);
