@@ -70,6 +70,39 @@ test("every part masks what the human entered, also where the app repeats it as 
   expect(await tab.snapshot()).toContain(": Ada Lovelace");
 });
 
+test("the tab's later documents mask what was entered, and a plain word only in the next one", async () => {
+  const echo = stage.site.add(`<p id="said"></p><a href="?again">Again</a><script>
+    console.log(said.textContent = ["tr0ub&4dor", "swordfish", location.search].join(" "))</script>`);
+  const tab = await stage.open(`<form action="${echo}"><input name="a" type="password"><input name="b" type="password">
+    <button>Go</button></form>
+    <script>addEventListener("pagehide", () => (localStorage.left = JSON.stringify(sessionStorage)))</script>`);
+  await tab.page.locator("[name=a]").fill("tr0ub&4dor");
+  await tab.page.locator("[name=b]").fill("swordfish");
+  expect(await tab.act({ do: "click", text: "Go" })).toContain("*** *** ?a=***&b=***");
+  expect(await logsOf(tab)).toEqual(["*** *** ?a=***&b=***"]);
+  const left = await tab.page.evaluate("localStorage.left");
+  expect([left.includes("entered"), left.match(/tr0ub|swordfish/)]).toEqual([true, null]);
+  expect(await tab.act({ do: "click", text: "Again" })).toContain("*** swordfish ?again");
+});
+
+test("a password that is a word or a number is not masked within other words, ids or prices", async () => {
+  const tab = await stage.open(`<input id="a" type="password"><input id="b" type="password">
+    <p>123456 at %3D123456, id 91234567, sha a123456f, 123456.50 and 0.123456; testing, contesting</p>`);
+  await tab.page.locator("#a").fill("123456");
+  await tab.page.locator("#b").fill("testing");
+  expect(await tab.snapshot()).toContain(
+    "*** at %3D***, id 91234567, sha a123456f, 123456.50 and 0.123456; ***, contesting",
+  );
+});
+
+test("a long page's HTML is masked as far as it is shown", async () => {
+  const tab = await stage.open(`<main>${'<input name="cvc" value="737">'.repeat(500)}</main>`);
+  for (const maxChars of [100, 8000, 99_000]) {
+    const html = await tab.exec("DOM.getOuterHTML", { selector: "main", maxChars });
+    expect([html.includes("••••••"), html.includes('"737')]).toEqual([true, false]);
+  }
+});
+
 test("a field is secret by what names it, and a neighbour of a hidden token is not", async () => {
   const secret = [
     '<label>Enter the 6-digit code <input value="12"></label>',
@@ -109,6 +142,7 @@ test("a console argument that follows the name of a secret is masked", async () 
   const tab = await stage.open(`<script>
     console.log("token", "abc"); console.error("user", "ada", "password:", "two words"); console.log("otp %d", 4938);
     console.log({ private_key: "abc" }); console.log("token", undefined); console.log("/a?sort_key=price&country_code=DE");
+    console.log("token", { type: "bearer", value: "q8w7e6" });
   </script>`);
   expect(await logsOf(tab)).toEqual([
     "token ***",
@@ -117,6 +151,7 @@ test("a console argument that follows the name of a secret is masked", async () 
     '{private_key: "***"}',
     "token undefined",
     "/a?sort_key=price&country_code=DE",
+    'token {type: "bearer", value: "***"}',
   ]);
 });
 
@@ -143,6 +178,21 @@ test("the history keeps what an agent entered in an ordinary field, and not in a
   const { detail } = (await historyOf(stage.bridge)).at(-1);
   expect(detail).toContain(JSON.stringify([fill("#a", "Grace Hopper"), fill("#b", "***")]).slice(0, -1));
   expect(onDisk(stage.bridge, "9876 5432", "lovelace1815", "cobol1959")).toEqual([]);
+});
+
+test("the history does not give away a password that was also entered in an ordinary field", async () => {
+  const tab = await stage.open('<input id="a"><input id="password" type="password"><p>Running shoes</p>');
+  const last = async (...steps) => {
+    await tab.call("page_act", {
+      steps: steps.map(([selector, value]) => ({ do: "fill", selector, value, timeout: 0 })),
+    });
+    return (await historyOf(stage.bridge)).at(-1).detail;
+  };
+  expect(await last(["#a", "root"], ["#password", "root"])).not.toContain("root");
+  expect(await last(["#password", "password"])).toContain('"selector":"#password","value":"***"');
+  await last(["#absent", "Running shoes"]);
+  await tab.snapshot();
+  expect((await historyOf(stage.bridge)).at(-1).detail).toContain("Running shoes");
 });
 
 test("an open cockpit drops a message that the owner deletes", async () => {

@@ -23,6 +23,7 @@ test.each([
   ["token", "expired", "expired"],
   ["POST /token", "401", "401"],
   ["Could not refresh the token", "Network error", "Network error"],
+  ["Unexpected token", "ILLEGAL", "ILLEGAL"],
   ["tokens", "1500", "1500"],
   ["sort_key", "price", "price"],
 ])("after the argument %j, %j is logged as %j", (label, value, logged) => {

@@ -71,6 +71,7 @@ const UNTOUCHED = [
   "token expired, the token is missing, password is required.",
   "Password: must be 8 characters",
   "Password: Required",
+  'textbox "Password confirmation*"',
   "Forgot your password? Reset password instructions were sent.",
   "Cookie: accepted. Cookie settings",
   "Basic information, Basic INFORMATION, Basic 1000/month, Bearer authentication",

@@ -4,7 +4,7 @@ import { elementsIn, isTag, rectOf, windowOf } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { describe } from "../picker/describe.ts";
 import { xpathOf } from "../picker/selector.ts";
-import { type Commands, excerpt, firstRows, number, optionalText, text, within } from "./command.ts";
+import { type Commands, cut, excerpt, firstRows, number, optionalText, text, within } from "./command.ts";
 import { find, select } from "./find.ts";
 
 const CHILDREN = 15;
@@ -27,19 +27,22 @@ function tree(element: Element, depth: number, host: Host, room: { nodes: number
   };
 }
 
-const elementsFrom = (root: Element) => [root, ...root.querySelectorAll("*")];
-
-function maskedHtml(element: Element, host: Host): string {
+/** Only the first `length` characters are masked, since the rest of a large page would take long and be cut. */
+function maskedHtml(element: Element, length: number, host: Host): string {
   // A copy in a document without a window loads no image and runs no custom element.
   const copy = document.implementation.createHTMLDocument("").importNode(element, true);
-  const originals = elementsFrom(element);
-  elementsFrom(copy).forEach((each, index) => {
-    const original = originals[index] as Element;
-    if (original === host.ui) each.remove();
+  const originals = element.querySelectorAll("*");
+  const copies = copy.querySelectorAll("*");
+  // Each element before the next takes at least the characters of its start tag.
+  for (let index = -1, passed = 0; index < copies.length && passed <= length; index++) {
+    const each = copies[index] ?? copy;
+    const original = originals[index] ?? element;
     for (const attribute of each.attributes) attribute.value = maskedAttribute(original, attribute, host);
     for (const child of each.childNodes) if (child.nodeValue) child.nodeValue = host.mask.text(child.nodeValue);
     if (isTag(each, "textarea") && each.textContent && isSecret(original)) each.textContent = MASK;
-  });
+    if (original !== host.ui) passed += each.localName.length + 2;
+  }
+  copy.querySelector(host.ui.localName)?.remove();
   return copy.outerHTML;
 }
 
@@ -88,7 +91,10 @@ export const dom: Commands = {
     return { content: [x, y, width, height], right, bottom, padding, margin, borderWidth, scroll };
   },
 
-  "DOM.getOuterHTML": (args, _call, host) => within(args, 8000, maskedHtml(find(args, host), host)),
+  "DOM.getOuterHTML": (args, _call, host) => {
+    const length = number(args, "maxChars", 8000);
+    return cut(maskedHtml(find(args, host), length, host), length);
+  },
   "DOM.getInnerText": (args, _call, host) => within(args, 2000, host.mask.text(textOf(find(args, host)))),
 
   "DOM.setAttribute"(args, _call, host) {

@@ -1,7 +1,7 @@
 // Console arguments as one line of text. It runs inside the app's own call, so it is bounded and calls no getter.
 
 import { attempt, stringify } from "./natives.ts";
-import { maskLabelled } from "./secret-text.ts";
+import { maskLabelled, namesSecret } from "./secret-text.ts";
 
 const DEPTH = 3;
 const ENTRIES = 20;
@@ -100,8 +100,13 @@ export function flatCopies(values: unknown[]): unknown[] | undefined {
 
 /** An argument that follows `label`, which may be the name of a secret. */
 function describeAfter(label: unknown, value: unknown): string {
-  const mayBeSecret = typeof label === "string" && (typeof value === "string" || typeof value === "number");
-  return mayBeSecret ? maskLabelled(label, String(value)) : describe(value);
+  const words = describe(value);
+  if (typeof label !== "string" || !namesSecret(label)) return words;
+  if (typeof value === "string" || typeof value === "number") return maskLabelled(label, words);
+  // An object's shape helps whoever looks for the bug, so only its strings that are no mere words are masked.
+  return words.replace(/"((?:[^"\\]|\\.)*)"/g, (string, text) =>
+    /\d/.test(text) ? `"${maskLabelled(label, text)}"` : string,
+  );
 }
 
 /** Applies `%s` and its kin as the console does. */

@@ -1,7 +1,7 @@
 // The page's one registry of secret fields, and of what they have held. A field that was secret once stays so.
 
-import { stringify } from "./natives.ts";
 import { NAME } from "./secret-patterns.ts";
+import { type Fingerprint, fingerprintsOf, maskFingerprints } from "./secret-values.ts";
 
 type Field = HTMLInputElement;
 
@@ -14,18 +14,19 @@ interface Entry {
 }
 
 const REMEMBERED_FIELDS = 50;
+const HANDED_OVER = 20;
 const HINTS = ["id", "name", "autocomplete", "aria-label", "placeholder"];
 const namesSecret = new RegExp(
   String.raw`${NAME}(?:[\s\d_*:\uff1a.#\]-]|again|input|field|value|show|hide|webauthn)*(?:$|[(\uff08])`,
   "i",
 );
-/** Masking a test account's "password" would garble "Wrong password", and give it away. */
-const isCommonWord = new RegExp(`^${NAME}$`, "i");
 
 const secretFields = new WeakSet<Field>();
 /** The latest secret fields, oldest first. They are held after they leave the page, since their values live on. */
 const entries = new Map<Field, Entry>();
-let spellings: (string | RegExp)[] | undefined;
+/** Of the values in the tab's earlier documents. */
+let inherited: Fingerprint[] = [];
+let fingerprints: Fingerprint[] | undefined;
 let labelIndexes: Map<Node, Map<unknown, HTMLLabelElement[]>> | undefined;
 
 /** `field.labels` searches the whole document for each field, so the labels are indexed once for each task. */
@@ -33,9 +34,15 @@ function labelOf(field: Field): string {
   const root = field.getRootNode() as Document;
   if (!labelIndexes) queueMicrotask(() => (labelIndexes = undefined));
   labelIndexes ??= new Map();
-  const index = labelIndexes.get(root) ?? Map.groupBy(root.querySelectorAll("label"), (label) => label.control);
+  const index =
+    labelIndexes.get(root) ??
+    Map.groupBy(root.querySelectorAll<HTMLLabelElement>("label[for]"), (label) => label.htmlFor);
   labelIndexes.set(root, index);
-  const label = root.getElementById?.(field.getAttribute("aria-labelledby") ?? "") ?? index.get(field)?.[0];
+  const around = field.closest("label");
+  const label =
+    root.getElementById?.(field.getAttribute("aria-labelledby") ?? "") ??
+    index.get(field.id)?.[0] ??
+    (around?.control === field ? around : undefined);
   return label?.textContent.trim() || field.ariaLabel || field.placeholder;
 }
 
@@ -70,7 +77,7 @@ export function register(field: Field): void {
   const { value } = field;
   const entry = entries.get(field) ?? { marks: [], value: "", earlier: [] };
   secretFields.add(field);
-  if (field.isConnected) entry.marks = marksOf(field);
+  if (field.isConnected && !entry.marks.length) entry.marks = marksOf(field);
   entries.set(field, entry);
   if (entries.size > REMEMBERED_FIELDS) entries.delete(entries.keys().next().value as Field);
   if (value === entry.value) return;
@@ -78,32 +85,43 @@ export function register(field: Field): void {
     entry.earlier = [...entry.earlier.slice(-4), entry.value];
   }
   entry.value = value;
-  spellings = undefined;
+  fingerprints = undefined;
 }
 
 /** Passwords, card numbers, one-time codes and keys. Asking also notes what a secret field holds. */
 export function isSecret(element: Element): boolean {
   const field = element as Field;
-  const holdsText = /^(password|text|tel|number|hidden|textarea)$/.test(field.type) && field.matches("input,textarea");
+  const holdsText =
+    /^(password|text|search|tel|number|hidden|textarea)$/.test(field.type) && field.matches("input,textarea");
   const secret = holdsText && (secretFields.has(field) || looksSecret(field) || replacesSecret(field));
   if (secret) register(field);
   return secret;
 }
 
-/** A short value is likely to be an ordinary word or a part of one, so it needs a digit and must stand alone. */
-function spellingsOf(value: string): (string | RegExp)[] {
-  if (value.length < 6) return /^(?=.*\d)\w{4,}$/.test(value) ? [new RegExp(`\\b${value}\\b`, "g")] : [];
-  if (isCommonWord.test(value) || !value.trim()) return [];
-  const inForm = String(new URLSearchParams({ "": value })).slice(1);
-  return [stringify(value).slice(1, -1), encodeURIComponent(value.toWellFormed()), inForm, value];
-}
+/** Those of the latest field first. */
+const ownFingerprints = () =>
+  [...entries.values()].reverse().flatMap(({ value, earlier }) => [value, ...earlier].flatMap(fingerprintsOf));
+
+const distinct = (all: Fingerprint[]) => [...new Map(all.map((each) => [each.hash, each])).values()];
 
 /** An app may show or log a secret without its name. */
 export function maskEntered(text: string): string {
-  spellings ??= [...entries.values()]
-    .flatMap(({ value, earlier }) => [value, ...earlier])
-    // One value may hold another.
-    .sort((one, other) => other.length - one.length)
-    .flatMap((value) => [...new Set(spellingsOf(value))]);
-  return spellings.reduce<string>((rest, spelling) => rest.replaceAll(spelling, "***"), text);
+  // One value may hold another.
+  fingerprints ??= distinct([...ownFingerprints(), ...inherited]).sort((one, other) => other.length - one.length);
+  return maskFingerprints(text, fingerprints);
+}
+
+/** A form's answer may repeat what was entered, so `kept` takes the fingerprints to the tab's next document. */
+export function keepEnteredIn(kept: Record<string, unknown>): void {
+  const inherit = (given: unknown) => {
+    inherited = Array.isArray(given) ? given.filter((each) => each?.length > 0) : [];
+    fingerprints = undefined;
+  };
+  inherit(kept.entered);
+  Object.defineProperty(kept, "entered", {
+    enumerable: true,
+    // A plain word or number goes no further than one document, since it would hide ordinary text.
+    get: () => distinct([...ownFingerprints(), ...inherited.filter(({ plain }) => !plain)]).slice(0, HANDED_OVER),
+    set: inherit,
+  });
 }

@@ -28,7 +28,7 @@ export const HARMLESS =
 
 const WORD = "[A-Za-z][a-z]{0,14}|[A-Z_]{1,15}";
 /** Up to four joined words, a small number, a date or a path. */
-const ORDINARY = raw`^(?:(?:${WORD})(?:[_./@A-Z-][a-z]{1,14}){0,3}[.!]?$|\d{1,5}$|\d{4}-\d\d-|/)`;
+const ORDINARY = raw`^(?:(?:${WORD})(?:[_./@A-Z-][a-z]{1,14}){0,3}[.!*]?$|\d{1,5}$|\d{4}-\d\d-|/)`;
 const TOKEN = raw`([\w.~+/!@#$%^*-]{6,}={0,2})`;
 const PARAMETER_VALUE = raw`(?:\]|%5D)?(?:=|%3D))([^\s&#"'<\\,;]+)`;
 const PARAMETER_START = raw`((?:[?&#;\[]|%3F|%26|%5B)`;

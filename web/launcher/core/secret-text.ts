@@ -31,8 +31,12 @@ export function maskPatterns(text: string): string {
   );
 }
 
+/** A parser's "Unexpected token" is no secret. */
+export const namesSecret = (label: string) =>
+  endsInName.test(label.slice(-50)) && !/expected token/i.test(label.slice(-50));
+
 /** For a value that comes apart from its name, as in `console.log("token", x)`. After a sentence it may be a reason. */
 export function maskLabelled(label: string, value: string): string {
-  const named = endsInName.test(label.slice(-50)) && !(label.trim().includes(" ") && value.includes(" "));
+  const named = namesSecret(label) && !(label.trim().includes(" ") && value.includes(" "));
   return named && !harmless.test(value) && !/^\d{1,3}$/.test(value) ? "***" : value;
 }

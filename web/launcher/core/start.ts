@@ -2,6 +2,7 @@
 
 import type { Host } from "../host.ts";
 import { attempt } from "./natives.ts";
+import { keepEnteredIn } from "./secret-fields.ts";
 import { type Options, runTab, type Tab } from "./tab.ts";
 import { relayFrameEvents } from "./ui.ts";
 import { watchConsole } from "./watch-console.ts";
@@ -33,5 +34,7 @@ export function start(options: Options = {}): Host | undefined {
   watchNetwork(tab.recorder.request);
   tab.guardDialogs(window);
   tab.watchFields(window);
-  return enclosing ? undefined : tab.host;
+  if (enclosing) return undefined;
+  keepEnteredIn(tab.host.kept);
+  return tab.host;
 }

@@ -16,10 +16,17 @@ export function watchFields(beforeChange: () => void): (view: Window) => void {
     }
   });
 
+  /** The field last found not to be secret. Judging it at every key would slow typing on a large page. */
+  let ordinary: Element | undefined;
+
   function notice(event: Event) {
     const path = event.composedPath() as Element[];
+    const field = path[0] as HTMLInputElement;
     if (event.type === "input") beforeChange();
-    attempt(() => isSecret(path[0] as Element));
+    attempt(() => {
+      const isKnown = field === ordinary && field.type !== "password" && field.value?.length > 1;
+      if (!isKnown) ordinary = isSecret(field) ? undefined : field;
+    });
     if (!PRESSES.includes(event.type)) return;
     // Documents and shadow roots have this method, and elements do not.
     for (const root of path.filter((node) => "getElementById" in node)) {
