@@ -2,16 +2,17 @@
 
 use std::{collections::VecDeque, sync::LazyLock};
 
-use regex::bytes::Regex;
+use regex::bytes::{Captures, Regex};
 use serde_json::{Map, Value};
 
-use super::text::{MASK, in_any_case, mask_patterns, mentions_secret};
+use super::text::{MASK, in_any_case, is_name_of_secret, mask_patterns, mentions_secret};
 use crate::text::json_spellings;
 
 const ARGS_CHARS: usize = 1500;
 const RESULT_CHARS: usize = 2440;
 /// How far past a cut a secret may reach and still be known by its shape.
 const LOOKAHEAD_CHARS: usize = 2000;
+const LONGEST_REMEMBERED: usize = ARGS_CHARS * 4;
 const REMEMBERED_PLAIN: usize = 1000;
 const REMEMBERED_SECRETS: usize = 100;
 /// A shorter value is too likely to be a part of other text.
@@ -29,8 +30,11 @@ static READS_SECRETS: LazyLock<Regex> =
     LazyLock::new(|| in_any_case(r"^(storage\.(cookies|\w+get)|browser\.(paste|pickfile))$"));
 static TOUCHES_SECRETS: LazyLock<Regex> =
     LazyLock::new(|| in_any_case(r"storage|clipboard|indexeddb|formdata|\bvalue\b"));
-static STRING_LITERAL: LazyLock<Regex> =
-    LazyLock::new(|| in_any_case(r#"(?s)"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|`(?:[^`\\]|\\.)*`?"#));
+/// Group 1 is there if the string only says where to look.
+static STRING_LITERAL: LazyLock<Regex> = LazyLock::new(|| {
+    let lookup = r"(?:querySelector(?:All)?|closest|getElements?By\w+|getItem)\(\s*";
+    in_any_case(&format!(r#"(?s)({lookup})?(?:"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|`(?:[^`\\]|\\.)*`?)"#))
+});
 
 pub struct ToolCall {
     pub tool: String,
@@ -43,6 +47,7 @@ pub struct ToolCall {
 /// Only the page can tell a password's field from another, so entered text is secret until a page says otherwise.
 #[derive(Default)]
 pub struct Redactor {
+    /// Each allows one mention, since a test account's name and password may be the same.
     plain: VecDeque<String>,
     /// What was taken out of recent calls. A page or an agent may repeat it anywhere.
     secrets: VecDeque<String>,
@@ -55,13 +60,6 @@ struct Found {
     private_result: bool,
     /// A script, a resumed call or broken JSON, whose error may quote a secret that the arguments do not give.
     private_error: bool,
-}
-
-fn remember(values: &mut VecDeque<String>, value: &str, most: usize) {
-    if value.len() <= ARGS_CHARS * 4 && !values.iter().any(|known| known == value) {
-        values.push_front(value.to_owned());
-        values.truncate(most);
-    }
 }
 
 pub(super) fn reads_secrets(cmd: &str) -> bool {
@@ -90,7 +88,10 @@ fn is_entered(name: &str, object: &Map<String, Value>) -> bool {
 impl Redactor {
     /// A page says that this text went into a field that is not secret.
     pub fn allow(&mut self, text: &str) {
-        remember(&mut self.plain, text, REMEMBERED_PLAIN);
+        if text.len() <= LONGEST_REMEMBERED {
+            self.plain.push_front(text.to_owned());
+            self.plain.truncate(REMEMBERED_PLAIN);
+        }
         self.secrets.retain(|secret| secret != text);
     }
 
@@ -107,19 +108,11 @@ impl Redactor {
             Some(result) => result,
         };
         let detail = format!("{}\n{}", self.excerpt(&args.to_string(), ARGS_CHARS), self.excerpt(result, RESULT_CHARS));
-        self.secrets.retain(|secret| secret.len() >= SHORTEST_LATER_ECHO || is_like_a_secret(secret));
+        // Text for a field that was not found is withheld too, and is seldom a secret.
+        let is_words = |text: &str| text.contains(' ') && !text.contains(|letter: char| letter.is_ascii_digit());
+        self.secrets
+            .retain(|secret| is_like_a_secret(secret) || (secret.len() >= SHORTEST_LATER_ECHO && !is_words(secret)));
         detail
-    }
-
-    /// A `detail` that was stored unredacted. Arguments that were cut cannot be parsed, so those that may enter text go whole.
-    pub fn old_detail(&mut self, summary: &str, detail: &str, failed: bool) -> String {
-        let (args, result) = detail.split_once('\n').unwrap_or((detail, ""));
-        let tool = summary.split(' ').next().unwrap_or_default();
-        match serde_json::from_str(args) {
-            Ok(args) => self.detail(ToolCall { tool: tool.into(), args, result: Some(result.into()), failed }),
-            Err(_) if matches!(tool, "page_act" | "form_fill" | "page_exec" | "user_input") => NOT_STORED.into(),
-            Err(_) => mask_patterns(detail),
-        }
     }
 
     pub(super) fn arguments(&mut self, mut args: Value) -> String {
@@ -165,7 +158,9 @@ impl Redactor {
                 if mentions_secret(code) || TOUCHES_SECRETS.is_match(code.as_bytes()) =>
             {
                 *found = Found { private_result: true, private_error: true };
-                let blanked = STRING_LITERAL.replace_all(code.as_bytes(), &b"\"***\""[..]);
+                let blanked = STRING_LITERAL.replace_all(code.as_bytes(), |string: &Captures| {
+                    if string.get(1).is_some() { string[0].to_vec() } else { b"\"***\"".to_vec() }
+                });
                 *code = String::from_utf8_lossy(&blanked).into_owned();
             }
             ("headers", Value::Object(headers)) => {
@@ -183,16 +178,23 @@ impl Redactor {
 
     fn withhold(&mut self, value: &mut Value) {
         let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        if matches!(text.as_str(), "" | "true" | "false" | "null") || self.plain.contains(&text) {
+        if matches!(text.as_str(), "" | "true" | "false" | "null") {
+            return;
+        }
+        if let Some(allowed) = self.plain.iter().position(|plain| *plain == text) {
+            self.plain.remove(allowed);
             return;
         }
         self.note_secret(&text);
         *value = MASK.into();
     }
 
+    /// Masking a test account's "password" would garble `#password`, and give it away.
     fn note_secret(&mut self, text: &str) {
-        if text.len() >= SHORTEST_ECHO {
-            remember(&mut self.secrets, text, REMEMBERED_SECRETS);
+        let is_new = !self.secrets.iter().any(|known| known == text);
+        if is_new && (SHORTEST_ECHO..=LONGEST_REMEMBERED).contains(&text.len()) && !is_name_of_secret(text) {
+            self.secrets.push_front(text.to_owned());
+            self.secrets.truncate(REMEMBERED_SECRETS);
         }
     }
 

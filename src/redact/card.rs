@@ -5,15 +5,15 @@ use serde_json::{Value, json};
 use super::{
     Redactor,
     call::reads_secrets,
-    text::{MASK, mentions_secret},
+    text::{MASK, mask_patterns, mentions_secret},
 };
 use crate::protocol::{Card, Question, Reply};
 
 const NOT_KEPT: &str = "aiti keeps such an answer only until it is delivered, and a day at most. Ask again.";
 
 /// The error for a call that `is_withheld`.
-pub const CALL_NOT_KEPT: &str = "Nothing ran. The call's arguments may hold a secret, so they were only in memory, \
-    and the bridge has restarted or a day has passed. Make the call again.";
+pub const CALL_NOT_KEPT: &str = "Nothing ran. aiti keeps a waiting call for a day after the reply, and one that holds \
+    a secret only until the bridge restarts. Make the call again.";
 
 /// Whether this stands for a held call whose arguments were not stored.
 pub fn is_withheld(held_call: &Value) -> bool {
@@ -41,6 +41,12 @@ pub fn redacted_question(question: &Question) -> Option<Question> {
         held_call: Some(json!({ "tool": tool, "withheld": true })),
         ..question.clone()
     })
+}
+
+/// Whether the question names a secret, or holds something of a secret's shape.
+pub fn shows_secret(question: &Question) -> bool {
+    let text = json!([question.prompt, question.card, question.held_call]).to_string();
+    mentions_secret(&text) || mask_patterns(&text) != text
 }
 
 /// What the human typed where an agent asked for a secret. A sentence is an answer about one instead.

@@ -38,6 +38,7 @@ struct Rule {
 static SOURCES: LazyLock<Sources> =
     LazyLock::new(|| serde_json::from_str(include_str!("patterns.json")).expect("patterns.json is well-formed"));
 static NAME: LazyLock<Regex> = LazyLock::new(|| in_any_case(&SOURCES.name));
+static WHOLE_NAME: LazyLock<Regex> = LazyLock::new(|| in_any_case(&format!("^{}$", SOURCES.name)));
 static HARMLESS: LazyLock<Regex> = LazyLock::new(|| in_any_case(&SOURCES.harmless));
 static SHAPES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
     let card = Rule { find: in_any_case(&SOURCES.card), unless: Exception::FailsLuhn };
@@ -84,6 +85,10 @@ fn fails_luhn(number: &[u8]) -> bool {
 
 pub(super) fn mentions_secret(text: &str) -> bool {
     NAME.is_match(text.as_bytes())
+}
+
+pub(super) fn is_name_of_secret(text: &str) -> bool {
+    WHOLE_NAME.is_match(text.as_bytes())
 }
 
 pub(super) fn mask_patterns(text: &str) -> String {

@@ -53,6 +53,7 @@ pub struct Deletion {
     text: Option<String>,
     before: Option<String>,
     agent: Option<String>,
+    keep_messages: bool,
     dry_run: bool,
 }
 
@@ -67,7 +68,7 @@ fn stored_time(text: Option<String>) -> Fallible<Option<String>> {
 }
 
 pub async fn delete(State(app): State<App>, Input(wanted): Input<Deletion>) -> Answered {
-    let Deletion { all, text, before, agent, dry_run } = wanted;
+    let Deletion { all, text, before, agent, keep_messages, dry_run } = wanted;
     if text.as_ref().is_some_and(|text| text.trim().is_empty()) {
         return Err(Kind::Invalid.because("The text is blank, so nothing was deleted. Give the words to look for."));
     }
@@ -75,7 +76,7 @@ pub async fn delete(State(app): State<App>, Input(wanted): Input<Deletion>) -> A
         return Err(Kind::Invalid.because("Nothing was deleted. Give either `all`, or `text`, `before` or `agent`."));
     }
     let before_ms = before.as_deref().map(time::parse_ms).transpose().map_err(|error| Kind::Invalid.because(error))?;
-    ok(json!(app.hub.delete_history(Selection { text, before_ms, agent }, dry_run).await?))
+    ok(json!(app.hub.delete_history(Selection { text, before_ms, agent, keep_messages }, dry_run).await?))
 }
 
 pub async fn inbox_status(

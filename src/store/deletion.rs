@@ -15,6 +15,8 @@ pub struct Selection {
     pub before_ms: Option<i64>,
     /// A full key, or an agent id for all its sessions.
     pub agent: Option<String>,
+    /// Leaves the messages, and so selects only tool calls and questions.
+    pub keep_messages: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -43,7 +45,7 @@ fn json_holds_text(column: &str) -> String {
 
 fn selected_messages() -> String {
     format!(
-        "messages WHERE (:before IS NULL OR at < :before) AND {} \
+        "messages WHERE (kind = 'agent_tool' OR NOT :keep_messages) AND (:before IS NULL OR at < :before) AND {} \
          AND (:text IS NULL OR holds_text(concat_ws(char(10), text, typed, detail, url, ref)) OR {})",
         of_agent("agent_key"),
         json_holds_text("payload")
@@ -53,9 +55,10 @@ fn selected_messages() -> String {
 fn selected_questions() -> String {
     format!(
         "questions WHERE (:before IS NULL OR question ->> 'askedAt' < :before) AND {} \
-         AND (:text IS NULL OR {} OR {} OR {})",
+         AND (:text IS NULL OR {} OR {} OR {} OR {})",
         of_agent("(question ->> 'agentKey')"),
         json_holds_text("question"),
+        json_holds_text("(SELECT question FROM whole_questions WHERE whole_questions.id = questions.id)"),
         json_holds_text("questions.reply"),
         json_holds_text("(SELECT reply FROM undelivered_replies WHERE undelivered_replies.id = questions.id)")
     )
@@ -63,14 +66,15 @@ fn selected_questions() -> String {
 
 /// Counts what is selected, and unless `dry_run` deletes it. The bytes stay in the file until [`super::compact`].
 pub fn delete(db: &Db, selection: &Selection, dry_run: bool) -> Fallible<Deleted> {
-    let Selection { text, before_ms, agent } = selection;
+    let Selection { text, before_ms, agent, keep_messages } = selection;
     let spellings = json_spellings(&text.as_deref().unwrap_or_default().to_lowercase());
     db.create_scalar_function("holds_text", 1, FunctionFlags::SQLITE_UTF8, move |call| {
         let stored = call.get_raw(0).as_str_or_null()?.unwrap_or_default().to_lowercase();
         Ok(spellings.iter().any(|spelling| stored.contains(spelling)))
     })?;
     let before = before_ms.map(time::iso);
-    let of_messages = named_params! { ":text": text, ":agent": agent, ":before": before };
+    let of_messages =
+        named_params! { ":text": text, ":agent": agent, ":before": before, ":keep_messages": keep_messages };
     let of_questions = named_params! { ":text": text, ":agent": agent, ":before": before_ms };
     let (messages, questions) = (selected_messages(), selected_questions());
 
@@ -94,6 +98,7 @@ pub fn delete(db: &Db, selection: &Selection, dry_run: bool) -> Fallible<Deleted
         db.execute(&format!("DELETE FROM {messages}"), of_messages)?;
         db.execute(&format!("DELETE FROM {questions} AND handed"), of_questions)?;
         db.execute("DELETE FROM undelivered_replies WHERE id NOT IN (SELECT id FROM questions)", [])?;
+        db.execute("DELETE FROM whole_questions WHERE id NOT IN (SELECT id FROM questions)", [])?;
         Ok(deleted)
     })
 }

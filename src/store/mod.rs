@@ -7,7 +7,6 @@ pub mod messages;
 pub mod private;
 pub mod questions;
 pub mod records;
-mod redact_format_1;
 mod visible_text;
 
 use std::{
@@ -19,20 +18,17 @@ use std::{
 use anyhow::{Context, anyhow, bail};
 pub use rusqlite::Connection as Db;
 use rusqlite::{
-    OpenFlags, ToSql, Transaction,
+    OpenFlags, ToSql,
     types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef},
 };
-use rusqlite_migration::{HookError, M, Migrations};
+use rusqlite_migration::{M, Migrations};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::sync::oneshot;
 
 use crate::fault::{Fallible, Fault, Kind};
 
 /// One entry per format. A released entry never changes.
-fn formats() -> Vec<M<'static>> {
-    let redact = |db: &Transaction| redact_format_1::run(db).map_err(|fault| HookError::Hook(fault.message));
-    vec![M::up(include_str!("format-1.sql")), M::up_with_hook(include_str!("format-2.sql"), redact)]
-}
+const FORMATS: [&str; 2] = [include_str!("format-1.sql"), include_str!("format-2.sql")];
 
 type Job = Box<dyn FnOnce(&Db) + Send>;
 
@@ -90,7 +86,7 @@ fn connect(path: &Path) -> anyhow::Result<Db> {
         .map_err(|cause| {
             anyhow!("{cause}. If it is damaged, move it away to start afresh, or pass another --data-dir")
         })?;
-    if format as usize > formats().len() {
+    if format as usize > FORMATS.len() {
         bail!(
             "a newer aiti wrote it (format {format}). Upgrade aiti, or pass another --data-dir. It was left as it is"
         );
@@ -98,10 +94,7 @@ fn connect(path: &Path) -> anyhow::Result<Db> {
     let mut db = Db::open(path)?;
     db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;")?;
     db.execute_batch(private::MEMORY_TABLES)?;
-    Migrations::new(formats()).to_latest(&mut db)?;
-    if format == 1 {
-        compact(&db).unwrap_or_else(|fault| tracing::warn!("{fault}"));
-    }
+    Migrations::new(FORMATS.map(M::up).into()).to_latest(&mut db)?;
     Ok(db)
 }
 

@@ -1,7 +1,7 @@
 //! The private parts of a card, which `questions` never holds.
 //!
-//! A held call with a secret is only in memory. A private reply is on disk until its delivery, so that a restart does
-//! not lose it, and then briefly in memory, for a call whose response was lost.
+//! A held call or a private reply is on disk until the agent collects the reply, so that a restart does not lose it,
+//! and then briefly in memory, for a call whose response was lost. A call that shows a secret is only ever in memory.
 
 use rusqlite::{OptionalExtension, params};
 use serde::de::DeserializeOwned;
@@ -10,7 +10,7 @@ use super::{Db, Json, questions::Stored};
 use crate::{
     fault::Fallible,
     protocol::{Question, Reply},
-    redact::card::{redacted_question, redacted_reply, secret_answer},
+    redact::card::{redacted_question, redacted_reply, secret_answer, shows_secret},
     text::quoted,
     time::now_ms,
 };
@@ -19,15 +19,14 @@ const LONGEST_WAIT_MS: i64 = 24 * 60 * 60 * 1000;
 const REDELIVERY_MS: i64 = 60_000;
 
 pub(super) const MEMORY_TABLES: &str = "ATTACH ':memory:' AS memory;
-    CREATE TABLE memory.held_calls (id TEXT PRIMARY KEY, call TEXT NOT NULL);
+    CREATE TABLE memory.unsaved_questions (id TEXT PRIMARY KEY, question TEXT NOT NULL);
     CREATE TABLE memory.delivered_replies (id TEXT PRIMARY KEY, reply TEXT NOT NULL, at INTEGER NOT NULL);";
 
 /// Returns the question as it may be stored.
 pub(super) fn withhold_question(db: &Db, question: &Question) -> Fallible<Question> {
     let Some(redacted) = redacted_question(question) else { return Ok(question.clone()) };
-    if let Some(call) = &question.held_call {
-        db.execute("REPLACE INTO held_calls VALUES (?, ?)", params![question.id, Json(call)])?;
-    }
+    let table = if shows_secret(question) { "unsaved_questions" } else { "whole_questions" };
+    db.execute(&format!("REPLACE INTO {table} VALUES (?, ?)"), params![question.id, Json(question)])?;
     Ok(redacted)
 }
 
@@ -42,7 +41,7 @@ fn find<T: DeserializeOwned>(db: &Db, sql: &str, id: &str) -> Fallible<Option<T>
     Ok(db.prepare_cached(sql)?.query_row([id], |row| row.get::<_, Json<T>>(0)).optional()?.map(|json| json.0))
 }
 
-/// Puts back the held call and the reply, if they are still kept. The prompt stays redacted.
+/// Puts back what is still kept. After the reply the prompt stays redacted, since a message will quote it.
 pub(super) fn restore(db: &Db, mut stored: Stored) -> Fallible<Stored> {
     let id = &stored.question.id;
     if stored.reply.is_some() {
@@ -50,13 +49,18 @@ pub(super) fn restore(db: &Db, mut stored: Stored) -> Fallible<Stored> {
                    UNION ALL SELECT reply FROM delivered_replies WHERE id = ?1";
         stored.reply = find(db, sql, id)?.or(stored.reply);
     }
-    let held_call = find(db, "SELECT call FROM held_calls WHERE id = ?", id)?;
-    stored.question.held_call = held_call.or(stored.question.held_call);
+    let sql = "SELECT question FROM whole_questions WHERE id = ?1 \
+               UNION ALL SELECT question FROM unsaved_questions WHERE id = ?1";
+    match find::<Question>(db, sql, id)? {
+        Some(whole) if stored.reply.is_none() => stored.question = whole,
+        Some(whole) => stored.question.held_call = whole.held_call,
+        None => {}
+    }
     Ok(stored)
 }
 
 /// Masks a secret answer in the message that told the agent of it.
-pub(super) fn mask_answer(db: &Db, question: &Question, reply: &Reply) -> Fallible<()> {
+fn mask_answer(db: &Db, question: &Question, reply: &Reply) -> Fallible<()> {
     if let Some(answer) = secret_answer(question, reply) {
         let sql = "UPDATE messages SET text = replace(text, ?2, ?3), payload = replace(payload, ?2, ?3) \
                    WHERE group_id = ?1 AND kind <> 'agent_tool'";
@@ -65,8 +69,20 @@ pub(super) fn mask_answer(db: &Db, question: &Question, reply: &Reply) -> Fallib
     Ok(())
 }
 
-/// Takes a private reply off the disk, its write-ahead log included.
+/// Takes a question that has its reply out of `whole_questions`.
+fn erase_question(db: &Db, id: &str) -> Fallible<()> {
+    let sql = "REPLACE INTO unsaved_questions SELECT id, whole.question FROM whole_questions AS whole \
+               JOIN questions USING (id) WHERE id = ? AND reply IS NOT NULL";
+    if db.prepare_cached(sql)?.execute([id])? == 0 {
+        return Ok(());
+    }
+    db.execute("DELETE FROM whole_questions WHERE id = ?", [id])?;
+    super::empty_log(db)
+}
+
+/// Takes a private reply, and the call that waited for it, off the disk, its write-ahead log included.
 pub fn erase_reply(db: &Db, id: &str) -> Fallible<()> {
+    erase_question(db, id)?;
     let Some(reply) = find::<Reply>(db, "SELECT reply FROM undelivered_replies WHERE id = ?", id)? else {
         return Ok(());
     };
@@ -80,7 +96,7 @@ pub fn erase_reply(db: &Db, id: &str) -> Fallible<()> {
     super::empty_log(db)
 }
 
-/// Erases what has waited too long, and answers that the agent took from its inbox.
+/// Erases what has waited too long, answers that the agent took from its inbox, and calls that will not run.
 pub fn erase_expired(db: &Db) -> Fallible<()> {
     let now = now_ms();
     let sql = "SELECT id FROM undelivered_replies AS private WHERE at < ? OR EXISTS (\
@@ -90,8 +106,14 @@ pub fn erase_expired(db: &Db) -> Fallible<()> {
         db.prepare_cached(sql)?.query_map([now - LONGEST_WAIT_MS], |row| row.get(0))?.collect::<Result<_, _>>()?;
     due.iter().try_for_each(|id| erase_reply(db, id))?;
     db.execute("DELETE FROM delivered_replies WHERE at < ?", [now - REDELIVERY_MS])?;
-    let sql = "DELETE FROM held_calls WHERE NOT EXISTS (\
-                   SELECT 1 FROM questions WHERE id = held_calls.id AND NOT spent AND ifnull(replied_at > ?, true))";
-    db.execute(sql, [now - LONGEST_WAIT_MS])?;
+    for table in ["unsaved_questions", "whole_questions"] {
+        let sql = format!(
+            "DELETE FROM {table} WHERE NOT EXISTS (SELECT 1 FROM questions WHERE id = {table}.id AND NOT spent \
+             AND (reply IS NULL OR (reply ->> 'status' = 'answered' AND replied_at > ?)))"
+        );
+        if db.execute(&sql, [now - LONGEST_WAIT_MS])? > 0 {
+            super::empty_log(db)?;
+        }
+    }
     Ok(())
 }

@@ -93,11 +93,11 @@ pub async fn perform_gesture(hub: Arc<Hub>, question: Question, page: Arc<Page>)
     let Card::Gesture { cmd, args } = question.card else {
         return Err(Kind::Invalid.because("This card has nothing to perform. Reply to it."));
     };
-    if question.held_call.as_ref().is_some_and(card::is_withheld) {
-        return hub.reply(question.id, Reply::Answered { value: json!({ "error": card::CALL_NOT_KEPT }) }).await;
-    }
     if !hub.spend(&question.id).await? {
         return Err(Kind::Conflict.because("This was started already. Finish it in the page, or reject the card."));
+    }
+    if question.held_call.as_ref().is_some_and(card::is_withheld) {
+        return hub.reply(question.id, Reply::Answered { value: json!({ "error": card::CALL_NOT_KEPT }) }).await;
     }
     let performed = tokio::select! {
         performed = page.call(Op::Exec, json!({ "cmd": cmd, "args": args }), GESTURE_TIME) => performed,

@@ -1,7 +1,7 @@
 import { copyFileSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { ROOT, startBridge, tempDir } from "../support/bridge.js";
+import { aiti, ROOT, startBridge, tempDir } from "../support/bridge.js";
 import { humanPeer, pagePeer } from "../support/peers.js";
 import { historyOf, onDisk } from "./disk.js";
 import { CASES } from "./text-cases.js";
@@ -98,6 +98,12 @@ test("a cancelled call is redacted too, and still says that it was cancelled", a
   expect(onDisk(bridge, "left9behind")).toEqual([]);
 });
 
+test("a script that reads a field keeps its selector", async () => {
+  answer = { value: "x" };
+  await call(...exec("Runtime.evaluate", { expression: "document.querySelector('#name').value = 'ada'" }));
+  expect(await lastDetail()).toContain(String.raw`querySelector('#name').value = \"***\"`);
+});
+
 test("calls without secrets are stored as they were", async () => {
   answer = { value: "Shop" };
   const calls = [
@@ -141,45 +147,59 @@ test("the clipboard, a chosen file and an answer that is a secret leave the disk
   expect(onDisk(bridge, "private words", "open-sesame", "Try a longer one")).toEqual(["Try a longer one"]);
 });
 
-test("a call that waits for a grant runs whole and is never on disk; a restart loses no picture", async () => {
+test("a restart loses no picture and no waiting call, unless the call shows a secret", async () => {
   const human = await humanPeer(bridge);
-  const holdFill = async (origin, value) => {
-    const remote = await pagePeer(bridge, { origin, answer: ({ args }) => `${args.steps[0].value.length} characters` });
+  const measure = ({ args }) => `${args.steps[0].value.length} characters`;
+  const claims = {};
+  const holdFill = async (origin, selector, value) => {
+    const remote = await pagePeer(bridge, { origin, answer: measure });
     await human.reply(await human.card((card) => card.origin === origin), { approved: true });
-    await remote.take("welcome");
-    const steps = [{ do: "fill", ref: "e1", value }];
+    claims[origin] = (await remote.take("welcome")).claim;
+    const steps = [{ do: "fill", selector, value }];
     return (await call("page_act", { pageId: remote.pageId, steps }, AT_ONCE)).json.questionId;
   };
-  const [ran, lost] = [await holdFill("https://one.test", "held-one"), await holdFill("https://two.test", "held-two")];
+  const ran = await holdFill("https://one.test", "#password", "held-one");
+  const lost = await holdFill("https://two.test", "#password", "held-two");
+  const kept = await holdFill("https://three.test", "#name", "held-three");
   await answerWith(ran, { approved: true });
   expect((await bridge.call("page_act", { questionId: ran })).text).toMatch(/8 characters$/);
   const { questionId } = (await call(...exec("Page.captureScreenshot"), AT_ONCE)).json;
   await answerWith(questionId, pictureOf("SHOTTWO2"));
+  const download = (await call(...exec("Browser.download", { text: "held-file" }), AT_ONCE)).json.questionId;
   await historyOf(bridge);
   expect(onDisk(bridge, "held-one", "held-two")).toEqual([]);
 
   await bridge.restart();
-  await answerWith(lost, { approved: true });
+  const card = await (await humanPeer(bridge)).card(({ id }) => id === download);
+  expect(JSON.stringify(card)).toContain('"args":{"text":"held-file"}');
+  await bridge.human("questions/reply", { id: download, reply: { status: "rejected" } });
+  await bridge.call("page_exec", { questionId: download });
+  const origin = "https://three.test";
+  await pagePeer(bridge, { origin, answer: measure, claim: claims[origin], epoch: 2 });
+  for (const id of [lost, kept]) await answerWith(id, { approved: true });
   expect((await bridge.call("page_act", { questionId: lost })).json.error).toMatch(/^Nothing ran\..*again/);
+  expect((await bridge.call("page_act", { questionId: kept })).text).toMatch(/10 characters$/);
   expect((await bridge.call("page_exec", { questionId })).json.dataUrl).toBe(pictureOf("SHOTTWO2").dataUrl);
   await bridge.restart();
   expect((await bridge.call("page_exec", { questionId })).json.error).toMatch(/only until it is delivered/);
-  expect(onDisk(bridge, "SHOTTWO2")).toEqual([]);
+  expect(onDisk(bridge, "SHOTTWO2", "held-three", "held-file")).toEqual([]);
 });
 
-test("the secrets in a database of format 1 are erased, and its messages stay", async () => {
+test("a database of format 1 opens whole, and the owner can delete its calls and keep its messages", async () => {
   const old = { dataDir: tempDir("data") };
   copyFileSync(join(ROOT, "tests/fixtures/format-1/secrets/aiti.db"), join(old.dataDir, "aiti.db"));
-  const secrets = ["filled", "long", "address", "header", "cookie", "held", "clipboard", "answer"];
-  const marks = [...secrets.map((name) => `old-${name}-1`), "OLDSHOT1"];
-  expect(onDisk(old, ...marks)).toEqual(marks);
   const upgraded = await startBridge(old);
   onTestFinished(upgraded.stop);
-  expect(onDisk(old, ...marks)).toEqual([]);
   const history = await historyOf(upgraded);
   expect(history).toHaveLength(18);
-  expect(history[0].text).toMatch(/^The sign-in fails/);
-  expect(history[1].detail).toContain('{"do":"fill","ref":"e1","value":"***"}');
+  expect(history[1].detail).toContain('{"do":"fill","ref":"e1","value":"old-filled-1"}');
+
+  const secrets = ["filled", "long", "address", "header", "cookie", "clipboard"];
+  const marks = [...secrets.map((name) => `old-${name}-1`), "OLDSHOT1"];
+  expect(onDisk(old, ...marks)).toEqual(marks);
+  await aiti(["history", "--delete", "--all", "--keep-messages"], { env: upgraded.env });
+  expect(onDisk(old, ...marks)).toEqual([]);
+  expect(await historyOf(upgraded)).toEqual(history.filter(({ kind }) => kind !== "agent_tool"));
 });
 
 test("file_stat tells nothing of what is outside the project, not even whether it exists", async () => {

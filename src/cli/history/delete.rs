@@ -30,6 +30,9 @@ pub struct Args {
     /// Only what is from before this date or time, such as 2027-01-05 (UTC)
     #[arg(long, requires = "delete", conflicts_with = "older_than", value_name = "TIME", value_parser = time::parse_ms)]
     before: Option<i64>,
+    /// Only tool calls and closed questions
+    #[arg(long, requires = "delete")]
+    keep_messages: bool,
     /// Count, and delete nothing
     #[arg(long, requires = "delete")]
     dry_run: bool,
@@ -49,13 +52,15 @@ fn counted(count: usize, noun: &str) -> String {
 }
 
 pub async fn run(args: &super::Args, place: Place) -> Result<ExitCode> {
-    let Args { all, older_than, before, dry_run, .. } = args.deletion;
+    let Args { all, older_than, before, keep_messages, dry_run, .. } = args.deletion;
     let text = (!args.words.is_empty()).then(|| args.words.join(" "));
     let before = older_than.or(before).map(time::iso);
     if !all && text.is_none() && before.is_none() && args.agent.is_none() {
         bail!("Nothing was deleted. Say what to delete: a text, --older-than, --before, --agent or --all.");
     }
-    let body = json!({ "all": all, "text": text, "before": before, "agent": args.agent, "dryRun": dry_run });
+    let body = json!({
+        "all": all, "text": text, "before": before, "agent": args.agent, "keepMessages": keep_messages, "dryRun": dry_run,
+    });
     let request = place.join_or_start().await?.owner(Method::POST, "/bridge/history/delete").json(&body);
     let deleted: Deleted = serde_json::from_value(client::json(request).await?)?;
 
