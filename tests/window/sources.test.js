@@ -5,6 +5,7 @@ import react from "@vitejs/plugin-react";
 import vue from "@vitejs/plugin-vue";
 import { expect, onTestFinished, test } from "vitest";
 import { useStage } from "../support/browser.js";
+import { cockpitPeer } from "../support/peers.js";
 import { startNext, startVite } from "./dev-servers.js";
 import { assist, clickOn, pick } from "./helpers.js";
 import { misplaced, stampMarkup, stampVue } from "./stamps.js";
@@ -201,10 +202,16 @@ test.for(["turbopack", "webpack"])("Next.js with %s: client and server, edited",
   expect(earlier, "a stack from before the page's code").toBe(stack);
 });
 
-test("Next.js: where another tab has replaced the cached chunk, no line is wrong", { timeout: SLOW }, async () => {
+test("Turbopack: an edit withdraws errors, and a replaced chunk gives no wrong line", { timeout: SLOW }, async () => {
   const app = await run(startNext(stage.bridge), "Hydrated");
   const [counter, basket] = ["counter.jsx", "parts-[é]/basket.jsx"].map((name) => join(app.root, "app", name));
+  const cockpit = await cockpitPeer(stage.bridge);
+  onTestFinished(cockpit.close);
+  const offered = () => expect.poll(() => cockpit.latest("roster")?.errors.map(({ message }) => message));
+  await app.page.evaluate(() => console.error("No total"));
+  await offered().toContain("No total");
   await addInNext(app, counter, "<span>State", "Added");
+  await offered().not.toContain("No total");
   await app.page.evaluate(() => Promise.all([...document.scripts].map(({ src }) => fetch(src, { cache: "reload" }))));
   await app.check("Check out", basket, "<button", { component: "Basket" });
   const unsure = await app.sourceOf("Pears");

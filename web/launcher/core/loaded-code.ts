@@ -3,10 +3,11 @@
 import type { PageFacts } from "../../protocol/index.ts";
 import { documentLoad } from "./document-load.ts";
 import { HOT_UPDATE, hotVersions, versionOf, withoutQuery } from "./hot-updates.ts";
-import { now } from "./natives.ts";
+import { intercept, now } from "./natives.ts";
 
 /** An error this shortly before a navigation may be its cause, as when a form's handler throws. It stays on offer. */
 const BEFORE_NAVIGATION_MS = 500;
+const NEXT_HOOK = "__NEXT_HMR_LATENCY_CB";
 
 export function watchLoadedCode(kept: Record<string, unknown>, changed: () => void) {
   const wallTime = (sinceNavigation: number) => Math.round(now() - performance.now() + sinceNavigation);
@@ -16,9 +17,26 @@ export function watchLoadedCode(kept: Record<string, unknown>, changed: () => vo
   };
   const loaded = new Set<string>();
 
+  /** Turbopack sends its updates over a socket. Next.js logs before each build, and calls a hook if that changed code. */
+  function followTurbopack() {
+    intercept(console, "log", (proceed, [text]) => {
+      if (text === "[Fast Refresh] rebuilding") {
+        code.loadedAt = now();
+        changed();
+      }
+      return proceed();
+    });
+    const updated = () => {
+      code.errorsSince = code.loadedAt;
+      changed();
+    };
+    Object.defineProperty(window, NEXT_HOOK, { value: updated, writable: true, configurable: true });
+  }
+
   function notice(entries: PerformanceEntryList) {
     for (const { name, initiatorType, startTime } of entries as PerformanceResourceTiming[]) {
       if (!/^(script|link|other)$/.test(initiatorType)) continue;
+      if ("TURBOPACK" in window && !(NEXT_HOOK in window)) followTurbopack();
       const [address, version] = [withoutQuery(name), versionOf(name)];
       // Vite also names a module's version when the page first loads it.
       if (HOT_UPDATE.test(name) && (!version || loaded.has(address))) {

@@ -19,6 +19,7 @@ import { mixedContent, notRunning, permissionObstacle, policyObstacle } from "./
 import { createLoader, PART_OF } from "./parts.ts";
 import { createRecorder } from "./recorder.ts";
 import { createRefs } from "./refs.ts";
+import { REVISION } from "./revision.ts";
 import { createSleep } from "./sleep.ts";
 import { summonWindow } from "./summon.ts";
 import { createUi } from "./ui.ts";
@@ -294,5 +295,12 @@ export function runTab(options: Options) {
   arrive();
   summonWindow(host, toggle, (entry) => use("window", entry));
   if (typeof given === "object") given.then((bridge) => moveTo(findBridge(script, bridge)));
-  return { host, recorder, globals, guardDialogs: dialogs.guard, watchFields: watchFields(recorder.catchUp) };
+  return {
+    revision: REVISION,
+    host,
+    recorder,
+    globals,
+    guardDialogs: dialogs.guard,
+    watchFields: watchFields(recorder.catchUp),
+  };
 }
