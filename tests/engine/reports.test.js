@@ -114,6 +114,47 @@ test("a dead button is not credited with what the page does by itself, and a liv
   expect(live).not.toContain("no effect");
 });
 
+test("a carousel is no effect of a button that only sets a timer", async () => {
+  const tab = await open(`<div id="slide"></div><button onclick="setTimeout(() => {}, 200)">Dead</button><script>
+    slides = ["Shoes", "Hats", "Coats"];
+    setInterval(() => slide.innerHTML = "<h2>" + slides.at(slides.push(slides.shift()) - 1) + "</h2><p>Sale</p>", 90);
+  </script>`);
+  expect(await tab.act(click("Dead"))).toMatch(/done\nno effect seen/);
+});
+
+test("an effect in a view that a timer redraws is not taken for the clock beside it", async () => {
+  const tab = await open(`<div id="view"></div><button onclick="items++; hint = ''">Add</button><script>
+    [items, hint] = [0, "<h2>Empty</h2>"];
+    setInterval(() => view.innerHTML = hint + "<p>" + Date.now() + "</p><p>Items: " + items + "</p>", 50);
+  </script>`);
+  await tab.page.getByText("Empty").waitFor();
+  const report = await tab.act(click("Add"));
+  expect(report.match(/^[~+-] .*/gm)).toEqual([
+    '~ text: Items: 1 (was "Items: 0")',
+    expect.stringMatching(/^- heading "Empty"/),
+  ]);
+  expect(report).not.toContain("no effect");
+});
+
+test("ordinary inputs beside a spinner do not wait to see what the page does by itself", async () => {
+  const tab = await open(`<i id="spinner"></i><p id="out">0</p><input aria-label="Note">
+    <button onclick="channel.port2.postMessage(0)">Count</button><button id="help">Help</button><p id="tip">Tip</p>
+    <style>#help:not(:hover) + #tip { display: none }</style><script>
+    channel = new MessageChannel();
+    channel.port1.onmessage = () => out.textContent++;
+    (function spin(time) { spinner.style.rotate = time + "deg"; requestAnimationFrame(spin) })(0);
+  </script>`);
+  expect(await tab.act(click("Count"))).toMatch(/done\n~ text: 1 \(was "0"\)$/);
+  expect(await tab.act({ do: "click", role: "textbox" })).toMatch(/done\nfocus: .*$/);
+  expect(await tab.act({ do: "hover", ...button("Help") })).toMatch(/done\n\+ text: Tip$/);
+});
+
+test("a tab whose core is of another version says to reload it", async () => {
+  const tab = await open("<button>Add</button>");
+  await tab.read("delete __dbgLauncherInstalled.revision");
+  await expect(tab.act(click("Add"))).rejects.toThrow("reload it");
+});
+
 test("React's clock is no effect of a button that only sets a timer, but React's late render is one", async () => {
   const contents = `import { startTransition, useEffect, useState } from "react";
     import { createRoot } from "react-dom/client";

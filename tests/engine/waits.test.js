@@ -25,6 +25,24 @@ test.each([
   expect(await tab.read("setTimeout === native")).toBe(true);
 });
 
+test("a waiting call gets neither the credit for another's click nor its dialog", async () => {
+  const tab = await open(`<button onclick="window.pressed = true">Dead</button>
+    <button id="save" onclick="confirm('Sure?') && this.after('Saved')">Save</button>`);
+  const waiting = tab.act(click("Dead"), { do: "wait", text: "Saved", ...LONG });
+  await tab.page.waitForFunction("window.pressed");
+  expect((await tab.exec("Input.click", { selector: "#save" })).dialogs).toEqual(['confirm "Sure?" was accepted.']);
+  expect(await waiting).toContain('step 1: no effect seen from the click on button "Dead"');
+});
+
+test("a call that only waits is not said to have acted", async () => {
+  const tab = await open(`<p id="out"></p>${NATIVE}`);
+  const waiting = tab.act({ do: "wait", text: "Shown", ...LONG });
+  await isWatched(tab).toBe(true);
+  await tab.act({ do: "wait" });
+  await tab.read("out.append('Shown')");
+  expect(await waiting).not.toContain("Another call");
+});
+
 test("keys do not go to a field that another call has focused during the wait", async () => {
   const tab =
     await open(`<input aria-label="Mine"><input id="theirs" aria-label="Theirs" oninput="out.append('Filled')">

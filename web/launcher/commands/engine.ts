@@ -2,7 +2,6 @@
 
 import type { Step } from "../../protocol/index.ts";
 import type { Call, Host } from "../host.ts";
-import { acceptingDialogs } from "./dialogs.ts";
 
 export const loadEngine = (host: Host) => host.load<typeof import("../engine/index.ts")>("engine");
 
@@ -16,10 +15,7 @@ export async function perform(element: Element | null, step: Step, call: Call, h
     if (onward && !event.isTrusted && /^(click|keydown|input)$/.test(event.type)) call.carry(() => onward);
   });
   try {
-    const { result, dialogs } = await acceptingDialogs(call, host, () =>
-      engine.perform(host, element, step, call.signal),
-    );
-    return { dialogs, notes: result };
+    return await engine.perform(host, element, step, call.signal);
   } finally {
     stopListening();
   }

@@ -79,8 +79,8 @@ class Act {
   private resumed: Leftover | undefined;
   /** When the running `wait` for a time began. */
   private waitingSince: number | undefined;
-  /** Where the call had left the focus, if another call has moved it since the last input. */
-  private lostFocus: { element: Element | null } | undefined;
+  /** Where the call had left the focus, if another call has sent input since. */
+  private ownFocus: { element: Element | null } | undefined;
   /** For each ref of a later step, whether an earlier step has given its element to another item of a list. */
   private reused = new Map<string | null | undefined, () => boolean>();
   /** The values that were read back, for as long as no step could rightly change them. */
@@ -106,6 +106,13 @@ class Act {
       const waitedMs = this.waitingSince && performance.now() - this.waitingSince;
       return { begun: this.begun, seen: this.observation.seenBeforeLeaving(), waitedMs };
     });
+    turn.onOtherInput = () => {
+      // The dialogs so far are this call's to report.
+      this.observation.seen();
+      this.observation.unanswered.beforeInputOfOtherCall();
+      this.watch.remarks.add("Another call acted on the page during a wait, so this report holds its effects too.");
+      this.ownFocus ??= { element: appFocus(host) };
+    };
     this.watch.onLeaving = () => {
       const ran = `${this.begun} of ${count(steps.length, "step")} ran, then the page began to navigate.`;
       call.progress([ran, ...this.observation.seenBeforeLeaving()].join("\n"));
@@ -156,15 +163,9 @@ class Act {
 
   /** Lets other calls act on the page until `waiting` is over. */
   private async stepAside(waiting: Promise<unknown>): Promise<void> {
-    const { host, turn, watch } = this;
-    const focus = appFocus(host);
-    // The dialogs so far are this call's to report.
-    this.observation.seen();
-    turn.release();
+    this.turn.release();
     await waiting.catch(() => {});
-    if (!(await turn.take())) return;
-    watch.remarks.add("Another call acted on the page during a wait, so this report holds its effects too.");
-    if (appFocus(host) !== focus) this.lostFocus ??= { element: focus };
+    await this.turn.take();
   }
 
   private async wait(step: Step, run: Run): Promise<Prepared> {
@@ -192,9 +193,9 @@ class Act {
   }
 
   private assertFocusKept(step: Step): void {
-    const { lostFocus, host } = this;
-    if (!lostFocus || hasTarget(step) || (step.do !== "type" && step.do !== "press")) return;
-    if (appFocus(host) !== lostFocus.element)
+    const { ownFocus, host } = this;
+    if (!ownFocus || hasTarget(step) || (step.do !== "type" && step.do !== "press")) return;
+    if (appFocus(host) !== ownFocus.element)
       throw new Error("Another call has moved the focus during the wait. Give the step a target.");
   }
 
@@ -218,7 +219,8 @@ class Act {
       observation.unanswered.beforeInput(index + 1, step.do, element);
       observation.target = element;
       watch.traces.beforeInput(element && (closest(element, isControl) ?? element));
-      this.lostFocus = undefined;
+      this.ownFocus = undefined;
+      this.turn.announceInput();
     }
     this.begun = index + 1;
     const awaitFrames = this.begun === steps.length && isInput ? watch.countFrames() : undefined;

@@ -1,6 +1,7 @@
 // The engine: `page_snapshot`, `page_act`, and single inputs for the other parts.
 
 import type { Step } from "../../protocol/index.ts";
+import { assertCoreMatches } from "../core/revision.ts";
 import type { Call, Host, Operations } from "../host.ts";
 import { act, dispatch, runOf } from "./act.ts";
 import { watchHotUpdates } from "./refs.ts";
@@ -14,20 +15,27 @@ export { blur, focus } from "./input/focus.ts";
 
 const SINGLE_INPUT_MS = 500;
 
-/** One input on a known element, with the checks of a step but without its report. Returns the notes. */
-export function perform(host: Host, element: Element | null, step: Step, signal?: AbortSignal): Promise<string[]> {
-  return new Turn(host).run(async () => {
+/** One input on a known element, with the checks of a step but without its report. */
+export function perform(host: Host, element: Element | null, step: Step, signal?: AbortSignal) {
+  const turn = new Turn(host);
+  return turn.run(async () => {
     const watch = new Watch(host, signal);
     const run = { ...runOf(host, watch, SINGLE_INPUT_MS), knowsValues: true };
     try {
       watch.cover(appRoots(run));
       const action = element ? await run.until(() => actionOn(element, step, run)) : (await prepare(step, run)).action;
+      turn.announceInput();
+      turn.answerDialogsWith("accept");
       const check = await dispatch(watch, action);
       // The answer must be on its way before the document goes.
       watch.outlastsNavigation = false;
       await settle(watch);
       check?.();
-      return [...watch.notes];
+      return { notes: [...watch.notes], dialogs: host.dialogs.take() };
+    } catch (error) {
+      // The dialogs of a failure are in the page's log.
+      host.dialogs.take();
+      throw error;
     } finally {
       watch.stop();
     }
@@ -36,10 +44,12 @@ export function perform(host: Host, element: Element | null, step: Step, signal?
 
 export const operations: Operations = {
   snapshot(args: SnapshotArgs, _: Call, host: Host) {
+    assertCoreMatches();
     watchHotUpdates(host);
     return snapshot(args, host);
   },
   act(args: { steps: Step[] }, call: Call, host: Host) {
+    assertCoreMatches();
     watchHotUpdates(host);
     // While it waits for its turn, a navigation hands the call on as it came.
     call.carry(() => call.carried ?? { begun: 0, seen: [] });

@@ -11,6 +11,7 @@ import { events, shortUrl } from "./report.ts";
 import { whereabouts } from "./snapshot.ts";
 import { describeBackground, withoutBackground } from "./watch/background.ts";
 import { keepLeftover } from "./watch/leftover.ts";
+import type { Source } from "./watch/reactions.ts";
 import { BETWEEN_STEPS, settle, unfinished } from "./watch/settle.ts";
 import { UnansweredInputs } from "./watch/unanswered.ts";
 import type { Watch } from "./watch/watch.ts";
@@ -37,6 +38,8 @@ export class Observation {
   private host: Host;
   private inherited: string[] | undefined;
   private before: Line[] = [];
+  /** From before the latest change that the page made by itself. */
+  private interim: Line[] = [];
   private after: Line[] = [];
   private url = location.href;
   private title = document.title;
@@ -67,7 +70,7 @@ export class Observation {
 
   /** What the next document's report starts with. */
   seenBeforeLeaving(): string[] {
-    return [...this.seen(), ...this.unanswered.describeClicks()];
+    return [...this.watch.remarks, ...this.seen(), ...this.unanswered.describeClicks()];
   }
 
   private async outline(): Promise<Line[]> {
@@ -100,15 +103,31 @@ export class Observation {
     return `no effect seen.${this.unanswered.ifStarting()} ${IF_UNTRUSTED}`;
   }
 
-  /** The report of inputs that did nothing, on a page that changes by itself. */
-  private async withoutBackground(): Promise<string[]> {
-    const { background } = this.unanswered;
-    const changes = await diff(
-      withoutBackground(this.before, background),
-      withoutBackground(this.after, background),
-      this.host,
-    );
-    return [...(changes.length ? changes : [this.noEffect()]), ...describeBackground(background), ...this.seen()];
+  private changesBeside(background: Set<Source>): Promise<string[]> {
+    const { before, interim, after } = this;
+    return diff(...withoutBackground({ before, interim, after }, background), this.host);
+  }
+
+  /** Watches the page without input, if what has changed may be a clock or the like. Returns whether it did. */
+  private async separateBackground(onlyStep: boolean): Promise<boolean> {
+    const { unanswered } = this;
+    const sources = unanswered.possibleBackground(onlyStep);
+    if (!sources.length) return false;
+    // What a hover shows by CSS alone is an effect, whatever else goes on.
+    if (onlyStep && !unanswered.endsWithUnansweredClick && (await this.changesBeside(new Set(sources))).length)
+      return false;
+    await unanswered.separateBackground(sources, async () => {
+      this.interim = await this.outline();
+    });
+    return true;
+  }
+
+  /** The report of inputs that the app did not answer, on a page that changes by itself. */
+  private async reportBesideBackground(): Promise<string[]> {
+    const { unanswered } = this;
+    const changes = await this.changesBeside(unanswered.background);
+    const verdict = changes.length ? [...changes, ...unanswered.describeClicks(true)] : [this.noEffect()];
+    return [...verdict, ...describeBackground(unanswered.background), ...this.seen()];
   }
 
   async report({ steps, begun, failed, onlyWaits }: Course): Promise<string[]> {
@@ -120,8 +139,8 @@ export class Observation {
       this.quiet = await settle(watch, { ...BETWEEN_STEPS, limit: GRACE_MS, leavesFrames: true });
       changes = await this.changes();
     }
-    if (await unanswered.separateBackground(steps === 1)) changes = await this.changes();
-    if (unanswered.sawOnlyBackground && !inherited && !failed) return this.withoutBackground();
+    if (await this.separateBackground(steps === 1)) changes = await this.changes();
+    if (unanswered.sawOnlyBackground && !inherited && !failed) return this.reportBesideBackground();
 
     const lines = [...this.seen(), ...changes];
     const pending = unfinished(watch, !lines.length);

@@ -3,12 +3,14 @@
 import type { Host } from "../host.ts";
 
 let holder: Turn | undefined;
-let lastHolder: Turn | undefined;
+const running = new Set<Turn>();
 const queue: (() => void)[] = [];
 /** How each running call wants dialogs answered. The last entry decides. */
 const dialogAnswers = new Map<Turn, string>();
 
 export class Turn {
+  /** Called before another call sends input. */
+  onOtherInput: (() => void) | undefined;
   private host: Host;
 
   constructor(host: Host) {
@@ -18,17 +20,18 @@ export class Turn {
   /** Runs `task` with the turn, and gives the turn up after it. A free engine starts at once, within this task. */
   async run<Result>(task: () => Promise<Result>): Promise<Result> {
     if (holder) await this.take();
-    else holder = lastHolder = this;
+    else holder = this;
+    running.add(this);
     try {
       return await task();
     } finally {
+      running.delete(this);
       if (dialogAnswers.delete(this)) this.host.dialogs.answerWith([...dialogAnswers.values()].at(-1) ?? null);
       this.release();
     }
   }
 
-  /** Resolves to whether another call has had the turn since this one. */
-  async take(): Promise<boolean> {
+  async take(): Promise<void> {
     if (!holder) holder = this;
     else if (holder !== this) {
       await new Promise<void>((resolve) => {
@@ -38,9 +41,10 @@ export class Turn {
         });
       });
     }
-    const wasInterrupted = lastHolder !== this;
-    lastHolder = this;
-    return wasInterrupted;
+  }
+
+  announceInput(): void {
+    for (const other of running) if (other !== this) other.onOtherInput?.();
   }
 
   release(): void {

@@ -2,7 +2,7 @@
 
 import type { Action } from "../../../protocol/index.ts";
 import { pageAge } from "../../core/document-load.ts";
-import { contains } from "../../dom/tree.ts";
+import { contains, isTag } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
 import { appFocus } from "../input/focus.ts";
 import { describe } from "../outline/line.ts";
@@ -17,9 +17,9 @@ const IF_STARTING =
 /** The other steps are read back, or fail. */
 const MAY_DO_NOTHING: Action[] = ["click", "dblclick", "press", "hover"];
 
-/** A click on a field gives it the focus, and need do no more. What one does to a canvas cannot be told. */
-const needsNoAnswer = (element: Element) =>
-  element.matches("textarea,select,label,canvas,input:not([type=button],[type=submit],[type=image])") ||
+/** A click on a field gives it the focus, and need do no more. */
+const isField = (element: Element) =>
+  element.matches("textarea,select,label,input:not([type=button],[type=submit],[type=image])") ||
   (element as HTMLElement).isContentEditable;
 
 export class UnansweredInputs {
@@ -42,18 +42,20 @@ export class UnansweredInputs {
   beforeInput(step: number, action: Action, target: Element | null): void {
     const { reactions } = this.watch;
     this.conclude();
-    const isClick = (action === "click" || action === "dblclick") && target && !needsNoAnswer(target);
-    reactions.begin(step, isClick ? describe(target) : undefined);
-    if (MAY_DO_NOTHING.includes(action)) this.hasStateChanged = this.rememberState(target);
+    const clicked = action === "click" || action === "dblclick" ? target : null;
+    const mayDoNothing = MAY_DO_NOTHING.includes(action) && !(clicked && isField(clicked));
+    // What a click does to a canvas cannot be told.
+    reactions.begin(step, clicked && !isTag(clicked, "canvas") ? describe(clicked) : undefined);
+    if (mayDoNothing) this.hasStateChanged = this.rememberState(target);
     else reactions.noteAnswer();
   }
 
   /** Runs before the next step scrolls to its target, which is no answer to this one. */
   async afterSettling(): Promise<void> {
     const { watch } = this;
-    const input = this.inputs.at(-1);
     watch.reactions.weighSigns();
-    if (!input || input.answered) return;
+    const input = watch.reactions.awaitingAnswer;
+    if (!input) return;
     if (this.hasStateChanged() || watch.holdsNewFrame()) return watch.reactions.noteAnswer();
     // A scroll event comes with the next frame.
     if (input.clicked && !document.hidden) await watch.nextFrame();
@@ -81,31 +83,38 @@ export class UnansweredInputs {
   /** Settles the last input. If work that it set is still pending, its effect may be yet to come. */
   private conclude(): void {
     const { reactions, work } = this.watch;
-    const input = this.inputs.at(-1);
     reactions.weighSigns();
-    if (!input || input.answered) return;
+    const input = reactions.awaitingAnswer;
+    if (!input) return;
     if (this.hasStateChanged() || [...work.jobs].some((job) => job.input === input)) reactions.noteAnswer();
   }
 
-  get endsWithUnansweredClick(): boolean {
+  beforeInputOfOtherCall(): void {
+    this.conclude();
     const input = this.inputs.at(-1);
-    return !!input?.clicked && !input.answered;
+    if (input) input.superseded = true;
+  }
+
+  get endsWithUnansweredClick(): boolean {
+    return !!this.watch.reactions.awaitingAnswer?.clicked;
   }
 
   /**
-   * Finds out whether what followed an unanswered input goes on without input. Returns whether that took time.
-   * With `onlyStep`, changes from before the input count too, since the report's outline is older than the input.
+   * What changed around the inputs that got no answer, and may go on without input. With `onlyStep`, changes from
+   * before the input count too, since the report's outline is older than the input.
    */
-  async separateBackground(onlyStep: boolean): Promise<boolean> {
+  possibleBackground(onlyStep: boolean): Source[] {
     this.conclude();
     const unanswered = this.inputs.filter((input) => !input.answered);
     const isAll = unanswered.length > 0 && unanswered.length === this.inputs.length;
     const sources = unanswered.flatMap((input) => (isAll || input.clicked ? [...input.later.keys()] : []));
     if (isAll && onlyStep) sources.push(...this.watch.reactions.earlier);
-    if (!sources.length) return false;
-    this.background = await findBackground(sources, this.watch);
+    return sources;
+  }
+
+  async separateBackground(sources: Source[], betweenRepeats: () => Promise<void>): Promise<void> {
+    this.background = await findBackground(sources, this.watch, betweenRepeats);
     this.conclude();
-    return true;
   }
 
   private isSilent = (input: Input) =>
@@ -120,7 +129,8 @@ export class UnansweredInputs {
 
   /** The page has done nothing around the call's one input, so the outline tells all, also what only CSS changed. */
   get isToldByOutline(): boolean {
-    return this.inputs.length === 1 && !this.inputs[0]?.later.size && !this.watch.reactions.earlier.size;
+    const [only, ...more] = this.inputs;
+    return !!only && !more.length && !only.superseded && !only.later.size && !this.watch.reactions.earlier.size;
   }
 
   /** A sentence to add to "no effect seen", or nothing. */
@@ -128,16 +138,16 @@ export class UnansweredInputs {
     return input && pageAge(input.at) < STARTING_MS ? IF_STARTING : "";
   }
 
-  /** A line for each click that had no effect, or none that can be traced to it. */
-  describeClicks(): string[] {
+  /** A line for each click that had no effect, or none that can be traced to it. `inDoubt`: any may have had one. */
+  describeClicks(inDoubt = false): string[] {
     return this.inputs.flatMap((input) => {
       const { step, clicked, answered, scheduled } = input;
       if (!clicked || answered) return [];
-      if (this.isSilent(input))
+      if (!inDoubt && this.isSilent(input))
         return `step ${step}: no effect seen from the click on ${clicked}.${this.ifStarting(input)}`;
-      if (scheduled) return [];
+      if (scheduled && !inDoubt) return [];
       const doubt = `the app did not react at once to the click on ${clicked}, so what followed may have another cause`;
-      return `step ${step}: ${doubt}.${this.ifStarting(input)}`;
+      return `step ${step}: ${doubt}.${inDoubt ? "" : this.ifStarting(input)}`;
     });
   }
 }

@@ -7,7 +7,7 @@ import type { Host, Recorded } from "../../host.ts";
 import { announceFocusChanges } from "../input/focus.ts";
 import { HOVER_MARK } from "../input/hover-styles.ts";
 import { clip, describe, quote } from "../outline/line.ts";
-import { isOwnPort, tick } from "../pace.ts";
+import { tick } from "../pace.ts";
 import { watchBareFrame } from "./bare-frame.ts";
 import { watchGestures } from "./gestures.ts";
 import { heldFrames, runFrame } from "./hidden.ts";
@@ -103,7 +103,7 @@ export class Watch {
     const common = { note: (text: string) => this.note(text), maskUrl: (url: string) => host.mask.url(url) };
     host.frames.watch(view);
     watchBareFrame(view, patches, host, (row) => this.record(row));
-    this.reactions.watch(view, patches, isOwnPort);
+    this.reactions.watch(view, patches);
     this.traces.watch(view, patches, host);
     this.work.track(view, patches, (url) => /\/bridge\/page\b/.test(url));
     announceFocusChanges(view, patches);

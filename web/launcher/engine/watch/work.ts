@@ -47,12 +47,13 @@ export class Work {
   }
 
   add(kind: Job["kind"], label: string, delay = 0, key = label): Job {
-    if (this.acting) {
+    // A frame may come between the events of an input, and a spinner then asks for its next one.
+    if (this.acting && (kind !== "frame" || this.reactions.isDirect)) {
       this.caused.add(key);
       this.runs.delete(key);
     }
     const repeats = (this.runs.get(key) ?? 0) >= (kind === "frame" ? 3 : 2);
-    const input = this.reactions.noteScheduled();
+    const input = this.reactions.noteScheduled(kind === "timer" || kind === "frame");
     const job = { kind, label, due: performance.now() + delay, caused: this.caused.has(key), input, repeats };
     this.jobs.add(job);
     return job;
@@ -146,10 +147,12 @@ export class Work {
   private trackCallbacks(view: typeof window, patches: Patches, set: string, clear: string, ids: Map<unknown, Job>) {
     const isFrame = set === "requestAnimationFrame";
     patches.wrap(view, set, (schedule) => (callback, ...rest) => {
-      this.reactions.noteScheduled();
       if (isFrame && view === window) this.framesAsked++;
       // The launcher's core keeps the frames of a hidden tab.
-      if (typeof callback !== "function" || (isFrame && document.hidden)) return schedule.call(view, callback, ...rest);
+      if (typeof callback !== "function" || (isFrame && document.hidden)) {
+        this.reactions.noteScheduled();
+        return schedule.call(view, callback, ...rest);
+      }
       const delay = Number(rest[0]) || 0;
       const key = `${set} ${delay} ${callback}`;
       const label = isFrame ? "an animation frame" : `a ${Math.round(delay)} ms timer`;
@@ -169,7 +172,7 @@ export class Work {
       };
       const run = (...args: unknown[]) => {
         const job = ids.get(id);
-        if (job?.input) this.reactions.enterDirectTask();
+        if (job?.input && job.input === this.reactions.awaitingAnswer) this.reactions.enterDirectTask();
         if (job) this.end(job, key);
         if (job && set === "setInterval") arm();
         callback.apply(view, args);
