@@ -1,3 +1,4 @@
+import { assertCoreMatches } from "../core/revision.ts";
 import type { Operations } from "../host.ts";
 import { browser } from "./browser.ts";
 import type { Args } from "./command.ts";
@@ -17,6 +18,7 @@ const GIVES_PICK = /^DOM\.(querySelector|highlight)$/;
 
 export const operations: Operations = {
   async exec({ cmd, args }: { cmd: string; args?: Args }, call, host) {
+    if (cmd !== "Page.reload") assertCoreMatches();
     const command = commands.get(cmd);
     if (!command) throw new Error(`This page's launcher is too old to know ${cmd}. Reload the page.`);
     const result = await command(args ?? {}, call, host);
