@@ -5,3 +5,4 @@ pub mod card;
 mod text;
 
 pub use call::{Redactor, ToolCall};
+pub use text::mask_patterns;

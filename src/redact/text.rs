@@ -91,7 +91,7 @@ pub(super) fn is_name_of_secret(text: &str) -> bool {
     WHOLE_NAME.is_match(text.as_bytes())
 }
 
-pub(super) fn mask_patterns(text: &str) -> String {
+pub fn mask_patterns(text: &str) -> String {
     let named: &[Rule] = if mentions_secret(text) { &NAMED } else { &[] };
     let mut masked = text.as_bytes().to_vec();
     for rule in SHAPES.iter().chain(named) {
