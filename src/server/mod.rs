@@ -72,7 +72,7 @@ pub type App = Arc<State>;
 
 pub struct Server {
     pub app: App,
-    _lock: File,
+    lock: File,
 }
 
 impl Server {
@@ -110,7 +110,7 @@ impl Server {
         task_tokens::lend_again(&app);
         let router = router(&app);
         listeners.into_iter().for_each(|listener| serve(listener, router.clone()));
-        Ok(Self { app, _lock: lock })
+        Ok(Self { app, lock })
     }
 
     /// Returns when the bridge is told to stop, or is idle in the background. Fails if its database is deleted.
@@ -131,6 +131,9 @@ impl Server {
         }
         app.hub.data.withdraw();
         app.hub.flush().await;
+        // The lock ends with the process, as the sockets do. Else `aiti stop` would return while a call can still be
+        // sent, whose result would be unknown.
+        std::mem::forget(self.lock);
         Ok(())
     }
 }

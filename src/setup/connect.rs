@@ -124,7 +124,7 @@ impl fmt::Display for Report {
             writeln!(out, "{agent}: {}{idle}", path.display())?;
             changes.iter().try_for_each(|change| writeln!(out, "  {change}"))?;
             if let Some(error) = error {
-                writeln!(out, "  Left alone: {error}. Fix that, then run this again.")?;
+                writeln!(out, "  Left alone: {}. Fix that, then run this again.", error.trim_end_matches('.'))?;
             }
         }
         if let Some(copy) = &self.copied_to {
