@@ -17,6 +17,7 @@ const SINGLE_INPUT_MS = 500;
 
 /** One input on a known element, with the checks of a step but without its report. */
 export function perform(host: Host, element: Element | null, step: Step, signal?: AbortSignal) {
+  assertCoreMatches();
   const turn = new Turn(host);
   return turn.run(async () => {
     const watch = new Watch(host, signal);
