@@ -116,9 +116,10 @@ test("a dead button is not credited with what the page does by itself, and a liv
 
 test("a carousel is no effect of a button that only sets a timer", async () => {
   const tab = await open(`<div id="slide"></div><button onclick="setTimeout(() => {}, 200)">Dead</button><script>
-    slides = ["Shoes", "Hats", "Coats"];
-    setInterval(() => slide.innerHTML = "<h2>" + slides.at(slides.push(slides.shift()) - 1) + "</h2><p>Sale</p>", 90);
+    letter = 0x4e00;
+    setInterval(() => slide.innerHTML = "<h2>" + String.fromCharCode(letter++) + "</h2><p>Sale</p>", 90);
   </script>`);
+  await tab.page.getByText("Sale").waitFor();
   expect(await tab.act(click("Dead"))).toMatch(/done\nno effect seen/);
 });
 
