@@ -8,7 +8,7 @@ use std::{
 use parking_lot::Mutex;
 
 use super::{Queue, controller::Progress, lock::open_to_append, runtimes::PageTools};
-use crate::text::clip;
+use crate::{redact::mask_patterns, text::clip};
 
 const LARGEST_LOG: usize = 16 << 20;
 
@@ -53,9 +53,9 @@ impl Log<'_> {
         self.stream(&format!("{gap}{}\n", text.trim_end()));
     }
 
-    /// A tool that the agent uses.
+    /// A tool that the agent uses. A shell command may hold a header or a key.
     pub fn action(&self, text: &str) {
-        self.line(&format!("> {}", clip(&self.redact(text), 300)));
+        self.line(&format!("> {}", clip(&mask_patterns(&self.redact(text)), 300)));
     }
 
     /// The controller's own words.

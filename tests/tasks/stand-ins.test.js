@@ -116,6 +116,15 @@ test.each([
   ).toMatchObject(expected);
 });
 
+test("a secret in an agent's command stays out of the log", async () => {
+  const project = bareProject();
+  const command = "curl -H 'Authorization: Bearer a1b2c3d4e5f6' /api/orders";
+  const update = { sessionUpdate: "tool_call", toolCallId: "1", title: command, kind: "execute" };
+  await project.complete("t", "--dispatch", "acp", "--command", ACP_AGENT, JSON.stringify({ update }));
+  expect(project.log("t")).toContain("/api/orders");
+  expect(project.log("t")).not.toContain("a1b2c3d4e5f6");
+});
+
 test("an ACP agent of another version, or without the model, is not prompted", async () => {
   const project = bareProject();
   const errorOf = async (id, ...args) => (await project.complete(id, "--dispatch", "acp", ...args, "{}")).error;
