@@ -106,3 +106,6 @@ fn allow(sources: &mut Vec<String>, source: String) {
         sources.push(source);
     }
 }
+
+#[cfg(test)]
+mod tests;
