@@ -19,7 +19,7 @@ use crate::{
     text::mended_json,
 };
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const MAX_LOOKUP_TIME: Duration = Duration::from_secs(5);
 /// Claude Code swaps hook output of over 10,000 characters for a preview.
 const ROOM_BYTES: usize = 8000;
 
@@ -40,7 +40,7 @@ pub async fn run(args: Args, place: Place) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let folder = input["cwd"].as_str().map(PathBuf::from);
-    if let Ok(Ok(Some(text))) = tokio::time::timeout(PATIENCE, attachment(args.agent, folder, &place)).await {
+    if let Ok(Ok(Some(text))) = tokio::time::timeout(MAX_LOOKUP_TIME, attachment(args.agent, folder, &place)).await {
         match event {
             Some(event) => {
                 println!("{}", json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } }));

@@ -19,7 +19,7 @@ use crate::{
     client::Place,
     net,
     proxy::{
-        Proxy, Tether, Upstream,
+        BridgeClient, Proxy, Upstream,
         lan::{self, Lan},
     },
 };
@@ -71,22 +71,22 @@ pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
 
     // Not the repository's root: in a monorepo, the app names its source files from its own folder.
     let root = super::project(Some(".".into()))?;
-    let tether = Tether::join(place, root.clone()).await?;
-    let proxy = Arc::new(Proxy { upstream, tether, allowed_hosts: args.allow_host, port, one_port: args.one_port });
+    let bridge = BridgeClient::join(place, root.clone()).await?;
+    let proxy = Arc::new(Proxy { upstream, bridge, allowed_hosts: args.allow_host, port, one_port: args.one_port });
 
     // Cookies ignore ports, so under the dev server's own name the user stays logged in to the app.
     let name = proxy.upstream.url.domain().filter(|_| proxy.upstream.is_local()).unwrap_or("127.0.0.1");
     let origin = format!("http://{name}:{port}");
     let app = proxy.upstream.start_page(&origin);
-    proxy.tether.introduce(&origin).await;
-    let (server, bridge) = (proxy.upstream.origin(), proxy.tether.origin());
+    proxy.bridge.register_origin(&origin).await;
+    let (server, bridge) = (proxy.upstream.origin(), proxy.bridge.origin());
     say(format!("App:      {app}\nServer:   {server}\nBridge:   {bridge} (`aiti open` signs in)\nProject:  {root}"));
     if !proxy.upstream.is_up().await {
         eprintln!("Nothing answers at {server} yet. Start your dev server; the app's page waits for it.");
     }
     // Output that goes elsewhere may be a log, or an agent's. With one port, the cockpit's frame signs in by its code.
     if io::stdout().is_terminal() && !args.one_port {
-        let link = proxy.tether.sign_in_link(&bridge, &app).await?;
+        let link = proxy.bridge.sign_in_link(&bridge, &app).await?;
         say(format!("Open:     {link} (signs in, once)"));
         if !args.no_open && env::var_os("SSH_CONNECTION").is_none() {
             thread::spawn(move || browse(&link));
@@ -102,7 +102,7 @@ pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     tokio::select! {
         ended = proxy.clone().serve(listener) => ended?,
         ended = on_lan => ended?,
-        never = proxy.tether.keep() => match never {},
+        never = proxy.bridge.keep_running() => match never {},
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,16 +1,16 @@
 //! Finds, starts and calls the running bridge.
 
-mod attachment;
+mod agent_connection;
 mod launch;
-mod line;
 pub mod program;
 mod project_claim;
+mod relay_socket;
 mod unresponsive;
 
 use std::{sync::LazyLock, time::Duration};
 
+pub use agent_connection::AgentConnection;
 use anyhow::{Context, anyhow, bail};
-pub use attachment::Attachment;
 pub use program::Build;
 pub use project_claim::ProjectClaim;
 use reqwest::{Method, RequestBuilder, StatusCode};
@@ -160,4 +160,28 @@ fn split_url(url: &str) -> (String, Option<String>) {
     };
     let base = ["/", "/mcp", "/bridge", "/aiti"].iter().fold(base, |base, ending| base.trim_end_matches(ending));
     (base.to_owned(), token)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::split_url;
+
+    #[test]
+    fn a_pasted_address_gives_its_base_and_token() {
+        for (pasted, base) in [
+            ("http://127.0.0.1:8777/aiti/t/abc", "http://127.0.0.1:8777"),
+            ("http://127.0.0.1:8777/aiti/t/abc/mcp", "http://127.0.0.1:8777"),
+            ("http://127.0.0.1:8777/aiti/t/abc?agent=pi", "http://127.0.0.1:8777"),
+            ("https://localhost/tools/aiti/t/abc/bridge/", "https://localhost/tools"),
+        ] {
+            assert_eq!(split_url(pasted), (base.into(), Some("abc".into())), "{pasted}");
+        }
+    }
+
+    #[test]
+    fn an_address_without_a_token_loses_the_endings_that_aiti_adds() {
+        for ending in ["", "/", "/aiti", "/aiti/", "/aiti/mcp", "/aiti/bridge/"] {
+            assert_eq!(split_url(&format!("http://127.0.0.1:8777{ending}")).0, "http://127.0.0.1:8777", "{ending}");
+        }
+    }
 }

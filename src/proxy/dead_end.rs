@@ -20,7 +20,7 @@ pub fn report(proxy: &Arc<Proxy>, visit: &Visit, path: &str, response: &Response
     // A query may hold a token.
     let url = format!("{}{}", crate::net::origin(&url), url.path());
     let (proxy, dead_end) = (proxy.clone(), DeadEnd { asked: asked.into(), url, cause });
-    tokio::spawn(async move { proxy.tether.as_owner("/bridge/pages/dead-end", json!(dead_end)).await });
+    tokio::spawn(async move { proxy.bridge.as_owner("/bridge/pages/dead-end", json!(dead_end)).await });
 }
 
 /// `None` if the tab stays where it is, or comes back to the proxy.

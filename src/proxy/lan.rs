@@ -88,9 +88,9 @@ impl Lan {
             let used = "This link is used or expired. Press Enter where aiti proxy runs, and scan the new code.";
             return Ok(notice::plain(StatusCode::FORBIDDEN, used));
         }
-        self.proxy.tether.admit(&visit.origin()).await?;
+        self.proxy.bridge.admit(&visit.origin()).await?;
         let app = self.proxy.upstream.start_page(&visit.origin());
-        let sign_in = self.proxy.tether.sign_in_link(&self.bridge_origin(visit), &app).await?;
+        let sign_in = self.proxy.bridge.sign_in_link(&self.bridge_origin(visit), &app).await?;
         let pass = secret::token();
         self.passes.lock().insert(digest(&[&pass]));
         let cookie = format!("{PASS_PREFIX}{}={pass}; Path=/; HttpOnly; SameSite=Lax; Max-Age=604800", self.app.port());
@@ -132,7 +132,7 @@ async fn bridge_door(
         headers.insert(name, value);
     }
     headers.remove(header::FORWARDED);
-    lan.proxy.tether.relay(request).await
+    lan.proxy.bridge.relay(request).await
 }
 
 fn visit_by_address(request: &Request) -> Option<Visit> {

@@ -1,6 +1,7 @@
 //! A reverse proxy that adds the launcher to a dev server's documents and leaves all else as it is.
 
 mod addresses;
+mod bridge_client;
 mod csp;
 mod dead_end;
 mod document;
@@ -12,7 +13,6 @@ mod own_files;
 mod relay;
 mod routes;
 mod service_worker;
-mod tether;
 mod unpack;
 mod upstream;
 mod visit;
@@ -25,13 +25,13 @@ use axum::{
     response::Response,
     serve::ListenerExt,
 };
-pub use tether::Tether;
+pub use bridge_client::BridgeClient;
 use tokio::net::TcpListener;
 pub use upstream::Upstream;
 
 pub struct Proxy {
     pub upstream: Upstream,
-    pub tether: Tether,
+    pub bridge: BridgeClient,
     /// Names besides the loopback ones under which the app may be visited.
     pub allowed_hosts: Vec<String>,
     /// The port on loopback. A visitor who names another came through a forwarded port.

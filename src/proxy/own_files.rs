@@ -40,7 +40,7 @@ async fn launcher_script(proxy: &Proxy, name: &str) -> Option<Bytes> {
         return None;
     }
     let from_bridge = async {
-        let response = Some(proxy.tether.public_file(name).await).filter(|response| response.status().is_success())?;
+        let response = Some(proxy.bridge.public_file(name).await).filter(|response| response.status().is_success())?;
         body::to_bytes(response.into_body(), limits::BODY_BYTES).await.ok()
     };
     let own = || assets::get(&format!("public/{name}")).map(|script| script.into_owned().into());

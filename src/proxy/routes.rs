@@ -45,9 +45,9 @@ pub async fn on_loopback(proxy: &Arc<Proxy>, mut request: Request) -> Response {
         format!("http://{BRIDGE_NAME}:{}", visit.port())
     } else if visit.name() == "localhost" {
         // A frame keeps its storage only on the page's own site.
-        proxy.tether.origin().replace("//127.0.0.1:", "//localhost:")
+        proxy.bridge.origin().replace("//127.0.0.1:", "//localhost:")
     } else {
-        proxy.tether.origin()
+        proxy.bridge.origin()
     };
     to_app(proxy, &visit, bridge, request).await
 }
@@ -55,7 +55,7 @@ pub async fn on_loopback(proxy: &Arc<Proxy>, mut request: Request) -> Response {
 async fn to_bridge(proxy: &Proxy, request: Request) -> Response {
     let limit = if request.headers().contains_key(header::UPGRADE) { BRIDGE_SOCKET_TIME } else { Duration::MAX };
     let silent = |_| notice::plain(StatusCode::GATEWAY_TIMEOUT, "The aiti bridge does not answer. Run `aiti status`.");
-    tokio::time::timeout(limit, proxy.tether.relay(request)).await.unwrap_or_else(silent)
+    tokio::time::timeout(limit, proxy.bridge.relay(request)).await.unwrap_or_else(silent)
 }
 
 /// `bridge` is the origin at which this visitor reaches the bridge.
@@ -103,7 +103,7 @@ pub async fn to_app(proxy: &Arc<Proxy>, visit: &Visit, bridge: String, mut reque
 
 async fn with_launcher(exchange: &Exchange<'_>, proxy: &Proxy, bridge: String, mut response: Response) -> Response {
     let Exchange { upstream, visit, purpose } = *exchange;
-    proxy.tether.introduce(&visit.origin()).await;
+    proxy.bridge.register_origin(&visit.origin()).await;
     let needs = Needs {
         nonce: secret::random(28),
         scripts: format!("{}{OWN_PATH}", visit.origin()),

@@ -14,7 +14,7 @@ use tokio_util::codec::{FramedRead, LinesCodec};
 
 use crate::{VERSION, data_dir::DataDir, limits, text::clip};
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const MAX_REPLY_TIME: Duration = Duration::from_secs(30);
 /// All that the strictest agent passes on.
 const INHERITED: [&str; 4] = ["HOME", "PATH", "USERPROFILE", "SYSTEMROOT"];
 
@@ -90,8 +90,8 @@ impl Probe {
     async fn request(&mut self, method: &str, params: Value) -> Result<Value> {
         self.requests += 1;
         self.send(json!({ "jsonrpc": "2.0", "id": self.requests, "method": method, "params": params })).await;
-        let reply = timeout(PATIENCE, self.reply()).await;
-        reply.ok().with_context(|| format!("`{method}` got no answer in {} s", PATIENCE.as_secs()))?
+        let reply = timeout(MAX_REPLY_TIME, self.reply()).await;
+        reply.ok().with_context(|| format!("`{method}` got no answer in {} s", MAX_REPLY_TIME.as_secs()))?
     }
 
     async fn reply(&mut self) -> Result<Value> {

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Handler, Transport, client_name, lines};
 use crate::{
-    client::{Attachment, Place},
+    client::{AgentConnection, Place},
     protocol::Output,
 };
 
@@ -22,16 +22,16 @@ const GREETING_TIME: Duration = Duration::from_secs(3);
 struct Relay {
     place: Place,
     project: Option<String>,
-    attachment: OnceLock<Attachment>,
+    connection: OnceLock<AgentConnection>,
     /// The client has closed standard input.
     ended: CancellationToken,
 }
 
 impl Relay {
-    fn attachment(&self, client: &str, context: &RequestContext<RoleServer>) -> &Attachment {
-        self.attachment.get_or_init(|| {
+    fn connection(&self, client: &str, context: &RequestContext<RoleServer>) -> &AgentConnection {
+        self.connection.get_or_init(|| {
             let peer = context.peer.clone();
-            Attachment::start(self.place.clone(), client.into(), self.project.clone(), move |message_id| {
+            AgentConnection::start(self.place.clone(), client.into(), self.project.clone(), move |message_id| {
                 // Claude Code's channel. It is never acknowledged, so the message stays in the inbox.
                 let content = "A message from the aiti cockpit is waiting. Call aiti_inbox to read it, and ack it with your reply.";
                 let params = json!({ "content": content, "meta": { "message_id": message_id } });
@@ -48,12 +48,12 @@ impl Transport for Relay {
 
     async fn greet(&self, client: &str, context: &RequestContext<RoleServer>) {
         // With no bridge the tools are still listed, and each call says what is wrong.
-        let _ = tokio::time::timeout(GREETING_TIME, self.attachment(client, context).joined()).await;
+        let _ = tokio::time::timeout(GREETING_TIME, self.connection(client, context).socket()).await;
     }
 
     async fn call(&self, tool: &str, args: Value, context: &RequestContext<RoleServer>) -> Output {
-        let attachment = self.attachment(client_name(context).as_deref().unwrap_or("agent"), context);
-        attachment.call(tool, args, &self.ended).await.unwrap_or_else(|error| Output::failure(&format!("{error:#}")))
+        let connection = self.connection(client_name(context).as_deref().unwrap_or("agent"), context);
+        connection.call(tool, args, &self.ended).await.unwrap_or_else(|error| Output::failure(&format!("{error:#}")))
     }
 }
 
@@ -62,7 +62,7 @@ pub async fn serve(place: Place, project: Option<String>) -> anyhow::Result<()> 
     /// Lets the answers to a piped script out; a slow page does not hold the process.
     const LAST_ANSWERS: Duration = Duration::from_secs(3);
     let ended = CancellationToken::new();
-    let handler = Handler(Relay { place, project, attachment: OnceLock::new(), ended: ended.clone() });
+    let handler = Handler(Relay { place, project, connection: OnceLock::new(), ended: ended.clone() });
     let running = match handler.serve(lines::stdio(ended.clone())).await {
         Err(_) if ended.is_cancelled() => return Ok(()),
         started => started?,

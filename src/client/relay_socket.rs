@@ -29,10 +29,10 @@ use crate::{
     protocol::{FromRelay, Output, ToRelay},
 };
 
-/// The bridge pings every 15 s.
-const SILENCE: Duration = Duration::from_secs(60);
+/// The bridge pings every 15 s, so a socket that is silent for this long is dead.
+const MAX_SILENCE: Duration = Duration::from_secs(60);
 
-/// A call as it is sent. It may be offered to one line after another.
+/// A call as it is sent. It may be offered to one socket after another.
 pub struct Call {
     id: u64,
     frame: Utf8Bytes,
@@ -48,79 +48,90 @@ impl Call {
     }
 }
 
-pub enum Outcome {
+pub enum CallOutcome {
     Done(Output),
-    /// The line closed before the call left.
+    /// The socket closed before the call left.
     Unsent,
-    /// The line closed after the call left, so it may have run.
+    /// The socket closed after the call left, so it may have run.
     Lost,
 }
 
-enum Order {
-    Call(u64, Utf8Bytes, oneshot::Sender<Outcome>),
-    Hurry,
+/// What a caller asks the socket's writing loop to do.
+enum Command {
+    Call(u64, Utf8Bytes, oneshot::Sender<CallOutcome>),
+    StopWaitingForHuman,
     Abandon(u64),
 }
 
 #[derive(Clone)]
-pub struct Line(mpsc::UnboundedSender<Order>);
-
-/// What the bridge says unasked.
-pub enum Notice {
-    Attached { key: String, line: Line },
-    Ring { message_id: String },
+pub struct RelaySocket {
+    commands: mpsc::UnboundedSender<Command>,
 }
 
-impl Line {
-    /// Dropping the future ends the call in the bridge too. Once `leaving` fires, it no longer waits for the human.
-    pub async fn call(&self, call: &Call, leaving: &CancellationToken) -> Outcome {
-        struct Awaited<'a>(&'a Line, Option<u64>);
-        impl Drop for Awaited<'_> {
+/// What the bridge says unasked.
+pub enum SocketEvent {
+    Attached { key: String, socket: RelaySocket },
+    Unread { message_id: String },
+}
+
+impl RelaySocket {
+    /// Dropping the future ends the call in the bridge too. Once `client_leaving` fires, the bridge stops waiting
+    /// for the human.
+    pub async fn call(&self, call: &Call, client_leaving: &CancellationToken) -> CallOutcome {
+        struct AbandonOnDrop<'a> {
+            socket: &'a RelaySocket,
+            unanswered_id: Option<u64>,
+        }
+        impl Drop for AbandonOnDrop<'_> {
             fn drop(&mut self) {
-                let _ = self.1.map(|id| self.0.0.send(Order::Abandon(id)));
+                if let Some(id) = self.unanswered_id {
+                    let _ = self.socket.commands.send(Command::Abandon(id));
+                }
             }
         }
         let (answer, mut answered) = oneshot::channel();
-        let _ = self.0.send(Order::Call(call.id, call.frame.clone(), answer));
-        let mut awaited = Awaited(self, Some(call.id));
+        let _ = self.commands.send(Command::Call(call.id, call.frame.clone(), answer));
+        let mut abandon = AbandonOnDrop { socket: self, unanswered_id: Some(call.id) };
         let outcome = tokio::select! {
             outcome = &mut answered => outcome,
-            () = leaving.cancelled() => {
-                let _ = self.0.send(Order::Hurry);
+            () = client_leaving.cancelled() => {
+                let _ = self.commands.send(Command::StopWaitingForHuman);
                 answered.await
             }
         };
-        awaited.1 = None;
-        outcome.unwrap_or(Outcome::Unsent)
+        abandon.unanswered_id = None;
+        outcome.unwrap_or(CallOutcome::Unsent)
     }
 
     /// Returns when the socket closes.
-    pub async fn run(request: RequestBuilder, mut hear: impl FnMut(Notice)) -> anyhow::Result<()> {
+    pub async fn run(request: RequestBuilder, mut on_event: impl FnMut(SocketEvent)) -> anyhow::Result<()> {
         let (mut sink, mut incoming) = connect(request).await?.split();
-        let (orders, mut ordered) = mpsc::unbounded_channel();
-        let sent = parking_lot::Mutex::new(HashMap::<u64, oneshot::Sender<Outcome>>::new());
+        let (commands, mut queued_commands) = mpsc::unbounded_channel();
+        let sent = parking_lot::Mutex::new(HashMap::<u64, oneshot::Sender<CallOutcome>>::new());
         let read = async {
-            while let Ok(Some(Ok(message))) = timeout(SILENCE, incoming.next()).await {
+            while let Ok(Some(Ok(message))) = timeout(MAX_SILENCE, incoming.next()).await {
                 let Message::Text(text) = message else { continue };
                 match serde_json::from_str(&text).context("The bridge is of another version. Run `aiti stop`")? {
-                    ToRelay::Attached(key) => hear(Notice::Attached { key, line: Line(orders.clone()) }),
-                    ToRelay::Ring(message_id) => hear(Notice::Ring { message_id }),
+                    ToRelay::Attached(key) => {
+                        on_event(SocketEvent::Attached { key, socket: RelaySocket { commands: commands.clone() } })
+                    }
+                    ToRelay::Ring(message_id) => on_event(SocketEvent::Unread { message_id }),
                     ToRelay::Done { id, output } => {
-                        let _ = sent.lock().remove(&id).map(|answer| answer.send(Outcome::Done(output)));
+                        let _ = sent.lock().remove(&id).map(|answer| answer.send(CallOutcome::Done(output)));
                     }
                 }
             }
             Ok(())
         };
         let write = async {
-            while let Some(order) = ordered.recv().await {
-                let frame = match order {
-                    Order::Call(id, frame, answer) => {
+            while let Some(command) = queued_commands.recv().await {
+                let frame = match command {
+                    Command::Call(id, frame, answer) => {
                         sent.lock().insert(id, answer);
                         frame
                     }
-                    Order::Hurry => serde_json::to_string(&FromRelay::Hurry)?.into(),
-                    Order::Abandon(id) => {
+                    Command::StopWaitingForHuman => serde_json::to_string(&FromRelay::Hurry)?.into(),
+                    Command::Abandon(id) => {
                         sent.lock().remove(&id);
                         serde_json::to_string(&FromRelay::Abandon { id })?.into()
                     }
@@ -134,7 +145,7 @@ impl Line {
         // Reading first, so that no call goes into a socket that is known to be closed.
         let ended = tokio::select! { biased; ended = read => ended, ended = write => ended };
         for answer in sent.into_inner().into_values() {
-            let _ = answer.send(Outcome::Lost);
+            let _ = answer.send(CallOutcome::Lost);
         }
         ended
     }

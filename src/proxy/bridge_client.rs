@@ -1,4 +1,4 @@
-//! The proxy's tie to the bridge: it keeps one running, tells it about the project, and relays to it.
+//! The proxy's side of the bridge: keeps one running, registers the project's origins, and relays requests to it.
 
 use std::{collections::HashSet, convert::Infallible, time::Duration};
 
@@ -20,17 +20,17 @@ use crate::client::{self, Bridge, Place, ProjectClaim};
 /// How long a document waits for the bridge to learn its project.
 const CLAIM_TIME: Duration = Duration::from_millis(500);
 
-pub struct Tether {
+pub struct BridgeClient {
     place: Place,
     root: String,
     joined: Bridge,
     /// Where the bridge is now.
     origin: Mutex<String>,
-    introduced: Mutex<HashSet<String>>,
+    registered_origins: Mutex<HashSet<String>>,
     http: reqwest::Client,
 }
 
-impl Tether {
+impl BridgeClient {
     pub async fn join(place: Place, root: String) -> anyhow::Result<Self> {
         let bridge = place.join_or_start().await?;
         let http = relay::client(&Url::parse(&bridge.url)?).build()?;
@@ -39,12 +39,12 @@ impl Tether {
             root,
             origin: bridge.url.clone().into(),
             joined: bridge,
-            introduced: Default::default(),
+            registered_origins: Default::default(),
             http,
         })
     }
 
-    pub async fn keep(&self) -> Infallible {
+    pub async fn keep_running(&self) -> Infallible {
         self.place.keep_running(self.joined.clone(), |url| *self.origin.lock() = url.into()).await
     }
 
@@ -54,8 +54,8 @@ impl Tether {
 
     /// Makes the pages of this origin the project's while the proxy runs. A bridge that is slow or away must not cost
     /// the user the page, so it learns of the origin when it is back.
-    pub async fn introduce(&self, origin: &str) {
-        if !self.introduced.lock().insert(origin.into()) {
+    pub async fn register_origin(&self, origin: &str) {
+        if !self.registered_origins.lock().insert(origin.into()) {
             return;
         }
         let claim = ProjectClaim { place: self.place.clone(), origin: origin.into(), root: self.root.clone() };
