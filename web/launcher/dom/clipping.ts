@@ -61,24 +61,32 @@ function holds(style: CSSStyleDeclaration, position: string): boolean {
   return position !== "fixed" || holdsFixed(style);
 }
 
-/** The clips around an element within its own document, innermost first. The last is the viewport. */
-export function clipsOf(element: Element): Clip[] {
+/**
+ * The clips around an element within its own document, innermost first. The last is the viewport.
+ * `known` collects the clips around the content of each ancestor, for elements that share them.
+ */
+function clipsOf(element: Element, known = new Map<Element, Clip[]>()): Clip[] {
   const owner = element.ownerDocument;
-  const clips: Clip[] = [];
+  const ancestors: [Element, Clip | null][] = [];
+  let clips: Clip[] | undefined;
   let { position } = getComputedStyle(element);
   let inner = element;
-  while (!inner.matches(":modal,:popover-open")) {
+  while (!clips && !inner.matches(":modal,:popover-open")) {
     const outer = parentOf(inner);
     if (outer?.ownerDocument !== owner || outer === owner.documentElement) break;
     inner = outer;
     const style = getComputedStyle(outer);
     if (!holds(style, position)) continue;
     position = style.position;
-    const clip = ownClip(outer, style);
-    if (clip) clips.push(clip);
+    clips = known.get(outer);
+    if (!clips) ancestors.unshift([outer, ownClip(outer, style)]);
   }
-  const viewport = viewportOf(owner);
-  return [...clips, position === "fixed" ? { ...viewport, x: "hidden", y: "hidden" } : viewport];
+  clips ??= [position === "fixed" ? { ...viewportOf(owner), x: "hidden", y: "hidden" } : viewportOf(owner)];
+  for (const [ancestor, clip] of ancestors) {
+    if (clip) clips = [clip, ...clips];
+    known.set(ancestor, clips);
+  }
+  return clips;
 }
 
 /** The boxes that an element draws. One without a size, as with `display: contents`, has those of its content. */
@@ -97,8 +105,7 @@ export function boxesOf(node: Node): DOMRect[] {
 }
 
 /** The upright rectangle around what an element draws, in its own document's viewport. */
-export function boundsOf(element: Element): DOMRect {
-  const own = element.getBoundingClientRect();
+export function boundsOf(element: Element, own = element.getBoundingClientRect()): DOMRect {
   const boxes = own.width && own.height ? [] : boxesOf(element);
   if (!boxes.length) return own;
   const [left, top] = [Math.min(...boxes.map((box) => box.left)), Math.min(...boxes.map((box) => box.top))];
@@ -111,25 +118,29 @@ const openingMatrix = ({ box, isViewport }: Clip) =>
   isViewport ? new DOMMatrix() : boxMatrix(box).translate(box.clientLeft, box.clientTop);
 
 /** What a clip lets through of a rectangle, at present or at any position that a person can scroll it to. */
-function through(clip: Clip, rect: DOMRect, scrolling: boolean): DOMRect | null {
+function filterOf(clip: Clip, scrolling: boolean): (rect: DOMRect) => DOMRect | null {
   const matrix = openingMatrix(clip);
-  const local = transformRect(matrix.inverse(), rect);
-  const span = (axis: Axis) => {
+  const inverse = matrix.inverse();
+  const spanAlong = (axis: Axis) => {
+    if (clip[axis] === "visible") return (start: number, end: number) => ({ start, size: end - start });
     const names = AXES[axis];
-    let [start, end] = [local[names.start], local[names.end]];
-    if (clip[axis] === "visible") return { start, size: end - start };
-    const size = clip.box[names.size];
-    if (scrolling && clip[axis] === "scrolls") {
-      const [range, offset] = [clip.box[names.content] - size, clip.box[names.offset]];
-      // A reversed box counts its position downwards from 0, so at 0 either direction may be open.
-      start -= offset > 0 ? range - offset : range;
-      end += offset > 0 ? offset : range;
-    }
-    if (end <= 0 || start >= size) return null;
-    return { start: Math.max(start, 0), size: Math.min(end, size) - Math.max(start, 0) };
+    const [size, offset] = [clip.box[names.size], clip.box[names.offset]];
+    const range = clip.box[names.content] - size;
+    // A reversed box counts its position downwards from 0, so at 0 either direction may be open.
+    const travel: [number, number] = offset > 0 ? [range - offset, offset] : [range, range];
+    const [back, forth] = scrolling && clip[axis] === "scrolls" ? travel : [0, 0];
+    return (from: number, to: number) => {
+      const [start, end] = [from - back, to + forth];
+      if (end <= 0 || start >= size) return null;
+      return { start: Math.max(start, 0), size: Math.min(end, size) - Math.max(start, 0) };
+    };
   };
-  const [x, y] = [span("x"), span("y")];
-  return x && y && transformRect(matrix, new DOMRect(x.start, y.start, x.size, y.size));
+  const [spanX, spanY] = [spanAlong("x"), spanAlong("y")];
+  return (rect) => {
+    const { left, top, right, bottom } = transformRect(inverse, rect);
+    const [x, y] = [spanX(left, right), spanY(top, bottom)];
+    return x && y && transformRect(matrix, new DOMRect(x.start, y.start, x.size, y.size));
+  };
 }
 
 /** Takes a rectangle of an element outwards, through each clip and frame, until `pass` lets nothing through. */
@@ -137,34 +148,45 @@ function outwards(
   element: Element,
   own: DOMRect,
   pass: (clip: Clip, rect: DOMRect) => DOMRect | null,
+  known?: Map<Element, Clip[]>,
 ): { rect: DOMRect | null; stoppedBy: Clip | null } {
   let rect = own;
-  for (const clip of clipsOf(element)) {
+  for (const clip of clipsOf(element, known)) {
     const passed = pass(clip, rect);
     if (!passed) return { rect: null, stoppedBy: clip };
     rect = passed;
   }
   const frame = frameOf(element);
-  return frame ? outwards(frame, transformRect(frameMatrix(frame), rect), pass) : { rect, stoppedBy: null };
+  return frame ? outwards(frame, transformRect(frameMatrix(frame), rect), pass, known) : { rect, stoppedBy: null };
 }
 
 /** What shows of a rectangle of an element, in the coordinates of the launcher's viewport. */
 export const shownPart = (element: Element, own: DOMRect): DOMRect | null =>
-  outwards(element, own, (clip, rect) => through(clip, rect, false)).rect;
+  outwards(element, own, (clip, rect) => filterOf(clip, false)(rect)).rect;
 
 /** The clip that keeps all of an element, or of a rectangle of it, out of sight however a person scrolls. */
 export function clippedBy(element: Element, own = boundsOf(element)): Clip | null {
   if (!own.width || !own.height) return null;
-  return outwards(element, own, (clip, rect) => through(clip, rect, true)).stoppedBy;
+  return outwards(element, own, (clip, rect) => filterOf(clip, true)(rect)).stoppedBy;
+}
+
+/** Kept until the next microtask, since a snapshot asks about each of the thousands of controls in one box. */
+const measured = { clips: new Map<Element, Clip[]>(), filters: new Map<Clip, ReturnType<typeof filterOf>>() };
+
+function passMeasured(clip: Clip, rect: DOMRect): DOMRect | null {
+  if (!measured.filters.size) queueMicrotask(() => Object.assign(measured, { clips: new Map(), filters: new Map() }));
+  const filter = measured.filters.get(clip) ?? filterOf(clip, true);
+  measured.filters.set(clip, filter);
+  return filter(rect);
 }
 
 /**
  * Whether an element counts as out of sight for a snapshot or a wait. The page itself cuts off only what is too far
  * right: it is often locked while a modal is open, and text for screen readers is put far to its left.
  */
-export function isCutOff(element: Element): boolean {
-  const bounds = boundsOf(element);
-  const clip = clippedBy(element, bounds);
+export function isCutOff(element: Element, box?: DOMRect): boolean {
+  const bounds = boundsOf(element, box);
+  const clip = bounds.width && bounds.height && outwards(element, bounds, passMeasured, measured.clips).stoppedBy;
   if (!clip || (element.matches(FIELDS) && isConcealed(element))) return false;
   const isPage = clip.isViewport || isTag(clip.box, "body");
   return !isPage || bounds.left >= clip.box.clientWidth;
@@ -191,7 +213,7 @@ export function scrollToShow(element: Element, own: DOMRect, share: number): boo
     moved ||= box.scrollLeft !== scrollLeft || box.scrollTop !== scrollTop;
     const step = { x: scrollLeft - box.scrollLeft, y: scrollTop - box.scrollTop, w: 0 };
     const shift = openingMatrix(clip).transformPoint(step);
-    return through(clip, new DOMRect(rect.x + shift.x, rect.y + shift.y, rect.width, rect.height), false);
+    return filterOf(clip, false)(new DOMRect(rect.x + shift.x, rect.y + shift.y, rect.width, rect.height));
   });
   return moved;
 }

@@ -21,10 +21,13 @@ export function distortionOf({ rotate, scale, transform }: CSSStyleDeclaration):
 }
 
 /** The upright rectangle around a transformed one. */
-export const transformRect = (matrix: DOMMatrix, { left, top, right, bottom }: DOMRect): DOMRect =>
-  new DOMQuad(
-    matrix.transformPoint({ x: left, y: top }),
-    matrix.transformPoint({ x: right, y: top }),
-    matrix.transformPoint({ x: right, y: bottom }),
-    matrix.transformPoint({ x: left, y: bottom }),
-  ).getBounds();
+export function transformRect({ a, b, c, d, e, f }: DOMMatrix, { left, top, width, height }: DOMRect): DOMRect {
+  // `DOMQuad` and `transformPoint` would make a dozen objects for each control of a snapshot.
+  const [across, down] = [Math.abs(width), Math.abs(height)];
+  return new DOMRect(
+    a * left + c * top + e + Math.min(a * across, 0) + Math.min(c * down, 0),
+    b * left + d * top + f + Math.min(b * across, 0) + Math.min(d * down, 0),
+    Math.abs(a * across) + Math.abs(c * down),
+    Math.abs(b * across) + Math.abs(d * down),
+  );
+}

@@ -75,7 +75,11 @@ async function waitForTarget(step: Step, run: Run): Promise<void> {
   await run.until(async () => {
     const { shown, fit } = await shownMatches();
     const [first] = shown;
-    if (first && shown.every(isCutOff) && performance.now() - start >= Math.min(UNFOLDING_MS, run.timeout))
+    if (
+      first &&
+      shown.every((element) => isCutOff(element)) &&
+      performance.now() - start >= Math.min(UNFOLDING_MS, run.timeout)
+    )
       await scrollTowards(first, () => boundsOf(first), run);
     const found = shown.find((element) => !isCutOff(element));
     seen = found ?? seen;

@@ -48,7 +48,7 @@ export const areaAround = (scope: Element): OpenArea =>
 
 export function isClipped(element: Element, area: OpenArea): boolean {
   if (!area) return false;
-  const { left, top, right, bottom } = element.getBoundingClientRect();
-  const isInArea = right > area.left && left < area.right && bottom > area.top && top < area.bottom;
-  return !isInArea && isCutOff(element);
+  const box = element.getBoundingClientRect();
+  const isInArea = box.right > area.left && box.left < area.right && box.bottom > area.top && box.top < area.bottom;
+  return !isInArea && isCutOff(element, box);
 }
