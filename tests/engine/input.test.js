@@ -101,6 +101,14 @@ describe("reach", () => {
     expect(await take(tab)).toEqual(["Wheel"]);
   });
 
+  test("the rows that aiti's own wheel moves into and out of sight are no part of the report", async () => {
+    const rows = Array.from({ length: 50 }, (_, row) => `<p><button>Row ${row}</button></p>`).join("");
+    const tab = await open(`<div style="height: 90px; overflow: hidden" onclick="event.target.disabled = true"
+      onwheel="this.scrollTop += event.deltaY; return false">${rows}</div>`);
+    const changes = (await tab.act(click("Row 40"))).match(/^[~+-] .*/gm);
+    expect(changes).toEqual([expect.stringMatching(/^~ button "Row 40" \[ref=e\d+] \[disabled]/)]);
+  });
+
   test("what shows under the pointer, follows another scrollbar or lies in a page that scrolls by script is reached", async () => {
     const far = (name) => `<div style="height: 900px"></div><button>${name}</button>`;
     const tab = await open(`${HITS}<body style="overflow: hidden">

@@ -4,6 +4,7 @@ import { contains, elementsIn, isTag } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { isEditable } from "./input/editing.ts";
 import { appFocus } from "./input/focus.ts";
+import { alignClippedMarks } from "./outline/clipped.ts";
 import { diff } from "./outline/diff.ts";
 import { describe, type Line } from "./outline/line.ts";
 import { outlineOf } from "./outline/walk.ts";
@@ -82,6 +83,7 @@ export class Observation {
   private async changes(): Promise<string[]> {
     const { host, target } = this;
     this.after = await this.outline();
+    alignClippedMarks(this.before, this.after, this.watch.scrolledBoxes);
     const lines = await diff(this.before, this.after, host);
     lines.push(...this.watch.traces.fleeting(lines, this.before));
     if (this.inherited) return lines;

@@ -103,8 +103,9 @@ async function approach(element: Element, part: () => DOMRect, allMeans: Means[]
     await run.watch.nextFrame();
     await settle(run.watch);
     const after = distance();
-    if (Math.hypot(after.x, after.y) < Math.hypot(before.x, before.y)) continue;
-    tried.set(means, (tried.get(means) ?? new Set<Element>()).add(clip.box));
+    const isNearer = Math.hypot(after.x, after.y) < Math.hypot(before.x, before.y);
+    if (!isNearer) tried.set(means, (tried.get(means) ?? new Set<Element>()).add(clip.box));
+    else if (means !== pointAt) run.watch.scrolledBoxes.add(clip.box);
   }
 }
 

@@ -2,6 +2,7 @@
 
 import { isCutOff } from "../../dom/clipping.ts";
 import { closest, isFrame, parentOf } from "../../dom/tree.ts";
+import type { Line } from "./line.ts";
 
 /** In the viewport's coordinates, what a person can see or scroll to. `null` while no box hides anything. */
 export type OpenArea = { left: number; top: number; right: number; bottom: number } | null;
@@ -51,4 +52,16 @@ export function isClipped(element: Element, area: OpenArea): boolean {
   const box = element.getBoundingClientRect();
   const isInArea = box.right > area.left && box.left < area.right && box.bottom > area.top && box.top < area.bottom;
   return !isInArea && isCutOff(element, box);
+}
+
+/** Gives the old lines in these boxes the marks of the new ones: what aiti's scrolling clips is no effect of the app's. */
+export function alignClippedMarks(before: Line[], after: Line[], boxes: Set<Element>): void {
+  if (!boxes.size) return;
+  const controls = new Map(after.filter((line) => line.hasRef).map((line) => [line.element, line]));
+  const unmarked = (line: Line) => line.states.replace(" [clipped]", "");
+  for (const old of before) {
+    const line = old.hasRef && controls.get(old.element);
+    if (!line || line.states === old.states || unmarked(line) !== unmarked(old)) continue;
+    if (closest(old.element, (outer) => boxes.has(outer))) old.states = line.states;
+  }
 }

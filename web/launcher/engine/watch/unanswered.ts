@@ -109,7 +109,10 @@ export class UnansweredInputs {
     const isAll = unanswered.length > 0 && unanswered.length === this.inputs.length;
     const sources = unanswered.flatMap((input) => (isAll || input.clicked ? [...input.later.keys()] : []));
     if (isAll && onlyStep) sources.push(...this.watch.reactions.earlier);
-    return sources;
+    // A custom scrollbar fades out after aiti's scrolling. Watching it for repeats would cost the click a second.
+    const isScrollbar = (source: Element) =>
+      [...this.watch.scrolledBoxes].some((box) => source === box || (contains(box, source) && !source.textContent));
+    return sources.filter((source) => typeof source === "string" || !isScrollbar(source));
   }
 
   async separateBackground(sources: Source[], betweenRepeats: () => Promise<void>): Promise<void> {

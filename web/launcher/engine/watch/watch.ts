@@ -32,6 +32,8 @@ export class Watch {
   /** Told, but no effect: that a target matched only as a substring, or that aiti ran frames. */
   readonly remarks = new Set<string>();
   readonly roots = new Set<Document | ShadowRoot>();
+  /** The boxes that aiti has scrolled through the app's own handlers, to reach a target. */
+  readonly scrolledBoxes = new Set<Element>();
   readonly oldAnimations = new Set<Animation>();
   private oldFrames: Set<FrameRequestCallback>;
   /** Grows with every sign of life. */
