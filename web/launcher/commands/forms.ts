@@ -175,7 +175,7 @@ export async function fillForm(args: Args, call: Call, host: Host) {
   const clicked = { ...result, clicked: true };
   try {
     const click = await perform(buttonFor(label, scope, host), { do: "click" }, call, host, clicked);
-    const invalid = click.notes.filter((note) => note.startsWith("invalid: "));
+    const invalid = click.notes.filter(({ kind }) => kind === "invalidField").map(({ text }) => text);
     return report({ ...clicked, ...(invalid.length && { invalid }) }, [...dialogs, ...click.dialogs]);
   } catch (error) {
     problems.push((error as Error).message);

@@ -12,7 +12,9 @@ const gesture =
     if (call.carried) return done(host.dialogs.take());
     const { dialogs, notes } = await perform(...plan(args, host), call, host, true);
     // The notes tell of what the page does not show, such as a download or a new tab.
-    return notes.length ? { ok: true, notes, dialogs: dialogs.length ? dialogs : undefined } : done(dialogs);
+    return notes.length
+      ? { ok: true, notes: notes.map((note) => note.text), dialogs: dialogs.length ? dialogs : undefined }
+      : done(dialogs);
   };
 
 const edit =

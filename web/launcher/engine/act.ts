@@ -9,10 +9,12 @@ import { isControl } from "./input/reach.ts";
 import { followItem } from "./items.ts";
 import { hasTarget } from "./locate.ts";
 import { Observation } from "./observation.ts";
-import { count, describe, surroundings } from "./outline/line.ts";
+import { describe, surroundings } from "./outline/line.ts";
 import { tick } from "./pace.ts";
+import type { Failure, Report } from "./report.ts";
+import { printFailure, printFindings, printProgress, printReport } from "./report-text.ts";
 import { type Check, NotYet, type Run, until } from "./run.ts";
-import { whereabouts } from "./snapshot.ts";
+import { pageAddress } from "./snapshot.ts";
 import { textOf, validate } from "./step-arguments.ts";
 import { type Prepared, prepare, timeoutOf } from "./steps.ts";
 import type { Turn } from "./turns.ts";
@@ -56,11 +58,11 @@ async function readBack(check: Check, watch: Watch): Promise<void> {
   });
 }
 
-export const runOf = (host: Host, watch: Watch, timeout: number, prefix = ""): Run => ({
+export const runOf = (host: Host, watch: Watch, timeout: number, step?: number): Run => ({
   host,
   watch,
   timeout,
-  note: (text) => watch.note(prefix + text),
+  note: (text) => watch.note({ kind: "sentence", text, step }),
   until: (attempt) => until(watch, timeout, attempt),
 });
 
@@ -113,10 +115,8 @@ class Act {
       this.watch.remarks.add("Another call acted on the page during a wait, so this report holds its effects too.");
       this.ownFocus ??= { element: appFocus(host) };
     };
-    this.watch.onLeaving = () => {
-      const ran = `${this.begun} of ${count(steps.length, "step")} ran, then the page began to navigate.`;
-      call.progress([ran, ...this.observation.seenBeforeLeaving()].join("\n"));
-    };
+    this.watch.onLeaving = () =>
+      call.progress(printProgress(this.begun, steps.length, this.observation.seenBeforeLeaving()));
   }
 
   private async awaitLoad(limit: number): Promise<void> {
@@ -156,7 +156,7 @@ class Act {
       try {
         if (index + 1 < this.begun) check();
       } catch (error) {
-        this.watch.note(`step ${index + 1} no longer holds: ${(error as Error).message}`);
+        this.watch.note({ kind: "valueLost", step: index + 1, message: (error as Error).message });
       }
     }
   }
@@ -201,7 +201,7 @@ class Act {
 
   private async step(step: Step, index: number): Promise<void> {
     const { host, watch, steps, observation } = this;
-    const run = runOf(host, watch, timeoutOf(step), steps.length > 1 ? `step ${index + 1}: ` : "");
+    const run = runOf(host, watch, timeoutOf(step), steps.length > 1 ? index + 1 : undefined);
     const isInput = step.do !== "wait";
     this.answerDialogs(step);
     this.assertFocusKept(step);
@@ -236,9 +236,9 @@ class Act {
     if (check && SETS_VALUE.test(step.do)) this.kept.set(element, { index, check });
   }
 
-  async run(): Promise<string> {
+  async run(): Promise<Report> {
     const { steps, watch, observation, onlyWaits } = this;
-    let failure = "";
+    let failure: Failure | undefined;
     try {
       this.answerDialogs(steps[this.begun - 1]);
       await (this.carried ? this.arrive() : this.begin());
@@ -246,25 +246,23 @@ class Act {
       for (let index = this.begun; index < steps.length && !failure; index++) {
         const step = steps[index] as Step;
         await this.step(step, index).catch((error: Error) => {
-          const rest = index + 1 < steps.length ? "\nThe steps after it did not run." : "";
-          failure = `Step ${index + 1} of ${steps.length} (${step.do}) failed: ${error.message}${rest}`;
+          failure = { step: index + 1, action: step.do, message: error.message };
         });
       }
       watch.assertWanted();
       if (failure) {
+        const text = printFailure(failure, steps.length);
         // A navigation from here on must not run the remaining steps.
-        this.call.carry(() => ({ begun: steps.length, seen: observation.seenBeforeLeaving(), failure }));
+        this.call.carry(() => ({ begun: steps.length, seen: observation.seenBeforeLeaving(), failure: text }));
       }
       this.recheck();
-      const observed = await observation.report({
+      const findings = await observation.report({
         steps: steps.length,
         begun: this.begun,
         failed: !!failure,
         onlyWaits,
       });
-      const report = [failure || `${count(steps.length, "step")} done`, ...watch.remarks, ...observed];
-      if (failure) throw new Error(report.join("\n").toWellFormed());
-      return report.join("\n").toWellFormed();
+      return { steps: steps.length, failure, caveats: [...watch.remarks], findings };
     } finally {
       watch.stop();
     }
@@ -273,8 +271,12 @@ class Act {
 
 export async function act({ steps }: { steps: Step[] }, call: Call, host: Host, turn: Turn): Promise<string> {
   const carried = call.carried as (Carried & { failure?: string }) | null | undefined;
-  if (carried?.failure)
-    throw new Error([carried.failure, ...carried.seen, `navigated: ${whereabouts(host)}`].join("\n"));
+  if (carried?.failure) {
+    const arrival = printFindings([{ kind: "navigated", page: pageAddress(host) }], host);
+    throw new Error([carried.failure, ...carried.seen, ...arrival].join("\n"));
+  }
   steps.forEach(validate);
-  return new Act(steps, call, host, turn).run();
+  const report = await new Act(steps, call, host, turn).run();
+  if (report.failure) throw new Error(printReport(report, host));
+  return printReport(report, host);
 }

@@ -32,7 +32,8 @@ export function perform(host: Host, element: Element | null, step: Step, signal?
       watch.outlastsNavigation = false;
       await settle(watch);
       check?.();
-      return { notes: [...watch.notes], dialogs: host.dialogs.take() };
+      const notes = [...watch.notes].map(([text, { kind }]) => ({ kind, text }));
+      return { notes, dialogs: host.dialogs.take() };
     } catch (error) {
       // The dialogs of a failure are in the page's log.
       host.dialogs.take();

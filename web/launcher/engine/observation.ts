@@ -5,11 +5,12 @@ import type { Host } from "../host.ts";
 import { isEditable } from "./input/editing.ts";
 import { appFocus } from "./input/focus.ts";
 import { alignClippedMarks } from "./outline/clipped.ts";
-import { diff } from "./outline/diff.ts";
-import { describe, type Line } from "./outline/line.ts";
+import { diff, type OutlineDiff } from "./outline/diff.ts";
+import type { Line } from "./outline/line.ts";
 import { outlineOf } from "./outline/walk.ts";
-import { events, shortUrl } from "./report.ts";
-import { whereabouts } from "./snapshot.ts";
+import type { Finding } from "./report.ts";
+import { printFindings } from "./report-text.ts";
+import { pageAddress } from "./snapshot.ts";
 import { describeBackground, withoutBackground } from "./watch/background.ts";
 import { keepLeftover } from "./watch/leftover.ts";
 import type { Source } from "./watch/reactions.ts";
@@ -19,7 +20,6 @@ import type { Watch } from "./watch/watch.ts";
 
 /** Work that leaves no trace while it runs, such as an import, gets this long before "no effect seen". */
 const GRACE_MS = 150;
-const IF_UNTRUSTED = "If the app takes only trusted input, ask the human.";
 
 /** How the steps went. */
 export interface Course {
@@ -64,14 +64,19 @@ export class Observation {
   }
 
   /** All but the changes of the outline. */
-  seen(): string[] {
-    const arrival = this.inherited ? [...this.inherited, `navigated: ${whereabouts(this.host)}`] : [];
-    return [...arrival, ...events(this.watch, this.host)];
+  seen(): Finding[] {
+    const { inherited, watch, host } = this;
+    if (!inherited) return watch.events();
+    return [
+      { kind: "earlierDocuments", lines: inherited },
+      { kind: "navigated", page: pageAddress(host) },
+      ...watch.events(),
+    ];
   }
 
   /** What the next document's report starts with. */
   seenBeforeLeaving(): string[] {
-    return [...this.watch.remarks, ...this.seen(), ...this.unanswered.describeClicks()];
+    return [...this.watch.remarks, ...printFindings([...this.seen(), ...this.unanswered.clicks()], this.host)];
   }
 
   private async outline(): Promise<Line[]> {
@@ -80,34 +85,33 @@ export class Observation {
     return lines;
   }
 
-  private async changes(): Promise<string[]> {
+  private async changes(): Promise<Finding[]> {
     const { host, target } = this;
     this.after = await this.outline();
     alignClippedMarks(this.before, this.after, this.watch.scrolledBoxes);
-    const lines = await diff(this.before, this.after, host);
-    lines.push(...this.watch.traces.fleeting(lines, this.before));
-    if (this.inherited) return lines;
+    const changed = await diff(this.before, this.after);
+    const found: Finding[] = changed ? [{ kind: "outline", diff: changed }] : [];
+    found.push(...this.watch.traces.fleeting(!!changed, this.before));
+    if (this.inherited) return found;
     const focus = appFocus(host);
     // That a clicked button takes the focus is no effect of the app's.
     const expected = target && focus && (contains(focus, target) || contains(target, focus));
-    if (focus && focus !== this.focus && (!expected || (isEditable(focus) && !lines.length))) {
-      lines.push(`focus: ${describe(focus, host)}`);
+    if (focus && focus !== this.focus && (!expected || (isEditable(focus) && !found.length))) {
+      found.push({ kind: "focus", element: focus });
     }
-    if (document.title !== this.title) lines.unshift(`title: ${JSON.stringify(document.title)}`);
-    if (location.href !== this.url) lines.unshift(`url: ${shortUrl(host.mask.url(location.href))}`);
-    return lines;
+    if (document.title !== this.title) found.unshift({ kind: "title", title: document.title });
+    if (location.href !== this.url) found.unshift({ kind: "url", url: host.mask.url(location.href) });
+    return found;
   }
 
-  private noEffect(): string {
-    if (isTag(this.target, "canvas")) return "no effect seen outside the canvas; a screenshot shows its pixels";
-    if (document.hidden)
-      return `no effect seen (the tab is hidden, so what reacts to layout has not run).${this.unanswered.ifStarting()}`;
-    return `no effect seen.${this.unanswered.ifStarting()} ${IF_UNTRUSTED}`;
+  private noEffect(): Finding {
+    const blindSpot = isTag(this.target, "canvas") ? "canvas" : document.hidden ? "hiddenTab" : undefined;
+    return { kind: "noEffect", blindSpot, justLoaded: this.unanswered.cameJustAfterLoad() };
   }
 
-  private changesBeside(background: Set<Source>): Promise<string[]> {
+  private changesBeside(background: Set<Source>): Promise<OutlineDiff | undefined> {
     const { before, interim, after } = this;
-    return diff(...withoutBackground({ before, interim, after }, background), this.host);
+    return diff(...withoutBackground({ before, interim, after }, background));
   }
 
   /** Watches the page without input, if what has changed may be a clock or the like. Returns whether it did. */
@@ -116,8 +120,7 @@ export class Observation {
     const sources = unanswered.possibleBackground(onlyStep);
     if (!sources.length) return false;
     // What a hover shows by CSS alone is an effect, whatever else goes on.
-    if (onlyStep && !unanswered.endsWithUnansweredClick && (await this.changesBeside(new Set(sources))).length)
-      return false;
+    if (onlyStep && !unanswered.endsWithUnansweredClick && (await this.changesBeside(new Set(sources)))) return false;
     await unanswered.separateBackground(sources, async () => {
       this.interim = await this.outline();
     });
@@ -125,14 +128,16 @@ export class Observation {
   }
 
   /** The report of inputs that the app did not answer, on a page that changes by itself. */
-  private async reportBesideBackground(): Promise<string[]> {
+  private async reportBesideBackground(): Promise<Finding[]> {
     const { unanswered } = this;
-    const changes = await this.changesBeside(unanswered.background);
-    const verdict = changes.length ? [...changes, ...unanswered.describeClicks(true)] : [this.noEffect()];
+    const changed = await this.changesBeside(unanswered.background);
+    const verdict: Finding[] = changed
+      ? [{ kind: "outline", diff: changed }, ...unanswered.clicks(true)]
+      : [this.noEffect()];
     return [...verdict, ...describeBackground(unanswered.background), ...this.seen()];
   }
 
-  async report({ steps, begun, failed, onlyWaits }: Course): Promise<string[]> {
+  async report({ steps, begun, failed, onlyWaits }: Course): Promise<Finding[]> {
     const { watch, unanswered, inherited } = this;
     let changes = await this.changes();
     const isInDoubt = (!changes.length && !this.seen().length) || (steps > 1 && unanswered.endsWithUnansweredClick);
@@ -144,16 +149,15 @@ export class Observation {
     if (await this.separateBackground(steps === 1)) changes = await this.changes();
     if (unanswered.sawOnlyBackground && !inherited && !failed) return this.reportBesideBackground();
 
-    const lines = [...this.seen(), ...changes];
-    const pending = unfinished(watch, !lines.length);
+    const effects = [...this.seen(), ...changes];
+    const pending = unfinished(watch, !effects.length);
     const hasLateTimer = [...watch.work.jobs].some((job) => job.kind === "timer" && job.caused && !job.slow);
     if ((pending.length || hasLateTimer) && !watch.passive)
       keepLeftover(watch, this.after, this.host, pending.length > 0);
-    if (!this.quiet) pending.push("Stopped waiting: the page never went quiet.");
-    const traces = lines.length || !begun ? [] : watch.traces.list();
-    if (traces.length) lines.push(`The outline is unchanged, but ${traces.join("; ")}.`);
-    if (!lines.length && !pending.length && !failed && !onlyWaits) return [this.noEffect()];
-    const clicks = unanswered.isToldByOutline && !inherited && lines.length ? [] : unanswered.describeClicks();
-    return [...lines, ...clicks, ...describeBackground(unanswered.background), ...pending];
+    if (!this.quiet) pending.push({ kind: "neverQuiet" });
+    if (!effects.length && begun) effects.push(...watch.traces.list());
+    if (!effects.length && !pending.length && !failed && !onlyWaits) return [this.noEffect()];
+    const clicks = unanswered.isToldByOutline && !inherited && effects.length ? [] : unanswered.clicks();
+    return [...effects, ...clicks, ...describeBackground(unanswered.background), ...pending];
   }
 }

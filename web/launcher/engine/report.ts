@@ -1,35 +1,51 @@
-// What a call observed, in as few words as tell the truth.
+// What a call of steps observed, as data. `report-text.ts` puts it into words.
 
-import type { RequestRow } from "../../protocol/index.ts";
-import { squeeze } from "../dom/aria.ts";
-import type { Host } from "../host.ts";
-import { clip } from "./outline/line.ts";
-import type { Watch } from "./watch/watch.ts";
+import type { Action, RequestRow } from "../../protocol/index.ts";
+import type { OutlineDiff } from "./outline/diff.ts";
 
-const LISTED_REQUESTS = 6;
-const LISTED_ERRORS = 4;
-
-const failed = ({ status }: RequestRow) => status === 0 || (status ?? 0) >= 400;
-
-export const shortUrl = (url: string) =>
-  clip(url.startsWith(`${location.origin}/`) ? url.slice(location.origin.length) : url, 160);
-
-function listed(lines: string[], most: number, rest: string): string[] {
-  return lines.length > most ? [...lines.slice(0, most), `… ${lines.length - most} more in ${rest}`] : lines;
+export interface Report {
+  steps: number;
+  failure?: Failure;
+  /** Told, but no effect of the steps: that a target matched only as a substring, or that aiti ran frames. */
+  caveats: string[];
+  /** In the order in which they are told. */
+  findings: Finding[];
 }
 
-/** Everything but the outline. Failed requests come first, so that no cap hides them. */
-export function events(watch: Watch, host: Host): string[] {
-  const requests = [...watch.requests.values()]
-    .sort((a, b) => Number(failed(b)) - Number(failed(a)))
-    .map(({ kind, method, url, status, error }) => {
-      return `request: ${method || kind} ${shortUrl(url)} → ${status === null ? "pending" : status || `failed (${error})`}`;
-    });
-  const errors = [...watch.errors.keys()].map((text) => `console error: ${clip(squeeze(text), 400)}`);
-  if (!watch.passive) for (const dialog of host.dialogs.take()) watch.notes.add(dialog);
-  return [
-    ...watch.notes,
-    ...listed(requests, LISTED_REQUESTS, "page_network"),
-    ...listed(errors, LISTED_ERRORS, "page_logs"),
-  ];
-}
+/** Here and in findings, `step` counts from 1. */
+export type Failure = { step: number; action: Action; message: string };
+
+/** `status` is that of a load that failed. */
+export type PageAddress = { title: string; url: string; status?: number };
+
+/** An effect that is noted as it happens. */
+export type Note =
+  | { kind: "invalidField"; field: string; reason?: string }
+  | { kind: "download"; file: string }
+  | { kind: "dialog"; text: string }
+  | { kind: "valueLost"; step: number; message: string }
+  /** Words for the agent alone. What code must recognise gets a kind of its own. */
+  | { kind: "sentence"; text: string; step?: number };
+
+export type Finding =
+  | Note
+  /** What the call saw in earlier documents. It is handed on as text, since the handover masks each string. */
+  | { kind: "earlierDocuments"; lines: string[] }
+  | { kind: "navigated"; page: PageAddress }
+  | { kind: "requests"; rows: RequestRow[] }
+  | { kind: "consoleErrors"; texts: string[] }
+  | { kind: "url"; url: string }
+  | { kind: "title"; title: string }
+  | { kind: "outline"; diff: OutlineDiff }
+  | { kind: "transientTexts"; texts: string[] }
+  | { kind: "focus"; element: Element }
+  /** What no outline shows: the parts of the DOM that changed, and what else the page did. */
+  | { kind: "traces"; mutations: string[]; sideEffects: string[] }
+  /** `blindSpot` is where an effect could not have been seen. */
+  | { kind: "noEffect"; justLoaded: boolean; blindSpot?: "canvas" | "hiddenTab" }
+  | { kind: "unansweredClick"; step: number; target: string; effect: "none" | "unknown"; justLoaded: boolean }
+  | { kind: "background"; elements: string[] }
+  /** The app waits for an animation frame in a hidden tab. */
+  | { kind: "stalled"; canRunFrame: boolean }
+  | { kind: "pendingWork"; labels: string[] }
+  | { kind: "neverQuiet" };

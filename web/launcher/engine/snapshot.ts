@@ -2,11 +2,13 @@ import { failedLoad } from "../core/document-load.ts";
 import { closest, deepActiveElement, isVisible, parentOf } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { bySelector } from "./locate.ts";
-import { clip, type Line, print, quote, tokensIn } from "./outline/line.ts";
+import { type Line, print, quote, tokensIn } from "./outline/line.ts";
 import { firstPage, nextPage } from "./outline/paging.ts";
 import { outlineOf } from "./outline/walk.ts";
 import { each } from "./pace.ts";
 import { byRef } from "./refs.ts";
+import type { PageAddress } from "./report.ts";
+import { printAddress } from "./report-text.ts";
 
 export interface SnapshotArgs {
   ref?: string;
@@ -23,11 +25,11 @@ const LARGEST_ROW = 12;
 
 const withoutHash = (url: string) => url.split("#")[0];
 
-export function whereabouts(host: Host): string {
+export function pageAddress(host: Host): PageAddress {
   const load = failedLoad();
   // A router may since have shown another address in this document.
-  const status = load && withoutHash(load.name) === withoutHash(location.href) ? ` (HTTP ${load.responseStatus})` : "";
-  return `${quote(document.title)} ${clip(host.mask.url(location.href), 300)}${status}`;
+  const status = load && withoutHash(load.name) === withoutHash(location.href) ? load.responseStatus : undefined;
+  return { title: document.title, url: host.mask.url(location.href), status };
 }
 
 function scopesOf({ ref, selector }: SnapshotArgs, host: Host): Element[] {
@@ -57,15 +59,14 @@ async function matching(lines: Line[], query: string): Promise<Line[]> {
 }
 
 export async function snapshot(args: SnapshotArgs, host: Host): Promise<string> {
-  const heading = whereabouts(host) + (document.hidden ? " (tab hidden)" : "");
+  const heading = printAddress(pageAddress(host)) + (document.hidden ? " (tab hidden)" : "");
   const budget = (args.maxTokens ?? DEFAULT_TOKENS) - tokensIn(heading) - PREFIX_COST;
   let printed: string[];
   if (args.cursor) printed = await nextPage(args.cursor, budget, host);
   else {
     const { lines } = await outlineOf(host, scopesOf(args, host));
     const active = deepActiveElement();
-    const focused = lines.find((line) => line.element === active && line.hasRef);
-    if (focused) focused.states += " [focused]";
+    lines.find((line) => line.element === active && line.hasRef)?.states.push({ name: "focused" });
     printed = await firstPage(args.query ? await matching(lines, args.query) : lines, budget, host);
   }
   const empty = args.query ? `No line contains ${quote(args.query)}.` : "Nothing visible here.";

@@ -1,6 +1,6 @@
 import { boundsOf, ownClip, pageOf, shownPart, viewportOf } from "../../dom/clipping.ts";
 import { closest, elementAt, isFrame, queryAll, rectOf } from "../../dom/tree.ts";
-import { describe, quote } from "../outline/line.ts";
+import { kindAndName, quote } from "../outline/line.ts";
 import { scrollPosition, scrollsDown } from "../outline/states.ts";
 import { filter } from "../pace.ts";
 import type { Check, Run } from "../run.ts";
@@ -93,7 +93,7 @@ export async function scroll(element: Element | null, amount: string, run: Run):
   }
   await run.watch.nextFrame();
   const position = across ? `${Math.round(box.scrollLeft)}/${box.scrollWidth - box.clientWidth}` : scrollPosition(box);
-  const name = isPage ? "the page" : describe(box).replace(/ ".*/, "");
+  const name = isPage ? "the page" : kindAndName(box).kind;
   const cause = isPage && isLocked(box.ownerDocument, across) ? ", as its overflow is hidden" : "";
   run.note(moved ? `scrolled ${name} to ${position}` : `${name} did not scroll${cause}; it is at ${position}`);
 }

@@ -2,7 +2,7 @@
 
 import { isCutOff } from "../../dom/clipping.ts";
 import { closest, isFrame, parentOf } from "../../dom/tree.ts";
-import type { Line } from "./line.ts";
+import { areSameStates, type Line } from "./line.ts";
 
 /** In the viewport's coordinates, what a person can see or scroll to. `null` while no box hides anything. */
 export type OpenArea = { left: number; top: number; right: number; bottom: number } | null;
@@ -58,10 +58,10 @@ export function isClipped(element: Element, area: OpenArea): boolean {
 export function alignClippedMarks(before: Line[], after: Line[], boxes: Set<Element>): void {
   if (!boxes.size) return;
   const controls = new Map(after.filter((line) => line.hasRef).map((line) => [line.element, line]));
-  const unmarked = (line: Line) => line.states.replace(" [clipped]", "");
+  const unmarked = (line: Line) => line.states.filter(({ name }) => name !== "clipped");
   for (const old of before) {
     const line = old.hasRef && controls.get(old.element);
-    if (!line || line.states === old.states || unmarked(line) !== unmarked(old)) continue;
+    if (!line || areSameStates(line.states, old.states) || !areSameStates(unmarked(line), unmarked(old))) continue;
     if (closest(old.element, (outer) => boxes.has(outer))) old.states = line.states;
   }
 }

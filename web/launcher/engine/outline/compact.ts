@@ -3,7 +3,7 @@
 import { words } from "../../dom/roles.ts";
 import { maskStart } from "../../dom/secrets.ts";
 import { isSpeck } from "../../dom/shell.ts";
-import { type Line, newLine } from "./line.ts";
+import { type Line, newLine, type State } from "./line.ts";
 
 export const CELLS = words("cell gridcell columnheader rowheader");
 const MEANINGFUL_WHEN_EMPTY = words("canvas iframe img progressbar meter separator video audio");
@@ -26,10 +26,11 @@ export function keepOnlyControls(line: Line): void {
   if (line.children.length) line.children = controlsIn(line.children);
 }
 
-const isPlainCell = (line: Line) => CELLS.has(line.role) && !line.hasRef && !line.name && !line.states;
+const isPlainCell = (line: Line) => CELLS.has(line.role) && !line.hasRef && !line.name && !line.states.length;
 
 function joinCells(row: Line): void {
-  if (row.children.length && row.children.every((cell) => cell.role === "columnheader")) row.states += " [header]";
+  if (row.children.length && row.children.every((cell) => cell.role === "columnheader"))
+    row.states.push({ name: "header" });
   const joined: Line[] = [];
   let run: Line | null = null;
   for (const cell of row.children) {
@@ -59,28 +60,28 @@ function liftText(line: Line): void {
 }
 
 /** All that tells one unlabelled icon button from the next. */
-function iconOf(control: Element): string {
+function iconOf(control: Element): State[] {
   const icon = control.firstElementChild && control.querySelector("svg,i");
-  if (!icon) return "";
+  if (!icon) return [];
   const given = icon.getAttribute("data-icon") ?? icon.getAttribute("data-testid");
   const symbol = icon.querySelector("use")?.getAttribute("href")?.split("#")[1];
   const name = given ?? symbol ?? [...icon.classList].findLast((each) => ICON_CLASS.test(each));
-  return name && /^[\w-]{1,40}$/.test(name) ? ` [icon=${name}]` : "";
+  return name && /^[\w-]{1,40}$/.test(name) ? [{ name: "icon", value: name }] : [];
 }
 
 /** Returns what stands for the line: itself, its only child, or nothing. */
 export function compact(line: Line): Line | undefined {
   if (line.role === "row") joinCells(line);
   if (line.children.length) liftText(line);
-  if (line.hasRef && !line.name && !line.text && !line.children.length) line.states += iconOf(line.element);
-  if (line.role === "generic" && !line.name && !line.text && !line.states) {
+  if (line.hasRef && !line.name && !line.text && !line.children.length) line.states.push(...iconOf(line.element));
+  if (line.role === "generic" && !line.name && !line.text && !line.states.length) {
     // A clickable wrapper says nothing that its only control does not.
     const [only] = line.children;
     if (line.children.length === 1 && only?.hasRef) return only;
     if (!only && isSpeck(line.element)) return undefined;
   }
   if (line.hasRef || line.name || line.text) return line;
-  if (line.role === "listitem" && !line.states && line.children.length === 1) return line.children[0];
+  if (line.role === "listitem" && !line.states.length && line.children.length === 1) return line.children[0];
   return line.children.length || CELLS.has(line.role) || MEANINGFUL_WHEN_EMPTY.has(line.role) ? line : undefined;
 }
 

@@ -1,15 +1,31 @@
-// What changed between two outlines: `+` appeared, `-` went, `~` changed or moved.
+// What changed between two outlines.
 
-import type { Host } from "../../host.ts";
 import { each, filter } from "../pace.ts";
-import { clip, costOf, count, indent, type Line, OVERLAYS, print, quote, surroundings, tagOf } from "./line.ts";
+import { areSameStates, type Line, OVERLAYS, print, tagOf } from "./line.ts";
 
-const BUDGET = { changed: 250, added: 450, removed: 120 };
+export interface ChangedLine {
+  line: Line;
+  old: Line;
+  /** If the line has moved: the line that it now follows, or `null` at the start of its parent. */
+  movedAfter?: Line | null;
+}
+
+/** `depth` counts only the ancestors that appeared or went with the line. */
+export type NestedLine = { line: Line; depth: number };
+
+export interface OutlineDiff {
+  changed: ChangedLine[];
+  removed: NestedLine[];
+  added: NestedLine[];
+  /** How many controls look as before, but are new elements and so have new refs. */
+  replaced: number;
+}
+
 /** Beyond this many new and lost lines it is another view, not the same one rendered anew. */
 const MOST_REWRITTEN = 12;
 
 const sameContent = (a: Line, b: Line) =>
-  a.role === b.role && a.name === b.name && a.text === b.text && a.states === b.states;
+  a.role === b.role && a.name === b.name && a.text === b.text && areSameStates(a.states, b.states);
 
 /** Maps each new line to the old line that it continues. */
 async function pair(before: Line[], after: Line[]): Promise<Map<Line, Line>> {
@@ -43,8 +59,8 @@ async function pair(before: Line[], after: Line[]): Promise<Map<Line, Line>> {
   // Or with new content in the same place, which only a line that has no like can be sure of.
   const placeOf = (line: Line) => [line.parent?.text, line.role, line.name, tagOf(line.element)].join("\n");
   if (old.length && fresh.length && old.length + fresh.length <= MOST_REWRITTEN) {
-    const [olds, news] = [Map.groupBy(old, placeOf), Map.groupBy(fresh, placeOf)];
-    const isAlone = (line: Line) => olds.get(placeOf(line))?.length === 1 && news.get(placeOf(line))?.length === 1;
+    const sides = [old.map(placeOf), fresh.map(placeOf)];
+    const isAlone = (line: Line) => sides.every((side) => side.filter((place) => place === placeOf(line)).length === 1);
     await pairBy(placeOf, (_, line) => !line.children.length && line.role !== "listitem" && isAlone(line));
   }
   return pairs;
@@ -54,46 +70,51 @@ async function pair(before: Line[], after: Line[]): Promise<Map<Line, Line>> {
 async function moved(before: Line[], kept: Line[], pairs: Map<Line, Line>): Promise<Set<Line>> {
   const positions = new Map<Line | undefined, number>();
   await each(before, (line, index) => positions.set(line, index));
-  type Link = { line: Line; position: number; previous: Link | undefined };
-  const ends: Link[] = [];
+  type RunEnd = { line: Line; position: number; previous: RunEnd | undefined };
+  const ends: RunEnd[] = [];
   await each(kept, (line) => {
     const position = positions.get(pairs.get(line)) ?? 0;
     let [low, high] = [0, ends.length];
     while (low < high) {
       const middle = (low + high) >> 1;
-      if ((ends[middle] as Link).position < position) low = middle + 1;
+      if ((ends[middle] as RunEnd).position < position) low = middle + 1;
       else high = middle;
     }
     ends[low] = { line, position, previous: ends[low - 1] };
   });
   const result = new Set(ends.length < kept.length ? kept : []);
-  for (let link = ends.at(-1); link && result.size; link = link.previous) result.delete(link.line);
+  for (let end = ends.at(-1); end && result.size; end = end.previous) result.delete(end.line);
   return result;
 }
 
-function capped(lines: Line[], budget: number, verb: string, show: (line: Line) => string): string[] {
-  const printed = [];
-  let left = budget;
+/** For each line, the last one before it that is not deeper: its previous sibling, or else its parent. */
+function predecessors(lines: Line[]): Map<Line, Line | undefined> {
+  const found = new Map<Line, Line | undefined>();
+  const open: Line[] = [];
   for (const line of lines) {
-    left -= costOf(line);
-    if (left < 0 && printed.length)
-      return [...printed, `… ${count(lines.length - printed.length, "more line")} ${verb}`];
-    printed.push(show(line));
+    while ((open.at(-1)?.depth ?? 0) > line.depth) open.pop();
+    found.set(line, open.at(-1));
+    open.push(line);
   }
-  return printed;
+  return found;
 }
 
-function depthWithin(line: Line, group: Set<Line | null>): number {
-  let depth = 0;
-  for (let outer = line.parent; outer && group.has(outer); outer = outer.parent) depth++;
-  return depth;
+function nested(lines: Line[]): NestedLine[] {
+  const depths = new Map<Line | null, number>();
+  return lines.map((line) => {
+    const depth = (depths.get(line.parent) ?? -1) + 1;
+    depths.set(line, depth);
+    return { line, depth };
+  });
 }
 
-function formerly(old: Line, line: Line): string {
-  const lost = (old.states.match(/\[.*?\]/g) ?? []).filter((state) => !line.states.includes(state));
-  if (old.name !== line.name) lost.unshift(quote(old.name, 40));
-  if (old.text !== line.text && old.text) lost.push(quote(old.text, 40));
-  return lost.length ? ` (was ${lost.join(" ")})` : "";
+/** That a menu or dialog has closed says all about its content, and a wordless line adds nothing to its parent. */
+function worthTelling(removed: NestedLine[]): NestedLine[] {
+  const closed = new Set<Line | null>();
+  return removed.filter(({ line, depth }) => {
+    if (OVERLAYS.has(line.role) || closed.has(line.parent)) closed.add(line);
+    return !closed.has(line.parent) && (line.name || line.text || !depth);
+  });
 }
 
 /** A modal veils the page behind it. That page has not gone, so it is compared too while one opens or closes. */
@@ -106,7 +127,8 @@ function comparable(before: Line[], after: Line[]): [Line[], Line[]] {
   return [everShown(before), everShown(after)];
 }
 
-export async function diff(earlier: Line[], later: Line[], host: Host): Promise<string[]> {
+/** Returns `undefined` if nothing has changed. */
+export async function diff(earlier: Line[], later: Line[]): Promise<OutlineDiff | undefined> {
   const [all, allAfter] = comparable(earlier, later);
   // Most of a large page is untouched at both ends.
   const same = (a?: Line, b?: Line) => !!a && !!b && a.element === b.element && sameContent(a, b);
@@ -120,38 +142,18 @@ export async function diff(earlier: Line[], later: Line[], host: Host): Promise<
   const oldOf = (line: Line) => pairs.get(line) as Line;
   const kept = after.filter((line) => pairs.has(line));
   const moves: Set<Line | null> = await moved(before, kept, pairs);
-  const hasMoved = (line: Line) => moves.has(line) && !moves.has(line.parent);
-  const changed = kept.filter((line) => hasMoved(line) || !sameContent(oldOf(line), line));
-  const added = new Set<Line | null>(after.filter((line) => !pairs.has(line)));
-  const survivors = new Set(pairs.values());
-  const removed = new Set<Line | null>(before.filter((line) => !survivors.has(line)));
-  const replaced = kept.filter((line) => line.hasRef && oldOf(line).element !== line.element).length;
-
-  const place = (line: Line) => {
-    const previous = allAfter.slice(0, allAfter.indexOf(line)).findLast((other) => other.depth <= line.depth);
-    if (!previous || previous === line.parent) return " (moved to the start)";
-    return ` (moved after ${quote(previous.name || previous.text || previous.role, 40)})`;
-  };
-  const context = (line: Line) => (line.name || line.text ? "" : surroundings(line.element));
-  // That a menu or dialog has closed says all about its content.
-  const closed = new Set<Line | null>();
-  const gone = ([...removed] as Line[]).filter((line) => {
-    if (OVERLAYS.has(line.role) || closed.has(line.parent)) closed.add(line);
-    return !closed.has(line.parent) && (line.name || line.text || !removed.has(line.parent));
+  const previousOf = predecessors(moves.size ? allAfter : []);
+  const changed = kept.flatMap((line): ChangedLine | [] => {
+    const [old, previous = null] = [oldOf(line), previousOf.get(line)];
+    const hasMoved = moves.has(line) && !moves.has(line.parent);
+    if (hasMoved) return { line, old, movedAfter: previous === line.parent ? null : previous };
+    return sameContent(old, line) ? [] : { line, old };
   });
-  return [
-    ...capped(changed, BUDGET.changed, "changed", (line) => {
-      return `~ ${print(line, host)}${context(line)}${formerly(oldOf(line), line)}${hasMoved(line) ? place(line) : ""}`;
-    }),
-    ...capped(
-      gone,
-      BUDGET.removed,
-      "went",
-      (line) => `- ${indent(depthWithin(line, removed))}${clip(print(line), 100)}`,
-    ),
-    ...capped([...added] as Line[], BUDGET.added, "appeared; page_snapshot shows them", (line) => {
-      return `+ ${indent(depthWithin(line, added))}${print(line, host)}`;
-    }),
-    ...(replaced ? [`Rendered anew, with new refs: ${count(replaced, "element")}.`] : []),
-  ];
+  const survivors = new Set(pairs.values());
+  const removed = worthTelling(nested(before.filter((line) => !survivors.has(line))));
+  const added = nested(after.filter((line) => !pairs.has(line)));
+  const replaced = kept.filter((line) => line.hasRef && oldOf(line).element !== line.element).length;
+  return changed.length || removed.length || added.length || replaced
+    ? { changed, removed, added, replaced }
+    : undefined;
 }

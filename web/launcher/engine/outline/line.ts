@@ -4,11 +4,24 @@ import { maskStart } from "../../dom/secrets.ts";
 import { closest } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
 
+/** Printed as `[checked]`, or with a value as `[level=2]`. */
+export interface State {
+  name: StateName;
+  value?: string;
+}
+
+export const ARIA_STATES = [
+  ...(["checked", "pressed", "selected", "expanded", "disabled", "readonly", "required", "invalid", "busy"] as const),
+  ...(["current", "modal", "sort", "level"] as const),
+];
+type OwnState = "collapsed" | "type" | "playing" | "header" | "icon" | "transparent" | "clipped" | "scroll" | "focused";
+export type StateName = (typeof ARIA_STATES)[number] | OwnState;
+
+/** One node of an outline. */
 export interface Line {
   role: string;
   name: string;
-  /** Such as ` [checked] [disabled]`. */
-  states: string;
+  states: State[];
   text: string;
   /** For text, the element that holds its first word. */
   element: Element;
@@ -29,7 +42,7 @@ export const CONTROLS = words(
 const DEEPEST_INDENT = 24;
 
 export function newLine(role: string, element: Element, text = "", veiled = false): Line {
-  return { role, name: "", states: "", text, element, hasRef: false, veiled, children: [], parent: null, depth: 0 };
+  return { role, name: "", states: [], text, element, hasRef: false, veiled, children: [], parent: null, depth: 0 };
 }
 
 /** Half of a surrogate pair is not valid in the bridge's JSON. */
@@ -44,11 +57,20 @@ export const count = (number: number, noun: string) => `${number} ${noun}${numbe
 
 export const indent = (depth: number) => "  ".repeat(Math.min(depth, DEEPEST_INDENT));
 
+export const hasState = (line: Line, name: StateName) => line.states.some((state) => state.name === name);
+
+export const isSameState = (a: State, b: State | undefined) => a.name === b?.name && a.value === b.value;
+
+export const areSameStates = (a: State[], b: State[]) =>
+  a.length === b.length && a.every((state, index) => isSameState(state, b[index]));
+
+export const printState = ({ name, value }: State) => (value === undefined ? `[${name}]` : `[${name}=${value}]`);
+
 /** Without a host the ref is left out, and none is spent on the element. */
 export function print(line: Line, host?: Host): string {
   let printed = line.name ? `${line.role} ${JSON.stringify(line.name)}` : line.role;
   if (line.hasRef && host) printed += ` [ref=${host.refOf(line.element)}]`;
-  printed += line.states;
+  for (const state of line.states) printed += ` ${printState(state)}`;
   if (!line.text) return printed;
   // Quoted, so that no value can pass for further lines.
   return `${printed}: ${/[\n\r\u2028\u2029]/.test(line.text) ? JSON.stringify(line.text) : line.text}`;
@@ -69,10 +91,15 @@ export function tagOf(element: Element): string {
 
 /** An element in a sentence. */
 export function describe(element: Element, host?: Host): string {
+  const { kind, name } = kindAndName(element);
+  return `${kind}${name ? ` ${quote(name, 60)}` : ""}${host ? ` [ref=${host.refOf(element)}]` : ""}`;
+}
+
+/** The kind is the role, with the tag where the role or the name is missing. */
+export function kindAndName(element: Element): { kind: string; name: string } {
   const role = roleOf(element);
   const name = nameOf(element, role) || (CONTROLS.has(role) ? "" : firstWords(element));
-  const kind = role && name ? role : `${role} <${tagOf(element)}>`.trimStart();
-  return `${kind}${name ? ` ${quote(name, 60)}` : ""}${host ? ` [ref=${host.refOf(element)}]` : ""}`;
+  return { kind: role && name ? role : `${role} <${tagOf(element)}>`.trimStart(), name };
 }
 
 /** What tells like controls apart: the text of their row. */

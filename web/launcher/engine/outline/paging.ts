@@ -3,7 +3,7 @@
 import { isAlive, rectOf } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
 import { each, filter, sliceIsOver, tick } from "../pace.ts";
-import { costOf, count, indent, type Line, OVERLAYS, print } from "./line.ts";
+import { costOf, count, indent, type Line, OVERLAYS, print, printState } from "./line.ts";
 
 const KEPT_CURSORS = 6;
 const GAP_COST = 9;
@@ -28,7 +28,10 @@ async function printAll(lines: Line[], host: Host, gapsAfter?: Map<Line | null, 
 async function fitting(lines: Line[], budget: number): Promise<number> {
   // No token is shorter than a character, so a generous budget needs no counting.
   let longest = 0;
-  for (const line of lines) longest += line.name.length + line.text.length + line.states.length + line.depth + 24;
+  for (const { name, text, states, depth } of lines) {
+    longest += name.length + text.length + depth + 24;
+    for (const state of states) longest += printState(state).length + 1;
+  }
   if (longest <= budget) return lines.length;
   let left = budget;
   for (const [index, line] of lines.entries()) {

@@ -1,40 +1,42 @@
 import { isTag } from "../../dom/tree.ts";
+import { ARIA_STATES, type State, type StateName } from "./line.ts";
 
-const FLAGS = ["checked", "pressed", "selected", "expanded", "disabled", "readonly", "required", "invalid", "busy"];
-const ARIA_STATES = new Set([...FLAGS, "current", "modal", "sort", "level"].map((state) => `aria-${state}`));
+const STATE_OF_ATTRIBUTE = new Map<string, StateName>(ARIA_STATES.map((name) => [`aria-${name}`, name]));
 const FORMATTED_INPUTS = /^(color|date|datetime-local|file|month|password|time|week)$/;
 
-function nativeStates(element: Element): string {
-  let states = "";
+function nativeStates(element: Element): State[] {
+  const states: State[] = [];
   if (isTag(element, "input") || isTag(element, "textarea") || isTag(element, "select")) {
     if (isTag(element, "input")) {
-      if (FORMATTED_INPUTS.test(element.type)) states += ` [type=${element.type}]`;
-      if (element.type === "checkbox" && element.indeterminate) states += " [checked=mixed]";
-      else if (element.checked) states += " [checked]";
+      if (FORMATTED_INPUTS.test(element.type)) states.push({ name: "type", value: element.type });
+      if (element.type === "checkbox" && element.indeterminate) states.push({ name: "checked", value: "mixed" });
+      else if (element.checked) states.push({ name: "checked" });
     }
-    if ("readOnly" in element && element.readOnly) states += " [readonly]";
-    if (element.required) states += " [required]";
-    if (element.value && element.willValidate && !element.validity.valid) states += " [invalid]";
+    if ("readOnly" in element && element.readOnly) states.push({ name: "readonly" });
+    if (element.required) states.push({ name: "required" });
+    if (element.value && element.willValidate && !element.validity.valid) states.push({ name: "invalid" });
   } else if (isTag(element, "summary")) {
-    return element.parentElement?.hasAttribute("open") ? " [expanded]" : " [collapsed]";
-  } else if (isTag(element, "dialog")) return element.matches(":modal") ? " [modal]" : "";
-  else if (isTag(element, "video") || isTag(element, "audio")) return element.paused ? "" : " [playing]";
-  else if (!isTag(element, "button") && !isTag(element, "fieldset")) return "";
-  return element.matches(":disabled") ? `${states} [disabled]` : states;
+    return [{ name: element.parentElement?.hasAttribute("open") ? "expanded" : "collapsed" }];
+  } else if (isTag(element, "dialog")) return element.matches(":modal") ? [{ name: "modal" }] : [];
+  else if (isTag(element, "video") || isTag(element, "audio")) return element.paused ? [] : [{ name: "playing" }];
+  else if (!isTag(element, "button") && !isTag(element, "fieldset")) return states;
+  if (element.matches(":disabled")) states.push({ name: "disabled" });
+  return states;
 }
 
-export function statesOf(element: Element, role: string): string {
-  let states = nativeStates(element);
+export function statesOf(element: Element, role: string): State[] {
+  const states = nativeStates(element);
   if (role === "heading" && /^h\d$/.test(element.localName) && !element.hasAttribute("aria-level")) {
-    states += ` [level=${element.localName[1]}]`;
+    states.push({ name: "level", value: element.localName.slice(1) });
   }
   for (const attribute of element.getAttributeNames()) {
-    if (!ARIA_STATES.has(attribute)) continue;
-    const [state, value] = [attribute.slice("aria-".length), element.getAttribute(attribute) ?? ""];
-    if (states.includes(`[${state}`) || (state === "checked" && isTag(element, "input"))) continue;
-    if (value === "true") states += ` [${state}]`;
-    else if (value === "false") states += state === "expanded" ? " [collapsed]" : "";
-    else if (/^\w{1,12}$/.test(value) && value !== "none") states += ` [${state}=${value}]`;
+    const name = STATE_OF_ATTRIBUTE.get(attribute);
+    if (!name || states.some((state) => state.name === name)) continue;
+    if (name === "checked" && isTag(element, "input")) continue;
+    const value = element.getAttribute(attribute) ?? "";
+    if (value === "true") states.push({ name });
+    else if (value === "false" && name === "expanded") states.push({ name: "collapsed" });
+    else if (/^\w{1,12}$/.test(value) && value !== "false" && value !== "none") states.push({ name, value });
   }
   return states;
 }

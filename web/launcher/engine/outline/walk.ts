@@ -167,9 +167,9 @@ class Walk {
       this.fillIn(level, standIn ? control : element, role);
       line.hasRef = clickable || scrolls || CONTROLS.has(role) || WITH_REF.has(role);
       if (level.summarised && onlyText) level.children = [];
-      if (transparent) line.states += " [transparent]";
-      if (line.hasRef && isClipped(element, outer.area)) line.states += " [clipped]";
-      if (scrolls) line.states += ` [scroll=${scrollPosition(element)}]`;
+      if (transparent) line.states.push({ name: "transparent" });
+      if (line.hasRef && isClipped(element, outer.area)) line.states.push({ name: "clipped" });
+      if (scrolls) line.states.push({ name: "scroll", value: scrollPosition(element) });
     }
     return level;
   }

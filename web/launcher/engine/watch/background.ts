@@ -2,6 +2,7 @@
 
 import { closest, contains } from "../../dom/tree.ts";
 import { describe, type Line, print } from "../outline/line.ts";
+import type { Finding } from "../report.ts";
 import { type Source, withoutNumbers } from "./reactions.ts";
 import type { Watch } from "./watch.ts";
 
@@ -12,7 +13,6 @@ const SHORTEST_GAP_MS = 30;
 /** An animation that an input started is over by then. */
 const LASTS_MS = 900;
 const POLL_MS = 15;
-const LISTED = 3;
 
 /** What changes again after `notBefore` ms, among `sources` and whatever else has changed until then. */
 async function changingAgain(sources: Iterable<Source>, watch: Watch, notBefore: number): Promise<Set<Source>> {
@@ -96,8 +96,7 @@ export function withoutBackground({ before, interim, after }: Outlines, backgrou
   return [before.filter((line) => !replaced.has(line)), kept];
 }
 
-export function describeBackground(background: Set<Source>): string[] {
-  const names = elementsOf(background).map((element) => describe(element));
-  const listed = names.slice(0, LISTED).join(", ");
-  return listed ? [`Changing also without input: ${listed}. Whether that began before the steps is unknown.`] : [];
+export function describeBackground(background: Set<Source>): Finding[] {
+  const elements = elementsOf(background).map((element) => describe(element));
+  return elements.length ? [{ kind: "background", elements }] : [];
 }

@@ -1,6 +1,7 @@
 // Notices that a document is about to go, so that no step runs on a page that is leaving.
 
 import { navigationOf } from "../../dom/tree.ts";
+import type { Note } from "../report.ts";
 import { destinationOf, listenToClicks, newTab, submitsToNewTab } from "./links.ts";
 import type { Patches } from "./patches.ts";
 import type { Work } from "./work.ts";
@@ -9,7 +10,7 @@ import type { Work } from "./work.ts";
 const START_MS = 500;
 
 export interface NavigationListener {
-  note(text: string): void;
+  note(note: Note | string): void;
   /** `false`: the navigation was abandoned. */
   leaving(leaving: boolean): void;
   maskUrl(url: string): string;
@@ -37,7 +38,7 @@ export function watchNavigation(view: typeof window, patches: Patches, work: Wor
     queueMicrotask(() => job && event.defaultPrevented && work.end(job));
     unlessPrevented(event, () => {
       const address = shown(url.href);
-      if (destination.kind === "download") listener.note(`download: ${destination.file || address}`);
+      if (destination.kind === "download") listener.note({ kind: "download", file: destination.file || address });
       if (kind === "program") listener.note(`The link hands ${address} to another program, which may need the human.`);
       if (kind === "tab") listener.note(newTab(address));
     });

@@ -2,6 +2,7 @@
 
 import { contains } from "../../dom/tree.ts";
 import { tick } from "../pace.ts";
+import type { Finding } from "../report.ts";
 import { finishAnimation } from "./hidden.ts";
 import type { Watch } from "./watch.ts";
 import type { Job } from "./work.ts";
@@ -133,19 +134,16 @@ async function awaitWork(watch: Watch, patience: Patience): Promise<boolean> {
 }
 
 /** What the report must say about work that is not done. `idle`: nothing else was seen. */
-export function unfinished(watch: Watch, idle: boolean): string[] {
+export function unfinished(watch: Watch, idle: boolean): Finding[] {
   const jobs = [...watch.work.jobs].filter((job) => job.kind !== "reply" || job.due > performance.now());
   const running = jobs.filter(
     (job) => !isStalled(job) && (job.overdue || (job.caused && ((job.repeats && !job.slow) || idle))),
   );
-  const labels = [...new Set(running.map((job) => job.label))].slice(0, 3);
+  const labels = [...new Set(running.map((job) => job.label))];
   // A library that already waits for a frame only adds the new work to its queue.
   const isHeld = idle ? watch.heldFrames().length > 0 : watch.holdsNewFrame();
-  const lines = [];
-  if (isHeld || jobs.some(isStalled)) {
-    const remedy = isHeld ? "A wait step runs it." : "Ask the human to show the tab.";
-    lines.push(`Stalled because the tab is hidden: the app waits for an animation frame. ${remedy}`);
-  }
-  if (labels.length) lines.push(`Stopped waiting; still pending: ${labels.join(", ")}. A wait step sees it out.`);
-  return lines;
+  const findings: Finding[] = [];
+  if (isHeld || jobs.some(isStalled)) findings.push({ kind: "stalled", canRunFrame: isHeld });
+  if (labels.length) findings.push({ kind: "pendingWork", labels });
+  return findings;
 }

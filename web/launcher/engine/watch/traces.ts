@@ -4,8 +4,9 @@ import { firstWords, squeeze, UNRENDERED } from "../../dom/aria.ts";
 import { stowedTest } from "../../dom/stowed.ts";
 import { closest, contains, isElement, isVisible } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
-import { clip, type Line, quote, tagOf } from "../outline/line.ts";
-import { shortUrl } from "../report.ts";
+import { hasState, type Line, quote, tagOf } from "../outline/line.ts";
+import type { Finding } from "../report.ts";
+import { shortUrl } from "../report-text.ts";
 import type { Patches } from "./patches.ts";
 import { differsInDigitsOnly, type Reactions } from "./reactions.ts";
 
@@ -194,39 +195,28 @@ export class Traces {
   }
 
   /** Words that came and went within the call, as a short toast does. */
-  fleeting(changes: string[], before: Line[]): string[] {
+  fleeting(outlineChanged: boolean, before: Line[]): Finding[] {
     const gone = this.texts.filter(
-      ({ node, text, isNotice }) => (isNotice || !changes.length) && (!node.isConnected || node.textContent !== text),
+      ({ node, text, isNotice }) => (isNotice || !outlineChanged) && (!node.isConnected || node.textContent !== text),
     );
     const shown = gone.length ? pageText() : "";
     const texts = new Set(gone.map(({ text }) => squeeze(text)).filter((text) => !shown.includes(text)));
     const isStowed = stowedTest();
     for (const [notice, text] of this.shown) {
       const isShown = isVisible(notice) && !isStowed(notice) && getComputedStyle(notice).opacity !== "0";
-      const wasShown = () =>
-        before.some((line) => notice.contains(line.element) && !line.states.includes("[transparent]"));
+      const wasShown = () => before.some((line) => notice.contains(line.element) && !hasState(line, "transparent"));
       if (!isShown && !wasShown()) texts.add(text);
     }
-    return texts.size
-      ? [
-          `came and went: ${[...texts]
-            .slice(-LISTED)
-            .map((text) => quote(text))
-            .join(", ")}`,
-        ]
-      : [];
+    return texts.size ? [{ kind: "transientTexts", texts: [...texts] }] : [];
   }
 
-  list(): string[] {
-    const dom = [...this.mutations].filter(([, counts]) => counts()).map(([label]) => label);
+  list(): Finding[] {
+    const mutations = [...this.mutations].filter(([, counts]) => counts()).map(([label]) => label);
     const written = this.writtenKeys().slice(0, LISTED);
     if (this.scroll && this.scroll !== [scrollX, scrollY].join()) this.keep("scrolled");
     if (selected() && selected() !== this.selection) this.keep("selected text");
-    const deeds = [...written.map((key) => `changed ${key}`), ...this.deeds];
-    return [
-      ...(dom.length ? [`the DOM changed: ${dom.slice(0, LISTED).join(", ")}`] : []),
-      ...(deeds.length ? [`the page ${clip(deeds.join(", "), 400)}`] : []),
-    ];
+    const sideEffects = [...written.map((key) => `changed ${key}`), ...this.deeds];
+    return mutations.length || sideEffects.length ? [{ kind: "traces", mutations, sideEffects }] : [];
   }
 }
 

@@ -6,14 +6,13 @@ import { contains, isTag } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
 import { appFocus } from "../input/focus.ts";
 import { describe } from "../outline/line.ts";
+import type { Finding } from "../report.ts";
 import { findBackground } from "./background.ts";
 import type { Input, Source } from "./reactions.ts";
 import type { Watch } from "./watch.ts";
 
 /** For this long after its HTML has come, an app may still be importing the scripts that make it work. */
 const STARTING_MS = 5000;
-const IF_STARTING =
-  " The page had only just loaded, so the app may not have attached its handlers yet; if so, repeat the step.";
 /** The other steps are read back, or fail. */
 const MAY_DO_NOTHING: Action[] = ["click", "dblclick", "press", "hover"];
 
@@ -136,21 +135,18 @@ export class UnansweredInputs {
     return !!only && !more.length && !only.superseded && !only.later.size && !this.watch.reactions.earlier.size;
   }
 
-  /** A sentence to add to "no effect seen", or nothing. */
-  ifStarting(input = this.inputs.at(-1)): string {
-    return input && pageAge(input.at) < STARTING_MS ? IF_STARTING : "";
+  /** Whether the input came so early that the app may not have attached its handlers. */
+  cameJustAfterLoad(input = this.inputs.at(-1)): boolean {
+    return !!input && pageAge(input.at) < STARTING_MS;
   }
 
-  /** A line for each click that had no effect, or none that can be traced to it. `inDoubt`: any may have had one. */
-  describeClicks(inDoubt = false): string[] {
-    return this.inputs.flatMap((input) => {
-      const { step, clicked, answered, scheduled } = input;
-      if (!clicked || answered) return [];
-      if (!inDoubt && this.isSilent(input))
-        return `step ${step}: no effect seen from the click on ${clicked}.${this.ifStarting(input)}`;
-      if (scheduled && !inDoubt) return [];
-      const doubt = `the app did not react at once to the click on ${clicked}, so what followed may have another cause`;
-      return `step ${step}: ${doubt}.${inDoubt ? "" : this.ifStarting(input)}`;
+  /** Each click that had no effect, or none that can be traced to it. `inDoubt`: any may have had one. */
+  clicks(inDoubt = false): Finding[] {
+    return this.inputs.flatMap((input): Finding | [] => {
+      const { step, clicked: target, answered, scheduled } = input;
+      const effect = !inDoubt && this.isSilent(input) ? "none" : "unknown";
+      if (!target || answered || (effect === "unknown" && scheduled && !inDoubt)) return [];
+      return { kind: "unansweredClick", step, target, effect, justLoaded: !inDoubt && this.cameJustAfterLoad(input) };
     });
   }
 }

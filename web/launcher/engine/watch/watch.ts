@@ -1,6 +1,6 @@
 // All that is observed while a call runs. It is set up when the call begins and leaves no trace when it ends.
 
-import type { LogRow, RequestRow } from "../../../protocol/index.ts";
+import type { RequestRow } from "../../../protocol/index.ts";
 import { isSecret } from "../../dom/aria.ts";
 import { isElement, isTag } from "../../dom/tree.ts";
 import type { Host, Recorded } from "../../host.ts";
@@ -8,6 +8,8 @@ import { announceFocusChanges } from "../input/focus.ts";
 import { HOVER_MARK } from "../input/hover-styles.ts";
 import { clip, describe, quote } from "../outline/line.ts";
 import { tick } from "../pace.ts";
+import type { Finding, Note } from "../report.ts";
+import { printNote } from "../report-text.ts";
 import { watchBareFrame } from "./bare-frame.ts";
 import { watchGestures } from "./gestures.ts";
 import { heldFrames, runFrame } from "./hidden.ts";
@@ -27,9 +29,9 @@ export class Watch {
   readonly traces = new Traces(this.reactions);
   readonly work = new Work(() => this.wake?.(), this.traces, this.reactions);
   readonly requests = new Map<string, RequestRow>();
-  readonly errors = new Map<string, LogRow>();
-  readonly notes = new Set<string>();
-  /** Told, but no effect: that a target matched only as a substring, or that aiti ran frames. */
+  readonly errors = new Set<string>();
+  /** By their text, so that each is told once. */
+  readonly notes = new Map<string, Note>();
   readonly remarks = new Set<string>();
   readonly roots = new Set<Document | ShadowRoot>();
   /** The boxes that aiti has scrolled through the app's own handlers, to reach a target. */
@@ -70,8 +72,9 @@ export class Watch {
     this.patches.restore();
   }
 
-  note(text: string): void {
-    this.notes.add(text);
+  note(given: Note | string): void {
+    const note: Note = typeof given === "string" ? { kind: "sentence", text: given } : given;
+    this.notes.set(printNote(note), note);
     this.reactions.noteAnswer();
     this.activity++;
   }
@@ -102,7 +105,7 @@ export class Watch {
 
   private coverWindow(view: typeof window): void {
     const { patches, host } = this;
-    const common = { note: (text: string) => this.note(text), maskUrl: (url: string) => host.mask.url(url) };
+    const common = { note: (note: Note | string) => this.note(note), maskUrl: (url: string) => host.mask.url(url) };
     host.frames.watch(view);
     watchBareFrame(view, patches, host, (row) => this.record(row));
     this.reactions.watch(view, patches);
@@ -125,8 +128,8 @@ export class Watch {
     });
     patches.listen(view, "invalid", ({ target }) => {
       const field = target as HTMLInputElement;
-      const reason = isSecret(field) ? "" : `: ${field.validationMessage}`;
-      if (this.work.acting) this.note(`invalid: ${describe(field, host)}${reason}`);
+      const reason = isSecret(field) ? undefined : field.validationMessage;
+      if (this.work.acting) this.note({ kind: "invalidField", field: describe(field, host), reason });
     });
   }
 
@@ -135,7 +138,7 @@ export class Watch {
       const { level, text } = row.log;
       if (level !== "error") this.traces.add(`logged ${quote(text)}`);
       else {
-        this.errors.set(text, row.log);
+        this.errors.add(text);
         this.reactions.add({ source: text });
       }
       return;
@@ -148,6 +151,15 @@ export class Watch {
     else if (status !== null && job) this.work.end(job, key);
     // The end of a request that began before the call is none of its effects.
     if (status === null || job) this.requests.set(id, row.request);
+  }
+
+  /** The notes, dialogs, requests and errors so far. */
+  events(): Finding[] {
+    for (const text of this.passive ? [] : this.host.dialogs.take()) this.notes.set(text, { kind: "dialog", text });
+    const events: Finding[] = [...this.notes.values()];
+    if (this.requests.size) events.push({ kind: "requests", rows: [...this.requests.values()] });
+    if (this.errors.size) events.push({ kind: "consoleErrors", texts: [...this.errors] });
+    return events;
   }
 
   private takeMutations(): void {
