@@ -1,6 +1,6 @@
 // Input goes through the engine of `page_act`, so that both wait for the same things and fail for the same reasons.
 
-import type { Step } from "../../protocol/index.ts";
+import type { InputStep } from "../engine/step-handlers.ts";
 import type { Call, Host } from "../host.ts";
 
 export const loadEngine = (host: Host) => host.load<typeof import("../engine/index.ts")>("engine");
@@ -9,7 +9,7 @@ export const loadEngine = (host: Host) => host.load<typeof import("../engine/ind
  * Performs one input and returns the dialogs that were accepted for it, and the engine's notes. If it leads to
  * another document, the call goes on there with `onward` as `carried`, but only once the app has had the input.
  */
-export async function perform(element: Element | null, step: Step, call: Call, host: Host, onward?: unknown) {
+export async function perform(element: Element | null, step: InputStep, call: Call, host: Host, onward?: unknown) {
   const engine = await loadEngine(host);
   const stopListening = host.intercept((event) => {
     if (onward && !event.isTrusted && /^(click|keydown|input)$/.test(event.type)) call.carry(() => onward);

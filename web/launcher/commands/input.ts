@@ -1,5 +1,5 @@
-import type { Step } from "../../protocol/index.ts";
 import { valueOf as fieldValue } from "../dom/aria.ts";
+import type { InputStep } from "../engine/step-handlers.ts";
 import type { Host } from "../host.ts";
 import { type Args, type Command, type Commands, done, excerpt, optionalText, text } from "./command.ts";
 import { loadEngine, perform } from "./engine.ts";
@@ -7,7 +7,7 @@ import { find, namesElement } from "./find.ts";
 import { type Input, setting } from "./setting.ts";
 
 const gesture =
-  (plan: (args: Args, host: Host) => [Element | null, Step]): Command =>
+  (plan: (args: Args, host: Host) => [Element | null, InputStep]): Command =>
   async (args, call, host) => {
     if (call.carried) return done(host.dialogs.take());
     const { dialogs, notes } = await perform(...plan(args, host), call, host, true);

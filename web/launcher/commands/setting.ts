@@ -1,11 +1,11 @@
 // The input that gives a field of any kind a value.
 
-import type { Step } from "../../protocol/index.ts";
 import { nameOf, roleOf } from "../dom/aria.ts";
 import { isTag } from "../dom/tree.ts";
 import { radioGroup } from "../engine/input/focus.ts";
+import type { InputStep } from "../engine/step-handlers.ts";
 
-export type Input = [Element, Step];
+export type Input = [Element, InputStep];
 
 const ON = /^(true|checked|1|on|yes)$/i;
 const OFF = /^(false|unchecked|0|off|no|)$/i;

@@ -2,22 +2,21 @@
 
 import type { Step } from "../../protocol/index.ts";
 import { pageAge } from "../core/document-load.ts";
-import { closest } from "../dom/tree.ts";
 import type { Call, Host } from "../host.ts";
 import { appFocus } from "./input/focus.ts";
-import { isControl } from "./input/reach.ts";
-import { followItem } from "./items.ts";
+import { followRefs } from "./items.ts";
 import { hasTarget } from "./locate.ts";
 import { Observation } from "./observation.ts";
-import { describe, surroundings } from "./outline/line.ts";
-import { tick } from "./pace.ts";
+import { ReadBack } from "./read-back.ts";
 import type { Failure, Report } from "./report.ts";
 import { printFailure, printFindings, printProgress, printReport } from "./report-text.ts";
-import { type Check, NotYet, type Run, until } from "./run.ts";
+import { dispatch, type Run, runOf } from "./run.ts";
 import { pageAddress } from "./snapshot.ts";
 import { textOf, validate } from "./step-arguments.ts";
-import { type Prepared, prepare, timeoutOf } from "./steps.ts";
-import type { Turn } from "./turns.ts";
+import type { InputStep } from "./step-handlers.ts";
+import { prepare, sendsInput, timeoutOf } from "./steps.ts";
+import { KEEPS_TURN_MS, sharingTurn, type Turn } from "./turns.ts";
+import { wait } from "./wait.ts";
 import { type Leftover, takeLeftover } from "./watch/leftover.ts";
 import { AT_THE_END, BETWEEN_STEPS, settle } from "./watch/settle.ts";
 import { Watch } from "./watch/watch.ts";
@@ -28,168 +27,87 @@ interface Carried {
   seen: string[];
   /** How much of a `wait` for a time has passed. */
   waitedMs?: number;
+  /** A step has failed, so the next document only reports. */
+  failure?: string;
 }
 
-const READ_BACK_MS = 1000;
+/** A call sends input, or only waits: to see out what the call before it left pending, or beside the human. */
+type Mode = { kind: "act" } | { kind: "resume"; leftover: Leftover } | { kind: "observe" };
+
 const LOAD_MS = 5000;
-/** A call's steps belong together, so it keeps its turn through a wait this short. */
-const KEEPS_TURN_MS = 1000;
-const SETS_VALUE = /^(fill|type|select|check|uncheck)$/;
 
-export async function dispatch(watch: Watch, action: () => Promise<Check>): Promise<Check> {
-  watch.assertWanted();
-  watch.work.acting = true;
-  try {
-    return await action();
-  } finally {
-    watch.work.acting = false;
-  }
+function modeOf(steps: Step[]): Mode {
+  const leftover = takeLeftover();
+  if (steps.some(sendsInput)) return { kind: "act" };
+  const waitsForWork = steps.some((step) => !hasTarget(step) && step.value == null);
+  return leftover && (leftover.reported || waitsForWork) ? { kind: "resume", leftover } : { kind: "observe" };
 }
 
-/** An app may take its time to show a value, by means that cannot be watched. */
-async function readBack(check: Check, watch: Watch): Promise<void> {
-  if (!check) return;
-  await until(watch, READ_BACK_MS, () => {
-    try {
-      check();
-    } catch (error) {
-      throw new NotYet((error as Error).message);
-    }
-  });
+async function awaitLoad(watch: Watch, limit: number): Promise<void> {
+  const deadline = performance.now() + limit;
+  while (document.readyState !== "complete" && performance.now() < deadline) await watch.pause(10);
 }
-
-export const runOf = (host: Host, watch: Watch, timeout: number, step?: number): Run => ({
-  host,
-  watch,
-  timeout,
-  note: (text) => watch.note({ kind: "sentence", text, step }),
-  until: (attempt) => until(watch, timeout, attempt),
-});
 
 class Act {
   private steps: Step[];
   private host: Host;
   private call: Call;
   private turn: Turn;
-  private carried: Carried | undefined;
+  private mode: Mode;
   private watch: Watch;
   private observation: Observation;
-  /** The steps whose input has been sent. They are never sent again. */
+  private readBack: ReadBack;
+  /** How many steps have sent their input. They are never sent again. */
   private begun: number;
-  private onlyWaits: boolean;
-  /** What the call before left pending, if this one is to see it out. */
-  private resumed: Leftover | undefined;
   /** When the running `wait` for a time began. */
   private waitingSince: number | undefined;
   /** Where the call had left the focus, if another call has sent input since. */
   private ownFocus: { element: Element | null } | undefined;
-  /** For each ref of a later step, whether an earlier step has given its element to another item of a list. */
-  private reused = new Map<string | null | undefined, () => boolean>();
-  /** The values that were read back, for as long as no step could rightly change them. */
-  private kept = new Map<Element | null, { index: number; check: () => void }>();
 
   constructor(steps: Step[], call: Call, host: Host, turn: Turn) {
+    const carried = call.carried as Carried | null | undefined;
     this.steps = steps;
     this.host = host;
     this.call = call;
     this.turn = turn;
-    this.carried = (call.carried ?? undefined) as Carried | undefined;
-    this.begun = this.carried?.begun ?? 0;
+    this.begun = carried?.begun ?? 0;
+    if (carried?.waitedMs) this.waitingSince = performance.now() - carried.waitedMs;
     this.watch = new Watch(host, call.signal);
-    this.observation = new Observation(this.watch, host, this.carried?.seen);
-    this.onlyWaits = steps.every((step) => step.do === "wait");
-    const waitsForWork = steps.some((step) => !hasTarget(step) && step.value == null);
-    const leftover = takeLeftover();
-    this.resumed = this.onlyWaits && (leftover?.reported || waitsForWork) ? leftover : undefined;
-    this.watch.passive = this.onlyWaits && !this.resumed;
-    this.resumed?.handTo(this.watch);
-    if (this.carried?.waitedMs) this.waitingSince = performance.now() - this.carried.waitedMs;
-    call.carry((): Carried => {
-      const waitedMs = this.waitingSince && performance.now() - this.waitingSince;
-      return { begun: this.begun, seen: this.observation.seenBeforeLeaving(), waitedMs };
-    });
+    this.observation = new Observation(this.watch, host, carried?.seen);
+    this.readBack = new ReadBack(this.watch);
+    this.mode = modeOf(steps);
+    this.watch.passive = this.mode.kind === "observe";
+    if (this.mode.kind === "resume") this.mode.leftover.handTo(this.watch);
+    call.carry(() => this.handOver());
+    this.watch.onLeaving = () => call.progress(printProgress(this.begun, steps.length, this.handOver().seen));
     turn.onOtherInput = () => {
-      // The dialogs so far are this call's to report.
-      this.observation.seen();
-      this.observation.unanswered.beforeInputOfOtherCall();
-      this.watch.remarks.add("Another call acted on the page during a wait, so this report holds its effects too.");
+      this.observation.beforeInputOfOtherCall();
       this.ownFocus ??= { element: appFocus(host) };
     };
-    this.watch.onLeaving = () =>
-      call.progress(printProgress(this.begun, steps.length, this.observation.seenBeforeLeaving()));
   }
 
-  private async awaitLoad(limit: number): Promise<void> {
-    const deadline = performance.now() + limit;
-    while (document.readyState !== "complete" && performance.now() < deadline) await this.watch.pause(10);
-  }
-
-  private async arrive(): Promise<void> {
-    this.watch.cover([document]);
-    await this.awaitLoad(LOAD_MS);
-    if (document.readyState !== "complete") this.watch.note("The page is still loading.");
-    await settle(this.watch, this.begun < this.steps.length ? BETWEEN_STEPS : AT_THE_END);
+  private handOver(): Carried {
+    const waitedMs = this.waitingSince && performance.now() - this.waitingSince;
+    return { begun: this.begun, seen: this.observation.seenBeforeLeaving(), waitedMs };
   }
 
   private async begin(): Promise<void> {
     // The scripts that a new page is still loading may be those that attach its handlers.
-    const needsHandlers = !this.onlyWaits && this.steps[0]?.do !== "navigate";
-    if (needsHandlers && document.readyState !== "complete") await this.awaitLoad(LOAD_MS - pageAge());
-    await this.observation.begin(this.resumed?.outline);
+    const needsHandlers = this.mode.kind === "act" && this.steps[0]?.do !== "navigate";
+    if (needsHandlers && document.readyState !== "complete") await awaitLoad(this.watch, LOAD_MS - pageAge());
+    await this.observation.begin(this.mode.kind === "resume" ? this.mode.leftover.outline : undefined);
   }
 
-  /** While an agent only waits, a dialog is the human's. */
+  private async resumeAfterNavigation(): Promise<void> {
+    this.watch.cover([document]);
+    await awaitLoad(this.watch, LOAD_MS);
+    if (document.readyState !== "complete") this.watch.note("The page is still loading.");
+    await settle(this.watch, this.begun < this.steps.length ? BETWEEN_STEPS : AT_THE_END);
+  }
+
+  /** While an agent only observes, a dialog is the human's. */
   private answerDialogs(step: Step | undefined): void {
-    if (!this.watch.passive) this.turn.answerDialogsWith(step?.dialog ?? "accept");
-  }
-
-  private followItems(): void {
-    for (const { ref, do: action } of this.steps.slice(1)) {
-      const element = ref && action !== "wait" && !this.reused.has(ref) && this.host.byRef(ref);
-      if (ref && element && typeof element !== "string") this.reused.set(ref, followItem(element));
-    }
-  }
-
-  /** An optimistic update may be taken back while the later steps run. */
-  private recheck(): void {
-    for (const { index, check } of this.kept.values()) {
-      try {
-        if (index + 1 < this.begun) check();
-      } catch (error) {
-        this.watch.note({ kind: "valueLost", step: index + 1, message: (error as Error).message });
-      }
-    }
-  }
-
-  /** Lets other calls act on the page until `waiting` is over. */
-  private async stepAside(waiting: Promise<unknown>): Promise<void> {
-    this.turn.release();
-    await waiting.catch(() => {});
-    await this.turn.take();
-  }
-
-  private async wait(step: Step, run: Run): Promise<Prepared> {
-    let rest = step;
-    if (!hasTarget(step) && textOf(step)) {
-      // A navigation does not start the time anew.
-      this.waitingSince ??= performance.now();
-      rest = { ...step, value: Math.max(0, Number(step.value) - (performance.now() - this.waitingSince)) };
-    }
-    const waiting = prepare(rest, run);
-    const isShort = !this.onlyWaits && (await Promise.race([waiting, this.host.sleep(KEEPS_TURN_MS)]));
-    if (!isShort) await this.stepAside(waiting);
-    this.waitingSince = undefined;
-    return waiting;
-  }
-
-  /** Like a `wait`, a step that is long kept from its target lets other calls act, though only between its attempts. */
-  private sharingTurn(run: Run): Run {
-    const start = performance.now();
-    const shared = async <Result>(attempt: () => Result | Promise<Result>) => {
-      if (!this.watch.work.acting && performance.now() - start > KEEPS_TURN_MS) await this.stepAside(tick());
-      return attempt();
-    };
-    return { ...run, until: (attempt) => run.until(() => shared(attempt)) };
+    if (this.mode.kind !== "observe") this.turn.answerDialogsWith(step?.dialog ?? "accept");
   }
 
   private assertFocusKept(step: Step): void {
@@ -199,70 +117,80 @@ class Act {
       throw new Error("Another call has moved the focus during the wait. Give the step a target.");
   }
 
-  private async step(step: Step, index: number): Promise<void> {
-    const { host, watch, steps, observation } = this;
-    const run = runOf(host, watch, timeoutOf(step), steps.length > 1 ? index + 1 : undefined);
-    const isInput = step.do !== "wait";
-    this.answerDialogs(step);
-    this.assertFocusKept(step);
-    const { element, action } = await (isInput ? prepare(step, this.sharingTurn(run)) : this.wait(step, run));
-    if (element && this.reused.get(step.ref)?.()) {
-      const now = describe(element) + surroundings(element);
-      throw new Error(`${step.ref} is stale: the list has changed, and the app now uses its element for ${now}.`);
+  private async settleAfterStep(leavesFrames: boolean): Promise<void> {
+    const limits = this.begun < this.steps.length ? BETWEEN_STEPS : { ...AT_THE_END, leavesFrames };
+    this.observation.quiet = await settle(this.watch, limits);
+  }
+
+  private async runWait(step: Step, run: Run): Promise<void> {
+    let rest = step;
+    if (!hasTarget(step) && textOf(step)) {
+      // A navigation does not start the time anew.
+      this.waitingSince ??= performance.now();
+      rest = { ...step, value: Math.max(0, Number(step.value) - (performance.now() - this.waitingSince)) };
     }
+    const waiting = wait(rest, run).then(() => true);
+    const isShort = this.mode.kind === "act" && (await Promise.race([waiting, this.host.sleep(KEEPS_TURN_MS)]));
+    if (!isShort) await this.turn.stepAside(waiting);
+    this.waitingSince = undefined;
+    await waiting;
     // A call that ran meanwhile may still be waiting, with an answer of its own.
     this.answerDialogs(step);
-    if (SETS_VALUE.test(step.do) && !/[\n\t]/.test(step.do === "type" ? String(step.value) : ""))
-      this.kept.delete(element);
-    else if (isInput) this.kept.clear();
-    if (isInput) {
-      observation.unanswered.beforeInput(index + 1, step.do, element);
-      observation.target = element;
-      watch.traces.beforeInput(element && (closest(element, isControl) ?? element));
-      this.ownFocus = undefined;
-      this.turn.announceInput();
-    }
-    this.begun = index + 1;
-    const awaitFrames = this.begun === steps.length && isInput ? watch.countFrames() : undefined;
-    const check = await dispatch(watch, action);
+    this.begun++;
+    this.watch.assertWanted();
+    await this.settleAfterStep(false);
+  }
+
+  private async runInput(step: InputStep, run: Run, assertRefKept: ReturnType<typeof followRefs>): Promise<void> {
+    const { watch, observation, readBack } = this;
+    this.assertFocusKept(step);
+    const { element, send } = await prepare(step, sharingTurn(run, this.turn));
+    if (element) assertRefKept(step, element);
+    // A call that ran meanwhile may still be waiting, with an answer of its own.
+    this.answerDialogs(step);
+    readBack.beforeInput(step, element);
+    observation.beforeInput(this.begun + 1, step.do, element);
+    this.ownFocus = undefined;
+    this.turn.announceInput();
+    this.begun++;
+    const awaitFrames = this.begun === this.steps.length ? watch.countFrames() : undefined;
+    const check = await dispatch(watch, send);
     awaitFrames?.();
-    const leavesFrames = !check && isInput;
-    observation.quiet = await settle(
-      watch,
-      this.begun < steps.length ? BETWEEN_STEPS : { ...AT_THE_END, leavesFrames },
-    );
-    if (isInput) await observation.unanswered.afterSettling();
-    await readBack(check, watch);
-    if (check && SETS_VALUE.test(step.do)) this.kept.set(element, { index, check });
+    await this.settleAfterStep(!check);
+    await observation.unanswered.afterSettling();
+    await readBack.afterInput(step, this.begun, element, check);
+  }
+
+  /** Runs the steps that have not begun, up to the first that fails. */
+  private async runSteps(): Promise<Failure | undefined> {
+    const { steps, host, watch } = this;
+    const assertRefKept = followRefs(steps.slice(1), host);
+    for (const step of steps.slice(this.begun)) {
+      const stepNumber = this.begun + 1;
+      try {
+        const run = runOf(host, watch, timeoutOf(step), steps.length > 1 ? stepNumber : undefined);
+        this.answerDialogs(step);
+        await (sendsInput(step) ? this.runInput(step, run, assertRefKept) : this.runWait(step, run));
+      } catch (error) {
+        return { step: stepNumber, action: step.do, message: (error as Error).message };
+      }
+    }
   }
 
   async run(): Promise<Report> {
-    const { steps, watch, observation, onlyWaits } = this;
-    let failure: Failure | undefined;
+    const { watch, observation, call } = this;
+    const steps = this.steps.length;
     try {
-      this.answerDialogs(steps[this.begun - 1]);
-      await (this.carried ? this.arrive() : this.begin());
-      this.followItems();
-      for (let index = this.begun; index < steps.length && !failure; index++) {
-        const step = steps[index] as Step;
-        await this.step(step, index).catch((error: Error) => {
-          failure = { step: index + 1, action: step.do, message: error.message };
-        });
-      }
+      this.answerDialogs(this.steps[this.begun - 1]);
+      await (call.carried ? this.resumeAfterNavigation() : this.begin());
+      const failure = await this.runSteps();
       watch.assertWanted();
-      if (failure) {
-        const text = printFailure(failure, steps.length);
-        // A navigation from here on must not run the remaining steps.
-        this.call.carry(() => ({ begun: steps.length, seen: observation.seenBeforeLeaving(), failure: text }));
-      }
-      this.recheck();
-      const findings = await observation.report({
-        steps: steps.length,
-        begun: this.begun,
-        failed: !!failure,
-        onlyWaits,
-      });
-      return { steps: steps.length, failure, caveats: [...watch.remarks], findings };
+      // A navigation from here on must not run the remaining steps.
+      if (failure) call.carry((): Carried => ({ ...this.handOver(), failure: printFailure(failure, steps) }));
+      this.readBack.noteLostValues(this.begun);
+      const expectsEffect = !failure && this.mode.kind === "act";
+      const findings = await observation.report({ steps, begun: this.begun, failed: !!failure, expectsEffect });
+      return { steps, failure, caveats: [...watch.remarks], findings };
     } finally {
       watch.stop();
     }
@@ -270,7 +198,7 @@ class Act {
 }
 
 export async function act({ steps }: { steps: Step[] }, call: Call, host: Host, turn: Turn): Promise<string> {
-  const carried = call.carried as (Carried & { failure?: string }) | null | undefined;
+  const carried = call.carried as Carried | null | undefined;
   if (carried?.failure) {
     const arrival = printFindings([{ kind: "navigated", page: pageAddress(host) }], host);
     throw new Error([carried.failure, ...carried.seen, ...arrival].join("\n"));

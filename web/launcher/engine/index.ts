@@ -3,10 +3,12 @@
 import type { Step } from "../../protocol/index.ts";
 import { assertCoreMatches } from "../core/revision.ts";
 import type { Call, Host, Operations } from "../host.ts";
-import { act, dispatch, runOf } from "./act.ts";
+import { act } from "./act.ts";
 import { watchHotUpdates } from "./refs.ts";
+import { dispatch, runOf } from "./run.ts";
 import { type SnapshotArgs, snapshot } from "./snapshot.ts";
-import { actionOn, appRoots, prepare } from "./steps.ts";
+import { type InputStep, inputOn } from "./step-handlers.ts";
+import { appRoots, prepare } from "./steps.ts";
 import { Turn } from "./turns.ts";
 import { settle } from "./watch/settle.ts";
 import { Watch } from "./watch/watch.ts";
@@ -16,7 +18,7 @@ export { blur, focus } from "./input/focus.ts";
 const SINGLE_INPUT_MS = 500;
 
 /** One input on a known element, with the checks of a step but without its report. */
-export function perform(host: Host, element: Element | null, step: Step, signal?: AbortSignal) {
+export function perform(host: Host, element: Element | null, step: InputStep, signal?: AbortSignal) {
   assertCoreMatches();
   const turn = new Turn(host);
   return turn.run(async () => {
@@ -24,10 +26,10 @@ export function perform(host: Host, element: Element | null, step: Step, signal?
     const run = { ...runOf(host, watch, SINGLE_INPUT_MS), knowsValues: true };
     try {
       watch.cover(appRoots(run));
-      const action = element ? await run.until(() => actionOn(element, step, run)) : (await prepare(step, run)).action;
+      const send = element ? await run.until(() => inputOn(element, step, run)) : (await prepare(step, run)).send;
       turn.announceInput();
       turn.answerDialogsWith("accept");
-      const check = await dispatch(watch, action);
+      const check = await dispatch(watch, send);
       // The answer must be on its way before the document goes.
       watch.outlastsNavigation = false;
       await settle(watch);

@@ -1,6 +1,9 @@
 // A list that is keyed by position keeps its elements and moves the items through them.
 
+import type { Step } from "../../protocol/index.ts";
 import { closest, elementsIn, parentOf } from "../dom/tree.ts";
+import type { Host } from "../host.ts";
+import { describe, surroundings } from "./outline/line.ts";
 
 const ROWS = "li,tr,article,[role=row],[role=listitem]";
 const ROW_LEVELS = 5;
@@ -45,5 +48,19 @@ export function followItem(control: Element): (shown?: Element) => boolean {
       ([other, old]) => old === text && (other === now || !other.isConnected || textOf(other) !== old),
     );
     return cameHere || rows.some((other) => textOf(other) === own && before.get(other) !== own);
+  };
+}
+
+/** Follows the refs of these steps. The result throws if the app has given a step's element to another item. */
+export function followRefs(steps: Step[], host: Host): (step: Step, element: Element) => void {
+  const isReused = new Map<Step["ref"], () => boolean>();
+  for (const { ref, do: action } of steps) {
+    const element = ref && action !== "wait" && !isReused.has(ref) && host.byRef(ref);
+    if (element && typeof element !== "string") isReused.set(ref, followItem(element));
+  }
+  return ({ ref }, element) => {
+    if (!isReused.get(ref)?.()) return;
+    const now = describe(element) + surroundings(element);
+    throw new Error(`${ref} is stale: the list has changed, and the app now uses its element for ${now}.`);
   };
 }

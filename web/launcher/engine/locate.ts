@@ -15,7 +15,7 @@ import {
   rootsIn,
 } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
-import { essence } from "./input/reformatting.ts";
+import { lettersAndDigits } from "./input/reformatting.ts";
 import { type Admit, FITS, type Fit } from "./loose-match.ts";
 import { CONTROLS, describe, OVERLAYS, quote, surroundings } from "./outline/line.ts";
 import { each, filter, sliceIsOver, tick } from "./pace.ts";
@@ -210,7 +210,7 @@ export async function locate(target: Target, host: Host, admit: Admit): Promise<
   const wanted = target.name ?? target.text;
   if (first && wanted && fit !== "exact") {
     // "Email" is all that "Email *" says.
-    const hasSameWords = essence(nameOf(first) || firstWords(first)) === essence(wanted);
+    const hasSameWords = lettersAndDigits(nameOf(first) || firstWords(first)) === lettersAndDigits(wanted);
     await admit({ wanted, fit: hasSameWords ? "case" : fit, describe: () => describe(first, host) });
   }
   if (found.length > 1 && target.nth == null) {

@@ -1,8 +1,9 @@
 // Words that match only in part are taken once nothing suggests that their exact match is about to appear.
 
-import { UNRENDERED } from "../dom/aria.ts";
+import type { Target } from "../../protocol/index.ts";
+import { firstWords, nameOf, UNRENDERED } from "../dom/aria.ts";
 import { isVisible, rootsIn } from "../dom/tree.ts";
-import { quote } from "./outline/line.ts";
+import { describe, quote } from "./outline/line.ts";
 import { sliceIsOver, tick } from "./pace.ts";
 import { NotYet, type Run } from "./run.ts";
 import type { Job, Work } from "./watch/work.ts";
@@ -86,7 +87,7 @@ export async function untilBestMatch<Result>(run: Run, attempt: (admit: Admit) =
   const aftermathEnds = (lastInput?.time ?? loadedAt()) + AFTERMATH_MS;
   const horizon = start + Math.max(TIMER_SHARE * run.timeout, UNSEEN_WORK_MS);
   let onlyHoped = false;
-  const admit: Admit = async ({ wanted, fit, describe }) => {
+  const admit: Admit = async ({ wanted, fit, ...match }) => {
     if (fit === "exact") return;
     const pending = pendingWork(run, horizon);
     const awaited = pending.find((job) => job.caused && (job.kind === "request" || job.kind === "timer"));
@@ -96,7 +97,7 @@ export async function untilBestMatch<Result>(run: Run, attempt: (admit: Admit) =
     onlyHoped = !awaited;
     throw new NotYet(
       `${quote(wanted)} has no exact match, and one may yet come: the page waits for ${awaited?.label}. ` +
-        `Raise the timeout, or if you mean ${describe()}, give its whole name.`,
+        `Raise the timeout, or if you mean ${match.describe()}, give its whole name.`,
     );
   };
   try {
@@ -108,5 +109,14 @@ export async function untilBestMatch<Result>(run: Run, attempt: (admit: Admit) =
     if (!onlyHoped) throw error;
     run.watch.assertWanted();
     return run.until(() => attempt(admitAny));
+  }
+}
+
+/** A substring may have matched something that the agent did not mean. */
+export function noteLooseMatch(element: Element, step: Target, run: Run): void {
+  const wanted = (step.name ?? step.text)?.toLowerCase();
+  if (!wanted || step.ref || step.selector) return;
+  if (nameOf(element).toLowerCase() !== wanted && firstWords(element).toLowerCase() !== wanted) {
+    run.watch.remarks.add(`${JSON.stringify(step.name ?? step.text)} matched ${describe(element)}`);
   }
 }

@@ -1,9 +1,11 @@
 // What changed on the page during a call of steps, in one document.
 
-import { contains, elementsIn, isTag } from "../dom/tree.ts";
+import type { Action } from "../../protocol/index.ts";
+import { closest, contains, elementsIn, isTag } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { isEditable } from "./input/editing.ts";
 import { appFocus } from "./input/focus.ts";
+import { isControl } from "./input/reach.ts";
 import { alignClippedMarks } from "./outline/clipped.ts";
 import { diff, type OutlineDiff } from "./outline/diff.ts";
 import type { Line } from "./outline/line.ts";
@@ -26,15 +28,16 @@ export interface Course {
   steps: number;
   begun: number;
   failed: boolean;
-  onlyWaits: boolean;
+  /** All the steps ran, and one of them sent input. */
+  expectsEffect: boolean;
 }
 
 export class Observation {
   readonly unanswered: UnansweredInputs;
-  /** The last input's element. */
-  target: Element | null = null;
   /** False if the page was too busy to go quiet after the last step. */
   quiet = true;
+  /** The last input's element. */
+  private target: Element | null = null;
   private watch: Watch;
   private host: Host;
   private inherited: string[] | undefined;
@@ -63,8 +66,22 @@ export class Observation {
     this.before = reported ?? outline;
   }
 
+  /** `step` counts from 1. */
+  beforeInput(step: number, action: Action, target: Element | null): void {
+    this.unanswered.beforeInput(step, action, target);
+    this.target = target;
+    this.watch.traces.beforeInput(target && (closest(target, isControl) ?? target));
+  }
+
+  beforeInputOfOtherCall(): void {
+    // This takes the dialogs so far, which are this call's to report.
+    this.watch.events();
+    this.unanswered.beforeInputOfOtherCall();
+    this.watch.remarks.add("Another call acted on the page during a wait, so this report holds its effects too.");
+  }
+
   /** All but the changes of the outline. */
-  seen(): Finding[] {
+  private seen(): Finding[] {
     const { inherited, watch, host } = this;
     if (!inherited) return watch.events();
     return [
@@ -137,11 +154,11 @@ export class Observation {
     return [...verdict, ...describeBackground(unanswered.background), ...this.seen()];
   }
 
-  async report({ steps, begun, failed, onlyWaits }: Course): Promise<Finding[]> {
+  async report({ steps, begun, failed, expectsEffect }: Course): Promise<Finding[]> {
     const { watch, unanswered, inherited } = this;
     let changes = await this.changes();
     const isInDoubt = (!changes.length && !this.seen().length) || (steps > 1 && unanswered.endsWithUnansweredClick);
-    if (isInDoubt && !failed && !onlyWaits) {
+    if (isInDoubt && expectsEffect) {
       await watch.pause(watch.traces.list().length ? GRACE_MS / 5 : GRACE_MS, true);
       this.quiet = await settle(watch, { ...BETWEEN_STEPS, limit: GRACE_MS, leavesFrames: true });
       changes = await this.changes();
@@ -156,7 +173,7 @@ export class Observation {
       keepLeftover(watch, this.after, this.host, pending.length > 0);
     if (!this.quiet) pending.push({ kind: "neverQuiet" });
     if (!effects.length && begun) effects.push(...watch.traces.list());
-    if (!effects.length && !pending.length && !failed && !onlyWaits) return [this.noEffect()];
+    if (!effects.length && !pending.length && expectsEffect) return [this.noEffect()];
     const clicks = unanswered.isToldByOutline && !inherited && effects.length ? [] : unanswered.clicks();
     return [...effects, ...clicks, ...describeBackground(unanswered.background), ...pending];
   }

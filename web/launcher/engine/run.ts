@@ -29,6 +29,9 @@ export interface Run {
 /** Reads a step's result back once the app has rendered, and throws if the app did not take it. */
 export type Check = (() => void) | undefined;
 
+/** A step's input, ready to go. It is called once, and never again. */
+export type SendInput = () => Promise<Check>;
+
 export const ASK_THE_HUMAN = "Ask the human to do this step (user_confirm).";
 
 const ifHidden = () => (document.hidden ? " The tab is hidden, so the app may not have drawn everything." : "");
@@ -48,5 +51,25 @@ export async function until<Result>(watch: Watch, timeout: number, attempt: () =
     await watch.pause(Math.min(Math.max(pause, 2 * (now - start)), deadline - now));
     if (document.hidden) await settle(watch, { horizon: 0, limit: 100 });
     await watch.waitOutNavigation();
+  }
+}
+
+/** `step` is the number that the step's notes begin with. */
+export const runOf = (host: Host, watch: Watch, timeout: number, step?: number): Run => ({
+  host,
+  watch,
+  timeout,
+  note: (text) => watch.note({ kind: "sentence", text, step }),
+  until: (attempt) => until(watch, timeout, attempt),
+});
+
+/** Sends the input. What the page schedules meanwhile counts as its effect. */
+export async function dispatch(watch: Watch, send: SendInput): Promise<Check> {
+  watch.assertWanted();
+  watch.work.acting = true;
+  try {
+    return await send();
+  } finally {
+    watch.work.acting = false;
   }
 }

@@ -1,6 +1,11 @@
 // A page has one pointer, one focus and one way to answer dialogs, so calls take turns. A call that waits steps aside.
 
 import type { Host } from "../host.ts";
+import { tick } from "./pace.ts";
+import type { Run } from "./run.ts";
+
+/** A call's steps belong together, so it keeps its turn through a wait this short. */
+export const KEEPS_TURN_MS = 1000;
 
 let holder: Turn | undefined;
 const running = new Set<Turn>();
@@ -31,7 +36,7 @@ export class Turn {
     }
   }
 
-  async take(): Promise<void> {
+  private async take(): Promise<void> {
     if (!holder) holder = this;
     else if (holder !== this) {
       await new Promise<void>((resolve) => {
@@ -43,11 +48,18 @@ export class Turn {
     }
   }
 
+  /** Lets other calls act on the page until `waiting` is over. */
+  async stepAside(waiting: Promise<unknown>): Promise<void> {
+    this.release();
+    await waiting.catch(() => {});
+    await this.take();
+  }
+
   announceInput(): void {
     for (const other of running) if (other !== this) other.onOtherInput?.();
   }
 
-  release(): void {
+  private release(): void {
     if (holder !== this) return;
     holder = undefined;
     queue.shift()?.();
@@ -59,4 +71,14 @@ export class Turn {
     dialogAnswers.set(this, answer);
     this.host.dialogs.answerWith(answer);
   }
+}
+
+/** Like a `wait`, a step that is long kept from its target lets other calls act, though only between its attempts. */
+export function sharingTurn(run: Run, turn: Turn): Run {
+  const start = performance.now();
+  const shared = async <Result>(attempt: () => Result | Promise<Result>) => {
+    if (!run.watch.work.acting && performance.now() - start > KEEPS_TURN_MS) await turn.stepAside(tick());
+    return attempt();
+  };
+  return { ...run, until: (attempt) => run.until(() => shared(attempt)) };
 }

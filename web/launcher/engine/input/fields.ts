@@ -18,7 +18,7 @@ import { keyOf, parseChord } from "./key-names.ts";
 import { enterField, press } from "./keyboard.ts";
 import { occurrences, PassedKeys } from "./passed-keys.ts";
 import { assertEnabled, controlOf } from "./reach.ts";
-import { essence, isReformatted } from "./reformatting.ts";
+import { isReformatted, lettersAndDigits } from "./reformatting.ts";
 
 const FORMATS: Record<string, string> = {
   date: "2030-12-31",
@@ -95,7 +95,7 @@ const lastReformatted = new WeakMap<Element, { wanted: string; held: string }>()
 
 /** What an editor draws has more in it than its text, such as a prompt or a hint. */
 function drawsInPlaceOfOld(field: Element, wanted: string, before: string, held: string): boolean {
-  const [given, old, kept] = [essence(wanted), essence(before), essence(held)];
+  const [given, old, kept] = [lettersAndDigits(wanted), lettersAndDigits(before), lettersAndDigits(held)];
   const keepsOld = !!old && kept.length >= given.length + old.length && kept.includes(old);
   return isKeyCatcher(field) && held !== before && !!given && kept.includes(given) && !keepsOld;
 }
@@ -228,7 +228,7 @@ export async function type(field: Element, text: string, run: Run): Promise<Chec
   await enter(field, run);
   const [before, unselected] = [contentOf(field), unselectedText(field)];
   const name = describe(field);
-  const passed = isKeyCatcher(field) || !essence(before) ? new PassedKeys(field, run) : undefined;
+  const passed = isKeyCatcher(field) || !lettersAndDigits(before) ? new PassedKeys(field, run) : undefined;
   let [changed, cancelled, last] = [false, true, text];
   const afterKey: AfterKey = (key, rest, wasCancelled) => {
     const held = contentOf(field);
@@ -236,7 +236,7 @@ export async function type(field: Element, text: string, run: Run): Promise<Chec
     cancelled &&= wasCancelled;
     passed?.afterKey(wasCancelled);
     // What came before Enter or Tab may rightly be elsewhere, and so may a tag that a comma or a space has ended.
-    const ends = /[\r\n\t]/.test(key) || (!essence(key) && !held && changed);
+    const ends = /[\r\n\t]/.test(key) || (!lettersAndDigits(key) && !held && changed);
     if (ends) last = rest;
     if (ends || !rest || appFocus(run.host) || !isEditable(field)) return;
     const cause = isAlive(field) ? "lost the focus" : "was replaced by the app, and so lost the focus,";
@@ -260,7 +260,7 @@ export async function type(field: Element, text: string, run: Run): Promise<Chec
       !view(last) ||
       occurrences(view(held), view(last)) > occurrences(view(last === text ? unselected : ""), view(last));
     if ((changed || held !== before) && gained(squeeze)) return;
-    if (held !== before && gained(essence)) {
+    if (held !== before && gained(lettersAndDigits)) {
       return run.note(`The app reformatted the text: it holds ${holding(field, held)}.`);
     }
     const keepsNothing = isKeyCatcher(field) || (!changed && held === before);

@@ -4,7 +4,7 @@ import { isKeyCatcher } from "../../dom/shell.ts";
 import { windowOf } from "../../dom/tree.ts";
 import type { Run } from "../run.ts";
 import { Patches } from "../watch/patches.ts";
-import { essence } from "./reformatting.ts";
+import { lettersAndDigits } from "./reformatting.ts";
 
 export const occurrences = (text: string, part: string) => (part ? text.split(part).length - 1 : 0);
 
@@ -51,7 +51,7 @@ export class PassedKeys {
     const gained = (view: (whole: string) => string, part: string) =>
       occurrences(view(after), part) - occurrences(view(before), part);
     const hasStars = ["*", "•"].some((star) => gained(String, star) >= text.length);
-    return hasStars || gained(String, text) > 0 || gained(essence, essence(text)) > 0;
+    return hasStars || gained(String, text) > 0 || gained(lettersAndDigits, lettersAndDigits(text)) > 0;
   }
 
   /** Whether the keys went where no script can read: to a server, a worker, a canvas, or a concealed field's handler. */

@@ -1,4 +1,4 @@
-// Whether a field that holds something other than the text it was given has only dressed that text up, as a mask does.
+// Whether a field that holds something other than the text it was given has only reformatted that text, as a mask does.
 
 export interface Filling {
   wanted: string;
@@ -24,7 +24,7 @@ const ANY_UNITS = /^\P{N}+|\P{N}+$/gu;
 const BEFORE_BARE_FRACTION = /(?<![\p{L}\p{N}])(?=[.,]\d)/u;
 
 /** The letters and digits of a text. */
-export const essence = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+export const lettersAndDigits = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
 const withoutUnits = ({ before, held }: Filling) => held.replace(held === before ? UNITS : WORD_UNITS, "");
 
@@ -51,7 +51,7 @@ function amountsIn(text: string): string[] {
 }
 
 /** The text, and what is left of it without each kind of thing that masks add. */
-function undressed(filling: Filling): string[] {
+function formsWithoutMask(filling: Filling): string[] {
   const { wanted, before, held } = filling;
   const changed = held !== before;
   const prefixes = changed ? [...KNOWN_PREFIXES, ...COUNTRY_CODES, FIXED_PREFIX] : KNOWN_PREFIXES;
@@ -64,8 +64,8 @@ function undressed(filling: Filling): string[] {
 /** An emptied mask shows its punctuation, its prefix or a zero amount. */
 function isEmptied(filling: Filling): boolean {
   const { before, held } = filling;
-  if (held === before) return held.includes("_") && undressed(filling).some((form) => !essence(form));
-  return undressed(filling).some((form) => !essence(form)) || amountsIn(held).includes("0");
+  if (held === before) return held.includes("_") && formsWithoutMask(filling).some((form) => !lettersAndDigits(form));
+  return formsWithoutMask(filling).some((form) => !lettersAndDigits(form)) || amountsIn(held).includes("0");
 }
 
 function isSameNumber(filling: Filling): boolean {
@@ -77,23 +77,52 @@ function isSameNumber(filling: Filling): boolean {
   if (/^[^\p{L}\p{N}_]*[-−]/u.test(held)) return false;
   // A mask for money takes digits as cents. In a field that did not change, that cannot be told from a refusal.
   if (held === before && amounts.some((amount) => amount.includes("."))) return false;
-  return undressed(filling).some((form) => essence(form) === wanted);
+  return formsWithoutMask(filling).some((form) => lettersAndDigits(form) === wanted);
 }
 
+/** Gives its verdict, or `undefined` to leave the filling to the later rules. */
+type Rule = (filling: Filling) => boolean | undefined;
+
+const onlySpacesDiffer: Rule = ({ wanted, held }) => withoutSpaces(held) === withoutSpaces(wanted) || undefined;
+
+const emptiedField: Rule = (filling) => (filling.wanted ? undefined : isEmptied(filling));
+
+const plainNumber: Rule = (filling) => (PLAIN_NUMBER.test(filling.wanted) ? isSameNumber(filling) : undefined);
+
+const onlyPunctuation: Rule = ({ wanted, before, held }) =>
+  lettersAndDigits(wanted) ? undefined : held !== before && !lettersAndDigits(held) && held.includes(wanted);
+
+const formattedAmount: Rule = (filling) => {
+  const [amount] = hasLetters(filling.wanted) ? [] : amountsIn(filling.wanted);
+  if (!amount) return undefined;
+  if (isSameNumber({ ...filling, wanted: amount })) return true;
+  // The sign and the point of an amount are no mere punctuation.
+  return /\D/.test(amount) ? false : undefined;
+};
+
+const dateOrTime: Rule = ({ wanted, held }) =>
+  (!hasLetters(wanted + held) && !amountsIn(wanted).length && partsOf(held) === partsOf(wanted)) || undefined;
+
+/** A field that still holds other capitals or punctuation has refused the very difference that was asked for. */
+const unchangedWords: Rule = (filling) =>
+  filling.held === filling.before && hasLetters(filling.wanted)
+    ? formsWithoutMask(filling).includes(filling.wanted)
+    : undefined;
+
+const RULES = [
+  onlySpacesDiffer,
+  emptiedField,
+  plainNumber,
+  onlyPunctuation,
+  formattedAmount,
+  dateOrTime,
+  unchangedWords,
+];
+
 export function isReformatted(filling: Filling): boolean {
-  const { wanted, before, held } = filling;
-  if (withoutSpaces(held) === withoutSpaces(wanted)) return true;
-  if (!wanted) return isEmptied(filling);
-  if (PLAIN_NUMBER.test(wanted)) return isSameNumber(filling);
-  if (!essence(wanted)) return held !== before && !essence(held) && held.includes(wanted);
-  if (!hasLetters(wanted)) {
-    const [amount] = amountsIn(wanted);
-    if (amount && isSameNumber({ ...filling, wanted: amount })) return true;
-    // The sign and the point of an amount are no mere punctuation.
-    if (amount && /\D/.test(amount)) return false;
-    if (!amount && !hasLetters(held) && partsOf(held) === partsOf(wanted)) return true;
+  for (const rule of RULES) {
+    const verdict = rule(filling);
+    if (verdict !== undefined) return verdict;
   }
-  // A field that still holds other capitals or punctuation has refused the very difference that was asked for.
-  if (held === before && hasLetters(wanted)) return undressed(filling).includes(wanted);
-  return undressed(filling).some((form) => essence(form) === essence(wanted));
+  return formsWithoutMask(filling).some((form) => lettersAndDigits(form) === lettersAndDigits(filling.wanted));
 }
