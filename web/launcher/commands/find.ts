@@ -1,19 +1,20 @@
 // The element that a command means. If it is not there, no other takes its place.
 
-import { contains, isAlive, isElement, queryAll, type Root } from "../dom/tree.ts";
+import { resolveRef, selectAll } from "../dom/lookup.ts";
+import { isElement, type Root } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { type Args, optionalText } from "./command.ts";
 
 const TARGETS = ["ref", "selector", "xpath"];
 const LOOK_AGAIN = "Call page_snapshot to see what the page holds now.";
+const NO_ELEMENT = {
+  unknown: "is unknown",
+  earlier: "is from before the page loaded again",
+  gone: "has left the page",
+};
 
-export function select(host: Host, selector: string, root?: Root): Element[] {
-  try {
-    return queryAll(selector, root).filter((element) => !contains(host.ui, element));
-  } catch {
-    throw new Error(`${JSON.stringify(selector)} is not a valid CSS selector. To find by text or role, use page_act.`);
-  }
-}
+export const select = (host: Host, selector: string, root?: Root) =>
+  selectAll(selector, host, root, "To find by text or role, use page_act.");
 
 function byXpath(host: Host, xpath: string): Element | undefined {
   let nodes: XPathResult;
@@ -29,15 +30,9 @@ function byXpath(host: Host, xpath: string): Element | undefined {
 }
 
 function byRef(host: Host, ref: string, name: string): Element {
-  const found = host.byRef(ref);
-  if (typeof found !== "string" && isAlive(found)) return found;
-  const cause =
-    found === "unknown"
-      ? "is unknown"
-      : found === "earlier"
-        ? "is from before the page loaded again"
-        : "has left the page";
-  throw new Error(`${name} ${cause}. ${LOOK_AGAIN}`);
+  const found = resolveRef(ref, host);
+  if (typeof found === "string") throw new Error(`${name} ${NO_ELEMENT[found]}. ${LOOK_AGAIN}`);
+  return found;
 }
 
 export const namesElement = (args: Args) => TARGETS.some((name) => args[name] != null);

@@ -1,6 +1,7 @@
 // `self_ui` and `form_fill`: the open dialogs of a page, and their fields by label.
 
 import { valueOf as fieldValue, labelOf, nameOf, roleOf, shownText, squeeze } from "../dom/aria.ts";
+import { type Fit, fitTest } from "../dom/text.ts";
 import { contains, facesOf, isTag, isVisible, parentOf, type Root, rectOf } from "../dom/tree.ts";
 import type { Call, Host } from "../host.ts";
 import { selectorOf } from "../picker/selector.ts";
@@ -76,14 +77,18 @@ export function listDialogs(_args: Args, _call: Call, host: Host) {
   return { dialogs };
 }
 
-const plain = (name: string) => squeeze(name.replace(/[*:：]/g, "")).toLowerCase();
+/** As a step matches names, but a label's case and its marks, as in "Email *:", do not count. */
+function labelFit(name: string, wanted: string): Fit | undefined {
+  const plain = (label: string) => label.replace(/[*:：]/g, "").toLowerCase();
+  return fitTest(plain(wanted))([plain(name)]);
+}
 
 /** Exact names first, else parts of names. */
 function named(kind: string, wanted: string, candidates: Element[], nameFor: (element: Element) => string): Element {
   const names = new Map(candidates.map((element) => [element, nameFor(element)]));
-  const where = (test: (name: string) => boolean) => candidates.filter((each) => test(plain(names.get(each) ?? "")));
-  const exact = where((name) => name === plain(wanted));
-  const [only, ...others] = exact.length ? exact : where((name) => name.includes(plain(wanted)));
+  const fitting = (fit: Fit) => candidates.filter((each) => labelFit(names.get(each) ?? "", wanted) === fit);
+  const exact = fitting("exact");
+  const [only, ...others] = exact.length ? exact : fitting("part");
   if (only && !others.length) return only;
   const listed = (only ? [only, ...others] : candidates).slice(0, 20).map((each) => JSON.stringify(names.get(each)));
   const cause = only ? `Several ${kind}s match` : `No ${kind} matches`;
@@ -107,7 +112,7 @@ function chooseDialog(wanted: string | undefined, host: Host): Element | undefin
 /** A group of radio buttons goes by its legend, and any of its buttons stands for it. */
 function labelled(label: string, scope: Element, host: Host): Element {
   const fields = shownIn(scope, FIELDS, host);
-  const isCalled = (name: string) => plain(name) === plain(label);
+  const isCalled = (name: string) => labelFit(name, label) === "exact";
   const group = fields.some((field) => isCalled(captionOf(field)))
     ? undefined
     : shownIn(scope, "fieldset,[role=radiogroup]", host).find((each) => isCalled(labelOf(each)));
@@ -127,8 +132,8 @@ function fieldFor(entry: Args, scope: Element, host: Host): Element {
 /** Many dialogs have links for buttons. */
 function buttonFor(label: string, scope: Element, host: Host): Element {
   const buttons = shownIn(scope, BUTTONS, host);
-  const fits = buttons.some((button) => plain(nameOf(button)).includes(plain(label)));
-  const links = fits ? [] : shownIn(scope, "a", host).filter((link) => plain(shownText(link)) === plain(label));
+  const fits = buttons.some((button) => labelFit(nameOf(button), label));
+  const links = fits ? [] : shownIn(scope, "a", host).filter((link) => labelFit(shownText(link), label) === "exact");
   return named("button", label, links.length ? links : buttons, (each) =>
     links.length ? shownText(each) : nameOf(each),
   );

@@ -1,23 +1,15 @@
 // Finds the one element that a target means, or says why there is none.
 
 import type { Target } from "../../protocol/index.ts";
-import { firstWords, indexedLabels, nameOf, roleOf, shownText, squeeze, UNRENDERED } from "../dom/aria.ts";
+import { firstWords, indexedLabels, nameOf, roleOf, shownText, UNRENDERED } from "../dom/aria.ts";
+import { selectAll } from "../dom/lookup.ts";
 import { stowedTest } from "../dom/stowed.ts";
-import {
-  closest,
-  contains,
-  elementsIn,
-  isElement,
-  isFrame,
-  isVisible,
-  queryAll,
-  type Root,
-  rootsIn,
-} from "../dom/tree.ts";
+import { FITS, type Fit, fitTest, holdsWords, quote, withoutSpaces } from "../dom/text.ts";
+import { closest, elementsIn, isElement, isFrame, isVisible, queryAll, type Root, rootsIn } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { lettersAndDigits } from "./input/reformatting.ts";
-import { type Admit, FITS, type Fit } from "./loose-match.ts";
-import { CONTROLS, describe, OVERLAYS, quote, surroundings } from "./outline/line.ts";
+import type { Admit } from "./loose-match.ts";
+import { CONTROLS, describe, OVERLAYS, surroundings } from "./outline/line.ts";
 import { each, filter, sliceIsOver, tick } from "./pace.ts";
 import { byRef } from "./refs.ts";
 import { NotYet } from "./run.ts";
@@ -40,33 +32,18 @@ export function exposure(host: Host): (element: Element) => boolean {
   return (element) => isVisible(element) && !closest(element, veils) && !isStowed(element);
 }
 
-export function bySelector(selector: string, host: Host, root: Root = document): Element[] {
-  try {
-    return queryAll(selector, root).filter((element) => !contains(host.ui, element));
-  } catch {
-    throw new Error(`${quote(selector)} is not a valid CSS selector. To match by words, use text, or role and name.`);
-  }
-}
-
-/** Spaces differ between the source and the screen, so they do not count. */
-const bare = (text: string) => text.replace(/\s+/g, "");
+export const bySelector = (selector: string, host: Host, root?: Root) =>
+  selectAll(selector, host, root, "To match by words, use text, or role and name.");
 
 /** Exact matches, then those that differ in case, then substrings. */
 export async function tiers<Item>(items: Item[], wanted: string, textsOf: (item: Item) => string[]): Promise<Item[][]> {
-  const [exact, folded] = [bare(wanted), bare(wanted).toLowerCase()];
-  const found: [Item[], Item[], Item[]] = [[], [], []];
+  const fitOf = fitTest(wanted);
+  const found: Record<Fit, Item[]> = { exact: [], case: [], part: [] };
   await each(items, (item) => {
-    const texts = textsOf(item);
-    if (texts.some((text) => bare(text) === exact)) found[0].push(item);
-    else if (texts.some((text) => bare(text).toLowerCase() === folded)) found[1].push(item);
-    else if (texts.some((text) => holds(text, wanted))) found[2].push(item);
+    const fit = fitOf(textsOf(item));
+    if (fit) found[fit].push(item);
   });
-  return found;
-}
-
-function holds(text: string, wanted: string): boolean {
-  const needle = squeeze(wanted).toLowerCase();
-  return squeeze(text).toLowerCase().includes(needle);
+  return FITS.map((fit) => found[fit]);
 }
 
 export const best = <Item>(ranked: Item[][]) => ranked.find((tier) => tier.length) ?? [];
@@ -105,7 +82,7 @@ function named(elements: Element[], name: string): Promise<Element[][]> {
 
 /** The innermost visible elements that show the text. */
 async function showing(text: string, host: Host, root: Root): Promise<Element[]> {
-  const needle = bare(text).toLowerCase();
+  const needle = withoutSpaces(text).toLowerCase();
   const holders: Element[] = [];
   const stack = rootsIn(root)
     .flatMap((each) => (isElement(each) ? [each] : elementsIn(each)))
@@ -114,7 +91,7 @@ async function showing(text: string, host: Host, root: Root): Promise<Element[]>
     if (UNRENDERED.has(element.localName) || element.localName === "option") continue;
     const { textContent } = element;
     if (sliceIsOver(textContent.length > LONG_TEXT)) await tick();
-    if (!bare(textContent).toLowerCase().includes(needle)) continue;
+    if (!withoutSpaces(textContent).toLowerCase().includes(needle)) continue;
     holders.push(element);
     for (let child = element.lastElementChild; child; child = child.previousElementSibling) stack.push(child);
   }
@@ -124,8 +101,9 @@ async function showing(text: string, host: Host, root: Root): Promise<Element[]>
     if (outer.has(element)) return false;
     // Stowed text counts in the text of all that is around it, which must not match in its place.
     if (!isExposed(element) && !(isVisible(element) && isStowed(element))) return false;
-    if (!textsOf(element).some((shown) => holds(shown, text) || bare(shown).toLowerCase() === needle)) return false;
-    const yields = (above: Element) => !isStowed(element) || !holds(ownTextOf(above), text);
+    if (!textsOf(element).some((shown) => holdsWords(shown, text) || withoutSpaces(shown).toLowerCase() === needle))
+      return false;
+    const yields = (above: Element) => !isStowed(element) || !holdsWords(ownTextOf(above), text);
     for (let above = element.parentElement; above && !outer.has(above) && yields(above); above = above.parentElement)
       outer.add(above);
     return !isStowed(element);
@@ -138,7 +116,7 @@ const ownTextOf = (element: Element) =>
 
 function textsOf(element: Element): string[] {
   const [shown, ownText] = [shownText(element), ownTextOf(element)];
-  return element.shadowRoot && !holds(shown, ownText) ? [shown] : [shown, ownText];
+  return element.shadowRoot && !holdsWords(shown, ownText) ? [shown] : [shown, ownText];
 }
 
 async function byText(text: string, exact: Target["exact"], host: Host, root: Root): Promise<Matches> {

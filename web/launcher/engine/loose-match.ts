@@ -2,15 +2,13 @@
 
 import type { Target } from "../../protocol/index.ts";
 import { firstWords, nameOf, UNRENDERED } from "../dom/aria.ts";
+import type { Fit } from "../dom/text.ts";
+import { quote } from "../dom/text.ts";
 import { isVisible, rootsIn } from "../dom/tree.ts";
-import { describe, quote } from "./outline/line.ts";
+import { describe } from "./outline/line.ts";
 import { sliceIsOver, tick } from "./pace.ts";
 import { NotYet, type Run } from "./run.ts";
 import type { Job, Work } from "./watch/work.ts";
-
-/** How well words match, best first: letter for letter, but for their case, or as a part of a longer text. */
-export const FITS = ["exact", "case", "part"] as const;
-export type Fit = (typeof FITS)[number];
 
 export interface LooseMatch {
   wanted: string;

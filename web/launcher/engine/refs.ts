@@ -2,10 +2,12 @@
 
 import { HOT_UPDATE } from "../core/hot-updates.ts";
 import { nameOf, roleOf } from "../dom/aria.ts";
+import { resolveRef } from "../dom/lookup.ts";
+import { quote, withoutSpaces } from "../dom/text.ts";
 import { isAlive, isVisible, queryAll } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { rowText } from "./items.ts";
-import { describe, quote, surroundings } from "./outline/line.ts";
+import { describe, surroundings } from "./outline/line.ts";
 
 const numberOf = (ref: string) => Number(ref.replace(/\D/g, ""));
 
@@ -30,7 +32,7 @@ function successorOf(gone: Element): Element | undefined {
   const [role, name] = [roleOf(gone), nameOf(gone)];
   // A detached element has no styles, so its name may lack the spaces between blocks.
   const isAlike = (other: Element) =>
-    roleOf(other) === role && nameOf(other).replaceAll(" ", "") === name.replaceAll(" ", "") && isVisible(other);
+    roleOf(other) === role && withoutSpaces(nameOf(other)) === withoutSpaces(name) && isVisible(other);
   const twin = gone.id ? gone.ownerDocument.getElementById(gone.id) : null;
   if (twin?.localName === gone.localName) return twin;
   const [row, others] = [rowText(gone), queryAll(CSS.escape(gone.localName))];
@@ -44,9 +46,9 @@ export const current = <Kind extends Element>(element: Kind) =>
   isAlive(element) ? element : (successorOf(element) as Kind | undefined);
 
 export function liveElement(ref: string, host: Host): Element | null {
-  const found = host.byRef(ref);
+  const found = resolveRef(ref, host);
   if (found === "unknown") throw new Error(`No element has the ref ${quote(ref)}. Take a snapshot to get refs.`);
-  return typeof found !== "string" && isAlive(found) ? found : null;
+  return typeof found === "string" ? null : found;
 }
 
 export function byRef(ref: string, host: Host): Element {

@@ -1,8 +1,9 @@
 import { failedLoad } from "../core/document-load.ts";
+import { quote } from "../dom/text.ts";
 import { closest, deepActiveElement, isVisible, parentOf } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { bySelector } from "./locate.ts";
-import { type Line, print, quote, tokensIn } from "./outline/line.ts";
+import { type Line, print, tokensIn } from "./outline/line.ts";
 import { firstPage, nextPage } from "./outline/paging.ts";
 import { outlineOf } from "./outline/walk.ts";
 import { each } from "./pace.ts";

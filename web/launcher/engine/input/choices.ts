@@ -2,10 +2,11 @@
 
 import { valueOf as fieldValue, roleOf } from "../../dom/aria.ts";
 import { words } from "../../dom/roles.ts";
+import { quote } from "../../dom/text.ts";
 import { closest, contains, isTag, parentOf, queryAll } from "../../dom/tree.ts";
 import { followItem } from "../items.ts";
 import { untilBestMatch } from "../loose-match.ts";
-import { describe, quote } from "../outline/line.ts";
+import { describe } from "../outline/line.ts";
 import { current } from "../refs.ts";
 import type { Check, Run } from "../run.ts";
 import { settle } from "../watch/settle.ts";

@@ -1,7 +1,7 @@
 // The copy, cut and paste keys. They use a clipboard of aiti's own, since the system's belongs to the human.
 
+import { count } from "../../dom/text.ts";
 import { deepActiveElement, isTag, windowOf } from "../../dom/tree.ts";
-import { count } from "../outline/line.ts";
 import type { Run } from "../run.ts";
 import { Patches } from "../watch/patches.ts";
 import { settle } from "../watch/settle.ts";

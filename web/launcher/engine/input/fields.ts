@@ -3,10 +3,11 @@
 import { editorText, isSecret, roleOf, squeeze } from "../../dom/aria.ts";
 import { isEditingHost } from "../../dom/roles.ts";
 import { drawnText, editContextOf, isKeyCatcher } from "../../dom/shell.ts";
+import { count, quote } from "../../dom/text.ts";
 import { closest, isAlive, isTag, isVisible, queryAll } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
 import { followItem } from "../items.ts";
-import { count, describe, quote } from "../outline/line.ts";
+import { describe } from "../outline/line.ts";
 import { tick } from "../pace.ts";
 import { current } from "../refs.ts";
 import { type Check, NotYet, type Run } from "../run.ts";

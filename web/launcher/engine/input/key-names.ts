@@ -1,6 +1,6 @@
 // The keys of a US keyboard, by their names, their codes and the characters that they make.
 
-import { quote } from "../outline/line.ts";
+import { quote } from "../../dom/text.ts";
 
 export const MODIFIERS = { Control: "ctrlKey", Shift: "shiftKey", Alt: "altKey", Meta: "metaKey" } as const;
 

@@ -2,10 +2,11 @@
 
 import { valueOf as fieldValue, nameOf, related, roleOf, shownText } from "../../dom/aria.ts";
 import { isConcealed, isSpeck, shellsOf } from "../../dom/shell.ts";
+import { quote } from "../../dom/text.ts";
 import { closest, contains, isAlive, parentOf, queryAll, type Root } from "../../dom/tree.ts";
 import { best, exposure, tiers, withRole } from "../locate.ts";
 import { type Admit, untilBestMatch } from "../loose-match.ts";
-import { describe, quote } from "../outline/line.ts";
+import { describe } from "../outline/line.ts";
 import { filter } from "../pace.ts";
 import { type Check, NotYet, type Run, until } from "../run.ts";
 import { settle } from "../watch/settle.ts";

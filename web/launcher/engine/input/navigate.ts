@@ -1,5 +1,5 @@
+import { quote } from "../../dom/text.ts";
 import { navigationOf } from "../../dom/tree.ts";
-import { quote } from "../outline/line.ts";
 import type { Check, Run } from "../run.ts";
 import { settle } from "../watch/settle.ts";
 

@@ -3,6 +3,7 @@
 import { roleOf } from "../../dom/aria.ts";
 import { boundsOf, boxesOf, shownPart } from "../../dom/clipping.ts";
 import { FIELDS, isConcealed, isSpeck, shellsOf } from "../../dom/shell.ts";
+import { quote } from "../../dom/text.ts";
 import {
   closest,
   contains,
@@ -17,7 +18,7 @@ import {
   rectOf,
 } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
-import { CONTROLS, describe, OVERLAYS, quote, tagOf } from "../outline/line.ts";
+import { CONTROLS, describe, OVERLAYS, tagOf } from "../outline/line.ts";
 import { ASK_THE_HUMAN, NotYet, type Run } from "../run.ts";
 import { comeToRest } from "../watch/settle.ts";
 import { isMoving } from "./motion.ts";

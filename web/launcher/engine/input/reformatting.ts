@@ -1,5 +1,7 @@
 // Whether a field that holds something other than the text it was given has only reformatted that text, as a mask does.
 
+import { squeeze } from "../../dom/aria.ts";
+
 export interface Filling {
   wanted: string;
   /** What the field held before, and what it holds afterwards. */
@@ -29,8 +31,6 @@ export const lettersAndDigits = (text: string) => text.toLowerCase().replace(/[^
 const withoutUnits = ({ before, held }: Filling) => held.replace(held === before ? UNITS : WORD_UNITS, "");
 
 const hasLetters = (text: string) => /\p{L}/u.test(text);
-
-const withoutSpaces = (text: string) => text.replace(/\s+/g, " ").trim();
 
 /** As text, since a card number has more digits than a float. */
 const canonical = (number: string) => number.replace(/^(-?)0+(?=\d)/, "$1").replace(/\.0*$|(\.\d*[1-9])0+$/, "$1");
@@ -83,7 +83,7 @@ function isSameNumber(filling: Filling): boolean {
 /** Gives its verdict, or `undefined` to leave the filling to the later rules. */
 type Rule = (filling: Filling) => boolean | undefined;
 
-const onlySpacesDiffer: Rule = ({ wanted, held }) => withoutSpaces(held) === withoutSpaces(wanted) || undefined;
+const onlySpacesDiffer: Rule = ({ wanted, held }) => squeeze(held) === squeeze(wanted) || undefined;
 
 const emptiedField: Rule = (filling) => (filling.wanted ? undefined : isEmptied(filling));
 

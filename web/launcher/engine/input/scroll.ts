@@ -1,6 +1,7 @@
 import { boundsOf, ownClip, pageOf, shownPart, viewportOf } from "../../dom/clipping.ts";
+import { quote } from "../../dom/text.ts";
 import { closest, elementAt, isFrame, queryAll, rectOf } from "../../dom/tree.ts";
-import { kindAndName, quote } from "../outline/line.ts";
+import { kindAndName } from "../outline/line.ts";
 import { scrollPosition, scrollsDown } from "../outline/states.ts";
 import { filter } from "../pace.ts";
 import type { Check, Run } from "../run.ts";

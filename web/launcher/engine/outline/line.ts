@@ -1,6 +1,6 @@
 import { firstWords, nameOf, roleOf } from "../../dom/aria.ts";
 import { words } from "../../dom/roles.ts";
-import { maskStart } from "../../dom/secrets.ts";
+import { clip, quote } from "../../dom/text.ts";
 import { closest } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
 
@@ -44,16 +44,6 @@ const DEEPEST_INDENT = 24;
 export function newLine(role: string, element: Element, text = "", veiled = false): Line {
   return { role, name: "", states: [], text, element, hasRef: false, veiled, children: [], parent: null, depth: 0 };
 }
-
-/** Half of a surrogate pair is not valid in the bridge's JSON. */
-export function clip(text: string, length: number): string {
-  const masked = text.length > length ? maskStart(text, length) : text;
-  return masked.length > length ? `${masked.slice(0, length).toWellFormed()}…` : masked;
-}
-
-export const quote = (text: string, length = 80) => JSON.stringify(clip(text, length));
-
-export const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 export const indent = (depth: number) => "  ".repeat(Math.min(depth, DEEPEST_INDENT));
 

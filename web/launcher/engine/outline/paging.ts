@@ -1,9 +1,10 @@
 // Pages are cut from one stored outline, so that together they hold each line once, however the page changes.
 
+import { count } from "../../dom/text.ts";
 import { isAlive, rectOf } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
 import { each, filter, sliceIsOver, tick } from "../pace.ts";
-import { costOf, count, indent, type Line, OVERLAYS, print, printState } from "./line.ts";
+import { costOf, indent, type Line, OVERLAYS, print, printState } from "./line.ts";
 
 const KEPT_CURSORS = 6;
 const GAP_COST = 9;

@@ -13,12 +13,13 @@ import {
 } from "../../dom/aria.ts";
 import { isEditingHost, words } from "../../dom/roles.ts";
 import { isStowed, isTransparentText } from "../../dom/stowed.ts";
+import { clip } from "../../dom/text.ts";
 import { childrenOf, isElement, isFrame, isTag, isVisible, parentOf } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
 import { sliceIsOver, tick } from "../pace.ts";
 import { areaAround, areaInside, isClipped, type OpenArea } from "./clipped.ts";
 import { CELLS, compact, keepOnlyControls, overflowOf } from "./compact.ts";
-import { CONTROLS, clip, type Line, newLine, OVERLAYS } from "./line.ts";
+import { CONTROLS, type Line, newLine, OVERLAYS } from "./line.ts";
 import { scrollPosition, scrollsDown, statesOf } from "./states.ts";
 
 export interface Outline {

@@ -2,9 +2,10 @@
 
 import { firstWords, squeeze, UNRENDERED } from "../../dom/aria.ts";
 import { stowedTest } from "../../dom/stowed.ts";
+import { quote } from "../../dom/text.ts";
 import { closest, contains, isElement, isVisible } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
-import { hasState, type Line, quote, tagOf } from "../outline/line.ts";
+import { hasState, type Line, tagOf } from "../outline/line.ts";
 import type { Finding } from "../report.ts";
 import { shortUrl } from "../report-text.ts";
 import type { Patches } from "./patches.ts";

@@ -2,11 +2,12 @@
 
 import type { RequestRow } from "../../../protocol/index.ts";
 import { isSecret } from "../../dom/aria.ts";
+import { clip, quote } from "../../dom/text.ts";
 import { isElement, isTag } from "../../dom/tree.ts";
 import type { Host, Recorded } from "../../host.ts";
 import { announceFocusChanges } from "../input/focus.ts";
 import { HOVER_MARK } from "../input/hover-styles.ts";
-import { clip, describe, quote } from "../outline/line.ts";
+import { describe } from "../outline/line.ts";
 import { tick } from "../pace.ts";
 import type { Finding, Note } from "../report.ts";
 import { printNote } from "../report-text.ts";
