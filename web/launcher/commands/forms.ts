@@ -2,7 +2,8 @@
 
 import { valueOf as fieldValue, labelOf, nameOf, roleOf, shownText, squeeze } from "../dom/aria.ts";
 import { type Fit, fitTest } from "../dom/text.ts";
-import { contains, facesOf, isTag, isVisible, parentOf, type Root, rectOf } from "../dom/tree.ts";
+import { contains, isTag, isVisible, parentOf, type Root, rectOf } from "../dom/tree.ts";
+import { visibleProxies } from "../dom/visibility.ts";
 import type { Call, Host } from "../host.ts";
 import { selectorOf } from "../picker/selector.ts";
 import { type Args, excerpt, optionalText, text } from "./command.ts";
@@ -19,7 +20,9 @@ const BUTTONS = "button,[role=button],input:is([type=button],[type=submit],[type
 /** A dialog in a shadow root shows its host's children through slots. */
 function shownIn(scope: Element, selector: string, host: Host): Element[] {
   const root: Root = (scope.getRootNode() as ShadowRoot).host ?? scope;
-  return select(host, selector, root).filter((element) => contains(scope, element) && facesOf(element).length > 0);
+  return select(host, selector, root).filter(
+    (element) => contains(scope, element) && visibleProxies(element).length > 0,
+  );
 }
 
 function openDialogs(host: Host): Element[] {

@@ -4,7 +4,7 @@ import type { Host } from "../host.ts";
 import { type Args, type Command, type Commands, done, excerpt, optionalText, text } from "./command.ts";
 import { loadEngine, perform } from "./engine.ts";
 import { find, namesElement } from "./find.ts";
-import { type Input, setting } from "./setting.ts";
+import { type FieldStep, setting } from "./setting.ts";
 
 const gesture =
   (plan: (args: Args, host: Host) => [Element | null, InputStep]): Command =>
@@ -18,7 +18,7 @@ const gesture =
   };
 
 const edit =
-  (plan: (args: Args, field: Element) => Input[], more?: (args: Args) => object): Command =>
+  (plan: (args: Args, field: Element) => FieldStep[], more?: (args: Args) => object): Command =>
   async (args, call, host) => {
     const named = find(args, host);
     const inputs = plan(args, named);
@@ -35,7 +35,7 @@ const edit =
     };
   };
 
-const typing = (args: Args, field: Element): Input[] =>
+const typing = (args: Args, field: Element): FieldStep[] =>
   text(args, "text") ? [[field, { do: "type", value: text(args, "text") }]] : [];
 
 function keyOf(args: Args): string {

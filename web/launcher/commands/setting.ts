@@ -5,7 +5,7 @@ import { isTag } from "../dom/tree.ts";
 import { radioGroup } from "../engine/input/focus.ts";
 import type { InputStep } from "../engine/step-handlers.ts";
 
-export type Input = [Element, InputStep];
+export type FieldStep = [Element, InputStep];
 
 const ON = /^(true|checked|1|on|yes)$/i;
 const OFF = /^(false|unchecked|0|off|no|)$/i;
@@ -19,7 +19,7 @@ function groupOf(radio: Element): Element[] {
 }
 
 /** `true` means this very button. Any other value may name one of its group, as "no" and "1" often do. */
-function choosing(radio: Element, value: string): Input {
+function choosing(radio: Element, value: string): FieldStep {
   const group = groupOf(radio);
   const named = value === "true" ? radio : group.find((each) => isCalled(each, value));
   if (named || ON.test(value)) return [named ?? radio, { do: "check" }];
@@ -28,13 +28,13 @@ function choosing(radio: Element, value: string): Input {
   throw new Error(`No radio button of this group is ${JSON.stringify(value)}. There are: ${names.join(", ")}.`);
 }
 
-function toggling(box: Element, value: string): Input {
+function toggling(box: Element, value: string): FieldStep {
   if (OFF.test(value)) return [box, { do: "uncheck" }];
   if (ON.test(value) || isCalled(box, value)) return [box, { do: "check" }];
   throw new Error(`This field is on or off, so it cannot be ${JSON.stringify(value)}. Pass true or false.`);
 }
 
-export function setting(field: Element, value: string): Input {
+export function setting(field: Element, value: string): FieldStep {
   const role = roleOf(field);
   if (role.endsWith("radio")) return choosing(field, value);
   if (/checkbox|switch/.test(role)) return toggling(field, value);

@@ -2,8 +2,9 @@
 
 import { isEditingHost, roleOf, words } from "./roles.ts";
 import { isSecret, MASK } from "./secrets.ts";
-import { drawnText, isConcealed, isKeyCatcher } from "./shell.ts";
+import { drawnText, isKeyCatcher } from "./shell.ts";
 import { childrenOf, isElement, isTag } from "./tree.ts";
+import { isVisuallyHiddenInput } from "./visibility.ts";
 
 export { isSecret, MASK, roleOf };
 
@@ -60,8 +61,8 @@ function textIn(element: Element, naming: Naming, depth = 0): string {
     if (hidden && !naming.hiddenToo) continue;
     const role = roleOf(child);
     if (role === "group" && naming.owner.role === "treeitem") continue;
-    // A widget draws what its concealed field holds.
-    if (naming.owner.role === "combobox" && child.matches("select,input") && isConcealed(child)) continue;
+    // A widget draws what its visually hidden field holds.
+    if (naming.owner.role === "combobox" && child.matches("select,input") && isVisuallyHiddenInput(child)) continue;
     const gap = (display === "inline" || display === "contents") && !isTag(child, "br") ? "" : " ";
     const value = VALUED.has(role) ? valueOf(child) : undefined;
     text += gap + (value ?? (ownLabel(child) || textIn(child, naming, depth + 1))) + gap;

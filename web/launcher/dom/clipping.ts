@@ -1,9 +1,10 @@
 // The boxes that cut an element off, and which of them a person can scroll.
 // A script can scroll a box that hides its overflow. A person cannot, so what lies outside such a box is out of reach.
 
-import { FIELDS, isConcealed } from "./shell.ts";
+import { FIELDS } from "./roles.ts";
 import { transformRect } from "./transforms.ts";
 import { boxMatrix, childrenOf, frameMatrix, frameOf, isElement, isTag, parentOf } from "./tree.ts";
+import { isVisuallyHiddenInput } from "./visibility.ts";
 
 export type Axis = "x" | "y";
 export type Overflow = "visible" | "scrolls" | "hidden";
@@ -187,7 +188,7 @@ function passMeasured(clip: Clip, rect: DOMRect): DOMRect | null {
 export function isCutOff(element: Element, box?: DOMRect): boolean {
   const bounds = boundsOf(element, box);
   const clip = bounds.width && bounds.height && outwards(element, bounds, passMeasured, measured.clips).stoppedBy;
-  if (!clip || (element.matches(FIELDS) && isConcealed(element))) return false;
+  if (!clip || (element.matches(FIELDS) && isVisuallyHiddenInput(element))) return false;
   const isPage = clip.isViewport || isTag(clip.box, "body");
   return !isPage || bounds.left >= clip.box.clientWidth;
 }

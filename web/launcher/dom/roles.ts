@@ -66,3 +66,11 @@ export function roleOf(element: Element): string {
   if (given) return given === "image" ? "img" : given;
   return isEditingHost(element) || editContextOf(element) ? "textbox" : implicitRole(element);
 }
+
+export const OVERLAYS = words("dialog alertdialog menu listbox");
+export const CONTROLS = words(
+  "button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio searchbox slider " +
+    "spinbutton switch tab textbox treeitem",
+);
+
+export const FIELDS = "input:not([type=hidden]),textarea,select,[role=textbox],[role=combobox]";

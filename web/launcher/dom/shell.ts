@@ -1,32 +1,16 @@
 // Many widgets keep a real field for the keyboard, out of sight, and draw the control with the elements around it.
 
+import { FIELDS } from "./roles.ts";
 import { isVisible, parentOf } from "./tree.ts";
+import { isTiny, isVisuallyHiddenInput } from "./visibility.ts";
 
-const SPECK_PX = 4;
 const SHELL_LEVELS = 5;
 const GUTTERS = "[class*=gutter],[class*=line-number]";
-
-export const FIELDS = "input:not([type=hidden]),textarea,select,[role=textbox],[role=combobox]";
-
-export function isSpeck(element: Element): boolean {
-  const { width, height } = element.getBoundingClientRect();
-  return width <= SPECK_PX || height <= SPECK_PX;
-}
-
-export function isConcealed(field: Element): boolean {
-  const { opacity, zIndex, clip, clipPath } = getComputedStyle(field);
-  if (opacity === "0" || Number(zIndex) < 0 || isSpeck(field)) return true;
-  if (/^rect\(([01]px,? ?){4}\)$/.test(clip) || clipPath === "inset(50%)") return true;
-  const parent = parentOf(field);
-  if (!parent) return false;
-  const around = getComputedStyle(parent);
-  return around.opacity === "0" || (around.overflow === "hidden" && isSpeck(parent));
-}
 
 /** The elements around a control that hold no other field, innermost first. */
 export function shellsOf(control: Element): Element[] {
   const shells = [];
-  const isRival = (other: Element) => other !== control && isVisible(other) && !isConcealed(other);
+  const isRival = (other: Element) => other !== control && isVisible(other) && !isVisuallyHiddenInput(other);
   for (let outer = parentOf(control); outer && shells.length < SHELL_LEVELS; outer = parentOf(outer)) {
     if (outer.matches("html,body,form,main,dialog") || [...outer.querySelectorAll(FIELDS)].some(isRival)) break;
     shells.push(outer);
@@ -51,11 +35,11 @@ export const isKeyCatcher = (element: Element) =>
   (element.localName === "textarea" &&
     element.getAttribute("spellcheck") === "false" &&
     isVisible(element) &&
-    isConcealed(element));
+    isVisuallyHiddenInput(element));
 
 /** The lines that such an editor draws. It reuses their elements in any order, so they are read by position. */
 export function drawnText(catcher: Element): string {
-  const shell = shellsOf(catcher).find((outer) => !isSpeck(outer)) ?? catcher;
+  const shell = shellsOf(catcher).find((outer) => !isTiny(outer)) ?? catcher;
   const rows = new Map<number, { left: number; text: string }[]>();
   const walker = document.createTreeWalker(shell, NodeFilter.SHOW_TEXT);
   const range = document.createRange();

@@ -172,11 +172,3 @@ export function isVisible(element: Element): boolean {
   const frame = frameOf(element);
   return !frame || isVisible(frame);
 }
-
-/** What shows of an element. A styled checkbox hides the real one, and is worked through its label. */
-export function facesOf(element: Element): Element[] {
-  const labels = element.matches("input[type=checkbox],input[type=radio]")
-    ? (element as HTMLInputElement).labels
-    : null;
-  return [element, ...(labels ?? [])].filter(isVisible);
-}

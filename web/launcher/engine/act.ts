@@ -190,7 +190,7 @@ class Act {
       this.readBack.noteLostValues(this.begun);
       const expectsEffect = !failure && this.mode.kind === "act";
       const findings = await observation.report({ steps, begun: this.begun, failed: !!failure, expectsEffect });
-      return { steps, failure, caveats: [...watch.remarks], findings };
+      return { steps, failure, caveats: [...watch.caveats], findings };
     } finally {
       watch.stop();
     }

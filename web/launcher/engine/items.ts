@@ -3,7 +3,7 @@
 import type { Step } from "../../protocol/index.ts";
 import { closest, elementsIn, parentOf } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
-import { describe, surroundings } from "./outline/line.ts";
+import { describe, surroundings } from "./describe.ts";
 
 const ROWS = "li,tr,article,[role=row],[role=listitem]";
 const ROW_LEVELS = 5;

@@ -3,13 +3,14 @@
 import type { Target } from "../../protocol/index.ts";
 import { firstWords, indexedLabels, nameOf, roleOf, shownText, UNRENDERED } from "../dom/aria.ts";
 import { selectAll } from "../dom/lookup.ts";
-import { stowedTest } from "../dom/stowed.ts";
+import { CONTROLS, OVERLAYS } from "../dom/roles.ts";
 import { FITS, type Fit, fitTest, holdsWords, quote, withoutSpaces } from "../dom/text.ts";
 import { closest, elementsIn, isElement, isFrame, isVisible, queryAll, type Root, rootsIn } from "../dom/tree.ts";
+import { collapsedOrOffscreenTest } from "../dom/visibility.ts";
 import type { Host } from "../host.ts";
+import { describe, surroundings } from "./describe.ts";
 import { lettersAndDigits } from "./input/reformatting.ts";
 import type { Admit } from "./loose-match.ts";
-import { CONTROLS, describe, OVERLAYS, surroundings } from "./outline/line.ts";
 import { each, filter, sliceIsOver, tick } from "./pace.ts";
 import { byRef } from "./refs.ts";
 import { NotYet } from "./run.ts";
@@ -26,10 +27,10 @@ export const wording = ({ ref, selector, text, role, name, nth, exact }: Target)
     .join(", ");
 
 /** A test of what may match by role or text, for one search. */
-export function exposure(host: Host): (element: Element) => boolean {
-  const isStowed = stowedTest();
-  const veils = (outer: Element) => outer === host.ui || outer.getAttribute("aria-hidden") === "true";
-  return (element) => isVisible(element) && !closest(element, veils) && !isStowed(element);
+export function findableTest(host: Host): (element: Element) => boolean {
+  const isCollapsedOrOffscreen = collapsedOrOffscreenTest();
+  const hidesFromSearch = (outer: Element) => outer === host.ui || outer.getAttribute("aria-hidden") === "true";
+  return (element) => isVisible(element) && !closest(element, hidesFromSearch) && !isCollapsedOrOffscreen(element);
 }
 
 export const bySelector = (selector: string, host: Host, root?: Root) =>
@@ -71,8 +72,8 @@ export async function withRole(
   root: Root,
 ): Promise<Element[]> {
   const all = rootsIn(root).flatMap((each) => [...each.querySelectorAll("*")]);
-  const isExposed = exposure(host);
-  return filter(all, (element) => test(roleOf(element), element) && isExposed(element));
+  const isFindable = findableTest(host);
+  return filter(all, (element) => test(roleOf(element), element) && isFindable(element));
 }
 
 function named(elements: Element[], name: string): Promise<Element[][]> {
@@ -96,17 +97,17 @@ async function showing(text: string, host: Host, root: Root): Promise<Element[]>
     for (let child = element.lastElementChild; child; child = child.previousElementSibling) stack.push(child);
   }
   const outer = new Set<Element>();
-  const [isExposed, isStowed] = [exposure(host), stowedTest()];
+  const [isFindable, isCollapsedOrOffscreen] = [findableTest(host), collapsedOrOffscreenTest()];
   const innermost = await filter(holders.reverse(), (element) => {
     if (outer.has(element)) return false;
-    // Stowed text counts in the text of all that is around it, which must not match in its place.
-    if (!isExposed(element) && !(isVisible(element) && isStowed(element))) return false;
+    // Collapsed text counts in the text of all that is around it, which must not match in its place.
+    if (!isFindable(element) && !(isVisible(element) && isCollapsedOrOffscreen(element))) return false;
     if (!textsOf(element).some((shown) => holdsWords(shown, text) || withoutSpaces(shown).toLowerCase() === needle))
       return false;
-    const yields = (above: Element) => !isStowed(element) || !holdsWords(ownTextOf(above), text);
+    const yields = (above: Element) => !isCollapsedOrOffscreen(element) || !holdsWords(ownTextOf(above), text);
     for (let above = element.parentElement; above && !outer.has(above) && yields(above); above = above.parentElement)
       outer.add(above);
-    return !isStowed(element);
+    return !isCollapsedOrOffscreen(element);
   });
   return innermost.reverse();
 }
@@ -144,7 +145,7 @@ export async function matches(target: Target, host: Host): Promise<Matches> {
   const wanted = role === "image" ? "img" : role?.toLowerCase();
   const fits = (found: string) => (wanted ? found === wanted : !!found);
   let elements = selector ? bySelector(selector, host, root) : await withRole(fits, host, root);
-  if (selector && (role || name || text)) elements = elements.filter(exposure(host));
+  if (selector && (role || name || text)) elements = elements.filter(findableTest(host));
   if (selector && role) elements = elements.filter((element) => fits(roleOf(element)));
   let found: Matches = name ? bestFit(await named(elements, name), exact) : { elements, fit: "exact" };
   if (text) {
@@ -167,13 +168,16 @@ function list(elements: Element[], host: Host, numbered: boolean): string {
   return rows.join("") + (elements.length > LISTED ? `\n  … ${elements.length - LISTED} more` : "");
 }
 
-/** Worked out only once the wait is over. */
+/** Advice for a target that was not found. It is costly, so it is worked out only once the wait is over. */
 async function hints({ role }: Target, host: Host): Promise<string> {
-  const foreign = queryAll("iframe").some((frame) => isFrame(frame) && !frame.contentDocument && exposure(host)(frame));
+  const foreign = queryAll("iframe").some(
+    (frame) => isFrame(frame) && !frame.contentDocument && findableTest(host)(frame),
+  );
   const frames = foreign ? " It may be in a cross-origin frame, which only the human can use (user_confirm)." : "";
-  const isVeil = (element: Element) => isVisible(element) && element.querySelector("a,button,input,select,textarea");
-  const veiled = queryAll("body > [aria-hidden=true], body > * > [aria-hidden=true]").some(isVeil);
-  const overlay = veiled && (await withRole((found) => OVERLAYS.has(found), host, document)).at(-1);
+  const hidesControls = (element: Element) =>
+    isVisible(element) && element.querySelector("a,button,input,select,textarea");
+  const isPageHidden = queryAll("body > [aria-hidden=true], body > * > [aria-hidden=true]").some(hidesControls);
+  const overlay = isPageHidden && (await withRole((found) => OVERLAYS.has(found), host, document)).at(-1);
   if (overlay)
     return ` The page is covered by ${describe(overlay, host)}. Close that first to reach what is behind it.`;
   const others = role ? await withRole((found) => found === role, host, document) : [];

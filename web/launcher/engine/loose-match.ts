@@ -5,10 +5,10 @@ import { firstWords, nameOf, UNRENDERED } from "../dom/aria.ts";
 import type { Fit } from "../dom/text.ts";
 import { quote } from "../dom/text.ts";
 import { isVisible, rootsIn } from "../dom/tree.ts";
-import { describe } from "./outline/line.ts";
+import { describe } from "./describe.ts";
 import { sliceIsOver, tick } from "./pace.ts";
 import { NotYet, type Run } from "./run.ts";
-import type { Job, Work } from "./watch/work.ts";
+import type { PendingWork, Work } from "./watch/work.ts";
 
 export interface LooseMatch {
   wanted: string;
@@ -49,7 +49,7 @@ export function unseenWorkEnd(entersText: boolean): number {
 }
 
 /** The work that can still bring something before `horizon`, also the timers that an earlier call's input set. */
-function pendingWork({ watch }: Run, horizon: number): Job[] {
+function pendingWork({ watch }: Run, horizon: number): PendingWork[] {
   const now = performance.now();
   const earlier = lastInput && lastInput.work !== watch.work ? [...lastInput.work.jobs] : [];
   return [...watch.work.jobs, ...earlier.filter((job) => job.kind === "timer" && job.due > now)].filter((job) => {
@@ -115,6 +115,6 @@ export function noteLooseMatch(element: Element, step: Target, run: Run): void {
   const wanted = (step.name ?? step.text)?.toLowerCase();
   if (!wanted || step.ref || step.selector) return;
   if (nameOf(element).toLowerCase() !== wanted && firstWords(element).toLowerCase() !== wanted) {
-    run.watch.remarks.add(`${JSON.stringify(step.name ?? step.text)} matched ${describe(element)}`);
+    run.watch.caveats.add(`${JSON.stringify(step.name ?? step.text)} matched ${describe(element)}`);
   }
 }

@@ -77,7 +77,7 @@ export class Observation {
     // This takes the dialogs so far, which are this call's to report.
     this.watch.events();
     this.unanswered.beforeInputOfOtherCall();
-    this.watch.remarks.add("Another call acted on the page during a wait, so this report holds its effects too.");
+    this.watch.caveats.add("Another call acted on the page during a wait, so this report holds its effects too.");
   }
 
   /** All but the changes of the outline. */
@@ -93,7 +93,7 @@ export class Observation {
 
   /** What the next document's report starts with. */
   seenBeforeLeaving(): string[] {
-    return [...this.watch.remarks, ...printFindings([...this.seen(), ...this.unanswered.clicks()], this.host)];
+    return [...this.watch.caveats, ...printFindings([...this.seen(), ...this.unanswered.clicks()], this.host)];
   }
 
   private async outline(): Promise<Line[]> {
@@ -108,7 +108,7 @@ export class Observation {
     alignClippedMarks(this.before, this.after, this.watch.scrolledBoxes);
     const changed = await diff(this.before, this.after);
     const found: Finding[] = changed ? [{ kind: "outline", diff: changed }] : [];
-    found.push(...this.watch.traces.fleeting(!!changed, this.before));
+    found.push(...this.watch.traces.transientTexts(!!changed, this.before));
     if (this.inherited) return found;
     const focus = appFocus(host);
     // That a clicked button takes the focus is no effect of the app's.

@@ -6,8 +6,8 @@ import { resolveRef } from "../dom/lookup.ts";
 import { quote, withoutSpaces } from "../dom/text.ts";
 import { isAlive, isVisible, queryAll } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
+import { describe, surroundings } from "./describe.ts";
 import { rowText } from "./items.ts";
-import { describe, surroundings } from "./outline/line.ts";
 
 const numberOf = (ref: string) => Number(ref.replace(/\D/g, ""));
 

@@ -4,8 +4,9 @@ import type { RequestRow } from "../../protocol/index.ts";
 import { squeeze } from "../dom/aria.ts";
 import { clip, count, quote } from "../dom/text.ts";
 import type { Host } from "../host.ts";
+import { describe, surroundings } from "./describe.ts";
 import type { ChangedLine, OutlineDiff } from "./outline/diff.ts";
-import { costOf, describe, indent, isSameState, type Line, print, printState, surroundings } from "./outline/line.ts";
+import { costOf, indent, isSameState, type Line, print, printState } from "./outline/line.ts";
 import type { Failure, Finding, Note, PageAddress, Report } from "./report.ts";
 
 const LISTED = { requests: 6, errors: 4, texts: 4, mutations: 4, background: 3, pending: 3 };

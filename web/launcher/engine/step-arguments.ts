@@ -2,7 +2,7 @@
 
 import type { Action, Step, Target } from "../../protocol/index.ts";
 import { parseChord, parseModifiers } from "./input/key-names.ts";
-import { destinationOf } from "./input/navigate.ts";
+import { navigationTarget } from "./input/navigate.ts";
 import { parsePoint } from "./input/reach.ts";
 import { assertScrollAmount } from "./input/scroll.ts";
 import { hasTarget } from "./locate.ts";
@@ -99,7 +99,7 @@ function checkStep(step: Step): void {
   if (step.do === "wait") checkWait(step);
   if (step.do === "scroll") assertScrollAmount(textOf(step));
   if (step.do === "press") parseChord(textOf(step));
-  if (step.do === "navigate") destinationOf(textOf(step));
+  if (step.do === "navigate") navigationTarget(textOf(step));
 }
 
 export function validate(step: Step, index: number): void {

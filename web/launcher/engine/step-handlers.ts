@@ -2,6 +2,7 @@
 
 import type { Action, Step, Target } from "../../protocol/index.ts";
 import { isTag, isVisible } from "../dom/tree.ts";
+import { describe } from "./describe.ts";
 import { check, choose, selectOf, valuesAfterClick } from "./input/choices.ts";
 import { type Destination, drag } from "./input/drag.ts";
 import { fieldOf, fill, type } from "./input/fields.ts";
@@ -13,13 +14,12 @@ import { holding } from "./input/modifiers.ts";
 import { navigate } from "./input/navigate.ts";
 import { click, hover } from "./input/pointer.ts";
 import { aimOf, assertEnabled, parsePoint, reach, type Spot } from "./input/reach.ts";
-import { clipping } from "./input/reveal.ts";
+import { describeClipping } from "./input/reveal.ts";
 import { scroll } from "./input/scroll.ts";
 import { uncover } from "./input/uncover.ts";
 import { upload } from "./input/upload.ts";
 import { locate } from "./locate.ts";
 import { type Admit, admitAny, noteLooseMatch } from "./loose-match.ts";
-import { describe } from "./outline/line.ts";
 import { type Check, NotYet, type Run, type SendInput } from "./run.ts";
 import { textOf } from "./step-arguments.ts";
 
@@ -42,7 +42,7 @@ const placeOf = ({ at }: Target) => (at ? parsePoint(at) : undefined);
 
 const buttonOf = (step: Step) => step.button ?? "left";
 
-async function destinationOf(step: Step, run: Run, admit: Admit): Promise<Destination> {
+async function dragDestinationOf(step: Step, run: Run, admit: Admit): Promise<Destination> {
   if (!step.to) {
     const [x = 0, y = 0] = textOf(step).split(",").map(Number);
     return { distance: { x, y } };
@@ -52,7 +52,7 @@ async function destinationOf(step: Step, run: Run, admit: Admit): Promise<Destin
   // A destination that cannot be reached is refused before the button goes down.
   const aim = () => aimOf(element, at, run.host);
   await uncover(element, aim, run);
-  const clipped = clipping(element, run, aim());
+  const clipped = describeClipping(element, run, aim());
   if (clipped) throw new NotYet(`The destination, ${clipped}`);
   noteLooseMatch(element, step.to, run);
   return { element, at };
@@ -95,7 +95,7 @@ const onDoubleClick: OnElement = (element, step, run) =>
   withPointer(element, step, run, (spot) => click(spot, run, 2, buttonOf(step)));
 
 const onDrag: OnElement = async (element, step, run, admit) => {
-  const to = await destinationOf(step, run, admit);
+  const to = await dragDestinationOf(step, run, admit);
   return withPointer(element, step, run, (spot) => drag(spot, to, buttonOf(step), run));
 };
 

@@ -2,10 +2,10 @@
 
 import type { Step } from "../../protocol/index.ts";
 import { isAlive, rootsIn } from "../dom/tree.ts";
+import { describe } from "./describe.ts";
 import { appFocus } from "./input/focus.ts";
 import { hasTarget, locate } from "./locate.ts";
 import { type Admit, noteInput, noteLooseMatch, untilBestMatch } from "./loose-match.ts";
-import { describe } from "./outline/line.ts";
 import { NotYet, type Run, type SendInput } from "./run.ts";
 import { textOf } from "./step-arguments.ts";
 import { HANDLERS, type InputStep, inputOn } from "./step-handlers.ts";

@@ -2,13 +2,13 @@
 
 import type { Step } from "../../protocol/index.ts";
 import { boundsOf, isCutOff } from "../dom/clipping.ts";
-import { isTransparentText, stowedTest } from "../dom/stowed.ts";
 import { closest, isVisible, rectOf } from "../dom/tree.ts";
-import { clipping } from "./input/reveal.ts";
+import { collapsedOrOffscreenTest, isTransparentText } from "../dom/visibility.ts";
+import { describe } from "./describe.ts";
+import { describeClipping } from "./input/reveal.ts";
 import { scrollTowards } from "./input/uncover.ts";
 import { hasTarget, matches, wording } from "./locate.ts";
 import { isWorkPending, noteLooseMatch } from "./loose-match.ts";
-import { describe } from "./outline/line.ts";
 import { filter } from "./pace.ts";
 import { liveElement } from "./refs.ts";
 import { NotYet, type Run } from "./run.ts";
@@ -29,9 +29,10 @@ async function waitForTarget(step: Step, run: Run): Promise<void> {
   const after = `after ${run.timeout} ms`;
   const shownMatches = async () => {
     const { elements, fit } = await matches(step, host);
-    const isStowed = stowedTest();
+    const isCollapsedOrOffscreen = collapsedOrOffscreenTest();
     const picked = step.nth == null ? elements : elements.slice(step.nth, step.nth + 1);
-    const isShown = (element: Element) => isVisible(element) && !isStowed(element) && !isFadedOut(element);
+    const isShown = (element: Element) =>
+      isVisible(element) && !isCollapsedOrOffscreen(element) && !isFadedOut(element);
     return { shown: await filter(picked, isShown), fit };
   };
   if (step.gone) {
@@ -55,7 +56,9 @@ async function waitForTarget(step: Step, run: Run): Promise<void> {
     const found = shown.find((element) => !isCutOff(element));
     seen = found ?? seen;
     if (!seen)
-      throw new NotYet((first && clipping(first, run)) ?? `No visible element matches ${wording(step)} ${after}.`);
+      throw new NotYet(
+        (first && describeClipping(first, run)) ?? `No visible element matches ${wording(step)} ${after}.`,
+      );
     if (!(found && fit === "exact") && isWorkPending(run, start, Math.min(BETTER_MATCH_MS, run.timeout))) {
       throw new NotYet(`No element matches ${wording(step)} exactly ${after}.`);
     }
@@ -65,7 +68,7 @@ async function waitForTarget(step: Step, run: Run): Promise<void> {
 
 export async function wait(step: Step, run: Run): Promise<void> {
   const { watch } = run;
-  await watch.standIn();
+  await watch.runHeldFrames();
   if (hasTarget(step)) return waitForTarget(step, run);
   if (!textOf(step)) return void (await settle(watch, { ...AT_THE_END, limit: run.timeout }));
   const end = performance.now() + Number(step.value);

@@ -1,7 +1,7 @@
 // A drag starts as pointer moves. On a draggable element the browser then takes over with the HTML5 events.
 
 import { closest, contains, isAlive, type Point, rectOf, windowOf } from "../../dom/tree.ts";
-import { describe } from "../outline/line.ts";
+import { describe } from "../describe.ts";
 import type { Check, Run } from "../run.ts";
 import { settle } from "../watch/settle.ts";
 import { coordinates, send } from "./events.ts";

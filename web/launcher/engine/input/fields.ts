@@ -6,8 +6,8 @@ import { drawnText, editContextOf, isKeyCatcher } from "../../dom/shell.ts";
 import { count, quote } from "../../dom/text.ts";
 import { closest, isAlive, isTag, isVisible, queryAll } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
+import { describe } from "../describe.ts";
 import { followItem } from "../items.ts";
-import { describe } from "../outline/line.ts";
 import { tick } from "../pace.ts";
 import { current } from "../refs.ts";
 import { type Check, NotYet, type Run } from "../run.ts";
@@ -162,7 +162,7 @@ async function pressAll(text: string, run: Run, afterEach?: AfterKey): Promise<v
     const allowed = await press(keyOf(isEnter ? "Enter" : segment === "\t" ? "Tab" : segment), run);
     // An editor may draw its new line only with the next frame.
     await (isEnter ? settle(run.watch) : tick());
-    await run.watch.standIn();
+    await run.watch.runHeldFrames();
     run.watch.assertWanted();
     afterEach?.(segment, text.slice(index + segment.length), !allowed);
   }

@@ -1,5 +1,5 @@
 import { closest, deepActiveElement, isFrame, isTag } from "../../dom/tree.ts";
-import { describe } from "../outline/line.ts";
+import { describe } from "../describe.ts";
 import { ASK_THE_HUMAN, type Check, type Run } from "../run.ts";
 import { clipboardCommandOf, withOwnClipboard } from "./clipboard.ts";
 import { caretToEnd, isEditable } from "./editing.ts";

@@ -1,12 +1,13 @@
 // Choosing from a list that a library draws: open it, find the option, click it, and see that it was taken.
 
 import { valueOf as fieldValue, nameOf, related, roleOf, shownText } from "../../dom/aria.ts";
-import { isConcealed, isSpeck, shellsOf } from "../../dom/shell.ts";
+import { shellsOf } from "../../dom/shell.ts";
 import { quote } from "../../dom/text.ts";
 import { closest, contains, isAlive, parentOf, queryAll, type Root } from "../../dom/tree.ts";
-import { best, exposure, tiers, withRole } from "../locate.ts";
+import { isTiny, isVisuallyHiddenInput } from "../../dom/visibility.ts";
+import { describe } from "../describe.ts";
+import { best, findableTest, tiers, withRole } from "../locate.ts";
 import { type Admit, untilBestMatch } from "../loose-match.ts";
-import { describe } from "../outline/line.ts";
 import { filter } from "../pace.ts";
 import { type Check, NotYet, type Run, until } from "../run.ts";
 import { settle } from "../watch/settle.ts";
@@ -86,12 +87,12 @@ class Dropdown {
   private async marked(root: Root): Promise<Element[]> {
     const options = await withRole((role) => /^(option|menuitem(radio|checkbox)?)$/.test(role), this.run.host, root);
     // A virtual list may keep a few options of no size for screen readers, beside those that it draws.
-    return options.filter((option) => !isSpeck(option));
+    return options.filter((option) => !isTiny(option));
   }
 
   private plain(root: Root): Promise<Element[]> {
-    const isExposed = exposure(this.run.host);
-    return filter(queryAll("*", root), (each) => hasOwnText(each) && isExposed(each) && !isSpeck(each));
+    const isFindable = findableTest(this.run.host);
+    return filter(queryAll("*", root), (each) => hasOwnText(each) && isFindable(each) && !isTiny(each));
   }
 
   private async options(): Promise<Element[]> {
@@ -100,7 +101,7 @@ class Dropdown {
     const isNew = (option: Element) => !this.others.has(option);
     // A closed widget may show its choice as an option too.
     if (own.length) return [...new Set(own.some(isNew) ? own.filter(isNew) : own)];
-    const popups = lists.filter(isSpeck).flatMap((list) => parentOf(list) ?? []);
+    const popups = lists.filter(isTiny).flatMap((list) => parentOf(list) ?? []);
     const popup = popups.find((each) => !contains(each, this.trigger));
     if (popup) return this.plain(popup);
     const marked = (await this.marked(document)).filter(isNew);
@@ -116,7 +117,8 @@ class Dropdown {
     const texts = this.isAccessible() ? [] : await this.plain(document);
     this.others = new Set([...(await this.marked(document)), ...texts]);
     // The middle of a widget for several options may be the cross that removes one.
-    const isEntry = (each: Element) => isTextField(each) && exposure(run.host)(each) && !isConcealed(each);
+    const isEntry = (each: Element) =>
+      isTextField(each) && findableTest(run.host)(each) && !isVisuallyHiddenInput(each);
     const entry = queryAll("input,textarea", widget).find(isEntry);
     await click(await run.until(() => reach(entry ?? widget, run).catch(() => reach(widget, run))), run);
     await settle(run.watch);
@@ -169,7 +171,7 @@ class Dropdown {
       // A searchable list shows an option only once its name is typed.
       const entered = appFocus(run.host);
       const isSearchBox = this.opened && entered && entered !== focus && isTextField(entered) && !entered.readOnly;
-      const search = searchable ? trigger : isSearchBox && !isConcealed(entered) && entered;
+      const search = searchable ? trigger : isSearchBox && !isVisuallyHiddenInput(entered) && entered;
       if (search && !byValue) await fill(search, value, run).then(() => settle(run.watch));
       else if (!byValue) await this.sweep(value);
     }

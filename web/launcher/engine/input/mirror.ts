@@ -1,7 +1,7 @@
 // A library that draws its own list keeps the native select only for the form. It writes to it, but may never read it.
 
-import { isConcealed, isSpeck } from "../../dom/shell.ts";
 import { isTag, isVisible } from "../../dom/tree.ts";
+import { isTiny, isVisuallyHiddenInput } from "../../dom/visibility.ts";
 
 const OPENERS = "[role=combobox],[aria-haspopup],[role=listbox][aria-expanded]";
 
@@ -10,7 +10,7 @@ function takesPointer(select: HTMLSelectElement): boolean {
   if (!isVisible(select)) return false;
   const { pointerEvents, clip, clipPath, zIndex } = getComputedStyle(select);
   const onTop = pointerEvents !== "none" && clip === "auto" && clipPath === "none" && !(Number(zIndex) < 0);
-  return !isConcealed(select) || (onTop && !isSpeck(select));
+  return !isVisuallyHiddenInput(select) || (onTop && !isTiny(select));
 }
 
 /** The widget that is drawn in place of a select, around it or beside it. */

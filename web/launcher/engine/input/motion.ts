@@ -18,7 +18,7 @@ const STILL_MS = { most: 150, unknown: 60 };
 const SWAY = { px: 12, ms: 1500 };
 
 const observedSince = new WeakMap<Node, number>();
-/** These are looked at again, sign or no sign, until they are seen to stand still. Each was at `place` at `time`. */
+/** Moving targets are looked at again, sign or no sign, until they are seen to stand still. Each was at `place` at `time`. */
 const seenMoving = new WeakMap<Element, { place: DOMRect; time: number }>();
 /** When a style was last written or a box scrolled, since aiti's last input. */
 let lastWrite: number | undefined;
@@ -32,7 +32,7 @@ function noteWrite(nodes: Node[]): void {
   lastWrite = time;
 }
 
-/** Stays on between calls, since an animation may begin before the call that meets it. */
+/** The observer stays on between calls, since an animation may begin before the call that meets it. */
 const observer = new MutationObserver((records) => noteWrite(records.map(({ target }) => target)));
 
 const mayMove = (written: Node, element: Element) =>

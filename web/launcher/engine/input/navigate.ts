@@ -7,7 +7,7 @@ const MOVES = ["back", "forward", "reload"];
 /** A dev server may build the page first. */
 const COMPILE_MS = 30_000;
 
-export function destinationOf(value: string): string {
+export function navigationTarget(value: string): string {
   if (MOVES.includes(value)) return value;
   const url = URL.canParse(value, location.href) ? new URL(value, location.href) : null;
   if (url && /^https?:$/.test(url.protocol)) return url.href;
@@ -15,7 +15,7 @@ export function destinationOf(value: string): string {
 }
 
 export async function navigate(value: string, { watch }: Run): Promise<Check> {
-  const destination = destinationOf(value);
+  const destination = navigationTarget(value);
   const navigation = navigationOf(window);
   if (destination === "back" || destination === "forward") {
     const place = () => [location.href, JSON.stringify(history.state), navigation?.currentEntry];

@@ -54,7 +54,7 @@ export class PassedKeys {
     return hasStars || gained(String, text) > 0 || gained(lettersAndDigits, lettersAndDigits(text)) > 0;
   }
 
-  /** Whether the keys went where no script can read: to a server, a worker, a canvas, or a concealed field's handler. */
+  /** Whether the keys went where no script can read: to a server, a worker, a canvas, or a visually hidden field's handler. */
   wentUnseen(): boolean {
     return this.isSentOrDrawn || (this.isCancelled && isKeyCatcher(this.field));
   }

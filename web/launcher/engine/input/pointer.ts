@@ -155,7 +155,7 @@ function lightDismiss(hit: Element): void {
 /** What the browser would show is beyond a script, so the report says when the app leaves the menu to it. */
 export async function askForMenu(target: Element, init: object, run: Run): Promise<void> {
   if (await send(target, "PointerEvent", "contextmenu", init)) {
-    run.watch.remarks.add("The app left the context menu to the browser, whose own menu opens only for the human.");
+    run.watch.caveats.add("The app left the context menu to the browser, whose own menu opens only for the human.");
   }
 }
 

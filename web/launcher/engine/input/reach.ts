@@ -2,13 +2,13 @@
 
 import { roleOf } from "../../dom/aria.ts";
 import { boundsOf, boxesOf, shownPart } from "../../dom/clipping.ts";
-import { FIELDS, isConcealed, isSpeck, shellsOf } from "../../dom/shell.ts";
+import { CONTROLS, FIELDS, OVERLAYS } from "../../dom/roles.ts";
+import { shellsOf } from "../../dom/shell.ts";
 import { quote } from "../../dom/text.ts";
 import {
   closest,
   contains,
   elementAt,
-  facesOf,
   isAlive,
   isFrame,
   isTag,
@@ -17,12 +17,13 @@ import {
   parentOf,
   rectOf,
 } from "../../dom/tree.ts";
+import { isTiny, isVisuallyHiddenInput, visibleProxies } from "../../dom/visibility.ts";
 import type { Host } from "../../host.ts";
-import { CONTROLS, describe, OVERLAYS, tagOf } from "../outline/line.ts";
+import { describe, tagOf } from "../describe.ts";
 import { ASK_THE_HUMAN, NotYet, type Run } from "../run.ts";
 import { comeToRest } from "../watch/settle.ts";
 import { isMoving } from "./motion.ts";
-import { clipping, reveal } from "./reveal.ts";
+import { describeClipping, reveal } from "./reveal.ts";
 
 export interface Spot extends Point {
   /** The deepest element at the point, which gets the events. */
@@ -110,13 +111,13 @@ export function spotOn(element: Element, host: Host): Spot | null {
   return onInnerControl;
 }
 
-/** A concealed field is worked through what is drawn for it, and so is a combobox under its own placeholder. */
+/** A visually hidden field is worked through what is drawn for it, and so is a combobox under its own placeholder. */
 function spotOnShell(field: Element, host: Host): Spot | null {
   if (!field.matches(FIELDS) || !isVisible(field)) return null;
-  const concealed = isConcealed(field);
-  if (!concealed && field.getAttribute("role") !== "combobox") return null;
-  const tallest = concealed ? Number.POSITIVE_INFINITY : 3 * rectOf(field).height;
-  const shells = shellsOf(field).filter((shell) => !isSpeck(shell) && rectOf(shell).height <= tallest);
+  const isHidden = isVisuallyHiddenInput(field);
+  if (!isHidden && field.getAttribute("role") !== "combobox") return null;
+  const tallest = isHidden ? Number.POSITIVE_INFINITY : 3 * rectOf(field).height;
+  const shells = shellsOf(field).filter((shell) => !isTiny(shell) && rectOf(shell).height <= tallest);
   for (const shell of shells.slice(0, 3)) {
     const spot = spotOn(shell, host);
     const isForeign = (outer: Element) => isControl(outer) || getComputedStyle(outer).position === "fixed";
@@ -125,18 +126,18 @@ function spotOnShell(field: Element, host: Host): Spot | null {
   return null;
 }
 
-const drawingOf = (field: Element, faces: Element[]) =>
-  faces.find((face) => face !== field) ?? shellsOf(field).find((shell) => !isSpeck(shell)) ?? field;
+const drawingOf = (field: Element, proxies: Element[]) =>
+  proxies.find((proxy) => proxy !== field) ?? shellsOf(field).find((shell) => !isTiny(shell)) ?? field;
 
-function obstacle(element: Element, face: Element, at: Point | undefined, run: Run): string {
+function obstacle(element: Element, proxy: Element, at: Point | undefined, run: Run): string {
   const { host } = run;
   const name = describe(element, host) + (at ? ` at ${at.x},${at.y}` : "");
   if (closest(element, (outer) => outer.hasAttribute("inert")))
     return `${name} is inert, as behind a modal. Close that first.`;
-  const aim = aimOf(face, at, host);
-  const clipped = clipping(face, run, aim);
+  const aim = aimOf(proxy, at, host);
+  const clipped = describeClipping(proxy, run, aim);
   if (clipped) return clipped;
-  const shown = shownPart(face, aim);
+  const shown = shownPart(proxy, aim);
   const [point] = shown ? samplesOf(shown) : [];
   const hit = point && elementAt(point.x, point.y, host.ui);
   if (!hit) return `${name} has no size, or lies outside the viewport where scrolling cannot bring it.`;
@@ -164,17 +165,18 @@ export async function reach(element: Element, run: Run, at?: Point): Promise<Spo
   if (isFrame(element) && !element.contentDocument) {
     throw new Error(`${describe(element)} is a cross-origin frame, which no script can reach into. ${ASK_THE_HUMAN}`);
   }
-  const faces = facesOf(element);
-  const [face] = faces;
-  if (!face) throw new NotYet(`${describe(element, host)} is hidden. Open, or hover over, what holds it.`);
-  await comeToRest(face, watch);
-  if (await isMoving(face, watch)) throw new NotYet(`${describe(element, host)} is still moving. Raise the timeout.`);
+  const proxies = visibleProxies(element);
+  const [proxy] = proxies;
+  if (!proxy) throw new NotYet(`${describe(element, host)} is hidden. Open, or hover over, what holds it.`);
+  await comeToRest(proxy, watch);
+  if (await isMoving(proxy, watch)) throw new NotYet(`${describe(element, host)} is still moving. Raise the timeout.`);
   const findAnywhere = () =>
-    faces.reduce<Spot | null>((found, each) => found ?? spotOn(each, host), null) ?? spotOnShell(element, host);
-  const find = at ? () => spotAtPlace(face, at, host) : findAnywhere;
+    proxies.reduce<Spot | null>((found, each) => found ?? spotOn(each, host), null) ?? spotOnShell(element, host);
+  const find = at ? () => spotAtPlace(proxy, at, host) : findAnywhere;
   let spot = find();
-  // A concealed field may lie far outside the page, away from what is drawn for it.
-  const drawn = spot || at || !element.matches(FIELDS) || !isConcealed(element) ? face : drawingOf(element, faces);
+  // A visually hidden field may lie far outside the page, away from what is drawn for it.
+  const drawn =
+    spot || at || !element.matches(FIELDS) || !isVisuallyHiddenInput(element) ? proxy : drawingOf(element, proxies);
   if (!spot) {
     await reveal(drawn, () => aimOf(drawn, at, host), find, run);
     if (!isAlive(element)) throw new NotYet(`The app replaced ${describe(element)} when it was scrolled into view.`);

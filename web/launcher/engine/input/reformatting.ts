@@ -11,15 +11,15 @@ export interface Filling {
 
 const PLAIN_NUMBER = /^-?\d+(\.\d+)?$/;
 const COUNTRY_CODES = [/^\+\d/, /^\+\d\d/, /^\+\d{3}/];
-/** These are recognised even in a field that has not changed. */
+/** Prefixes that are recognised even in a field that has not changed. */
 const KNOWN_PREFIXES = [/^\+\d{1,3}(?=\D)/, /^https?:\/\//];
-/** Such as `SKU-`. */
+/** A mask's own prefix, such as `SKU-`. */
 const FIXED_PREFIX = /^[\p{L}\p{N}]{1,4}[-/:#]/u;
-/** Such as the `DD/YYYY` that a date mask has left to fill. */
+/** Letters such as the `DD/YYYY` that a date mask has left to fill. */
 const PLACEHOLDERS = /(?<!\p{L})(\p{L})\1+(?!\p{L})/gu;
 /** A currency or a unit, around a number. */
 const UNITS = /^(?:[A-Z]{3}\s|[A-Z]{0,2}\p{Sc})|(?<=\p{N})[^\p{L}\p{N}]+\p{L}{1,3}\.?$/gu;
-/** In a field that has changed, also such as `kilograms` or `per month`. */
+/** The units of a field that has changed, which include words such as `kilograms` or `per month`. */
 const WORD_UNITS = /^[^\p{L}\p{N}]*\p{L}+|\p{L}+(?:[ /]\p{Ll}+)?[^\p{L}\p{N}]*$/gu;
 const ANY_UNITS = /^\P{N}+|\P{N}+$/gu;
 /** The place of the 0 that `.5` leaves out. */
@@ -32,7 +32,7 @@ const withoutUnits = ({ before, held }: Filling) => held.replace(held === before
 
 const hasLetters = (text: string) => /\p{L}/u.test(text);
 
-/** As text, since a card number has more digits than a float. */
+/** A number without its padding zeros. It stays text, since a card number has more digits than a float. */
 const canonical = (number: string) => number.replace(/^(-?)0+(?=\d)/, "$1").replace(/\.0*$|(\.\d*[1-9])0+$/, "$1");
 
 /** The parts of a date or a time, so that `9:05` is `09:05`. */

@@ -2,7 +2,7 @@
 
 import { type Clip, clippedBy, scrollToShow } from "../../dom/clipping.ts";
 import { contains, isTag, isVisible, queryAll } from "../../dom/tree.ts";
-import { describe, tagOf } from "../outline/line.ts";
+import { describe, tagOf } from "../describe.ts";
 import type { Run } from "../run.ts";
 import { uncover } from "./uncover.ts";
 
@@ -32,7 +32,7 @@ function causeOf({ box, isViewport, x, y }: Clip, element: Element): string {
 }
 
 /** Says what keeps an element, or a rectangle of it, out of a person's sight, if a clip does. */
-export function clipping(element: Element, run: Run, part?: DOMRect): string | undefined {
+export function describeClipping(element: Element, run: Run, part?: DOMRect): string | undefined {
   const clip = clippedBy(element, part);
   if (!clip) return undefined;
   const name = describe(element, run.host);

@@ -1,12 +1,12 @@
 import { boundsOf, ownClip, pageOf, shownPart, viewportOf } from "../../dom/clipping.ts";
 import { quote } from "../../dom/text.ts";
 import { closest, elementAt, isFrame, queryAll, rectOf } from "../../dom/tree.ts";
-import { kindAndName } from "../outline/line.ts";
+import { kindAndName } from "../describe.ts";
 import { scrollPosition, scrollsDown } from "../outline/states.ts";
 import { filter } from "../pace.ts";
 import type { Check, Run } from "../run.ts";
 import { fire, send } from "./events.ts";
-import { clipping, reveal } from "./reveal.ts";
+import { describeClipping, reveal } from "./reveal.ts";
 
 const PAGE_SHARE = 0.85;
 
@@ -58,7 +58,7 @@ export function assertScrollAmount(amount: string): void {
 async function bringIntoView(element: Element, run: Run): Promise<void> {
   const part = () => boundsOf(element);
   await reveal(element, part, () => shownPart(element, part()), run);
-  const clipped = clipping(element, run);
+  const clipped = describeClipping(element, run);
   if (clipped) throw new Error(clipped);
 }
 

@@ -12,7 +12,7 @@ import {
   viewportOf,
 } from "../../dom/clipping.ts";
 import { contains, elementAt, parentOf, queryAll } from "../../dom/tree.ts";
-import { tagOf } from "../outline/line.ts";
+import { tagOf } from "../describe.ts";
 import type { Run } from "../run.ts";
 import { settle } from "../watch/settle.ts";
 import { coordinates, send } from "./events.ts";
@@ -59,7 +59,7 @@ const turnWheel: Means = async (clip, { x, y }, run) => {
   const spot = spotIn(clip, run);
   const init = { deltaX: x, deltaY: y, ...(spot && coordinates(spot.hit, spot)) };
   if (await send(spot?.hit ?? clip.box, "WheelEvent", "wheel", init)) return;
-  run.watch.remarks.add(`The wheel was turned over <${tagOf(clip.box)}>, and the app handled it.`);
+  run.watch.caveats.add(`The wheel was turned over <${tagOf(clip.box)}>, and the app handled it.`);
 };
 
 /** A table's header or frozen column follows the scrollbar of its body, which has the same position and range. */

@@ -1,6 +1,6 @@
 import { quote } from "../../dom/text.ts";
 import { isTag, queryAll, windowOf } from "../../dom/tree.ts";
-import { describe } from "../outline/line.ts";
+import { describe } from "../describe.ts";
 import type { Check, Run } from "../run.ts";
 import { settle } from "../watch/settle.ts";
 import { dropAt, newTransfer } from "./drag.ts";

@@ -2,7 +2,7 @@
 
 import { words } from "../../dom/roles.ts";
 import { maskStart } from "../../dom/secrets.ts";
-import { isSpeck } from "../../dom/shell.ts";
+import { isTiny } from "../../dom/visibility.ts";
 import { type Line, newLine, type State } from "./line.ts";
 
 export const CELLS = words("cell gridcell columnheader rowheader");
@@ -37,7 +37,7 @@ function joinCells(row: Line): void {
     if (isPlainCell(cell) && !cell.children.length) {
       if (run) run.text += ` | ${cell.text}`;
       else {
-        run = newLine("text", cell.element, cell.text, cell.veiled);
+        run = newLine("text", cell.element, cell.text, cell.ariaHidden);
         joined.push(run);
       }
       continue;
@@ -78,7 +78,7 @@ export function compact(line: Line): Line | undefined {
     // A clickable wrapper says nothing that its only control does not.
     const [only] = line.children;
     if (line.children.length === 1 && only?.hasRef) return only;
-    if (!only && isSpeck(line.element)) return undefined;
+    if (!only && isTiny(line.element)) return undefined;
   }
   if (line.hasRef || line.name || line.text) return line;
   if (line.role === "listitem" && !line.states.length && line.children.length === 1) return line.children[0];
@@ -93,5 +93,5 @@ export function overflowOf(line: Line): Line[] {
   const pieces = text.match(new RegExp(`[^]{1,${LONGEST_TEXT}}(?: |$)|[^]{1,${LONGEST_TEXT}}`, "gu")) ?? [];
   const [first = "", ...rest] = pieces.map((piece) => piece.replace(/ $/, ""));
   line.text = first;
-  return rest.map((piece) => newLine("text", line.element, piece, line.veiled));
+  return rest.map((piece) => newLine("text", line.element, piece, line.ariaHidden));
 }

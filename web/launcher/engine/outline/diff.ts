@@ -1,7 +1,9 @@
 // What changed between two outlines.
 
+import { OVERLAYS } from "../../dom/roles.ts";
+import { tagOf } from "../describe.ts";
 import { each, filter } from "../pace.ts";
-import { areSameStates, type Line, OVERLAYS, print, tagOf } from "./line.ts";
+import { areSameStates, type Line, print } from "./line.ts";
 
 export interface ChangedLine {
   line: Line;
@@ -117,12 +119,12 @@ function worthTelling(removed: NestedLine[]): NestedLine[] {
   });
 }
 
-/** A modal veils the page behind it. That page has not gone, so it is compared too while one opens or closes. */
+/** A modal marks the page behind it as `aria-hidden`. That page has not gone, so it is compared too while one opens or closes. */
 function comparable(before: Line[], after: Line[]): [Line[], Line[]] {
   const overlays = (lines: Line[]) => lines.filter((line) => OVERLAYS.has(line.role)).length;
-  const unveiled = (lines: Line[]) => lines.filter((line) => !line.veiled);
-  if (overlays(before) === overlays(after)) return [unveiled(before), unveiled(after)];
-  const shown = new Set([...unveiled(before), ...unveiled(after)].map((line) => line.element));
+  const withoutAriaHidden = (lines: Line[]) => lines.filter((line) => !line.ariaHidden);
+  if (overlays(before) === overlays(after)) return [withoutAriaHidden(before), withoutAriaHidden(after)];
+  const shown = new Set([...withoutAriaHidden(before), ...withoutAriaHidden(after)].map((line) => line.element));
   const everShown = (lines: Line[]) => lines.filter((line) => shown.has(line.element));
   return [everShown(before), everShown(after)];
 }

@@ -1,7 +1,5 @@
-import { firstWords, nameOf, roleOf } from "../../dom/aria.ts";
-import { words } from "../../dom/roles.ts";
-import { clip, quote } from "../../dom/text.ts";
-import { closest } from "../../dom/tree.ts";
+// An outline is a list of lines in reading order. This is a line, its text, and what that costs in tokens.
+
 import type { Host } from "../../host.ts";
 
 /** Printed as `[checked]`, or with a value as `[level=2]`. */
@@ -27,22 +25,16 @@ export interface Line {
   element: Element;
   hasRef: boolean;
   /** Visible, but hidden from assistive technology: usually the page behind a modal. */
-  veiled: boolean;
+  ariaHidden: boolean;
   children: Line[];
   parent: Line | null;
   depth: number;
 }
 
-export const OVERLAYS = words("dialog alertdialog menu listbox");
-export const CONTROLS = words(
-  "button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio searchbox slider " +
-    "spinbutton switch tab textbox treeitem",
-);
-
 const DEEPEST_INDENT = 24;
 
-export function newLine(role: string, element: Element, text = "", veiled = false): Line {
-  return { role, name: "", states: [], text, element, hasRef: false, veiled, children: [], parent: null, depth: 0 };
+export function newLine(role: string, element: Element, text = "", ariaHidden = false): Line {
+  return { role, name: "", states: [], text, element, hasRef: false, ariaHidden, children: [], parent: null, depth: 0 };
 }
 
 export const indent = (depth: number) => "  ".repeat(Math.min(depth, DEEPEST_INDENT));
@@ -72,29 +64,3 @@ const PIECES = /[A-Z]?[a-z]{1,6}|[A-Z]{1,2}|\d{1,3}| (?=\d)|[!-/:-@[-`{-~]{1,2}|
 export const tokensIn = (text: string) => Math.max(text.match(PIECES)?.length ?? 0, Math.ceil(text.length / 3.8));
 
 export const costOf = (line: Line) => tokensIn(`${indent(line.depth)}- ${print(line)}`) + (line.hasRef ? 8 : 2);
-
-export function tagOf(element: Element): string {
-  const [firstClass] = element.classList;
-  const id = element.getAttribute("id");
-  return clip(element.localName + (id ? `#${id}` : firstClass ? `.${firstClass}` : ""), 60);
-}
-
-/** An element in a sentence. */
-export function describe(element: Element, host?: Host): string {
-  const { kind, name } = kindAndName(element);
-  return `${kind}${name ? ` ${quote(name, 60)}` : ""}${host ? ` [ref=${host.refOf(element)}]` : ""}`;
-}
-
-/** The kind is the role, with the tag where the role or the name is missing. */
-export function kindAndName(element: Element): { kind: string; name: string } {
-  const role = roleOf(element);
-  const name = nameOf(element, role) || (CONTROLS.has(role) ? "" : firstWords(element));
-  return { kind: role && name ? role : `${role} <${tagOf(element)}>`.trimStart(), name };
-}
-
-/** What tells like controls apart: the text of their row. */
-export function surroundings(element: Element): string {
-  const row = closest(element.parentElement, (outer) => /^(row|listitem|article)$/.test(roleOf(outer)));
-  const text = row && firstWords(row);
-  return text ? ` in ${quote(text, 50)}` : "";
-}

@@ -1,10 +1,11 @@
 // Pages are cut from one stored outline, so that together they hold each line once, however the page changes.
 
+import { OVERLAYS } from "../../dom/roles.ts";
 import { count } from "../../dom/text.ts";
 import { isAlive, rectOf } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
 import { each, filter, sliceIsOver, tick } from "../pace.ts";
-import { costOf, indent, type Line, OVERLAYS, print, printState } from "./line.ts";
+import { costOf, indent, type Line, print, printState } from "./line.ts";
 
 const KEPT_CURSORS = 6;
 const GAP_COST = 9;

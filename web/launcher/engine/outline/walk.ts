@@ -11,15 +11,15 @@ import {
   squeeze,
   UNRENDERED,
 } from "../../dom/aria.ts";
-import { isEditingHost, words } from "../../dom/roles.ts";
-import { isStowed, isTransparentText } from "../../dom/stowed.ts";
+import { CONTROLS, isEditingHost, OVERLAYS, words } from "../../dom/roles.ts";
 import { clip } from "../../dom/text.ts";
 import { childrenOf, isElement, isFrame, isTag, isVisible, parentOf } from "../../dom/tree.ts";
+import { isCollapsedOrOffscreen, isTransparentText } from "../../dom/visibility.ts";
 import type { Host } from "../../host.ts";
 import { sliceIsOver, tick } from "../pace.ts";
 import { areaAround, areaInside, isClipped, type OpenArea } from "./clipped.ts";
 import { CELLS, compact, keepOnlyControls, overflowOf } from "./compact.ts";
-import { CONTROLS, type Line, newLine, OVERLAYS } from "./line.ts";
+import { type Line, newLine } from "./line.ts";
 import { scrollPosition, scrollsDown, statesOf } from "./states.ts";
 
 export interface Outline {
@@ -47,7 +47,7 @@ interface Level {
   /** Its text is invisible, or is shown as the name of a control. */
   silent: boolean;
   labelling: boolean;
-  veiled: boolean;
+  ariaHidden: boolean;
   area: OpenArea;
   /** Its line's name or value already holds its text. */
   summarised: boolean;
@@ -60,10 +60,10 @@ const HOLDS_VALUE = words("textbox searchbox combobox listbox slider spinbutton 
 const PLAIN_CONTROLS = words("link button checkbox radio");
 const LONGEST_NAME = 300;
 
-function flush(sink: Sink, veiled: boolean): void {
+function flush(sink: Sink, ariaHidden: boolean): void {
   if (!sink.run) return;
   const text = squeeze(sink.run);
-  if (text) sink.line.children.push(newLine("text", sink.runStart, text, veiled));
+  if (text) sink.line.children.push(newLine("text", sink.runStart, text, ariaHidden));
   sink.run = "";
 }
 
@@ -90,11 +90,11 @@ class Walk {
   roots: Outline["roots"] = [document];
   private labels: LabelFinder = indexedLabels();
   private ui: Element;
-  private throughVeils: boolean;
+  private withAriaHidden: boolean;
 
-  constructor(ui: Element, throughVeils: boolean) {
+  constructor(ui: Element, withAriaHidden: boolean) {
     this.ui = ui;
-    this.throughVeils = throughVeils;
+    this.withAriaHidden = withAriaHidden;
   }
 
   enter(element: Element, outer: Level): Level | null {
@@ -106,15 +106,15 @@ class Walk {
     if (tag === "br") outer.sink.run += " ";
     const block = !display.startsWith("inline") && display !== "contents";
     let role = roleOf(element);
-    let veiled = outer.veiled;
+    let ariaHidden = outer.ariaHidden;
     if (element.hasAttributes()) {
       if (element.getAttribute("hidden") === "until-found") return null;
       if (element.getAttribute("aria-hidden") === "true" || element.hasAttribute("inert")) {
-        if (!this.throughVeils || tag === "svg") return null;
-        veiled = true;
+        if (!this.withAriaHidden || tag === "svg") return null;
+        ariaHidden = true;
       }
     }
-    if (veiled && OVERLAYS.has(role)) return null;
+    if (ariaHidden && OVERLAYS.has(role)) return null;
 
     // Reading computed styles is most of a walk's cost, so none is read that could not matter.
     const children = renderedChildren(element, tag);
@@ -122,7 +122,7 @@ class Walk {
     const plainControl = onlyText && PLAIN_CONTROLS.has(role);
     // Without a class or the like, an element has no state in which the app could show it.
     const opacity = !plainControl && element.hasAttributes() ? style.opacity : "";
-    if (opacity && (block || opacity === "0") && isStowed(element, style, opacity)) return null;
+    if (opacity && (block || opacity === "0") && isCollapsedOrOffscreen(element, style, opacity)) return null;
     const transparent = isTransparentText(element, opacity);
     const visible = style.visibility === "visible";
     const pointer = plainControl || style.cursor === "pointer";
@@ -131,9 +131,9 @@ class Walk {
     const scrolls = mayScroll && overflow !== "visible" && scrollsDown(element, style);
     const control = isTag(element, "label") ? element.control : null;
     // A styled checkbox or file button hides the real control, and its label stands in for it.
-    const standIn =
+    const isProxy =
       control && !isVisible(control) && /^(checkbox|radio|file)$/.test((control as HTMLInputElement).type);
-    if (standIn) role = roleOf(control);
+    if (isProxy) role = roleOf(control);
     else if (FLATTENED.has(role)) role = "";
     const clickable =
       !control &&
@@ -142,22 +142,24 @@ class Walk {
       ((pointer && !outer.pointer) || hasHandler(element)) &&
       style.pointerEvents !== "none";
     const owns = visible && (!!role || clickable || scrolls || transparent);
-    const names = !!control && (standIn || (isVisible(control) && !control.matches("[aria-label],[aria-labelledby]")));
+    const names = !!control && (isProxy || (isVisible(control) && !control.matches("[aria-label],[aria-labelledby]")));
     const labelling = names || (outer.labelling && !owns);
 
-    if (block || owns || veiled !== outer.veiled) flush(outer.sink, outer.veiled);
+    if (block || owns || ariaHidden !== outer.ariaHidden) flush(outer.sink, outer.ariaHidden);
     else if (display !== "inline" && display !== "contents") outer.sink.run += " ";
     const level: Level = {
       element,
       children,
       next: 0,
-      sink: owns ? { line: newLine(role || "generic", element, "", veiled), run: "", runStart: element } : outer.sink,
+      sink: owns
+        ? { line: newLine(role || "generic", element, "", ariaHidden), run: "", runStart: element }
+        : outer.sink,
       owns,
-      block: block || veiled !== outer.veiled,
+      block: block || ariaHidden !== outer.ariaHidden,
       pointer,
       silent: !visible || labelling,
       labelling,
-      veiled,
+      ariaHidden,
       area: onlyText ? null : areaInside(element, overflow, outer.area),
       summarised: false,
     };
@@ -165,7 +167,7 @@ class Walk {
     if (inner) this.roots.push(inner);
     if (owns) {
       const { line } = level.sink;
-      this.fillIn(level, standIn ? control : element, role);
+      this.fillIn(level, isProxy ? control : element, role);
       line.hasRef = clickable || scrolls || CONTROLS.has(role) || WITH_REF.has(role);
       if (level.summarised && onlyText) level.children = [];
       if (transparent) line.states.push({ name: "transparent" });
@@ -195,13 +197,13 @@ class Walk {
     if (isFrame(element) && !element.contentDocument) line.text = "(cross-origin: only the human can see or use it)";
     if (isTag(element, "select")) {
       const labels = [...element.options].filter((option) => !option.hidden).map((option) => option.label);
-      line.children.push(newLine("options", element, labels.join(" | "), line.veiled));
+      line.children.push(newLine("options", element, labels.join(" | "), line.ariaHidden));
       level.summarised = false;
     }
   }
 
   leave(level: Level, outer: Level): void {
-    if (level.block || level.owns) flush(level.sink, level.veiled);
+    if (level.block || level.owns) flush(level.sink, level.ariaHidden);
     if (!level.owns) return;
     const { line } = level.sink;
     if (level.summarised) keepOnlyControls(line);
@@ -228,15 +230,15 @@ async function flatten(top: Line): Promise<Line[]> {
   return lines;
 }
 
-export async function outlineOf(host: Host, scopes: Element[], throughVeils = false): Promise<Outline> {
-  const walk = new Walk(host.ui, throughVeils);
+export async function outlineOf(host: Host, scopes: Element[], withAriaHidden = false): Promise<Outline> {
+  const walk = new Walk(host.ui, withAriaHidden);
   const top = newLine("", document.documentElement);
   for (const scope of scopes) {
     const element = parentOf(scope) ?? scope;
     const flags = { owns: false, block: true, pointer: false, silent: false, labelling: false, summarised: false };
     const sink = { line: top, run: "", runStart: element };
     const stack: Level[] = [
-      { element, children: [scope], next: 0, sink, veiled: false, area: areaAround(scope), ...flags },
+      { element, children: [scope], next: 0, sink, ariaHidden: false, area: areaAround(scope), ...flags },
     ];
     for (let level = stack[0]; level; level = stack[stack.length - 1]) {
       const node = level.children[level.next++];

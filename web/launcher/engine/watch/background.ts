@@ -1,7 +1,8 @@
 // Tells what a page does by itself from what an input did, by watching the page for a moment without input.
 
 import { closest, contains } from "../../dom/tree.ts";
-import { describe, type Line, print } from "../outline/line.ts";
+import { describe } from "../describe.ts";
+import { type Line, print } from "../outline/line.ts";
 import type { Finding } from "../report.ts";
 import { type Source, withoutNumbers } from "./reactions.ts";
 import type { Watch } from "./watch.ts";

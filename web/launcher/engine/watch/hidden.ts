@@ -1,4 +1,4 @@
-// A hidden tab is not drawn: it runs no animation frames and announces the end of no animation. This stands in.
+// A hidden tab is not drawn: it runs no animation frames and announces the end of no animation. These functions do both for it.
 
 import type { Frames } from "../../host.ts";
 import { fire } from "../input/events.ts";

@@ -1,7 +1,7 @@
 // A browser reports a blocked `onclick` attribute once, perhaps long before the call. Each later click fails in silence.
 
 import { isElement } from "../../dom/tree.ts";
-import { describe } from "../outline/line.ts";
+import { describe } from "../describe.ts";
 import type { Patches } from "./patches.ts";
 
 const EVENTS = "click dblclick contextmenu mousedown mouseup pointerdown keydown keyup input change submit".split(" ");

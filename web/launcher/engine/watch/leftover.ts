@@ -8,7 +8,7 @@ import type { Watch } from "./watch.ts";
 
 /** A hidden tab runs its timers once a second. */
 const THROTTLE_MS = 1100;
-/** Long enough for a model's turn. A later wait is for something else, and must leave dialogs to the human. */
+/** A leftover lasts long enough for a model's turn. A later wait is for something else, and must leave dialogs to the human. */
 const LIFETIME_MS = 30_000;
 
 let latest: Leftover | undefined;

@@ -3,7 +3,8 @@
 import { closest, isElement, isTag, queryAll, windowOf } from "../../dom/tree.ts";
 import type { Patches } from "./patches.ts";
 
-export type Destination = { kind: "here" | "tab" | "program"; url: URL } | { kind: "download"; url: URL; file: string };
+export type LinkDestination =
+  { kind: "here" | "tab" | "program"; url: URL } | { kind: "download"; url: URL; file: string };
 
 export const newTab = (address: string) =>
   `This opens ${address} in a new tab, which the browser may block without a trusted gesture. Use navigate, or ask the human.`;
@@ -21,7 +22,7 @@ export const submitsToNewTab = (form: Element, submitter?: Element | null) =>
   isNewTab(submitter?.getAttribute("formtarget") ?? targetOf(form), windowOf(form));
 
 /** Where the browser takes a click, if it is on a link of HTML, of an image map or of SVG. */
-export function destinationOf(event: MouseEvent): Destination | undefined {
+export function linkDestinationOf(event: MouseEvent): LinkDestination | undefined {
   const start = event.composedPath()[0] as Node;
   const isLink = (outer: Element) => (isTag(outer, "a") || isTag(outer, "area")) && outer.hasAttribute("href");
   const link = isElement(start) && closest(start, isLink);

@@ -2,7 +2,7 @@
 
 import { navigationOf } from "../../dom/tree.ts";
 import type { Note } from "../report.ts";
-import { destinationOf, listenToClicks, newTab, submitsToNewTab } from "./links.ts";
+import { linkDestinationOf, listenToClicks, newTab, submitsToNewTab } from "./links.ts";
 import type { Patches } from "./patches.ts";
 import type { Work } from "./work.ts";
 
@@ -30,7 +30,7 @@ export function watchNavigation(view: typeof window, patches: Patches, work: Wor
   const shown = (url: string) => listener.maskUrl(url).slice(0, 200);
 
   listenToClicks(view, patches, (event) => {
-    const destination = event.isTrusted ? undefined : destinationOf(event);
+    const destination = event.isTrusted ? undefined : linkDestinationOf(event);
     if (!destination) return;
     const { kind, url } = destination;
     staying = kind === "download" || kind === "program";

@@ -5,9 +5,9 @@ import { tick } from "../pace.ts";
 import type { Finding } from "../report.ts";
 import { finishAnimation } from "./hidden.ts";
 import type { Watch } from "./watch.ts";
-import type { Job } from "./work.ts";
+import type { PendingWork } from "./work.ts";
 
-interface Patience {
+interface SettleLimits {
   /** Timers that are due later than this are not awaited. */
   horizon: number;
   limit: number;
@@ -18,8 +18,8 @@ interface Patience {
 }
 
 /** The next step waits for its own target, so little is needed between steps. */
-export const BETWEEN_STEPS: Patience = { horizon: 60, limit: 1500 };
-export const AT_THE_END: Patience = { horizon: 1050, limit: 3000, last: true };
+export const BETWEEN_STEPS: SettleLimits = { horizon: 60, limit: 1500 };
+export const AT_THE_END: SettleLimits = { horizon: 1050, limit: 3000, last: true };
 
 /** A task that delays a message this long is the app at work, such as a slice of a concurrent render. */
 const BUSY_TICK_MS = 4;
@@ -28,12 +28,12 @@ const RESTLESS = [
   { rounds: 40, ms: 500 },
   { rounds: 8, ms: 2000 },
 ];
-/** Enough for the frames that a transition counts before it starts; a loop would take any number. */
+/** The frames that a hidden tab is given: enough for those that a transition counts before it starts; a loop would take any number. */
 const MOST_FRAMES = 8;
 const QUIET_TICKS = 3;
 const PAINT_ONLY = /color|shadow|outline|background|filter|fill|stroke|decoration|radius/;
 
-/** An app may act when these end, as by removing a dialog. */
+/** The running animations that are worth waiting for: an app may act when they end, as by removing a dialog. */
 function animations(watch: Watch): Animation[] {
   return [...watch.roots]
     .flatMap((root) => root.getAnimations())
@@ -49,7 +49,7 @@ async function seeOut(moving: Animation[], watch: Watch, limit: number): Promise
   if (document.hidden) {
     const { activity } = watch;
     for (const animation of moving) if (animation.playState === "running") finishAnimation(animation);
-    return watch.ownUpTo(activity);
+    return watch.noteIfFramesHadEffect(activity);
   }
   await Promise.race([Promise.allSettled(moving.map((each) => each.finished)), watch.pause(limit)]);
   await watch.nextFrame();
@@ -67,16 +67,16 @@ export async function comeToRest(element: Element, watch: Watch): Promise<void> 
 }
 
 /** A frame that the app asked for before the tab was hidden. */
-const isStalled = (job: Job) => document.hidden && job.kind === "frame";
+const isStalled = (job: PendingWork) => document.hidden && job.kind === "frame";
 
-function isAwaited(job: Job, patience: Patience, start: number): boolean {
+function isAwaited(job: PendingWork, limits: SettleLimits, start: number): boolean {
   const now = performance.now();
-  const atTheEnd = patience.last;
+  const atTheEnd = limits.last;
   if (isStalled(job) || job.slow || (job.overdue && !atTheEnd)) return false;
   // A loop is followed for a while if the input started it: it may be a countdown or a scripted animation.
-  if (job.repeats && !(job.caused && atTheEnd && now < start + patience.horizon)) return false;
-  if (job.kind === "timer") return job.due <= now + patience.horizon && job.due <= start + 2 * patience.horizon;
-  return job.kind !== "reply" || (job.due > now && job.due <= start + patience.limit);
+  if (job.repeats && !(job.caused && atTheEnd && now < start + limits.horizon)) return false;
+  if (job.kind === "timer") return job.due <= now + limits.horizon && job.due <= start + 2 * limits.horizon;
+  return job.kind !== "reply" || (job.due > now && job.due <= start + limits.limit);
 }
 
 async function drainTasks(watch: Watch): Promise<boolean> {
@@ -91,22 +91,22 @@ async function drainTasks(watch: Watch): Promise<boolean> {
 }
 
 /** Returns false if the page was too busy to go quiet. */
-export async function settle(watch: Watch, patience = BETWEEN_STEPS): Promise<boolean> {
+export async function settle(watch: Watch, limits = BETWEEN_STEPS): Promise<boolean> {
   // A step may wait between its inputs. What the page schedules meanwhile is not their doing.
   const { acting } = watch.work;
   watch.work.acting = false;
   try {
-    return await awaitWork(watch, patience);
+    return await awaitWork(watch, limits);
   } finally {
     watch.work.acting = acting;
   }
 }
 
-async function awaitWork(watch: Watch, patience: Patience): Promise<boolean> {
+async function awaitWork(watch: Watch, limits: SettleLimits): Promise<boolean> {
   const start = performance.now();
-  const deadline = start + patience.limit;
+  const deadline = start + limits.limit;
   let quiet = true;
-  let frames = patience.leavesFrames ? 0 : MOST_FRAMES;
+  let frames = limits.leavesFrames ? 0 : MOST_FRAMES;
   for (;;) {
     if (watch.leaving && !watch.outlastsNavigation) return quiet;
     if (quiet) quiet = await drainTasks(watch);
@@ -115,12 +115,12 @@ async function awaitWork(watch: Watch, patience: Patience): Promise<boolean> {
     if (watch.leaving && !watch.outlastsNavigation) return quiet;
     await watch.waitOutNavigation();
     if (watch.heldFrames().length && frames-- > 0) {
-      await watch.standIn();
+      await watch.runHeldFrames();
       await watch.fireDueTimers();
       continue;
     }
-    const awaited = [...watch.work.jobs].filter((job) => isAwaited(job, patience, start));
-    const moving = document.hidden || (patience.last && !awaited.length) ? animations(watch) : [];
+    const awaited = [...watch.work.jobs].filter((job) => isAwaited(job, limits, start));
+    const moving = document.hidden || (limits.last && !awaited.length) ? animations(watch) : [];
     const now = performance.now();
     if (now >= deadline) for (const job of awaited) job.overdue = true;
     if (now >= deadline || !(awaited.length || moving.length)) return quiet;
@@ -129,7 +129,7 @@ async function awaitWork(watch: Watch, patience: Patience): Promise<boolean> {
       continue;
     }
     const timed = awaited.filter((job) => job.kind === "reply" || (job.kind === "timer" && document.hidden));
-    await watch.pause(Math.min(start + patience.limit, now + 250, ...timed.map((job) => job.due)) - now, true);
+    await watch.pause(Math.min(start + limits.limit, now + 250, ...timed.map((job) => job.due)) - now, true);
   }
 }
 

@@ -1,11 +1,12 @@
 // Effects that no outline shows. They are told only when nothing else is, so that "no effect seen" is true.
 
 import { firstWords, squeeze, UNRENDERED } from "../../dom/aria.ts";
-import { stowedTest } from "../../dom/stowed.ts";
 import { quote } from "../../dom/text.ts";
 import { closest, contains, isElement, isVisible } from "../../dom/tree.ts";
+import { collapsedOrOffscreenTest } from "../../dom/visibility.ts";
 import type { Host } from "../../host.ts";
-import { hasState, type Line, tagOf } from "../outline/line.ts";
+import { tagOf } from "../describe.ts";
+import { hasState, type Line } from "../outline/line.ts";
 import type { Finding } from "../report.ts";
 import { shortUrl } from "../report-text.ts";
 import type { Patches } from "./patches.ts";
@@ -15,7 +16,7 @@ const LISTED = 4;
 const KEPT = 40;
 const LONGEST_NOTICE = 200;
 const DRAWS_2D = ["clearRect", "fillRect", "fill", "stroke", "fillText", "drawImage", "putImageData"];
-/** Not fonts, icons and backgrounds, which a page loads as it draws. */
+/** The kinds of load that count as an effect: not fonts, icons and backgrounds, which a page loads as it draws. */
 const LOADERS = /^(img|script|fetch|xmlhttprequest|audio|video)$/;
 /** Libraries mirror the pointer and the focus in attributes, also on a button that does nothing. */
 const MIRRORS_INPUT = /hover|focus/i;
@@ -35,7 +36,7 @@ const isNotice = (holder: Element) =>
 
 const selected = () => (getSelection()?.type === "Range" ? String(getSelection()) : "");
 
-/** Without the text of scripts, which holds every message that they may show. */
+/** The page's text without that of scripts, which holds every message that they may show. */
 function pageText(): string {
   const walker = document.createTreeWalker(document, NodeFilter.SHOW_TEXT);
   let text = "";
@@ -64,8 +65,8 @@ const essentials = (attribute: string, value: string | null) =>
     : value;
 
 export class Traces {
-  private deeds = new Set<string>();
-  /** Each with a test, for the end of the call, of whether it is worth telling. */
+  private sideEffects = new Set<string>();
+  /** The DOM's changes by their label, each with a test, for the end of the call, of whether it is worth telling. */
   private mutations = new Map<string, () => boolean>();
   private texts: { node: Node; text: string; isNotice: boolean }[] = [];
   private shown = new Map<Element, string>();
@@ -80,18 +81,18 @@ export class Traces {
     this.reactions = reactions;
   }
 
-  add(deed: string): void {
-    this.keep(deed);
-    this.reactions.add({ source: deed });
+  add(sideEffect: string): void {
+    this.keep(sideEffect);
+    this.reactions.add({ source: sideEffect });
   }
 
-  private keep(deed: string): void {
-    if (this.deeds.size < LISTED) this.deeds.add(deed);
+  private keep(sideEffect: string): void {
+    if (this.sideEffects.size < LISTED) this.sideEffects.add(sideEffect);
   }
 
   /** Whether anything has scrolled since the last input began, or storage or cookies have changed in this call. */
   hasScrolledOrStored(): boolean {
-    return this.deeds.has("scrolled") || this.writtenKeys().length > 0;
+    return this.sideEffects.has("scrolled") || this.writtenKeys().length > 0;
   }
 
   private writtenKeys(): string[] {
@@ -105,12 +106,12 @@ export class Traces {
   beforeInput(target: Element | null): void {
     this.target = target;
     this.scroll = [scrollX, scrollY].join();
-    this.deeds.delete("scrolled");
+    this.sideEffects.delete("scrolled");
   }
 
   watch(view: typeof window, patches: Patches, host: Host): void {
-    const after = (owner: object | undefined, methods: string[], deed: string) => {
-      for (const method of methods) patches.after(owner, method, () => this.add(deed));
+    const after = (owner: object | undefined, methods: string[], sideEffect: string) => {
+      for (const method of methods) patches.after(owner, method, () => this.add(sideEffect));
     };
     after(view.Navigator.prototype, ["sendBeacon"], "sent a beacon");
     after(view.History.prototype, ["pushState", "replaceState"], "wrote a history entry");
@@ -142,7 +143,7 @@ export class Traces {
     patches.onRestore(() => loads.disconnect());
   }
 
-  /** These events do not leave a shadow root. */
+  /** Listens in each root, since these events do not leave a shadow root. */
   watchRoot(root: Document | ShadowRoot, patches: Patches): void {
     patches.listen(root, "submit", () => this.add("submitted a form"));
     for (const type of ["pause", "seeking", "volumechange", "ratechange"]) {
@@ -196,15 +197,15 @@ export class Traces {
   }
 
   /** Words that came and went within the call, as a short toast does. */
-  fleeting(outlineChanged: boolean, before: Line[]): Finding[] {
+  transientTexts(outlineChanged: boolean, before: Line[]): Finding[] {
     const gone = this.texts.filter(
       ({ node, text, isNotice }) => (isNotice || !outlineChanged) && (!node.isConnected || node.textContent !== text),
     );
     const shown = gone.length ? pageText() : "";
     const texts = new Set(gone.map(({ text }) => squeeze(text)).filter((text) => !shown.includes(text)));
-    const isStowed = stowedTest();
+    const isCollapsedOrOffscreen = collapsedOrOffscreenTest();
     for (const [notice, text] of this.shown) {
-      const isShown = isVisible(notice) && !isStowed(notice) && getComputedStyle(notice).opacity !== "0";
+      const isShown = isVisible(notice) && !isCollapsedOrOffscreen(notice) && getComputedStyle(notice).opacity !== "0";
       const wasShown = () => before.some((line) => notice.contains(line.element) && !hasState(line, "transparent"));
       if (!isShown && !wasShown()) texts.add(text);
     }
@@ -216,7 +217,7 @@ export class Traces {
     const written = this.writtenKeys().slice(0, LISTED);
     if (this.scroll && this.scroll !== [scrollX, scrollY].join()) this.keep("scrolled");
     if (selected() && selected() !== this.selection) this.keep("selected text");
-    const sideEffects = [...written.map((key) => `changed ${key}`), ...this.deeds];
+    const sideEffects = [...written.map((key) => `changed ${key}`), ...this.sideEffects];
     return mutations.length || sideEffects.length ? [{ kind: "traces", mutations, sideEffects }] : [];
   }
 }

@@ -4,8 +4,8 @@ import type { Action } from "../../../protocol/index.ts";
 import { pageAge } from "../../core/document-load.ts";
 import { contains, isTag } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
+import { describe } from "../describe.ts";
 import { appFocus } from "../input/focus.ts";
-import { describe } from "../outline/line.ts";
 import type { Finding } from "../report.ts";
 import { findBackground } from "./background.ts";
 import type { Input, Source } from "./reactions.ts";
@@ -13,7 +13,7 @@ import type { Watch } from "./watch.ts";
 
 /** For this long after its HTML has come, an app may still be importing the scripts that make it work. */
 const STARTING_MS = 5000;
-/** The other steps are read back, or fail. */
+/** The steps that can pass without an effect. The others are read back, or fail. */
 const MAY_DO_NOTHING: Action[] = ["click", "dblclick", "press", "hover"];
 
 /** A click on a field gives it the focus, and need do no more. */

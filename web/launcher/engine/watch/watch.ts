@@ -5,9 +5,9 @@ import { isSecret } from "../../dom/aria.ts";
 import { clip, quote } from "../../dom/text.ts";
 import { isElement, isTag } from "../../dom/tree.ts";
 import type { Host, Recorded } from "../../host.ts";
+import { describe } from "../describe.ts";
 import { announceFocusChanges } from "../input/focus.ts";
 import { HOVER_MARK } from "../input/hover-styles.ts";
-import { describe } from "../outline/line.ts";
 import { tick } from "../pace.ts";
 import type { Finding, Note } from "../report.ts";
 import { printNote } from "../report-text.ts";
@@ -19,7 +19,7 @@ import { watchNavigation } from "./navigation.ts";
 import { Patches } from "./patches.ts";
 import { Reactions } from "./reactions.ts";
 import { Traces } from "./traces.ts";
-import { type Job, Work } from "./work.ts";
+import { type PendingWork, Work } from "./work.ts";
 
 const NAVIGATION_MS = 10_000;
 /** A window that is covered may get no frames though it is not hidden. After one such wait, the rest are short. */
@@ -31,9 +31,10 @@ export class Watch {
   readonly work = new Work(() => this.wake?.(), this.traces, this.reactions);
   readonly requests = new Map<string, RequestRow>();
   readonly errors = new Set<string>();
-  /** By their text, so that each is told once. */
+  /** The effects that were noted as they happened, by their text, so that each is told once. */
   readonly notes = new Map<string, Note>();
-  readonly remarks = new Set<string>();
+  /** Sentences for the report that tell of no effect. */
+  readonly caveats = new Set<string>();
   readonly roots = new Set<Document | ShadowRoot>();
   /** The boxes that aiti has scrolled through the app's own handlers, to reach a target. */
   readonly scrolledBoxes = new Set<Element>();
@@ -53,7 +54,7 @@ export class Watch {
   private signal: AbortSignal | undefined;
   private patches = new Patches();
   private observer = new MutationObserver((records) => this.mutated(records));
-  private requestJobs = new Map<string, Job>();
+  private requestJobs = new Map<string, PendingWork>();
   private wake: (() => void) | undefined;
   private gone = false;
   private frameless = false;
@@ -225,9 +226,9 @@ export class Watch {
   }
 
   /** Gives a hidden tab the frame that the browser withholds, for a step that cannot go on without it. */
-  async standIn(): Promise<void> {
+  async runHeldFrames(): Promise<void> {
     const { activity } = this;
-    if (await runFrame(this.host.frames)) await this.ownUpTo(activity);
+    if (await runFrame(this.host.frames)) await this.noteIfFramesHadEffect(activity);
   }
 
   /** Whether a frame is held that the call has set off, as opposed to a loop that ran before. */
@@ -235,15 +236,15 @@ export class Watch {
     return this.heldFrames().some((callback) => !this.oldFrames.has(callback));
   }
 
-  /** Says that aiti stood in for the browser, if the app has reacted to that since `activity`. */
-  async ownUpTo(activity: number): Promise<void> {
+  /** Says that aiti ran frames in place of the browser, if the app has reacted to them since `activity`. */
+  async noteIfFramesHadEffect(activity: number): Promise<void> {
     await tick();
-    if (activity !== this.activity) this.remarks.add("The tab is hidden, so aiti ran the app's frames and animations.");
+    if (activity !== this.activity) this.caveats.add("The tab is hidden, so aiti ran the app's frames and animations.");
   }
 
   /** Scroll events and observers come with the next frame, if the tab gets any. */
   async nextFrame(): Promise<void> {
-    if (document.hidden) return this.standIn().then(tick);
+    if (document.hidden) return this.runHeldFrames().then(tick);
     const frame = Promise.race([
       new Promise(requestAnimationFrame),
       this.host.sleep(this.frameless ? FRAME_MS.later : FRAME_MS.first),
@@ -263,7 +264,7 @@ export class Watch {
       if (first === undefined || this.frameless) return;
       const next = requestAnimationFrame(() => job && this.work.end(job));
       const hasGap = next > first + 1 + this.work.framesAsked - askedBefore;
-      const job: Job | undefined = hasGap ? this.work.add("frame", "an animation frame") : undefined;
+      const job: PendingWork | undefined = hasGap ? this.work.add("frame", "an animation frame") : undefined;
     };
   }
 

@@ -5,7 +5,7 @@ import type { Patches } from "./patches.ts";
 import type { Input, Reactions } from "./reactions.ts";
 import type { Traces } from "./traces.ts";
 
-export interface Job {
+export interface PendingWork {
   kind: "timer" | "frame" | "request" | "reply" | "task";
   /** When a timer should fire; when to give up on a reply. */
   due: number;
@@ -29,7 +29,7 @@ const REPLY_MS = 250;
 const BODY_READERS = ["json", "text", "blob", "arrayBuffer", "formData", "bytes"];
 
 export class Work {
-  readonly jobs = new Set<Job>();
+  readonly jobs = new Set<PendingWork>();
   /** Input is being dispatched. */
   acting = false;
   /** How many frames the top document has asked for through the wrapper. */
@@ -46,7 +46,7 @@ export class Work {
     this.changed = changed;
   }
 
-  add(kind: Job["kind"], label: string, delay = 0, key = label): Job {
+  add(kind: PendingWork["kind"], label: string, delay = 0, key = label): PendingWork {
     // A frame may come between the events of an input, and a spinner then asks for its next one.
     if (this.acting && (kind !== "frame" || this.reactions.isDirect)) {
       this.caused.add(key);
@@ -59,7 +59,7 @@ export class Work {
     return job;
   }
 
-  end(job: Job, key?: string): void {
+  end(job: PendingWork, key?: string): void {
     if (!this.jobs.delete(job)) return;
     if (key) this.runs.set(key, (this.runs.get(key) ?? 0) + 1);
     this.changed();
@@ -72,7 +72,7 @@ export class Work {
   }
 
   track(view: typeof window, patches: Patches, isOwnSocket: (url: string) => boolean): void {
-    const timers = new Map<unknown, Job>();
+    const timers = new Map<unknown, PendingWork>();
     this.trackCallbacks(view, patches, "setTimeout", "clearTimeout", timers);
     this.trackCallbacks(view, patches, "setInterval", "clearInterval", timers);
     this.trackCallbacks(view, patches, "requestAnimationFrame", "cancelAnimationFrame", new Map());
@@ -92,11 +92,11 @@ export class Work {
         return readers.has(this) ? work.follow(read.call(this), "a stream") : read.call(this);
       };
     });
-    const untilEvent = (job: Job, target: EventTarget, ...types: string[]) => {
+    const untilEvent = (job: PendingWork, target: EventTarget, ...types: string[]) => {
       for (const type of types) patches.listen(target, type, () => this.end(job));
     };
-    const awaitReply = (peer: EventTarget, deed = "sent a message") => {
-      this.traces.add(deed);
+    const awaitReply = (peer: EventTarget, sideEffect = "sent a message") => {
+      this.traces.add(sideEffect);
       if (this.acting) untilEvent(this.add("reply", "a reply", REPLY_MS), peer, "message");
     };
     patches.after(view.WebSocket.prototype, "send", (_, socket) => isOwnSocket(socket.url) || awaitReply(socket));
@@ -144,7 +144,13 @@ export class Work {
   }
 
   /** aiti's own timers and frames use the built-ins that core/globals.ts keeps, so they never come here. */
-  private trackCallbacks(view: typeof window, patches: Patches, set: string, clear: string, ids: Map<unknown, Job>) {
+  private trackCallbacks(
+    view: typeof window,
+    patches: Patches,
+    set: string,
+    clear: string,
+    ids: Map<unknown, PendingWork>,
+  ) {
     const isFrame = set === "requestAnimationFrame";
     patches.wrap(view, set, (schedule) => (callback, ...rest) => {
       if (isFrame && view === window) this.framesAsked++;
