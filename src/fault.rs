@@ -1,8 +1,15 @@
 //! The one error type below the transports. Its message gives the cause and the next step.
 
+use serde::Serialize;
+use ts_rs::TS;
+
 pub type Fallible<T> = Result<T, Fault>;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// An error's stable code: HTTP takes its status from it, and the cockpit its words. A message may be reworded freely,
+/// but a released code never changes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(rename = "ErrorCode")]
 pub enum Kind {
     Invalid,
     Unauthorized,
@@ -11,6 +18,18 @@ pub enum Kind {
     Conflict,
     TooLarge,
     Unavailable,
+    // The rest are refusals that a human commonly meets, so `web/cockpit/refusals.ts` has words for each.
+    SignInLinkSpent,
+    UnknownPairingCode,
+    TextTooLong,
+    PageGone,
+    PageFrozen,
+    PageUnresponsive,
+    PageLeftDuringCall,
+    MessageNotWaiting,
+    QuestionClosed,
+    FileOutsideProject,
+    NoEditor,
 }
 
 #[derive(Debug, Clone, thiserror::Error)]

@@ -15,7 +15,7 @@ pub const OPEN_QUESTIONS_PER_AGENT: usize = 50;
 
 pub fn check_message(text: &str) -> Fallible<()> {
     if text.len() > MESSAGE_BYTES {
-        return Err(Kind::TooLarge.because(format!(
+        return Err(Kind::TextTooLong.because(format!(
             "The text has {} bytes and the limit is 1 MiB. Shorten it, or save it in a file and send the path.",
             text.len()
         )));

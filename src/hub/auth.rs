@@ -134,7 +134,7 @@ impl Auth {
 
     fn spend_code(&self, code: &str) -> Fallible<Code> {
         self.codes.lock().remove(&digest(&[code])).filter(|code| code.expires > Instant::now()).ok_or_else(|| {
-            Kind::Unauthorized.because("This sign-in link is used or expired. Run `aiti open` for a new one.")
+            Kind::SignInLinkSpent.because("This sign-in link is used or expired. Run `aiti open` for a new one.")
         })
     }
 
@@ -159,8 +159,9 @@ impl Auth {
         let found = pairings
             .values()
             .find(|pairing| pairing.expires > Instant::now() && letters(&pairing.code) == letters(code));
-        let pairing = found
-            .ok_or_else(|| Kind::Forbidden.because("No cockpit shows that code now. Type the code that it shows."))?;
+        let pairing = found.ok_or_else(|| {
+            Kind::UnknownPairingCode.because("No cockpit shows that code now. Type the code that it shows.")
+        })?;
         pairing.confirmed.send_replace(true);
         Ok(())
     }

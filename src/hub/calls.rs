@@ -111,6 +111,7 @@ impl Page {
     async fn follow(&self, mut sent: Sent<'_>, op: Op, limit: Duration) -> Fallible<Option<Value>> {
         let begun = Instant::now();
         let (mut stage, mut left, mut progress) = (Stage::Sent, None, String::new());
+        let mut kind = Kind::Unavailable;
         let cause = loop {
             let allowed = match stage {
                 Stage::Sent => START_TIME,
@@ -121,7 +122,7 @@ impl Page {
             match timeout_at(deadline, sent.events.recv()).await.ok().flatten() {
                 Some(Event::Started) => stage = Stage::Started,
                 Some(Event::Pong) if stage == Stage::Pinged => {
-                    return Err(Kind::Unavailable.because(format!(
+                    return Err(Kind::PageUnresponsive.because(format!(
                         "Page {} does not respond, so nothing ran. Its tab is frozen, busy, paused in a debugger \
                          or showing a dialog. Ask the human to look at it, then try again.",
                         self.id
@@ -139,6 +140,7 @@ impl Page {
                 Some(Event::Back { last_call, .. }) if op.repeatable() || last_call < sent.id => return Ok(None),
                 Some(Event::Back { .. }) => break "reloaded during the call".to_owned(),
                 None if left.is_some() => {
+                    kind = Kind::PageLeftDuringCall;
                     let unexplained = "was closed, or went to a page without aiti, during the call";
                     break self.whereabouts().unwrap_or_else(|| unexplained.into());
                 }
@@ -155,6 +157,6 @@ impl Page {
         };
         let advice =
             if op.repeatable() { "Try again." } else { "Its effect is unknown: check the page before you repeat it." };
-        Err(Kind::Unavailable.because(format!("{progress}Page {} {cause}. {advice}", self.id)))
+        Err(kind.because(format!("{progress}Page {} {cause}. {advice}", self.id)))
     }
 }

@@ -134,7 +134,9 @@ impl Page {
     }
 
     pub(super) fn gone(&self) -> Fault {
-        Kind::NotFound.because(if self.state.lock().frozen {
+        let frozen = self.state.lock().frozen;
+        let kind = if frozen { Kind::PageFrozen } else { Kind::PageGone };
+        kind.because(if frozen {
             format!(
                 "The browser has frozen page {}, so nothing ran. Ask the human to bring its tab to the front.",
                 self.id

@@ -147,7 +147,8 @@ impl Hub {
     pub fn open_question(&self, id: &str) -> Fallible<Question> {
         let all = self.questions.lock();
         let open = all.get(id).filter(|open| open.is_open());
-        open.map(|open| open.question.clone()).ok_or_else(|| Kind::Conflict.because("This question is closed already."))
+        open.map(|open| open.question.clone())
+            .ok_or_else(|| Kind::QuestionClosed.because("This question is closed already."))
     }
 
     /// Returns once the question is no longer open. Unlike a `Waiter`, it has no claim on the reply.

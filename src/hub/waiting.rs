@@ -88,7 +88,8 @@ impl Hub {
         let streamed = |key: &String| self.with_agent(key, |agent| agent.holds(Link::Stream));
         let unread = messages::unread_push(db, id)?.filter(|message| !message.agent_key.as_ref().is_some_and(streamed));
         unread.ok_or_else(|| {
-            Kind::Conflict.because("That message is not waiting: an agent has it, or it was cancelled. Send a new one.")
+            Kind::MessageNotWaiting
+                .because("That message is not waiting: an agent has it, or it was cancelled. Send a new one.")
         })
     }
 

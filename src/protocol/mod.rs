@@ -22,6 +22,7 @@ pub fn typescript() -> String {
     }
     let declarations = declare![
         serde_json::Value,
+        crate::fault::Kind,
         Status,
         Message,
         Attachment,

@@ -44,7 +44,7 @@ fn locate(app: &App, place: &Place) -> Fallible<PathBuf> {
     let mut found =
         roots.iter().flat_map(|root| spellings.map(|file| files::inside(Path::new(root), Path::new(file)))).flatten();
     found.find(|path| path.is_file()).ok_or_else(|| {
-        Kind::Forbidden.because(
+        Kind::FileOutsideProject.because(
             "That file is not inside the page's project. Run `aiti proxy` or the Vite plugin in the project's folder.",
         )
     })
@@ -66,7 +66,7 @@ pub async fn open(State(app): State<App>, Input(place): Input<Place>) -> Answere
     let path = locate(&app, &place)?.display().to_string();
     // The system's opener is no fallback: it runs some kinds of file.
     let words = editor().ok_or_else(|| {
-        Kind::NotFound.because("No editor was found. Set AITI_OPEN_CMD, for example to `code`, and restart the bridge.")
+        Kind::NoEditor.because("No editor was found. Set AITI_OPEN_CMD, for example to `code`, and restart the bridge.")
     })?;
     let at = match (program_name(&words).as_str(), place.line) {
         (name, Some(line)) if LIKE_VS_CODE.contains(&name) => vec!["--goto".into(), format!("{path}:{line}")],

@@ -79,7 +79,7 @@ pub struct AiUrl {
 }
 
 pub fn page(app: &App, id: &str) -> Fallible<Arc<Page>> {
-    app.hub.page(id).ok_or_else(|| Kind::NotFound.because("That page is gone. Open the app again."))
+    app.hub.page(id).ok_or_else(|| Kind::PageGone.because("That page is gone. Open the app again."))
 }
 
 pub async fn push(State(app): State<App>, Input(push): Input<Push>) -> Answered {

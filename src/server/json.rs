@@ -1,4 +1,4 @@
-//! JSON in and out. Every failure leaves as `{ok: false, error}`.
+//! JSON in and out. Every failure leaves as `{ok: false, error, code}`.
 
 use std::{error::Error, time::Duration};
 
@@ -45,14 +45,14 @@ impl IntoResponse for Fault {
     fn into_response(self) -> Response {
         let status = match self.kind {
             Kind::Invalid => StatusCode::BAD_REQUEST,
-            Kind::Unauthorized => StatusCode::UNAUTHORIZED,
-            Kind::Forbidden => StatusCode::FORBIDDEN,
-            Kind::NotFound => StatusCode::NOT_FOUND,
-            Kind::Conflict => StatusCode::CONFLICT,
-            Kind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-            Kind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            Kind::Unauthorized | Kind::SignInLinkSpent => StatusCode::UNAUTHORIZED,
+            Kind::Forbidden | Kind::UnknownPairingCode | Kind::FileOutsideProject => StatusCode::FORBIDDEN,
+            Kind::NotFound | Kind::PageGone | Kind::PageFrozen | Kind::NoEditor => StatusCode::NOT_FOUND,
+            Kind::Conflict | Kind::MessageNotWaiting | Kind::QuestionClosed => StatusCode::CONFLICT,
+            Kind::TooLarge | Kind::TextTooLong => StatusCode::PAYLOAD_TOO_LARGE,
+            Kind::Unavailable | Kind::PageUnresponsive | Kind::PageLeftDuringCall => StatusCode::SERVICE_UNAVAILABLE,
         };
-        (status, Json(json!({ "ok": false, "error": self.message }))).into_response()
+        (status, Json(json!({ "ok": false, "error": self.message, "code": self.kind }))).into_response()
     }
 }
 

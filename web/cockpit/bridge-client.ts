@@ -1,6 +1,6 @@
 // A window's connection to the bridge. `base` is the bridge's address, ending in `/aiti`.
 
-import type { FromCockpit, ToCockpit } from "../protocol/index.ts";
+import type { ErrorCode, FromCockpit, ToCockpit } from "../protocol/index.ts";
 
 const PROBE_MS = 4000;
 const REVOKED = 4401;
@@ -8,10 +8,12 @@ const REVOKED = 4401;
 export class BridgeError extends Error {
   /** 0 when no response came. */
   readonly status: number;
+  readonly code?: ErrorCode;
 
-  constructor(message: string, status: number) {
+  constructor(message: string, status: number, code?: ErrorCode) {
     super(message);
     this.status = status;
+    this.code = code;
   }
 }
 
@@ -75,7 +77,8 @@ export async function request<Result>(
   );
   const result = await response.json().catch(() => null);
   if (response.ok && result && result.ok !== false) return result;
-  throw new BridgeError(result?.error ?? `The bridge answered with status ${response.status}.`, response.status);
+  const message = result?.error ?? `The bridge answered with status ${response.status}.`;
+  throw new BridgeError(message, response.status, result?.code);
 }
 
 export interface Listener {

@@ -2,6 +2,8 @@
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
+export type ErrorCode = "invalid" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_large" | "unavailable" | "sign_in_link_spent" | "unknown_pairing_code" | "text_too_long" | "page_gone" | "page_frozen" | "page_unresponsive" | "page_left_during_call" | "message_not_waiting" | "question_closed" | "file_outside_project" | "no_editor";
+
 export type Status = "pending" | "delivered" | "consumed" | "ok" | "error" | "cancelled";
 
 export type Message = { seq: number, id: string, 

@@ -27,7 +27,7 @@ export async function api<Result = unknown>(path: string, body?: unknown, signal
 export function explain(error: unknown): string {
   if (error instanceof BridgeError && error.status === 0)
     return t("The bridge does not answer. Start it with `aiti serve`.");
-  if (error instanceof BridgeError) return refusalInWords(error.message);
+  if (error instanceof BridgeError) return refusalInWords(error);
   return error instanceof Error ? error.message : String(error);
 }
 
