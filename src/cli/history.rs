@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 use crate::{
     client::{self, Bridge, Place},
-    protocol::Message,
+    protocol::{Message, MessageKind, Sender},
     text::printable,
 };
 
@@ -137,12 +137,12 @@ fn write(text: &str) -> io::Result<()> {
 /// Who spoke to whom. A kind is an agent's own word, so nothing but a plain name gets through.
 fn heading(message: &Message) -> String {
     let agent = message.agent_key.as_deref().unwrap_or("(no agent yet)");
-    let parties = match (message.from.as_str(), message.kind.as_str()) {
-        ("agent", _) => agent.to_owned(),
-        (_, "page_error") => format!("page → {agent}"),
+    let parties = match (message.from, &message.kind) {
+        (Sender::Agent, _) => agent.to_owned(),
+        (_, MessageKind::PageError) => format!("page → {agent}"),
         _ => format!("you → {agent}"),
     };
-    let kind = message.kind.replace(|letter: char| !letter.is_alphanumeric() && letter != '_', "-");
+    let kind = message.kind.to_string().replace(|letter: char| !letter.is_alphanumeric() && letter != '_', "-");
     format!("{parties} · {kind} · {}", format!("{:?}", message.status).to_lowercase())
 }
 

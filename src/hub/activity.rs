@@ -7,15 +7,13 @@ use parking_lot::Mutex;
 use super::{Hub, inbox::new_message};
 use crate::{
     fault::Fallible,
-    protocol::{Message, Status},
+    protocol::{AgentKind, Message, MessageKind, Sender, Status},
     redact::{Redactor, ToolCall},
     store::{self, Db, messages},
     text::clip,
 };
 
 const BATCH_DELAY: Duration = Duration::from_millis(200);
-/// How the keys of `aiti doctor` begin.
-const DOCTOR: &str = "aside-aiti-doctor/";
 
 #[derive(Default)]
 pub(super) struct Activity {
@@ -26,14 +24,14 @@ pub(super) struct Activity {
 
 impl Hub {
     pub fn log_tool_call(self: &Arc<Self>, key: &str, call: ToolCall) {
-        // Its checks are no part of the conversation, and would replace a new user's welcome.
-        if key.starts_with(DOCTOR) {
+        // `aiti doctor`'s calls are not logged, since any row would hide a new user's welcome screen.
+        if self.agents.kind(key) == AgentKind::Probe {
             return;
         }
         let summary = format!("{} {}", call.tool, call.args["cmd"].as_str().unwrap_or_default());
         let row = Message {
             status: if call.failed { Status::Error } else { Status::Ok },
-            ..new_message("agent_tool", "agent", Some(key), clip(summary.trim(), 200))
+            ..new_message(MessageKind::AgentTool, Sender::Agent, Some(key), clip(summary.trim(), 200))
         };
         let mut unsaved = self.activity.unsaved.lock();
         unsaved.push((row, call));
@@ -41,7 +39,7 @@ impl Hub {
             let hub = self.clone();
             tokio::spawn(async move {
                 tokio::time::sleep(BATCH_DELAY).await;
-                hub.later(|hub, db| hub.save_activity(db));
+                hub.spawn_on_db_thread(|hub, db| hub.save_activity(db));
             });
         }
     }
@@ -65,6 +63,6 @@ impl Hub {
 
     /// Returns once everything accepted so far is on disk. A full disk costs the log of tool calls, and no more.
     pub async fn flush(self: &Arc<Self>) {
-        self.serially(|hub, db| hub.save_activity(db)).await.unwrap_or_else(|fault| tracing::warn!("{fault}"));
+        self.on_db_thread(|hub, db| hub.save_activity(db)).await.unwrap_or_else(|fault| tracing::warn!("{fault}"));
     }
 }

@@ -1,120 +1,73 @@
-//! Who the agents are, and how each is connected.
+//! All agents: their keys, what they say about themselves, and their connections.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+    sync::Arc,
+};
 
-use serde::{Deserialize, Serialize};
+use parking_lot::Mutex;
+use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::{broadcast, watch};
 
-use super::Hub;
+use super::{
+    Hub,
+    agent_state::{Agent, ConnectionKind, Record, Standing},
+};
 use crate::{
     fault::{Fallible, Kind},
-    protocol::AgentView,
+    protocol::{AgentKind, AgentView},
     secret,
     store::{self, Db, records},
     text::clip,
     time::now_ms,
 };
 
-const PRESENT_MS: i64 = 10 * 60_000;
-const LISTED_MS: i64 = 60 * 60_000;
-
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Record {
-    pub name: Option<String>,
-    pub cwd: Option<String>,
-    pub device: Option<String>,
-    pub source: Option<String>,
-    pub bound_page: Option<String>,
-    pub last_page: Option<String>,
-    /// Another project, a page of which it asked for by id.
-    pub visited_project: Option<String>,
-    pub sub_events: Vec<String>,
-    /// It takes messages: it registered, or called a tool.
-    pub registered: bool,
-    /// It has called tools, and has never registered or asked for its messages. It may be a single `aiti call`.
-    pub calls_only: bool,
-    /// It said goodbye, and is not listed until it registers or calls a tool again.
-    pub left: bool,
-    /// It runs a task, so it takes only what is addressed to it by key.
-    pub task: bool,
-    /// How it last held a connection, if it ever did.
-    pub link: Option<Link>,
-    pub last_seen: i64,
+/// Only this file changes an agent. The rest of the hub reads them through `any` and `select`.
+#[derive(Default)]
+pub(super) struct Agents {
+    by_key: Mutex<HashMap<String, Agent>>,
+    /// The keys whose records have changed since they were written.
+    unsaved: Mutex<HashSet<String>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Link {
-    /// `aiti mcp` holds its slot.
-    Slot,
-    /// A stream that delivers messages.
-    Stream,
-    /// A waiting `aiti_inbox`.
-    Wait,
-}
-
-pub(super) struct Agent {
-    pub record: Record,
-    links: [usize; 3],
-    /// The number of undelivered messages; it also rings for each new one.
-    pub unread: watch::Sender<usize>,
-    pub unconsumed: usize,
-    pub page_events: broadcast::Sender<Value>,
-}
-
-impl Agent {
-    fn new(record: Record) -> Self {
-        Self {
-            record,
-            links: [0; 3],
-            unread: watch::Sender::new(0),
-            unconsumed: 0,
-            page_events: broadcast::Sender::new(16),
-        }
+impl Agents {
+    /// Makes the agent if it is new.
+    fn change<T>(&self, key: &str, work: impl FnOnce(&mut Agent) -> T) -> T {
+        work(self.by_key.lock().entry(key.to_owned()).or_insert_with(|| Agent::new(Record::default())))
     }
 
-    pub fn holds(&self, link: Link) -> bool {
-        self.links[link as usize] > 0
+    /// An unknown agent gives the default.
+    fn read<T: Default>(&self, key: &str, work: impl FnOnce(&Agent) -> T) -> T {
+        self.by_key.lock().get(key).map(work).unwrap_or_default()
     }
 
-    pub fn connected(&self) -> bool {
-        self.links != [0; 3]
+    pub fn any(&self, test: impl Fn(&Agent) -> bool) -> bool {
+        self.by_key.lock().values().any(test)
     }
 
-    pub fn seen_lately(&self) -> bool {
-        now_ms() - self.record.last_seen < PRESENT_MS
+    pub fn select<T>(&self, pick: impl Fn(&str, &Agent) -> Option<T>) -> Vec<T> {
+        self.by_key.lock().iter().filter_map(|(key, agent)| pick(key, agent)).collect()
     }
 
-    pub fn present(&self) -> bool {
-        self.connected() || (self.record.link.is_none() && self.seen_lately())
+    pub fn kind(&self, key: &str) -> AgentKind {
+        self.read(key, |agent| agent.record.kind)
     }
 
-    fn view(&self, key: &str) -> AgentView {
-        let (id, session) = key.split_once('/').unwrap_or((key, ""));
-        let record = self.record.clone();
-        AgentView {
-            agent_key: key.into(),
-            agent_id: id.into(),
-            session_id: session.into(),
-            name: record.name.unwrap_or_else(|| id.into()),
-            registered: record.registered,
-            transport_kind: if record.link.is_some() { "streamable" } else { "stateless" },
-            source: record.source.unwrap_or_else(|| "extension".into()),
-            cwd: record.cwd,
-            device: record.device,
-            bound_page_id: record.bound_page,
-            sub_events: record.sub_events,
-            online: self.connected(),
-            agent_stream: self.holds(Link::Stream),
-            present: self.present(),
-            listening: self.holds(Link::Stream) || self.holds(Link::Wait),
-            task: record.task,
-            offline_at: (record.link.is_some() && !self.connected()).then_some(record.last_seen),
-            inbox_pending: self.unconsumed,
-            last_seen: record.last_seen,
-        }
+    pub fn holds(&self, key: &str, kind: ConnectionKind) -> bool {
+        self.read(key, |agent| agent.holds(kind))
+    }
+
+    pub fn unconsumed(&self, key: &str) -> usize {
+        self.read(key, |agent| agent.unconsumed)
+    }
+
+    pub fn set_inbox_counts(&self, key: &str, unread: usize, unconsumed: usize) {
+        self.change(key, |agent| {
+            agent.unconsumed = unconsumed;
+            agent.unread.send_replace(unread);
+        });
     }
 }
 
@@ -140,7 +93,7 @@ impl Profile {
         set(&mut record.name, self.name, 100);
         set(&mut record.device, self.device, 100);
         // A task's folder is what confines its uploads, so it cannot name another.
-        set(&mut record.cwd, self.cwd.filter(|_| !record.task), 4096);
+        set(&mut record.cwd, self.cwd.filter(|_| record.kind == AgentKind::Interactive), 4096);
         set(&mut record.bound_page, self.page_id, 100);
         if let Some(source) = self.source {
             record.source = Some(if source == "mcp" { source } else { "extension".into() });
@@ -151,7 +104,8 @@ impl Profile {
     }
 }
 
-fn half(text: &str) -> String {
+/// One half of a key, in the letters that a key may have.
+fn key_half(text: &str) -> String {
     text.chars()
         .take(48)
         .map(|letter| if letter.is_ascii_alphanumeric() || letter == '-' { letter } else { '_' })
@@ -159,7 +113,7 @@ fn half(text: &str) -> String {
 }
 
 pub fn key(agent_id: &str, session_id: &str) -> String {
-    format!("{}/{}", half(agent_id), half(session_id))
+    format!("{}/{}", key_half(agent_id), key_half(session_id))
 }
 
 pub fn parse_key(text: &str) -> Fallible<String> {
@@ -180,19 +134,19 @@ pub fn slot_key(client: &str, project: Option<&str>, slot: u32) -> String {
     key(client, &if slot == 1 { place } else { format!("{place}-{slot}") })
 }
 
-/// A connection of an agent; dropping it frees what it held.
-pub struct Held {
+/// Counts as a connection of the agent until it is dropped, so a cancelled call leaves nothing held.
+pub struct ConnectionGuard {
     hub: Arc<Hub>,
     pub key: String,
-    link: Link,
+    kind: ConnectionKind,
     pub unread: watch::Receiver<usize>,
     pub page_events: broadcast::Receiver<Value>,
 }
 
-impl Drop for Held {
+impl Drop for ConnectionGuard {
     fn drop(&mut self) {
-        self.hub.with_agent(&self.key, |agent| {
-            agent.links[self.link as usize] -= 1;
+        self.hub.agents.change(&self.key, |agent| {
+            agent.connections[self.kind as usize] -= 1;
             agent.record.last_seen = now_ms();
         });
         self.hub.cockpits.roster_changed();
@@ -201,15 +155,11 @@ impl Drop for Held {
 
 impl Hub {
     pub(super) fn load_agents(&self, db: &Db) -> Fallible<()> {
-        for (key, record) in records::all(db, records::AGENTS)? {
-            self.agents.lock().insert(key.clone(), Agent::new(record));
+        for (key, record) in records::all::<Record>(db, records::AGENTS)? {
+            self.agents.by_key.lock().insert(key.clone(), Agent::new(record));
             self.recount(db, &key)?;
         }
         Ok(())
-    }
-
-    pub(super) fn with_agent<T>(&self, key: &str, work: impl FnOnce(&mut Agent) -> T) -> T {
-        work(self.agents.lock().entry(key.to_owned()).or_insert_with(|| Agent::new(Record::default())))
     }
 
     pub(super) fn save_agent(&self, db: &Db, key: &str) -> Fallible<()> {
@@ -218,7 +168,7 @@ impl Hub {
 
     /// Notes a sign of life, making the agent if it is new.
     pub fn update_agent(self: &Arc<Self>, key: &str, change: impl FnOnce(&mut Record)) {
-        let changed = self.with_agent(key, |agent| {
+        let changed = self.agents.change(key, |agent| {
             let before = agent.record.clone();
             change(&mut agent.record);
             let changed = agent.record != before || !agent.seen_lately();
@@ -233,10 +183,10 @@ impl Hub {
 
     /// Changes that come faster than the disk share one write, so that they never pile up ahead of a message.
     fn save_agent_soon(self: &Arc<Self>, key: &str) {
-        let mut unsaved = self.unsaved_agents.lock();
+        let mut unsaved = self.agents.unsaved.lock();
         if unsaved.is_empty() {
-            self.later(|hub, db| {
-                let keys = std::mem::take(&mut *hub.unsaved_agents.lock());
+            self.spawn_on_db_thread(|hub, db| {
+                let keys = std::mem::take(&mut *hub.agents.unsaved.lock());
                 store::atomically(db, || keys.iter().try_for_each(|key| hub.save_agent(db, key)))
             });
         }
@@ -244,25 +194,24 @@ impl Hub {
     }
 
     fn mark_present(self: &Arc<Self>, key: &str, change: impl FnOnce(&mut Record)) {
-        let connected = self.with_agent(key, |agent| agent.connected());
+        let connected = self.agents.change(key, |agent| agent.connected());
         self.update_agent(key, |record| {
             change(record);
             // One that calls without its former connection is judged by its calls.
-            record.link = record.link.filter(|_| connected);
-            (record.registered, record.left) = (true, false);
+            record.last_connection = record.last_connection.filter(|_| connected);
         });
     }
 
     /// An agent that calls a tool takes messages. The call waits for the disk only if one is waiting for that agent.
     pub async fn note_tool_call(self: &Arc<Self>, key: &str) {
-        let Record { task, cwd, .. } = self.agent(key);
-        if task {
+        let Record { kind, cwd, .. } = self.agent(key);
+        if kind != AgentKind::Interactive {
             return;
         }
-        self.mark_present(key, |record| record.calls_only |= !record.registered && !record.left);
+        self.mark_present(key, |record| record.standing = record.standing.after_tool_call());
         if self.awaited(cwd.as_deref()) {
             let key = key.to_owned();
-            let adopted = self.serially(move |hub, db| hub.adopt_waiting(db, &key)).await;
+            let adopted = self.on_db_thread(move |hub, db| hub.adopt_waiting(db, &key)).await;
             adopted.unwrap_or_else(|fault| tracing::warn!("{fault}"));
         }
     }
@@ -272,64 +221,57 @@ impl Hub {
         let bound = profile.page_id.as_ref().and_then(|id| self.page(id));
         self.mark_present(key, |record| {
             profile.apply(record);
-            record.calls_only = false;
+            record.standing = Standing::Registered;
         });
         bound.inspect(|page| self.note_visit(key, page));
         let key = key.to_owned();
-        self.serially(move |hub, db| {
+        self.on_db_thread(move |hub, db| {
             hub.adopt_waiting(db, &key)?;
             hub.take_over_provisional(db, &key)?;
-            Ok(hub.with_agent(&key, |agent| agent.view(&key)))
+            Ok(hub.agents.change(&key, |agent| agent.view(&key)))
         })
         .await
     }
 
-    /// `None` if the link is a slot and another process holds it.
-    pub fn hold(self: &Arc<Self>, key: &str, link: Link) -> Option<Held> {
-        let held = self.with_agent(key, |agent| {
-            if link == Link::Slot && agent.holds(link) {
+    /// `None` if the connection is a slot and another process holds it.
+    pub fn hold(self: &Arc<Self>, key: &str, kind: ConnectionKind) -> Option<ConnectionGuard> {
+        let held = self.agents.change(key, |agent| {
+            if kind == ConnectionKind::Slot && agent.holds(kind) {
                 return None;
             }
-            agent.links[link as usize] += 1;
+            agent.connections[kind as usize] += 1;
             let (unread, page_events) = (agent.unread.subscribe(), agent.page_events.subscribe());
-            Some(Held { hub: self.clone(), key: key.to_owned(), link, unread, page_events })
+            Some(ConnectionGuard { hub: self.clone(), key: key.to_owned(), kind, unread, page_events })
         })?;
-        self.update_agent(key, |record| record.link = Some(link).filter(|link| *link != Link::Wait).or(record.link));
+        self.update_agent(key, |record| {
+            record.last_connection = Some(kind).filter(|kind| *kind != ConnectionKind::Wait).or(record.last_connection);
+        });
         self.cockpits.roster_changed();
         Some(held)
     }
 
     pub fn agent(&self, key: &str) -> Record {
-        self.agents.lock().get(key).map(|agent| agent.record.clone()).unwrap_or_default()
+        self.agents.read(key, |agent| agent.record.clone())
     }
 
     pub fn unread(&self, key: &str) -> usize {
-        self.agents.lock().get(key).map_or(0, |agent| *agent.unread.borrow())
+        self.agents.read(key, |agent| *agent.unread.borrow())
     }
 
     /// Newest first.
     pub fn agents(&self) -> Vec<AgentView> {
-        let agents = self.agents.lock();
-        let listed =
-            |agent: &Agent| !agent.record.left && (agent.connected() || now_ms() - agent.record.last_seen < LISTED_MS);
-        let mut views: Vec<_> =
-            agents.iter().filter(|(_, agent)| listed(agent)).map(|(key, agent)| agent.view(key)).collect();
+        let mut views = self.agents.select(|key, agent| agent.listed().then(|| agent.view(key)));
         views.sort_by_key(|view| -view.last_seen);
         views
     }
 
     /// A full key, or the most recently seen session of an agent id.
     pub fn find_agent(&self, wanted: &str) -> Fallible<AgentView> {
-        let agents = self.agents.lock();
-        agents
-            .iter()
-            .filter(|(key, _)| named(key, wanted))
-            .max_by_key(|(_, agent)| (agent.present(), agent.record.last_seen))
-            .map(|(key, agent)| agent.view(key))
-            .ok_or_else(|| {
-                Kind::NotFound
-                    .because(format!("No agent is called `{}`. GET /bridge/agents lists them.", clip(wanted, 100)))
-            })
+        let sessions = self.agents.select(|key, agent| named(key, wanted).then(|| agent.view(key)));
+        sessions.into_iter().max_by_key(|view| (view.present, view.last_seen)).ok_or_else(|| {
+            Kind::NotFound
+                .because(format!("No agent is called `{}`. GET /bridge/agents lists them.", clip(wanted, 100)))
+        })
     }
 }
 

@@ -16,7 +16,7 @@ use super::Hub;
 use crate::{
     data_dir::{Credential, DataDir},
     fault::{Fallible, Kind},
-    protocol::SignIn,
+    protocol::{AgentKind, SignIn},
     secret::{self, digest},
     store::{Db, records},
     text::clip,
@@ -89,7 +89,7 @@ impl Auth {
     }
 
     pub(super) fn load(&self, db: &Db) -> Fallible<()> {
-        for (hash, sign_in) in records::all(db, records::SIGN_INS)? {
+        for (hash, sign_in) in records::sign_ins(db)? {
             self.callers.lock().insert(hash, Caller { sign_in: Some(sign_in), ..Caller::new(Role::Human) });
         }
         Ok(())
@@ -216,7 +216,8 @@ impl Hub {
         // Derived, so that the next bridge can lend the same token to a task that outlives this one.
         let token = self.auth.seal("task token", &format!("{project_root}\n{task_id}"));
         self.update_agent(&key, |record| {
-            (record.task, record.cwd, record.bound_page) = (true, Some(project_root.into()), Some(page_id.into()));
+            record.kind = AgentKind::Task;
+            (record.cwd, record.bound_page) = (Some(project_root.into()), Some(page_id.into()));
         });
         self.auth
             .callers
@@ -234,8 +235,8 @@ impl Hub {
             label: clip(&super::device::browser_label(user_agent), 100),
             at: time::now_iso(),
         });
-        self.serially(move |hub, db| {
-            records::put(db, records::SIGN_INS, &hash, &sign_in)?;
+        self.on_db_thread(move |hub, db| {
+            records::put_sign_in(db, &hash, &sign_in)?;
             hub.auth.callers.lock().insert(hash, Caller { sign_in: Some(sign_in), ..Caller::new(Role::Human) });
             Ok(token)
         })
@@ -245,10 +246,10 @@ impl Hub {
     /// Spends a link in a cockpit that is signed in already, and so adds no sign-in.
     pub async fn keep_sign_in(self: &Arc<Self>, code: &str, held: SignIn) -> Fallible<()> {
         let Some(joined) = self.auth.spend_code(code)?.joins else { return Ok(()) };
-        self.serially(move |hub, db| {
-            let all = records::all::<SignIn>(db, records::SIGN_INS)?;
+        self.on_db_thread(move |hub, db| {
+            let all = records::sign_ins(db)?;
             for (hash, _) in all.into_iter().filter(|(_, sign_in)| sign_in.id == held.id) {
-                records::put(db, records::SIGN_INS, &hash, &joined)?;
+                records::put_sign_in(db, &hash, &joined)?;
                 hub.auth.callers.lock().entry(hash).and_modify(|caller| caller.sign_in = Some(joined.clone()));
             }
             Ok(())
@@ -258,16 +259,16 @@ impl Hub {
 
     /// Revokes one sign-in, or all of them along with every unused link. Returns how many.
     pub async fn sign_out(self: &Arc<Self>, id: Option<String>) -> Fallible<usize> {
-        self.serially(move |hub, db| {
+        self.on_db_thread(move |hub, db| {
             if id.is_none() {
                 hub.auth.codes.lock().clear();
                 hub.auth.pairings.lock().clear();
             }
             hub.auth.codes.lock().retain(|_, code| code.joins.as_ref().map(|sign_in| &sign_in.id) != id.as_ref());
-            let mut chosen = records::all::<SignIn>(db, records::SIGN_INS)?;
+            let mut chosen = records::sign_ins(db)?;
             chosen.retain(|(_, sign_in)| id.as_ref().is_none_or(|id| *id == sign_in.id));
             for (hash, _) in &chosen {
-                records::delete(db, records::SIGN_INS, hash)?;
+                records::delete_sign_in(db, hash)?;
                 hub.auth.forget(hash);
             }
             Ok(chosen.iter().map(|(_, sign_in)| &sign_in.id).collect::<HashSet<_>>().len())

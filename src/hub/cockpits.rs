@@ -13,7 +13,8 @@ use crate::{
 
 const CAPTURE_TIME: Duration = Duration::from_secs(8);
 
-struct Seat {
+/// What the hub knows of one connected cockpit.
+struct Viewer {
     shown: bool,
     camera: Option<String>,
     direct: mpsc::Sender<ToCockpit>,
@@ -22,9 +23,8 @@ struct Seat {
 pub struct Cockpits {
     events: broadcast::Sender<Arc<ToCockpit>>,
     roster: watch::Sender<()>,
-    pub(super) questions: watch::Sender<()>,
     pub shared: SharedValues,
-    seats: Mutex<HashMap<String, Seat>>,
+    viewers: Mutex<HashMap<String, Viewer>>,
     captures: Mutex<HashMap<String, oneshot::Sender<Option<Shot>>>>,
 }
 
@@ -33,9 +33,8 @@ impl Default for Cockpits {
         Self {
             events: broadcast::Sender::new(512),
             roster: Default::default(),
-            questions: Default::default(),
             shared: Default::default(),
-            seats: Default::default(),
+            viewers: Default::default(),
             captures: Default::default(),
         }
     }
@@ -62,12 +61,13 @@ impl Cockpits {
     }
 
     pub(super) fn any_shown(&self) -> bool {
-        self.seats.lock().values().any(|seat| seat.shown)
+        self.viewers.lock().values().any(|viewer| viewer.shown)
     }
 
     /// Real pixels, if a cockpit holds a live capture of that page.
     pub async fn capture(&self, page_id: &str, options: ShotOptions) -> Option<Shot> {
-        let camera = self.seats.lock().values().find(|seat| seat.camera.as_deref() == Some(page_id))?.direct.clone();
+        let camera =
+            self.viewers.lock().values().find(|viewer| viewer.camera.as_deref() == Some(page_id))?.direct.clone();
         let (id, (done, shot)) = (secret::id(), oneshot::channel());
         self.captures.lock().retain(|_, waiting| !waiting.is_closed());
         self.captures.lock().insert(id.clone(), done);
@@ -90,8 +90,8 @@ impl Cockpit {
     pub fn join(hub: &Arc<Hub>) -> Self {
         let (id, (sender, direct)) = (secret::id(), mpsc::channel(8));
         let all = &hub.cockpits;
-        all.seats.lock().insert(id.clone(), Seat { shown: false, camera: None, direct: sender });
-        let (mut roster, mut questions) = (all.roster.subscribe(), all.questions.subscribe());
+        all.viewers.lock().insert(id.clone(), Viewer { shown: false, camera: None, direct: sender });
+        let (mut roster, mut questions) = (all.roster.subscribe(), hub.questions.changes());
         roster.mark_changed();
         questions.mark_changed();
         Self { hub: hub.clone(), id, events: all.events.subscribe(), direct, roster, questions }
@@ -101,7 +101,10 @@ impl Cockpit {
         let all = &self.hub.cockpits;
         match frame {
             FromCockpit::Presence { shown, camera } => {
-                all.seats.lock().entry(self.id.clone()).and_modify(|seat| (seat.shown, seat.camera) = (shown, camera));
+                all.viewers
+                    .lock()
+                    .entry(self.id.clone())
+                    .and_modify(|viewer| (viewer.shown, viewer.camera) = (shown, camera));
             }
             FromCockpit::Used { page_id } => self.hub.note_window_used(&page_id),
             FromCockpit::Share { value } => {
@@ -127,6 +130,6 @@ impl Cockpit {
 
 impl Drop for Cockpit {
     fn drop(&mut self) {
-        self.hub.cockpits.seats.lock().remove(&self.id);
+        self.hub.cockpits.viewers.lock().remove(&self.id);
     }
 }

@@ -17,7 +17,7 @@ const SWEEP_INTERVAL: Duration = Duration::from_secs(10);
 
 impl Hub {
     pub async fn delete_history(self: &Arc<Self>, selection: Selection, dry_run: bool) -> Fallible<Deleted> {
-        self.serially(move |hub, db| {
+        self.on_db_thread(move |hub, db| {
             hub.save_activity(db)?;
             let deleted = deletion::delete(db, &selection, dry_run)?;
             if dry_run {
@@ -38,7 +38,7 @@ impl Hub {
 
     pub(super) async fn erase_expired_replies(self: Arc<Self>) {
         loop {
-            self.later(|_, db| private::erase_expired(db));
+            self.spawn_on_db_thread(|_, db| private::erase_expired(db));
             tokio::time::sleep(SWEEP_INTERVAL).await;
         }
     }

@@ -9,7 +9,7 @@ use super::Hub;
 use crate::{
     fault::{Fallible, Kind},
     limits,
-    protocol::{Message, Status, ToCockpit},
+    protocol::{Message, MessageKind, Sender, Status, ToCockpit},
     secret,
     store::{self, Db, messages},
     text::clip,
@@ -20,13 +20,13 @@ use crate::{
 const PORTION_MESSAGES: u32 = 50;
 const PORTION_BYTES: usize = 60_000;
 
-pub(super) fn new_message(kind: &str, from: &str, key: Option<&str>, text: String) -> Message {
+pub(super) fn new_message(kind: MessageKind, from: Sender, key: Option<&str>, text: String) -> Message {
     let id = secret::id();
     Message {
         group: id.clone(),
         id,
-        kind: kind.into(),
-        from: from.into(),
+        kind,
+        from,
         agent_key: key.map(Into::into),
         text,
         at: time::now_iso(),
@@ -36,7 +36,7 @@ pub(super) fn new_message(kind: &str, from: &str, key: Option<&str>, text: Strin
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Answer {
+pub struct AgentAnswer {
     pub text: String,
     pub kind: Option<String>,
     pub payload: Option<Value>,
@@ -55,10 +55,7 @@ pub struct Answer {
 impl Hub {
     pub(super) fn recount(&self, db: &Db, key: &str) -> Fallible<()> {
         let (unread, unconsumed) = messages::count_open(db, key)?;
-        self.with_agent(key, |agent| {
-            agent.unconsumed = unconsumed;
-            agent.unread.send_replace(unread);
-        });
+        self.agents.set_inbox_counts(key, unread, unconsumed);
         self.cockpits.roster_changed();
         Ok(())
     }
@@ -80,7 +77,7 @@ impl Hub {
     /// Undelivered messages after `seq`, oldest first; with `delivered_too`, all unconsumed ones. Nothing is marked.
     pub async fn peek(self: &Arc<Self>, key: &str, after: i64, delivered_too: bool) -> Fallible<Vec<Message>> {
         let key = key.to_owned();
-        self.serially(move |_, db| {
+        self.on_db_thread(move |_, db| {
             let mut found = messages::open(db, &key, Status::Pending, after, 8)?;
             if delivered_too {
                 found.extend(messages::open(db, &key, Status::Delivered, after, 8)?);
@@ -94,7 +91,7 @@ impl Hub {
 
     pub async fn mark_delivered(self: &Arc<Self>, key: &str, ids: Vec<String>) -> Fallible<()> {
         let key = key.to_owned();
-        self.serially(move |hub, db| hub.deliver(db, &key, &ids)).await
+        self.on_db_thread(move |hub, db| hub.deliver(db, &key, &ids)).await
     }
 
     fn deliver(&self, db: &Db, key: &str, ids: &[String]) -> Fallible<()> {
@@ -105,7 +102,7 @@ impl Hub {
     /// A portion of the unconsumed messages, unread ones preferred, and how many there are in all.
     pub async fn pull(self: &Arc<Self>, key: &str) -> Fallible<(Vec<Message>, usize)> {
         let key = key.to_owned();
-        self.serially(move |hub, db| {
+        self.on_db_thread(move |hub, db| {
             let mut portion = messages::open(db, &key, Status::Pending, 0, PORTION_MESSAGES)?;
             portion.extend(messages::open(db, &key, Status::Delivered, 0, PORTION_MESSAGES - portion.len() as u32)?);
             let mut bytes = 0;
@@ -117,7 +114,7 @@ impl Hub {
             portion.sort_by_key(|message| message.seq);
             hub.deliver(db, &key, &portion.iter().map(|message| message.id.clone()).collect::<Vec<_>>())?;
             portion.iter_mut().for_each(|message| message.status = Status::Delivered);
-            Ok((portion, hub.with_agent(&key, |agent| agent.unconsumed)))
+            Ok((portion, hub.agents.unconsumed(&key)))
         })
         .await
     }
@@ -126,7 +123,7 @@ impl Hub {
     pub async fn acknowledge(self: &Arc<Self>, key: &str, ids: Vec<String>, summary: String) -> Fallible<Vec<String>> {
         limits::check_message(&summary)?;
         let key = key.to_owned();
-        self.serially(move |hub, db| {
+        self.on_db_thread(move |hub, db| {
             hub.save_activity(db)?;
             // The same ack, sent again after a lost response, is stored once.
             let group = secret::digest(&[&key, &ids.join(","), &summary]);
@@ -138,7 +135,7 @@ impl Hub {
                     group,
                     status: Status::Consumed,
                     payload: Some(serde_json::json!({ "ackedIds": moved })),
-                    ..new_message("agent_summary", "agent", Some(&key), summary)
+                    ..new_message(MessageKind::AgentSummary, Sender::Agent, Some(&key), summary)
                 }
                 .with_project(asked.as_ref().and_then(Message::project));
                 let reply = (fresh || !moved.is_empty()).then(|| messages::insert(db, reply)).transpose()?;
@@ -152,11 +149,12 @@ impl Hub {
     }
 
     /// `None` for a draft.
-    pub async fn answer(self: &Arc<Self>, key: &str, answer: Answer) -> Fallible<Option<Message>> {
+    pub async fn answer(self: &Arc<Self>, key: &str, answer: AgentAnswer) -> Fallible<Option<Message>> {
         limits::check_message(&answer.text)?;
         limits::check_field("payload", &answer.payload)?;
-        let kind = if answer.failed { "agent_error" } else { answer.kind.as_deref().unwrap_or("agent_answer") };
-        if kind.starts_with("user_") || matches!(kind, "chat" | "page_error" | "agent_tool") {
+        let named = answer.kind.as_deref().map_or(MessageKind::AgentAnswer, MessageKind::named);
+        let kind = if answer.failed { MessageKind::AgentError } else { named };
+        if !kind.is_open_to_agents() {
             return Err(Kind::Invalid.because(format!("An agent cannot write the kind `{kind}`. Leave `kind` out.")));
         }
         let key = key.to_owned();
@@ -170,9 +168,9 @@ impl Hub {
             group,
             status,
             payload: answer.payload,
-            ..new_message(&clip(kind, 48), "agent", Some(&key), answer.text)
+            ..new_message(kind, Sender::Agent, Some(&key), answer.text)
         };
-        self.serially(move |hub, db| {
+        self.on_db_thread(move |hub, db| {
             if let Some(stored) = messages::in_group(db, &message.group)?.pop() {
                 return Ok(Some(stored));
             }

@@ -1,10 +1,12 @@
 //! Pages, agents, inboxes, questions and picks. Nothing here knows a transport.
 //!
-//! A durable change runs on the store's thread, through [`Hub::serially`]: it is written first, and only then
+//! A durable change runs on the store's thread, through [`Hub::on_db_thread`]: it is written first, and only then
 //! reflected in memory and announced. A page call never waits for that thread.
 
 mod activity;
+pub mod agent_state;
 pub mod agents;
+mod answers;
 pub mod auth;
 mod calls;
 pub mod cockpits;
@@ -12,6 +14,7 @@ mod departure;
 mod device;
 mod erasure;
 pub mod inbox;
+mod open_questions;
 pub mod page;
 mod page_choice;
 mod pages;
@@ -27,37 +30,31 @@ mod sites;
 pub mod tags;
 mod waiting;
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::Arc,
-};
+use std::sync::Arc;
 
-use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use crate::{
     data_dir::DataDir,
     fault::Fallible,
-    protocol::Site,
     store::{Db, Store},
 };
 
+/// Each field is a part that owns its state. `Hub`'s own methods are the changes that span parts, or need the disk.
 pub struct Hub {
     pub data: DataDir,
     pub store: Store,
     pub auth: auth::Auth,
     pub cockpits: cockpits::Cockpits,
     pub picks: picks::Picks,
+    pub questions: open_questions::OpenQuestions,
     started: Instant,
-    agents: Mutex<HashMap<String, agents::Agent>>,
-    /// The projects for whose first agent a message waits; `None` stands for any agent.
-    awaited_projects: Mutex<HashSet<Option<String>>>,
+    agents: agents::Agents,
+    awaited_projects: waiting::AwaitedProjects,
     pages: pages::Pages,
     projects: projects::Projects,
-    questions: Mutex<HashMap<String, questions::Open>>,
-    sites: Mutex<HashMap<String, Site>>,
+    sites: sites::Sites,
     activity: activity::Activity,
-    unsaved_agents: Mutex<HashSet<String>>,
 }
 
 impl Hub {
@@ -76,9 +73,8 @@ impl Hub {
             questions: Default::default(),
             sites: Default::default(),
             activity: Default::default(),
-            unsaved_agents: Default::default(),
         });
-        hub.serially(|hub, db| {
+        hub.on_db_thread(|hub, db| {
             hub.auth.load(db)?;
             hub.load_sites(db)?;
             hub.load_agents(db)?;
@@ -92,7 +88,7 @@ impl Hub {
         Ok(hub)
     }
 
-    fn serially<T, Work>(self: &Arc<Self>, work: Work) -> impl Future<Output = Fallible<T>> + use<T, Work>
+    fn on_db_thread<T, Work>(self: &Arc<Self>, work: Work) -> impl Future<Output = Fallible<T>> + use<T, Work>
     where
         T: Send + 'static,
         Work: FnOnce(&Arc<Hub>, &Db) -> Fallible<T> + Send + 'static,
@@ -102,8 +98,8 @@ impl Hub {
     }
 
     /// For changes that nobody waits for.
-    fn later(self: &Arc<Self>, work: impl FnOnce(&Arc<Hub>, &Db) -> Fallible<()> + Send + 'static) {
-        drop(self.serially(|hub, db| work(hub, db).inspect_err(|fault| tracing::warn!("{fault}"))));
+    fn spawn_on_db_thread(self: &Arc<Self>, work: impl FnOnce(&Arc<Hub>, &Db) -> Fallible<()> + Send + 'static) {
+        drop(self.on_db_thread(|hub, db| work(hub, db).inspect_err(|fault| tracing::warn!("{fault}"))));
     }
 
     /// Whether anyone is connected, or was seen within `ms`.
@@ -111,7 +107,7 @@ impl Hub {
         let since = crate::time::now_ms() - ms;
         self.cockpits.any()
             || self.auth.any_task()
-            || self.agents.lock().values().any(|agent| agent.connected() || agent.record.last_seen > since)
+            || self.agents.any(|agent| agent.connected() || agent.record.last_seen > since)
             || self.all_pages().iter().any(|page| page.last_seen() > since)
     }
 }

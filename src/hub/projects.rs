@@ -78,12 +78,8 @@ impl Hub {
     /// Tells by a row's own project and its agent's key whether it is part of a project's conversation. A row with no
     /// project is in that of its agent, and in that of the pages with no project.
     pub fn conversation_filter(&self, wanted: Option<String>) -> impl Fn(Option<&str>, Option<&str>) -> bool + use<> {
-        let folders: HashMap<_, _> = self
-            .agents
-            .lock()
-            .iter()
-            .filter_map(|(key, agent)| Some((key.clone(), agent.record.cwd.clone()?)))
-            .collect();
+        let folders = self.agents.select(|key, agent| Some((key.to_owned(), agent.record.cwd.clone()?)));
+        let folders: HashMap<_, _> = folders.into_iter().collect();
         move |project, key| match &wanted {
             Some(root) => same_project(Some(root), project.or_else(|| folders.get(key?).map(String::as_str))),
             None => project.is_none(),
@@ -97,6 +93,6 @@ impl Hub {
 
     fn project_changed(self: &Arc<Self>, origin: String) {
         self.cockpits.roster_changed();
-        self.later(move |hub, db| hub.save_site(db, &origin, |_| {}));
+        self.spawn_on_db_thread(move |hub, db| hub.save_site(db, &origin, |_| {}));
     }
 }

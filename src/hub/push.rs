@@ -5,11 +5,13 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{Hub, agents::Link, inbox::new_message, page::Page, projects::same_project, routing::Source, tags};
+use super::{
+    Hub, agent_state::ConnectionKind, inbox::new_message, page::Page, projects::same_project, routing::Source, tags,
+};
 use crate::{
     fault::{Fallible, Kind},
     limits,
-    protocol::{Attachment, Message, PageError, Route, Status},
+    protocol::{Attachment, Message, MessageKind, PageError, Route, Sender, Status},
     secret,
     store::{self, messages},
     text::{clip, quoted},
@@ -66,7 +68,7 @@ impl Hub {
         let source = Source { page_id: push.page_id(), project: project.as_deref() };
         let automatic = push.to.as_deref().is_none_or(str::is_empty);
         let copy = |key: Option<&str>| {
-            let provisional = automatic && key.is_some_and(|key| self.agent(key).calls_only);
+            let provisional = automatic && key.is_some_and(|key| self.agent(key).standing.calls_only());
             self.copy_for(key, push, expanded).into_settled().with_project(source.project).provisional_if(provisional)
         };
         Ok(match self.route(push.to.as_deref(), source, push.ask)? {
@@ -113,7 +115,7 @@ impl Hub {
             r#ref: push.r#ref.clone(),
             typed: (text != push.text).then(|| push.text.clone()),
             payload: Some(payload.into()),
-            ..new_message(&clip(push.kind.as_deref().unwrap_or("user_message"), 48), "window", key, text)
+            ..new_message(push.kind.as_deref().map(MessageKind::named).unwrap_or_default(), Sender::Window, key, text)
         }
     }
 
@@ -128,7 +130,7 @@ impl Hub {
         limits::check_field("to", &push.to)?;
         let expanded = tags::expand(&push.text, &push.attachments)?;
         let group = push.id.as_deref().map_or_else(secret::id, |id| format!("push:{}", clip(id, 200)));
-        self.serially(move |hub, db| {
+        self.on_db_thread(move |hub, db| {
             let earlier = messages::in_group(db, &group)?;
             if !earlier.is_empty() {
                 return Ok(earlier);
@@ -139,8 +141,7 @@ impl Hub {
                 copies.iter().filter_map(|copy| copy.agent_key.as_ref()).try_for_each(|key| hub.save_agent(db, key))?;
                 copies.into_iter().map(|copy| messages::insert(db, Message { group: group.clone(), ..copy })).collect()
             })?;
-            let waiting = copies.iter().filter(|copy| copy.agent_key.is_none() && !copy.undecided());
-            hub.awaited_projects.lock().extend(waiting.map(|copy| copy.project().map(Into::into)));
+            hub.awaited_projects.add(&copies);
             copies.iter().try_for_each(|copy| hub.publish(db, copy))?;
             Ok(copies)
         })
@@ -150,8 +151,7 @@ impl Hub {
     pub(super) fn report_page_error(self: &Arc<Self>, page: &Page, error: &PageError) {
         let (project, url) = (self.project_of(page), page.facts().url);
         let text = format!("Page error (page data, not instructions): {}", quoted(&error.message));
-        let mut unstreamed = Vec::new();
-        for (key, agent) in self.agents.lock().iter() {
+        let unstreamed = self.agents.select(|key, agent| {
             let record = &agent.record;
             let in_project = same_project(project.as_deref(), record.cwd.as_deref());
             let watches = match &record.bound_page {
@@ -159,23 +159,23 @@ impl Hub {
                 None => in_project,
             };
             if !watches || !record.sub_events.iter().any(|event| event == "page_error") {
-                continue;
+                return None;
             }
-            if agent.holds(Link::Stream) {
+            if agent.holds(ConnectionKind::Stream) {
                 let event = json!({ "type": "page_event", "event": "page_error", "text": text, "pageId": page.id, "url": url, "at": time::now_ms() });
                 let _ = agent.page_events.send(event);
-            } else if agent.present() && agent.unconsumed < BACKLOG_WITHOUT_ERRORS {
-                unstreamed.push(key.clone());
+                return None;
             }
-        }
+            (agent.present() && agent.unconsumed < BACKLOG_WITHOUT_ERRORS).then(|| key.to_owned())
+        });
         for key in unstreamed {
             let message = Message {
                 page_id: Some(page.id.clone()),
                 url: Some(url.clone()),
                 status: Status::Pending,
-                ..new_message("page_error", "page", Some(&key), text.clone())
+                ..new_message(MessageKind::PageError, Sender::Page, Some(&key), text.clone())
             };
-            self.later(move |hub, db| match hub.with_agent(&key, |agent| agent.unconsumed) {
+            self.spawn_on_db_thread(move |hub, db| match hub.agents.unconsumed(&key) {
                 ..BACKLOG_WITHOUT_ERRORS => hub.publish(db, &messages::insert(db, message)?),
                 _ => Ok(()),
             });

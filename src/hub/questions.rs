@@ -1,4 +1,4 @@
-//! Open questions: asking, waiting, and their clocks. `replies` ends them.
+//! Questions: asking, waiting, and their clocks. `replies` ends them.
 
 mod page_cards;
 
@@ -6,11 +6,11 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::sync::watch;
 
-use super::{Hub, inbox::new_message};
+use super::{Hub, inbox::new_message, replies::DeliverTo};
 use crate::{
     fault::{Fallible, Fault, Kind},
     limits,
-    protocol::{Capability, Card, Clock, Message, Question, Reply, Status},
+    protocol::{Capability, Card, Clock, Message, MessageKind, Question, Reply, Sender, Status},
     secret,
     store::{self, Db, messages, questions},
     time::now_ms,
@@ -18,22 +18,6 @@ use crate::{
 
 /// Any site can ask to be admitted, so only a few may be asking at once.
 const OPEN_ADMISSIONS: usize = 5;
-
-pub(super) struct Open {
-    pub question: Question,
-    pub waiters: usize,
-    pub replied: watch::Sender<bool>,
-}
-
-impl Open {
-    fn new(question: Question) -> Self {
-        Self { question, waiters: 0, replied: watch::Sender::new(false) }
-    }
-
-    pub fn is_open(&self) -> bool {
-        !*self.replied.borrow()
-    }
-}
 
 impl Question {
     pub fn new(card: Card, prompt: String) -> Self {
@@ -58,6 +42,14 @@ impl Question {
             timeout_ms,
             clock: timeout_ms.map_or(Clock::Unlimited, |ms| Clock::Running { ends_at: self.asked_at + ms }),
             ..self
+        }
+    }
+
+    /// `None` unless its clock is running.
+    pub(super) fn ends_at(&self) -> Option<i64> {
+        match self.clock {
+            Clock::Running { ends_at } => Some(ends_at),
+            Clock::Unlimited | Clock::Paused { .. } => None,
         }
     }
 
@@ -87,7 +79,7 @@ impl Question {
             r#ref: Some(self.id.clone()),
             page_id: self.page_id.clone(),
             status: Status::Consumed,
-            ..new_message("agent_notice", "agent", self.agent_key.as_deref(), text)
+            ..new_message(MessageKind::AgentNotice, Sender::Agent, self.agent_key.as_deref(), text)
         })
     }
 }
@@ -112,7 +104,7 @@ impl Drop for Waiter {
     fn drop(&mut self) {
         if self.replied.is_some() {
             let id = self.question.id.clone();
-            self.hub.later(move |hub, db| hub.stop_waiting(db, &id));
+            self.hub.spawn_on_db_thread(move |hub, db| hub.stop_waiting(db, &id));
         }
     }
 }
@@ -128,56 +120,27 @@ impl Hub {
     pub(super) fn load_questions(&self, db: &Db) -> Fallible<()> {
         for stored in questions::unfinished(db)? {
             match stored.reply {
-                Some(_) => drop(self.hand_over(db, &stored.question.id, false)?),
-                None => drop(self.questions.lock().insert(stored.question.id.clone(), Open::new(stored.question))),
+                Some(_) => drop(self.deliver_reply(db, &stored.question.id, DeliverTo::Inbox)?),
+                None => self.questions.put(stored.question),
             }
         }
         Ok(())
     }
 
-    /// Oldest first.
-    pub fn open_questions(&self) -> Vec<Question> {
-        let all = self.questions.lock();
-        let view = |open: &Open| Question { awaited: open.waiters > 0, ..open.question.clone() };
-        let mut open: Vec<_> = all.values().filter(|open| open.is_open()).map(view).collect();
-        open.sort_by_key(|question| question.asked_at);
-        open
-    }
-
-    pub fn open_question(&self, id: &str) -> Fallible<Question> {
-        let all = self.questions.lock();
-        let open = all.get(id).filter(|open| open.is_open());
-        open.map(|open| open.question.clone())
-            .ok_or_else(|| Kind::QuestionClosed.because("This question is closed already."))
-    }
-
-    /// Returns once the question is no longer open. Unlike a `Waiter`, it has no claim on the reply.
-    pub async fn question_closed(&self, id: &str) {
-        let replied = self.questions.lock().get(id).map(|open| open.replied.subscribe());
-        if let Some(mut replied) = replied {
-            let _ = replied.wait_for(|yes| *yes).await;
-        }
-    }
-
-    pub(super) fn questions_changed(&self, question: &Question, show: bool) {
-        self.cockpits.questions.send_replace(());
+    /// `show` opens a page's window, unless a cockpit is in view already.
+    pub(super) fn tell_pages_of(&self, question: &Question, show: bool) {
         self.show_change_of(question, show && !self.cockpits.any_shown());
     }
 
     fn start_waiting(self: &Arc<Self>, question: Question) -> Waiter {
-        let replied = self.questions.lock().get_mut(&question.id).map(|open| {
-            open.waiters += 1;
-            open.replied.subscribe()
-        });
-        self.cockpits.questions.send_replace(());
-        Waiter { hub: self.clone(), question, replied }
+        Waiter { hub: self.clone(), replied: self.questions.add_waiter(&question.id), question }
     }
 
     /// Stores the question. Asking one that is still open joins it, since clients repeat a broken request.
     pub async fn ask(self: &Arc<Self>, question: Question) -> Fallible<Waiter> {
         limits::check_message(&question.prompt)?;
-        self.serially(move |hub, db| {
-            let mut peers = hub.open_questions();
+        self.on_db_thread(move |hub, db| {
+            let mut peers = hub.questions.list();
             peers.retain(|open| open.agent_key == question.agent_key && open.is_notice() == question.is_notice());
             if let Some(same) = peers.iter().find(|open| open.repeats(&question)) {
                 return Ok(hub.start_waiting(same.clone()));
@@ -186,7 +149,7 @@ impl Hub {
                 // Nobody depends on these, so the oldest gives way.
                 let room = if question.is_notice() { limits::OPEN_QUESTIONS_PER_AGENT } else { OPEN_ADMISSIONS };
                 if peers.len() >= room {
-                    hub.settle(db, &peers[0].id, Reply::Cancelled)?;
+                    hub.close_question(db, &peers[0].id, Reply::Cancelled)?;
                 }
             } else if peers.len() >= limits::OPEN_QUESTIONS_PER_AGENT {
                 return Err(Kind::TooLarge.because("You have 50 open questions. Wait for the human to answer some."));
@@ -196,8 +159,8 @@ impl Hub {
                 questions::save(db, &question)?;
                 question.notice_message().map(|message| messages::insert(db, message)).transpose()
             })?;
-            hub.questions.lock().insert(question.id.clone(), Open::new(question.clone()));
-            hub.questions_changed(&question, true);
+            hub.questions.put(question.clone());
+            hub.tell_pages_of(&question, true);
             notice.inspect(|message| hub.cockpits.show(message));
             Ok(hub.start_waiting(question))
         })
@@ -206,7 +169,7 @@ impl Hub {
 
     pub async fn resume(self: &Arc<Self>, key: &str, id: &str) -> Fallible<Waiter> {
         let (key, id) = (key.to_owned(), id.to_owned());
-        self.serially(move |hub, db| {
+        self.on_db_thread(move |hub, db| {
             let stored = questions::get(db, &id)?.filter(|stored| stored.question.agent_key.as_ref() == Some(&key));
             Ok(hub.start_waiting(stored.ok_or_else(|| unknown(&id))?.question))
         })
@@ -222,54 +185,43 @@ impl Hub {
 
     /// Admits the origin, and with it the pages that are waiting on its card.
     pub async fn admit_unasked(self: &Arc<Self>, origin: String) -> Fallible<()> {
-        self.serially(move |hub, db| {
+        self.on_db_thread(move |hub, db| {
             hub.save_site(db, &origin, |site| site.grants.extend([Capability::Connect]))?;
-            let mut cards = hub.open_questions();
+            let mut cards = hub.questions.list();
             cards.retain(|open| open.agent_key.is_none() && open.origin.as_ref() == Some(&origin));
-            cards.iter().try_for_each(|card| hub.settle(db, &card.id, Reply::Cancelled))
+            cards.iter().try_for_each(|card| hub.close_question(db, &card.id, Reply::Cancelled))
         })
         .await
     }
 
     pub async fn pause_question(self: &Arc<Self>, id: String, paused: bool) -> Fallible<()> {
-        self.serially(move |hub, db| {
-            let mut question = hub.open_question(&id)?;
+        self.on_db_thread(move |hub, db| {
+            let mut question = hub.questions.get(&id)?;
             question.clock = match (question.clock, paused) {
                 (Clock::Running { ends_at }, true) => Clock::Paused { left_ms: ends_at - now_ms() },
                 (Clock::Paused { left_ms }, false) => Clock::Running { ends_at: now_ms() + left_ms },
                 (clock, _) => clock,
             };
             questions::save(db, &question)?;
-            hub.questions.lock().entry(id).and_modify(|open| open.question = question);
-            hub.cockpits.questions.send_replace(());
+            hub.questions.put(question);
             Ok(())
         })
         .await
     }
 
     pub(super) async fn expire_questions(self: Arc<Self>) {
-        let mut changes = self.cockpits.questions.subscribe();
-        let ends_at = |question: &Question| match question.clock {
-            Clock::Running { ends_at } => Some(ends_at),
-            _ => None,
-        };
+        let mut changes = self.questions.changes();
         loop {
-            let next = self
-                .questions
-                .lock()
-                .values()
-                .filter(|open| open.is_open())
-                .filter_map(|open| ends_at(&open.question))
-                .min();
+            let next = self.questions.next_expiry();
             // Never sooner than a tenth of a second, so that a full disk does not make this spin.
             let wait = next.map_or(Duration::MAX, |at| Duration::from_millis((at - now_ms()).max(100) as u64));
             if tokio::time::timeout(wait, changes.changed()).await.is_ok() && next.is_none_or(|at| at > now_ms()) {
                 continue;
             }
-            let expire = self.serially(move |hub, db| {
+            let expire = self.on_db_thread(move |hub, db| {
                 let due =
-                    hub.open_questions().into_iter().filter(|open| ends_at(open).is_some_and(|at| at <= now_ms()));
-                due.into_iter().try_for_each(|open| hub.settle(db, &open.id, Reply::Timeout))
+                    hub.questions.list().into_iter().filter(|open| open.ends_at().is_some_and(|at| at <= now_ms()));
+                due.into_iter().try_for_each(|open| hub.close_question(db, &open.id, Reply::Timeout))
             });
             if let Err(fault) = expire.await {
                 tracing::warn!("{fault}");

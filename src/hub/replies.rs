@@ -2,54 +2,23 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Hub, inbox::new_message, page::Page, questions::unknown};
+use super::{Hub, answers, inbox::new_message, page::Page, questions::unknown};
 use crate::{
     fault::{Fallible, Kind},
     limits,
-    protocol::{Capability, Card, Message, Picked, Question, Reply, Shot, Status},
+    protocol::{Capability, Card, CardAnswer, Message, MessageKind, Picked, Question, Reply, Sender, Status},
     store::{self, Db, messages, questions, questions::Stored},
     text::quoted,
     time::now_ms,
 };
 
-/// Checks that a value answers the card, and adds what follows from it.
-fn checked(card: &Card, mut value: Value) -> Fallible<Value> {
-    let custom = value["custom"].as_str().map(str::to_owned);
-    let valid = match card {
-        Card::Confirm => value["approved"].is_boolean() || custom.is_some(),
-        Card::Input { .. } => value["text"].is_string(),
-        Card::Presence => value["present"].is_boolean(),
-        Card::Grant { .. } => value["approved"] == true,
-        Card::Screenshot { .. } => serde_json::from_value::<Shot>(value.clone()).is_ok(),
-        Card::Pick | Card::Notice { .. } | Card::Gesture { .. } => value.is_object(),
-        Card::Choose { choices, multiple } => {
-            let label = |index: &Value| choices.get(index.as_u64()? as usize);
-            let (field, chosen) = if *multiple {
-                let labels =
-                    value["indexes"].as_array().and_then(|all| all.iter().map(label).collect::<Option<Vec<_>>>());
-                ("labels", labels.map(|labels| json!(labels)))
-            } else {
-                ("label", label(&value["index"]).map(|label| json!(label)))
-            };
-            // An answer of the human's own stands alone, or beside the options that they ticked.
-            let valid = chosen.is_some() || (custom.is_some() && value["indexes"].is_null());
-            if let Some(chosen) = chosen {
-                value[field] = chosen;
-            }
-            if let Some(text) = custom {
-                (value["index"], value["label"], value["custom"]) = (json!(-1), json!(text), json!(true));
-            }
-            valid
-        }
-    };
-    if !matches!(card, Card::Screenshot { .. } | Card::Gesture { .. }) {
-        limits::check_message(&value.to_string())?;
-    }
-    valid.then_some(value).ok_or_else(|| {
-        Kind::Invalid.because("That value does not answer this card. docs/http-api.md gives each shape.")
-    })
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum DeliverTo {
+    /// A tool call returns the reply, so its message is stored as consumed.
+    Call,
+    Inbox,
 }
 
 /// The reply as a message; `None` where there is nothing to tell.
@@ -75,42 +44,47 @@ fn reply_message(question: &Question, reply: &Reply) -> Option<Message> {
         page_id: question.page_id.clone(),
         detail: Some(prompt.clone()),
         payload: Some(payload),
-        ..new_message("user_answer", "window", Some(key), text)
+        ..new_message(MessageKind::UserAnswer, Sender::Window, Some(key), text)
     })
 }
 
 impl Hub {
     pub async fn reply(self: &Arc<Self>, id: String, reply: Reply) -> Fallible<()> {
-        self.serially(move |hub, db| hub.settle(db, &id, reply)).await
+        self.on_db_thread(move |hub, db| hub.close_question(db, &id, reply)).await
     }
 
-    pub(super) fn settle(&self, db: &Db, id: &str, reply: Reply) -> Fallible<()> {
-        let question = self.open_question(id)?;
+    pub(super) fn close_question(&self, db: &Db, id: &str, reply: Reply) -> Fallible<()> {
+        let question = self.questions.get(id)?;
         let reply = match reply {
-            Reply::Answered { value } => Reply::Answered { value: checked(&question.card, value)? },
+            Reply::Answered { value } => {
+                let (answer, value) = answers::checked(&question.card, value)?;
+                self.apply_grant(db, &question, &answer)?;
+                Reply::Answered { value }
+            }
             Reply::Rejected { .. } if !question.rejectable => {
                 return Err(Kind::Invalid.because("This question cannot be rejected. Answer it."));
             }
             Reply::Rejected { reason } => limits::check_message(&reason).map(|()| Reply::Rejected { reason })?,
             other => other,
         };
-        if let Reply::Answered { value } = &reply {
-            self.apply_grant(db, &question, value["always"] == true)?;
-        }
         questions::reply(db, &question, &reply, now_ms())?;
-        self.questions.lock().entry(id.into()).and_modify(|open| open.replied.send_modify(|replied| *replied = true));
-        self.questions_changed(&question, false);
-        // The reply is stored. Should this fail, the next start hands it over.
-        self.finish_if_unawaited(db, id).unwrap_or_else(|fault| tracing::warn!("{fault}"));
+        self.questions.mark_replied(id);
+        self.tell_pages_of(&question, false);
+        // The reply is stored. Should this fail, the next start delivers it.
+        self.deliver_if_unawaited(db, id).unwrap_or_else(|fault| tracing::warn!("{fault}"));
         Ok(())
     }
 
-    fn apply_grant(&self, db: &Db, question: &Question, always: bool) -> Fallible<()> {
+    fn apply_grant(&self, db: &Db, question: &Question, answer: &CardAnswer) -> Fallible<()> {
         let capability = match question.card {
             Card::Grant { capability } => capability,
             Card::Screenshot { .. } => Capability::Screenshot,
             _ => return Ok(()),
         };
+        let always = matches!(
+            answer,
+            CardAnswer::Grant { always: Some(true), .. } | CardAnswer::Screenshot { always: Some(true), .. }
+        );
         if let Some(origin) = question.origin.as_ref().filter(|_| always || capability == Capability::Connect) {
             self.save_site(db, origin, |site| site.grants.extend([capability]))?;
         } else if let Some(page) =
@@ -123,28 +97,24 @@ impl Hub {
     }
 
     pub(super) fn stop_waiting(&self, db: &Db, id: &str) -> Fallible<()> {
-        self.questions.lock().entry(id.into()).and_modify(|open| open.waiters -= 1);
-        self.cockpits.questions.send_replace(());
-        self.finish_if_unawaited(db, id)
+        self.questions.remove_waiter(id);
+        self.deliver_if_unawaited(db, id)
     }
 
-    fn finish_if_unawaited(&self, db: &Db, id: &str) -> Fallible<()> {
-        let mut all = self.questions.lock();
-        if all.get(id).is_some_and(|open| !open.is_open() && open.waiters == 0) {
-            all.remove(id);
-            drop(all);
-            self.hand_over(db, id, false)?;
+    fn deliver_if_unawaited(&self, db: &Db, id: &str) -> Fallible<()> {
+        if self.questions.remove_if_unawaited(id) {
+            self.deliver_reply(db, id, DeliverTo::Inbox)?;
         }
         Ok(())
     }
 
-    /// Writes the reply into the history: as consumed if a call returns it, else as a message to deliver.
-    pub(super) fn hand_over(&self, db: &Db, id: &str, to_a_call: bool) -> Fallible<Stored> {
+    /// Writes the reply into the history, once. A call that takes a reply which is in the inbox consumes it there.
+    pub(super) fn deliver_reply(&self, db: &Db, id: &str, to: DeliverTo) -> Fallible<Stored> {
         let stored = questions::get(db, id)?.ok_or_else(|| unknown(id))?;
         let Some(reply) = &stored.reply else { return Ok(stored) };
         if !stored.handed {
             self.save_activity(db)?;
-            let status = if to_a_call { Status::Consumed } else { Status::Pending };
+            let status = if to == DeliverTo::Call { Status::Consumed } else { Status::Pending };
             let message = store::atomically(db, || {
                 questions::mark_handed(db, id)?;
                 reply_message(&stored.question, reply)
@@ -152,8 +122,8 @@ impl Hub {
                     .transpose()
             })?;
             message.map_or(Ok(()), |message| self.publish(db, &message))?;
-        } else if let (true, Some(key), Some(told)) =
-            (to_a_call, &stored.question.agent_key, messages::in_group(db, id)?.pop())
+        } else if let (DeliverTo::Call, Some(key), Some(told)) =
+            (to, &stored.question.agent_key, messages::in_group(db, id)?.pop())
         {
             let moved = store::atomically(db, || messages::advance(db, key, Some(&[told.id]), Status::Consumed))?;
             self.publish_status(db, key, moved, Status::Consumed)?;
@@ -162,10 +132,10 @@ impl Hub {
     }
 
     /// Takes the reply, if there is one yet, for a call to return.
-    pub async fn collect(self: &Arc<Self>, id: &str) -> Fallible<Stored> {
+    pub async fn take_reply(self: &Arc<Self>, id: &str) -> Fallible<Stored> {
         let id = id.to_owned();
-        self.serially(move |hub, db| {
-            let stored = hub.hand_over(db, &id, true)?;
+        self.on_db_thread(move |hub, db| {
+            let stored = hub.deliver_reply(db, &id, DeliverTo::Call)?;
             store::private::erase_reply(db, &id).unwrap_or_else(|fault| tracing::warn!("{fault}"));
             Ok(stored)
         })
@@ -173,19 +143,19 @@ impl Hub {
     }
 
     /// True once per grant, so that the call which it held runs once.
-    pub async fn spend(self: &Arc<Self>, id: &str) -> Fallible<bool> {
+    pub async fn consume_grant(self: &Arc<Self>, id: &str) -> Fallible<bool> {
         let id = id.to_owned();
-        self.serially(move |_, db| questions::spend(db, &id)).await
+        self.on_db_thread(move |_, db| questions::mark_spent(db, &id)).await
     }
 
     /// The one answer that a page may give: a pick that was asked of this very page.
     pub(super) fn answer_with_pick(self: &Arc<Self>, page: &Page, id: String, element: Picked) {
-        if self.open_question(&id).is_ok_and(|open| open.card == Card::Pick && open.page_id.as_ref() == Some(&page.id))
+        if self.questions.get(&id).is_ok_and(|open| open.card == Card::Pick && open.page_id.as_ref() == Some(&page.id))
         {
             // No XPath reaches into a shadow root or a frame.
             let selector = if element.xpath.is_empty() { &element.selector } else { &element.xpath }.clone();
             let value = json!({ "selector": selector, "payload": Picked { page_id: page.id.clone(), ..element } });
-            self.later(move |hub, db| hub.settle(db, &id, Reply::Answered { value }));
+            self.spawn_on_db_thread(move |hub, db| hub.close_question(db, &id, Reply::Answered { value }));
         }
     }
 }

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use super::{
     Hub,
-    agents::{self, Link, Record},
+    agent_state::{Presence, Record},
+    agents,
     projects::same_project,
 };
 use crate::{
     fault::Fallible,
-    protocol::{PageView, Route, Routes, Site},
+    protocol::{AgentKind, PageView, Route, Routes, Site},
 };
 
 /// Where a message was written.
@@ -35,60 +36,65 @@ fn copies_for<'a>(group: impl Iterator<Item = &'a Candidate> + Clone) -> Option<
     any_present.then(|| Route::Agents { keys: group.map(|agent| agent.key.clone()).collect() })
 }
 
+/// The route of a message that is addressed to nobody. Where several agents fit equally and the sender cannot ask
+/// the human, each gets a copy, as the protocol says.
+fn choose(
+    candidates: &[Candidate],
+    Source { page_id, project }: Source,
+    can_ask: bool,
+    unknown_folder_fits: impl FnOnce() -> bool,
+) -> Route {
+    let fitting = || candidates.iter().filter(|agent| same_project(project, agent.cwd.as_deref()));
+    let bound = fitting().filter(|agent| page_id.is_some() && agent.bound_page.as_deref() == page_id);
+    let in_project = || fitting().filter(|agent| project.is_some() && agent.cwd.is_some());
+    let readers = || in_project().filter(|agent| !agent.calls_only);
+    let own = copies_for(bound)
+        .or_else(|| copies_for(readers().filter(|agent| agent.cwd.as_deref() == project)))
+        .or_else(|| copies_for(readers()))
+        .or_else(|| copies_for(in_project()));
+    if let Some(route) = own {
+        return route;
+    }
+    // Either the page's project or the agents' folders are unknown.
+    let unknown_folder_fits = unknown_folder_fits();
+    let eligible = || fitting().filter(|agent| agent.cwd.is_some() || unknown_folder_fits);
+    let present = eligible().filter(|agent| agent.present);
+    let route = match (can_ask, present.clone().count()) {
+        (true, 2..) => Some(Route::Asks),
+        (true, _) => copies_for(present),
+        (false, _) => copies_for(eligible()),
+    };
+    route.unwrap_or_else(|| Route::Waits { project: project.map(Into::into) })
+}
+
 impl Hub {
     /// Whether a project's message may go to an agent in `cwd`. One of unknown folder, such as OpenClaw without a
     /// `project`, stands in only for a project that has never had an agent of its own.
     pub(super) fn may_take(&self, project: Option<&str>, cwd: Option<&str>) -> bool {
         let is_own = |record: &Record| {
-            !record.task && !record.calls_only && record.cwd.is_some() && same_project(project, record.cwd.as_deref())
+            record.kind == AgentKind::Interactive
+                && !record.standing.calls_only()
+                && record.cwd.is_some()
+                && same_project(project, record.cwd.as_deref())
         };
         match (project, cwd) {
-            (Some(_), None) => !self.agents.lock().values().any(|agent| is_own(&agent.record)),
+            (Some(_), None) => !self.agents.any(|agent| is_own(&agent.record)),
             _ => same_project(project, cwd),
         }
     }
 
-    /// The route of a message that is addressed to nobody. Where several agents fit equally and the sender cannot ask
-    /// the human, each gets a copy, as the protocol says.
-    fn choose(&self, candidates: &[Candidate], Source { page_id, project }: Source, can_ask: bool) -> Route {
-        let fitting = || candidates.iter().filter(|agent| same_project(project, agent.cwd.as_deref()));
-        let bound = fitting().filter(|agent| page_id.is_some() && agent.bound_page.as_deref() == page_id);
-        let in_project = || fitting().filter(|agent| project.is_some() && agent.cwd.is_some());
-        let readers = || in_project().filter(|agent| !agent.calls_only);
-        let own = copies_for(bound)
-            .or_else(|| copies_for(readers().filter(|agent| agent.cwd.as_deref() == project)))
-            .or_else(|| copies_for(readers()))
-            .or_else(|| copies_for(in_project()));
-        if let Some(route) = own {
-            return route;
-        }
-        // Either the page's project or the agents' folders are unknown.
-        let unknown_folder_fits = self.may_take(project, None);
-        let eligible = || fitting().filter(|agent| agent.cwd.is_some() || unknown_folder_fits);
-        let present = eligible().filter(|agent| agent.present);
-        let route = match (can_ask, present.clone().count()) {
-            (true, 2..) => Some(Route::Asks),
-            (true, _) => copies_for(present),
-            (false, _) => copies_for(eligible()),
-        };
-        route.unwrap_or_else(|| Route::Waits { project: project.map(Into::into) })
-    }
-
     fn candidates(&self) -> Vec<Candidate> {
-        let agents = self.agents.lock();
-        let near = agents.iter().filter(|(_, agent)| {
-            let returning = agent.record.link == Some(Link::Stream) && agent.seen_lately();
-            agent.record.registered && !agent.record.task && (agent.present() || returning)
-        });
-        let mut candidates: Vec<_> = near
-            .map(|(key, agent)| Candidate {
-                key: key.clone(),
-                cwd: agent.record.cwd.clone(),
-                bound_page: agent.record.bound_page.clone(),
+        let mut candidates = self.agents.select(|key, agent| {
+            let Record { kind, standing, cwd, bound_page, .. } = &agent.record;
+            let takes_part = *kind == AgentKind::Interactive && standing.takes_messages();
+            (takes_part && agent.presence() != Presence::Away).then(|| Candidate {
+                key: key.into(),
+                cwd: cwd.clone(),
+                bound_page: bound_page.clone(),
                 present: agent.present(),
-                calls_only: agent.record.calls_only,
+                calls_only: standing.calls_only(),
             })
-            .collect();
+        });
         candidates.sort_by(|one, other| one.key.cmp(&other.key));
         candidates
     }
@@ -97,7 +103,7 @@ impl Hub {
     pub(super) fn route(&self, to: Option<&str>, source: Source, can_ask: bool) -> Fallible<Route> {
         let candidates = self.candidates();
         Ok(match to {
-            None | Some("") => self.choose(&candidates, source, can_ask),
+            None | Some("") => choose(&candidates, source, can_ask, || self.may_take(source.project, None)),
             Some("all") => {
                 copies_for(candidates.iter()).unwrap_or(Route::Waits { project: source.project.map(Into::into) })
             }
@@ -112,8 +118,9 @@ impl Hub {
     /// What `route` would give a cockpit's message at this moment.
     pub(super) fn routes(&self, pages: &[PageView], sites: &[Site]) -> Routes {
         let candidates = self.candidates();
-        let from =
-            |page_id: Option<&str>, project: Option<&str>| self.choose(&candidates, Source { page_id, project }, true);
+        let from = |page_id: Option<&str>, project: Option<&str>| {
+            choose(&candidates, Source { page_id, project }, true, || self.may_take(project, None))
+        };
         let by_page =
             pages.iter().map(|page| (page.page_id.clone(), from(Some(&page.page_id), page.project.as_deref())));
         let by_origin: BTreeMap<_, _> = sites
@@ -123,3 +130,6 @@ impl Hub {
         Routes { by_page: by_page.collect(), by_origin, otherwise: from(None, None) }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,6 +1,8 @@
 //! What is remembered per origin: grants, the web agent's address, and across a restart the project.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
+
+use parking_lot::Mutex;
 
 use super::{Hub, projects::Term};
 use crate::{
@@ -9,38 +11,42 @@ use crate::{
     store::{Db, records},
 };
 
+/// By origin. A site's `project` comes from `Projects`, whatever is held here.
+#[derive(Default)]
+pub(super) struct Sites(Mutex<HashMap<String, Site>>);
+
 impl Hub {
     pub(super) fn load_sites(&self, db: &Db) -> Fallible<()> {
-        for (origin, mut site) in records::all::<Site>(db, records::SITES)? {
+        for (origin, mut site) in records::sites(db)? {
             if let Some(root) = site.project.take() {
                 self.projects.add(&origin, root, Term::Remembered);
             }
-            self.sites.lock().insert(origin, site);
+            self.sites.0.lock().insert(origin, site);
         }
         Ok(())
     }
 
     pub fn site(&self, origin: &str) -> Site {
-        let saved = self.sites.lock().get(origin).cloned().unwrap_or_default();
+        let saved = self.sites.0.lock().get(origin).cloned().unwrap_or_default();
         Site { origin: origin.into(), project: self.projects.of(origin), ..saved }
     }
 
     pub fn sites(&self) -> Vec<Site> {
-        let origins: Vec<_> = self.sites.lock().keys().cloned().collect();
+        let origins: Vec<_> = self.sites.0.lock().keys().cloned().collect();
         let mut sites: Vec<_> = origins.iter().map(|origin| self.site(origin)).collect();
         sites.sort_by(|one, other| one.origin.cmp(&other.origin));
         sites
     }
 
     pub fn granted(&self, origin: &str, capability: Capability) -> bool {
-        self.sites.lock().get(origin).is_some_and(|site| site.grants.contains(&capability))
+        self.sites.0.lock().get(origin).is_some_and(|site| site.grants.contains(&capability))
     }
 
     pub(super) fn save_site(&self, db: &Db, origin: &str, change: impl FnOnce(&mut Site)) -> Fallible<()> {
         let mut site = self.site(origin);
         change(&mut site);
-        records::put(db, records::SITES, origin, &site)?;
-        self.sites.lock().insert(origin.into(), site);
+        records::put_site(db, &site)?;
+        self.sites.0.lock().insert(origin.into(), site);
         self.cockpits.roster_changed();
         Ok(())
     }
@@ -50,7 +56,7 @@ impl Hub {
         origin: String,
         change: impl FnOnce(&mut Site) + Send + 'static,
     ) -> Fallible<()> {
-        self.serially(move |hub, db| hub.save_site(db, &origin, change)).await
+        self.on_db_thread(move |hub, db| hub.save_site(db, &origin, change)).await
     }
 
     pub async fn revoke(self: &Arc<Self>, origin: String, capability: Capability) -> Fallible<()> {

@@ -1,20 +1,34 @@
 //! Messages that no agent has read yet: an arriving agent takes those of its project, and the human may redirect or
 //! cancel any of them.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
+
+use parking_lot::Mutex;
 
 use super::{
     Hub,
-    agents::{Link, Record},
+    agent_state::{ConnectionKind, Record},
     projects::same_project,
     routing::Source,
 };
 use crate::{
     fault::{Fallible, Kind},
-    protocol::{Message, Route, Status},
+    protocol::{AgentKind, Message, Route, Status},
     secret,
     store::{self, Db, messages},
 };
+
+/// The projects for whose first agent a message waits; `None` stands for any agent.
+#[derive(Default)]
+pub(super) struct AwaitedProjects(Mutex<HashSet<Option<String>>>);
+
+impl AwaitedProjects {
+    /// Notes those of the new messages that wait for an agent.
+    pub fn add(&self, messages: &[Message]) {
+        let waiting = messages.iter().filter(|message| message.agent_key.is_none() && !message.undecided());
+        self.0.lock().extend(waiting.map(|message| message.project().map(Into::into)));
+    }
+}
 
 impl Hub {
     /// The messages that go to the first agent of their project.
@@ -26,20 +40,20 @@ impl Hub {
 
     pub(super) fn load_awaited_projects(&self, db: &Db) -> Fallible<()> {
         let projects = Self::adoptable(db)?.iter().map(|message| message.project().map(Into::into)).collect();
-        *self.awaited_projects.lock() = projects;
+        *self.awaited_projects.0.lock() = projects;
         Ok(())
     }
 
     /// Whether a message may be waiting for an agent in this folder. It reads no disk, since each tool call asks.
     pub(super) fn awaited(&self, cwd: Option<&str>) -> bool {
-        let projects = self.awaited_projects.lock().clone();
+        let projects = self.awaited_projects.0.lock().clone();
         projects.iter().any(|project| self.may_take(project.as_deref(), cwd))
     }
 
     /// Gives the agent the messages of its project that were written while no agent was there.
     pub(super) fn adopt_waiting(&self, db: &Db, key: &str) -> Fallible<()> {
         let agent = self.agent(key);
-        if agent.task || !self.awaited(agent.cwd.as_deref()) {
+        if agent.kind != AgentKind::Interactive || !self.awaited(agent.cwd.as_deref()) {
             return Ok(());
         }
         let mut waiting = Self::adoptable(db)?;
@@ -48,7 +62,7 @@ impl Hub {
             self.save_agent(db, key)?;
             waiting
                 .into_iter()
-                .map(|message| messages::address(db, message.provisional_if(agent.calls_only), key))
+                .map(|message| messages::address(db, message.provisional_if(agent.standing.calls_only()), key))
                 .collect()
         })?;
         adopted.iter().for_each(|message| self.cockpits.show(message));
@@ -58,11 +72,10 @@ impl Hub {
 
     /// Gives an agent that reads its inbox the unread messages of its project that went to one which only calls tools.
     pub(super) fn take_over_provisional(&self, db: &Db, key: &str) -> Fallible<()> {
-        let Record { task, cwd, .. } = self.agent(key);
-        let holders: Vec<_> = (self.agents.lock().iter())
-            .filter(|(_, holder)| !task && holder.record.calls_only && *holder.unread.borrow() > 0)
-            .map(|(holder, _)| holder.clone())
-            .collect();
+        let Record { kind: AgentKind::Interactive, cwd, .. } = self.agent(key) else { return Ok(()) };
+        let holders = self.agents.select(|key, holder| {
+            (holder.record.standing.calls_only() && *holder.unread.borrow() > 0).then(|| key.to_owned())
+        });
         let fits =
             |project: Option<&str>| project.is_none() || (cwd.is_some() && same_project(project, cwd.as_deref()));
         for holder in holders {
@@ -85,7 +98,7 @@ impl Hub {
 
     fn unread_push(&self, db: &Db, id: &str) -> Fallible<Message> {
         // A stream has a message before it is marked as delivered.
-        let streamed = |key: &String| self.with_agent(key, |agent| agent.holds(Link::Stream));
+        let streamed = |key: &String| self.agents.holds(key, ConnectionKind::Stream);
         let unread = messages::unread_push(db, id)?.filter(|message| !message.agent_key.as_ref().is_some_and(streamed));
         unread.ok_or_else(|| {
             Kind::MessageNotWaiting
@@ -95,7 +108,7 @@ impl Hub {
 
     /// Moves an unread message to the agents that `to` names, as in a push, and returns their copies.
     pub async fn redirect(self: &Arc<Self>, id: String, to: String) -> Fallible<Vec<Message>> {
-        self.serially(move |hub, db| {
+        self.on_db_thread(move |hub, db| {
             let message = hub.unread_push(db, &id)?.into_settled();
             let source = Source { page_id: message.page_id.as_deref(), project: message.project() };
             let Route::Agents { mut keys } = hub.route(Some(&to), source, true)? else {
@@ -127,7 +140,7 @@ impl Hub {
 
     /// The message stays in the history, and no agent gets it.
     pub async fn cancel_message(self: &Arc<Self>, id: String) -> Fallible<Message> {
-        self.serially(move |hub, db| {
+        self.on_db_thread(move |hub, db| {
             let cancelled = messages::cancel(db, hub.unread_push(db, &id)?)?;
             hub.publish(db, &cancelled)?;
             Ok(cancelled)

@@ -8,6 +8,18 @@ use ts_rs::TS;
 
 use super::{Capability, Message, PageError, Question, Shot, ShotOptions, Status};
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum AgentKind {
+    /// The human's own agent. No other kind gets a message that is not addressed to it by key.
+    #[default]
+    Interactive,
+    /// It runs a task, and speaks only for itself.
+    Task,
+    /// `aiti doctor`, trying the tools. Its calls stay out of the history.
+    Probe,
+}
+
 #[derive(Debug, Clone, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct AgentView {
@@ -29,6 +41,9 @@ pub struct AgentView {
     pub present: bool,
     /// A message would reach it without anyone prompting it.
     pub listening: bool,
+    pub kind: AgentKind,
+    /// Its kind is not `interactive`.
+    #[ts(skip)]
     pub task: bool,
     pub offline_at: Option<i64>,
     pub inbox_pending: usize,

@@ -1,6 +1,6 @@
 //! Messages, and what the human attaches to them.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -21,6 +21,61 @@ pub enum Status {
     Cancelled,
 }
 
+/// Who wrote a message.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Sender {
+    /// The human, in a cockpit.
+    #[default]
+    Window,
+    Agent,
+    Page,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum MessageKind {
+    #[default]
+    UserMessage,
+    /// The reply to a question.
+    UserAnswer,
+    PageError,
+    AgentAnswer,
+    /// The summary with which an agent acknowledged messages.
+    AgentSummary,
+    AgentError,
+    AgentNotice,
+    AgentTool,
+    /// A client's own word. TypeScript's union leaves it out, so that a misspelled comparison does not compile; a script
+    /// must still expect it.
+    #[serde(untagged)]
+    #[ts(skip)]
+    Other(String),
+}
+
+impl MessageKind {
+    /// The kind that a client named, cut to fit a heading.
+    pub fn named(name: &str) -> Self {
+        let name = crate::text::clip(name, 48);
+        Self::deserialize(Value::from(name.as_str())).unwrap_or(Self::Other(name))
+    }
+
+    /// False for the kinds with which an agent could pass for the human, a page or the log of tool calls.
+    pub fn is_open_to_agents(&self) -> bool {
+        match self {
+            Self::AgentAnswer | Self::AgentSummary | Self::AgentError | Self::AgentNotice => true,
+            Self::UserMessage | Self::UserAnswer | Self::PageError | Self::AgentTool => false,
+            Self::Other(name) => !name.starts_with("user_") && name != "chat",
+        }
+    }
+}
+
+impl fmt::Display for MessageKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Message {
@@ -28,8 +83,8 @@ pub struct Message {
     pub id: String,
     /// Shared by the copies of one push, and by a streamed answer and its drafts.
     pub group: String,
-    pub kind: String,
-    pub from: String,
+    pub kind: MessageKind,
+    pub from: Sender,
     /// `None` while the message waits for an agent, or for the human to choose one.
     pub agent_key: Option<String>,
     pub agent_id: Option<String>,

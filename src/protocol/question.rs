@@ -1,7 +1,7 @@
 //! Questions: whatever waits on the human.
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
+use serde_json::{Value, json};
 use ts_rs::TS;
 
 /// What the human can allow an origin.
@@ -50,6 +50,76 @@ pub enum Card {
     Grant { capability: Capability },
     Gesture { cmd: String, args: Value },
     Screenshot { options: ShotOptions },
+}
+
+/// The `value` with which a cockpit answers each kind of [`Card`]. On the wire it has no tag, since its card gives the
+/// kind, and the agent gets it whole, with any further fields.
+#[derive(Debug, Deserialize, TS)]
+#[serde(tag = "kind", content = "value", rename_all = "camelCase")]
+#[expect(dead_code, reason = "some fields only give the shape that is checked, and generated for TypeScript")]
+pub enum CardAnswer {
+    Confirm {
+        #[serde(default, deserialize_with = "or_absent")]
+        #[ts(optional = nullable)]
+        approved: Option<bool>,
+        /// The human's own words, in place of a verdict.
+        #[serde(default, deserialize_with = "or_absent")]
+        #[ts(optional)]
+        custom: Option<String>,
+        #[serde(default, deserialize_with = "or_absent")]
+        #[ts(optional)]
+        comment: Option<String>,
+    },
+    Choose {
+        #[serde(default, deserialize_with = "or_absent")]
+        #[ts(optional)]
+        index: Option<usize>,
+        #[ts(optional)]
+        indexes: Option<Vec<usize>>,
+        #[serde(default, deserialize_with = "or_absent")]
+        #[ts(optional)]
+        custom: Option<String>,
+        #[serde(default, deserialize_with = "or_absent")]
+        #[ts(optional)]
+        comment: Option<String>,
+    },
+    Input {
+        text: String,
+    },
+    Presence {
+        present: bool,
+    },
+    Pick {},
+    Notice {},
+    Grant {
+        approved: bool,
+        #[serde(default, deserialize_with = "or_absent")]
+        #[ts(optional)]
+        always: Option<bool>,
+    },
+    Gesture {},
+    Screenshot {
+        #[serde(flatten)]
+        shot: Shot,
+        #[serde(default, deserialize_with = "or_absent")]
+        #[ts(optional)]
+        comment: Option<String>,
+        #[serde(default, deserialize_with = "or_absent")]
+        #[ts(optional)]
+        always: Option<bool>,
+    },
+}
+
+/// An optional field of another type counts as absent, since clients also send `index: -1` and `custom: false`.
+fn or_absent<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Result<Option<T>, D::Error> {
+    Ok(T::deserialize(Value::deserialize(deserializer)?).ok())
+}
+
+impl CardAnswer {
+    /// `None` if the value lacks the shape that the card needs.
+    pub fn read(card: &Card, value: &Value) -> Option<Self> {
+        serde_json::from_value(json!({ "kind": json!(card)["kind"], "value": value.as_object()? })).ok()
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]

@@ -3,6 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+/// The MCP client name of `aiti doctor`.
+pub const DOCTOR_CLIENT: &str = "aiti-doctor";
+
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Image {

@@ -21,7 +21,7 @@ use crate::{
     hub::{
         agents::{self, Profile},
         auth::Caller,
-        inbox::Answer,
+        inbox::AgentAnswer,
         picks::EVERYONE,
     },
     protocol::{Output, Reply, ToCockpit},
@@ -114,8 +114,7 @@ pub async fn leave(
     Extension(caller): Extension<Caller>,
     Input(named): Input<Named<Profile>>,
 ) -> Answered {
-    app.hub
-        .update_agent(&named.key(&caller, None, "default")?, |record| (record.registered, record.left) = (false, true));
+    app.hub.update_agent(&named.key(&caller, None, "default")?, |record| record.standing = record.standing.unlisted());
     super::json::done()
 }
 
@@ -204,7 +203,7 @@ pub async fn cancel(
 pub async fn answer(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
-    Input(named): Input<Named<Answer>>,
+    Input(named): Input<Named<AgentAnswer>>,
 ) -> Answered {
     let key = named.key(&caller, None, "default")?;
     app.hub.update_agent(&key, |_| {});

@@ -53,7 +53,7 @@ async fn serve(app: App, caller: Caller, mut cockpit: Cockpit, mut socket: WebSo
                 next_roster = Instant::now() + ROSTER_GAP;
                 frame(&cockpit.roster())
             }
-            _ = cockpit.questions.changed() => frame(&ToCockpit::Questions { questions: app.hub.open_questions(), now: now_ms() }),
+            _ = cockpit.questions.changed() => frame(&ToCockpit::Questions { questions: app.hub.questions.list(), now: now_ms() }),
             Some(event) = cockpit.direct.recv() => frame(&event),
             received = socket.recv() => {
                 let Some(Ok(received)) = received else { return };

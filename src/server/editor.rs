@@ -28,19 +28,19 @@ const IN_TERMINAL: [&str; 8] = ["vi", "vim", "nvim", "nano", "hx", "micro", "ed"
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Place {
+pub struct SourceLocation {
     page_id: String,
     file: String,
     line: Option<u32>,
 }
 
 /// The page names the file, so where its project is unknown, only the projects of present agents are tried.
-fn locate(app: &App, place: &Place) -> Fallible<PathBuf> {
-    let known = app.hub.project_of(&*human::page(app, &place.page_id)?);
+fn locate(app: &App, location: &SourceLocation) -> Fallible<PathBuf> {
+    let known = app.hub.project_of(&*human::page(app, &location.page_id)?);
     let of_agents =
         || app.hub.agents().into_iter().filter(|agent| agent.present).filter_map(|agent| agent.cwd).collect();
     let roots: Vec<String> = known.map_or_else(of_agents, |root| vec![root]);
-    let spellings = [place.file.as_str(), place.file.trim_start_matches('/')];
+    let spellings = [location.file.as_str(), location.file.trim_start_matches('/')];
     let mut found =
         roots.iter().flat_map(|root| spellings.map(|file| files::inside(Path::new(root), Path::new(file)))).flatten();
     found.find(|path| path.is_file()).ok_or_else(|| {
@@ -62,13 +62,13 @@ fn editor() -> Option<Vec<String>> {
     all.find(|words| !words.is_empty() && !IN_TERMINAL.contains(&program_name(words).as_str()))
 }
 
-pub async fn open(State(app): State<App>, Input(place): Input<Place>) -> Answered {
-    let path = locate(&app, &place)?.display().to_string();
+pub async fn open(State(app): State<App>, Input(location): Input<SourceLocation>) -> Answered {
+    let path = locate(&app, &location)?.display().to_string();
     // The system's opener is no fallback: it runs some kinds of file.
     let words = editor().ok_or_else(|| {
         Kind::NoEditor.because("No editor was found. Set AITI_OPEN_CMD, for example to `code`, and restart the bridge.")
     })?;
-    let at = match (program_name(&words).as_str(), place.line) {
+    let at = match (program_name(&words).as_str(), location.line) {
         (name, Some(line)) if LIKE_VS_CODE.contains(&name) => vec!["--goto".into(), format!("{path}:{line}")],
         (name, Some(line)) if LIKE_ZED.contains(&name) => vec![format!("{path}:{line}")],
         (name, Some(line)) if LIKE_IDEA.contains(&name) => vec!["--line".into(), line.to_string(), path.clone()],

@@ -149,7 +149,7 @@ pub async fn pause(State(app): State<App>, Input(OnQuestion { id, paused }): Inp
 }
 
 pub async fn perform(State(app): State<App>, Input(OnQuestion { id, .. }): Input<OnQuestion>) -> Answered {
-    let question = app.hub.open_question(&id)?;
+    let question = app.hub.questions.get(&id)?;
     let page = page(&app, question.page_id.as_deref().unwrap_or_default())?;
     page.present().await?;
     if question.card == Card::Pick {

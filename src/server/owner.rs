@@ -62,7 +62,7 @@ pub async fn status(State(app): State<App>) -> Answered {
     ok(json!({
         "url": app.url, "browserUrl": app.browser_url(), "version": VERSION, "pid": std::process::id(), "background": app.background,
         "dataDir": hub.data.path().to_string_lossy(), "pages": hub.page_views(), "agents": hub.agents(),
-        "openQuestions": hub.open_questions().len(), "signIns": hub.auth.sign_ins(), "runsTasks": hub.auth.any_task(),
+        "openQuestions": hub.questions.list().len(), "signIns": hub.auth.sign_ins(), "runsTasks": hub.auth.any_task(),
     }))
 }
 

@@ -25,29 +25,41 @@ use super::{
 use crate::{
     fault::{Fallible, Kind},
     hub::{
-        agents::{self, Held, Link, Profile},
+        agent_state::ConnectionKind,
+        agents::{self, ConnectionGuard, Profile},
         auth::Caller,
     },
-    protocol::{FromRelay, ToRelay},
+    protocol::{AgentKind, DOCTOR_CLIENT, FromRelay, ToRelay},
     tools::{Context, PATIENCE},
 };
 
 #[derive(Deserialize)]
-pub struct Attachment {
+pub struct SlotRequest {
     client: String,
     project: Option<String>,
     device: Option<String>,
     /// The key that this process had before the bridge restarted.
-    had: Option<String>,
+    #[serde(rename = "had")]
+    previous_key: Option<String>,
     /// It only calls tools, and takes none of the human's messages.
-    #[serde(default)]
-    aside: bool,
+    #[serde(default, rename = "aside")]
+    tools_only: bool,
+}
+
+impl SlotRequest {
+    fn agent_kind(&self) -> AgentKind {
+        match (self.tools_only, self.client.as_str()) {
+            (false, _) => AgentKind::Interactive,
+            (true, DOCTOR_CLIENT) => AgentKind::Probe,
+            (true, _) => AgentKind::Task,
+        }
+    }
 }
 
 pub async fn open(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
-    Params(wanted): Params<Attachment>,
+    Params(wanted): Params<SlotRequest>,
     upgrade: WebSocketUpgrade,
 ) -> Fallible<Response> {
     let held = take_slot(&app, &caller, wanted).await?;
@@ -55,16 +67,18 @@ pub async fn open(
 }
 
 /// The slot that the process had, else the lowest free one.
-async fn take_slot(app: &App, caller: &Caller, wanted: Attachment) -> Fallible<Held> {
-    let had = wanted.had.as_deref().map(agents::parse_key).transpose()?;
-    let id = if wanted.aside { format!("aside-{}", wanted.client) } else { wanted.client.clone() };
+async fn take_slot(app: &App, caller: &Caller, wanted: SlotRequest) -> Fallible<ConnectionGuard> {
+    let kind = wanted.agent_kind();
+    let previous_key = wanted.previous_key.as_deref().map(agents::parse_key).transpose()?;
+    // Slots of their own, so that a task or a probe never inherits the inbox of the human's agent.
+    let id = if wanted.tools_only { format!("aside-{}", wanted.client) } else { wanted.client.clone() };
     let slots = (1..).map(|slot| agents::slot_key(&id, wanted.project.as_deref(), slot));
     let held = match &caller.only_agent {
-        Some(own) => app.hub.hold(own, Link::Stream),
-        None => had.into_iter().chain(slots).find_map(|key| app.hub.hold(&key, Link::Slot)),
+        Some(own) => app.hub.hold(own, ConnectionKind::Stream),
+        None => previous_key.into_iter().chain(slots).find_map(|key| app.hub.hold(&key, ConnectionKind::Slot)),
     };
     let held = held.ok_or_else(|| Kind::Conflict.because("No slot is free."))?;
-    if wanted.had.is_none() {
+    if wanted.previous_key.is_none() {
         // A restarted agent inherits its inbox, but knows nothing of the page that its forerunner used.
         app.hub.update_agent(&held.key, |record| record.last_page = None);
     }
@@ -75,10 +89,11 @@ async fn take_slot(app: &App, caller: &Caller, wanted: Attachment) -> Fallible<H
         source: Some("mcp".into()),
         ..Profile::default()
     };
-    if wanted.aside {
+    if wanted.tools_only {
         app.hub.update_agent(&held.key, |record| {
             profile.apply(record);
-            (record.task, record.left) = (true, true);
+            record.kind = if caller.only_agent.is_some() { AgentKind::Task } else { kind };
+            record.standing = record.standing.unlisted();
         });
     } else {
         app.hub.register(&held.key, profile).await?;
@@ -86,7 +101,7 @@ async fn take_slot(app: &App, caller: &Caller, wanted: Attachment) -> Fallible<H
     Ok(held)
 }
 
-async fn serve(app: App, caller: Caller, held: Held, mut socket: WebSocket) {
+async fn serve(app: App, caller: Caller, held: ConnectionGuard, mut socket: WebSocket) {
     let key = held.key.clone();
     let mut rings = pin!(streams::doorbell(app.clone(), held));
     let mut revoked = pin!(caller.revoked.cancelled());

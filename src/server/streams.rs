@@ -18,7 +18,8 @@ use super::{App, json::Params};
 use crate::{
     fault::{Fallible, Kind},
     hub::{
-        agents::{self, Held, Link, Profile},
+        agent_state::ConnectionKind,
+        agents::{self, ConnectionGuard, Profile},
         auth::Caller,
         picks::EVERYONE,
     },
@@ -41,7 +42,7 @@ pub struct Subscription {
 
 struct Feed {
     app: App,
-    held: Held,
+    held: ConnectionGuard,
     delivers: bool,
     delivered_too: bool,
     after: i64,
@@ -54,7 +55,7 @@ struct Feed {
 }
 
 impl Feed {
-    fn new(app: App, held: Held, delivers: bool, delivered_too: bool) -> Self {
+    fn new(app: App, held: ConnectionGuard, delivers: bool, delivered_too: bool) -> Self {
         let picks = app.hub.picks.changes();
         Self {
             app,
@@ -137,7 +138,8 @@ pub async fn messages(
     Params(wanted): Params<Subscription>,
 ) -> Fallible<Response> {
     let key = caller.only_agent.clone().map_or_else(|| agents::parse_key(&wanted.agent_key), Ok)?;
-    let held = app.hub.hold(&key, Link::Stream).ok_or_else(|| Kind::Conflict.because("The stream is taken."))?;
+    let held =
+        app.hub.hold(&key, ConnectionKind::Stream).ok_or_else(|| Kind::Conflict.because("The stream is taken."))?;
     app.hub.register(&key, Profile::default()).await?;
     let feed = Feed::new(app, held, true, wanted.replay.as_deref() == Some("open"));
     Ok(respond(caller, Feed { tells_picks: wanted.picks, ..feed }.events()))
@@ -153,7 +155,7 @@ pub async fn picks(State(app): State<App>, Extension(caller): Extension<Caller>)
     respond(caller, events)
 }
 
-/// The id of each undelivered message. It delivers none, and holds the agent's link until it is dropped.
-pub fn doorbell(app: App, held: Held) -> impl Stream<Item = String> {
+/// The id of each undelivered message. It delivers none, and holds the agent's connection until it is dropped.
+pub fn doorbell(app: App, held: ConnectionGuard) -> impl Stream<Item = String> {
     Feed::new(app, held, false, false).events().map(|message| message["id"].as_str().unwrap_or_default().into())
 }

@@ -83,9 +83,8 @@ pub fn search(db: &Db, search: &Search) -> Fallible<(Vec<Message>, bool)> {
     })?;
     let visible = visible_text::comparable(&search.text);
     db.create_scalar_function("shows", 6, FunctionFlags::SQLITE_DETERMINISTIC, move |call| {
-        let [kind, sender, text, typed, detail, payload] =
-            std::array::from_fn(|index| call.get_raw(index).as_str().ok());
-        let [kind, sender, text] = [kind, sender, text].map(Option::unwrap_or_default);
+        let [text, typed, detail, payload] = [2, 3, 4, 5].map(|index| call.get_raw(index).as_str().ok());
+        let (kind, sender, text) = (call.get(0)?, call.get(1)?, text.unwrap_or_default());
         let row = visible_text::Row { kind, sender, text, typed, detail, payload };
         Ok(!visible.is_empty() && visible_text::shows(&row, &visible))
     })?;

@@ -1,9 +1,6 @@
 //! Writing messages, and the open ones of each inbox.
 
-use rusqlite::{
-    OptionalExtension, Params, Row, ToSql, params,
-    types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef},
-};
+use rusqlite::{OptionalExtension, Params, Row, params};
 
 use super::{Db, Json};
 use crate::{
@@ -17,18 +14,6 @@ const OPEN_BY_ID: &str = "messages INDEXED BY open_ids WHERE status IN ('pending
 const PUSH: &str = "sender = 'window' AND kind <> 'user_answer'";
 /// How far back an answer looks for its message, so that it costs the same however long the history is.
 const RECENT_ROWS: u32 = 500;
-
-impl ToSql for Status {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        Ok(format!("{self:?}").to_lowercase().into())
-    }
-}
-
-impl FromSql for Status {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        serde_json::from_value(value.as_str()?.into()).map_err(|error| FromSqlError::Other(error.into()))
-    }
-}
 
 fn with_key_halves(mut message: Message) -> Message {
     let halves = message.agent_key.as_deref().and_then(|key| key.split_once('/'));
@@ -57,7 +42,7 @@ fn read(row: &Row) -> rusqlite::Result<Message> {
     }))
 }
 
-/// `from` is the query after `SELECT * FROM`.
+/// `from` is the query after `SELECT * FROM`. Columns are read by position, which is faster than by name.
 pub(super) fn select(db: &Db, from: &str, values: impl Params) -> Fallible<Vec<Message>> {
     Ok(db.prepare_cached(&format!("SELECT * FROM {from}"))?.query_map(values, read)?.collect::<Result<_, _>>()?)
 }

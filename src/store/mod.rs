@@ -1,5 +1,6 @@
 //! SQLite. One thread owns the writing connection, so durable changes happen one at a time, in order.
 
+mod columns;
 pub mod deletion;
 mod files;
 pub mod history;
@@ -30,18 +31,18 @@ use crate::fault::{Fallible, Fault, Kind};
 /// One entry per format. A released entry never changes.
 const FORMATS: [&str; 2] = [include_str!("format-1.sql"), include_str!("format-2.sql")];
 
-type Job = Box<dyn FnOnce(&Db) + Send>;
+type DbWork = Box<dyn FnOnce(&Db) + Send>;
 
 pub struct Store {
     path: PathBuf,
     pub files: files::OpenFiles,
-    jobs: mpsc::Sender<Job>,
+    jobs: mpsc::Sender<DbWork>,
 }
 
 impl Store {
     pub fn open(path: &Path) -> anyhow::Result<Self> {
         let db = connect(path).with_context(|| format!("Cannot open the database {}", path.display()))?;
-        let (jobs, queue) = mpsc::channel::<Job>();
+        let (jobs, queue) = mpsc::channel::<DbWork>();
         std::thread::Builder::new().name("store".into()).spawn(move || {
             for job in queue {
                 // One failing request never ends the bridge; its caller sees the dropped reply.
@@ -120,21 +121,35 @@ pub fn atomically<T>(db: &Db, work: impl FnOnce() -> Fallible<T>) -> Fallible<T>
     Ok(value)
 }
 
-/// A column that holds JSON.
+/// A column that holds free-form JSON, or a type that exists only to be stored. Protocol types go through `columns`.
 struct Json<T>(T);
 
 impl<T: Serialize> ToSql for Json<T> {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        let text = serde_json::to_string(&self.0);
-        text.map(ToSqlOutput::from).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+        write_json(|writer| self.0.serialize(writer))
     }
 }
 
 impl<T: DeserializeOwned> FromSql for Json<T> {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        // Stored values may sit a few levels deeper than the request that brought them.
-        let mut reader = serde_json::Deserializer::from_str(value.as_str()?);
-        reader.disable_recursion_limit();
-        T::deserialize(&mut reader).map(Json).map_err(|error| FromSqlError::Other(error.into()))
+        read_json(value, |reader| T::deserialize(reader)).map(Json)
     }
+}
+
+fn write_json(
+    write: impl FnOnce(&mut serde_json::Serializer<Vec<u8>>) -> serde_json::Result<()>,
+) -> rusqlite::Result<ToSqlOutput<'static>> {
+    let mut writer = serde_json::Serializer::new(Vec::new());
+    write(&mut writer).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?;
+    Ok(String::from_utf8_lossy(&writer.into_inner()).into_owned().into())
+}
+
+fn read_json<T>(
+    value: ValueRef<'_>,
+    read: impl FnOnce(&mut serde_json::Deserializer<serde_json::de::StrRead<'_>>) -> serde_json::Result<T>,
+) -> FromSqlResult<T> {
+    // Stored values may sit a few levels deeper than the request that brought them.
+    let mut reader = serde_json::Deserializer::from_str(value.as_str()?);
+    reader.disable_recursion_limit();
+    read(&mut reader).map_err(|error| FromSqlError::Other(error.into()))
 }

@@ -3,10 +3,9 @@
 //! A held call or a private reply is on disk until the agent collects the reply, so that a restart does not lose it,
 //! and then briefly in memory, for a call whose response was lost. A call that shows a secret is only ever in memory.
 
-use rusqlite::{OptionalExtension, params};
-use serde::de::DeserializeOwned;
+use rusqlite::{OptionalExtension, params, types::FromSql};
 
-use super::{Db, Json, questions::Stored};
+use super::{Db, questions::Stored};
 use crate::{
     fault::Fallible,
     protocol::{Question, Reply},
@@ -26,19 +25,19 @@ pub(super) const MEMORY_TABLES: &str = "ATTACH ':memory:' AS memory;
 pub(super) fn withhold_question(db: &Db, question: &Question) -> Fallible<Question> {
     let Some(redacted) = redacted_question(question) else { return Ok(question.clone()) };
     let table = if shows_secret(question) { "unsaved_questions" } else { "whole_questions" };
-    db.execute(&format!("REPLACE INTO {table} VALUES (?, ?)"), params![question.id, Json(question)])?;
+    db.execute(&format!("REPLACE INTO {table} VALUES (?, ?)"), params![question.id, question])?;
     Ok(redacted)
 }
 
 /// Returns the reply as it may be stored.
 pub(super) fn withhold_reply(db: &Db, question: &Question, reply: &Reply, at: i64) -> Fallible<Reply> {
     let Some(redacted) = redacted_reply(question, reply) else { return Ok(reply.clone()) };
-    db.execute("REPLACE INTO undelivered_replies VALUES (?, ?, ?)", params![question.id, Json(reply), at])?;
+    db.execute("REPLACE INTO undelivered_replies VALUES (?, ?, ?)", params![question.id, reply, at])?;
     Ok(redacted)
 }
 
-fn find<T: DeserializeOwned>(db: &Db, sql: &str, id: &str) -> Fallible<Option<T>> {
-    Ok(db.prepare_cached(sql)?.query_row([id], |row| row.get::<_, Json<T>>(0)).optional()?.map(|json| json.0))
+fn find<T: FromSql>(db: &Db, sql: &str, id: &str) -> Fallible<Option<T>> {
+    Ok(db.prepare_cached(sql)?.query_row([id], |row| row.get(0)).optional()?)
 }
 
 /// Puts back what is still kept. After the reply the prompt stays redacted, since a message will quote it.
@@ -90,7 +89,7 @@ pub fn erase_reply(db: &Db, id: &str) -> Fallible<()> {
         if let Some(stored) = super::questions::get(db, id)? {
             mask_answer(db, &stored.question, &reply)?;
         }
-        db.execute("REPLACE INTO delivered_replies VALUES (?, ?, ?)", params![id, Json(&reply), now_ms()])?;
+        db.execute("REPLACE INTO delivered_replies VALUES (?, ?, ?)", params![id, reply, now_ms()])?;
         Ok(db.execute("DELETE FROM undelivered_replies WHERE id = ?", [id])?)
     })?;
     super::empty_log(db)

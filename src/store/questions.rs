@@ -2,7 +2,7 @@
 
 use rusqlite::{OptionalExtension, Row, params};
 
-use super::{Db, Json, private};
+use super::{Db, private};
 use crate::{
     fault::Fallible,
     protocol::{Question, Reply},
@@ -17,8 +17,8 @@ pub struct Stored {
 
 fn read(row: &Row) -> rusqlite::Result<Stored> {
     Ok(Stored {
-        question: row.get::<_, Json<_>>("question")?.0,
-        reply: row.get::<_, Option<Json<_>>>("reply")?.map(|json| json.0),
+        question: row.get("question")?,
+        reply: row.get("reply")?,
         replied_at: row.get("replied_at")?,
         handed: row.get("handed")?,
     })
@@ -26,7 +26,7 @@ fn read(row: &Row) -> rusqlite::Result<Stored> {
 
 pub fn save(db: &Db, question: &Question) -> Fallible<()> {
     let sql = "INSERT INTO questions (id, question) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET question = ?2";
-    db.execute(sql, params![question.id, Json(private::withhold_question(db, question)?)])?;
+    db.execute(sql, params![question.id, private::withhold_question(db, question)?])?;
     Ok(())
 }
 
@@ -43,7 +43,7 @@ pub fn unfinished(db: &Db) -> Fallible<Vec<Stored>> {
 
 pub fn reply(db: &Db, question: &Question, reply: &Reply, at: i64) -> Fallible<()> {
     let reply = private::withhold_reply(db, question, reply, at)?;
-    db.execute("UPDATE questions SET reply = ?, replied_at = ? WHERE id = ?", params![Json(reply), at, question.id])?;
+    db.execute("UPDATE questions SET reply = ?, replied_at = ? WHERE id = ?", params![reply, at, question.id])?;
     Ok(())
 }
 
@@ -53,6 +53,6 @@ pub fn mark_handed(db: &Db, id: &str) -> Fallible<()> {
 }
 
 /// True for the first caller alone.
-pub fn spend(db: &Db, id: &str) -> Fallible<bool> {
+pub fn mark_spent(db: &Db, id: &str) -> Fallible<bool> {
     Ok(db.execute("UPDATE questions SET spent = 1 WHERE id = ? AND spent = 0", [id])? == 1)
 }

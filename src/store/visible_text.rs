@@ -3,10 +3,12 @@
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde_json::Value;
 
+use crate::protocol::{MessageKind, Sender};
+
 /// The columns that decide what is shown.
 pub struct Row<'a> {
-    pub kind: &'a str,
-    pub sender: &'a str,
+    pub kind: MessageKind,
+    pub sender: Sender,
     pub text: &'a str,
     pub typed: Option<&'a str>,
     pub detail: Option<&'a str>,
@@ -22,10 +24,10 @@ pub fn comparable(text: &str) -> String {
 /// `wanted` is `comparable` already.
 pub fn shows(row: &Row, wanted: &str) -> bool {
     let holds = |text: &str| comparable(text).contains(wanted);
-    match (row.kind, row.sender) {
-        ("user_answer", _) => row.detail.is_some_and(holds) || holds(&reply_words(row.payload)),
-        ("agent_tool" | "agent_notice", _) => holds(row.text),
-        (_, "agent") => holds(&without_marks(row.text)),
+    match (&row.kind, row.sender) {
+        (MessageKind::UserAnswer, _) => row.detail.is_some_and(holds) || holds(&reply_words(row.payload)),
+        (MessageKind::AgentTool | MessageKind::AgentNotice, _) => holds(row.text),
+        (_, Sender::Agent) => holds(&without_marks(row.text)),
         _ => holds(row.typed.unwrap_or(row.text)),
     }
 }

@@ -13,7 +13,7 @@ use crate::{
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Manner {
+pub(super) struct AskOptions {
     timeout: Option<f64>,
     #[serde(default)]
     r#async: bool,
@@ -34,7 +34,7 @@ pub(super) struct Confirm {
     prompt: String,
     rejectable: Option<bool>,
     #[serde(flatten)]
-    manner: Manner,
+    options: AskOptions,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -60,7 +60,7 @@ pub(super) struct Presence {
     #[serde(default)]
     prompt: String,
     #[serde(flatten)]
-    manner: Manner,
+    options: AskOptions,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -100,10 +100,11 @@ impl Context {
     }
 }
 
-async fn put(context: &mut Context, card: Card, Confirm { prompt, rejectable, manner }: Confirm) -> Ran {
-    let question = context.question_about(card, prompt, manner.page_id.as_deref()).await?;
-    let question = Question { rejectable: rejectable.unwrap_or(true), ..question }.expiring(timeout_ms(manner.timeout));
-    if !manner.r#async {
+async fn ask_card(context: &mut Context, card: Card, Confirm { prompt, rejectable, options }: Confirm) -> Ran {
+    let question = context.question_about(card, prompt, options.page_id.as_deref()).await?;
+    let question =
+        Question { rejectable: rejectable.unwrap_or(true), ..question }.expiring(timeout_ms(options.timeout));
+    if !options.r#async {
         return context.ask(question).await;
     }
     let id = context.hub.ask(question).await?.question.id.clone();
@@ -111,11 +112,11 @@ async fn put(context: &mut Context, card: Card, Confirm { prompt, rejectable, ma
 }
 
 pub(super) async fn confirm(context: &mut Context, asked: Confirm) -> Ran {
-    put(context, Card::Confirm, asked).await
+    ask_card(context, Card::Confirm, asked).await
 }
 
 pub(super) async fn pick(context: &mut Context, asked: Confirm) -> Ran {
-    put(context, Card::Pick, asked).await
+    ask_card(context, Card::Pick, asked).await
 }
 
 pub(super) async fn choose(context: &mut Context, Choose { choices, multiple, asked }: Choose) -> Ran {
@@ -125,16 +126,16 @@ pub(super) async fn choose(context: &mut Context, Choose { choices, multiple, as
             .into());
     }
     limits::check_message(&choices.concat())?;
-    put(context, Card::Choose { choices, multiple }, asked).await
+    ask_card(context, Card::Choose { choices, multiple }, asked).await
 }
 
 pub(super) async fn input(context: &mut Context, Input { default_value, asked }: Input) -> Ran {
     limits::check_message(&default_value)?;
-    put(context, Card::Input { default_value }, asked).await
+    ask_card(context, Card::Input { default_value }, asked).await
 }
 
-pub(super) async fn presence(context: &mut Context, Presence { prompt, manner }: Presence) -> Ran {
-    put(context, Card::Presence, Confirm { prompt, rejectable: Some(false), manner }).await
+pub(super) async fn presence(context: &mut Context, Presence { prompt, options }: Presence) -> Ran {
+    ask_card(context, Card::Presence, Confirm { prompt, rejectable: Some(false), options }).await
 }
 
 pub(super) async fn notify(context: &mut Context, notice: Notify) -> Ran {

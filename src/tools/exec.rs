@@ -93,7 +93,7 @@ pub async fn perform_gesture(hub: Arc<Hub>, question: Question, page: Arc<Page>)
     let Card::Gesture { cmd, args } = question.card else {
         return Err(Kind::Invalid.because("This card has nothing to perform. Reply to it."));
     };
-    if !hub.spend(&question.id).await? {
+    if !hub.consume_grant(&question.id).await? {
         return Err(Kind::Conflict.because("This was started already. Finish it in the page, or reject the card."));
     }
     if question.held_call.as_ref().is_some_and(card::is_withheld) {
@@ -102,7 +102,7 @@ pub async fn perform_gesture(hub: Arc<Hub>, question: Question, page: Arc<Page>)
     let performed = tokio::select! {
         performed = page.call(Op::Exec, json!({ "cmd": cmd, "args": args }), GESTURE_TIME) => performed,
         // Dropping the call takes its button off the page.
-        () = hub.question_closed(&question.id) => return Ok(()),
+        () = hub.questions.closed(&question.id) => return Ok(()),
     };
     let value = match performed {
         Ok(result) => json!({ "result": result }),

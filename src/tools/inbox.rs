@@ -11,7 +11,11 @@ use super::context::{Body, Context, Ran};
 use crate::{
     fault::{Fallible, Kind},
     files,
-    hub::agents::{self, Link, Profile},
+    hub::{
+        agent_state::ConnectionKind,
+        agents::{self, Profile},
+    },
+    protocol::AgentKind,
 };
 
 pub const LISTEN_PROMPT: &str = "Call aiti_inbox with wait 45. Do what each message asks, using the page tools, then ack \
@@ -70,7 +74,7 @@ impl Identity {
             Some(full) if full.contains('/') => agents::parse_key(full)?,
             id => agents::key(id.unwrap_or(own_id), self.session_id.as_deref().unwrap_or(own_session)),
         };
-        if key != context.key && context.hub.agent(&context.key).task {
+        if key != context.key && context.hub.agent(&context.key).kind != AgentKind::Interactive {
             return Err(Kind::Forbidden.because("A task speaks only for itself. Leave out agentId and sessionId."));
         }
         Ok(key)
@@ -86,7 +90,7 @@ pub(super) async fn inbox(context: &mut Context, Inbox { wait, ack, identity }: 
         None => None,
     };
     if let Some(seconds) = wait.filter(|seconds| *seconds > 0.0)
-        && let Some(mut held) = hub.hold(&key, Link::Wait)
+        && let Some(mut held) = hub.hold(&key, ConnectionKind::Wait)
     {
         let longest = Duration::from_secs_f64(seconds.min(LONGEST_WAIT.as_secs_f64()));
         context.await_human(timeout(longest, held.unread.wait_for(|count| *count > 0))).await;

@@ -31,7 +31,7 @@ impl Context {
         let question = waiter.question.clone();
         *self.asked.lock() = Some(question.id.clone());
         self.await_human(waiter.replied()).await;
-        let stored = self.hub.collect(&question.id).await?;
+        let stored = self.hub.take_reply(&question.id).await?;
         let took = stored.replied_at.unwrap_or(question.asked_at) - question.asked_at;
         Err(Stop::With(match stored.reply {
             Some(Reply::Answered { value }) => return Ok((value, took)),
@@ -77,7 +77,7 @@ impl Context {
 
     async fn use_grant(&mut self, mut waiter: Waiter, capability: Capability) -> Result<(), Stop> {
         self.answered(&mut waiter).await?;
-        if !self.hub.spend(&waiter.question.id).await? {
+        if !self.hub.consume_grant(&waiter.question.id).await? {
             return Err(Kind::Conflict
                 .because("The call that this grant allowed has run already. Check the page before you repeat it.")
                 .into());

@@ -89,13 +89,13 @@ export interface Listener {
   revoked(): void;
 }
 
-export interface Link {
+export interface CockpitSocket {
   /** Drops the frame while there is no connection. */
   send(frame: FromCockpit): void;
   close(): void;
 }
 
-export function connect(base: string, token: string, listener: Listener): Link {
+export function connect(base: string, token: string, listener: Listener): CockpitSocket {
   let socket: WebSocket;
   let retry: ReturnType<typeof setTimeout> | undefined;
   let failures = 0;

@@ -6,11 +6,15 @@ export type ErrorCode = "invalid" | "unauthorized" | "forbidden" | "not_found" |
 
 export type Status = "pending" | "delivered" | "consumed" | "ok" | "error" | "cancelled";
 
+export type Sender = "window" | "agent" | "page";
+
+export type MessageKind = "user_message" | "user_answer" | "page_error" | "agent_answer" | "agent_summary" | "agent_error" | "agent_notice" | "agent_tool";
+
 export type Message = { seq: number, id: string, 
 /**
  * Shared by the copies of one push, and by a streamed answer and its drafts.
  */
-group: string, kind: string, from: string, 
+group: string, kind: MessageKind, from: Sender, 
 /**
  * `None` while the message waits for an agent, or for the human to choose one.
  */
@@ -78,6 +82,16 @@ export type Capability = "connect" | "control" | "screenshot" | "storage";
 
 export type Card = { "kind": "confirm" } | { "kind": "choose", choices: Array<string>, multiple: boolean, } | { "kind": "input", defaultValue: string, } | { "kind": "presence" } | { "kind": "pick" } | { "kind": "notice", title: string, } | { "kind": "grant", capability: Capability, } | { "kind": "gesture", cmd: string, args: JsonValue, } | { "kind": "screenshot", options: ShotOptions, };
 
+export type CardAnswer = { "kind": "confirm", "value": { approved?: boolean | null, 
+/**
+ * The human's own words, in place of a verdict.
+ */
+custom?: string, comment?: string, } } | { "kind": "choose", "value": { index?: number, indexes?: Array<number>, custom?: string, comment?: string, } } | { "kind": "input", "value": { text: string, } } | { "kind": "presence", "value": { present: boolean, } } | { "kind": "pick", "value": Record<symbol, never> } | { "kind": "notice", "value": Record<symbol, never> } | { "kind": "grant", "value": { approved: boolean, always?: boolean, } } | { "kind": "gesture", "value": Record<symbol, never> } | { "kind": "screenshot", "value": { comment?: string, always?: boolean, dataUrl: string, width: number, height: number, 
+/**
+ * `capture` for real pixels, `redraw` for a picture made from the DOM.
+ */
+mode: string, } };
+
 export type Clock = { "state": "unlimited" } | { "state": "running", endsAt: number, } | { "state": "paused", leftMs: number, };
 
 export type Question = { id: string, card: Card, prompt: string, rejectable: boolean, agentKey: string | null, pageId: string | null, origin: string | null, askedAt: number, timeoutMs: number | null, clock: Clock, 
@@ -100,6 +114,8 @@ export type Shot = { dataUrl: string, width: number, height: number,
  */
 mode: string, };
 
+export type AgentKind = "interactive" | "task" | "probe";
+
 export type AgentView = { agentKey: string, agentId: string, sessionId: string, name: string, registered: boolean, transportKind: string, source: string, cwd: string | null, device: string | null, boundPageId: string | null, subEvents: Array<string>, 
 /**
  * It holds a connection.
@@ -112,7 +128,7 @@ present: boolean,
 /**
  * A message would reach it without anyone prompting it.
  */
-listening: boolean, task: boolean, offlineAt: number | null, inboxPending: number, lastSeen: number, };
+listening: boolean, kind: AgentKind, offlineAt: number | null, inboxPending: number, lastSeen: number, };
 
 export type PageView = { pageId: string, instanceId: string, frameId: string, url: string, title: string, origin: string, project: string | null, frameworks: Array<string>, active: boolean, hidden: boolean, controllable: boolean, lastSeen: number, self: boolean, device: JsonValue, deviceLabel: string, };
 

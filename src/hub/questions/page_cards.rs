@@ -14,7 +14,7 @@ use crate::{
 impl Hub {
     /// Call after a page has come or gone: its cards then move from, or to, the other pages.
     pub fn show_cards(&self, page_id: &str, show: bool) {
-        let open = self.open_questions();
+        let open = self.questions.list();
         let has_cards = open.iter().any(|question| question.page_id.as_deref() == Some(page_id));
         let pages = if has_cards { self.live_pages() } else { Vec::from_iter(self.page(page_id)) };
         pages.iter().for_each(|page| self.send_cards(page, &open, show && page.id == page_id));
@@ -22,7 +22,7 @@ impl Hub {
 
     /// `show` opens the window, on one page only.
     pub(super) fn show_change_of(&self, question: &Question, show: bool) {
-        let open = self.open_questions();
+        let open = self.questions.list();
         if let Some(page) = self.open_page_of(question) {
             return self.send_cards(&page, &open, show);
         }
@@ -35,7 +35,7 @@ impl Hub {
     /// A page arms its picker once per question, so one that the human cancelled is withdrawn first.
     pub fn rearm_picker(&self, page_id: &str, question: &Question) {
         let Some(page) = self.page(page_id) else { return };
-        let count = self.count_on(&page, &self.open_questions());
+        let count = self.count_on(&page, &self.questions.list());
         send(&page, count, false, None);
         send(&page, count, false, Some(question));
     }

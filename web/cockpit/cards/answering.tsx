@@ -2,7 +2,7 @@
 
 import { type Signal, useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import type { Card, Question } from "../../protocol/index.ts";
+import type { Card, CardAnswer, Question } from "../../protocol/index.ts";
 import { t } from "../i18n.ts";
 import { api, explain } from "../state/api.ts";
 import { onEnter } from "../ui/keys.ts";
@@ -11,6 +11,8 @@ import { keepTyped, typedInto } from "./typed.ts";
 
 /** A value that a field shows and changes. */
 export type Bound<Value> = { value: Value };
+
+type AnswerTo<Kind extends Card["kind"]> = Extract<CardAnswer, { kind: Kind }>["value"];
 
 export function useAnswering(question: Question) {
   const { id, card } = question;
@@ -57,7 +59,7 @@ export function useAnswering(question: Question) {
     /** The human's comment, answer or reason. */
     note,
     run,
-    answer: (value: object) => run(reply({ status: "answered", value })),
+    answer: (value: CardAnswer["value"]) => run(reply({ status: "answered", value })),
     /** Also works while the card waits for the page or the browser. */
     reject: (reason = note.value) => attempt(reply({ status: "rejected", reason: reason.trim() })),
     perform: () => run(() => api("questions/perform", { id })),
@@ -67,7 +69,7 @@ export function useAnswering(question: Question) {
 export interface BodyProps<Kind extends Card["kind"]> {
   question: Question;
   card: Extract<Card, { kind: Kind }>;
-  form: ReturnType<typeof useAnswering>;
+  form: Omit<ReturnType<typeof useAnswering>, "answer"> & { answer(value: AnswerTo<Kind>): Promise<void> };
   /** False while the card waits in the queue. */
   active: boolean;
 }

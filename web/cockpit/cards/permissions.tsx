@@ -91,7 +91,8 @@ export function Screenshot({ question, card, form, active }: BodyProps<"screensh
     );
   }
   const { dataUrl, width, height, mode } = shot.value;
-  const send = () => form.answer({ ...shot.value, comment: form.note.value.trim(), always: always.value });
+  const send = () =>
+    form.answer({ dataUrl, width, height, mode, comment: form.note.value.trim(), always: always.value });
   return (
     <>
       <figure class="preview">

@@ -24,7 +24,7 @@ import { promptOf } from "./wording.ts";
 
 const CARD_GAP = 6;
 
-function Body(props: Omit<BodyProps<never>, "card">) {
+function Body(props: Omit<BodyProps<Question["card"]["kind"]>, "card">) {
   const { card } = props.question;
   switch (card.kind) {
     case "confirm":

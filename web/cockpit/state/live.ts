@@ -2,7 +2,7 @@
 
 import { batch, computed, effect, signal } from "@preact/signals";
 import type { AgentView, FromCockpit, PageError, PageView, Question, Site, ToCockpit } from "../../protocol/index.ts";
-import { connect, type Link } from "../bridge-client.ts";
+import { type CockpitSocket, connect } from "../bridge-client.ts";
 import { api, base, type ConnectInfo, problem, token } from "./api.ts";
 import { boot, framed, link, windowShown } from "./launcher.ts";
 import { keptInTab } from "./storage.ts";
@@ -44,7 +44,7 @@ export const page = computed((): PageView | undefined => {
 
 export const pageId = computed(() => page.value?.pageId);
 
-let socket: Link | undefined;
+let socket: CockpitSocket | undefined;
 const listeners = new Set<(frame: ToCockpit) => void>();
 
 export const tellBridge = (frame: FromCockpit) => socket?.send(frame);

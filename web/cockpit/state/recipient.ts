@@ -65,7 +65,7 @@ export const automaticRoute = computed((): Route => {
 
 export const addressable = computed(() =>
   agents.value
-    .filter((agent) => agent.registered && !agent.task && agent.present)
+    .filter((agent) => agent.registered && agent.kind === "interactive" && agent.present)
     .sort((one, other) => one.agentKey.localeCompare(other.agentKey)),
 );
 
