@@ -62,6 +62,8 @@ export function closest(start: Element | null, test: (element: Element) => unkno
 
 export const contains = (outer: Element, inner: Element | null) => !!closest(inner, (element) => element === outer);
 
+export const areNested = (a: Element | null, b: Element | null) => !!a && !!b && (contains(a, b) || contains(b, a));
+
 /** An element of a frame that has navigated or was removed still calls itself connected. */
 export const isAlive = (element: Element) => element.isConnected && !!element.ownerDocument.defaultView;
 

@@ -1,7 +1,7 @@
 // What changed on the page during a call of steps, in one document.
 
 import type { Action } from "../../protocol/index.ts";
-import { closest, contains, elementsIn, isTag } from "../dom/tree.ts";
+import { areNested, closest, elementsIn, isTag } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { isEditable } from "./input/editing.ts";
 import { appFocus } from "./input/focus.ts";
@@ -112,7 +112,7 @@ export class Observation {
     if (this.inherited) return found;
     const focus = appFocus(host);
     // That a clicked button takes the focus is no effect of the app's.
-    const expected = target && focus && (contains(focus, target) || contains(target, focus));
+    const expected = areNested(focus, target);
     if (focus && focus !== this.focus && (!expected || (isEditable(focus) && !found.length))) {
       found.push({ kind: "focus", element: focus });
     }

@@ -34,7 +34,7 @@ const isNotice = (holder: Element) =>
     !holder.closest("[role],dialog") &&
     !!closest(holder, (outer) => getComputedStyle(outer).position === "fixed"));
 
-const selected = () => (getSelection()?.type === "Range" ? String(getSelection()) : "");
+export const selectedText = () => (getSelection()?.type === "Range" ? String(getSelection()) : "");
 
 /** The page's text without that of scripts, which holds every message that they may show. */
 function pageText(): string {
@@ -73,7 +73,7 @@ export class Traces {
   private target: Element | null = null;
   private storage = stored();
   private scroll = "";
-  private selection = selected();
+  private selection = selectedText();
 
   private reactions: Reactions;
 
@@ -216,7 +216,7 @@ export class Traces {
     const mutations = [...this.mutations].filter(([, counts]) => counts()).map(([label]) => label);
     const written = this.writtenKeys().slice(0, LISTED);
     if (this.scroll && this.scroll !== [scrollX, scrollY].join()) this.keep("scrolled");
-    if (selected() && selected() !== this.selection) this.keep("selected text");
+    if (selectedText() && selectedText() !== this.selection) this.keep("selected text");
     const sideEffects = [...written.map((key) => `changed ${key}`), ...this.sideEffects];
     return mutations.length || sideEffects.length ? [{ kind: "traces", mutations, sideEffects }] : [];
   }

@@ -2,13 +2,14 @@
 
 import type { Action } from "../../../protocol/index.ts";
 import { pageAge } from "../../core/document-load.ts";
-import { contains, isTag } from "../../dom/tree.ts";
+import { areNested, contains, isTag } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
 import { describe } from "../describe.ts";
 import { appFocus } from "../input/focus.ts";
 import type { Finding } from "../report.ts";
 import { findBackground } from "./background.ts";
 import type { Input, Source } from "./reactions.ts";
+import { selectedText } from "./traces.ts";
 import type { Watch } from "./watch.ts";
 
 /** For this long after its HTML has come, an app may still be importing the scripts that make it work. */
@@ -67,14 +68,12 @@ export class UnansweredInputs {
       const fields = [...this.watch.roots].flatMap((root) => [
         ...root.querySelectorAll<HTMLInputElement>("input,textarea,select"),
       ]);
-      const selection = getSelection()?.type === "Range" && String(getSelection());
-      return [location.href, selection, ...fields.flatMap(({ value, checked }) => [value, checked])];
+      return [location.href, selectedText(), ...fields.flatMap(({ value, checked }) => [value, checked])];
     };
     const [before, focusBefore] = [read(), appFocus(this.host)];
     return () => {
       const [after, focus] = [read(), appFocus(this.host)];
-      const isOnTarget = target && focus && (contains(focus, target) || contains(target, focus));
-      if (focus && focus !== focusBefore && !isOnTarget) return true;
+      if (focus && focus !== focusBefore && !areNested(focus, target)) return true;
       return after.length !== before.length || after.some((part, index) => part !== before[index]);
     };
   }
