@@ -1,37 +1,85 @@
 //! `aiti call`
 
-use std::{io::Read, process::ExitCode};
+use std::{
+    io::{IsTerminal, Read, Write},
+    path::PathBuf,
+    process::ExitCode,
+};
 
 use anyhow::{Context, ensure};
+use base64::{Engine, prelude::BASE64_STANDARD};
 use reqwest::Method;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{
     client::{self, Place},
     hub::agents::slot_key,
     limits,
+    protocol::Image,
     text::mended_json,
+    tools::reference,
 };
 
 #[derive(clap::Args)]
+#[command(disable_help_flag = true)]
 pub struct Args {
     /// Such as page_snapshot; an unknown name lists them all
-    tool: String,
+    #[arg(required_unless_present = "help")]
+    tool: Option<String>,
     /// The arguments as a JSON object; - reads them from stdin
     #[arg(value_name = "JSON", default_value = "{}")]
     arguments: String,
+    /// Print help; after a tool's name, its arguments and an example
+    #[arg(long, short)]
+    help: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Answer {
+    result: String,
+    is_error: bool,
+    image: Option<Image>,
 }
 
 pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
+    let Some(tool) = args.tool.as_ref().filter(|_| !args.help) else {
+        super::say(args.tool.map_or_else(|| Ok(usage()), |tool| reference::help(&tool))?.trim_end());
+        return Ok(ExitCode::SUCCESS);
+    };
     let text = if args.arguments == "-" { read_input()? } else { args.arguments.into_bytes() };
     let arguments: Value = serde_json::from_slice(&mended_json(&text)).context(
         r#"The arguments are not JSON of at most 128 levels. Quote them for your shell, like '{"query":"total"}'"#,
     )?;
     let (bridge, project) = (place.join_or_start().await?, super::project(None)?);
-    let body = json!({ "agentKey": slot_key("shell", Some(&project), 1), "cwd": project, "tool": args.tool, "args": arguments });
+    let body = json!({
+        "agentKey": slot_key("shell", Some(&project), 1), "cwd": project, "tool": tool, "args": arguments,
+        // A program reads a picture as `dataUrl` inside the result. In a terminal, that would fill many screens.
+        "imagePart": std::io::stdout().is_terminal(),
+    });
     let answer = client::json(bridge.agent(Method::POST, "/bridge/agent/tools/call").json(&body)).await?;
-    super::say(answer["result"].as_str().unwrap_or_default());
-    Ok(if answer["isError"] == true { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    let Answer { result, is_error, image } = serde_json::from_value(answer)?;
+    super::say(result);
+    if let Some(image) = image {
+        let file = save(&image).context("Cannot save the picture. Set TMPDIR, or redirect the output to a file")?;
+        super::say(format!("Saved the picture as {}", file.display()));
+    }
+    Ok(if is_error { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn usage() -> String {
+    let mut aiti = super::command();
+    aiti.build();
+    aiti.find_subcommand_mut("call").map(|call| call.render_help().to_string()).unwrap_or_default()
+}
+
+/// Writes a new file that only the user can read. It is outside the project, so that no commit or task takes it in.
+fn save(image: &Image) -> anyhow::Result<PathBuf> {
+    let extension = if image.mime_type == "image/jpeg" { ".jpg" } else { ".png" };
+    let mut file = tempfile::Builder::new().prefix("aiti-screenshot-").suffix(extension).tempfile()?;
+    file.write_all(&BASE64_STANDARD.decode(&image.data)?)?;
+    Ok(file.keep()?.1)
 }
 
 fn read_input() -> anyhow::Result<Vec<u8>> {
