@@ -1,4 +1,4 @@
-// The bridge under load: `node bench/load.mjs`. Prints the table of docs/reliability.md. Linux only (it reads /proc).
+// The bridge under load: `node bench/load.mjs`. Prints its tables of docs/performance.md. Linux only (it reads /proc).
 
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
