@@ -25,6 +25,8 @@ export interface Draft {
   attachments: Attachment[];
   /** The last number given in each family. None is given twice in one draft. */
   numbers: Partial<Record<Family, number>>;
+  /** The page errors that have had a chip, so that one which was sent or removed does not come back. */
+  offeredErrors?: string[] | undefined;
 }
 
 export const TAG = /(\[(?:element|error|answer|元素|错误|回答)\d+\])/g;
@@ -133,5 +135,7 @@ export function holdDraftToItsPage(): void {
 /** The text and the tags are shared apart, so that an error which one window attaches undoes no typing in the other. */
 export function shareDraft(): void {
   shareWithPopOut("text", () => ({ text: draft.value.text, unconfirmed: draft.value.unconfirmed ?? [] }), edit);
-  shareWithPopOut("tags", () => ({ attachments: draft.value.attachments, numbers: draft.value.numbers }), edit);
+  // Chips and the list of offered errors travel as one value: apart, each window could keep the other's half of a race.
+  const tags = ({ attachments, numbers, offeredErrors = [] }: Draft) => ({ attachments, numbers, offeredErrors });
+  shareWithPopOut("tags", () => tags(draft.value), edit);
 }

@@ -3,14 +3,12 @@
 import { computed, effect, signal, untracked } from "@preact/signals";
 import type { PageError, Picked } from "../../protocol/index.ts";
 import { api, report } from "./api.ts";
-import { attach, attachments, canonical, detach, draft, holding, insert, mentions, TAG } from "./draft.ts";
-import { parentOrigin } from "./launcher.ts";
+import { attach, attachments, canonical, detach, draft, edit, holding, insert, mentions, TAG } from "./draft.ts";
 import { connection, onBridge, page, pageErrors, pageId } from "./live.ts";
-import { shareWithPopOut } from "./pop-out.ts";
 import { addressable, automaticRoute, chosenRecipient, EVERYONE, recipients } from "./recipient.ts";
-import { keptInTab } from "./storage.ts";
 
 const OFFERED_ERRORS = 3;
+const REMEMBERED_ERRORS = 100;
 const MAPPING_MS = 5000;
 
 /** Set while the page's picker is armed. */
@@ -41,10 +39,10 @@ export async function togglePicker(): Promise<void> {
   }
 }
 
-/** When each page's newest offered error happened, so that one which was sent or removed does not come back. */
-const offeredUpTo = keptInTab<Record<string, string>>(`errors.${parentOrigin}`, {});
+const offeredErrors = computed(() => draft.value.offeredErrors);
 const mappings = new Map<string, Promise<PageError>>();
-const keyOf = ({ pageId, at, message }: PageError) => `${pageId} ${at} ${message}`;
+/** The bridge gives no two errors of a page the same time. */
+const keyOf = ({ pageId, at }: PageError) => `${pageId} ${at}`;
 
 /** The error with its stack in terms of the source files, where the page can tell. */
 export const mapped = (error: PageError): Promise<PageError> | PageError => mappings.get(keyOf(error)) ?? error;
@@ -60,10 +58,9 @@ async function mapStack(error: PageError): Promise<PageError> {
   return result;
 }
 
-function offerErrors(id: string, errors: PageError[]): void {
-  const fresh = errors.filter((error) => error.pageId === id && error.at > (offeredUpTo.value[id] ?? ""));
+function offerErrors(fresh: PageError[]): void {
   for (const error of fresh.sort((one, other) => one.at.localeCompare(other.at)).slice(-OFFERED_ERRORS)) {
-    offeredUpTo.value = { ...offeredUpTo.value, [id]: error.at };
+    edit({ offeredErrors: [...(offeredErrors.value ?? []), keyOf(error)].slice(-REMEMBERED_ERRORS) });
     if (holding({ error })) continue;
     attach({ error });
     if (error.stack) mappings.set(keyOf(error), mapStack(error));
@@ -77,7 +74,11 @@ function dropWithdrawnErrors(id: string, errors: PageError[]): void {
   const current = new Set(errors.map(keyOf));
   for (const { tag, content } of attachments.value) {
     if (!("error" in content) || content.error.pageId !== id) continue;
-    if (!current.has(keyOf(content.error)) && !mentions(draft.value.text, tag)) detach(tag);
+    const key = keyOf(content.error);
+    if (current.has(key) || mentions(draft.value.text, tag)) continue;
+    detach(tag);
+    // The other window may have offered it from a newer roster than this one's, so it may be offered again.
+    edit({ offeredErrors: offeredErrors.value?.filter((offered) => offered !== key) });
   }
 }
 
@@ -122,18 +123,15 @@ function offerToHosts(): void {
 }
 
 export function followPending(): void {
-  shareWithPopOut(
-    "errors",
-    () => offeredUpTo.value,
-    (value) => {
-      offeredUpTo.value = value;
-    },
-  );
   effect(() => {
     const [id, errors] = [pageId.value, pageErrors.value];
     // The roster has no errors of a page that is away.
     if (id && page.value?.active) untracked(() => dropWithdrawnErrors(id, errors));
-    if (id) untracked(() => offerErrors(id, errors));
+  });
+  effect(() => {
+    const [id, errors, offered] = [pageId.value, pageErrors.value, offeredErrors.value];
+    const fresh = errors.filter((error) => error.pageId === id && !offered?.includes(keyOf(error)));
+    untracked(() => offerErrors(fresh));
   });
   onBridge("consumed", ({ agentKey, tags }) => dropConsumed(agentKey, tags));
   offerToHosts();
