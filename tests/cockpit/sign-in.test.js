@@ -30,9 +30,9 @@ test("a cross-origin isolated page can be driven, and its frame is signed in", a
   const agent = await desk.agent();
   const headers = { "cross-origin-embedder-policy": "require-corp", "cross-origin-opener-policy": "same-origin" };
   const path = desk.site.add(`<button onclick="this.textContent = 'Bought'">Buy</button>`, { headers });
-  const { page, act } = await openTab(context, desk.bridge, `http://localhost:${desk.site.port}${path}`);
+  const { page } = await openTab(context, desk.bridge, `http://localhost:${desk.site.port}${path}`);
   expect(await page.evaluate("crossOriginIsolated")).toBe(true);
-  expect(await act({ do: "click", text: "Buy" })).toContain("Bought");
+  expect((await agent.call("page_act", { steps: [{ do: "click", text: "Buy" }] })).text).toContain("Bought");
   const cockpit = await openCockpit(page);
   await pick(page, "body > button");
   await button(cockpit, "Send").click();
