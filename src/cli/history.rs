@@ -9,11 +9,10 @@ use std::{
 
 use anyhow::Result;
 use reqwest::Method;
-use serde::Deserialize;
 
 use crate::{
     client::{self, Bridge, Place},
-    protocol::{Message, MessageKind, Sender},
+    protocol::{HistoryPage, Message, MessageKind, Sender},
     text::printable,
 };
 
@@ -51,12 +50,6 @@ enum Format {
     Jsonl,
     #[value(alias = "md")]
     Markdown,
-}
-
-#[derive(Deserialize)]
-struct Page {
-    messages: Vec<Message>,
-    more: bool,
 }
 
 pub async fn run(args: Args, place: Place) -> Result<ExitCode> {
@@ -121,7 +114,7 @@ async fn start_of_last(mut limit: u32, args: &Args, bridge: &Bridge) -> Result<i
     Ok(before - 1)
 }
 
-async fn fetch(args: &Args, bridge: &Bridge, bound: (&str, i64), limit: u32) -> Result<Page> {
+async fn fetch(args: &Args, bridge: &Bridge, bound: (&str, i64), limit: u32) -> Result<HistoryPage> {
     let request = bridge
         .owner(Method::GET, "/bridge/history")
         .query(&[("q", Some(args.words.join(" "))), ("agent", args.agent.clone())])

@@ -2,11 +2,10 @@
 //! follows from its connections and the clock.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use tokio::sync::{broadcast, watch};
 
 use crate::{
-    protocol::{AgentKind, AgentView},
+    protocol::{AgentKind, AgentView, compat},
     time::now_ms,
 };
 
@@ -141,7 +140,7 @@ pub(super) struct Agent {
     /// The number of undelivered messages. Its receivers also wake for each new one.
     pub unread: watch::Sender<usize>,
     pub unconsumed: usize,
-    pub page_events: broadcast::Sender<Value>,
+    pub page_events: broadcast::Sender<compat::StreamEvent>,
 }
 
 impl Agent {
@@ -194,8 +193,7 @@ impl Agent {
             session_id: session.into(),
             name: record.name.unwrap_or_else(|| id.into()),
             registered: record.standing.takes_messages(),
-            transport_kind: if record.last_connection.is_some() { "streamable" } else { "stateless" },
-            source: record.source.unwrap_or_else(|| "extension".into()),
+            compat: compat::AgentFields::new(record.last_connection.is_some(), record.source.as_deref()),
             cwd: record.cwd,
             device: record.device,
             bound_page_id: record.bound_page,

@@ -8,7 +8,6 @@ use std::{
 
 use parking_lot::Mutex;
 use serde::Deserialize;
-use serde_json::Value;
 use tokio::sync::{broadcast, watch};
 
 use super::{
@@ -17,7 +16,7 @@ use super::{
 };
 use crate::{
     fault::{Fallible, Kind},
-    protocol::{AgentKind, AgentView},
+    protocol::{AgentKind, AgentView, compat},
     secret,
     store::{self, Db, records},
     text::clip,
@@ -96,7 +95,7 @@ impl Profile {
         set(&mut record.cwd, self.cwd.filter(|_| record.kind == AgentKind::Interactive), 4096);
         set(&mut record.bound_page, self.page_id, 100);
         if let Some(source) = self.source {
-            record.source = Some(if source == "mcp" { source } else { "extension".into() });
+            record.source = Some(compat::agent_source(Some(&source)).into());
         }
         if let Some(events) = self.sub_events {
             record.sub_events = events.iter().take(16).map(|event| clip(event, 48)).collect();
@@ -140,7 +139,7 @@ pub struct ConnectionGuard {
     pub key: String,
     kind: ConnectionKind,
     pub unread: watch::Receiver<usize>,
-    pub page_events: broadcast::Receiver<Value>,
+    pub page_events: broadcast::Receiver<compat::StreamEvent>,
 }
 
 impl Drop for ConnectionGuard {

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     fault::{Fallible, Kind},
     limits,
-    protocol::{Capability, Claim, FromPage, PageView, ToPage},
+    protocol::{Capability, Claim, FromPage, PageView, ToPage, compat},
     secret,
     text::clip,
     time::now_ms,
@@ -166,12 +166,10 @@ impl Hub {
     }
 
     pub fn page_view(&self, page: &Page) -> PageView {
-        let (instance, frame) = page.id.split_once('/').unwrap_or_default();
         let facts = page.facts();
         PageView {
             page_id: page.id.clone(),
-            instance_id: instance.into(),
-            frame_id: frame.into(),
+            compat: compat::PageFields::new(&page.id),
             origin: page.origin.clone(),
             project: self.project_of(page),
             active: page.live(),

@@ -4,26 +4,19 @@
 use std::collections::{BTreeSet, HashMap};
 
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
 use super::tags::canonical;
+use crate::protocol::compat::{EVERYONE, OfferedTag};
 
-pub const EVERYONE: &str = "__all__";
-
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Candidate {
-    pub tag: String,
-    pub describe: String,
-    pub page_id: Option<String>,
+struct Entry {
+    offer: OfferedTag,
     /// The agents that have used it, and so no longer see it.
-    #[serde(skip)]
-    pub used_by: BTreeSet<String>,
+    used_by: BTreeSet<String>,
 }
 
 #[derive(Default)]
-pub struct Picks(Mutex<HashMap<String, Vec<Candidate>>>, watch::Sender<()>);
+pub struct Picks(Mutex<HashMap<String, Vec<Entry>>>, watch::Sender<()>);
 
 impl Picks {
     /// Fires at once, and then on each change.
@@ -33,29 +26,29 @@ impl Picks {
         changes
     }
 
-    pub fn offer(&self, to: &str, mut candidates: Vec<Candidate>) {
+    /// Replaces the list. A tag that stays as it was remains hidden from those who used it.
+    pub fn offer(&self, to: &str, offers: Vec<OfferedTag>) {
         let mut lists = self.0.lock();
         self.1.send_replace(());
-        for old in lists.remove(to).unwrap_or_default() {
-            if let Some(same) = candidates.iter_mut().find(|new| new.tag == old.tag && new.describe == old.describe) {
-                same.used_by = old.used_by;
+        let mut entries: Vec<_> = offers.into_iter().map(|offer| Entry { offer, used_by: BTreeSet::new() }).collect();
+        for Entry { offer: old, used_by } in lists.remove(to).unwrap_or_default() {
+            if let Some(same) =
+                entries.iter_mut().find(|new| new.offer.tag == old.tag && new.offer.describe == old.describe)
+            {
+                same.used_by = used_by;
             }
         }
-        if !candidates.is_empty() {
-            lists.insert(to.into(), candidates);
+        if !entries.is_empty() {
+            lists.insert(to.into(), entries);
         }
     }
 
     /// The list that an agent reads, and its key: its own, else everyone's.
-    pub fn offered(&self, agent: &str) -> (String, Vec<Candidate>) {
+    pub fn offered(&self, agent: &str) -> (String, Vec<OfferedTag>) {
         let lists = self.0.lock();
         let key = if lists.contains_key(agent) { agent } else { EVERYONE };
-        let unused = lists
-            .get(key)
-            .into_iter()
-            .flatten()
-            .filter(|candidate| ![agent, EVERYONE].iter().any(|user| candidate.used_by.contains(*user)));
-        (key.into(), unused.cloned().collect())
+        let is_unused = |entry: &&Entry| !entry.used_by.contains(agent) && !entry.used_by.contains(EVERYONE);
+        (key.into(), lists.get(key).into_iter().flatten().filter(is_unused).map(|entry| entry.offer.clone()).collect())
     }
 
     /// Hides the tags, or all of them, from this agent alone, or as `EVERYONE` the shared ones from all.
@@ -65,7 +58,7 @@ impl Picks {
         self.1.send_replace(());
         let key = if lists.contains_key(agent) { agent } else { EVERYONE };
         let named = |tag: &str| tags.is_none_or(|tags| tags.iter().any(|wanted| canonical(wanted) == canonical(tag)));
-        let chosen = lists.get_mut(key).into_iter().flatten().filter(|candidate| named(&candidate.tag));
-        chosen.filter_map(|candidate| candidate.used_by.insert(agent.into()).then(|| candidate.tag.clone())).collect()
+        let chosen = lists.get_mut(key).into_iter().flatten().filter(|entry| named(&entry.offer.tag));
+        chosen.filter_map(|entry| entry.used_by.insert(agent.into()).then(|| entry.offer.tag.clone())).collect()
     }
 }

@@ -11,7 +11,10 @@ use super::{
 use crate::{
     fault::{Fallible, Kind},
     limits,
-    protocol::{Attachment, Message, MessageKind, PageError, Route, Sender, Status},
+    protocol::{
+        Attachment, Message, MessageKind, PageError, Route, Sender, Status,
+        compat::{PAGE_ERROR_EVENT, SOURCE_MARK, StreamEvent},
+    },
     secret,
     store::{self, messages},
     text::{clip, quoted},
@@ -20,9 +23,6 @@ use crate::{
 
 /// An inbox with this many open messages takes no more page errors, so a failing page cannot bury the human.
 const BACKLOG_WITHOUT_ERRORS: usize = 20;
-
-/// The protocol's mark for the line that names a message's page. It means "sent from".
-const SOURCE_MARK: &str = "[发自: ";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -158,11 +158,12 @@ impl Hub {
                 Some(id) => *id == page.id && (in_project || record.visited_project == project),
                 None => in_project,
             };
-            if !watches || !record.sub_events.iter().any(|event| event == "page_error") {
+            if !watches || !record.sub_events.iter().any(|event| event == PAGE_ERROR_EVENT) {
                 return None;
             }
             if agent.holds(ConnectionKind::Stream) {
-                let event = json!({ "type": "page_event", "event": "page_error", "text": text, "pageId": page.id, "url": url, "at": time::now_ms() });
+                let (text, page_id, url) = (text.clone(), page.id.clone(), url.clone());
+                let event = StreamEvent::PageEvent { event: PAGE_ERROR_EVENT, text, page_id, url, at: time::now_ms() };
                 let _ = agent.page_events.send(event);
                 return None;
             }

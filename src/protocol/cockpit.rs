@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::{Capability, Message, PageError, Question, Shot, ShotOptions, Status};
+use super::{Capability, Message, PageError, Question, Shot, ShotOptions, Status, compat};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
@@ -28,8 +28,9 @@ pub struct AgentView {
     pub session_id: String,
     pub name: String,
     pub registered: bool,
-    pub transport_kind: &'static str,
-    pub source: String,
+    #[serde(flatten)]
+    #[ts(skip)]
+    pub compat: compat::AgentFields,
     pub cwd: Option<String>,
     pub device: Option<String>,
     pub bound_page_id: Option<String>,
@@ -54,8 +55,9 @@ pub struct AgentView {
 #[serde(rename_all = "camelCase")]
 pub struct PageView {
     pub page_id: String,
-    pub instance_id: String,
-    pub frame_id: String,
+    #[serde(flatten)]
+    #[ts(skip)]
+    pub compat: compat::PageFields,
     pub url: String,
     pub title: String,
     pub origin: String,

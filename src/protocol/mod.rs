@@ -1,11 +1,13 @@
 //! What travels between the bridge, pages and cockpits. `web/protocol/index.ts` is generated from these types.
 
 mod cockpit;
+pub mod compat;
 mod dead_end;
 mod message;
 mod page;
 mod question;
 mod relay;
+mod rest;
 
 pub use cockpit::*;
 pub use dead_end::*;
@@ -13,6 +15,7 @@ pub use message::*;
 pub use page::*;
 pub use question::*;
 pub use relay::*;
+pub use rest::*;
 use ts_rs::{Config, TS};
 
 pub fn typescript() -> String {
@@ -62,6 +65,13 @@ pub fn typescript() -> String {
         SharedValue,
         FromCockpit,
         ToCockpit,
+        HistoryPage,
+        ConnectInfo,
+        SignInList,
+        SignInCode,
+        SignedIn,
+        PairingStarted,
+        PairingState,
     ];
     format!("// Generated from src/protocol by scripts/generate. Do not edit.\n\n{declarations}")
 }

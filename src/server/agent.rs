@@ -1,19 +1,14 @@
 //! The agents' REST routes.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use axum::{Extension, Json, extract::State};
-use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio_util::sync::CancellationToken;
 
 use super::{
-    App,
-    json::{Answered, Input, Params, ok},
+    app::{App, Cancellable},
+    json::{Answered, Input, Params, not_ok, ok},
 };
 use crate::{
     VERSION,
@@ -22,18 +17,14 @@ use crate::{
         agents::{self, Profile},
         auth::Caller,
         inbox::AgentAnswer,
-        picks::EVERYONE,
     },
-    protocol::{Output, Reply, ToCockpit},
+    protocol::{
+        Output, Reply, ToCockpit,
+        compat::{DEFAULT_AGENT_ID, DEFAULT_SESSION_ID, EVERYONE, TAGS_CONSUMED_EVENT},
+    },
     secret,
     tools::{self, Context},
 };
-
-#[derive(Clone)]
-pub struct Cancellable {
-    pub cancelled: CancellationToken,
-    asked: Arc<Mutex<Option<String>>>,
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -114,7 +105,9 @@ pub async fn leave(
     Extension(caller): Extension<Caller>,
     Input(named): Input<Named<Profile>>,
 ) -> Answered {
-    app.hub.update_agent(&named.key(&caller, None, "default")?, |record| record.standing = record.standing.unlisted());
+    app.hub.update_agent(&named.key(&caller, None, DEFAULT_SESSION_ID)?, |record| {
+        record.standing = record.standing.unlisted()
+    });
     super::json::done()
 }
 
@@ -161,7 +154,7 @@ pub async fn call_tool(
     Extension(caller): Extension<Caller>,
     Input(named): Input<Named<ToolCall>>,
 ) -> Answered {
-    let key = named.key(&caller, Some("pi"), "default")?;
+    let key = named.key(&caller, Some(DEFAULT_AGENT_ID), DEFAULT_SESSION_ID)?;
     let call = named.rest;
     app.hub.update_agent(&key, |record| {
         Profile { cwd: call.cwd, source: call.source, ..Profile::default() }.apply(record)
@@ -189,7 +182,7 @@ pub async fn cancel(
     Input(Cancel { cancel_id }): Input<Cancel>,
 ) -> Answered {
     let Some(call) = app.cancellable.lock().get(&cancel_name(&caller, &cancel_id)).cloned() else {
-        return ok(json!({ "ok": false, "cancelled": false, "error": "No running call has that cancelId." }));
+        return not_ok(json!({ "cancelled": false, "error": "No running call has that cancelId." }));
     };
     let asked = call.asked.lock().clone();
     if let Some(id) = asked {
@@ -205,7 +198,7 @@ pub async fn answer(
     Extension(caller): Extension<Caller>,
     Input(named): Input<Named<AgentAnswer>>,
 ) -> Answered {
-    let key = named.key(&caller, None, "default")?;
+    let key = named.key(&caller, None, DEFAULT_SESSION_ID)?;
     app.hub.update_agent(&key, |_| {});
     ok(json!({ "message": app.hub.answer(&key, named.rest).await? }))
 }
@@ -215,11 +208,13 @@ pub async fn event(
     Extension(caller): Extension<Caller>,
     Input(named): Input<Named<Event>>,
 ) -> Answered {
-    if named.rest.event != "aiti_consumed" {
-        let notice = "The cockpit acts on `aiti_consumed` alone. To tell the human something, use agent/answer.";
+    if named.rest.event != TAGS_CONSUMED_EVENT {
+        let notice = format!(
+            "The cockpit acts on `{TAGS_CONSUMED_EVENT}` alone. To tell the human something, use agent/answer."
+        );
         return ok(json!({ "delivered": 0, "notice": notice }));
     }
-    let agent_key = named.key(&caller, None, "default").unwrap_or_else(|_| EVERYONE.into());
+    let agent_key = named.key(&caller, None, DEFAULT_SESSION_ID).unwrap_or_else(|_| EVERYONE.into());
     let tags = Option::<Vec<String>>::deserialize(&named.rest.payload["tags"])
         .map_err(|_| Kind::Invalid.because("`payload.tags` is a list of tags. Leave it out to mean them all."))?;
     let tags = app.hub.picks.consume(&agent_key, tags.as_deref());

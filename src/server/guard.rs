@@ -1,6 +1,6 @@
 //! The one check of Host, Origin and credential, ahead of every route and socket.
 
-use std::net::SocketAddr;
+use std::{net::SocketAddr, sync::Arc};
 
 use axum::{
     extract::{ConnectInfo, Request, State},
@@ -10,7 +10,10 @@ use axum::{
 };
 use url::{Host, Url};
 
-use super::{App, routes::Access};
+use super::{
+    App,
+    route::{Access, Route},
+};
 use crate::{
     fault::{Fallible, Kind},
     net,
@@ -18,6 +21,12 @@ use crate::{
 
 const FORWARDING: [&str; 6] =
     ["forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "via"];
+
+/// What the guard judges a request by.
+pub struct Rules {
+    pub app: App,
+    pub routes: Vec<Route>,
+}
 
 /// A web page that opens its socket.
 #[derive(Clone)]
@@ -32,12 +41,12 @@ pub fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 }
 
 pub async fn guard(
-    State(app): State<App>,
+    State(rules): State<Arc<Rules>>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     mut request: Request,
     next: Next,
 ) -> Response {
-    let mut response = match check(&app, peer, &mut request) {
+    let mut response = match check(&rules, peer, &mut request) {
         Err(fault) => fault.into_response(),
         // Without CORS headers, so that no other origin's preflight passes.
         Ok(()) if request.method() == Method::OPTIONS => StatusCode::NO_CONTENT.into_response(),
@@ -49,11 +58,11 @@ pub async fn guard(
     response
 }
 
-fn check(app: &App, peer: SocketAddr, request: &mut Request) -> Fallible<()> {
+fn check(Rules { app, routes }: &Rules, peer: SocketAddr, request: &mut Request) -> Fallible<()> {
     check_host(app, request.headers())?;
     let path_token = normalize(request)?;
     let (method, path, headers) = (request.method(), request.uri().path(), request.headers());
-    let mut at_path = app.routes.iter().filter(|route| route.path == path);
+    let mut at_path = routes.iter().filter(|route| route.path == path);
     // A method that the path lacks is still guarded, and then refused by the router.
     let Some(route) = at_path
         .clone()
@@ -145,3 +154,6 @@ fn bearer(headers: &HeaderMap) -> Option<&str> {
         || header(headers, "sec-websocket-protocol")?.split(',').find_map(|name| name.trim().strip_prefix("bearer."));
     plain.map(|(_, token)| token.trim()).or_else(offered)
 }
+
+#[cfg(test)]
+mod tests;

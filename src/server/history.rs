@@ -11,7 +11,7 @@ use super::{
 use crate::{
     fault::{Fallible, Kind},
     hub::auth::Caller,
-    protocol::AgentView,
+    protocol::{AgentView, HistoryPage},
     store::{
         deletion::Selection,
         history::{self, Search},
@@ -76,7 +76,7 @@ pub async fn delete(State(app): State<App>, Input(wanted): Input<Deletion>) -> A
         return Err(Kind::Invalid.because("Nothing was deleted. Give either `all`, or `text`, `before` or `agent`."));
     }
     let before_ms = before.as_deref().map(time::parse_ms).transpose().map_err(|error| Kind::Invalid.because(error))?;
-    ok(json!(app.hub.delete_history(Selection { text, before_ms, agent, keep_messages }, dry_run).await?))
+    ok(app.hub.delete_history(Selection { text, before_ms, agent, keep_messages }, dry_run).await?)
 }
 
 pub async fn inbox_status(
@@ -127,5 +127,5 @@ pub async fn history(State(app): State<App>, Params(wanted): Params<Wanted>) -> 
             Search { text: q.unwrap_or_default(), stored, agent, tools: tools == Some(true), after, before, limit };
         store.scan(move |db| history::search(db, &search)).await?
     };
-    ok(json!({ "messages": messages, "more": more }))
+    ok(HistoryPage { messages, more })
 }

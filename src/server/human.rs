@@ -8,19 +8,17 @@ use serde_json::{Value, json};
 
 use super::{
     App,
-    json::{Answered, Input, done, ok},
+    json::{Answered, Input, done, not_ok, ok},
     owner::origin_of,
 };
 use crate::{
     fault::{Fallible, Kind},
-    hub::{
-        page::Page,
-        picks::{Candidate, EVERYONE},
-        push::Push,
-        tags,
-    },
+    hub::{page::Page, push::Push, tags},
     limits, net,
-    protocol::{Attached, Attachment, Capability, Card, Op, Reply, Status},
+    protocol::{
+        Attached, Attachment, Capability, Card, ConnectInfo, Op, Reply,
+        compat::{Delivery, EVERYONE, OfferedTag},
+    },
     tools,
 };
 
@@ -30,7 +28,7 @@ const ASSIST_TIME: Duration = Duration::from_secs(30 * 60);
 pub struct Offer {
     to: Option<String>,
     attachments: Option<Vec<Attachment>>,
-    candidates: Option<Vec<Candidate>>,
+    candidates: Option<Vec<OfferedTag>>,
 }
 
 #[derive(Deserialize)]
@@ -85,17 +83,14 @@ pub fn page(app: &App, id: &str) -> Fallible<Arc<Page>> {
 pub async fn push(State(app): State<App>, Input(push): Input<Push>) -> Answered {
     let copies = match app.hub.push(push).await {
         Err(fault) if matches!(fault.kind, Kind::NotFound) => {
-            return ok(json!({ "ok": false, "error": fault.message, "delivered": [], "to": [] }));
+            return not_ok(json!({ "error": fault.message, "delivered": [], "to": [] }));
         }
         stored => stored?,
     };
     let addressed = || copies.iter().filter(|copy| copy.agent_key.is_some());
     let agents = app.hub.agents();
-    let delivered = addressed().map(|copy| {
-        let streams = agents.iter().any(|agent| agent.agent_stream && Some(&agent.agent_key) == copy.agent_key.as_ref());
-        let status = if streams || copy.status != Status::Pending { "stream+delivered" } else { "queue" };
-        json!({ "id": copy.id, "agentKey": copy.agent_key, "agentId": copy.agent_id, "sessionId": copy.session_id, "status": status })
-    });
+    let streams = |key: Option<&String>| agents.iter().any(|agent| agent.agent_stream && Some(&agent.agent_key) == key);
+    let delivered = addressed().map(|copy| Delivery::new(copy, streams(copy.agent_key.as_ref())));
     let to: Vec<_> = addressed().map(|copy| &copy.agent_key).collect();
     ok(json!({ "delivered": delivered.collect::<Vec<_>>(), "waiting": to.is_empty(), "to": to, "messages": copies }))
 }
@@ -120,7 +115,7 @@ pub async fn offer_picks(
         return Err(Kind::Invalid.because("The body has no `candidates`. To withdraw them all, give an empty list."));
     }
     let mut candidates = candidates.unwrap_or_default();
-    candidates.extend(attachments.iter().flatten().map(|attachment| Candidate {
+    candidates.extend(attachments.iter().flatten().map(|attachment| OfferedTag {
         tag: attachment.tag.clone(),
         describe: tags::describe(attachment),
         page_id: match &attachment.content {
@@ -128,7 +123,6 @@ pub async fn offer_picks(
             Attached::Error(error) => Some(error.page_id.clone()),
             Attached::Answer(_) => None,
         },
-        used_by: Default::default(),
     }));
     limits::check_message(&candidates.iter().map(|candidate| candidate.describe.as_str()).collect::<String>())?;
     limits::check_field("candidates", &candidates.iter().map(|one| (&one.tag, &one.page_id)).collect::<Vec<_>>())?;
@@ -189,8 +183,12 @@ pub async fn save_ai_url(State(app): State<App>, Input(AiUrl { origin, url }): I
 pub async fn connect(State(app): State<App>) -> Answered {
     let agent_url = format!("{}/t/{}", app.url, app.hub.auth.agent_token());
     let command = crate::client::program::installed().map_or_else(|| "aiti".into(), |path| path.display().to_string());
-    ok(json!({
-        "command": command, "env": app.hub.data.client_environment(), "mcpUrl": format!("{agent_url}/mcp"), "agentUrl": agent_url,
-        "listenPrompt": tools::LISTEN_PROMPT, "twins": app.loopback_origins,
-    }))
+    ok(ConnectInfo {
+        command,
+        env: app.hub.data.client_environment(),
+        mcp_url: format!("{agent_url}/mcp"),
+        agent_url,
+        listen_prompt: tools::LISTEN_PROMPT,
+        twins: app.loopback_origins.clone(),
+    })
 }

@@ -10,7 +10,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures_util::StreamExt;
-use serde::de::DeserializeOwned;
+use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
@@ -22,19 +22,27 @@ use crate::{
 
 const DISCARD_TIME: Duration = Duration::from_secs(30);
 
-pub type Answered = Fallible<Json<Value>>;
+pub type Answered = Fallible<Response>;
 
-/// The fields, after `ok: true`.
-pub fn ok(fields: Value) -> Answered {
-    let mut all = serde_json::Map::from_iter([("ok".to_owned(), json!(true))]);
-    if let Value::Object(fields) = fields {
-        all.extend(fields);
-    }
-    Ok(Json(all.into()))
+#[derive(Serialize)]
+struct Envelope<T> {
+    ok: bool,
+    #[serde(flatten)]
+    body: T,
+}
+
+/// The body's fields, after `ok: true`.
+pub fn ok(body: impl Serialize) -> Answered {
+    Ok(Json(Envelope { ok: true, body }).into_response())
+}
+
+/// A failure that the compatible protocol sends with the status 200.
+pub fn not_ok(body: impl Serialize) -> Answered {
+    Ok(Json(Envelope { ok: false, body }).into_response())
 }
 
 pub fn done() -> Answered {
-    ok(Value::Null)
+    ok(())
 }
 
 fn too_large() -> Fault {

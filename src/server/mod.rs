@@ -1,6 +1,7 @@
 //! Routes, the guard, sockets and MCP: all that knows HTTP or rmcp.
 
 mod agent;
+mod app;
 mod cockpit_socket;
 pub mod demo;
 mod editor;
@@ -12,6 +13,7 @@ pub mod mcp;
 mod owner;
 mod page_socket;
 mod relay_socket;
+mod route;
 pub mod routes;
 mod sign_in;
 mod statics;
@@ -20,7 +22,6 @@ mod task_tokens;
 mod tasks;
 
 use std::{
-    collections::HashMap,
     fs::File,
     net::{Ipv4Addr, Ipv6Addr, SocketAddr},
     sync::Arc,
@@ -28,21 +29,17 @@ use std::{
 };
 
 use anyhow::Context;
+pub use app::App;
+use app::State;
 use axum::{Router, middleware, serve::ListenerExt};
 use parking_lot::Mutex;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use crate::{
-    data_dir::{Address, DataDir},
-    fault::Fault,
-    hub::Hub,
-    net,
-};
+use crate::{data_dir::DataDir, hub::Hub, net};
 
 const IDLE_TIME: Duration = Duration::from_secs(15 * 60);
-const DATA_CHECK_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Options {
     pub data: DataDir,
@@ -52,23 +49,6 @@ pub struct Options {
     /// A client started it, so it exits when idle and gives way to a newer binary.
     pub background: bool,
 }
-
-pub struct State {
-    pub hub: Arc<Hub>,
-    pub url: String,
-    /// The loopback origins at which this bridge listens.
-    loopback_origins: Vec<String>,
-    beyond_loopback: bool,
-    public_url: Option<Url>,
-    background: bool,
-    build: crate::client::Build,
-    routes: Vec<routes::Route>,
-    /// The calls that can be cancelled, by the name that their client gave them.
-    cancellable: Mutex<HashMap<String, agent::Cancellable>>,
-    pub stop: CancellationToken,
-}
-
-pub type App = Arc<State>;
 
 pub struct Server {
     pub app: App,
@@ -102,7 +82,6 @@ impl Server {
             public_url: options.public_url,
             background: options.background,
             build: crate::client::Build::current(),
-            routes: routes::table(),
             cancellable: Mutex::default(),
             stop: CancellationToken::new(),
         });
@@ -138,49 +117,14 @@ impl Server {
     }
 }
 
-impl State {
-    /// Returns once the database is gone. Until then it puts `bridge.json` back, without which no client finds the bridge.
-    async fn watch_data(&self) -> Fault {
-        loop {
-            tokio::time::sleep(DATA_CHECK_INTERVAL).await;
-            if let Err(lost) = self.hub.store.files.check() {
-                return lost;
-            }
-            if self.hub.data.address().is_none() {
-                // On a full disk this fails until there is room.
-                let _ = self.publish();
-            }
-        }
-    }
-
-    fn publish(&self) -> std::io::Result<()> {
-        self.hub.data.publish(&Address {
-            url: self.url.clone(),
-            agent_token: self.hub.auth.agent_token(),
-            pid: std::process::id(),
-        })
-    }
-
-    /// Where browsers reach the bridge, without `/aiti`.
-    pub fn browser_url(&self) -> String {
-        let public = self.public_url.as_ref().map(|url| url.as_str().trim_end_matches('/').trim_end_matches("/aiti"));
-        public.unwrap_or(&self.url).to_owned()
-    }
-
-    fn link(&self, code: &str) -> String {
-        format!("{}/aiti/cockpit.html#code={code}", self.browser_url())
-    }
-
-    pub fn sign_in_link(&self) -> String {
-        self.link(&self.hub.auth.new_code())
-    }
-}
-
 /// The guard wraps the whole router, so it sees each request before any routing.
 fn router(app: &App) -> Router {
-    let routed = app.routes.iter().fold(Router::new(), |router, route| router.route(route.path, route.handler.clone()));
+    let routes = routes::table();
+    let routed = routes.iter().fold(Router::new(), |router, route| router.route(route.path, route.handler.clone()));
     let routed = routed.fallback(statics::file).with_state(app.clone());
-    Router::new().fallback_service(routed).layer(middleware::from_fn_with_state(app.clone(), guard::guard))
+    Router::new()
+        .fallback_service(routed)
+        .layer(middleware::from_fn_with_state(Arc::new(guard::Rules { app: app.clone(), routes }), guard::guard))
 }
 
 fn serve(listener: TcpListener, router: Router) {

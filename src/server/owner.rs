@@ -1,9 +1,6 @@
 //! What the command line does with the owner's key.
 
-use axum::{
-    extract::State,
-    response::{IntoResponse, Response},
-};
+use axum::{extract::State, response::Response};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -71,7 +68,7 @@ pub async fn set_project(State(app): State<App>, Input(project): Input<Project>)
     let term = if project.hold { Term::held() } else { Term::UntilReplaced };
     app.hub.claim_origin(&origin_of(&project.origin)?, project.root, term.clone());
     if !project.hold {
-        return Ok(done().into_response());
+        return done();
     }
     Ok(streams::holding(HeldClaim { app, term }))
 }

@@ -1,53 +1,12 @@
 //! Every route, with who may use it. The router and the guard are both made from this table.
 
-use axum::{
-    handler::Handler,
-    http::Method,
-    routing::{self, MethodRouter},
-};
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{
-    App, agent, cockpit_socket, editor, history, human, mcp, owner, page_socket, relay_socket, sign_in, statics,
-    streams, tasks,
+    agent, cockpit_socket, editor, history, human, mcp, owner, page_socket, relay_socket,
+    route::{AGENT, AGENT_OR_HUMAN, ANY_ROLE, Access, HUMAN, HUMAN_OR_OWNER, OWNER, Route, get, post},
+    sign_in, statics, streams, tasks,
 };
-use crate::hub::auth::Role::{self, Agent, Human, Owner};
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Access {
-    /// Anyone, from any origin.
-    Public,
-    /// No credential, but a browser must be on the bridge's own origin.
-    SignedOut,
-    /// A web page. Its socket decides whether the origin is admitted.
-    Page,
-    #[serde(untagged)]
-    Roles(&'static [Role]),
-}
-
-pub const HUMAN: Access = Access::Roles(&[Human]);
-const AGENT: Access = Access::Roles(&[Agent]);
-const OWNER: Access = Access::Roles(&[Owner]);
-const HUMAN_OR_OWNER: Access = Access::Roles(&[Human, Owner]);
-const AGENT_OR_HUMAN: Access = Access::Roles(&[Agent, Human]);
-const ANY_ROLE: Access = Access::Roles(&[Agent, Human, Owner]);
-
-pub struct Route {
-    pub method: Method,
-    pub path: &'static str,
-    pub access: Access,
-    pub handler: MethodRouter<App>,
-}
-
-pub fn get<T: 'static>(path: &'static str, access: Access, handler: impl Handler<T, App>) -> Route {
-    Route { method: Method::GET, path, access, handler: routing::get(handler) }
-}
-
-pub fn post<T: 'static>(path: &'static str, access: Access, handler: impl Handler<T, App>) -> Route {
-    Route { method: Method::POST, path, access, handler: routing::post(handler) }
-}
 
 pub fn table() -> Vec<Route> {
     let mut routes = vec![

@@ -11,7 +11,10 @@ use super::{
     guard::header,
     json::{Answered, Input, done, ok},
 };
-use crate::hub::auth::Caller;
+use crate::{
+    hub::auth::Caller,
+    protocol::{PairingStarted, PairingState, SignInCode, SignInList, SignedIn},
+};
 
 const PAIRING_POLL: Duration = Duration::from_secs(25);
 
@@ -45,11 +48,13 @@ pub struct Which {
 }
 
 pub async fn login(State(app): State<App>, headers: HeaderMap, Input(Login { code, held }): Input<Login>) -> Answered {
-    if let Some(sign_in) = held.as_ref().and_then(|token| app.hub.auth.identify(token)?.sign_in) {
+    if let Some(token) = held
+        && let Some(sign_in) = app.hub.auth.identify(&token).and_then(|caller| caller.sign_in)
+    {
         app.hub.keep_sign_in(&code, sign_in).await?;
-        return ok(json!({ "token": held }));
+        return ok(SignedIn { token });
     }
-    ok(json!({ "token": app.hub.sign_in(&code, header(&headers, "user-agent").unwrap_or_default()).await? }))
+    ok(SignedIn { token: app.hub.sign_in(&code, header(&headers, "user-agent").unwrap_or_default()).await? })
 }
 
 pub async fn new_code(
@@ -58,16 +63,16 @@ pub async fn new_code(
     Input(NewCode { twin }): Input<NewCode>,
 ) -> Answered {
     let code = app.hub.auth.new_code_joining(caller.sign_in.filter(|_| twin));
-    ok(json!({ "link": app.link(&code), "code": code }))
+    ok(SignInCode { link: app.link(&code), code })
 }
 
 pub async fn start_pairing(State(app): State<App>) -> Answered {
     let (code, ticket) = app.hub.auth.start_pairing();
-    ok(json!({ "code": code, "ticket": ticket }))
+    ok(PairingStarted { code, ticket })
 }
 
 pub async fn await_pairing(State(app): State<App>, Input(Ticket { ticket }): Input<Ticket>) -> Answered {
-    ok(json!({ "code": app.hub.auth.await_pairing(&ticket, PAIRING_POLL).await? }))
+    ok(PairingState { code: app.hub.auth.await_pairing(&ticket, PAIRING_POLL).await? })
 }
 
 pub async fn confirm_pairing(State(app): State<App>, Input(Code { code }): Input<Code>) -> Answered {
@@ -76,7 +81,7 @@ pub async fn confirm_pairing(State(app): State<App>, Input(Code { code }): Input
 }
 
 pub async fn list(State(app): State<App>, Extension(caller): Extension<Caller>) -> Answered {
-    ok(json!({ "signIns": app.hub.auth.sign_ins(), "current": caller.sign_in.map(|own| own.id) }))
+    ok(SignInList { sign_ins: app.hub.auth.sign_ins(), current: caller.sign_in.map(|own| own.id) })
 }
 
 pub async fn revoke(State(app): State<App>, Input(Which { id }): Input<Which>) -> Answered {

@@ -1,6 +1,6 @@
 //! The agents' event streams.
 
-use std::{collections::VecDeque, convert::Infallible, time::Duration};
+use std::{collections::VecDeque, time::Duration};
 
 use axum::{
     Extension,
@@ -12,7 +12,6 @@ use axum::{
 };
 use futures_util::{Stream, StreamExt, stream};
 use serde::Deserialize;
-use serde_json::{Value, json};
 
 use super::{App, json::Params};
 use crate::{
@@ -21,10 +20,11 @@ use crate::{
         agent_state::ConnectionKind,
         agents::{self, ConnectionGuard, Profile},
         auth::Caller,
-        picks::EVERYONE,
     },
-    protocol::Message,
-    time,
+    protocol::{
+        Message,
+        compat::{EVERYONE, OfferedTag, StreamEvent},
+    },
 };
 
 pub const PING: Duration = Duration::from_secs(15);
@@ -51,7 +51,7 @@ struct Feed {
     sent: Option<String>,
     tells_picks: bool,
     picks: tokio::sync::watch::Receiver<()>,
-    told_picks: Value,
+    told_picks: Vec<OfferedTag>,
 }
 
 impl Feed {
@@ -67,11 +67,11 @@ impl Feed {
             sent: None,
             tells_picks: false,
             picks,
-            told_picks: json!([]),
+            told_picks: Vec::new(),
         }
     }
 
-    async fn next(&mut self) -> Fallible<Value> {
+    async fn next(&mut self) -> Fallible<StreamEvent> {
         let hub = &self.app.hub;
         if let Some(id) = self.sent.take().filter(|_| self.delivers) {
             hub.mark_delivered(&self.held.key, vec![id]).await?;
@@ -79,10 +79,7 @@ impl Feed {
         loop {
             if let Some(message) = self.queue.pop_front() {
                 (self.after, self.sent) = (message.seq, Some(message.id.clone()));
-                return Ok(json!({
-                    "type": "agent_push", "id": message.id, "kind": message.kind, "text": message.text, "payload": message.payload,
-                    "pageId": message.page_id, "ref": message.r#ref, "status": message.status, "at": time::parse_ms(&message.at).ok(),
-                }));
+                return Ok(message.into());
             }
             self.held.unread.mark_unchanged();
             self.queue = hub.peek(&self.held.key, self.after, self.delivered_too).await?.into();
@@ -97,9 +94,10 @@ impl Feed {
                     _ = self.held.unread.changed() => {}
                     Ok(event) = self.held.page_events.recv(), if self.delivers => return Ok(event),
                     _ = self.picks.changed(), if self.tells_picks => {
-                        let candidates = json!(hub.picks.offered(&self.held.key).1);
-                        if std::mem::replace(&mut self.told_picks, candidates) != self.told_picks {
-                            return Ok(json!({ "type": "picked", "candidates": self.told_picks }));
+                        let candidates = hub.picks.offered(&self.held.key).1;
+                        if candidates != self.told_picks {
+                            self.told_picks.clone_from(&candidates);
+                            return Ok(StreamEvent::Picked { candidates });
                         }
                     }
                 }
@@ -107,12 +105,12 @@ impl Feed {
         }
     }
 
-    fn events(self) -> impl Stream<Item = Value> {
+    fn events(self) -> impl Stream<Item = StreamEvent> {
         stream::unfold(self, |mut feed| async move { Some((feed.next().await.ok()?, feed)) })
     }
 }
 
-fn respond(caller: Caller, events: impl Stream<Item = Value> + Send + 'static) -> Response {
+fn respond(caller: Caller, events: impl Stream<Item = StreamEvent> + Send + 'static) -> Response {
     event_stream(events.take_until(caller.revoked.cancelled_owned()))
 }
 
@@ -124,11 +122,11 @@ pub fn holding(guard: impl Send + 'static) -> Response {
     }))
 }
 
-fn event_stream(events: impl Stream<Item = Value> + Send + 'static) -> Response {
-    let events = events.map(|event| Event::default().data(event.to_string()));
+fn event_stream(events: impl Stream<Item = StreamEvent> + Send + 'static) -> Response {
+    let events = events.map(|event| Event::default().json_data(event));
     // A first comment, so that proxies pass the headers on at once.
-    let events = stream::iter([Event::default().comment("ping")]).chain(events);
-    let sse = Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::new().interval(PING).text("ping"));
+    let events = stream::iter([Ok(Event::default().comment("ping"))]).chain(events);
+    let sse = Sse::new(events).keep_alive(KeepAlive::new().interval(PING).text("ping"));
     ([("x-accel-buffering", "no")], sse).into_response()
 }
 
@@ -150,12 +148,15 @@ pub async fn picks(State(app): State<App>, Extension(caller): Extension<Caller>)
     let changes = app.hub.picks.changes();
     let events = stream::unfold((app, changes), |(app, mut changes)| async move {
         changes.changed().await.ok()?;
-        Some((json!({ "type": "picked", "candidates": app.hub.picks.offered(EVERYONE).1 }), (app, changes)))
+        Some((StreamEvent::Picked { candidates: app.hub.picks.offered(EVERYONE).1 }, (app, changes)))
     });
     respond(caller, events)
 }
 
 /// The id of each undelivered message. It delivers none, and holds the agent's connection until it is dropped.
 pub fn doorbell(app: App, held: ConnectionGuard) -> impl Stream<Item = String> {
-    Feed::new(app, held, false, false).events().map(|message| message["id"].as_str().unwrap_or_default().into())
+    Feed::new(app, held, false, false).events().filter_map(async |event| match event {
+        StreamEvent::AgentPush { id, .. } => Some(id),
+        _ => None,
+    })
 }

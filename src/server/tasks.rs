@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{
     App, human,
     json::{Answered, Input, Params, ok},
-    routes::{HUMAN, Route, get, post},
+    route::{HUMAN, Route, get, post},
     task_tokens::LoanNote,
 };
 use crate::{

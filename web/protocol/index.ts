@@ -116,7 +116,7 @@ mode: string, };
 
 export type AgentKind = "interactive" | "task" | "probe";
 
-export type AgentView = { agentKey: string, agentId: string, sessionId: string, name: string, registered: boolean, transportKind: string, source: string, cwd: string | null, device: string | null, boundPageId: string | null, subEvents: Array<string>, 
+export type AgentView = { agentKey: string, agentId: string, sessionId: string, name: string, registered: boolean, cwd: string | null, device: string | null, boundPageId: string | null, subEvents: Array<string>, 
 /**
  * It holds a connection.
  */
@@ -130,7 +130,7 @@ present: boolean,
  */
 listening: boolean, kind: AgentKind, offlineAt: number | null, inboxPending: number, lastSeen: number, };
 
-export type PageView = { pageId: string, instanceId: string, frameId: string, url: string, title: string, origin: string, project: string | null, frameworks: Array<string>, active: boolean, hidden: boolean, controllable: boolean, lastSeen: number, self: boolean, device: JsonValue, deviceLabel: string, };
+export type PageView = { pageId: string, url: string, title: string, origin: string, project: string | null, frameworks: Array<string>, active: boolean, hidden: boolean, controllable: boolean, lastSeen: number, self: boolean, device: JsonValue, deviceLabel: string, };
 
 export type Route = { "kind": "agents", keys: Array<string>, } | { "kind": "waits", project: string | null, } | { "kind": "asks" };
 
@@ -157,3 +157,41 @@ json: string, };
 export type FromCockpit = { "type": "presence", shown: boolean, camera: string | null, } | { "type": "used", pageId: string, } | { "type": "captured", id: string, shot: Shot | null, } | { "type": "share", value: SharedValue, };
 
 export type ToCockpit = { "type": "roster", agents: Array<AgentView>, pages: Array<PageView>, sites: Array<Site>, errors: Array<PageError>, routes: Routes, } | { "type": "questions", questions: Array<Question>, now: number, } | { "type": "message", message: Message, } | { "type": "status", ids: Array<string>, status: Status, } | { "type": "historyDeleted" } | { "type": "draft", agentKey: string, group: string, text: string, } | { "type": "consumed", agentKey: string, tags: Array<string>, } | { "type": "capture", id: string, options: ShotOptions, } | { "type": "shared", values: Array<SharedValue>, };
+
+export type HistoryPage = { messages: Array<Message>, more: boolean, };
+
+export type ConnectInfo = { command: string, 
+/**
+ * What `aiti mcp` needs to find this bridge.
+ */
+env: { [key in string]: string }, mcpUrl: string, agentUrl: string, listenPrompt: string, 
+/**
+ * The loopback origins at which this bridge listens.
+ */
+twins: Array<string>, };
+
+export type SignInList = { signIns: Array<SignIn>, 
+/**
+ * The id of the caller's own.
+ */
+current: string | null, };
+
+export type SignInCode = { link: string, code: string, };
+
+export type SignedIn = { token: string, };
+
+export type PairingStarted = { 
+/**
+ * For the human to confirm elsewhere.
+ */
+code: string, 
+/**
+ * For the cockpit to wait with.
+ */
+ticket: string, };
+
+export type PairingState = { 
+/**
+ * A sign-in code, once the pairing is confirmed.
+ */
+code: string | null, };

@@ -1,8 +1,9 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import type { HistoryPage } from "../../protocol/index.ts";
 import { t } from "../i18n.ts";
 import { api, report } from "../state/api.ts";
-import { type HistoryPage, PAGE_SIZE } from "../state/conversation.ts";
+import { PAGE_SIZE } from "../state/conversation.ts";
 import { entriesOf } from "./entries.ts";
 import { EntryView } from "./message.tsx";
 

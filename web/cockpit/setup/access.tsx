@@ -2,7 +2,7 @@
 
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
-import type { Capability, SignIn } from "../../protocol/index.ts";
+import type { Capability, SignInList } from "../../protocol/index.ts";
 import { capabilityName } from "../cards/wording.ts";
 import { t, timeOf } from "../i18n.ts";
 import { api, report } from "../state/api.ts";
@@ -50,7 +50,7 @@ async function confirmPairing(code: string): Promise<string> {
 }
 
 export function SignIns() {
-  const known = useSignal<{ signIns: SignIn[]; current: string | null }>({ signIns: [], current: null });
+  const known = useSignal<SignInList>({ signIns: [], current: null });
   const refresh = async () => {
     known.value = await api("sign-ins");
   };

@@ -35,13 +35,3 @@ export function explain(error: unknown): string {
 export function report(error: unknown): void {
   if (!(error instanceof DOMException && error.name === "AbortError")) problem.value = explain(error);
 }
-
-export interface ConnectInfo {
-  command: string;
-  /** What `aiti mcp` needs to find this bridge. */
-  env: Record<string, string>;
-  agentUrl: string;
-  mcpUrl: string;
-  listenPrompt: string;
-  twins: string[];
-}

@@ -1,15 +1,10 @@
 // The loaded stretch of the history, kept up to date.
 
 import { batch, effect, signal, untracked } from "@preact/signals";
-import type { Message, Status } from "../../protocol/index.ts";
+import type { HistoryPage, Message, Status } from "../../protocol/index.ts";
 import { api, report } from "./api.ts";
 import { connection, onBridge, rosterKnown } from "./live.ts";
 import { inScope, scopeQuery } from "./scope.ts";
-
-export interface HistoryPage {
-  messages: Message[];
-  more: boolean;
-}
 
 export const PAGE_SIZE = 50;
 /** How many rows may arrive live before the oldest ones give way. */

@@ -1,9 +1,18 @@
 // What the bridge announces over the cockpit's socket.
 
 import { batch, computed, effect, signal } from "@preact/signals";
-import type { AgentView, FromCockpit, PageError, PageView, Question, Site, ToCockpit } from "../../protocol/index.ts";
+import type {
+  AgentView,
+  ConnectInfo,
+  FromCockpit,
+  PageError,
+  PageView,
+  Question,
+  Site,
+  ToCockpit,
+} from "../../protocol/index.ts";
 import { type CockpitSocket, connect } from "../bridge-client.ts";
-import { api, base, type ConnectInfo, problem, token } from "./api.ts";
+import { api, base, problem, token } from "./api.ts";
 import { boot, framed, link, windowShown } from "./launcher.ts";
 import { keptInTab } from "./storage.ts";
 

@@ -1,8 +1,9 @@
 // From a sign-in link, or a pairing code, to a token.
 
 import { signal } from "@preact/signals";
+import type { ConnectInfo, PairingStarted, PairingState, SignedIn, SignInCode } from "../../protocol/index.ts";
 import { BridgeError, httpUrl, probe, request } from "../bridge-client.ts";
-import { api, base, type ConnectInfo, explain, token } from "./api.ts";
+import { api, base, explain, token } from "./api.ts";
 import { framed, link } from "./launcher.ts";
 import { keptInTab } from "./storage.ts";
 
@@ -21,7 +22,7 @@ function allowedNext(address: string | null): string | null {
 }
 
 async function logIn(code: string): Promise<void> {
-  token.value = (await request<{ token: string }>(base, "login", { body: { code, held: token.peek() } })).token;
+  token.value = (await request<SignedIn>(base, "login", { body: { code, held: token.peek() } })).token;
 }
 
 async function reachableTwins(): Promise<string[]> {
@@ -43,7 +44,7 @@ async function nextStop(): Promise<string | null> {
     }
     return next;
   }
-  const { code } = await api<{ code: string }>("login/code", { twin: true });
+  const { code } = await api<SignInCode>("login/code", { twin: true });
   tour.value = { twins: rest, next, page };
   return `${twin}/aiti/cockpit.html#${new URLSearchParams({ code, twin: "1", next: `${base}/cockpit.html` })}`;
 }
@@ -77,7 +78,7 @@ export async function signIn(): Promise<void> {
 export async function pair(signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
     try {
-      const { code, ticket } = await request<{ code: string; ticket: string }>(base, "pair/start", {
+      const { code, ticket } = await request<PairingStarted>(base, "pair/start", {
         body: {},
         signal,
       });
@@ -86,7 +87,7 @@ export async function pair(signal: AbortSignal): Promise<void> {
         // A browser has six connections for an origin, and the waits of six tabs would take them all.
         if (document.hidden)
           await new Promise((shown) => document.addEventListener("visibilitychange", shown, { once: true }));
-        const confirmed = await request<{ code: string | null }>(base, "pair/wait", { body: { ticket }, signal });
+        const confirmed = await request<PairingState>(base, "pair/wait", { body: { ticket }, signal });
         if (confirmed.code) return await logIn(confirmed.code);
       }
     } catch (error) {
