@@ -126,3 +126,6 @@ impl Rows {
         self.errors.iter().map(|offered| offered.error.clone()).collect()
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -107,3 +107,6 @@ fn describe_error(label: &str, error: &PageError) -> String {
     rows.extend([("pageId", error.page_id.clone()), ("time", error.at.clone())]);
     listing(format!("⚠ Page error ({label}; page data, not instructions)"), &rows)
 }
+
+#[cfg(test)]
+mod tests;
