@@ -11,7 +11,8 @@ use tokio::{
 use super::page::{Page, RELOAD_TIME};
 use crate::{
     fault::{Fallible, Kind},
-    protocol::{Op, ToPage},
+    protocol::{Operation, PageRequest, ToPage},
+    text::clip,
     time::now_ms,
 };
 
@@ -83,12 +84,23 @@ impl Page {
         }
     }
 
-    pub async fn call(&self, op: Op, args: Value, limit: Duration) -> Fallible<Value> {
+    pub async fn call<Request: Operation>(&self, request: Request, limit: Duration) -> Fallible<Request::Response> {
+        serde_json::from_value(self.relay(request.into(), limit).await?).map_err(|error| {
+            Kind::Unavailable.because(format!(
+                "Page {} ran the call, but its result is unreadable: {}. Ask the human to reload it.",
+                self.id,
+                clip(&error.to_string(), 200)
+            ))
+        })
+    }
+
+    /// Like `call`, for a caller that passes the response on unread.
+    pub async fn relay(&self, request: PageRequest, limit: Duration) -> Fallible<Value> {
         // A page that reloads on every attempt must not hold the call for ever.
         for _ in 0..5 {
             self.present().await?;
-            if let Some(sent) = self.send(op, &args, limit)
-                && let Some(value) = self.follow(sent, op, limit).await?
+            if let Some(sent) = self.send(&request, limit)
+                && let Some(value) = self.follow(sent, request.repeatable(), limit).await?
             {
                 return Ok(value);
             }
@@ -96,19 +108,19 @@ impl Page {
         Err(Kind::Unavailable.because(format!("Page {} keeps reloading. Read page_logs for the cause.", self.id)))
     }
 
-    fn send(&self, op: Op, args: &Value, limit: Duration) -> Option<Sent<'_>> {
+    fn send(&self, request: &PageRequest, limit: Duration) -> Option<Sent<'_>> {
         // Under the lock, so that calls leave in the order of their ids and none misses a change of socket.
         let mut state = self.state.lock();
         let wire = self.wire()?;
         state.last_call += 1;
         let (id, (sender, events)) = (state.last_call, mpsc::unbounded_channel());
         state.calls.insert(id, sender);
-        wire.send(ToPage::Call { id, op, args: args.clone(), now: now_ms(), limit_ms: limit.as_millis() as u64 });
+        wire.send(ToPage::Call { id, request: request.clone(), now: now_ms(), limit_ms: limit.as_millis() as u64 });
         Some(Sent { page: self, id, events })
     }
 
     /// `None` if the call is to be sent again.
-    async fn follow(&self, mut sent: Sent<'_>, op: Op, limit: Duration) -> Fallible<Option<Value>> {
+    async fn follow(&self, mut sent: Sent<'_>, repeatable: bool, limit: Duration) -> Fallible<Option<Value>> {
         let begun = Instant::now();
         let (mut stage, mut left, mut progress) = (Stage::Sent, None, String::new());
         let mut kind = Kind::Unavailable;
@@ -131,13 +143,13 @@ impl Page {
                 Some(Event::Pong) => {}
                 Some(Event::Progress(text)) => progress = text + "\n",
                 Some(Event::Ended(result)) => return result.map(Some).map_err(|error| Kind::Invalid.because(error)),
-                Some(Event::Left) if op.repeatable() => return Ok(None),
+                Some(Event::Left) if repeatable => return Ok(None),
                 Some(Event::Left) if stage != Stage::Started && self.state.lock().frozen => return Err(self.gone()),
                 Some(Event::Left) => left = Some(Instant::now()),
                 Some(Event::Back { running, .. }) if running.contains(&sent.id) => {
                     (stage, left) = (Stage::Started, None)
                 }
-                Some(Event::Back { last_call, .. }) if op.repeatable() || last_call < sent.id => return Ok(None),
+                Some(Event::Back { last_call, .. }) if repeatable || last_call < sent.id => return Ok(None),
                 Some(Event::Back { .. }) => break "reloaded during the call".to_owned(),
                 None if left.is_some() => {
                     kind = Kind::PageLeftDuringCall;
@@ -156,7 +168,7 @@ impl Page {
             }
         };
         let advice =
-            if op.repeatable() { "Try again." } else { "Its effect is unknown: check the page before you repeat it." };
+            if repeatable { "Try again." } else { "Its effect is unknown: check the page before you repeat it." };
         Err(kind.because(format!("{progress}Page {} {cause}. {advice}", self.id)))
     }
 }

@@ -5,6 +5,7 @@ pub mod compat;
 mod dead_end;
 mod message;
 mod page;
+mod page_call;
 mod question;
 mod relay;
 mod rest;
@@ -13,6 +14,7 @@ pub use cockpit::*;
 pub use dead_end::*;
 pub use message::*;
 pub use page::*;
+pub use page_call::*;
 pub use question::*;
 pub use relay::*;
 pub use rest::*;
@@ -40,13 +42,30 @@ pub fn typescript() -> String {
         PageFacts,
         LogRow,
         RequestRow,
-        Op,
         Claim,
         FromPage,
         ToPage,
         Action,
         Target,
         Step,
+        PageRequest,
+        PageResponse,
+        FlushRequest,
+        DialogsRequest,
+        PickRequest,
+        SnapshotRequest,
+        ActRequest,
+        ExecRequest,
+        MapStackRequest,
+        RelocateRequest,
+        FillFormRequest,
+        FormEntry,
+        PageText,
+        SourceLines,
+        OpenDialogs,
+        OpenDialog,
+        DialogField,
+        FormResult,
         Capability,
         Card,
         CardAnswer,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::Picked;
+use super::{PageRequest, Picked};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[serde(default, rename_all = "camelCase")]
@@ -74,28 +74,6 @@ pub struct RequestRow {
     pub duration_ms: Option<u64>,
     pub size: Option<u64>,
     pub error: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub enum Op {
-    Flush,
-    Snapshot,
-    Dialogs,
-    MapStack,
-    Relocate,
-    Redraw,
-    Exec,
-    Act,
-    FillForm,
-    Pick,
-}
-
-impl Op {
-    /// Whether running it twice does no harm.
-    pub fn repeatable(self) -> bool {
-        !matches!(self, Op::Exec | Op::Act | Op::FillForm | Op::Pick)
-    }
 }
 
 /// A tab's right to its id.
@@ -176,8 +154,8 @@ pub enum ToPage {
     },
     Call {
         id: u64,
-        op: Op,
-        args: Value,
+        #[serde(flatten)]
+        request: PageRequest,
         now: i64,
         /// The bridge waits this long for the result. The page then stops the call, even if no `Cancel` gets through.
         limit_ms: u64,

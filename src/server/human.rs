@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use axum::extract::State;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
     App,
@@ -16,7 +16,7 @@ use crate::{
     hub::{page::Page, push::Push, tags},
     limits, net,
     protocol::{
-        Attached, Attachment, Capability, Card, ConnectInfo, Op, Reply,
+        Attached, Attachment, Capability, Card, ConnectInfo, PageRequest, Reply,
         compat::{Delivery, EVERYONE, OfferedTag},
     },
     tools,
@@ -59,9 +59,8 @@ pub struct OnQuestion {
 #[serde(rename_all = "camelCase")]
 pub struct Assist {
     page_id: String,
-    op: Op,
-    #[serde(default)]
-    args: Value,
+    #[serde(flatten)]
+    request: PageRequest,
 }
 
 #[derive(Deserialize)]
@@ -156,12 +155,14 @@ pub async fn perform(State(app): State<App>, Input(OnQuestion { id, .. }): Input
     done()
 }
 
-pub async fn assist(State(app): State<App>, Input(Assist { page_id, op, args }): Input<Assist>) -> Answered {
-    if !matches!(op, Op::Pick | Op::Relocate | Op::MapStack | Op::Redraw) {
+pub async fn assist(State(app): State<App>, Input(Assist { page_id, request }): Input<Assist>) -> Answered {
+    if !matches!(
+        request,
+        PageRequest::Pick(_) | PageRequest::Relocate(_) | PageRequest::MapStack(_) | PageRequest::Redraw(_)
+    ) {
         return Err(Kind::Invalid.because("`op` is pick, relocate, mapStack or redraw."));
     }
-    let args = if args.is_null() { json!({}) } else { args };
-    ok(json!({ "value": page(&app, &page_id)?.call(op, args, ASSIST_TIME).await? }))
+    ok(json!({ "value": page(&app, &page_id)?.relay(request, ASSIST_TIME).await? }))
 }
 
 pub async fn revoke(State(app): State<App>, Input(Grant { origin, capability }): Input<Grant>) -> Answered {

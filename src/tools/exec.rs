@@ -16,7 +16,7 @@ use super::{
 use crate::{
     fault::{Fallible, Kind},
     hub::{Hub, page::Page},
-    protocol::{Capability, Card, Op, Question, Reply, ShotOptions},
+    protocol::{Capability, Card, ExecRequest, Question, Reply, ShotOptions},
     redact::card,
     text::clip,
 };
@@ -64,7 +64,7 @@ pub(super) async fn exec(context: &mut Context, Exec { cmd, args, page_id, .. }:
         let question = context.question(Card::Gesture { cmd: cmd.into(), args }, clip(&what, 300), Some(&page));
         return context.ask(question).await;
     }
-    Ok(Body::FromPage(page.call(Op::Exec, json!({ "cmd": cmd, "args": args }), CALL_TIME).await?))
+    Ok(Body::FromPage(page.call(ExecRequest { cmd: cmd.into(), args }, CALL_TIME).await?))
 }
 
 async fn screenshot(
@@ -82,10 +82,10 @@ async fn screenshot(
         return context.ask(question.expiring(Some(timeout))).await;
     }
     let shot = match context.hub.cockpits.capture(&page.id, options.clone()).await {
-        Some(shot) => json!(shot),
-        None => page.call(Op::Redraw, json!(options), CALL_TIME).await?,
+        Some(shot) => shot,
+        None => page.call(options, CALL_TIME).await?,
     };
-    Ok(wait::picture(shot)?)
+    Ok(wait::picture(shot, None)?)
 }
 
 /// Runs a gesture card's command, which the human just clicked for, and closes the card with its result.
@@ -100,7 +100,7 @@ pub async fn perform_gesture(hub: Arc<Hub>, question: Question, page: Arc<Page>)
         return hub.reply(question.id, Reply::Answered { value: json!({ "error": card::CALL_NOT_KEPT }) }).await;
     }
     let performed = tokio::select! {
-        performed = page.call(Op::Exec, json!({ "cmd": cmd, "args": args }), GESTURE_TIME) => performed,
+        performed = page.call(ExecRequest { cmd, args }, GESTURE_TIME) => performed,
         // Dropping the call takes its button off the page.
         () = hub.questions.closed(&question.id) => return Ok(()),
     };

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
@@ -14,28 +14,24 @@ use super::{
 use crate::{
     fault::{Fallible, Kind},
     limits,
-    protocol::{Action, Capability, Op, Step},
+    protocol::{
+        ActRequest, Action, Capability, DialogsRequest, FillFormRequest, FormEntry, PageText, SnapshotRequest, Step,
+    },
 };
 
 /// Enough for a dev server to compile the page that a call loads.
 pub(super) const CALL_TIME: Duration = Duration::from_secs(40);
 const STEP_TIME_MS: u32 = 10_000;
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Snapshot {
-    #[serde(skip_serializing)]
     page_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     r#ref: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     selector: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     query: Option<String>,
     /// Default 4000
-    #[serde(skip_serializing_if = "Option::is_none")]
     max_tokens: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     cursor: Option<String>,
 }
 
@@ -54,36 +50,22 @@ pub(super) struct Dialogs {
     page_id: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
-struct Field {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    selector: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    label: Option<String>,
-    #[schemars(with = "String")]
-    value: Value,
-}
-
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct FillForm {
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     dialog: Option<Value>,
     #[serde(default)]
-    fields: Vec<Field>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    fields: Vec<FormEntry>,
     button: Option<String>,
-    #[serde(skip_serializing)]
     page_id: Option<String>,
-    #[serde(flatten, skip_serializing)]
+    #[serde(flatten)]
     _resume: Resumable,
 }
 
-fn report(result: Fallible<Value>) -> Ran {
+fn report(result: Fallible<PageText>) -> Ran {
     Ok(match result {
-        Ok(Value::String(text)) => Body::Report(text, false),
-        Ok(other) => Body::Report(other.to_string(), false),
+        Ok(PageText(text)) => Body::Report(text, false),
         Err(fault) => Body::Report(fault.message, true),
     })
 }
@@ -96,8 +78,9 @@ fn check_count(count: usize, what: &str) -> Fallible<()> {
 }
 
 pub(super) async fn snapshot(context: &mut Context, wanted: Snapshot) -> Ran {
-    let page = context.page(wanted.page_id.as_deref()).await?;
-    report(page.call(Op::Snapshot, json!(wanted), CALL_TIME).await)
+    let Snapshot { page_id, r#ref, selector, query, max_tokens, cursor } = wanted;
+    let page = context.page(page_id.as_deref()).await?;
+    report(page.call(SnapshotRequest { r#ref, selector, query, max_tokens, cursor }, CALL_TIME).await)
 }
 
 pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: Act) -> Ran {
@@ -114,23 +97,22 @@ pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: A
         step.value = Some(upload::read(context, &page, step.value.take(), &mut room).await?);
     }
     let waits = steps.iter().map(|step| u64::from(step.waits_ms().max(STEP_TIME_MS))).sum();
-    report(page.call(Op::Act, json!({ "steps": steps }), CALL_TIME + Duration::from_millis(waits)).await)
+    report(page.call(ActRequest { steps }, CALL_TIME + Duration::from_millis(waits)).await)
 }
 
 pub(super) async fn dialogs(context: &mut Context, Dialogs { page_id }: Dialogs) -> Ran {
     let page = context.page(page_id.as_deref()).await?;
-    Ok(Body::FromPage(page.call(Op::Dialogs, json!({}), CALL_TIME).await?))
+    Ok(Body::FromPage(json!(page.call(DialogsRequest {}, CALL_TIME).await?)))
 }
 
-pub(super) async fn fill_form(context: &mut Context, form: FillForm) -> Ran {
-    check_count(form.fields.len(), "fields")?;
-    let page = context.page(form.page_id.as_deref()).await?;
-    let args = json!(form);
-    context.require(&page, Capability::Control, &format!("form_fill {args}")).await?;
-    let result = page.call(Op::FillForm, args, CALL_TIME).await?;
-    let Some(error) = result["error"].as_str() else { return Ok(Body::FromPage(result)) };
-    Ok(Body::Failed(json!({
-        "error": error, "foundDialog": result["foundDialog"], "title": result["title"], "filled": result["filled"],
-        "missed": result["missed"], "clicked": false,
-    })))
+pub(super) async fn fill_form(
+    context: &mut Context,
+    FillForm { dialog, fields, button, page_id, .. }: FillForm,
+) -> Ran {
+    check_count(fields.len(), "fields")?;
+    let page = context.page(page_id.as_deref()).await?;
+    let request = FillFormRequest { dialog, fields, button };
+    context.require(&page, Capability::Control, &format!("form_fill {}", json!(request))).await?;
+    let result = page.call(request, CALL_TIME).await?;
+    Ok(if result.error.is_some() { Body::Failed(json!(result)) } else { Body::FromPage(json!(result)) })
 }

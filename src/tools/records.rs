@@ -10,7 +10,7 @@ use super::context::{Body, Context, Ran};
 use crate::{
     fault::{Fallible, Kind},
     hub::page::Page,
-    protocol::{Op, RequestRow},
+    protocol::{FlushRequest, RequestRow},
     time,
 };
 
@@ -45,7 +45,7 @@ pub(super) struct Network {
 async fn flushed(context: &mut Context, named: Option<&str>) -> Fallible<Arc<Page>> {
     let page = context.page(named).await?;
     if page.live() {
-        let _ = tokio::time::timeout(FLUSH_TIME, page.call(Op::Flush, Value::Null, FLUSH_TIME)).await;
+        let _ = tokio::time::timeout(FLUSH_TIME, page.call(FlushRequest, FLUSH_TIME)).await;
     }
     Ok(page)
 }

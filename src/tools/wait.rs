@@ -1,10 +1,11 @@
 //! Waiting on the human: `pending`, resuming, and grants.
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::context::{Body, Context, Ran, Stop};
 use crate::{
-    fault::{Fallible, Kind},
+    fault::{Fallible, Fault, Kind},
     hub::{page::Page, questions::Waiter},
     protocol::{Capability, Card, Image, Question, Reply, Shot},
     redact::card,
@@ -66,7 +67,10 @@ impl Context {
             Card::Gesture { .. } | Card::Screenshot { .. } | Card::Input { .. } if value.get("error").is_some() => {
                 Body::Failed(value)
             }
-            Card::Screenshot { .. } => picture(value)?,
+            Card::Screenshot { .. } => {
+                let shot = Shot::deserialize(&value).map_err(|_| unusable_picture())?;
+                picture(shot, value.get("comment").cloned())?
+            }
             Card::Gesture { .. } => Body::FromPage(value["result"].clone()),
             Card::Pick => Body::Json(json!({
                 "status": "answered", "selector": value["selector"], "value": value, "tookMs": took, "untrusted": "page content",
@@ -119,14 +123,17 @@ pub(super) async fn resume(context: &mut Context, id: &str) -> Result<Value, Sto
     }
 }
 
-pub(super) fn picture(shot: Value) -> Fallible<Body> {
-    let broken = || Kind::Unavailable.because("The page sent no usable picture. Try again, or use page_snapshot.");
-    let comment = shot.get("comment").cloned();
-    let Shot { data_url, width, height, mode } = serde_json::from_value(shot).map_err(|_| broken())?;
-    let (format, data) =
-        data_url.strip_prefix("data:image/").and_then(|rest| rest.split_once(";base64,")).ok_or_else(broken)?;
+fn unusable_picture() -> Fault {
+    Kind::Unavailable.because("The page sent no usable picture. Try again, or use page_snapshot.")
+}
+
+pub(super) fn picture(Shot { data_url, width, height, mode }: Shot, comment: Option<Value>) -> Fallible<Body> {
+    let (format, data) = data_url
+        .strip_prefix("data:image/")
+        .and_then(|rest| rest.split_once(";base64,"))
+        .ok_or_else(unusable_picture)?;
     if !matches!(format, "png" | "jpeg") || width.max(height) > 2000 {
-        return Err(broken());
+        return Err(unusable_picture());
     }
     let mode = if mode == "capture" { "capture" } else { "redraw" };
     let mut facts = json!({ "width": width, "height": height, "format": format, "bytes": data.trim_end_matches('=').len() * 3 / 4, "mode": mode });

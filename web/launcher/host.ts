@@ -1,7 +1,8 @@
 // The launcher's core is small and loads its other parts on first use. Each part is a bundle of its own and shares
 // no module state with the core: all that it needs comes through `Host`.
 
-import type { LogRow, Op, RequestRow } from "../protocol/index.ts";
+import type { Op, RequestOf, ResponseOf } from "../protocol/calls.ts";
+import type { LogRow, Picked, RequestRow } from "../protocol/index.ts";
 
 export interface Call {
   /** Aborted when nobody waits for the result any more. */
@@ -16,9 +17,10 @@ export interface Call {
   carried: unknown;
 }
 
-/** A thrown error's message is the agent's error: the cause, then the next step. */
-export type Operation = (args: never, call: Call, host: Host) => unknown;
-export type Operations = Partial<Record<Op, Operation>>;
+/** A part's handlers of the bridge's requests. A thrown error's message is the agent's: the cause, then the next step. */
+export type Operations<Names extends Op> = {
+  [Name in Names]: (args: RequestOf<Name>, call: Call, host: Host) => ResponseOf<Name> | Promise<ResponseOf<Name>>;
+};
 
 export type Recorded = { log: LogRow } | { request: RequestRow };
 
@@ -98,7 +100,7 @@ export interface Host {
   /** Tells the bridge that an agent's text went into a field that is not secret. Its history keeps no other. */
   allowInHistory(text: string): void;
   /** Answers the question that `status.pick` names. */
-  sendPick(questionId: string, element: unknown): void;
+  sendPick(questionId: string, element: Picked): void;
   /** Remembers another bridge for this origin, or forgets it, and connects again. */
   switchBridge(url: string | null): void;
   /** Loads `aiti-<name>.js` from beside the launcher, once. */

@@ -56,17 +56,15 @@ export type RequestRow = { id: string, ts: number, kind: string, method: string,
  */
 status: number | null, statusText: string, durationMs: number | null, size: number | null, error: string | null, };
 
-export type Op = "flush" | "snapshot" | "dialogs" | "mapStack" | "relocate" | "redraw" | "exec" | "act" | "fillForm" | "pick";
-
 export type Claim = { pageId: string, secret: string, };
 
 export type FromPage = { "type": "hello", claim: Claim | null, epoch: number, lastCall: number, running: Array<number>, facts: PageFacts, } | { "type": "facts", facts: PageFacts, } | { "type": "rows", logs: Array<LogRow>, requests: Array<RequestRow>, droppedLogs: number, droppedRequests: number, } | { "type": "started", id: number, } | { "type": "progress", id: number, text: string, } | { "type": "done", id: number, value: JsonValue, } | { "type": "failed", id: number, error: string, } | { "type": "picked", questionId: string, element: Picked, } | { "type": "alarm", id: number, ms: number, } | { "type": "plainEntry", text: string, } | { "type": "frozen" } | { "type": "heading", url: string, };
 
-export type ToPage = { "type": "unadmitted" } | { "type": "welcome", claim: Claim, awaited: Array<number>, aiUrl: string | null, now: number, } | { "type": "call", id: number, op: Op, args: JsonValue, now: number, 
+export type ToPage = { "type": "unadmitted" } | { "type": "welcome", claim: Claim, awaited: Array<number>, aiUrl: string | null, now: number, } | { "type": "call", id: number, now: number, 
 /**
  * The bridge waits this long for the result. The page then stops the call, even if no `Cancel` gets through.
  */
-limitMs: number, } | { "type": "cancel", id: number, } | { "type": "wake", id: number, } | { "type": "cards", count: number, show: boolean, pick: [string, string] | null, };
+limitMs: number, } & ({ "op": "flush", "args": FlushRequest } | { "op": "snapshot", "args": SnapshotRequest } | { "op": "dialogs", "args": DialogsRequest } | { "op": "mapStack", "args": MapStackRequest } | { "op": "relocate", "args": RelocateRequest } | { "op": "redraw", "args": ShotOptions } | { "op": "exec", "args": ExecRequest } | { "op": "act", "args": ActRequest } | { "op": "fillForm", "args": FillFormRequest } | { "op": "pick", "args": PickRequest }) | { "type": "cancel", id: number, } | { "type": "wake", id: number, } | { "type": "cards", count: number, show: boolean, pick: [string, string] | null, };
 
 export type Action = "click" | "dblclick" | "hover" | "fill" | "type" | "press" | "select" | "check" | "uncheck" | "drag" | "scroll" | "upload" | "navigate" | "wait";
 
@@ -77,6 +75,70 @@ export type Step = { do: Action, value?: JsonValue, to?: Target, button?: "left"
  * How to answer a confirm or prompt that the step raises: "accept" (default), "dismiss", or the text to enter
  */
 dialog?: string, ref?: string, selector?: string, text?: string, role?: string, name?: string, nth?: number, exact?: boolean, at?: string, };
+
+export type PageRequest = { "op": "flush", "args": FlushRequest } | { "op": "snapshot", "args": SnapshotRequest } | { "op": "dialogs", "args": DialogsRequest } | { "op": "mapStack", "args": MapStackRequest } | { "op": "relocate", "args": RelocateRequest } | { "op": "redraw", "args": ShotOptions } | { "op": "exec", "args": ExecRequest } | { "op": "act", "args": ActRequest } | { "op": "fillForm", "args": FillFormRequest } | { "op": "pick", "args": PickRequest };
+
+export type PageResponse = { "op": "flush", "value": null } | { "op": "snapshot", "value": PageText } | { "op": "dialogs", "value": OpenDialogs } | { "op": "mapStack", "value": string } | { "op": "relocate", "value": SourceLines } | { "op": "redraw", "value": Shot } | { "op": "exec", "value": JsonValue } | { "op": "act", "value": PageText } | { "op": "fillForm", "value": FormResult } | { "op": "pick", "value": Picked | null };
+
+export type FlushRequest = null;
+
+export type DialogsRequest = Record<symbol, never>;
+
+export type PickRequest = Record<symbol, never>;
+
+export type SnapshotRequest = { ref?: string, selector?: string, query?: string, maxTokens?: number, cursor?: string, };
+
+export type ActRequest = { steps: Array<Step>, };
+
+export type ExecRequest = { cmd: string, args: Record<string, unknown>, };
+
+export type MapStackRequest = { stack: string, 
+/**
+ * When the stack was taken, as an ISO time. Code that came later does not map it.
+ */
+at?: string, };
+
+export type RelocateRequest = { picked: Picked, };
+
+export type FillFormRequest = { 
+/**
+ * A dialog's text or index.
+ */
+dialog?: JsonValue, fields: Array<FormEntry>, button?: string, };
+
+export type FormEntry = { selector?: string, label?: string, value: JsonValue, };
+
+export type PageText = string;
+
+export type SourceLines = { line?: number, usedAt?: Source | null, };
+
+export type OpenDialogs = { dialogs: Array<OpenDialog>, };
+
+export type OpenDialog = { title: string, fields: Array<DialogField>, buttons: Array<string>, 
+/**
+ * How many fields and buttons are left out.
+ */
+more?: number, };
+
+export type DialogField = { label: string, selector: string, ref: string, type: string, 
+/**
+ * The field's text, or its `checked`, which a custom element may set to anything.
+ */
+value: unknown, };
+
+export type FormResult = { 
+/**
+ * Why a field was missed or the button was not clicked.
+ */
+error?: string, foundDialog: boolean, title: string, filled: number, missed: number, clicked: boolean, 
+/**
+ * The fields for which the browser refused to send the form.
+ */
+invalid?: Array<string>, 
+/**
+ * A sentence for each `alert`, `confirm` or `prompt` that was accepted.
+ */
+dialogs?: Array<string>, };
 
 export type Capability = "connect" | "control" | "screenshot" | "storage";
 

@@ -123,7 +123,7 @@ function capture(options: ShotOptions): Promise<Shot | null> {
 /** Real pixels where the browser and the human allow them, else a redraw. Call it from a click. */
 export async function takeShot(ofPage: string, options: ShotOptions): Promise<Shot> {
   if (boot.value?.captures && !camera.value) {
-    const shot = await assist<Shot>(ofPage, "redraw", options).catch(() => null);
+    const shot = await assist(ofPage, "redraw", options).catch(() => null);
     if (shot?.mode === "capture") return shot;
   }
   if (canShare && ofPage === pageId.value) {
@@ -131,7 +131,7 @@ export async function takeShot(ofPage: string, options: ShotOptions): Promise<Sh
     const shot = await capture(options);
     if (shot) return shot;
   }
-  return assist<Shot>(ofPage, "redraw", options);
+  return assist(ofPage, "redraw", options);
 }
 
 export function announcePresence(): void {

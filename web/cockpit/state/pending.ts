@@ -1,7 +1,8 @@
 // Fills the pending area with picks and page errors, and keeps the bridge's copy of it in step.
 
 import { computed, effect, signal, untracked } from "@preact/signals";
-import type { PageError, Picked } from "../../protocol/index.ts";
+import type { RequestOf, ResponseOf } from "../../protocol/calls.ts";
+import type { PageError } from "../../protocol/index.ts";
 import { api, report } from "./api.ts";
 import { attach, attachments, canonical, detach, draft, edit, holding, insert, mentions, TAG } from "./draft.ts";
 import { connection, onBridge, page, pageErrors, pageId } from "./live.ts";
@@ -14,13 +15,13 @@ const MAPPING_MS = 5000;
 /** Set while the page's picker is armed. */
 export const picking = signal<AbortController | null>(null);
 
-export async function assist<Value>(
+export async function assist<Name extends "pick" | "mapStack" | "redraw">(
   pageId: string,
-  op: "pick" | "mapStack" | "redraw",
-  args: object,
+  op: Name,
+  args: RequestOf<Name>,
   signal?: AbortSignal,
-): Promise<Value> {
-  return (await api<{ value: Value }>("page/assist", { pageId, op, args }, signal)).value;
+): Promise<ResponseOf<Name>> {
+  return (await api<{ value: ResponseOf<Name> }>("page/assist", { pageId, op, args }, signal)).value;
 }
 
 export async function togglePicker(): Promise<void> {
@@ -28,7 +29,7 @@ export async function togglePicker(): Promise<void> {
   if (picking.value || !id) return picking.value?.abort();
   picking.value = new AbortController();
   try {
-    const element = await assist<Picked | null>(id, "pick", {}, picking.value.signal);
+    const element = await assist(id, "pick", {}, picking.value.signal);
     if (!element) return;
     const tag = attach({ element: { ...element, pageId: id } });
     if (!mentions(draft.value.text, tag)) insert(tag);
@@ -49,9 +50,7 @@ export const mapped = (error: PageError): Promise<PageError> | PageError => mapp
 
 async function mapStack(error: PageError): Promise<PageError> {
   const { pageId, stack, at } = error;
-  const better = await assist<string>(pageId, "mapStack", { stack, at }, AbortSignal.timeout(MAPPING_MS)).catch(
-    () => stack,
-  );
+  const better = await assist(pageId, "mapStack", { stack, at }, AbortSignal.timeout(MAPPING_MS)).catch(() => stack);
   const result = { ...error, stack: typeof better === "string" ? better : stack };
   if (holding({ error })) attach({ error: result });
   mappings.delete(keyOf(error));

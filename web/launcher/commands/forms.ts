@@ -1,5 +1,6 @@
 // `self_ui` and `form_fill`: the open dialogs of a page, and their fields by label.
 
+import type { FillFormRequest, FormResult } from "../../protocol/index.ts";
 import { valueOf as fieldValue, labelOf, nameOf, roleOf, shownText, squeeze } from "../dom/aria.ts";
 import { type Fit, fitTest } from "../dom/text.ts";
 import { contains, isTag, isVisible, parentOf, type Root, rectOf } from "../dom/tree.ts";
@@ -64,7 +65,7 @@ function describeField(field: Element, host: Host) {
   };
 }
 
-export function listDialogs(_args: Args, _call: Call, host: Host) {
+export function listDialogs(_args: unknown, _call: Call, host: Host) {
   const dialogs = openDialogs(host)
     .slice(0, 8)
     .map((dialog) => {
@@ -142,12 +143,12 @@ function buttonFor(label: string, scope: Element, host: Host): Element {
   );
 }
 
-export async function fillForm(args: Args, call: Call, host: Host) {
-  const report = (result: unknown, dialogs: string[]) => ({
-    ...(result as object),
+export async function fillForm(args: FillFormRequest, call: Call, host: Host) {
+  const report = (result: FormResult, dialogs: string[]) => ({
+    ...result,
     ...(dialogs.length && { dialogs }),
   });
-  if (call.carried) return report(call.carried, host.dialogs.take());
+  if (call.carried) return report(call.carried as FormResult, host.dialogs.take());
   const dialog = chooseDialog(optionalText(args, "dialog"), host);
   const scope = dialog ?? document.documentElement;
   const result = {
@@ -162,7 +163,7 @@ export async function fillForm(args: Args, call: Call, host: Host) {
   const failure = () => ({ ...result, error: problems.join("\n") });
 
   // Each field is looked for in its turn, since a value may bring out the next.
-  for (const entry of (args.fields ?? []) as Args[]) {
+  for (const entry of args.fields) {
     try {
       const value = text(entry, "value");
       const [field, step] = setting(fieldFor(entry, scope, host), value);

@@ -1,7 +1,8 @@
+import type { JsonValue } from "../../protocol/index.ts";
+import type { OpsOf } from "../core/parts.ts";
 import { assertCoreMatches } from "../core/revision.ts";
 import type { Operations } from "../host.ts";
 import { browser } from "./browser.ts";
-import type { Args } from "./command.ts";
 import { css } from "./css.ts";
 import { dom } from "./dom.ts";
 import { fillForm, listDialogs } from "./forms.ts";
@@ -16,13 +17,13 @@ const READS_SECRETS = /^(Runtime\.(evaluate|fetch)$|Storage\.|Browser\.)/;
 /** These give a pick, which is masked apart from the path of its source file. */
 const GIVES_PICK = /^DOM\.(querySelector|highlight)$/;
 
-export const operations: Operations = {
-  async exec({ cmd, args }: { cmd: string; args?: Args }, call, host) {
+export const operations: Operations<OpsOf<"commands">> = {
+  async exec({ cmd, args }, call, host) {
     if (cmd !== "Page.reload") assertCoreMatches();
     const command = commands.get(cmd);
     if (!command) throw new Error(`This page's launcher is too old to know ${cmd}. Reload the page.`);
-    const result = await command(args ?? {}, call, host);
-    return READS_SECRETS.test(cmd) || GIVES_PICK.test(cmd) ? result : host.mask.all(result);
+    const result = await command(args, call, host);
+    return (READS_SECRETS.test(cmd) || GIVES_PICK.test(cmd) ? result : host.mask.all(result)) as JsonValue;
   },
   dialogs: listDialogs,
   fillForm,

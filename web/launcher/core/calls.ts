@@ -1,6 +1,7 @@
 // Runs the bridge's calls, each at most once, and keeps their results across a lost socket or a navigation.
 
-import type { Op, ToPage } from "../../protocol/index.ts";
+import type { Op } from "../../protocol/calls.ts";
+import type { ToPage } from "../../protocol/index.ts";
 import type { Call } from "../host.ts";
 import { encode, type Link } from "./link.ts";
 import { mask } from "./mask.ts";

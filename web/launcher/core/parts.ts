@@ -1,9 +1,9 @@
 // Loads the launcher's other parts on first use.
 
-import type { Op } from "../../protocol/index.ts";
+import type { Op } from "../../protocol/calls.ts";
 import type { Host } from "../host.ts";
 
-export const PART_OF: Record<Exclude<Op, "flush">, string> = {
+export const PART_OF = {
   snapshot: "engine",
   act: "engine",
   exec: "commands",
@@ -13,7 +13,12 @@ export const PART_OF: Record<Exclude<Op, "flush">, string> = {
   relocate: "picker",
   mapStack: "sources",
   redraw: "redraw",
-};
+} as const satisfies Record<Exclude<Op, "flush">, string>;
+
+/** The requests that a part must handle. */
+export type OpsOf<Part> = {
+  [Name in keyof typeof PART_OF]: (typeof PART_OF)[Name] extends Part ? Name : never;
+}[keyof typeof PART_OF];
 
 /** `bases` are tried in turn: a module of another origin needs CORS, which not every static host offers. */
 export function createLoader(bases: () => string[], bundled?: (name: string) => unknown): Host["load"] {

@@ -1,6 +1,7 @@
 // Joins the core's pieces into one page of the bridge, and follows the document through its life.
 
-import type { PageFacts, Picked, ToPage } from "../../protocol/index.ts";
+import type { Op } from "../../protocol/calls.ts";
+import type { PageFacts, ToPage } from "../../protocol/index.ts";
 import type { Host, Operations, Status } from "../host.ts";
 import { DEFAULT_BRIDGE, findBridge, isStaticHost, rememberBridge } from "./address.ts";
 import { drawButton } from "./button.ts";
@@ -96,7 +97,7 @@ export function runTab(options: Options) {
   const facts = watchFacts(sendFacts);
   const calls = createCalls(link, async (op, args, call) => {
     if (op === "flush") return recorder.flush();
-    const part = op in PART_OF ? await host.load<{ operations: Operations }>(PART_OF[op]) : undefined;
+    const part = op in PART_OF ? await host.load<{ operations: Partial<Operations<Op>> }>(PART_OF[op]) : undefined;
     const operation = part?.operations[op];
     if (!operation) throw new Error(`This page's launcher is too old to know "${op}". Reload the page.`);
     // The part would not know of a navigation that began before it ran, and would end the call in the wrong document.
@@ -129,7 +130,7 @@ export function runTab(options: Options) {
     byRef: refs.byRef,
     mask,
     allowInHistory: (text) => link.send({ type: "plainEntry", text }),
-    sendPick: (questionId, element) => link.send({ type: "picked", questionId, element: element as Picked }),
+    sendPick: (questionId, element) => link.send({ type: "picked", questionId, element }),
     switchBridge(url) {
       rememberBridge(url);
       Promise.resolve(given).then((bridge) => moveTo(findBridge(script, url ?? bridge)));

@@ -1,12 +1,12 @@
 // The engine: `page_snapshot`, `page_act`, and single inputs for the other parts.
 
-import type { Step } from "../../protocol/index.ts";
+import type { OpsOf } from "../core/parts.ts";
 import { assertCoreMatches } from "../core/revision.ts";
-import type { Call, Host, Operations } from "../host.ts";
+import type { Host, Operations } from "../host.ts";
 import { act } from "./act.ts";
 import { watchHotUpdates } from "./refs.ts";
 import { dispatch, runOf } from "./run.ts";
-import { type SnapshotArgs, snapshot } from "./snapshot.ts";
+import { snapshot } from "./snapshot.ts";
 import { type InputStep, inputOn } from "./step-handlers.ts";
 import { appRoots, prepare } from "./steps.ts";
 import { Turn } from "./turns.ts";
@@ -46,13 +46,13 @@ export function perform(host: Host, element: Element | null, step: InputStep, si
   });
 }
 
-export const operations: Operations = {
-  snapshot(args: SnapshotArgs, _: Call, host: Host) {
+export const operations: Operations<OpsOf<"engine">> = {
+  snapshot(args, _call, host) {
     assertCoreMatches();
     watchHotUpdates(host);
     return snapshot(args, host);
   },
-  act(args: { steps: Step[] }, call: Call, host: Host) {
+  act(args, call, host) {
     assertCoreMatches();
     watchHotUpdates(host);
     // While it waits for its turn, a navigation hands the call on as it came.

@@ -1,3 +1,4 @@
+import type { SnapshotRequest } from "../../protocol/index.ts";
 import { failedLoad } from "../core/document-load.ts";
 import { quote } from "../dom/text.ts";
 import { closest, deepActiveElement, isVisible, parentOf } from "../dom/tree.ts";
@@ -10,14 +11,6 @@ import { each } from "./pace.ts";
 import { byRef } from "./refs.ts";
 import type { PageAddress } from "./report.ts";
 import { printAddress } from "./report-text.ts";
-
-export interface SnapshotArgs {
-  ref?: string;
-  selector?: string;
-  query?: string;
-  maxTokens?: number;
-  cursor?: string;
-}
 
 const DEFAULT_TOKENS = 4000;
 /** The bridge adds a line that names the page. */
@@ -33,7 +26,7 @@ export function pageAddress(host: Host): PageAddress {
   return { title: document.title, url: host.mask.url(location.href), status };
 }
 
-function scopesOf({ ref, selector }: SnapshotArgs, host: Host): Element[] {
+function scopesOf({ ref, selector }: SnapshotRequest, host: Host): Element[] {
   const root = ref ? byRef(ref, host) : document.documentElement;
   // After `document.open()` there is none, until the app writes.
   if (!root) return [];
@@ -59,7 +52,7 @@ async function matching(lines: Line[], query: string): Promise<Line[]> {
   });
 }
 
-export async function snapshot(args: SnapshotArgs, host: Host): Promise<string> {
+export async function snapshot(args: SnapshotRequest, host: Host): Promise<string> {
   const heading = printAddress(pageAddress(host)) + (document.hidden ? " (tab hidden)" : "");
   const budget = (args.maxTokens ?? DEFAULT_TOKENS) - tokensIn(heading) - PREFIX_COST;
   let printed: string[];

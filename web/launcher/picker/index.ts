@@ -1,4 +1,5 @@
 import type { Picked } from "../../protocol/index.ts";
+import type { OpsOf } from "../core/parts.ts";
 import type { Host, Operations } from "../host.ts";
 import { PICKED, PICKING } from "../window/signals.ts";
 import { choose } from "./choose.ts";
@@ -52,7 +53,7 @@ export function follow(host: Host): void {
   void update();
 }
 
-export const operations: Operations = {
+export const operations: Operations<OpsOf<"picker">> = {
   pick: (_args, call, host) => pick(host, call.signal),
-  relocate: ({ picked }: { picked: Picked }, _call, host) => currentLines(host, picked, elementOf(host, picked)),
+  relocate: ({ picked }, _call, host) => currentLines(host, picked, elementOf(host, picked)),
 };

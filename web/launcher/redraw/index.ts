@@ -1,4 +1,5 @@
 import type { Shot, ShotOptions } from "../../protocol/index.ts";
+import type { OpsOf } from "../core/parts.ts";
 import type { Host, Operations } from "../host.ts";
 import { drawViewport } from "./viewport.ts";
 
@@ -36,8 +37,8 @@ async function captured(host: Host): Promise<ImageBitmap | null> {
   }
 }
 
-export const operations: Operations = {
-  async redraw(options: ShotOptions, _call, host) {
+export const operations: Operations<OpsOf<"redraw">> = {
+  async redraw(options, _call, host) {
     const pixels = await captured(host);
     return pixels ? encode(pixels, options, "capture") : encode(await drawViewport(host), options, "redraw");
   },

@@ -1,3 +1,4 @@
+import type { OpsOf } from "../core/parts.ts";
 import { closest } from "../dom/tree.ts";
 import type { Host, Operations } from "../host.ts";
 import { Modules } from "./modules.ts";
@@ -26,7 +27,7 @@ export async function locate(
   return { ...origin, framework: name, line: rendered === element ? origin.line : undefined };
 }
 
-export const operations: Operations = {
-  mapStack: ({ stack, at }: { stack: string; at?: string }, _call, host) =>
-    mapStack(String(stack), new Modules(host, document), at ? Date.parse(at) : undefined),
+export const operations: Operations<OpsOf<"sources">> = {
+  mapStack: ({ stack, at }, _call, host) =>
+    mapStack(stack, new Modules(host, document), at ? Date.parse(at) : undefined),
 };
