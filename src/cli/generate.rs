@@ -2,7 +2,11 @@
 
 use std::process::ExitCode;
 
-use crate::{protocol, server::routes, tools::reference};
+use crate::{
+    protocol,
+    server::routes,
+    tools::{self, reference},
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,7 +22,7 @@ enum Generated {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let text = match args.what {
-        Generated::Types => protocol::typescript(),
+        Generated::Types => protocol::typescript() + &tools::command_types(),
         Generated::Tools => reference::markdown(),
         Generated::Routes => routes::listing().to_string(),
     };

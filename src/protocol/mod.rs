@@ -92,5 +92,7 @@ pub fn typescript() -> String {
         PairingStarted,
         PairingState,
     ];
-    format!("// Generated from src/protocol by scripts/generate. Do not edit.\n\n{declarations}")
+    format!(
+        "// Generated from src/protocol and src/tools/commands.rs by scripts/generate. Do not edit.\n\n{declarations}"
+    )
 }

@@ -1,5 +1,10 @@
-//! The commands of `page_exec`, and what each needs from the human.
+//! The commands of `page_exec`, their arguments, and what each needs from the human.
+//!
+//! The bridge checks a call against this table, and the launcher's handlers are typed from it.
 
+use serde_json::{Map, Value};
+
+use super::schema;
 use crate::{
     fault::{Fallible, Kind},
     text::clip,
@@ -17,68 +22,103 @@ pub(super) enum Needs {
 
 pub(super) struct Command {
     pub name: &'static str,
-    pub args: &'static str,
+    /// `a|b` is either of two arguments.
+    args: &'static [&'static str],
+    /// The tool's description leaves these out, since each of its words costs tokens in every conversation.
+    rare_args: &'static [&'static str],
     pub needs: Needs,
 }
 
-const fn needing(needs: Needs, name: &'static str, args: &'static str) -> Command {
-    Command { name, args, needs }
+const ELEMENT: &str = "selector|xpath|ref";
+
+const fn command(name: &'static str, args: &'static [&'static str]) -> Command {
+    Command { name, args, rare_args: &[], needs: Needs::Control }
 }
 
-const fn plain(name: &'static str, args: &'static str) -> Command {
-    needing(Needs::Control, name, args)
+impl Command {
+    const fn also(self, rare_args: &'static [&'static str]) -> Self {
+        Self { rare_args, ..self }
+    }
+
+    const fn needing(self, needs: Needs) -> Self {
+        Self { needs, ..self }
+    }
+
+    fn argument_names(&self) -> Vec<&'static str> {
+        self.args.iter().chain(self.rare_args).flat_map(|arg| arg.split('|')).collect()
+    }
+
+    /// Every argument, in the notation of `summary`.
+    pub fn all_args(&self) -> String {
+        abbreviate(&[self.args, self.rare_args].concat())
+    }
+
+    /// Refuses an unknown argument, unless it is blank as in `schema::tidy`. The page checks the values.
+    pub fn check(&self, args: &Map<String, Value>) -> Fallible<()> {
+        let known = self.argument_names();
+        match args.iter().find(|(name, value)| !known.contains(&name.as_str()) && !schema::is_absent(value)) {
+            Some((name, _)) => Err(schema::unknown_argument(self.name, name, &known)),
+            None => Ok(()),
+        }
+    }
+}
+
+fn abbreviate(args: &[&str]) -> String {
+    args.join(",").replace(ELEMENT, "E")
 }
 
 pub(super) const COMMANDS: &[Command] = &[
-    plain("Runtime.evaluate", "expression,awaitPromise,contextId"),
-    plain("Runtime.fetch", "url,init"),
-    plain("Runtime.getProperties", "E"),
-    plain("Runtime.setEvalEnabled", "enabled"),
-    needing(Needs::Screenshot, "Page.captureScreenshot", "reason,timeout,maxWidth,format,quality"),
-    plain("Page.getMeta", ""),
-    plain("Page.getFrameTree", ""),
-    plain("Page.reload", ""),
-    plain("Page.navigate", "url"),
-    plain("Page.scrollTo", "top,left"),
-    plain("Page.scrollIntoView", "E"),
-    plain("DOM.querySelector", "E"),
-    plain("DOM.querySelectorAll", "selector"),
-    plain("DOM.getDocument", "depth"),
-    plain("DOM.getBoxModel", "E"),
-    plain("DOM.getOuterHTML", "E"),
-    plain("DOM.getInnerText", "E"),
-    plain("DOM.setAttribute", "E,name,value"),
-    plain("DOM.removeAttribute", "E,name"),
-    plain("DOM.removeNode", "E"),
-    plain("DOM.highlight", "E"),
-    plain("DOM.clearSelection", ""),
-    plain("CSS.getComputedStyle", "E,properties"),
-    plain("CSS.getMatchedRules", "E"),
-    plain("CSS.setStyle", "E,styles"),
-    plain("CSS.listStyleSheets", ""),
-    plain("CSS.getStyleSheetText", "index"),
-    plain("Input.click", "E"),
-    plain("Input.hover", "E"),
-    plain("Input.focus", "E"),
-    plain("Input.blur", "E"),
-    plain("Input.setValue", "E,value"),
-    plain("Input.type", "E,text"),
-    plain("Input.insertText", "E,text"),
-    plain("Input.keyPress", "E,key"),
-    plain("Storage.localStorageGet", "key"),
-    plain("Storage.sessionStorageGet", "key"),
-    plain("Storage.localStorageSet", "key,value"),
-    needing(Needs::Storage, "Storage.localStorageClear", ""),
-    plain("Storage.cookies", ""),
-    plain("Performance.getEntries", "count"),
-    plain("Browser.copy", "text"),
-    plain("Browser.openWindow", "url"),
-    needing(Needs::Gesture, "Browser.paste", ""),
-    needing(Needs::Gesture, "Browser.download", "text|dataUrl,name"),
-    needing(Needs::Gesture, "Browser.share", "title,text,url"),
-    needing(Needs::Gesture, "Browser.pickFile", "accept,multiple"),
-    needing(Needs::Gesture, "Browser.fullscreen", ""),
-    needing(Needs::Gesture, "Browser.play", "E"),
+    command("Runtime.evaluate", &["expression", "awaitPromise", "contextId"]).also(&["maxChars"]),
+    command("Runtime.fetch", &["url", "init"]).also(&["maxChars"]),
+    command("Runtime.getProperties", &[ELEMENT]).also(&["maxChars"]),
+    command("Runtime.setEvalEnabled", &["enabled"]),
+    command("Page.captureScreenshot", &["reason", "timeout", "maxWidth", "format", "quality"])
+        .needing(Needs::Screenshot),
+    command("Page.getMeta", &[]),
+    command("Page.getFrameTree", &[]),
+    command("Page.reload", &[]),
+    command("Page.navigate", &["url"]),
+    command("Page.scrollTo", &["top", "left"]).also(&["behavior"]),
+    command("Page.scrollIntoView", &[ELEMENT]).also(&["smooth"]),
+    command("DOM.querySelector", &[ELEMENT]),
+    command("DOM.querySelectorAll", &["selector"]).also(&["limit"]),
+    command("DOM.getDocument", &["depth"]),
+    command("DOM.getBoxModel", &[ELEMENT]),
+    command("DOM.getOuterHTML", &[ELEMENT]).also(&["maxChars"]),
+    command("DOM.getInnerText", &[ELEMENT]).also(&["maxChars"]),
+    command("DOM.setAttribute", &[ELEMENT, "name", "value"]),
+    // The compatible protocol gives it the arguments of `setAttribute`.
+    command("DOM.removeAttribute", &[ELEMENT, "name"]).also(&["value"]),
+    command("DOM.removeNode", &[ELEMENT]),
+    command("DOM.highlight", &[ELEMENT]),
+    command("DOM.clearSelection", &[]),
+    command("CSS.getComputedStyle", &[ELEMENT, "properties"]),
+    command("CSS.getMatchedRules", &[ELEMENT]).also(&["limit"]),
+    command("CSS.setStyle", &[ELEMENT, "styles"]),
+    command("CSS.listStyleSheets", &[]),
+    command("CSS.getStyleSheetText", &["index"]).also(&["maxChars"]),
+    command("Input.click", &[ELEMENT]),
+    command("Input.hover", &[ELEMENT]),
+    command("Input.focus", &[ELEMENT]),
+    command("Input.blur", &[ELEMENT]),
+    command("Input.setValue", &[ELEMENT, "value"]),
+    command("Input.type", &[ELEMENT, "text"]),
+    command("Input.insertText", &[ELEMENT, "text"]),
+    command("Input.keyPress", &[ELEMENT, "key"]).also(&["code"]),
+    command("Storage.localStorageGet", &["key"]).also(&["maxChars"]),
+    command("Storage.sessionStorageGet", &["key"]).also(&["maxChars"]),
+    command("Storage.localStorageSet", &["key", "value"]),
+    command("Storage.localStorageClear", &[]).needing(Needs::Storage),
+    command("Storage.cookies", &[]).also(&["maxChars"]),
+    command("Performance.getEntries", &["count"]),
+    command("Browser.copy", &["text"]),
+    command("Browser.openWindow", &["url"]),
+    command("Browser.paste", &[]).also(&["maxChars"]).needing(Needs::Gesture),
+    command("Browser.download", &["text|dataUrl", "name"]).needing(Needs::Gesture),
+    command("Browser.share", &["title", "text", "url"]).needing(Needs::Gesture),
+    command("Browser.pickFile", &["accept", "multiple"]).needing(Needs::Gesture),
+    command("Browser.fullscreen", &[]).needing(Needs::Gesture),
+    command("Browser.play", &[ELEMENT]).needing(Needs::Gesture),
 ];
 
 pub(super) fn find(spelled: &str) -> Fallible<&'static Command> {
@@ -97,8 +137,46 @@ pub(super) fn find(spelled: &str) -> Fallible<&'static Command> {
 pub(super) fn summary() -> String {
     let split = |command: &Command| command.name.split_once('.').unwrap_or_default();
     let domains = COMMANDS.chunk_by(|one, next| split(one).0 == split(next).0).map(|domain| {
-        let show = |command: &Command| format!("{}({})", split(command).1, command.args).replace("()", "");
+        let show = |command: &Command| format!("{}({})", split(command).1, abbreviate(command.args)).replace("()", "");
         format!("{}.{{{}}}", split(&domain[0]).0, domain.iter().map(show).collect::<Vec<_>>().join(" "))
     });
     domains.collect::<Vec<_>>().join(" ")
+}
+
+/// The commands that a page runs, each with the names of its arguments.
+pub fn command_types() -> String {
+    let declare = |command: &Command| {
+        let names: Vec<_> = command.argument_names().iter().map(|name| format!("{name:?}")).collect();
+        format!("  {:?}: {},\n", command.name, if names.is_empty() { "never".into() } else { names.join(" | ") })
+    };
+    let rows: String = COMMANDS.iter().filter(|command| command.needs != Needs::Screenshot).map(declare).collect();
+    format!("\nexport type CommandArguments = {{\n{rows}}};\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn an_argument_is_known_to_its_command_or_refused() {
+        for (cmd, args, refusal) in [
+            ("getInfo", json!({ "xpath": "//p" }), None),
+            ("dom.scrollIntoView", json!({ "ref": "e1", "smooth": true }), None),
+            ("Browser.download", json!({ "dataUrl": "data:,", "name": "a" }), None),
+            ("Page.reload", json!({ "url": "", "selector": null }), None),
+            ("Page.reload", json!({ "hard": true }), Some("Page.reload has no `hard`. It takes no arguments.")),
+            ("Page.scrollTo", json!({ "y": 9 }), Some("Page.scrollTo has no `y`. It takes top, left, behavior.")),
+            // Ignored, this would remove the selected element instead.
+            (
+                "DOM.removeNode",
+                json!({ "css": "p" }),
+                Some("DOM.removeNode has no `css`. It takes selector, xpath, ref."),
+            ),
+        ] {
+            let checked = find(cmd).and_then(|command| command.check(args.as_object().unwrap()));
+            assert_eq!(checked.err().map(|fault| fault.message).as_deref(), refusal, "{cmd}");
+        }
+    }
 }

@@ -47,6 +47,7 @@ struct Screenshot {
 
 pub(super) async fn exec(context: &mut Context, Exec { cmd, args, page_id, .. }: Exec) -> Ran {
     let command = commands::find(&cmd)?;
+    command.check(&args)?;
     let (cmd, args) = (command.name, Value::Object(args));
     let page = context.page(page_id.as_deref()).await?;
     if command.needs != Needs::Control {

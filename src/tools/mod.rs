@@ -16,6 +16,7 @@ mod wait;
 
 use std::sync::Arc;
 
+pub use commands::command_types;
 use context::{Body, Stop};
 pub use context::{Context, PATIENCE};
 pub use exec::perform_gesture;

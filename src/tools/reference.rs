@@ -63,7 +63,7 @@ fn exec_commands() -> impl Iterator<Item = [String; 3]> {
             Needs::Gesture => "a click",
             Needs::Screenshot => "the picture",
         };
-        [command.name.into(), command.args.replace('|', " or ").replace(',', ", "), asks.into()]
+        [command.name.into(), command.all_args().replace('|', " or ").replace(',', ", "), asks.into()]
     })
 }
 

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::table::Tool;
 use crate::{
-    fault::{Fallible, Kind},
+    fault::{Fallible, Fault, Kind},
     text::clip,
 };
 
@@ -88,17 +88,21 @@ fn drop_blanks(schema: &Value, value: &mut Value) {
                 "value" | "prompt" | "body" => true,
                 "limit" | "status" | "maxTokens" => *field != 0,
                 "to" | "ack" => !is_blank(field),
-                _ => *field != "" && !field.is_null(),
+                _ => !is_absent(field),
             }
         }),
         _ => {}
     }
 }
 
+pub(super) fn is_absent(value: &Value) -> bool {
+    value.is_null() || *value == ""
+}
+
 fn is_blank(value: &Value) -> bool {
     match value {
         Value::Object(fields) => fields.values().all(is_blank),
-        other => other.is_null() || *other == "" || *other == 0 || *other == false || *other == json!([]),
+        other => is_absent(other) || *other == 0 || *other == false || *other == json!([]),
     }
 }
 
@@ -109,12 +113,13 @@ fn check_names(place: &str, schema: &Value, value: &Value) -> Fallible<()> {
     let (Some(known), Some(given)) = (schema["properties"].as_object(), value.as_object()) else { return Ok(()) };
     given.iter().try_for_each(|(name, field)| match known.get(name) {
         Some(inner) => check_names(&format!("{place}.{name}"), inner, field),
-        None => {
-            let names: Vec<_> = known.keys().map(String::as_str).collect();
-            let takes = if names.is_empty() { "no arguments".into() } else { names.join(", ") };
-            Err(Kind::Invalid.because(format!("{place} has no `{}`. It takes {takes}.", clip(name, 60))))
-        }
+        None => Err(unknown_argument(place, name, &known.keys().map(String::as_str).collect::<Vec<_>>())),
     })
+}
+
+pub(super) fn unknown_argument(place: &str, name: &str, known: &[&str]) -> Fault {
+    let takes = if known.is_empty() { "no arguments".into() } else { known.join(", ") };
+    Kind::Invalid.because(format!("{place} has no `{}`. It takes {takes}.", clip(name, 60)))
 }
 
 pub(super) fn parse<Args: DeserializeOwned>(tool: &str, args: Value) -> Fallible<Args> {
@@ -124,4 +129,56 @@ pub(super) fn parse<Args: DeserializeOwned>(tool: &str, args: Value) -> Fallible
             clip(&error.to_string(), 400)
         ))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::table, *};
+
+    fn tidied(tool: &str, args: Value) -> Result<Value, String> {
+        table::find(tool).and_then(|tool| tidy(tool, args)).map_err(|fault| fault.message)
+    }
+
+    #[test]
+    fn loose_spellings_become_the_declared_ones() {
+        let click = json!({ "steps": [{ "do": "click", "nth": 0, "exact": true }] });
+        for (tool, given, expected) in [
+            ("page_logs", json!(null), json!({})),
+            ("page_logs", json!(r#"{"limit":"5"}"#), json!({ "limit": 5 })),
+            ("page_logs", json!({ "limit": 0, "level": "", "since": null, "token": "t", "other": "" }), json!({})),
+            ("page_logs", json!({ "target": "p1" }), json!({ "pageId": "p1" })),
+            ("page_logs", json!({ "target": "p1", "pageId": "p2" }), json!({ "pageId": "p2" })),
+            ("page_snapshot", json!({ "query": "12" }), json!({ "query": "12" })),
+            ("page_act", json!({ "steps": r#"[{"do":"click","nth":"0","exact":"true"}]"# }), click),
+            (
+                "page_act",
+                json!({ "steps": [{ "do": "fill", "value": "", "ref": "", "to": { "ref": "", "nth": 0 } }] }),
+                json!({ "steps": [{ "do": "fill", "value": "" }] }),
+            ),
+            (
+                "page_exec",
+                json!({ "args": r#"{"command":"Input.type","target":"p1","text":""}"# }),
+                json!({ "cmd": "Input.type", "pageId": "p1", "args": { "text": "" } }),
+            ),
+        ] {
+            assert_eq!(tidied(tool, given.clone()).as_ref(), Ok(&expected), "{given}");
+            assert_eq!(tidied(tool, expected.clone()), Ok(expected), "tidying twice changes nothing");
+        }
+    }
+
+    #[test]
+    fn a_refusal_names_the_place_and_what_it_takes() {
+        for (tool, given, refusal) in [
+            ("page_logs", json!([1]), "The arguments of page_logs must be a JSON object."),
+            ("page_logs", json!("{broken"), "The arguments of page_logs must be a JSON object."),
+            ("bridge_status", json!({ "all": true }), "bridge_status has no `all`. It takes no arguments."),
+            (
+                "form_fill",
+                json!({ "fields": [{ "name": "a" }] }),
+                "form_fill.fields has no `name`. It takes selector, label, value.",
+            ),
+        ] {
+            assert_eq!(tidied(tool, given), Err(refusal.into()));
+        }
+    }
 }

@@ -283,3 +283,13 @@ test("form_fill takes a legend, a styled checkbox and a link, and tells when the
   await call("form_fill", { button: "Cancel" });
   expect((await call("self_ui")).json.dialogs).toEqual([]);
 });
+
+test("a misspelt argument is refused, and the selected element does not take the target's place", async () => {
+  const tab = await stage.open("<p>keep</p><b>drop</b>");
+  await tab.exec("DOM.querySelector", { selector: "p" });
+  expect(await tab.call("page_exec", { cmd: "DOM.removeNode", args: { selecter: "b" } })).toMatchObject({
+    isError: true,
+    json: { error: "DOM.removeNode has no `selecter`. It takes selector, xpath, ref." },
+  });
+  expect(await tab.page.locator("p, b").count()).toBe(2);
+});

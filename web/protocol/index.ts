@@ -1,4 +1,4 @@
-// Generated from src/protocol by scripts/generate. Do not edit.
+// Generated from src/protocol and src/tools/commands.rs by scripts/generate. Do not edit.
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
@@ -257,3 +257,54 @@ export type PairingState = {
  * A sign-in code, once the pairing is confirmed.
  */
 code: string | null, };
+
+export type CommandArguments = {
+  "Runtime.evaluate": "expression" | "awaitPromise" | "contextId" | "maxChars",
+  "Runtime.fetch": "url" | "init" | "maxChars",
+  "Runtime.getProperties": "selector" | "xpath" | "ref" | "maxChars",
+  "Runtime.setEvalEnabled": "enabled",
+  "Page.getMeta": never,
+  "Page.getFrameTree": never,
+  "Page.reload": never,
+  "Page.navigate": "url",
+  "Page.scrollTo": "top" | "left" | "behavior",
+  "Page.scrollIntoView": "selector" | "xpath" | "ref" | "smooth",
+  "DOM.querySelector": "selector" | "xpath" | "ref",
+  "DOM.querySelectorAll": "selector" | "limit",
+  "DOM.getDocument": "depth",
+  "DOM.getBoxModel": "selector" | "xpath" | "ref",
+  "DOM.getOuterHTML": "selector" | "xpath" | "ref" | "maxChars",
+  "DOM.getInnerText": "selector" | "xpath" | "ref" | "maxChars",
+  "DOM.setAttribute": "selector" | "xpath" | "ref" | "name" | "value",
+  "DOM.removeAttribute": "selector" | "xpath" | "ref" | "name" | "value",
+  "DOM.removeNode": "selector" | "xpath" | "ref",
+  "DOM.highlight": "selector" | "xpath" | "ref",
+  "DOM.clearSelection": never,
+  "CSS.getComputedStyle": "selector" | "xpath" | "ref" | "properties",
+  "CSS.getMatchedRules": "selector" | "xpath" | "ref" | "limit",
+  "CSS.setStyle": "selector" | "xpath" | "ref" | "styles",
+  "CSS.listStyleSheets": never,
+  "CSS.getStyleSheetText": "index" | "maxChars",
+  "Input.click": "selector" | "xpath" | "ref",
+  "Input.hover": "selector" | "xpath" | "ref",
+  "Input.focus": "selector" | "xpath" | "ref",
+  "Input.blur": "selector" | "xpath" | "ref",
+  "Input.setValue": "selector" | "xpath" | "ref" | "value",
+  "Input.type": "selector" | "xpath" | "ref" | "text",
+  "Input.insertText": "selector" | "xpath" | "ref" | "text",
+  "Input.keyPress": "selector" | "xpath" | "ref" | "key" | "code",
+  "Storage.localStorageGet": "key" | "maxChars",
+  "Storage.sessionStorageGet": "key" | "maxChars",
+  "Storage.localStorageSet": "key" | "value",
+  "Storage.localStorageClear": never,
+  "Storage.cookies": "maxChars",
+  "Performance.getEntries": "count",
+  "Browser.copy": "text",
+  "Browser.openWindow": "url",
+  "Browser.paste": "maxChars",
+  "Browser.download": "text" | "dataUrl" | "name",
+  "Browser.share": "title" | "text" | "url",
+  "Browser.pickFile": "accept" | "multiple",
+  "Browser.fullscreen": never,
+  "Browser.play": "selector" | "xpath" | "ref",
+};

@@ -26,7 +26,7 @@ function copyByCommand(words: string) {
   if (!copied) throw wantsClick("The browser did not let the page copy.");
 }
 
-function downloadUrl(args: Args): string {
+function downloadUrl(args: Args<"text" | "dataUrl">): string {
   const dataUrl = optionalText(args, "dataUrl");
   if (dataUrl === undefined)
     return URL.createObjectURL(new Blob([text(args, "text")], { type: "application/octet-stream" }));
@@ -34,7 +34,7 @@ function downloadUrl(args: Args): string {
   return dataUrl;
 }
 
-function chooseFiles(args: Args): Promise<File[]> {
+function chooseFiles(args: Args<"accept" | "multiple">): Promise<File[]> {
   const input = document.createElement("input");
   Object.assign(input, { type: "file", accept: optionalText(args, "accept") ?? "", multiple: flag(args, "multiple") });
   return new Promise((resolve, reject) => {
@@ -59,7 +59,7 @@ async function contentOf(file: File): Promise<object> {
   return { note: "Only text up to 256 KiB and images up to 3 MiB are read. Ask the human for the file's path." };
 }
 
-export const browser: Commands = {
+export const browser: Commands<"Browser"> = {
   "Browser.copy"(args, call, host) {
     const words = text(args, "text");
     return orOnClick(["copy"], call, host, async () => {
@@ -100,7 +100,7 @@ export const browser: Commands = {
 
   "Browser.share"(args, call, host) {
     requireFeature(navigator.share, "Web Share API");
-    const [title, words, url] = ["title", "text", "url"].map((name) => optionalText(args, name));
+    const [title, words, url] = (["title", "text", "url"] as const).map((name) => optionalText(args, name));
     return withGesture(["share"], call, host, async () => {
       await navigator.share({ title, text: words, url });
       return { shared: true };

@@ -46,7 +46,7 @@ function matchedRules(element: Element): CSSStyleRule[] {
   return matched;
 }
 
-export const css: Commands = {
+export const css: Commands<"CSS"> = {
   "CSS.getComputedStyle": (args, _call, host) =>
     computed(find(args, host), String(args.properties || USUAL).match(/[^\s,]+/g) ?? []),
 

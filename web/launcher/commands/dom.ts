@@ -57,7 +57,7 @@ function flash(element: Element, host: Host) {
   void host.sleep(2000).then(() => box.remove());
 }
 
-export const dom: Commands = {
+export const dom: Commands<"DOM"> = {
   "DOM.querySelector"(args, _call, host) {
     const element = find(args, host);
     host.kept.selected = host.refOf(element);
@@ -66,7 +66,7 @@ export const dom: Commands = {
 
   "DOM.highlight"(args, call, host) {
     flash(find(args, host), host);
-    return dom["DOM.querySelector"]?.(args, call, host);
+    return dom["DOM.querySelector"](args, call, host);
   },
 
   "DOM.querySelectorAll": (args, _call, host) =>

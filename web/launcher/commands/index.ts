@@ -3,6 +3,7 @@ import type { OpsOf } from "../core/parts.ts";
 import { assertCoreMatches } from "../core/revision.ts";
 import type { Operations } from "../host.ts";
 import { browser } from "./browser.ts";
+import type { Command, Commands } from "./command.ts";
 import { css } from "./css.ts";
 import { dom } from "./dom.ts";
 import { fillForm, listDialogs } from "./forms.ts";
@@ -10,7 +11,8 @@ import { input } from "./input.ts";
 import { page } from "./page.ts";
 import { runtime } from "./runtime.ts";
 
-const commands = new Map(Object.entries({ ...dom, ...css, ...input, ...page, ...runtime, ...browser }));
+const all: Commands<string> = { ...dom, ...css, ...input, ...page, ...runtime, ...browser };
+const commands = new Map<string, Command>(Object.entries(all));
 
 /** Reading what is hidden is their purpose. The bridge keeps such results out of its history. */
 const READS_SECRETS = /^(Runtime\.(evaluate|fetch)$|Storage\.|Browser\.)/;

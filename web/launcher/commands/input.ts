@@ -43,7 +43,7 @@ function keyOf(args: Args): string {
   return optionalText(args, "key") ?? code ?? "Enter";
 }
 
-export const input: Commands = {
+export const input: Commands<"Input"> = {
   "Input.click": gesture((args, host) => [find(args, host), { do: "click" }]),
   "Input.hover": gesture((args, host) => [find(args, host), { do: "hover" }]),
   "Input.keyPress": gesture((args, host) => [

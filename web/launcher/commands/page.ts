@@ -35,7 +35,7 @@ async function depart(go: () => void, call: Call, host: Host) {
   );
 }
 
-const navigate: Command = (args, call, host) => {
+const navigate: Command<"url"> = (args, call, host) => {
   const url = webUrl(args);
   const sameDocument = url.href.includes("#") && url.href.split("#")[0] === location.href.split("#")[0];
   if (call.carried || (url.origin === location.origin && !sameDocument)) {
@@ -73,14 +73,14 @@ async function scroll(smooth: boolean, host: Host, move: (behavior: ScrollBehavi
 }
 
 const readStorage =
-  (name: "localStorage" | "sessionStorage"): Command =>
+  (name: "localStorage" | "sessionStorage"): Command<"key" | "maxChars"> =>
   (args) => {
     const key = text(args, "key");
     const value = window[name].getItem(key);
     return { key, value: value && within(args, 100_000, value) };
   };
 
-export const page: Commands = {
+export const page: Commands<"Page" | "Storage" | "Performance"> = {
   "Page.getMeta": (_args, _call, host) => ({
     url: host.mask.url(location.href),
     title: document.title,

@@ -1,17 +1,6 @@
 import { describe, isError } from "../core/describe.ts";
 import { isSecret, MASK } from "../dom/secrets.ts";
-import {
-  type Args,
-  type Command,
-  type Commands,
-  excerpt,
-  flag,
-  number,
-  record,
-  text,
-  webUrl,
-  within,
-} from "./command.ts";
+import { type Args, type Commands, excerpt, flag, number, record, text, webUrl, within } from "./command.ts";
 import { acceptingDialogs } from "./dialogs.ts";
 import { find } from "./find.ts";
 import { Forbidden, runScript } from "./script.ts";
@@ -19,7 +8,7 @@ import { serialise } from "./serialise.ts";
 
 const TEXT_CHARS = 2000;
 
-function contextOf(args: Args): typeof window {
+function contextOf(args: Args<"contextId">): typeof window {
   const index = number(args, "contextId", 0);
   if (!index) return window;
   const frames = document.querySelectorAll("iframe");
@@ -37,7 +26,7 @@ function scriptFailure(thrown: unknown): Error {
   return new Error([`The script threw ${excerpt(describe(thrown), TEXT_CHARS)}`, ...appFrames].join("\n"));
 }
 
-const evaluate: Command = async (args, call, host) => {
+const evaluate: Commands<"Runtime">["Runtime.evaluate"] = async (args, call, host) => {
   if (host.kept.evalDisabled) throw new Error("Evaluation is off in this tab. Runtime.setEvalEnabled turns it on.");
   const [code, view, limit] = [text(args, "expression"), contextOf(args), number(args, "maxChars", TEXT_CHARS)];
 
@@ -73,7 +62,7 @@ async function bodyStart(response: Response, limit: number): Promise<string> {
   return body;
 }
 
-export const runtime: Commands = {
+export const runtime: Commands<"Runtime"> = {
   "Runtime.evaluate": evaluate,
 
   "Runtime.setEvalEnabled"(args, _call, host) {

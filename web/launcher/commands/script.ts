@@ -46,7 +46,7 @@ function meansOf(view: View): Means {
 }
 
 /** The code as functions, from the reading that returns most. Only the first that parses is run. */
-function readings(code: string, wrapped: boolean): string[] {
+export function readings(code: string, wrapped: boolean): string[] {
   const asFunction = (body: string) => `(${wrapped ? "async " : ""}()=>{${body}\n})`;
   const whole = code.replace(/[\s;]+$/, "");
   const lastBreaks = [...whole.matchAll(STATEMENT_BREAK)].slice(-TRIED_BREAKS).reverse();
