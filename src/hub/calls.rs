@@ -54,8 +54,8 @@ struct Sent<'a> {
 impl Drop for Sent<'_> {
     fn drop(&mut self) {
         let unfinished = self.page.state.lock().calls.remove(&self.id).is_some();
-        if let Some(wire) = self.page.wire().filter(|_| unfinished) {
-            wire.send(ToPage::Cancel { id: self.id });
+        if let Some(to_page) = self.page.sender().filter(|_| unfinished) {
+            to_page.send(ToPage::Cancel { id: self.id });
         }
     }
 }
@@ -111,11 +111,11 @@ impl Page {
     fn send(&self, request: &PageRequest, limit: Duration) -> Option<Sent<'_>> {
         // Under the lock, so that calls leave in the order of their ids and none misses a change of socket.
         let mut state = self.state.lock();
-        let wire = self.wire()?;
+        let to_page = self.sender()?;
         state.last_call += 1;
         let (id, (sender, events)) = (state.last_call, mpsc::unbounded_channel());
         state.calls.insert(id, sender);
-        wire.send(ToPage::Call { id, request: request.clone(), now: now_ms(), limit_ms: limit.as_millis() as u64 });
+        to_page.send(ToPage::Call { id, request: request.clone(), now: now_ms(), limit_ms: limit.as_millis() as u64 });
         Some(Sent { page: self, id, events })
     }
 
@@ -160,7 +160,7 @@ impl Page {
                     Stage::Sent => {
                         stage = Stage::Pinged;
                         // A ping that cannot be queued gets no answer, which leaves the effect unknown.
-                        let _ = self.wire().map(|wire| wire.pings.try_send(sent.id));
+                        let _ = self.sender().map(|to_page| to_page.pings.try_send(sent.id));
                     }
                     Stage::Pinged => break "has a stalled connection, and did not confirm the call".to_owned(),
                     Stage::Started => break format!("did not finish within {} s", limit.as_secs()),

@@ -6,7 +6,7 @@ use tokio::time::Instant;
 
 use super::{
     Hub,
-    page::{Link, Page, RELOAD_TIME},
+    page::{Page, RELOAD_TIME, SocketState},
 };
 use crate::{
     net,
@@ -63,7 +63,7 @@ impl Page {
 
     /// Continues the words "Page ID". `None` if nothing tells the page's leaving from the closing of its tab.
     pub(super) fn whereabouts(&self) -> Option<String> {
-        let Link::Down(left) = *self.link.borrow() else { return None };
+        let SocketState::Down(left) = *self.socket.borrow() else { return None };
         let departure = &self.state.lock().departure;
         let near = |heard: Instant, within| heard.max(left) - heard.min(left) < within;
         let dead_end = departure.dead_end.as_ref().filter(|(heard, dead_end)| {

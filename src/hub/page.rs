@@ -22,7 +22,7 @@ pub(super) const RELOAD_TIME: Duration = Duration::from_secs(8);
 
 /// The bridge's end of a page's socket.
 #[derive(Clone)]
-pub struct Wire {
+pub struct PageSender {
     pub frames: mpsc::Sender<ToPage>,
     /// Takes a call's id, and sends it in a WebSocket ping. The browser answers that even while the page is blocked.
     pub pings: mpsc::Sender<u64>,
@@ -30,7 +30,7 @@ pub struct Wire {
     pub epoch: u32,
 }
 
-impl Wire {
+impl PageSender {
     pub fn send(&self, frame: ToPage) {
         // A page that has stopped reading is cut off; it cannot hold the bridge's memory.
         if self.frames.try_send(frame).is_err() {
@@ -40,8 +40,8 @@ impl Wire {
 }
 
 #[derive(Clone)]
-pub(super) enum Link {
-    Up(Wire),
+pub(super) enum SocketState {
+    Up(PageSender),
     Down(Instant),
 }
 
@@ -66,7 +66,7 @@ pub struct Page {
     pub local: bool,
     pub rows: Mutex<Rows>,
     pub(super) state: Mutex<State>,
-    pub(super) link: watch::Sender<Link>,
+    pub(super) socket: watch::Sender<SocketState>,
 }
 
 impl Page {
@@ -79,23 +79,23 @@ impl Page {
             local,
             rows: Default::default(),
             state,
-            link: watch::Sender::new(Link::Down(Instant::now())),
+            socket: watch::Sender::new(SocketState::Down(Instant::now())),
         }
     }
 
-    pub(super) fn wire(&self) -> Option<Wire> {
-        match &*self.link.borrow() {
-            Link::Up(wire) => Some(wire.clone()),
-            Link::Down(_) => None,
+    pub(super) fn sender(&self) -> Option<PageSender> {
+        match &*self.socket.borrow() {
+            SocketState::Up(to_page) => Some(to_page.clone()),
+            SocketState::Down(_) => None,
         }
     }
 
     pub fn live(&self) -> bool {
-        matches!(*self.link.borrow(), Link::Up(_))
+        matches!(*self.socket.borrow(), SocketState::Up(_))
     }
 
     pub(super) fn may_return(&self) -> bool {
-        !matches!(*self.link.borrow(), Link::Down(since) if since.elapsed() > RELOAD_TIME)
+        !matches!(*self.socket.borrow(), SocketState::Down(since) if since.elapsed() > RELOAD_TIME)
     }
 
     pub(super) fn last_seen(&self) -> i64 {
@@ -128,8 +128,8 @@ impl Page {
         if matches!(capability, Capability::Connect | Capability::Control) {
             self.state.lock().controllable = false;
         }
-        if let Some(wire) = self.wire().filter(|_| capability == Capability::Connect && !self.local) {
-            wire.closed.cancel();
+        if let Some(to_page) = self.sender().filter(|_| capability == Capability::Connect && !self.local) {
+            to_page.closed.cancel();
         }
     }
 
@@ -154,14 +154,14 @@ impl Page {
 
     /// Waits out a reload; fails if the page is gone.
     pub async fn present(&self) -> Fallible<()> {
-        let mut link = self.link.subscribe();
+        let mut socket = self.socket.subscribe();
         loop {
-            let since = match &*link.borrow_and_update() {
-                Link::Up(_) => return Ok(()),
-                Link::Down(since) => *since,
+            let since = match &*socket.borrow_and_update() {
+                SocketState::Up(_) => return Ok(()),
+                SocketState::Down(since) => *since,
             };
             let frozen = self.state.lock().frozen;
-            if frozen || tokio::time::timeout_at(since + RELOAD_TIME, link.changed()).await.is_err() {
+            if frozen || tokio::time::timeout_at(since + RELOAD_TIME, socket.changed()).await.is_err() {
                 return Err(self.gone());
             }
         }

@@ -9,7 +9,7 @@ use super::{
     Hub,
     calls::Event,
     device,
-    page::{Link, Page, Wire},
+    page::{Page, PageSender, SocketState},
 };
 use crate::{
     fault::{Fallible, Kind},
@@ -53,11 +53,17 @@ impl Hub {
     }
 
     /// Takes a page's first frame.
-    pub fn join_page(&self, origin: &str, local: bool, hello: FromPage, mut wire: Wire) -> Fallible<Arc<Page>> {
+    pub fn join_page(
+        &self,
+        origin: &str,
+        local: bool,
+        hello: FromPage,
+        mut to_page: PageSender,
+    ) -> Fallible<Arc<Page>> {
         let FromPage::Hello { claim, epoch, last_call, running, facts } = hello else {
             return Err(Kind::Invalid.because("A page begins with `hello`."));
         };
-        wire.epoch = epoch;
+        to_page.epoch = epoch;
         // The seal covers the project, so a tab that reloads into another project's app is a new page, and the id that
         // the former project's agents hold does not reach it.
         let project = self.projects.of(origin).map(|root| format!(" {root}")).unwrap_or_default();
@@ -66,7 +72,7 @@ impl Hub {
             [project.as_str(), ""].iter().any(|project| secret::same(&claim.secret, &seal(&claim.page_id, project)))
         };
         let mut by_id = self.pages.by_id.lock();
-        let succeeds = |id: &str| by_id.get(id).and_then(|page| page.wire()).is_none_or(|held| held.epoch < epoch);
+        let succeeds = |id: &str| by_id.get(id).and_then(|page| page.sender()).is_none_or(|held| held.epoch < epoch);
         let id = claim.filter(|claim| sealed(claim) && succeeds(&claim.page_id)).map_or_else(
             || format!("{}/{}", secret::random(6), if facts.framed { "f0" } else { "host" }),
             |claim| claim.page_id,
@@ -84,8 +90,8 @@ impl Hub {
             state.departure = Default::default();
             let (claim, awaited) =
                 (Claim { secret: seal(&id, &project), page_id: id }, state.calls.keys().copied().collect());
-            wire.send(ToPage::Welcome { claim, awaited, ai_url: self.site(origin).ai_url, now: now_ms() });
-            if let Link::Up(old) = page.link.send_replace(Link::Up(wire)) {
+            to_page.send(ToPage::Welcome { claim, awaited, ai_url: self.site(origin).ai_url, now: now_ms() });
+            if let SocketState::Up(old) = page.socket.send_replace(SocketState::Up(to_page)) {
                 old.closed.cancel();
             }
             for call in state.calls.values() {
@@ -99,15 +105,15 @@ impl Hub {
         Ok(page)
     }
 
-    pub fn leave_page(&self, page: &Page, wire: &Wire) {
+    pub fn leave_page(&self, page: &Page, to_page: &PageSender) {
         let mut by_id = self.pages.by_id.lock();
         {
             let mut state = page.state.lock();
-            if !page.wire().is_some_and(|held| held.frames.same_channel(&wire.frames)) {
+            if !page.sender().is_some_and(|held| held.frames.same_channel(&to_page.frames)) {
                 return;
             }
             state.left_at = now_ms();
-            page.link.send_replace(Link::Down(Instant::now()));
+            page.socket.send_replace(SocketState::Down(Instant::now()));
         }
         self.pages.closed_in.lock().insert(page.id.clone(), self.projects.of(&page.origin));
         page.tell_calls(&Event::Left);

@@ -22,7 +22,7 @@ use tokio_util::sync::CancellationToken;
 use super::{App, guard::Visitor};
 use crate::{
     fault::{Fallible, Kind},
-    hub::page::{Page, Wire},
+    hub::page::{Page, PageSender},
     limits,
     protocol::{Capability, FromPage, ToPage},
 };
@@ -58,16 +58,16 @@ async fn serve(app: App, visitor: Visitor, socket: WebSocket) {
     let (mut sink, mut incoming) = socket.split();
     let (frames, mut outgoing) = mpsc::channel(QUEUED_FRAMES);
     let (pings, mut pinged_calls) = mpsc::channel::<u64>(QUEUED_FRAMES);
-    let wire = Wire { frames, pings, closed: CancellationToken::new(), epoch: 0 };
+    let to_page = PageSender { frames, pings, closed: CancellationToken::new(), epoch: 0 };
     let mut joined = None;
     let read = async {
         let hello = timeout(HELLO_TIME, receive(&mut incoming, None))
             .await
             .map_err(|_| Kind::Invalid.because("No hello came."))??
             .0;
-        admit(&app, &visitor, &wire, &mut incoming).await?;
-        let page = joined.insert(app.hub.join_page(&visitor.origin, visitor.local, hello, wire.clone())?);
-        listen(&app, page, &wire, &mut incoming).await
+        admit(&app, &visitor, &to_page, &mut incoming).await?;
+        let page = joined.insert(app.hub.join_page(&visitor.origin, visitor.local, hello, to_page.clone())?);
+        listen(&app, page, &to_page, &mut incoming).await
     };
     let write = async {
         loop {
@@ -86,10 +86,10 @@ async fn serve(app: App, visitor: Visitor, socket: WebSocket) {
     let ended: Fallible<()> = tokio::select! {
         ended = read => ended,
         () = write => Ok(()),
-        () = wire.closed.cancelled() => Ok(()),
+        () = to_page.closed.cancelled() => Ok(()),
     };
     if let Some(page) = joined {
-        app.hub.leave_page(&page, &wire);
+        app.hub.leave_page(&page, &to_page);
     }
     if let Err(fault) = ended {
         let code = if fault.kind == Kind::TooLarge { close_code::SIZE } else { close_code::POLICY };
@@ -123,11 +123,16 @@ async fn receive(incoming: &mut SplitStream<WebSocket>, page: Option<&Page>) -> 
     }
 }
 
-async fn admit(app: &App, visitor: &Visitor, wire: &Wire, incoming: &mut SplitStream<WebSocket>) -> Fallible<()> {
+async fn admit(
+    app: &App,
+    visitor: &Visitor,
+    to_page: &PageSender,
+    incoming: &mut SplitStream<WebSocket>,
+) -> Fallible<()> {
     if visitor.local || app.hub.granted(&visitor.origin, Capability::Connect) {
         return Ok(());
     }
-    wire.send(ToPage::Unadmitted);
+    to_page.send(ToPage::Unadmitted);
     let decided = async {
         // After a refusal the socket stays open and idle, so that the page does not ask again and again.
         if !app.hub.admit(&visitor.origin).await? {
@@ -143,7 +148,7 @@ async fn admit(app: &App, visitor: &Visitor, wire: &Wire, incoming: &mut SplitSt
     tokio::select! { decided = decided => decided, left = left => left }
 }
 
-async fn listen(app: &App, page: &Page, wire: &Wire, incoming: &mut SplitStream<WebSocket>) -> Fallible<()> {
+async fn listen(app: &App, page: &Page, to_page: &PageSender, incoming: &mut SplitStream<WebSocket>) -> Fallible<()> {
     let (mut alarms, mut pace) = (JoinSet::new(), Pace(Instant::now()));
     loop {
         let (frame, bytes) = receive(incoming, Some(page)).await?;
@@ -152,10 +157,10 @@ async fn listen(app: &App, page: &Page, wire: &Wire, incoming: &mut SplitStream<
             FromPage::Alarm { id, ms } => {
                 while alarms.try_join_next().is_some() {}
                 if alarms.len() < ALARMS {
-                    let wire = wire.clone();
+                    let to_page = to_page.clone();
                     alarms.spawn(async move {
                         sleep(Duration::from_millis(ms.into())).await;
-                        wire.send(ToPage::Wake { id });
+                        to_page.send(ToPage::Wake { id });
                     });
                 }
             }

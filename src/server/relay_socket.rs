@@ -30,7 +30,7 @@ use crate::{
         auth::Caller,
     },
     protocol::{AgentKind, DOCTOR_CLIENT, FromRelay, ToRelay},
-    tools::{Context, PATIENCE},
+    tools::{Context, MAX_HUMAN_WAIT},
 };
 
 #[derive(Deserialize)]
@@ -107,7 +107,7 @@ async fn serve(app: App, caller: Caller, held: ConnectionGuard, mut socket: WebS
     let mut revoked = pin!(caller.revoked.cancelled());
     let mut pings = tokio::time::interval(PING);
     let (mut calls, mut running) = (FuturesUnordered::new(), HashMap::new());
-    let hurried = CancellationToken::new();
+    let client_leaving = CancellationToken::new();
     let mut next = frame(&ToRelay::Attached(key.clone()));
     while socket.send(next).await.is_ok() {
         next = loop {
@@ -125,14 +125,14 @@ async fn serve(app: App, caller: Caller, held: ConnectionGuard, mut socket: WebS
                     Some(Ok(Message::Text(text))) => match serde_json::from_str(&text) {
                         Ok(FromRelay::Call { id, tool, args }) => {
                             let (app, caller) = (&app, &caller);
-                            let mut context = Context::new(app.hub.clone(), key.clone(), Some(PATIENCE));
-                            context.hurried = hurried.clone();
+                            let mut context = Context::new(app.hub.clone(), key.clone(), Some(MAX_HUMAN_WAIT));
+                            context.client_leaving = client_leaving.clone();
                             let (call, stop) =
                                 abortable(async move { run_tool(app, caller, None, context, &tool, args).await });
                             running.insert(id, stop);
                             calls.push(call.map(move |ended| (id, ended)));
                         }
-                        Ok(FromRelay::Hurry) => hurried.cancel(),
+                        Ok(FromRelay::Hurry) => client_leaving.cancel(),
                         Ok(FromRelay::Abandon { id }) => running.get(&id).into_iter().for_each(|stop| stop.abort()),
                         Err(_) => return,
                     },

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::context::{Body, Context, Ran};
+use super::context::{Body, Context, ToolResult};
 use crate::{
     fault::Kind,
     limits,
@@ -100,7 +100,7 @@ impl Context {
     }
 }
 
-async fn ask_card(context: &mut Context, card: Card, Confirm { prompt, rejectable, options }: Confirm) -> Ran {
+async fn ask_card(context: &mut Context, card: Card, Confirm { prompt, rejectable, options }: Confirm) -> ToolResult {
     let question = context.question_about(card, prompt, options.page_id.as_deref()).await?;
     let question =
         Question { rejectable: rejectable.unwrap_or(true), ..question }.expiring(timeout_ms(options.timeout));
@@ -111,15 +111,15 @@ async fn ask_card(context: &mut Context, card: Card, Confirm { prompt, rejectabl
     Ok(Body::Json(json!({ "status": "async", "questionId": id, "message": "The answer will come to aiti_inbox." })))
 }
 
-pub(super) async fn confirm(context: &mut Context, asked: Confirm) -> Ran {
+pub(super) async fn confirm(context: &mut Context, asked: Confirm) -> ToolResult {
     ask_card(context, Card::Confirm, asked).await
 }
 
-pub(super) async fn pick(context: &mut Context, asked: Confirm) -> Ran {
+pub(super) async fn pick(context: &mut Context, asked: Confirm) -> ToolResult {
     ask_card(context, Card::Pick, asked).await
 }
 
-pub(super) async fn choose(context: &mut Context, Choose { choices, multiple, asked }: Choose) -> Ran {
+pub(super) async fn choose(context: &mut Context, Choose { choices, multiple, asked }: Choose) -> ToolResult {
     if !(2..=8).contains(&choices.len()) {
         return Err(Kind::Invalid
             .because(format!("Give 2 to 8 choices, not {}. For free text use user_input.", choices.len()))
@@ -129,16 +129,16 @@ pub(super) async fn choose(context: &mut Context, Choose { choices, multiple, as
     ask_card(context, Card::Choose { choices, multiple }, asked).await
 }
 
-pub(super) async fn input(context: &mut Context, Input { default_value, asked }: Input) -> Ran {
+pub(super) async fn input(context: &mut Context, Input { default_value, asked }: Input) -> ToolResult {
     limits::check_message(&default_value)?;
     ask_card(context, Card::Input { default_value }, asked).await
 }
 
-pub(super) async fn presence(context: &mut Context, Presence { prompt, options }: Presence) -> Ran {
+pub(super) async fn presence(context: &mut Context, Presence { prompt, options }: Presence) -> ToolResult {
     ask_card(context, Card::Presence, Confirm { prompt, rejectable: Some(false), options }).await
 }
 
-pub(super) async fn notify(context: &mut Context, notice: Notify) -> Ran {
+pub(super) async fn notify(context: &mut Context, notice: Notify) -> ToolResult {
     limits::check_message(&notice.title)?;
     let card = Card::Notice { title: notice.title.clone() };
     let question = context.question_about(card, notice.body, notice.page_id.as_deref()).await?;

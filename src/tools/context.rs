@@ -14,15 +14,15 @@ use crate::{
 };
 
 /// MCP clients cut calls at a minute, so a wait on the human ends before 45 s.
-pub const PATIENCE: Duration = Duration::from_secs(44);
+pub const MAX_HUMAN_WAIT: Duration = Duration::from_secs(44);
 
 pub struct Context {
     pub(super) hub: Arc<Hub>,
     pub(super) key: String,
     /// When a wait on the human returns `pending`; `None` waits for ever.
     deadline: Option<Instant>,
-    /// Brings that moment forward to now.
-    pub hurried: CancellationToken,
+    /// Cancelled when the client is about to leave, which makes a wait on the human return `pending` at once.
+    pub client_leaving: CancellationToken,
     /// The question that the call waits on, for whoever cancels it.
     pub asked: Arc<Mutex<Option<String>>>,
     /// This call as `{tool, args}`, for a grant to hold.
@@ -35,8 +35,8 @@ pub struct Context {
 impl Context {
     pub fn new(hub: Arc<Hub>, key: String, patience: Option<Duration>) -> Self {
         let deadline = patience.and_then(|patience| Instant::now().checked_add(patience));
-        let (hurried, asked) = Default::default();
-        Self { hub, key, deadline, hurried, asked, call: Value::Null, allowed: None, page_id: None }
+        let (client_leaving, asked) = Default::default();
+        Self { hub, key, deadline, client_leaving, asked, call: Value::Null, allowed: None, page_id: None }
     }
 
     /// Counts the caller as present. `aiti_inbox` and `aiti_hello` do that themselves, for the identity that they name.
@@ -48,7 +48,7 @@ impl Context {
 
     /// Waits for something that the human does, for as long as the caller can.
     pub(super) async fn await_human(&self, done: impl Future) {
-        let waiting = self.hurried.run_until_cancelled(done);
+        let waiting = self.client_leaving.run_until_cancelled(done);
         match self.deadline {
             Some(deadline) => drop(tokio::time::timeout_at(deadline, waiting).await),
             None => drop(waiting.await),
@@ -79,18 +79,18 @@ pub(super) enum Body {
 }
 
 /// Ends a tool early: with a fault, or with a result such as `pending`.
-pub(super) enum Stop {
+pub(super) enum EarlyEnd {
     Fault(Fault),
-    With(Body),
+    Return(Body),
 }
 
-impl From<Fault> for Stop {
+impl From<Fault> for EarlyEnd {
     fn from(fault: Fault) -> Self {
-        Stop::Fault(fault)
+        EarlyEnd::Fault(fault)
     }
 }
 
-pub(super) type Ran = Result<Body, Stop>;
+pub(super) type ToolResult = Result<Body, EarlyEnd>;
 
 impl Body {
     pub fn render(self, page_id: Option<&str>, unread: usize) -> Output {

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::{
     ask::Resumable,
     commands::{self, Needs},
-    context::{Body, Context, Ran},
+    context::{Body, Context, ToolResult},
     page::CALL_TIME,
     schema, wait,
 };
@@ -45,7 +45,7 @@ struct Screenshot {
     options: ShotOptions,
 }
 
-pub(super) async fn exec(context: &mut Context, Exec { cmd, args, page_id, .. }: Exec) -> Ran {
+pub(super) async fn exec(context: &mut Context, Exec { cmd, args, page_id, .. }: Exec) -> ToolResult {
     let command = commands::find(&cmd)?;
     command.check(&args)?;
     let (cmd, args) = (command.name, Value::Object(args));
@@ -72,7 +72,7 @@ async fn screenshot(
     context: &mut Context,
     page: &Page,
     Screenshot { reason, timeout, mut options }: Screenshot,
-) -> Ran {
+) -> ToolResult {
     if !matches!(options.format.as_str(), "png" | "jpeg") {
         return Err(Kind::Invalid.because("A screenshot's `format` is png or jpeg.").into());
     }

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::context::{Body, Context, Ran};
+use super::context::{Body, Context, ToolResult};
 use crate::{fault::Kind, time};
 
 /// As many as Linux follows in one path.
@@ -42,7 +42,7 @@ fn resolve(path: &Path) -> Option<PathBuf> {
     destination(PathBuf::new(), path, &mut { MOST_LINKS })
 }
 
-pub(super) async fn file_stat(context: &mut Context, FileStat { path }: FileStat) -> Ran {
+pub(super) async fn file_stat(context: &mut Context, FileStat { path }: FileStat) -> ToolResult {
     let hub = &context.hub;
     let of_page = || hub.page_view(&*hub.default_page(&context.key).ok()?).project;
     let root = hub.agent(&context.key).cwd.or_else(of_page).ok_or_else(|| {

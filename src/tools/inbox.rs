@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::timeout;
 
-use super::context::{Body, Context, Ran};
+use super::context::{Body, Context, ToolResult};
 use crate::{
     fault::{Fallible, Kind},
     files,
@@ -81,7 +81,7 @@ impl Identity {
     }
 }
 
-pub(super) async fn inbox(context: &mut Context, Inbox { wait, ack, identity }: Inbox) -> Ran {
+pub(super) async fn inbox(context: &mut Context, Inbox { wait, ack, identity }: Inbox) -> ToolResult {
     let (hub, key) = (&context.hub, identity.key(context)?);
     hub.register(&key, Profile::default()).await?;
     let acked = match ack {
@@ -117,7 +117,10 @@ pub(super) async fn inbox(context: &mut Context, Inbox { wait, ack, identity }: 
     Ok(Body::Json(result))
 }
 
-pub(super) async fn hello(context: &mut Context, Hello { name, cwd, page_id, sub_events, identity }: Hello) -> Ran {
+pub(super) async fn hello(
+    context: &mut Context,
+    Hello { name, cwd, page_id, sub_events, identity }: Hello,
+) -> ToolResult {
     let key = identity.key(context)?;
     let page_id = match page_id {
         Some(named) => Some(context.hub.target_page(&key, Some(&named)).await?.id.clone()),

@@ -17,8 +17,8 @@ mod wait;
 use std::sync::Arc;
 
 pub use commands::command_types;
-use context::{Body, Stop};
-pub use context::{Context, PATIENCE};
+use context::{Body, EarlyEnd};
+pub use context::{Context, MAX_HUMAN_WAIT};
 pub use exec::perform_gesture;
 pub use inbox::LISTEN_PROMPT;
 use serde_json::{Value, json};
@@ -60,8 +60,8 @@ pub async fn call(mut context: Context, name: &str, args: Value) -> Output {
     let mut entry = HistoryEntry { hub: &hub, key: &key, tool: name, args: args.clone(), result: None, failed: true };
 
     let body = match dispatch(&mut context, name, args).await {
-        Ok(body) | Err(Stop::With(body)) => body,
-        Err(Stop::Fault(fault)) => Body::Failed(json!({ "error": fault.message })),
+        Ok(body) | Err(EarlyEnd::Return(body)) => body,
+        Err(EarlyEnd::Fault(fault)) => Body::Failed(json!({ "error": fault.message })),
     };
     let unread = if name == "aiti_inbox" { 0 } else { hub.unread(&key) };
     let output = body.render(context.page_id.as_deref(), unread);
@@ -69,7 +69,7 @@ pub async fn call(mut context: Context, name: &str, args: Value) -> Output {
     output
 }
 
-async fn dispatch(context: &mut Context, name: &str, args: Value) -> Result<Body, Stop> {
+async fn dispatch(context: &mut Context, name: &str, args: Value) -> Result<Body, EarlyEnd> {
     let tool = table::find(name)?;
     let args = schema::tidy(tool, args)?;
     let held = match args.get("questionId") {

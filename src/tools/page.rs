@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{
     ask::Resumable,
-    context::{Body, Context, Ran},
+    context::{Body, Context, ToolResult},
     upload,
 };
 use crate::{
@@ -63,7 +63,7 @@ pub(super) struct FillForm {
     _resume: Resumable,
 }
 
-fn report(result: Fallible<PageText>) -> Ran {
+fn report(result: Fallible<PageText>) -> ToolResult {
     Ok(match result {
         Ok(PageText(text)) => Body::Report(text, false),
         Err(fault) => Body::Report(fault.message, true),
@@ -77,13 +77,13 @@ fn check_count(count: usize, what: &str) -> Fallible<()> {
     Ok(())
 }
 
-pub(super) async fn snapshot(context: &mut Context, wanted: Snapshot) -> Ran {
+pub(super) async fn snapshot(context: &mut Context, wanted: Snapshot) -> ToolResult {
     let Snapshot { page_id, r#ref, selector, query, max_tokens, cursor } = wanted;
     let page = context.page(page_id.as_deref()).await?;
     report(page.call(SnapshotRequest { r#ref, selector, query, max_tokens, cursor }, CALL_TIME).await)
 }
 
-pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: Act) -> Ran {
+pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: Act) -> ToolResult {
     if steps.is_empty() {
         return Err(Kind::Invalid.because(r#"Give at least one step, such as {"do":"click","ref":"e1"}."#).into());
     }
@@ -100,7 +100,7 @@ pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: A
     report(page.call(ActRequest { steps }, CALL_TIME + Duration::from_millis(waits)).await)
 }
 
-pub(super) async fn dialogs(context: &mut Context, Dialogs { page_id }: Dialogs) -> Ran {
+pub(super) async fn dialogs(context: &mut Context, Dialogs { page_id }: Dialogs) -> ToolResult {
     let page = context.page(page_id.as_deref()).await?;
     Ok(Body::FromPage(json!(page.call(DialogsRequest {}, CALL_TIME).await?)))
 }
@@ -108,7 +108,7 @@ pub(super) async fn dialogs(context: &mut Context, Dialogs { page_id }: Dialogs)
 pub(super) async fn fill_form(
     context: &mut Context,
     FillForm { dialog, fields, button, page_id, .. }: FillForm,
-) -> Ran {
+) -> ToolResult {
     check_count(fields.len(), "fields")?;
     let page = context.page(page_id.as_deref()).await?;
     let request = FillFormRequest { dialog, fields, button };

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::context::{Body, Context, Ran};
+use super::context::{Body, Context, ToolResult};
 use crate::{
     fault::{Fallible, Kind},
     hub::page::Page,
@@ -74,14 +74,14 @@ fn newest<Row: Serialize>(
     result
 }
 
-fn of_page(page: &Page, mut result: Value) -> Ran {
+fn of_page(page: &Page, mut result: Value) -> ToolResult {
     if !page.live() {
         result["pageClosed"] = json!(true);
     }
     Ok(Body::FromPage(result))
 }
 
-pub(super) async fn logs(context: &mut Context, Logs { level, since, limit, page_id }: Logs) -> Ran {
+pub(super) async fn logs(context: &mut Context, Logs { level, since, limit, page_id }: Logs) -> ToolResult {
     let since = since.as_deref().map(time::parse_ms).transpose().map_err(|error| Kind::Invalid.because(error))?;
     let level = level.map(|level| level.to_lowercase().replace("warning", "warn")).filter(|level| level != "all");
     if level.as_ref().is_some_and(|level| !LEVELS.contains(&level.as_str())) {
@@ -95,7 +95,7 @@ pub(super) async fn logs(context: &mut Context, Logs { level, since, limit, page
     of_page(&page, result)
 }
 
-pub(super) async fn network(context: &mut Context, wanted: Network) -> Ran {
+pub(super) async fn network(context: &mut Context, wanted: Network) -> ToolResult {
     let page = flushed(context, wanted.page_id.as_deref()).await?;
     let failed = |row: &RequestRow| row.error.is_some() || row.status >= Some(400);
     let rows = page.rows.lock();
@@ -108,7 +108,7 @@ pub(super) async fn network(context: &mut Context, wanted: Network) -> Ran {
     of_page(&page, result)
 }
 
-pub(super) async fn status(context: &mut Context, _: Nothing) -> Ran {
+pub(super) async fn status(context: &mut Context, _: Nothing) -> ToolResult {
     let hub = &context.hub;
     let mut pages = hub.page_views();
     // The few that closed last still have logs worth reading.

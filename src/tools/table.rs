@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{
     ask, commands,
-    context::{Context, Ran},
+    context::{Context, ToolResult},
     exec, file_stat, inbox, page, records, schema,
 };
 use crate::{
@@ -20,7 +20,7 @@ pub(super) struct Tool {
     pub description: String,
     pub read_only: bool,
     pub schema: Value,
-    pub run: for<'a> fn(&'a mut Context, Value) -> BoxFuture<'a, Ran>,
+    pub run: for<'a> fn(&'a mut Context, Value) -> BoxFuture<'a, ToolResult>,
 }
 
 const READS: bool = true;

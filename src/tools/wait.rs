@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::context::{Body, Context, Ran, Stop};
+use super::context::{Body, Context, EarlyEnd, ToolResult};
 use crate::{
     fault::{Fallible, Fault, Kind},
     hub::{page::Page, questions::Waiter},
@@ -28,13 +28,13 @@ impl Context {
     }
 
     /// The value that the human answered, and how long that took. Any other end stops the tool.
-    async fn answered(&mut self, waiter: &mut Waiter) -> Result<(Value, i64), Stop> {
+    async fn answered(&mut self, waiter: &mut Waiter) -> Result<(Value, i64), EarlyEnd> {
         let question = waiter.question.clone();
         *self.asked.lock() = Some(question.id.clone());
         self.await_human(waiter.replied()).await;
         let stored = self.hub.take_reply(&question.id).await?;
         let took = stored.replied_at.unwrap_or(question.asked_at) - question.asked_at;
-        Err(Stop::With(match stored.reply {
+        Err(EarlyEnd::Return(match stored.reply {
             Some(Reply::Answered { value }) => return Ok((value, took)),
             None => Body::Json(json!({ "status": "pending", "questionId": question.id, "message": PENDING })),
             Some(Reply::Rejected { reason })
@@ -56,12 +56,12 @@ impl Context {
         }))
     }
 
-    pub(super) async fn ask(&mut self, question: Question) -> Ran {
+    pub(super) async fn ask(&mut self, question: Question) -> ToolResult {
         let waiter = self.hub.ask(question).await?;
         self.result(waiter).await
     }
 
-    async fn result(&mut self, mut waiter: Waiter) -> Ran {
+    async fn result(&mut self, mut waiter: Waiter) -> ToolResult {
         let (value, took) = self.answered(&mut waiter).await?;
         Ok(match waiter.question.card {
             Card::Gesture { .. } | Card::Screenshot { .. } | Card::Input { .. } if value.get("error").is_some() => {
@@ -79,7 +79,7 @@ impl Context {
         })
     }
 
-    async fn use_grant(&mut self, mut waiter: Waiter, capability: Capability) -> Result<(), Stop> {
+    async fn use_grant(&mut self, mut waiter: Waiter, capability: Capability) -> Result<(), EarlyEnd> {
         self.answered(&mut waiter).await?;
         if !self.hub.consume_grant(&waiter.question.id).await? {
             return Err(Kind::Conflict
@@ -91,7 +91,7 @@ impl Context {
     }
 
     /// Returns once this call may use the capability on the page.
-    pub(super) async fn require(&mut self, page: &Page, capability: Capability, what: &str) -> Result<(), Stop> {
+    pub(super) async fn require(&mut self, page: &Page, capability: Capability, what: &str) -> Result<(), EarlyEnd> {
         let held = match capability {
             Capability::Control => self.hub.controllable(page),
             _ => self.allowed == Some(capability) || self.hub.granted(&page.origin, capability),
@@ -111,7 +111,7 @@ impl Context {
 }
 
 /// Goes on waiting. After a grant it returns the call that the grant held; all else stops the tool with a result.
-pub(super) async fn resume(context: &mut Context, id: &str) -> Result<Value, Stop> {
+pub(super) async fn resume(context: &mut Context, id: &str) -> Result<Value, EarlyEnd> {
     let waiter = context.hub.resume(&context.key, id).await?;
     context.page_id.clone_from(&waiter.question.page_id);
     match (waiter.question.card.clone(), waiter.question.held_call.clone()) {
@@ -119,7 +119,7 @@ pub(super) async fn resume(context: &mut Context, id: &str) -> Result<Value, Sto
             context.use_grant(waiter, capability).await?;
             if card::is_withheld(&call) { Err(Kind::Conflict.because(card::CALL_NOT_KEPT).into()) } else { Ok(call) }
         }
-        _ => Err(Stop::With(context.result(waiter).await?)),
+        _ => Err(EarlyEnd::Return(context.result(waiter).await?)),
     }
 }
 

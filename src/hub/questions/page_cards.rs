@@ -65,8 +65,8 @@ impl Hub {
 }
 
 fn send(page: &Page, count: usize, show: bool, pick: Option<&Question>) {
-    if let Some(wire) = page.wire() {
+    if let Some(to_page) = page.sender() {
         let pick = pick.map(|question| (question.id.clone(), clip(&question.prompt, 200)));
-        wire.send(ToPage::Cards { count, show, pick });
+        to_page.send(ToPage::Cards { count, show, pick });
     }
 }
