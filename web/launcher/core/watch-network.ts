@@ -1,4 +1,5 @@
-// The app's fetch and XHR calls, and a document that came with an error status. Bodies and headers are never read, apart from Content-Length.
+// The app's fetch and XHR calls, and a document that came with an error status.
+// Bodies and headers are never read, apart from Content-Length.
 
 import { describe } from "./describe.ts";
 import { failedLoad } from "./document-load.ts";
@@ -6,15 +7,20 @@ import { attempt, intercept } from "./natives.ts";
 import type { Outcome, Recorder } from "./recorder.ts";
 import { disown } from "./stacks.ts";
 
-const absolute = (url: unknown) => attempt(() => new URL(String(url), document.baseURI).href) ?? describe(url);
+const absolute = (url: unknown, view: Window) =>
+  attempt(() => new URL(String(url), view.document.baseURI).href) ?? describe(url);
 const sizeOf = (header: string | null) => (/^\d{1,15}$/.test(header ?? "") ? Number(header) : null);
 
-function watchFetch(begin: Recorder["request"]): void {
-  intercept(window, "fetch", (proceed, [input, init]: Parameters<typeof fetch>) => {
+export function watchFetch(view: typeof window, patch: typeof intercept, begin: Recorder["request"]): void {
+  patch(view, "fetch", (proceed, [input, init]: Parameters<typeof fetch>) => {
     const response = proceed() as Promise<Response>;
     const recorded = attempt(() => {
       const request = typeof input === "object" && "url" in input ? input : undefined;
-      const end = begin("fetch", String(init?.method ?? request?.method ?? "GET"), absolute(request?.url ?? input));
+      const end = begin(
+        "fetch",
+        String(init?.method ?? request?.method ?? "GET"),
+        absolute(request?.url ?? input, view),
+      );
       // The app gets the derived promise, so a rejection that it ignores is still reported as unhandled.
       return response.then(
         (answer) => {
@@ -35,7 +41,7 @@ function watchFetch(begin: Recorder["request"]): void {
   });
 }
 
-function watchXhr(begin: Recorder["request"]): void {
+export function watchXhr(view: typeof window, patch: typeof intercept, begin: Recorder["request"]): void {
   const opened = new WeakMap<object, [method: string, url: string]>();
   const inFlight = new WeakMap<object, (outcome: Outcome) => void>();
   const finish = (request: XMLHttpRequest, outcome: Outcome) => {
@@ -50,13 +56,13 @@ function watchXhr(begin: Recorder["request"]): void {
     }
   }
 
-  intercept(XMLHttpRequest.prototype, "open", (proceed, [method, url], self) => {
+  patch(view.XMLHttpRequest.prototype, "open", (proceed, [method, url], self) => {
     const request = self as XMLHttpRequest;
     proceed();
     finish(request, { status: 0, error: "abort" });
-    opened.set(request, [String(method), absolute(url)]);
+    opened.set(request, [String(method), absolute(url, view)]);
   });
-  intercept(XMLHttpRequest.prototype, "send", (proceed, _args, self) => {
+  patch(view.XMLHttpRequest.prototype, "send", (proceed, _args, self) => {
     const request = self as XMLHttpRequest;
     const target = opened.get(request);
     if (!target) return proceed();
@@ -77,6 +83,6 @@ export function watchNetwork(begin: Recorder["request"]): void {
   const load = failedLoad();
   // A document is not told the method that asked for it.
   if (load) begin("document", "", load.name)({ status: load.responseStatus });
-  watchFetch(begin);
-  watchXhr(begin);
+  watchFetch(window, intercept, begin);
+  watchXhr(window, intercept, begin);
 }

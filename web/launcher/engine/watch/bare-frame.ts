@@ -2,7 +2,10 @@
 
 import { describe, describeCauses } from "../../core/describe.ts";
 import { failedLoad } from "../../core/document-load.ts";
+import type { intercept } from "../../core/natives.ts";
+import type { Recorder } from "../../core/recorder.ts";
 import { describeViolation } from "../../core/violations.ts";
+import { watchFetch, watchXhr } from "../../core/watch-network.ts";
 import type { Host, Recorded } from "../../host.ts";
 import type { Patches } from "./patches.ts";
 
@@ -13,39 +16,29 @@ export const isOfBareFrame = (id: string) => id.startsWith("frame-");
 
 export function watchBareFrame(view: typeof window, patches: Patches, host: Host, record: (row: Recorded) => void) {
   if (view === window || "__dbgLauncherInstalled" in view) return;
-  const begin = (kind: string, method: unknown, address: unknown) => {
-    const base = view.document.baseURI;
-    const url = host.mask.url(URL.canParse(String(address), base) ? new URL(String(address), base).href : "");
-    const row = { id: `frame-${++lastId}`, ts: Date.now(), kind, method: String(method).toUpperCase(), url };
+  const begin: Recorder["request"] = (kind, method, url) => {
+    const row = {
+      id: `frame-${++lastId}`,
+      ts: Date.now(),
+      kind,
+      method: method.toUpperCase(),
+      url: host.mask.url(url),
+    };
     const tell = (status: number | null) => {
       const error = status === 0 ? "no response" : null;
       record({ request: { ...row, status, error, statusText: "", durationMs: null, size: null } });
     };
     tell(null);
-    return tell;
+    return ({ status }) => tell(status);
   };
-  patches.wrap(view, "fetch", (send) => (input, init) => {
-    const end = begin("fetch", init?.method ?? input?.method ?? "GET", input?.url ?? input);
-    return send.call(view, input, init).then(
-      (response: Response) => {
-        end(response.status);
-        return response;
-      },
-      (error: unknown) => {
-        end(0);
-        throw error;
-      },
-    );
-  });
-  const opened = new WeakMap<XMLHttpRequest, unknown[]>();
-  patches.after(view.XMLHttpRequest.prototype, "open", (_, request, args) => opened.set(request, args));
-  patches.after(view.XMLHttpRequest.prototype, "send", (_, request: XMLHttpRequest) => {
-    const [method, url] = opened.get(request) ?? [];
-    if (!method) return;
-    const end = begin("xhr", method, url);
-    if (request.readyState === request.DONE) end(request.status);
-    else patches.listen(request, "loadend", () => end(request.status));
-  });
+  const patchForCall: typeof intercept = (owner, name, around) =>
+    patches.wrap(owner, name as string, (original) => {
+      return function (...args) {
+        return around(() => original.apply(this, args), args as never, this);
+      };
+    });
+  watchFetch(view, patchForCall, begin);
+  watchXhr(view, patchForCall, begin);
 
   const fail = (text: string) =>
     record({ log: { ts: Date.now(), level: "error", text: host.mask.text(text), count: 1 } });
@@ -59,6 +52,6 @@ export function watchBareFrame(view: typeof window, patches: Patches, host: Host
   patches.listen(view.frameElement ?? undefined, "load", ({ target }) => {
     const next = (target as HTMLIFrameElement).contentDocument?.defaultView;
     const load = next && !("__dbgLauncherInstalled" in next) && failedLoad(next.performance);
-    if (load) begin("document", "", load.name)(load.responseStatus);
+    if (load) begin("document", "", load.name)({ status: load.responseStatus });
   });
 }
