@@ -1,5 +1,6 @@
 // The launcher's core is small and loads its other parts on first use. Each part is a bundle of its own and shares
-// no module state with the core: all that it needs comes through `Host`.
+// no module state with the core: all that it needs comes through `Host`. A tab keeps its core while aiti is upgraded
+// and then loads the new parts, so the members of `Host` and `Call` keep their names.
 
 import type { Op, RequestOf, ResponseOf } from "../protocol/calls.ts";
 import type { LogRow, Picked, RequestRow } from "../protocol/index.ts";
@@ -21,6 +22,9 @@ export interface Call {
 export type Operations<Names extends Op> = {
   [Name in Names]: (args: RequestOf<Name>, call: Call, host: Host) => ResponseOf<Name> | Promise<ResponseOf<Name>>;
 };
+
+/** What the core and the picker call in the `window` part. */
+export type WindowPart = Record<"open" | "toggle" | "float", (host: Host) => void>;
 
 export type Recorded = { log: LogRow } | { request: RequestRow };
 

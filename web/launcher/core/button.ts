@@ -22,31 +22,34 @@ function create(tag: string, className: string): HTMLElement {
   return Object.assign(document.createElement(tag), { className });
 }
 
-/** Returns the function that shows a note above the button; an empty text removes it. */
-export function drawButton(host: Host, clicked: () => void): (text: string) => void {
+let note: HTMLElement;
+
+/** Shows a note above the button, once that is drawn. An empty text removes it. */
+export function showNote(text: string): void {
+  note.textContent = text;
+}
+
+export function drawButton(host: Host, clicked: () => void): void {
   const root = host.ui.shadowRoot as ShadowRoot;
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(STYLES);
   root.adoptedStyleSheets = [sheet];
 
   const button = create("button", "aiti-open");
-  const note = create("div", "aiti-note");
+  note = create("div", "aiti-note");
   button.setAttribute("type", "button");
   button.setAttribute("aria-label", "Open aiti");
   note.setAttribute("role", "status");
   button.append("aiti");
   root.append(button, note);
 
-  const say = (text: string) => {
-    note.textContent = text;
-  };
   host.onStatus(() => {
     const { connection, cards } = host.status;
     button.dataset.connection = connection;
     button.title = `aiti: ${connection}`;
     if (cards) button.dataset.cards = String(cards);
     else delete button.dataset.cards;
-    if (connection === "connected") say("");
+    if (connection === "connected") showNote("");
   });
   // The app's focused field keeps the focus, and its open menus stay open.
   host.on(button, "mousedown", (event: Event) => event.preventDefault());
@@ -55,6 +58,5 @@ export function drawButton(host: Host, clicked: () => void): (text: string) => v
     event.preventDefault();
     clicked();
   });
-  host.on(note, "click", () => say(""));
-  return say;
+  host.on(note, "click", () => showNote(""));
 }

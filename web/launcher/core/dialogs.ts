@@ -3,6 +3,7 @@
 import type { Dialogs } from "../host.ts";
 import { clip, mask } from "./mask.ts";
 import { attempt, intercept, stringify } from "./natives.ts";
+import { log } from "./recorder.ts";
 import { maskLabelled } from "./secret-text.ts";
 
 const NOTES = 50;
@@ -12,51 +13,46 @@ export interface DialogState {
   notes: string[];
 }
 
-export function createDialogs(log: (level: string, text: string) => void) {
-  const state: DialogState = { answer: null, notes: [] };
-  const guarded = new WeakSet<object>();
+export const state: DialogState = { answer: null, notes: [] };
+const guarded = new WeakSet<object>();
 
-  function answer(kind: string, policy: string, [message = "", offered = ""]: unknown[]) {
-    const accepted = policy !== "dismiss";
-    const entered = policy === "accept" ? String(offered) : policy;
-    const asked = mask.text(String(message));
-    const shown = clip(maskLabelled(asked, mask.text(entered)), 200);
-    const verdict = kind === "prompt" ? `answered with ${stringify(shown)}` : "accepted";
-    const outcome = kind === "alert" ? "closed" : accepted ? verdict : "dismissed";
-    const note = `${kind} ${stringify(clip(asked, 500))} was ${outcome}.`;
-    if (state.notes.length < NOTES) state.notes.push(note);
-    else state.notes[NOTES] = "More dialogs followed; page_logs has them.";
-    // The log keeps it even if the call's own report never arrives.
-    log("info", `[aiti] ${note}`);
-    if (kind === "prompt") return accepted ? entered : null;
-    return kind === "confirm" ? accepted : undefined;
-  }
-
-  /** Covers a window and its same-origin frames. */
-  function guard(view: Window) {
-    attempt(() => {
-      if (guarded.has(view.document)) return;
-      guarded.add(view.document);
-      for (const kind of ["alert", "confirm", "prompt"] as const) {
-        intercept(view, kind, (proceed, args) =>
-          state.answer === null ? proceed() : answer(kind, state.answer, args),
-        );
-      }
-    });
-    for (let index = 0; view[index]; index++) {
-      const frame = view[index] as Window;
-      if (attempt(() => frame.document)) guard(frame);
-    }
-  }
-
-  const controls: Dialogs = {
-    answerWith(policy) {
-      const before = state.answer;
-      state.answer = policy;
-      if (policy !== null) guard(window);
-      return before;
-    },
-    take: () => state.notes.splice(0),
-  };
-  return { state, guard, controls };
+function answer(kind: string, policy: string, [message = "", offered = ""]: unknown[]) {
+  const accepted = policy !== "dismiss";
+  const entered = policy === "accept" ? String(offered) : policy;
+  const asked = mask.text(String(message));
+  const shown = clip(maskLabelled(asked, mask.text(entered)), 200);
+  const verdict = kind === "prompt" ? `answered with ${stringify(shown)}` : "accepted";
+  const outcome = kind === "alert" ? "closed" : accepted ? verdict : "dismissed";
+  const note = `${kind} ${stringify(clip(asked, 500))} was ${outcome}.`;
+  if (state.notes.length < NOTES) state.notes.push(note);
+  else state.notes[NOTES] = "More dialogs followed; page_logs has them.";
+  // The log keeps it even if the call's own report never arrives.
+  log("info", `[aiti] ${note}`);
+  if (kind === "prompt") return accepted ? entered : null;
+  return kind === "confirm" ? accepted : undefined;
 }
+
+/** Covers a window and its same-origin frames. */
+export function guard(view: Window) {
+  attempt(() => {
+    if (guarded.has(view.document)) return;
+    guarded.add(view.document);
+    for (const kind of ["alert", "confirm", "prompt"] as const) {
+      intercept(view, kind, (proceed, args) => (state.answer === null ? proceed() : answer(kind, state.answer, args)));
+    }
+  });
+  for (let index = 0; view[index]; index++) {
+    const frame = view[index] as Window;
+    if (attempt(() => frame.document)) guard(frame);
+  }
+}
+
+export const controls: Dialogs = {
+  answerWith(policy) {
+    const before = state.answer;
+    state.answer = policy;
+    if (policy !== null) guard(window);
+    return before;
+  },
+  take: () => state.notes.splice(0),
+};

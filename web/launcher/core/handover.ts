@@ -1,7 +1,7 @@
 // What one document of a tab leaves to the next. It is in sessionStorage only between the two, so the app does not
 // see it and a duplicated tab, which copies that storage, gets none.
 
-import type { Ledger } from "./calls.ts";
+import type { CallJournal } from "./calls.ts";
 import type { DialogState } from "./dialogs.ts";
 import type { Identity } from "./link.ts";
 import { attempt, parse, stringify } from "./natives.ts";
@@ -9,13 +9,14 @@ import type { Unsent } from "./recorder.ts";
 
 const FORMAT = 1;
 
+/** The next document may run another version of aiti, so renaming a field needs a new `FORMAT`. */
 export interface Handover {
   at: number;
   identity: Identity;
   nextRef: number;
   kept: Record<string, unknown>;
   rows: Unsent;
-  ledger: Ledger;
+  ledger: CallJournal;
   dialogs: DialogState;
 }
 

@@ -22,7 +22,7 @@ export interface Identity {
   epoch: number;
 }
 
-interface Peer {
+export interface Peer {
   url(): string;
   open?: (url: string) => Socket;
   hello(): FromPage;
@@ -38,56 +38,54 @@ export function encode(frame: FromPage): string {
   return text.replace(/\\\\|\\ud[89a-f]../g, (found) => (found.length > 2 ? "\\ufffd" : found));
 }
 
-export function createLink(peer: Peer) {
-  let socket: Socket | undefined;
-  let welcomed = false;
-  let retry: ReturnType<typeof setTimeout> | undefined;
-  let wait = FIRST_RETRY_MS;
+let peer: Peer;
+let socket: Socket | undefined;
+let welcomed = false;
+let retry: ReturnType<typeof setTimeout> | undefined;
+let wait = FIRST_RETRY_MS;
 
-  function close() {
-    clearTimeout(retry);
-    welcomed = false;
-    if (!socket) return;
-    socket.onopen = socket.onclose = socket.onmessage = null;
-    socket.close();
-    socket = undefined;
+/** Call before the first `connect`. */
+export function setPeer(given: Peer) {
+  peer = given;
+}
+
+export function close() {
+  clearTimeout(retry);
+  welcomed = false;
+  if (!socket) return;
+  socket.onopen = socket.onclose = socket.onmessage = null;
+  socket.close();
+  socket = undefined;
+}
+
+export function connect() {
+  close();
+  if (!peer.url()) return;
+  const url = `${peer.url().replace("http", "ws")}/bridge/page`;
+  try {
+    socket = peer.open ? peer.open(url) : new NativeSocket(url);
+  } catch {
+    return peer.lost(true);
   }
-
-  function connect() {
-    close();
-    if (!peer.url()) return;
-    const url = `${peer.url().replace("http", "ws")}/bridge/page`;
-    try {
-      socket = peer.open ? peer.open(url) : new NativeSocket(url);
-    } catch {
-      return peer.lost(true);
+  socket.onopen = () => socket?.send(encode(peer.hello()));
+  socket.onmessage = ({ data }) => {
+    const frame: ToPage = parse(data);
+    if (frame.type === "welcome") {
+      welcomed = true;
+      wait = FIRST_RETRY_MS;
     }
-    socket.onopen = () => socket?.send(encode(peer.hello()));
-    socket.onmessage = ({ data }) => {
-      const frame: ToPage = parse(data);
-      if (frame.type === "welcome") {
-        welcomed = true;
-        wait = FIRST_RETRY_MS;
-      }
-      peer.receive(frame);
-    };
-    socket.onclose = () => {
-      close();
-      retry = setTimeout(connect, wait);
-      wait = Math.min(wait * 2, LONGEST_RETRY_MS);
-      peer.lost(false);
-    };
-  }
-
-  return {
-    connect,
-    close,
-    ready: () => welcomed,
-    /** Drops the frame while there is no connection; what must arrive is kept by its sender. */
-    send(frame: FromPage | string) {
-      if (welcomed) socket?.send(typeof frame === "string" ? frame : encode(frame));
-    },
+    peer.receive(frame);
+  };
+  socket.onclose = () => {
+    close();
+    retry = setTimeout(connect, wait);
+    wait = Math.min(wait * 2, LONGEST_RETRY_MS);
+    peer.lost(false);
   };
 }
 
-export type Link = ReturnType<typeof createLink>;
+export const ready = () => welcomed;
+/** Drops the frame while there is no connection; what must arrive is kept by its sender. */
+export function send(frame: FromPage | string) {
+  if (welcomed) socket?.send(typeof frame === "string" ? frame : encode(frame));
+}

@@ -1,9 +1,13 @@
 // Loads the launcher's other parts on first use.
 
 import type { Op } from "../../protocol/calls.ts";
-import type { Host } from "../host.ts";
+import type { Host, Operations } from "../host.ts";
+import { showNote } from "./button.ts";
+import * as connection from "./connection.ts";
+import * as link from "./link.ts";
+import { notRunning } from "./obstacles.ts";
 
-export const PART_OF = {
+const PART_OF = {
   snapshot: "engine",
   act: "engine",
   exec: "commands",
@@ -19,6 +23,21 @@ export const PART_OF = {
 export type OpsOf<Part> = {
   [Name in keyof typeof PART_OF]: (typeof PART_OF)[Name] extends Part ? Name : never;
 }[keyof typeof PART_OF];
+
+/** Runs one of a part's exports for the human. If the part does not load, a note tells them why. */
+export function callPart(host: Host, part: string, entry: string) {
+  host.load<Record<string, (host: Host) => void>>(part).then(
+    (exports) => exports[entry]?.(host),
+    (error) => showNote(connection.obstacle ?? (link.ready() ? error.message : notRunning(host.bridge))),
+  );
+}
+
+export async function loadOperation(host: Host, op: Exclude<Op, "flush">) {
+  const part = op in PART_OF ? await host.load<{ operations: Partial<Operations<Op>> }>(PART_OF[op]) : undefined;
+  const operation = part?.operations[op];
+  if (!operation) throw new Error(`This page's launcher is too old to know "${op}". Reload the page.`);
+  return operation;
+}
 
 /** `bases` are tried in turn: a module of another origin needs CORS, which not every static host offers. */
 export function createLoader(bases: () => string[], bundled?: (name: string) => unknown): Host["load"] {

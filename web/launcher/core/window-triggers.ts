@@ -1,10 +1,20 @@
-// The occasions, other than a click on the button, on which the page needs the window part.
+// The occasions on which the page needs the window part: the button, the shortcut, a modal dialog and a reload.
 
-import type { Host } from "../host.ts";
+import type { Host, WindowPart } from "../host.ts";
+import { drawButton, showNote } from "./button.ts";
+import * as connection from "./connection.ts";
 import { listen } from "./listeners.ts";
 import { attempt } from "./natives.ts";
+import { callPart } from "./parts.ts";
 
-export function summonWindow(host: Host, toggle: () => void, run: (entry: "open" | "float") => void): void {
+export function installWindowTriggers(host: Host): void {
+  const run = (entry: keyof WindowPart) => callPart(host, "window", entry);
+  const toggle = () => {
+    if (connection.obstacle) showNote(connection.obstacle);
+    run("toggle");
+  };
+  drawButton(host, toggle);
+
   let floating = false;
   // A modal dialog makes the rest of the page inert, the button included.
   const floatAbove = (targets: EventTarget[]) => {
