@@ -1,7 +1,7 @@
 // What a browser allows only right after a real click.
 
 import type { Call, Host } from "../host.ts";
-import { say, speakAs, type Word } from "../window/words.ts";
+import { say, speakAs, type Word } from "../ui/words.ts";
 
 type Label = [Word, detail?: string];
 

@@ -3,7 +3,7 @@
 
 import { closest, deepActiveElement, isFrame, rootsIn } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
-import { takeFocus } from "../window/focus.ts";
+import { takeFocus } from "../ui/focus.ts";
 import { INPUT_EVENTS, InputGuard, isKeyboardInput, isRepeatedClick, swallow } from "./input-guard.ts";
 import { Overlay } from "./overlay.ts";
 import { neighbour, pointInPage, targetAt } from "./targets.ts";

@@ -1,7 +1,7 @@
 import type { Picked } from "../../protocol/index.ts";
 import type { OpsOf } from "../core/parts.ts";
-import type { Host, Operations } from "../host.ts";
-import { PICKED, PICKING } from "../window/signals.ts";
+import type { Host, Operations, WindowPart } from "../host.ts";
+import { PICKED, PICKING } from "../ui/signals.ts";
 import { choose } from "./choose.ts";
 import { describe, elementOf } from "./describe.ts";
 import { currentLines } from "./lines.ts";
@@ -18,7 +18,7 @@ export async function pick(host: Host, signal: AbortSignal, prompt = ""): Promis
     host.ui.dispatchEvent(new Event(PICKING));
   };
   try {
-    (await host.load<typeof import("../window/index.ts")>("window")).float(host);
+    (await host.load<WindowPart>("window")).float(host);
     const ended = AbortSignal.any([signal, mine.signal]);
     if (ended.aborted) return null;
     mark(true);

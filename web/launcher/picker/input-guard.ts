@@ -3,7 +3,7 @@
 
 import { keepPopoverOpen } from "../dom/popover.ts";
 import type { Host } from "../host.ts";
-import { make, place } from "../window/elements.ts";
+import { make, place } from "../ui/elements.ts";
 
 const PRESSES = ["pointerdown", "mousedown", "touchstart", "keydown"];
 const RELEASES = ["pointerup", "mouseup", "touchend", "click", "dblclick", "auxclick", "contextmenu", "keyup"];

@@ -2,8 +2,8 @@
 
 import { isAlive, isFrame, rectOf } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
-import { adopt, make, place } from "../window/elements.ts";
-import { language, say, speakAs } from "../window/words.ts";
+import { adopt, make, place } from "../ui/elements.ts";
+import { language, say, speakAs } from "../ui/words.ts";
 
 const STYLES = `
 .picker, .picker * { pointer-events: none; }

@@ -3,8 +3,8 @@
 import type { Picked } from "../../protocol/index.ts";
 import { AGENT_FRAME_NAME, type FromAgent, type ToAgent } from "../../protocol/window.ts";
 import type { Host } from "../host.ts";
-import { make } from "./elements.ts";
-import { say } from "./words.ts";
+import { make } from "../ui/elements.ts";
+import { say } from "../ui/words.ts";
 
 const PROBE_MS = 10_000;
 // All but navigating the app's tab.

@@ -2,10 +2,10 @@
 
 import type { Envelope, FromFrame, ToFrame } from "../../protocol/window.ts";
 import type { Host } from "../host.ts";
+import { button, icon, make } from "../ui/elements.ts";
+import { say, type Word } from "../ui/words.ts";
 import { cockpitAddress, cockpitBesideLauncher, proposedAgent } from "./addresses.ts";
 import { whyUnreachable } from "./diagnosis.ts";
-import { button, icon, make } from "./elements.ts";
-import { say, type Word } from "./words.ts";
 
 const PATIENCE_MS = 8000;
 const PLUG = "M6 2v3M10 2v3M4 5h8v3a4 4 0 0 1-8 0zM8 12v2.5";

@@ -1,6 +1,6 @@
 import type { Host } from "../host.ts";
+import type { Word } from "../ui/words.ts";
 import { isLoopback } from "./addresses.ts";
-import type { Word } from "./words.ts";
 
 /** A failed WebSocket tells nothing of its cause, so this asks again over HTTP. */
 export async function whyUnreachable(host: Host): Promise<Word> {

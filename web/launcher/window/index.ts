@@ -1,4 +1,4 @@
-import type { Host } from "../host.ts";
+import type { Host, WindowPart } from "../host.ts";
 import { float } from "./top-layer.ts";
 import { AitiWindow } from "./window.ts";
 
@@ -13,11 +13,9 @@ function theWindow(host: Host): AitiWindow {
 }
 
 /** For whatever opens the window unasked: the focus stays where the human has it. */
-export function open(host: Host): void {
-  theWindow(host).open();
-}
+export const open: WindowPart["open"] = (host) => theWindow(host).open();
 
-export function toggle(host: Host): void {
+export const toggle: WindowPart["toggle"] = (host) => {
   const aiti = theWindow(host);
   if (aiti.isOpen) {
     aiti.close();
@@ -25,4 +23,4 @@ export function toggle(host: Host): void {
     aiti.open();
     aiti.focus();
   }
-}
+};

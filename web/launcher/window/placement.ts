@@ -1,7 +1,7 @@
 // Where the window is: floating, docked to a side, or a sheet on a phone.
 
 import type { Host } from "../host.ts";
-import { make, place } from "./elements.ts";
+import { make, place } from "../ui/elements.ts";
 
 interface Box {
   x: number;

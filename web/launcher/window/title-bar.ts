@@ -1,6 +1,6 @@
 import type { Host } from "../host.ts";
-import { button, icon, make } from "./elements.ts";
-import { say, type Word } from "./words.ts";
+import { button, icon, make } from "../ui/elements.ts";
+import { say, type Word } from "../ui/words.ts";
 
 export type View = "cockpit" | "agent";
 

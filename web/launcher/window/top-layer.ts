@@ -4,8 +4,8 @@
 import { hideFromSiblingWalk } from "../dom/sibling-walk.ts";
 import { closest, deepActiveElement, queryAll } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
-import { adopt } from "./elements.ts";
-import { RAISED } from "./signals.ts";
+import { adopt } from "../ui/elements.ts";
+import { RAISED } from "../ui/signals.ts";
 import { BASE } from "./styles.ts";
 
 type Movable = Element & { moveBefore?(node: Node, before: Node | null): void };

@@ -1,17 +1,17 @@
 import type { Picked } from "../../protocol/index.ts";
 import type { FromFrame } from "../../protocol/window.ts";
 import type { Host } from "../host.ts";
+import { adopt, button, make } from "../ui/elements.ts";
+import { FocusReturn, hideFocusLoss, takeFocus } from "../ui/focus.ts";
+import { PICKED, PICKING, RAISED } from "../ui/signals.ts";
+import { language, say, speakAs } from "../ui/words.ts";
 import { cockpitAddress, webAddress } from "./addresses.ts";
 import { AgentPane } from "./agent-pane.ts";
 import { CockpitPane } from "./cockpit-pane.ts";
-import { adopt, button, make } from "./elements.ts";
-import { FocusReturn, hideFocusLoss, takeFocus } from "./focus.ts";
 import { Placement } from "./placement.ts";
-import { PICKED, PICKING, RAISED } from "./signals.ts";
 import { WINDOW } from "./styles.ts";
 import { titleBar, type View } from "./title-bar.ts";
 import { markTitle } from "./title-mark.ts";
-import { language, say, speakAs } from "./words.ts";
 
 /** The UI comes back by itself should the cockpit fail in the middle of a capture. */
 const LONGEST_CAPTURE_MS = 15_000;
