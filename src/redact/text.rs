@@ -101,3 +101,37 @@ pub fn mask_patterns(text: &str) -> String {
     }
     String::from_utf8_lossy(&masked).into_owned()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What stands before and after a secret. tests/secrets/text-cases.js has the table of single cases.
+    const PLACES: [(&str, &str); 6] = [
+        ("/a?page=2&access_token=", "&sort=price"),
+        (r#"{"password":""#, r#"","user":"ada"}"#),
+        (r#"{\"token\":\""#, r#"\"}"#),
+        ("Authorization: Bearer ", ""),
+        ("postgres://", "@db/shop"),
+        ("密码: ", ""),
+    ];
+    const ORDINARY: [&str; 6] =
+        ["GET /cart 200", "?sort_key=price", "价格 é", "4242424242424241", "token expired", "\n"];
+
+    #[test]
+    fn secrets_among_ordinary_text_are_masked_once_and_all_else_stays() {
+        for seed in 0..500 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let (mut given, mut expected) = (String::new(), String::new());
+            for _ in 0..random.usize(1..6) {
+                let (ordinary, (before, after)) = (random.choice(ORDINARY).unwrap(), random.choice(PLACES).unwrap());
+                let secret =
+                    format!("x7{}", (0..random.usize(6..40)).map(|_| random.alphanumeric()).collect::<String>());
+                given += &format!("{ordinary} | {before}{secret}{after} | ");
+                expected += &format!("{ordinary} | {before}{MASK}{after} | ");
+            }
+            assert_eq!(mask_patterns(&given), expected, "seed {seed}");
+            assert_eq!(mask_patterns(&expected), expected, "seed {seed}, masked again");
+        }
+    }
+}

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { CARD, HARMLESS, NAME, NAMED, SHAPES } from "../../web/launcher/core/secret-patterns.ts";
 import { maskLabelled, maskPatterns } from "../../web/launcher/core/secret-text.ts";
-import { CASES } from "./text-cases.js";
+import { CASES } from "../secrets/text-cases.js";
 
 test("the bridge's copy of the patterns is current (vitest -u rewrites it)", async () => {
   const patterns = { name: NAME, harmless: HARMLESS, card: CARD, shapes: SHAPES, named: NAMED };
