@@ -22,11 +22,20 @@ interface Opening {
 interface Session extends Opening {
   timeoutMs?: number;
   stopper: AbortController;
+  /** When the session was opened. Cleared when its turn starts. */
+  awaitsTurnSince?: number | undefined;
 }
 
 interface Request {
   handle: { sessionKey: string };
 }
+
+/**
+ * Every minute OpenClaw closes the one-shot sessions that have no task, with this reason. A spawn registers its task
+ * only after it has opened the session, so a sweep in between would end it with "ACP metadata is missing".
+ */
+const ORPHAN_SWEEP = "orphaned-parent-task-cleanup";
+const MAX_SPAWN_MS = 60_000;
 
 const fileSafe = (text: string) => text.replace(/[^\w-]+/g, "-").slice(-80);
 
@@ -46,8 +55,11 @@ export class Backend {
       throw new AcpRuntimeError("ACP_SESSION_INIT_FAILED", refusal);
     }
     const { sessionKey, cwd } = opening;
-    if (!this.sessions.has(sessionKey)) this.sessions.set(sessionKey, { ...opening, stopper: new AbortController() });
-    return { sessionKey, backend: MACP, runtimeSessionName: sessionKey, cwd };
+    if (!this.sessions.has(sessionKey)) {
+      this.sessions.set(sessionKey, { ...opening, stopper: new AbortController(), awaitsTurnSince: Date.now() });
+    }
+    // Without `backendSessionId`, OpenClaw discards a session without calling `close`.
+    return { sessionKey, backend: MACP, runtimeSessionName: sessionKey, backendSessionId: sessionKey, cwd };
   }
 
   getCapabilities() {
@@ -64,6 +76,7 @@ export class Backend {
     try {
       const session = this.sessions.get(turn.handle.sessionKey);
       if (!session) throw new Error("This macp session has ended. Spawn a new one.");
+      session.awaitsTurnSince = undefined;
       // OpenClaw stops a turn through the signal, through `cancel`, or both.
       const signal = AbortSignal.any([session.stopper.signal, turn.signal ?? session.stopper.signal]);
       yield* runJob(this.job(session, turn.text, turn.requestId, signal));
@@ -76,7 +89,11 @@ export class Backend {
     this.sessions.get(handle.sessionKey)?.stopper.abort();
   }
 
-  async close(request: Request): Promise<void> {
+  async close(request: Request & { reason: string }): Promise<void> {
+    const since = this.sessions.get(request.handle.sessionKey)?.awaitsTurnSince;
+    if (request.reason === ORPHAN_SWEEP && since && Date.now() - since < MAX_SPAWN_MS) {
+      throw new Error("This macp session is no orphan: it was just spawned, and its turn is about to start.");
+    }
     await this.cancel(request);
     this.sessions.delete(request.handle.sessionKey);
   }
