@@ -3,10 +3,13 @@
 use std::{
     fs::{self, File},
     io::{self, ErrorKind, Read, Write},
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
+use serde::de::DeserializeOwned;
+
+use crate::text::mended_json;
 
 /// `None` if there is no such file. A device or a pipe is refused, since it may never end. `limit` is whole MiB.
 pub fn read_bounded(path: &Path, limit: usize) -> anyhow::Result<Option<Vec<u8>>> {
@@ -25,6 +28,16 @@ pub fn read_bounded(path: &Path, limit: usize) -> anyhow::Result<Option<Vec<u8>>
     let mut bytes = Vec::with_capacity(facts.len() as usize);
     File::open(path).and_then(|file| file.take(limit as u64).read_to_end(&mut bytes)).with_context(unreadable)?;
     Ok(Some(bytes))
+}
+
+/// Reads JSON as editors save it. An error names the field, the line and the column.
+pub fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> anyhow::Result<T> {
+    ensure!(!bytes.starts_with(b"\xff\xfe") && !bytes.starts_with(b"\xfe\xff"), "It is UTF-16. Save it as UTF-8");
+    let json = mended_json(bytes);
+    let mut reader = serde_json::Deserializer::from_slice(&json);
+    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| anyhow!("{error}"))?;
+    reader.end()?;
+    Ok(value)
 }
 
 /// Replaces the file in one step, durably. Only its owner can read it.
@@ -63,6 +76,20 @@ pub fn list_under(folder: &Path) -> Vec<PathBuf> {
 pub fn inside(root: &Path, path: &Path) -> Option<PathBuf> {
     let root = dunce::canonicalize(root).ok()?;
     dunce::canonicalize(root.join(path)).ok().filter(|real| real.starts_with(&root))
+}
+
+/// Follows links and `..` as the system does, also in a path whose end does not exist.
+pub fn real_path(path: &Path) -> PathBuf {
+    let mut real = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir {
+            real.pop();
+        } else {
+            real.push(part);
+            real = dunce::canonicalize(&real).unwrap_or(real);
+        }
+    }
+    real
 }
 
 /// The repository that holds the folder, else the folder itself.

@@ -1,5 +1,6 @@
 //! aiti joins a live page, a human and any agent. `docs/architecture.md` maps the code.
 
+mod agents;
 mod assets;
 pub mod cli;
 mod client;
@@ -9,6 +10,7 @@ mod files;
 mod hub;
 mod limits;
 mod net;
+mod process;
 mod protocol;
 mod proxy;
 mod redact;

@@ -3,6 +3,7 @@
 mod undo;
 
 use std::{
+    ffi::OsString,
     io::{self, IsTerminal, Read, Write},
     path::PathBuf,
     process::ExitCode,
@@ -16,10 +17,10 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     client::Place,
     limits,
+    process::supervisor,
     tasks::{
-        Dispatch, NewTask, Queue, Report, Task,
-        controller::{self, Plan, Progress},
-        runtimes, supervisor,
+        NewTask, Progress, Queue, Report, Task,
+        controller::{self, Plan},
     },
     text::printable,
     worktree::{Direction, Undone},
@@ -64,12 +65,16 @@ enum Action {
     /// Take an undo back
     Redo(undo::Args),
     #[command(hide = true)]
-    Supervise(supervisor::Args),
+    Supervise {
+        parent: u32,
+        #[arg(required = true, last = true)]
+        command: Vec<OsString>,
+    },
 }
 
 pub async fn run(args: Args, _: Place) -> anyhow::Result<ExitCode> {
-    if let Action::Supervise(args) = args.action {
-        return supervisor::supervise(args).await;
+    if let Action::Supervise { parent, command } = &args.action {
+        return supervisor::supervise(*parent, &command[0], &command[1..]).await;
     }
     let stop = CancellationToken::new();
     if let Action::Run(_) | Action::Undo { .. } | Action::Redo(_) = args.action {
@@ -95,10 +100,8 @@ fn perform(args: Args, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
                 let prompt = io::read_to_string(input).context("The prompt must be UTF-8 text of at most 1 MiB")?;
                 task.prompt = Some(prompt.trim_start_matches('\u{feff}').into());
             }
-            let by_name = task.runtime.as_deref().filter(|_| matches!(task.dispatch, None | Some(Dispatch::Yolo)));
-            let objection = by_name.and_then(runtimes::objection);
+            let objection = task.objection();
             let id = queue.add(*task)?;
-            // Not an error, since another controller of the same queue may know that runtime.
             if let Some(objection) = objection {
                 eprintln!("aiti: {id} is queued, but will fail here. {}", printable(&objection));
             }
@@ -123,7 +126,7 @@ fn perform(args: Args, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
         }
         Action::Undo { files, force } => undo::perform(&queue, Direction::Undo, files, force, stop)?,
         Action::Redo(files) => undo::perform(&queue, Direction::Redo, files, false, stop)?,
-        Action::Supervise(_) => unreachable!("handled before the queue is opened"),
+        Action::Supervise { .. } => unreachable!("handled before the queue is opened"),
     };
     say(&if args.json { format!("{data:#}") } else { words });
     Ok(ExitCode::SUCCESS)

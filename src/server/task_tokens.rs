@@ -4,10 +4,9 @@
 use std::{fs, path::PathBuf, time::Duration};
 
 use serde::{Deserialize, Serialize};
-use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
 use super::App;
-use crate::{files, limits, secret};
+use crate::{files, limits, process::supervisor::start_time, secret};
 
 const CONTROLLER_CHECK: Duration = Duration::from_millis(250);
 
@@ -76,11 +75,4 @@ impl Loan {
 
 fn folder(app: &App) -> PathBuf {
     app.hub.data.path().join("task-loans")
-}
-
-/// `None` once the process has ended.
-fn start_time(pid: u32) -> Option<u64> {
-    let (mut system, pid) = (System::new().ok()?, Pid::from_u32(pid));
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, ProcessRefreshKind::nothing());
-    system.process(pid).filter(|process| process.status() != ProcessStatus::Zombie).map(|process| process.start_time())
 }

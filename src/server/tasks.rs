@@ -13,14 +13,12 @@ use super::{
     task_tokens::LoanNote,
 };
 use crate::{
+    agents::{CodingAgent, PageTools},
     fault::{Fallible, Fault, Kind},
     hub::tags,
+    process::{login_shell, this_program},
     protocol::Attachment,
-    tasks::{
-        NewTask, Queue, UndoRequest, login_shell,
-        runtimes::{self, PageTools},
-        this_program,
-    },
+    tasks::{DEFAULT_AGENT, NewTask, PAGE_TOOLS_URL_VARIABLE, Queue, UndoRequest},
     text::{clip, printable, quoted},
     worktree::{Choice, Direction},
 };
@@ -113,7 +111,7 @@ async fn list(State(app): State<App>, Params(OfPage { page_id }): Params<OfPage>
 }
 
 async fn installed() -> Answered {
-    ok(json!({ "runtimes": runtimes::installed(&login_shell::environment().await.map_err(refused)?) }))
+    ok(json!({ "runtimes": CodingAgent::installed(&login_shell::environment().await.map_err(refused)?) }))
 }
 
 async fn show(State(app): State<App>, Params(OneTask { page_id, id }): Params<OneTask>) -> Answered {
@@ -162,8 +160,8 @@ async fn queue_and_run(app: App, order: Order) -> Fallible<String> {
     }
     let request = tags::expand(&order.text, &order.attachments)?;
     let environment = login_shell::environment().await.map_err(refused)?;
-    let runtime = order.runtime.unwrap_or_else(|| runtimes::DEFAULT.into());
-    if !runtimes::installed(&environment).contains(&runtime.as_str()) {
+    let runtime = order.runtime.unwrap_or_else(|| DEFAULT_AGENT.into());
+    if !CodingAgent::installed(&environment).contains(&runtime.as_str()) {
         return Err(Kind::Invalid.because(format!(
             "{} is not an installed runtime. Put codex, claude, pi or opencode on the PATH of your login shell.",
             quoted(&clip(&runtime, 60))
@@ -181,11 +179,11 @@ async fn queue_and_run(app: App, order: Order) -> Fallible<String> {
 
     // A process of its own, so that the task and its result do not depend on this bridge staying up.
     let mut controller = this_program().map_err(refused)?;
-    controller.args(["task", "--root", &project, "run", "--id", &id]).env_clear().envs(environment);
+    controller.args(["task", "--root", &project, "run", "--id", &id]).env_clear().envs(environment.0);
     controller
         .env("AITI_BRIDGE_URL", &app.url)
-        .env(PageTools::URL, format!("{}/mcp", app.url))
-        .env(PageTools::TOKEN, &lent.token);
+        .env(PAGE_TOOLS_URL_VARIABLE, format!("{}/mcp", app.url))
+        .env(PageTools::TOKEN_VARIABLE, &lent.token);
     controller.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
     #[cfg(unix)]
     controller.process_group(0);

@@ -1,6 +1,6 @@
 //! Running one claimed task: its attempts, each with its gates and deadline, then its result.
 
-use std::{fs, path::PathBuf, time::Duration};
+use std::{cell::Cell, fs, time::Duration};
 
 use anyhow::{Context, bail};
 use serde_json::json;
@@ -8,34 +8,30 @@ use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Queue, Report, Status,
-    controller::Progress,
-    process::{Halt, Halted},
+    Progress, Queue, Report, Status, Task,
+    layout::scratch_folder,
+    log::TaskLog,
     report::GateResult,
-    runtimes::{self, Job},
+    runtimes::{self, Attempt, Runtime},
     schedule::Claim,
-    task::Reason,
+    settings::Settings,
+    task::{Reason, given},
     tree::Workspace,
 };
-use crate::files;
+use crate::{
+    agents::Log,
+    files::{self, read_bounded},
+    limits,
+    process::{NotOnPath, Runner, StopRequest, Stopped},
+};
 
-const CANCEL_CHECK: Duration = Duration::from_millis(50);
+const CANCEL_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 
-pub fn scratch_folder(run_id: &str) -> PathBuf {
-    std::env::temp_dir().join(format!("aiti-task-{run_id}"))
-}
-
-pub fn run(
-    queue: &Queue,
-    claim: &Claim,
-    progress: &dyn Progress,
-    stop: &CancellationToken,
-    runtime: &Handle,
-) -> Report {
+pub fn run(queue: &Queue, claim: &Claim, progress: &dyn Progress, stop: &CancellationToken, tokio: &Handle) -> Report {
     let task = &claim.task;
     progress.started(task);
     let mut report = Report::of(task);
-    if let Err(error) = work(queue, claim, progress, stop, runtime, &mut report) {
+    if let Err(error) = run_attempts(queue, claim, progress, stop, tokio, &mut report) {
         report.fail(None, format!("{error:#}"));
     }
     let _ = fs::remove_dir_all(scratch_folder(&claim.run_id));
@@ -54,56 +50,58 @@ pub fn conclude(queue: &Queue, claim: Claim, mut report: Report) -> anyhow::Resu
     concluded
 }
 
-fn work(
+fn run_attempts(
     queue: &Queue,
     claim: &Claim,
     progress: &dyn Progress,
     stop: &CancellationToken,
-    runtime: &Handle,
+    tokio: &Handle,
     report: &mut Report,
 ) -> anyhow::Result<()> {
-    let Claim { task, run_id, .. } = claim;
-    let log = queue.open_log(&task.id, progress)?;
+    let Claim { task, runtime, run_id, .. } = claim;
+    let settings = Settings::for_task(&task.id);
+    let log = queue.open_log(&task.id, progress, settings.page_tools.as_ref())?;
     let scratch = scratch_folder(run_id);
     files::private_folder().create(&scratch).with_context(|| format!("Cannot create {}", scratch.display()))?;
-    let brief = runtimes::brief(queue, task, &log)?;
+    let takes_prompt = !matches!(runtime, Runtime::Shell(_));
+    let brief = brief(queue, task, &log)?.unwrap_or_else(|| if takes_prompt { task.title() } else { "" }.into());
     let workspace = Workspace::open(queue, task, run_id)?;
     let mut prompt = brief.clone();
     loop {
         queue.event("task.started", &task.id, &format!("Attempt {} of {}", report.attempt, report.max_attempts));
-        let halt = Halt::default();
-        let job = Job {
-            queue,
-            task,
+        let (stop_request, stop_reason) = (StopRequest::default(), Cell::new(None));
+        let runner = Runner {
             run_id,
             folder: &workspace.folder,
-            scratch: &scratch,
-            prompt: &prompt,
-            log: &log,
-            halt: &halt,
+            environment: &settings.environment,
+            stop: &stop_request,
+            on_stderr_line: &|line| log.line(line),
         };
-        let outcome = runtime.block_on(async {
+        let attempt =
+            Attempt { queue, task, settings: &settings, runner, scratch: &scratch, prompt: &prompt, log: &log };
+        let result = tokio.block_on(async {
             tokio::select! {
                 biased;
-                never = watch(&job, stop) => never,
-                outcome = attempt(&job, &workspace, report) => outcome,
+                never = stop_when_due(&attempt, stop, &stop_reason) => never,
+                result = run_with_gates(runtime, &attempt, &workspace, report) => result,
             }
         });
-        let Err(error) = outcome else { break };
-        let reason = error.downcast_ref::<Halted>().and_then(|halted| halted.reason);
-        let error = log.redact(&format!("{error:#}"));
+        let Err(error) = result else { break };
+        let reason = stop_reason.get().filter(|_| error.is::<Stopped>());
+        let next_step = if error.is::<NotOnPath>() { " Install it, or choose another --runtime." } else { "" };
+        let error = log.redact(&format!("{error:#}{next_step}"));
         log.note(&error);
         if report.attempt >= report.max_attempts || reason.is_some_and(|reason| reason != Reason::Timeout) {
             report.fail(reason, error);
             break;
         }
         queue.event("task.retry.scheduled", &task.id, &error);
-        if !task.is_shell_command() {
+        if takes_prompt {
             prompt = format!("{brief}\n\nAn earlier attempt failed, and its changes are still in place:\n{error}");
         }
         let reported_edits = std::mem::take(&mut report.reported_edits);
         *report = Report { attempt: report.attempt + 1, reported_edits, ..Report::of(task) };
-        mark(queue, &task.id, Status::Running, report.attempt);
+        show_phase(queue, &task.id, Status::Running, report.attempt);
         log.note(&format!("Attempt {} of {}", report.attempt, report.max_attempts));
     }
     report.output = log.redact(&report.output);
@@ -113,19 +111,41 @@ fn work(
     Ok(())
 }
 
+/// The task's description, then its brief file. `None` if it has neither.
+fn brief(queue: &Queue, task: &Task, log: &TaskLog) -> anyhow::Result<Option<String>> {
+    let mut parts: Vec<_> = given(&task.description).map(str::to_owned).into_iter().collect();
+    if let Some(path) = queue.brief_path(task) {
+        let copy = queue.backup().and_then(|backup| backup.erased_brief(&path));
+        if copy.is_some() {
+            log.note(&format!("The brief {} was deleted with the queue, so its backup is used.", path.display()));
+        }
+        let bytes = read_bounded(copy.as_ref().unwrap_or(&path), limits::MESSAGE_BYTES)?
+            .with_context(|| format!("The brief {} does not exist.", path.display()))?;
+        let brief = String::from_utf8(bytes)
+            .ok()
+            .with_context(|| format!("The brief {} is not UTF-8. Save it as UTF-8.", path.display()))?;
+        parts.push(brief.trim_start_matches('\u{feff}').to_owned());
+    }
+    Ok((!parts.is_empty()).then(|| parts.join("\n\n")))
+}
+
 /// Shows the phase in the queue. Work in progress is not thrown away if the queue cannot be written just now.
-fn mark(queue: &Queue, id: &str, status: Status, attempts: u32) {
+fn show_phase(queue: &Queue, id: &str, status: Status, attempts: u32) {
     let _ = queue.change(|document| document.update(id, json!({ "status": status, "attempts": attempts })).map(drop));
 }
 
-/// Halts the attempt when it is cancelled, overdue or its controller is stopping.
-async fn watch(job: &Job<'_>, stop: &CancellationToken) -> anyhow::Result<()> {
+/// Stops the attempt when it is cancelled, overdue or its controller is stopping.
+async fn stop_when_due(
+    attempt: &Attempt<'_>,
+    stop: &CancellationToken,
+    stop_reason: &Cell<Option<Reason>>,
+) -> anyhow::Result<()> {
     let cancelled = async {
-        while !job.queue.cancel_path(&job.task.id).exists() {
-            tokio::time::sleep(CANCEL_CHECK).await;
+        while !attempt.queue.cancel_path(&attempt.task.id).exists() {
+            tokio::time::sleep(CANCEL_CHECK_INTERVAL).await;
         }
     };
-    let timeout = job.task.timeout();
+    let timeout = attempt.task.timeout();
     let (reason, message) = tokio::select! {
         biased;
         () = cancelled => (Reason::Cancelled, "Cancelled.".into()),
@@ -134,30 +154,35 @@ async fn watch(job: &Job<'_>, stop: &CancellationToken) -> anyhow::Result<()> {
             (Reason::Timeout, format!("Timed out after {} s. Give it longer with --timeout.", timeout.as_secs_f64()))
         }
     };
-    let _ = job.halt.set(Halted { reason: Some(reason), message });
+    stop_reason.set(attempt.runner.stop.set(Stopped(message)).ok().map(|()| reason));
     std::future::pending().await
 }
 
-async fn attempt(job: &Job<'_>, workspace: &Workspace, report: &mut Report) -> anyhow::Result<()> {
-    let Job { queue, task, log, .. } = *job;
-    runtimes::run(job, report).await?;
+async fn run_with_gates(
+    runtime: &Runtime,
+    attempt: &Attempt<'_>,
+    workspace: &Workspace,
+    report: &mut Report,
+) -> anyhow::Result<()> {
+    let Attempt { queue, task, log, .. } = *attempt;
+    runtimes::run(runtime, attempt, report).await?;
     if !task.gates().is_empty() {
         workspace.note_gates_begin()?;
-        mark(queue, &task.id, Status::Gated, report.attempt);
+        show_phase(queue, &task.id, Status::Gated, report.attempt);
         queue.event("task.gated", &task.id, "Running the quality gates");
     }
     for command in task.gates().iter().map(|gate| gate.command()) {
         queue.event("rail.check.started", &task.id, command);
         log.note(&format!("Gate: {command}"));
-        let ended = runtimes::exec::shell(job, command, "", &mut String::new()).await?;
+        let exit = runtimes::shell::execute(attempt, command, "", &mut String::new()).await?;
         report.gate_results.push(GateResult {
             command: command.into(),
-            exit_code: ended.code,
+            exit_code: exit.code,
             r#type: "mechanical".into(),
         });
-        queue.event(if ended.code == 0 { "rail.check.passed" } else { "rail.check.failed" }, &task.id, command);
-        if ended.code != 0 {
-            bail!("The quality gate `{command}` failed. {ended}");
+        queue.event(if exit.code == 0 { "rail.check.passed" } else { "rail.check.failed" }, &task.id, command);
+        if exit.code != 0 {
+            bail!("The quality gate `{command}` failed. {exit}");
         }
     }
     Ok(())

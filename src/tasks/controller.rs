@@ -9,12 +9,15 @@ use std::{
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
-use super::{Queue, Report, Status, Task, attempts, schedule::Next};
+use super::{
+    Progress, Queue, Report, Status, attempts,
+    schedule::{Claim, Next},
+};
 
 /// How often to look again while another process holds what a pending task needs.
-const RECHECK: Duration = Duration::from_millis(100);
+const RECHECK_INTERVAL: Duration = Duration::from_millis(100);
 /// How long a running task may keep the queue erased. One that stashes everything often pops it again at once.
-const ERASURE_PATIENCE: Duration = Duration::from_secs(1);
+const LONGEST_ERASURE: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct Plan {
@@ -37,15 +40,6 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     valid.map(Duration::from_secs_f64).ok_or("give a number from 0.01 to 86400")
 }
 
-/// Whoever watches the run.
-pub trait Progress: Sync {
-    fn started(&self, task: &Task);
-    fn output(&self, id: &str, text: &str);
-    fn ended(&self, report: &Report);
-    /// A fault of the queue that a polling controller outlives.
-    fn trouble(&self, error: &anyhow::Error);
-}
-
 #[derive(Default)]
 pub struct Tally {
     pub ended: usize,
@@ -54,71 +48,127 @@ pub struct Tally {
 
 /// Blocks until the plan is done. `stop` ends the running tasks and leaves the pending ones.
 pub fn run(queue: &Queue, plan: &Plan, progress: &dyn Progress, stop: &CancellationToken) -> anyhow::Result<Tally> {
-    let runtime = &Handle::current();
-    let single = plan.once || plan.id.is_some();
-    let poll = plan.poll_sec.filter(|_| !single);
+    let tokio = &Handle::current();
     let (finished, results) = mpsc::channel();
-    let (mut tally, mut running, mut taken, mut fault) = (Tally::default(), 0, 0, None);
-    let mut next_look = Instant::now();
-    let mut last_seen_whole = Instant::now();
-    thread::scope(|scope| {
-        loop {
-            let open = !stop.is_cancelled() && fault.is_none() && !(single && taken > 0);
-            if !open && running == 0 {
-                break;
-            }
-            let is_erased = running > 0 && queue.is_erased();
-            if !is_erased {
-                last_seen_whole = Instant::now();
-            } else if last_seen_whole.elapsed() > ERASURE_PATIENCE {
-                // If this fails, the end of the task tries again and reports why.
-                let _ = queue.change(|_| Ok(()));
-                last_seen_whole = Instant::now();
-            }
-            let look = open && !is_erased && running < plan.jobs && Instant::now() >= next_look;
-            let outcome = match if look { queue.next(plan.id.as_deref()) } else { Ok(Next::Wait) } {
+    let mut scheduler = Scheduler::new(queue, plan, progress, stop);
+    thread::scope(|threads| {
+        while scheduler.takes_tasks() || scheduler.running > 0 {
+            match scheduler.next() {
                 Ok(Next::Run(claim)) => {
-                    (running, taken) = (running + 1, taken + 1);
+                    scheduler.running += 1;
+                    scheduler.has_taken_one = true;
                     let finished = finished.clone();
-                    scope.spawn(move || {
-                        let report = attempts::run(queue, &claim, progress, stop, runtime);
+                    threads.spawn(move || {
+                        let report = attempts::run(queue, &claim, progress, stop, tokio);
                         let _ = finished.send((*claim, report));
                     });
-                    continue;
                 }
-                Ok(Next::Recovered(reports)) => {
-                    reports.iter().for_each(|report| progress.ended(report));
-                    continue;
-                }
+                Ok(Next::Recovered(reports)) => reports.iter().for_each(|report| progress.ended(report)),
                 Ok(Next::Ended(report)) => {
-                    taken += usize::from(plan.id.is_some());
-                    Ok(*report)
+                    scheduler.has_taken_one |= plan.id.is_some();
+                    scheduler.count(&report);
                 }
-                Ok(Next::Nothing) if running == 0 && poll.is_none() => break,
-                Ok(idle) => {
-                    if let (Next::Nothing, Some(interval)) = (idle, poll) {
-                        next_look = Instant::now() + interval;
-                    }
-                    let Ok((claim, report)) = results.recv_timeout(RECHECK) else { continue };
-                    (running, next_look) = (running - 1, Instant::now());
-                    // On this thread, so that a task's end is shown before the start of one that waited for it.
-                    attempts::conclude(queue, claim, report)
+                Ok(Next::Nothing) if scheduler.running == 0 && plan.poll_interval().is_none() => break,
+                Ok(Next::Nothing) => {
+                    scheduler.pause_looking();
+                    scheduler.await_one(&results);
                 }
-                Err(error) => Err(error),
-            };
-            match (outcome, poll) {
-                (Ok(report), _) => {
-                    tally.ended += 1;
-                    tally.failed += usize::from(report.status != Status::Completed);
-                    progress.ended(&report);
-                }
-                (Err(error), Some(interval)) => {
-                    progress.trouble(&error);
-                    next_look = Instant::now() + interval;
-                }
-                (Err(error), None) => fault = Some(error),
+                Ok(Next::Wait) => scheduler.await_one(&results),
+                Err(error) => scheduler.note_fault(error),
             }
         }
     });
-    fault.map_or(Ok(tally), Err)
+    scheduler.fault.map_or(Ok(scheduler.tally), Err)
+}
+
+impl Plan {
+    fn is_single_task(&self) -> bool {
+        self.once || self.id.is_some()
+    }
+
+    fn poll_interval(&self) -> Option<Duration> {
+        self.poll_sec.filter(|_| !self.is_single_task())
+    }
+}
+
+struct Scheduler<'a> {
+    queue: &'a Queue,
+    plan: &'a Plan,
+    progress: &'a dyn Progress,
+    stop: &'a CancellationToken,
+    running: u16,
+    has_taken_one: bool,
+    tally: Tally,
+    /// Ends a run that does not poll, once its running tasks have ended.
+    fault: Option<anyhow::Error>,
+    next_look: Instant,
+    last_seen_whole: Instant,
+}
+
+impl<'a> Scheduler<'a> {
+    fn new(queue: &'a Queue, plan: &'a Plan, progress: &'a dyn Progress, stop: &'a CancellationToken) -> Self {
+        let (tally, now) = (Tally::default(), Instant::now());
+        Self {
+            queue,
+            plan,
+            progress,
+            stop,
+            running: 0,
+            has_taken_one: false,
+            tally,
+            fault: None,
+            next_look: now,
+            last_seen_whole: now,
+        }
+    }
+
+    fn takes_tasks(&self) -> bool {
+        !self.stop.is_cancelled() && self.fault.is_none() && !(self.plan.is_single_task() && self.has_taken_one)
+    }
+
+    /// Asks the queue only if a task could start now.
+    fn next(&mut self) -> anyhow::Result<Next> {
+        let is_erased = self.running > 0 && self.queue.is_erased();
+        if !is_erased {
+            self.last_seen_whole = Instant::now();
+        } else if self.last_seen_whole.elapsed() > LONGEST_ERASURE {
+            // A change restores the queue. If it fails, the end of the task tries again and reports why.
+            let _ = self.queue.change(|_| Ok(()));
+            self.last_seen_whole = Instant::now();
+        }
+        if is_erased || !self.takes_tasks() || self.running >= self.plan.jobs || Instant::now() < self.next_look {
+            return Ok(Next::Wait);
+        }
+        self.queue.next(self.plan.id.as_deref())
+    }
+
+    /// Concludes a task on this thread, so that its end is shown before the start of one that waited for it.
+    fn await_one(&mut self, results: &mpsc::Receiver<(Claim, Report)>) {
+        let Ok((claim, report)) = results.recv_timeout(RECHECK_INTERVAL) else { return };
+        self.running -= 1;
+        self.next_look = Instant::now();
+        match attempts::conclude(self.queue, claim, report) {
+            Ok(report) => self.count(&report),
+            Err(error) => self.note_fault(error),
+        }
+    }
+
+    fn pause_looking(&mut self) {
+        self.next_look = Instant::now() + self.plan.poll_interval().unwrap_or_default();
+    }
+
+    fn count(&mut self, report: &Report) {
+        self.tally.ended += 1;
+        self.tally.failed += usize::from(report.status != Status::Completed);
+        self.progress.ended(report);
+    }
+
+    fn note_fault(&mut self, error: anyhow::Error) {
+        if self.plan.poll_interval().is_some() {
+            self.progress.trouble(&error);
+            self.pause_looking();
+        } else {
+            self.fault = Some(error);
+        }
+    }
 }

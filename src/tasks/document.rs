@@ -3,11 +3,11 @@
 use std::{collections::HashMap, path::Path};
 
 use anyhow::{Context, anyhow, bail, ensure};
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::task::Task;
-use crate::text::{mended_json, quoted};
+use crate::{files::parse_json, text::quoted};
 
 pub struct Document {
     /// The top level, with its `tasks` moved to `entries`.
@@ -31,16 +31,6 @@ struct Wrapped {
     tasks: Vec<Task>,
 }
 
-/// Reads JSON as editors save it. An error names the field, the line and the column.
-pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> anyhow::Result<T> {
-    ensure!(!bytes.starts_with(b"\xff\xfe") && !bytes.starts_with(b"\xfe\xff"), "It is UTF-16. Save it as UTF-8");
-    let json = mended_json(bytes);
-    let mut reader = serde_json::Deserializer::from_slice(&json);
-    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| anyhow!("{error}"))?;
-    reader.end()?;
-    Ok(value)
-}
-
 impl Document {
     pub fn empty() -> Self {
         let frame = Map::from_iter([("tasks".into(), Value::Null)]);
@@ -55,13 +45,13 @@ impl Document {
 
     fn read(bytes: &[u8]) -> anyhow::Result<Self> {
         let mut document = Self::empty();
-        let (list, tasks) = match parse(bytes)? {
+        let (list, tasks) = match parse_json(bytes)? {
             Value::Object(mut frame) => {
                 let list = frame.get_mut("tasks").map(Value::take).unwrap_or_default();
                 document.frame = frame;
-                (list, parse::<Wrapped>(bytes)?.tasks)
+                (list, parse_json::<Wrapped>(bytes)?.tasks)
             }
-            list => (list, parse(bytes)?),
+            list => (list, parse_json(bytes)?),
         };
         document.entries = Vec::deserialize(list)?.into_iter().map(|json| Entry { json, text: None }).collect();
         for task in tasks {

@@ -7,12 +7,25 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::{Queue, controller::Progress, lock::open_to_append, runtimes::PageTools};
-use crate::{redact::mask_patterns, text::clip};
+use super::{Queue, Report, Task, lock::open_to_append};
+use crate::{
+    agents::{Log, PageTools},
+    redact::mask_patterns,
+    text::clip,
+};
 
 const LARGEST_LOG: usize = 16 << 20;
 
-pub struct Log<'a> {
+/// Whoever watches the run.
+pub trait Progress: Sync {
+    fn started(&self, task: &Task);
+    fn output(&self, id: &str, text: &str);
+    fn ended(&self, report: &Report);
+    /// A fault of the queue that a polling controller outlives.
+    fn trouble(&self, error: &anyhow::Error);
+}
+
+pub struct TaskLog<'a> {
     queue: &'a Queue,
     id: &'a str,
     progress: &'a dyn Progress,
@@ -26,13 +39,19 @@ struct Sink {
     mid_line: bool,
 }
 
-impl Log<'_> {
+impl TaskLog<'_> {
     pub fn redact(&self, text: &str) -> String {
         self.token.as_ref().map_or_else(|| text.to_owned(), |token| text.replace(token, "[token]"))
     }
 
-    /// Text as it comes, perhaps part of a line.
-    pub fn stream(&self, text: &str) {
+    /// The controller's own words.
+    pub fn note(&self, text: &str) {
+        self.line(&format!("aiti: {text}"));
+    }
+}
+
+impl Log for TaskLog<'_> {
+    fn stream(&self, text: &str) {
         let mut sink = self.sink.lock();
         if text.is_empty() || sink.written > LARGEST_LOG {
             return;
@@ -48,23 +67,18 @@ impl Log<'_> {
         self.progress.output(self.id, &text);
     }
 
-    pub fn line(&self, text: &str) {
+    fn line(&self, text: &str) {
         let gap = if self.sink.lock().mid_line { "\n" } else { "" };
         self.stream(&format!("{gap}{}\n", text.trim_end()));
     }
 
-    /// A tool that the agent uses. A shell command may hold a header or a key.
-    pub fn action(&self, text: &str) {
+    /// Masked, since a shell command may hold a header or a key.
+    fn action(&self, text: &str) {
         self.line(&format!("> {}", clip(&mask_patterns(&self.redact(text)), 300)));
-    }
-
-    /// The controller's own words.
-    pub fn note(&self, text: &str) {
-        self.line(&format!("aiti: {text}"));
     }
 }
 
-impl Drop for Log<'_> {
+impl Drop for TaskLog<'_> {
     fn drop(&mut self) {
         if let Some(backup) = self.queue.backup() {
             // A full disk is reported when the result is written.
@@ -74,11 +88,16 @@ impl Drop for Log<'_> {
 }
 
 impl Queue {
-    pub(super) fn open_log<'a>(&'a self, id: &'a str, progress: &'a dyn Progress) -> anyhow::Result<Log<'a>> {
+    pub(super) fn open_log<'a>(
+        &'a self,
+        id: &'a str,
+        progress: &'a dyn Progress,
+        tools: Option<&PageTools>,
+    ) -> anyhow::Result<TaskLog<'a>> {
         let path = self.log_path(id);
         let sink = Mutex::new(Sink { file: open_to_append(&path)?, written: 0, mid_line: false });
         self.backup().inspect(|backup| backup.save(&path));
-        Ok(Log { queue: self, id, progress, token: PageTools::lent().map(|tools| tools.token), sink })
+        Ok(TaskLog { queue: self, id, progress, token: tools.map(|tools| tools.token.clone()), sink })
     }
 
     /// The last `limit` bytes of a task's log; a cut is marked.

@@ -14,22 +14,15 @@ use serde_json::json;
 use super::{
     backup::Backup,
     document::Document,
+    layout::{EVENTS, FOLDER, GITIGNORE, LARGEST_QUEUE, OWN_FILES, TASKS, USER_EDITED_FILES, unwritable},
     lock::{Lock, open_to_append},
     task::{Task, given},
-    tree::Repository,
 };
-pub use crate::files::read_bounded;
-use crate::{files, limits, time};
-
-const FOLDER: &str = ".mosaic/orchestrator";
-pub const TASKS: &str = "tasks.json";
-pub const CONFIG: &str = "config.json";
-pub const EVENTS: &str = "events.ndjson";
-pub const GITIGNORE: &str = ".gitignore";
-pub const USER_EDITED_FILES: [&str; 3] = [TASKS, CONFIG, GITIGNORE];
-pub const LARGEST_QUEUE: usize = 64 << 20;
-/// What the controller writes in the folder. `.tmp*` are files on their way to a rename.
-pub const OWN_FILES: [&str; 8] = [GITIGNORE, ".tmp*", TASKS, EVENTS, "logs", "results", "locks", "worktrees"];
+use crate::{
+    files::{self, read_bounded},
+    limits, time,
+    worktree::Repository,
+};
 
 pub struct Queue {
     root: PathBuf,
@@ -165,13 +158,13 @@ impl Queue {
         if let Some(backup) = self.backup() {
             USER_EDITED_FILES.iter().for_each(|name| backup.save_if_changed(&self.folder.join(name)));
         }
-        let outcome = change(&mut document)?;
+        let answer = change(&mut document)?;
         if let Some(changed) = document.take_changes() {
             self.write_file(&path, &changed).with_context(|| unwritable(&path))?;
             bytes = changed;
         }
         *known = Some((bytes, document));
-        Ok(outcome)
+        Ok(answer)
     }
 
     /// Replaces a file of the queue's folder in one step, and in the backup too.
@@ -215,8 +208,4 @@ impl Queue {
             self.backup().inspect(|backup| backup.save_if_changed(&path));
         }
     }
-}
-
-pub fn unwritable(path: &Path) -> String {
-    format!("Cannot write {}. Check the free space and the permissions", path.display())
 }

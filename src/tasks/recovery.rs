@@ -1,9 +1,7 @@
 //! What a dead controller left behind. Its tasks are marked as interrupted and never run again unasked.
 
-use super::{
-    Queue, Report, attempts, document::Document, reported_edits::UnseenWriter, supervisor, task::Reason,
-    tree::Workspace,
-};
+use super::{Queue, Report, document::Document, layout::scratch_folder, task::Reason, tree::Workspace};
+use crate::process::supervisor;
 
 const INTERRUPTED: &str = "Interrupted: its controller died while it ran. It was not run again; \
     look at what it did with `aiti task show`, then add it anew.";
@@ -22,10 +20,10 @@ impl Queue {
                 continue;
             }
             let mut report = Report::failure(&task, Reason::Interrupted, INTERRUPTED);
-            report.reported_edits.note_unseen(UnseenWriter::MissingEvents);
+            report.reported_edits.note_unseen_writer();
             if let Some(run_id) = &task.run_id {
                 supervisor::end_processes(run_id);
-                let _ = std::fs::remove_dir_all(attempts::scratch_folder(run_id));
+                let _ = std::fs::remove_dir_all(scratch_folder(run_id));
                 if let Some(workspace) = Workspace::abandoned(self, run_id) {
                     workspace.close(&task, &mut report);
                     report.metadata.recorded_late = true;

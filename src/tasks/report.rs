@@ -8,13 +8,14 @@ use serde_json::{Map, Value, json};
 
 use super::{
     Queue,
-    document::{self, Document},
-    queue::{read_bounded, unwritable},
+    document::Document,
+    layout::unwritable,
     reported_edits::ReportedEdits,
     task::{Dispatch, Reason, Status, Task, given},
-    tree::{CodedWarning, Warning},
+    warning::{CodedWarning, Warning},
 };
 use crate::{
+    files::{parse_json, read_bounded},
     limits,
     text::clip,
     time,
@@ -161,9 +162,8 @@ impl Queue {
 
     pub(super) fn report(&self, id: &str) -> anyhow::Result<Option<Report>> {
         let path = self.report_path(id);
-        let parse = |bytes: Vec<u8>| {
-            document::parse(&bytes).with_context(|| format!("{} is not a valid result", path.display()))
-        };
+        let parse =
+            |bytes: Vec<u8>| parse_json(&bytes).with_context(|| format!("{} is not a valid result", path.display()));
         read_bounded(&path, limits::BODY_BYTES)?.map(parse).transpose()
     }
 

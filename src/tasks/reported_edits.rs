@@ -2,22 +2,10 @@
 
 use std::{
     collections::BTreeSet,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 
-use crate::worktree::Doubt;
-
-/// What may have changed files without naming them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum UnseenWriter {
-    /// An `exec` task.
-    ShellCommand,
-    /// A tool whose effects aiti does not know, such as a subagent or one of the user's MCP servers.
-    UnknownTool,
-    /// The events broke off, could not be read, or came from an agent that need not report its edits.
-    MissingEvents,
-}
+use crate::{agents::ToolEffect, files::real_path, worktree::Doubt};
 
 /// The edits of all attempts of one run.
 #[derive(Debug, Clone, Default)]
@@ -25,24 +13,29 @@ pub struct ReportedEdits {
     files: BTreeSet<PathBuf>,
     /// The agent's shell commands that do more than read.
     commands: Vec<String>,
-    unseen_writer: Option<UnseenWriter>,
+    /// Something may have changed files without naming them.
+    has_unseen_writer: bool,
 }
 
 impl ReportedEdits {
-    /// A file or folder that the agent wrote, deleted or moved. A relative path starts at `folder`.
-    pub fn add(&mut self, folder: &Path, path: impl AsRef<Path>) {
-        let path = folder.join(path);
+    /// A relative path starts at `folder`.
+    pub fn add(&mut self, folder: &Path, effect: &ToolEffect) {
+        match effect {
+            ToolEffect::Nothing => {}
+            ToolEffect::Edits(paths) => paths.iter().for_each(|path| self.add_path(&folder.join(path))),
+            ToolEffect::Command(line) => self.commands.push(line.clone()),
+            ToolEffect::Unknown => self.note_unseen_writer(),
+        }
+    }
+
+    fn add_path(&mut self, path: &Path) {
         // A write follows a link and a deletion does not, so both names count.
         let link = path.parent().zip(path.file_name()).map(|(parent, name)| real_path(parent).join(name));
-        self.files.extend(link.into_iter().chain([real_path(&path)]));
+        self.files.extend(link.into_iter().chain([real_path(path)]));
     }
 
-    pub fn add_command(&mut self, line: &str) {
-        self.commands.push(line.to_owned());
-    }
-
-    pub fn note_unseen(&mut self, writer: UnseenWriter) {
-        self.unseen_writer.get_or_insert(writer);
+    pub fn note_unseen_writer(&mut self) {
+        self.has_unseen_writer = true;
     }
 
     /// Whether the agent said that it changed this file. `path` is absolute, with no link among its folders.
@@ -52,7 +45,7 @@ impl ReportedEdits {
 
     /// Why a changed file may not be the agent's work; `None` if it counts as such. `name` starts at `top`.
     pub fn doubt_about(&self, top: &Path, name: &Path, is_deleted: bool) -> Option<Doubt> {
-        if self.unseen_writer.is_some() || self.includes(&top.join(name)) {
+        if self.has_unseen_writer || self.includes(&top.join(name)) {
             return None;
         }
         if self.commands.is_empty() {
@@ -71,18 +64,4 @@ fn mentions(line: &str, name: &str) -> bool {
     line.match_indices(name).any(|(at, _)| {
         !line[..at].ends_with(is_of_name) && !line[at + name.len()..].trim_start_matches('/').starts_with(is_of_name)
     })
-}
-
-/// Follows links and `..` as the system does, also in a path whose end does not exist.
-pub fn real_path(path: &Path) -> PathBuf {
-    let mut real = PathBuf::new();
-    for part in path.components() {
-        if part == Component::ParentDir {
-            real.pop();
-        } else {
-            real.push(part);
-            real = dunce::canonicalize(&real).unwrap_or(real);
-        }
-    }
-    real
 }

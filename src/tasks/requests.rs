@@ -14,13 +14,13 @@ use super::{
     Dispatch, Queue, Report, Status, Task,
     document::Document,
     lock::open_to_append,
-    runtimes,
+    runtimes::{self, DEFAULT_AGENT},
     task::{Reason, check_id},
     tree::usual_branch,
 };
 use crate::{limits, secret, time};
 
-const CANCEL_PATIENCE: Duration = Duration::from_secs(60);
+const CANCEL_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Default, clap::Args)]
 pub struct NewTask {
@@ -78,6 +78,11 @@ pub struct Details {
 }
 
 impl NewTask {
+    /// Why the task would fail here. It is no reason to refuse it, since another controller may know its runtime.
+    pub fn objection(&self) -> Option<String> {
+        runtimes::objection(self.runtime.as_deref().filter(|_| matches!(self.dispatch, None | Some(Dispatch::Yolo)))?)
+    }
+
     fn entry(self, id: &str) -> anyhow::Result<Value> {
         let by_shell = self.runtime.as_deref().map_or(self.command.is_some(), |runtime| runtime == "exec");
         let dispatch = self.dispatch.unwrap_or(if by_shell { Dispatch::Exec } else { Dispatch::Yolo });
@@ -85,7 +90,7 @@ impl NewTask {
             Dispatch::Exec => "exec",
             Dispatch::Pi => "pi",
             Dispatch::Acp if by_shell => "acp",
-            _ => self.runtime.as_deref().unwrap_or(if by_shell { "exec" } else { runtimes::DEFAULT }),
+            _ => self.runtime.as_deref().unwrap_or(if by_shell { "exec" } else { DEFAULT_AGENT }),
         };
         let prompt = self.prompt.filter(|prompt| !prompt.trim().is_empty());
         if runtime == "exec" {
@@ -158,8 +163,8 @@ impl Queue {
         Ok(id)
     }
 
-    /// The queue as it truly is: a task whose controller died is first marked as interrupted.
-    fn settled<T>(&self, look: impl FnOnce(&mut Document) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    /// Looks at the queue once each task whose controller died is marked as interrupted.
+    fn after_recovery<T>(&self, look: impl FnOnce(&mut Document) -> anyhow::Result<T>) -> anyhow::Result<T> {
         if !self.exists() {
             return look(&mut Document::empty());
         }
@@ -167,15 +172,15 @@ impl Queue {
     }
 
     pub fn entries(&self) -> anyhow::Result<Vec<Value>> {
-        self.settled(|document| document.tasks().iter().map(|task| document.entry(&task.id).cloned()).collect())
+        self.after_recovery(|document| document.tasks().iter().map(|task| document.entry(&task.id).cloned()).collect())
     }
 
     pub fn task(&self, id: &str) -> anyhow::Result<Task> {
-        self.settled(|document| document.task(id).cloned())
+        self.after_recovery(|document| document.task(id).cloned())
     }
 
     pub fn details(&self, id: &str) -> anyhow::Result<Details> {
-        self.settled(|document| {
+        self.after_recovery(|document| {
             let result = if document.task(id)?.status.is_over() { self.report(id)? } else { None };
             Ok(Details { task: document.entry(id)?.clone(), result })
         })
@@ -185,7 +190,7 @@ impl Queue {
     pub fn cancel(&self, id: &str) -> anyhow::Result<bool> {
         check_id(id)?;
         let ask = || open_to_append(&self.cancel_path(id)).map(drop);
-        let was_open = self.settled(|document| {
+        let was_open = self.after_recovery(|document| {
             let task = document.task(id)?.clone();
             if task.status == Status::Pending {
                 self.conclude(
@@ -207,7 +212,7 @@ impl Queue {
         }
         let asked = Instant::now();
         while !self.task(id)?.status.is_over() {
-            if asked.elapsed() > CANCEL_PATIENCE {
+            if asked.elapsed() > CANCEL_TIMEOUT {
                 bail!("The controller of task `{id}` does not respond. If it is suspended, resume or end it.");
             }
             thread::sleep(Duration::from_millis(25));

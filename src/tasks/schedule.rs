@@ -8,11 +8,11 @@ use serde_json::json;
 use super::{
     Queue, Report,
     document::Document,
+    layout::TASKS,
     lock::Lock,
     misspelt_keys::{self, Misspelling},
-    queue::TASKS,
-    runtimes::template,
-    task::{Dispatch, Reason, Status, Task},
+    runtimes::Runtime,
+    task::{Reason, Status, Task},
     tree::Workspace,
 };
 use crate::{
@@ -24,6 +24,7 @@ use crate::{
 /// The sole right to run a task, for as long as this process holds it.
 pub struct Claim {
     pub task: Task,
+    pub runtime: Runtime,
     pub run_id: String,
     _locks: Vec<Lock>,
 }
@@ -118,9 +119,7 @@ impl Queue {
 
     fn claim(&self, document: &mut Document, task: &Task, locks: Vec<Lock>) -> anyhow::Result<Next> {
         // A broken config.json stops the run and fails no task.
-        if matches!(task.dispatch, None | Some(Dispatch::Exec)) && !task.is_shell_command() {
-            template::configured(self)?;
-        }
+        let runtime = Runtime::of(task, self)?;
         // These are left from an earlier run if the user set the task back to pending.
         for path in [self.cancel_path(&task.id), self.report_path(&task.id)] {
             self.remove_file(&path);
@@ -130,7 +129,7 @@ impl Queue {
         let fields = json!({ "status": Status::Running, "reason": null, "attempts": attempts, "run_id": run_id, "started_at": time::now_iso() });
         let task = document.update(&task.id, fields)?.clone();
         self.event("task.assigned", &task.id, task.title());
-        Ok(Next::Run(Claim { task, run_id, _locks: locks }.into()))
+        Ok(Next::Run(Claim { task, runtime, run_id, _locks: locks }.into()))
     }
 }
 

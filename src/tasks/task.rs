@@ -136,17 +136,6 @@ impl Task {
         given(&self.title).unwrap_or(&self.id)
     }
 
-    /// With the dispatch acp, `command` starts an agent instead.
-    pub fn is_shell_command(&self) -> bool {
-        let by_runtime = given(&self.runtime).is_none_or(|runtime| runtime == "exec");
-        given(&self.command).is_some()
-            && match self.dispatch {
-                None | Some(Dispatch::Exec) => true,
-                Some(Dispatch::Yolo) => by_runtime,
-                Some(Dispatch::Acp | Dispatch::Pi) => false,
-            }
-    }
-
     pub fn check(&self) -> anyhow::Result<()> {
         check_id(&self.id)?;
         ensure!(

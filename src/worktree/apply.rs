@@ -15,7 +15,8 @@ use super::{
     reversal::Target,
 };
 
-pub struct Outcome {
+/// The files that an undo or a redo took, and those that it did not.
+pub struct AppliedFiles {
     pub changed: Vec<FilePreview>,
     pub left_alone: Vec<FilePreview>,
 }
@@ -45,7 +46,12 @@ impl From<anyhow::Error> for Failure {
 
 impl Record {
     /// `stop` is heeded until the first file is touched.
-    pub fn apply(&self, direction: Direction, choice: &Choice, stop: &dyn Fn() -> bool) -> Result<Outcome, Failure> {
+    pub fn apply(
+        &self,
+        direction: Direction,
+        choice: &Choice,
+        stop: &dyn Fn() -> bool,
+    ) -> Result<AppliedFiles, Failure> {
         let mut history = self.history()?;
         if history.cut_short {
             let settled = history.save_as_settled(&self.folder).and_then(|()| History::drop_intended(&self.folder));
@@ -53,13 +59,13 @@ impl Record {
         }
         let Plan { files, set_aside } = self.plan(&history, direction, choice)?;
         let (chosen, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| file.preview.chosen);
-        let outcome = Outcome {
+        let applied = AppliedFiles {
             changed: chosen.iter().map(|file| file.preview.clone()).collect(),
             left_alone: others.into_iter().map(|file| file.preview).collect(),
         };
         // A killed run may have left nothing but its empty folders.
         if !(history.cut_short && chosen.is_empty() && !set_aside) {
-            check(&outcome, choice, set_aside)?;
+            check(&applied, choice, set_aside)?;
         }
         let mut writer = self.pack().writer().context("Cannot open the record")?;
         let replacements = self.save_present(chosen, direction, &mut writer, stop)?;
@@ -75,7 +81,7 @@ impl Record {
         let mut replaced = Vec::new();
         match self.replace(staged, &history, direction, &mut replaced) {
             Ok(()) => {
-                History::settle_intended(&self.folder).map(|()| outcome).map_err(|error| Failure::HalfWay(error.into()))
+                History::settle_intended(&self.folder).map(|()| applied).map_err(|error| Failure::HalfWay(error.into()))
             }
             Err(error) if self.roll_back(replaced, &history, direction).is_some() => Err(Failure::Untouched(error)),
             Err(error) => Err(Failure::HalfWay(error)),
@@ -135,7 +141,7 @@ impl Record {
     }
 }
 
-fn check(Outcome { changed, left_alone }: &Outcome, choice: &Choice, set_aside: bool) -> Result<(), Failure> {
+fn check(AppliedFiles { changed, left_alone }: &AppliedFiles, choice: &Choice, set_aside: bool) -> Result<(), Failure> {
     let is_possible =
         |file: &&FilePreview| file.state == FileState::Ready || (file.state == FileState::Edited && choice.overwrite);
     let obstacles: Vec<_> = changed.iter().filter(|file| !is_possible(file)).cloned().collect();

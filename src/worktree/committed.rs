@@ -9,10 +9,11 @@ use std::{
 use anyhow::Context;
 
 use super::{
-    git::{Git, Repository, items},
+    git::{Repository, items},
     pack::{Pack, Span},
     path::TreePath,
 };
+use crate::process::Git;
 
 /// Under these attributes a file can differ from its blob and still have the same size.
 const UNFILTERED: &str = ":(attr:!filter !ident !working-tree-encoding)";

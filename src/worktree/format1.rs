@@ -10,12 +10,13 @@ use anyhow::{Context, ensure};
 use super::{
     disk::{Disk, Kind},
     doubt::Doubt,
-    git::{Git, Repository, items},
+    git::{Repository, items},
     history::{History, Step},
     listing::Scope,
     path::TreePath,
     record::{Change, Draft, FORMAT, FolderModes, Record, Summary, Version},
 };
+use crate::process::Git;
 
 /// The modes of the files and folders that not everyone could read, which git does not keep.
 pub type PrivateModes = BTreeMap<String, u32>;

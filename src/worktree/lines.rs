@@ -6,8 +6,8 @@ use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices_deadline};
 
 /// A larger file is neither merged nor shown in a diff, since both take all of it into memory.
 pub const LARGEST_TEXT: u64 = 16 << 20;
-/// Past this the comparison gets coarser, which can only make a refusal more likely.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// Past this limit the comparison gets coarser, which can only make a refusal more likely.
+const COMPARISON_TIME_LIMIT: Duration = Duration::from_secs(5);
 
 pub fn is_binary(text: &[u8]) -> bool {
     text.contains(&0)
@@ -18,7 +18,7 @@ pub fn lines(text: &[u8]) -> Vec<&[u8]> {
 }
 
 pub fn compare(old: &[&[u8]], new: &[&[u8]]) -> Vec<DiffOp> {
-    capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + PATIENCE))
+    capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + COMPARISON_TIME_LIMIT))
 }
 
 /// `now` without the edit from `before` to `after`; `None` if lines of that edit have changed since.

@@ -9,11 +9,12 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    git::{Git, Repository, both, items},
+    git::{Repository, both, items},
     path::TreePath,
     position::Head,
     status::Status,
 };
+use crate::process::Git;
 
 /// An ignored folder with more entries is taken for dependencies or build output, and not read any further.
 const ENTRIES_IN_IGNORED_FOLDER: usize = 200;

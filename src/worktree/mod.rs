@@ -26,10 +26,10 @@ mod reversal;
 mod snapshot;
 mod status;
 
-pub use apply::{Failure, Outcome};
+pub use apply::{AppliedFiles, Failure};
 pub use disk::FileTime;
 pub use doubt::Doubt;
-pub use git::{GIT_LOCATION_VARIABLES, Git, Repository};
+pub use git::Repository;
 pub use history::{Direction, Undone};
 pub use listing::Scope;
 pub use plan::{Choice, Effect, FilePreview, FileState, Preview};

@@ -4,10 +4,8 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    git::{Git, Repository},
-    status::Status,
-};
+use super::{git::Repository, status::Status};
+use crate::process::Git;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Head {

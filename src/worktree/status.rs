@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::Context;
 
 use super::{
-    git::{Git, Repository, items},
+    git::{Repository, items},
     path::TreePath,
     position::Head,
 };
+use crate::process::Git;
 
 #[derive(Default)]
 pub struct Status {

@@ -5,7 +5,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     tasks::{Queue, UndoRequest, describe_file},
-    worktree::{Choice, Direction, Effect, FilePreview, FileState, Outcome, Preview, Undone},
+    worktree::{AppliedFiles, Choice, Direction, Effect, FilePreview, FileState, Preview, Undone},
 };
 
 #[derive(clap::Args)]
@@ -43,7 +43,7 @@ pub fn perform(
         let preview = queue.preview_undo(&id, &request)?;
         return Ok((json!({ "id": id, "files": preview.files }), ticked_list(&preview)));
     }
-    let (Outcome { changed, left_alone }, report) = queue.undo(&id, &request, &|| stop.is_cancelled())?;
+    let (AppliedFiles { changed, left_alone }, report) = queue.undo(&id, &request, &|| stop.is_cancelled())?;
     let files: Vec<_> = changed.into_iter().map(|file| file.path).collect();
     let heading = match (direction, report.metadata.undone()) {
         (Direction::Undo, Some(Undone::Wholly)) => format!("Undid {id}. `aiti task redo {id}` takes that back."),

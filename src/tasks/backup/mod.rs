@@ -16,12 +16,15 @@ use std::{
 
 use super::{
     document::Document,
+    layout::{EVENTS, USER_EDITED_FILES},
     lock::Lock,
-    queue::{EVENTS, USER_EDITED_FILES},
-    reported_edits::real_path,
-    tree::{Git, Repository},
 };
-use crate::{files, secret};
+use crate::{
+    files::{self, real_path},
+    process::Git,
+    secret,
+    worktree::Repository,
+};
 
 pub struct Backup {
     repository: Repository,

@@ -10,7 +10,7 @@ use crate::{
     secret,
     tasks::{
         document::Document,
-        queue::{CONFIG, GITIGNORE, LARGEST_QUEUE, TASKS, USER_EDITED_FILES, unwritable},
+        layout::{CONFIG, GITIGNORE, LARGEST_QUEUE, TASKS, USER_EDITED_FILES, unwritable},
     },
 };
 

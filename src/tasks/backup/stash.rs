@@ -10,7 +10,7 @@ use std::{
 };
 
 use super::{Backup, restore::GENERATION};
-use crate::tasks::queue::{OWN_FILES, USER_EDITED_FILES};
+use crate::tasks::layout::{OWN_FILES, USER_EDITED_FILES};
 
 impl Backup {
     /// Holds an empty file for each replaced tree, under the tree's name.

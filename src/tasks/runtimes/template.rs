@@ -4,11 +4,15 @@ use anyhow::Context;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Job;
+use super::Attempt;
 use crate::{
-    files::read_bounded,
+    files::{self, parse_json, read_bounded},
     limits,
-    tasks::{Queue, document, queue::CONFIG, task::given},
+    tasks::{
+        Queue,
+        layout::{CONFIG, unwritable},
+        task::given,
+    },
 };
 
 #[derive(Deserialize)]
@@ -26,16 +30,20 @@ struct Worker {
 pub fn configured(queue: &Queue) -> anyhow::Result<Option<String>> {
     let path = queue.folder().join(CONFIG);
     let Some(bytes) = read_bounded(&path, limits::MESSAGE_BYTES)? else { return Ok(None) };
-    let config: Config = document::parse(&bytes).with_context(|| format!("{} is not valid", path.display()))?;
+    let config: Config = parse_json(&bytes).with_context(|| format!("{} is not valid", path.display()))?;
     Ok(config.worker.and_then(|worker| given(&worker.command_template).map(str::to_owned)))
 }
 
+/// The template's command for this task.
+pub fn command(template: &str, attempt: &Attempt<'_>) -> anyhow::Result<String> {
+    let (task, file) = (attempt.task, attempt.scratch.join("task.json"));
+    let described = json!({ "id": task.id, "title": task.title(), "description": attempt.prompt });
+    files::write_private(&file, described.to_string().as_bytes()).with_context(|| unwritable(&file))?;
+    fill(template, &[("task_id", &task.id), ("task_title", task.title()), ("task_file", &file.to_string_lossy())])
+}
+
 /// Each placeholder becomes a shell variable, so a value is never read as code, whatever quotes stand around it.
-pub fn fill(template: &str, job: &Job<'_>) -> anyhow::Result<String> {
-    let task = job.task;
-    let described = json!({ "id": task.id, "title": task.title(), "description": job.prompt });
-    let file = job.private_file("task.json", &described.to_string())?;
-    let values = [("task_id", task.id.as_str()), ("task_title", task.title()), ("task_file", &file.to_string_lossy())];
+fn fill(template: &str, values: &[(&str, &str)]) -> anyhow::Result<String> {
     let (mut command, mut rest, mut open_quote) = (String::new(), template.chars(), None);
     for (name, value) in values {
         command += &format!("{name}={}; ", shlex::try_quote(value)?);

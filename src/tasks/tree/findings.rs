@@ -2,9 +2,8 @@
 
 use std::fmt::Display;
 
-use super::Warning;
 use crate::{
-    tasks::Report,
+    tasks::{Report, warning::Warning},
     text::clip,
     worktree::{Doubt, Record},
 };

@@ -4,13 +4,9 @@ mod earlier_runs;
 mod findings;
 mod record;
 mod undo;
-mod warning;
 mod workspace;
 mod worktree;
 
 pub use undo::{UndoRequest, describe_file};
-pub use warning::{CodedWarning, Warning};
 pub use workspace::Workspace;
 pub use worktree::usual_branch;
-
-pub use crate::worktree::{GIT_LOCATION_VARIABLES, Git, Repository};

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use anyhow::Context;
 
-use super::Warning;
 use crate::{
-    tasks::{Queue, Report},
+    tasks::{Queue, Report, warning::Warning},
     worktree::{Record, Repository, Scope, format1},
 };
 

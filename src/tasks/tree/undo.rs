@@ -9,7 +9,7 @@ use super::{Workspace, findings::listed};
 use crate::{
     tasks::{Queue, Report, Task, lock::Lock},
     time,
-    worktree::{Choice, Direction, Doubt, Failure, FilePreview, FileState, Outcome, Preview, Record, Undone},
+    worktree::{AppliedFiles, Choice, Direction, Doubt, Failure, FilePreview, FileState, Preview, Record, Undone},
 };
 
 pub struct UndoRequest {
@@ -40,7 +40,12 @@ impl Queue {
     }
 
     /// Also gives the result as it is afterwards. `stop` is heeded until the first file is touched.
-    pub fn undo(&self, id: &str, request: &UndoRequest, stop: &dyn Fn() -> bool) -> anyhow::Result<(Outcome, Report)> {
+    pub fn undo(
+        &self,
+        id: &str,
+        request: &UndoRequest,
+        stop: &dyn Fn() -> bool,
+    ) -> anyhow::Result<(AppliedFiles, Report)> {
         self.reverse(id, request, stop).map_err(|error| {
             let earlier = if request.direction == Direction::Redo { self.earlier_runs() } else { Vec::new() };
             let hints = earlier.iter().filter(|run| run.task_id == id).map(|run| run.hint());
@@ -48,7 +53,12 @@ impl Queue {
         })
     }
 
-    fn reverse(&self, id: &str, request: &UndoRequest, stop: &dyn Fn() -> bool) -> anyhow::Result<(Outcome, Report)> {
+    fn reverse(
+        &self,
+        id: &str,
+        request: &UndoRequest,
+        stop: &dyn Fn() -> bool,
+    ) -> anyhow::Result<(AppliedFiles, Report)> {
         let UndoRequest { direction, ref choice, even_if_late } = *request;
         let (task, report, record) = self.undoable(id)?;
         let _tree = Lock::if_free(&self.tree_lock_path(report.worktree.as_deref().map(Path::new))?)?
@@ -62,13 +72,13 @@ impl Queue {
             let noted = self.note_run(&report, &record).context("Cannot update the record");
             noted.map_err(|error| refusal(id, direction, error.into()))?;
         }
-        let outcome = record.apply(direction, choice, stop);
+        let applied = record.apply(direction, choice, stop);
         // Also after a failure, which may have left some files undone.
         let report = self.note_undone(task.as_ref(), report, &record);
-        let outcome = outcome.map_err(|failure| refusal(id, direction, failure))?;
+        let applied = applied.map_err(|failure| refusal(id, direction, failure))?;
         let kind = if direction == Direction::Undo { "task.undone" } else { "task.redone" };
-        self.event(kind, &report.task_id, &listed(outcome.changed.iter().map(|file| &file.path)));
-        Ok((outcome, report))
+        self.event(kind, &report.task_id, &listed(applied.changed.iter().map(|file| &file.path)));
+        Ok((applied, report))
     }
 
     /// For lists. The record has the last word, and the result repeats it.

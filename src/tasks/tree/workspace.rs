@@ -9,10 +9,11 @@ use std::{
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-use super::{Warning, findings::listed, worktree::Worktree};
+use super::{findings::listed, worktree::Worktree};
 use crate::{
-    files, secret,
-    tasks::{Queue, Report, Task, queue::OWN_FILES, reported_edits::real_path, task::given},
+    files::{self, real_path},
+    secret,
+    tasks::{Queue, Report, Task, layout::OWN_FILES, task::given, warning::Warning},
     worktree::{FileTime, Record, Recording, Repository, Scope, format1},
 };
 
@@ -25,10 +26,10 @@ pub struct Workspace {
 struct Run {
     id: String,
     start: Start,
-    progress: Progress,
+    state: RunState,
 }
 
-enum Progress {
+enum RunState {
     /// This process saw the whole run, so the agent's events are known.
     Watched { recording: Box<Recording>, gates_began: OnceCell<FileTime> },
     /// Its controller died, or could not finish the recording.
@@ -106,8 +107,8 @@ impl Workspace {
             fs::write(run_folder.join("start.json"), serde_json::to_vec(&start)?)?;
             let recording = Recording::start(&start.repository, run_id, scope)
                 .inspect_err(|_| drop(fs::remove_dir_all(&run_folder)))?;
-            let progress = Progress::Watched { recording: recording.into(), gates_began: OnceCell::new() };
-            anyhow::Ok(Run { id: run_id.into(), start, progress })
+            let state = RunState::Watched { recording: recording.into(), gates_began: OnceCell::new() };
+            anyhow::Ok(Run { id: run_id.into(), start, state })
         };
         let run =
             repository.map(begin).transpose().context("Cannot record the working tree, so the task was not started")?;
@@ -117,23 +118,23 @@ impl Workspace {
     /// The workspace of a run whose controller died, if the run got as far as having one.
     pub fn abandoned(queue: &Queue, run_id: &str) -> Option<Self> {
         let repository = queue.repository().filter(|_| run_id.bytes().all(|byte| byte.is_ascii_alphanumeric()))?;
-        let (start, progress) = match fs::read(run_folder(repository, run_id).join("start.json")) {
+        let (start, state) = match fs::read(run_folder(repository, run_id).join("start.json")) {
             Ok(bytes) => {
                 let start: Start = serde_json::from_slice(&bytes).ok()?;
                 let scope = queue.scope(&start.repository);
-                (start, Progress::Abandoned { scope })
+                (start, RunState::Abandoned { scope })
             }
             Err(_) => {
                 Record::open(repository, run_id).ok()??;
-                (Start { repository: repository.clone(), created: None, format_1: None }, Progress::Closed)
+                (Start { repository: repository.clone(), created: None, format_1: None }, RunState::Closed)
             }
         };
-        Some(Self { folder: start.repository.top.clone(), run: Some(Run { id: run_id.into(), start, progress }) })
+        Some(Self { folder: start.repository.top.clone(), run: Some(Run { id: run_id.into(), start, state }) })
     }
 
     /// A gate names no files, so whatever changes from here on counts as the task's work.
     pub fn note_gates_begin(&self) -> anyhow::Result<()> {
-        if let Some(Run { progress: Progress::Watched { recording, gates_began }, .. }) = &self.run {
+        if let Some(Run { state: RunState::Watched { recording, gates_began }, .. }) = &self.run {
             let _ = gates_began.set(recording.now().context("Cannot write in .git/aiti")?);
         }
         Ok(())
@@ -143,7 +144,7 @@ impl Workspace {
     pub fn close(self, task: &Task, report: &mut Report) {
         let has_worktree = given(&task.worktree).or(given(&task.branch)).is_some();
         // A closed run does not say which worktree it had, and its record must not be undone in another.
-        let Some(run) = self.run.filter(|run| !(has_worktree && matches!(run.progress, Progress::Closed))) else {
+        let Some(run) = self.run.filter(|run| !(has_worktree && matches!(run.state, RunState::Closed))) else {
             return;
         };
         let record = run.finish(report);
@@ -190,15 +191,15 @@ impl Run {
     /// `None` if the controller died before it had recorded the tree, and so before the task did anything.
     fn finish(&self, report: &Report) -> anyhow::Result<Option<Record>> {
         let (id, repository, edits) = (&self.id, &self.start.repository, &report.reported_edits);
-        match (&self.progress, &self.start.format_1) {
-            (Progress::Watched { recording, gates_began }, _) => {
+        match (&self.state, &self.start.format_1) {
+            (RunState::Watched { recording, gates_began }, _) => {
                 let doubt_about = |name: &Path, changed_at: Option<FileTime>| {
                     let before_gates = gates_began.get().is_none_or(|began| changed_at.is_some_and(|at| at < *began));
                     edits.doubt_about(&repository.top, name, changed_at.is_none()).filter(|_| before_gates)
                 };
                 recording.finish(doubt_about).map(Some)
             }
-            (Progress::Abandoned { scope }, Some(Format1Start { tree, ignored, privacy })) => {
+            (RunState::Abandoned { scope }, Some(Format1Start { tree, ignored, privacy })) => {
                 let ignored = ignored.iter().map(|name| name.trim_end_matches('/').to_owned());
                 let trees = format1::Trees {
                     before: tree,
@@ -210,7 +211,7 @@ impl Run {
                 };
                 format1::convert(repository, id, &trees).map(Some)
             }
-            (Progress::Abandoned { .. }, None) | (Progress::Closed, _) => match Recording::resume(repository, id)? {
+            (RunState::Abandoned { .. }, None) | (RunState::Closed, _) => match Recording::resume(repository, id)? {
                 Some(recording) => recording.finish(|_, _| None).map(Some),
                 None => Record::open(repository, id),
             },

@@ -9,9 +9,10 @@ use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    process::Git,
     secret,
     tasks::{Task, lock::Lock, task::given},
-    worktree::{Git, Repository, ignored_paths},
+    worktree::{Repository, ignored_paths},
 };
 
 #[derive(Serialize, Deserialize)]

@@ -7,11 +7,11 @@ use anyhow::Context;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{
-    Job,
-    bounds::{Bounds, PROTECTED_NAMES},
+use super::{AgentOptions, bounds::PROTECTED_NAMES};
+use crate::{
+    files::{parse_json, read_bounded},
+    limits,
 };
-use crate::{files::read_bounded, limits, tasks::document};
 
 /// A list of what it has, so that no shell or tool of a later version slips in. MCP tools are not affected.
 pub const TOOLS: [&str; 6] = ["Read", "Edit", "Write", "NotebookEdit", "Glob", "Grep"];
@@ -33,22 +33,23 @@ struct Permissions {
 }
 
 /// The settings to give Claude Code in place of the project's.
-pub fn settings(job: &Job) -> anyhow::Result<Value> {
+pub fn settings(options: &AgentOptions) -> anyhow::Result<Value> {
     let mut deny = PROTECTED_NAMES.iter().flat_map(|name| rules_against(&in_any_case(name))).collect::<Vec<_>>();
-    deny.extend(Bounds::of(job).protected_folders.iter().map(|folder| format!("Edit({}/**)", absolute(folder))));
+    deny.extend(options.bounds().protected_folders.iter().map(|folder| format!("Edit({}/**)", absolute(folder))));
     // Undo's copies of the project's files lie there, out of reach of the rules that name those files.
-    deny.extend(job.queue.repository().map(|repository| format!("Read({}/**)", absolute(&repository.private))));
-    for folder in job.project_folders() {
-        for path in [".claude/settings.json", ".claude/settings.local.json"].map(|name| job.project_file(folder, name))
+    deny.extend(options.undo_folder.map(|folder| format!("Read({}/**)", absolute(folder))));
+    for folder in options.project_folders() {
+        for path in
+            [".claude/settings.json", ".claude/settings.local.json"].map(|name| options.project_file(folder, name))
         {
             let bytes = read_bounded(&path, limits::MESSAGE_BYTES)?.unwrap_or_default();
             if bytes.trim_ascii().is_empty() {
                 continue;
             }
-            let settings: Settings = document::parse(&bytes)
+            let settings: Settings = parse_json(&bytes)
                 .with_context(|| format!("{} is not valid, so its rules cannot be kept. Mend it", path.display()))?;
             let rules = settings.permissions.into_iter().flat_map(|rules| rules.deny.into_iter().chain(rules.ask));
-            deny.extend(rules.flat_map(|rule| anchored(&rule, folder, job.folder)));
+            deny.extend(rules.flat_map(|rule| anchored(&rule, folder, options.runner.folder)));
         }
     }
     Ok(json!({ "permissions": { "deny": deny } }))

@@ -2,17 +2,17 @@
 //! rejected patch, and a command that the sandbox stopped, perhaps after its first writes.
 
 use std::{
-    env, fs,
+    fs,
     path::{Path, PathBuf},
 };
 
 use serde_json::Value;
 
 use super::{
-    confined, text,
-    tool_calls::{Effect, ToolCalls},
+    events::text,
+    tool_calls::{ToolCalls, ToolEffect},
 };
-use crate::tasks::process::each_line;
+use crate::process::{Environment, each_line};
 
 /// What a command hears from the sandbox.
 const SANDBOX_ERRORS: [&str; 2] = ["Read-only file system", "Operation not permitted"];
@@ -37,13 +37,13 @@ pub struct Transcript {
     pub calls: ToolCalls,
 }
 
-pub fn codex_home() -> Option<PathBuf> {
-    env::var_os("CODEX_HOME").map(PathBuf::from).or_else(|| Some(etcetera::home_dir().ok()?.join(".codex")))
+pub fn codex_home(environment: &Environment) -> Option<PathBuf> {
+    environment.get("CODEX_HOME").map(PathBuf::from).or_else(|| Some(etcetera::home_dir().ok()?.join(".codex")))
 }
 
 impl Transcript {
-    pub async fn of(thread: &str) -> Option<Self> {
-        let path = find_newest_first(&codex_home()?.join("sessions"), &format!("-{thread}.jsonl"))?;
+    pub async fn of(thread: &str, environment: &Environment) -> Option<Self> {
+        let path = find_newest_first(&codex_home(environment)?.join("sessions"), &format!("-{thread}.jsonl"))?;
         let mut transcript = Self::default();
         let read = |line: &str| match serde_json::from_str::<Value>(line) {
             Ok(entry) => transcript.read_entry(&entry["payload"]),
@@ -58,17 +58,15 @@ impl Transcript {
         match text(&entry["type"]) {
             "function_call" if name == "exec_command" => {
                 let arguments: Value = serde_json::from_str(text(&entry["arguments"])).unwrap_or_default();
-                self.calls.started(id, Effect::of_shell_command(arguments["cmd"].as_str().unwrap_or("unknown")));
+                self.calls.started(id, ToolEffect::of_shell_command(arguments["cmd"].as_str().unwrap_or("unknown")));
             }
             "function_call" | "custom_tool_call" if !HARMLESS_TOOLS.contains(&name) => {
-                self.calls.started(id, Effect::of_other_tool(&format!("{} {name}", text(&entry["namespace"]))));
+                self.calls.started(id, ToolEffect::of_other_tool(&format!("{} {name}", text(&entry["namespace"]))));
             }
             "item_completed" if item["type"] == "FileChange" => {
                 // codex applies a command that is nothing but a patch by itself, with no shell.
                 self.calls.never_ran(text(&item["id"]));
-                let changes = item["changes"].as_object().into_iter().flatten();
-                let paths = changes.flat_map(|(path, change)| [path.as_str(), text(&change["move_path"])]);
-                self.calls.started("", Effect::editing(paths));
+                self.calls.started("", ToolEffect::editing(changed_paths(&item["changes"])));
             }
             _ => self.read_output(id, text(&entry["output"])),
         }
@@ -81,10 +79,15 @@ impl Transcript {
         let failed = output.contains("Process exited with code") && !output.contains("Process exited with code 0");
         let is_cause = |line: &&str| failed && SANDBOX_ERRORS.iter().any(|words| line.contains(words));
         let cause = if output.starts_with("patch rejected") { Some(output) } else { output.lines().find(is_cause) };
-        if self.blocked.is_none() && confined() {
+        if self.blocked.is_none() {
             self.blocked = cause.map(str::to_owned);
         }
     }
+}
+
+/// The paths in codex's map of a patch's changes, with those that files move to. Some are empty.
+pub fn changed_paths(changes: &Value) -> impl Iterator<Item = &str> {
+    changes.as_object().into_iter().flatten().flat_map(|(path, change)| [path.as_str(), text(&change["move_path"])])
 }
 
 /// Transcripts lie in folders named by year, month and day.

@@ -3,19 +3,18 @@
 use std::{collections::BTreeSet, path::Path};
 
 use serde_json::Value;
+use tokio::process::Command;
 
 use super::{
-    Job, PageTools, Verdict,
+    AgentOptions, Log, PageTools, ToolEffect, Turn,
     bounds::Bounds,
     codex_transcript::{Transcript, codex_home},
-    confined, text,
-    tool_calls::Effect,
-    verdict::refusal,
+    events::{follow_events, text},
 };
 use crate::{
     files::read_bounded,
     limits,
-    tasks::{Report, log::Log, reported_edits::UnseenWriter},
+    process::{Environment, Exit},
     text::quoted,
 };
 
@@ -29,51 +28,51 @@ const CONFINEMENT: [&str; 6] = [
     r#"shell_environment_policy.inherit="core""#,
 ];
 
-pub async fn run(job: &Job<'_>, report: &mut Report) -> anyhow::Result<()> {
-    let mut command = job.command("codex")?;
+pub async fn run(options: &AgentOptions<'_>, prompt: &str, turn: &mut Turn) -> anyhow::Result<Exit> {
+    let mut command = options.runner.command("codex")?;
     // Without the last setting, codex retries an unreachable model for ever.
     command.args(["exec", "--json", "--skip-git-repo-check", "-c", "features.unbounded_connection_retries=false"]);
-    if confined() {
-        command.env("TMPDIR", job.scratch);
-        command.args(permission_profile(job).iter().flat_map(|setting| ["-c", setting]));
+    if options.confined {
+        command.env("TMPDIR", options.scratch);
+        command.args(permission_profile(options).iter().flat_map(|setting| ["-c", setting]));
         command.args(CONFINEMENT.iter().flat_map(|setting| ["-c", setting]));
     } else {
         command.arg("--dangerously-bypass-approvals-and-sandbox");
     }
-    if let Some(tools) = PageTools::reachable(job.log) {
-        command.arg("-c").arg(format!(
+    if let Some(tools) = options.page_tools {
+        command.env(PageTools::TOKEN_VARIABLE, &tools.token).arg("-c").arg(format!(
             r#"mcp_servers.{}={{url={},bearer_token_env_var="{}",required=true,default_tools_approval_mode="approve",tool_timeout_sec={}}}"#,
-            PageTools::SERVER,
+            PageTools::SERVER_NAME,
             quoted(&tools.url),
-            PageTools::TOKEN,
-            PageTools::PATIENCE_SECONDS
+            PageTools::TOKEN_VARIABLE,
+            PageTools::CALL_TIMEOUT_SECONDS
         ));
         // The server that `aiti setup` adds would offer every tool a second time.
-        if has_own_aiti_server() {
+        if has_own_aiti_server(options.runner.environment) {
             command.args(["-c", "mcp_servers.aiti.enabled=false"]);
         }
     }
     let (mut thread, mut moved_a_file) = (None, false);
-    let read = |event: &Value, verdict: &mut Verdict, log: &Log| match event["thread_id"].as_str() {
+    let read = |event: &Value, turn: &mut Turn, log: &dyn Log| match event["thread_id"].as_str() {
         Some(id) if event["type"] == "thread.started" => thread = Some(id.to_owned()),
         _ => {
-            moved_a_file |= is_move(event, job.folder);
-            read_event(event, verdict, log);
+            moved_a_file |= is_move(event, options.runner.folder);
+            read_event(event, turn, log);
         }
     };
-    let outcome = job.follow("codex", command, &job.prompt_with_instructions(), report, read).await;
-    if !read_transcript(job, thread.as_deref(), report).await && moved_a_file {
-        report.reported_edits.note_unseen(UnseenWriter::MissingEvents);
+    let exit = follow_events(options, "codex", command, &options.with_system_prompt(prompt), turn, read).await;
+    if !read_transcript(options, thread.as_deref(), turn).await && moved_a_file {
+        turn.calls.note_gap();
     }
-    outcome
+    exit
 }
 
 /// The same sandbox with the queue read-only, which only a permission profile can say. It outranks `sandbox_mode`
 /// given in the same way, whereas `--sandbox` would switch it off.
-fn permission_profile(job: &Job) -> [String; 2] {
+fn permission_profile(options: &AgentOptions) -> [String; 2] {
     // A name that no configuration file can know, and so add rules to.
-    let name = format!("aiti-{}", job.run_id);
-    let Bounds { workspace, protected_folders, .. } = Bounds::of(job);
+    let name = format!("aiti-{}", options.runner.run_id);
+    let Bounds { workspace, protected_folders, .. } = options.bounds();
     // The queue's parent too, or it could be moved aside with the queue in it.
     let parent = Some(workspace.join(".mosaic")).filter(|folder| folder.is_dir() && !folder.is_symlink());
     // From the workspace, since codex takes a path with `[` or `*` in it for a pattern.
@@ -87,13 +86,20 @@ fn permission_profile(job: &Job) -> [String; 2] {
     ]
 }
 
-/// Adds what only the thread's transcript says to the report. Returns whether there is a transcript.
-pub async fn read_transcript(job: &Job<'_>, thread: Option<&str>, report: &mut Report) -> bool {
+/// Adds what only the thread's transcript says to the turn. Returns whether there is a transcript.
+pub async fn read_transcript(options: &AgentOptions<'_>, thread: Option<&str>, turn: &mut Turn) -> bool {
     let Some(thread) = thread else { return false };
-    let Some(Transcript { blocked, calls }) = Transcript::of(thread).await else { return false };
-    calls.report(job.folder, &mut report.reported_edits);
-    report.blocked = blocked.map(|what| refusal("codex", &what)).or(report.blocked.take());
+    let Some(Transcript { blocked, calls }) = Transcript::of(thread, options.runner.environment).await else {
+        return false;
+    };
+    turn.transcript_calls = calls;
+    turn.stopped_by_sandbox = blocked.filter(|_| options.confined);
     true
+}
+
+/// In `workspace-write`, codex-acp would write anywhere under /tmp unasked; in `read-only` it asks for each edit.
+pub fn set_acp_mode(options: &AgentOptions, command: &mut Command) {
+    command.env("INITIAL_AGENT_MODE", if options.confined { "read-only" } else { "agent-full-access" });
 }
 
 /// An event calls a move an update of the old path, and does not give the new one.
@@ -103,44 +109,44 @@ fn is_move(event: &Value, folder: &Path) -> bool {
         && changes.any(|change| change["kind"] == "update" && !folder.join(text(&change["path"])).exists())
 }
 
-fn has_own_aiti_server() -> bool {
+fn has_own_aiti_server(environment: &Environment) -> bool {
     let read = || {
-        let bytes = read_bounded(&codex_home()?.join("config.toml"), limits::BODY_BYTES).ok()??;
+        let bytes = read_bounded(&codex_home(environment)?.join("config.toml"), limits::BODY_BYTES).ok()??;
         str::from_utf8(&bytes).ok()?.parse::<toml_edit::DocumentMut>().ok()
     };
     read().is_some_and(|config| config.get("mcp_servers").is_some_and(|servers| servers.get("aiti").is_some()))
 }
 
-fn effect_of(item: &Value) -> Effect {
+fn effect_of(item: &Value) -> ToolEffect {
     match text(&item["type"]) {
         "file_change" => {
-            Effect::editing(item["changes"].as_array().into_iter().flatten().map(|change| text(&change["path"])))
+            ToolEffect::editing(item["changes"].as_array().into_iter().flatten().map(|change| text(&change["path"])))
         }
-        "command_execution" => Effect::of_shell_command(text(&item["command"])),
-        "mcp_tool_call" => Effect::of_other_tool(text(&item["server"])),
-        "" | "agent_message" | "reasoning" | "error" | "todo_list" | "web_search" => Effect::Nothing,
-        other => Effect::of_other_tool(other),
+        "command_execution" => ToolEffect::of_shell_command(text(&item["command"])),
+        "mcp_tool_call" => ToolEffect::of_other_tool(text(&item["server"])),
+        "" | "agent_message" | "reasoning" | "error" | "todo_list" | "web_search" => ToolEffect::Nothing,
+        other => ToolEffect::of_other_tool(other),
     }
 }
 
-fn read_event(event: &Value, verdict: &mut Verdict, log: &Log) {
+fn read_event(event: &Value, turn: &mut Turn, log: &dyn Log) {
     let item = &event["item"];
-    verdict.calls.started(text(&item["id"]), effect_of(item));
+    turn.calls.started(text(&item["id"]), effect_of(item));
     match (text(&event["type"]), text(&item["type"])) {
-        ("turn.completed", _) => verdict.finished = true,
-        ("turn.failed", _) => verdict.error = Some(text(&event["error"]["message"]).into()),
+        ("turn.completed", _) => turn.finished = true,
+        ("turn.failed", _) => turn.error = Some(text(&event["error"]["message"]).into()),
         // These also carry mere warnings and retries.
         ("error", _) => log.line(text(&event["message"])),
         ("item.completed", "error") => log.line(text(&item["message"])),
         ("item.completed", "agent_message") => {
-            verdict.answer = text(&item["text"]).into();
-            log.line(&verdict.answer);
+            turn.answer = text(&item["text"]).into();
+            log.line(&turn.answer);
         }
         ("item.started", "command_execution") => log.action(text(&item["command"])),
         ("item.started", "mcp_tool_call") => log.action(text(&item["tool"])),
         ("item.completed", "command_execution") if item["status"] == "declined" => {
-            verdict.calls.never_ran(text(&item["id"]));
-            verdict.refused = Some(text(&item["command"]).into());
+            turn.calls.never_ran(text(&item["id"]));
+            turn.refused = Some(text(&item["command"]).into());
         }
         ("item.completed", "file_change") => {
             for change in item["changes"].as_array().into_iter().flatten() {

@@ -1,52 +1,55 @@
-//! Starting a task's program under a supervisor, and following it to its end.
+//! Starting a program under a supervisor, and following it to its end.
 
-use std::{fmt, process::Stdio};
+use std::{fmt, path::Path, process::Stdio, time::Duration};
 
 use anyhow::Context;
 use parking_lot::Mutex;
 use tokio::{
-    io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader},
+    io::AsyncWriteExt,
     process::{ChildStdin, ChildStdout, Command},
     sync::SetOnce,
 };
 
-use super::{runtimes::Job, supervisor, task::Reason};
+use super::{Environment, each_line, git::GIT_LOCATION_VARIABLES, keep_tail, supervisor};
 
-/// A longer line is passed on in pieces, so that no program can make the controller's memory grow.
-const LONGEST_LINE: u64 = 8 << 20;
-const LAST_WORDS: usize = 2000;
-/// How long to wait for output once the program has gone. Only a process outside the task can still hold the pipe.
-const DRAIN: std::time::Duration = std::time::Duration::from_secs(5);
+const STDERR_TAIL_BYTES: usize = 2000;
+/// How long to wait for output once the program has gone. Only a process outside the run can still hold the pipe.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Set when an attempt must stop early.
-pub type Halt = SetOnce<Halted>;
+/// Starts the programs of one run, one at a time.
+#[derive(Clone, Copy)]
+pub struct Runner<'a> {
+    /// Marks every process of the run, so that `supervisor::end_processes` finds them after a crash.
+    pub run_id: &'a str,
+    pub folder: &'a Path,
+    pub environment: &'a Environment,
+    pub stop: &'a StopRequest,
+    pub on_stderr_line: &'a (dyn Fn(&str) + Sync),
+}
 
+/// Setting it ends the running program, and lets no other start.
+pub type StopRequest = SetOnce<Stopped>;
+
+/// The error of a program that was told to stop, with the reason in words.
 #[derive(Debug, Clone, thiserror::Error)]
-#[error("{message}")]
-pub struct Halted {
-    pub reason: Option<Reason>,
-    pub message: String,
-}
+#[error("{0}")]
+pub struct Stopped(pub String);
 
-pub struct Ended {
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}` was not found on PATH.")]
+pub struct NotOnPath(String);
+
+pub struct Exit {
     pub code: i32,
-    pub last_words: String,
+    pub last_output: String,
 }
 
-impl fmt::Display for Ended {
+impl fmt::Display for Exit {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self.last_words.trim() {
+        match self.last_output.trim() {
             "" => write!(out, "It exited with code {}.", self.code),
             words => write!(out, "It exited with code {}:\n{words}", self.code),
         }
-    }
-}
-
-/// The end of a text that may grow without bound; a cut is marked.
-pub fn keep_tail(tail: &mut String, more: &str, limit: usize) {
-    tail.push_str(more);
-    if tail.len() > limit {
-        tail.replace_range(..tail.ceil_char_boundary(tail.len() - limit / 2), "[earlier output cut]\n");
     }
 }
 
@@ -60,33 +63,23 @@ pub fn this_program() -> anyhow::Result<Command> {
     Ok(command)
 }
 
-pub async fn each_line(source: impl AsyncRead + Unpin, mut take: impl FnMut(&str)) {
-    let (mut source, mut line) = (BufReader::new(source), Vec::new());
-    while (&mut source).take(LONGEST_LINE).read_until(b'\n', &mut line).await.is_ok_and(|length| length > 0) {
-        take(&String::from_utf8_lossy(&line));
-        line.clear();
-    }
-}
-
-impl Job<'_> {
+impl Runner<'_> {
     /// A command to which the program's own arguments can be added.
     pub fn command(&self, program: &str) -> anyhow::Result<Command> {
-        let found = which::which_in(program, std::env::var_os("PATH"), self.folder).ok();
-        let found = found
-            .with_context(|| format!("`{program}` was not found on PATH. Install it, or choose another --runtime."))?;
+        let found = self.environment.find_program(program, self.folder).ok_or_else(|| NotOnPath(program.into()))?;
         let mut command = this_program()?;
         command.args(["task", "supervise", &std::process::id().to_string(), "--"]).arg(found);
-        // opencode trusts PWD over the real working directory.
+        command.env_clear().envs(&self.environment.0).env(supervisor::MARKER, self.run_id);
+        // Some programs trust PWD over the real working directory.
         command.current_dir(self.folder).env("PWD", self.folder);
-        command.env("AITI_TASK_ID", &self.task.id).env(supervisor::MARKER, self.run_id);
-        for name in super::tree::GIT_LOCATION_VARIABLES {
+        for name in GIT_LOCATION_VARIABLES {
             command.env_remove(name);
         }
         Ok(command)
     }
 
     /// Runs the program with `input` on its standard input, which is then closed.
-    pub async fn feed(&self, command: Command, input: &str, take_line: impl FnMut(&str)) -> anyhow::Result<Ended> {
+    pub async fn feed(&self, command: Command, input: &str, take_line: impl FnMut(&str)) -> anyhow::Result<Exit> {
         self.converse(command, async |mut stdin, stdout| {
             // A program may well exit without reading its input.
             let write = async move { drop(stdin.write_all(input.as_bytes()).await) };
@@ -101,32 +94,32 @@ impl Job<'_> {
         &self,
         mut command: Command,
         talk: impl AsyncFnOnce(ChildStdin, ChildStdout) -> Afterwards,
-    ) -> anyhow::Result<Ended> {
-        self.check_halt()?;
+    ) -> anyhow::Result<Exit> {
+        self.check_not_stopped()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.spawn().context("Cannot start the task's process")?;
+        let mut child = command.spawn().context("Cannot start the process")?;
         let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
-        let ((stdin, stdout), stderr) = pipes.context("The task's process has no pipes")?;
-        let (last_words, unwanted, gone) = (Mutex::new(String::new()), SetOnce::new(), SetOnce::new());
+        let ((stdin, stdout), stderr) = pipes.context("The process has no pipes")?;
+        let (last_output, unwanted, gone) = (Mutex::new(String::new()), SetOnce::new(), SetOnce::new());
         let listen = async {
             let talk = async {
                 if let Afterwards::End = talk(stdin, stdout).await {
                     let _ = unwanted.set(());
                 }
             };
-            let complaints = each_line(stderr, |line| {
-                self.log.line(line);
-                keep_tail(&mut last_words.lock(), line, LAST_WORDS);
+            let read_stderr = each_line(stderr, |line| {
+                (self.on_stderr_line)(line);
+                keep_tail(&mut last_output.lock(), line, STDERR_TAIL_BYTES);
             });
             tokio::select! {
-                _ = async { tokio::join!(talk, complaints) } => {}
-                () = async { gone.wait().await; tokio::time::sleep(DRAIN).await } => {}
+                _ = async { tokio::join!(talk, read_stderr) } => {}
+                () = async { gone.wait().await; tokio::time::sleep(DRAIN_TIMEOUT).await } => {}
             }
         };
         let wait = async {
             let status = tokio::select! {
                 status = child.wait() => status.ok(),
-                _ = self.halt.wait() => None,
+                _ = self.stop.wait() => None,
                 _ = unwanted.wait() => None,
             };
             let code = match status {
@@ -135,18 +128,19 @@ impl Job<'_> {
             };
             // Without a code the supervisor itself was killed, and could not clear up.
             if code.is_none() {
-                supervisor::end_processes(self.run_id);
+                let run_id = self.run_id.to_owned();
+                let _ = tokio::task::spawn_blocking(move || supervisor::end_processes(&run_id)).await;
             }
             let _ = gone.set(());
             code.unwrap_or(-1)
         };
         let ((), code) = tokio::join!(listen, wait);
-        self.check_halt()?;
-        Ok(Ended { code, last_words: last_words.into_inner() })
+        self.check_not_stopped()?;
+        Ok(Exit { code, last_output: last_output.into_inner() })
     }
 
-    fn check_halt(&self) -> Result<(), Halted> {
-        self.halt.get().cloned().map_or(Ok(()), Err)
+    fn check_not_stopped(&self) -> Result<(), Stopped> {
+        self.stop.get().cloned().map_or(Ok(()), Err)
     }
 }
 

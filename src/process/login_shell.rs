@@ -1,14 +1,12 @@
 //! The environment that the user has in a new terminal. A bridge that an agent started has little of it,
 //! and may hold that agent's secrets.
 
-use std::{collections::HashMap, ffi::OsString};
-
-pub type Environment = HashMap<OsString, OsString>;
+use super::Environment;
 
 /// Windows keeps the user's settings in every process's environment.
 #[cfg(not(unix))]
 pub async fn environment() -> anyhow::Result<Environment> {
-    Ok(std::env::vars_os().collect())
+    Ok(Environment::of_this_process())
 }
 
 #[cfg(unix)]
@@ -20,7 +18,7 @@ pub async fn environment() -> anyhow::Result<Environment> {
     /// What a login gives the shell before its own files run.
     const FROM_LOGIN: [&str; 7] =
         ["HOME", "USER", "LOGNAME", "LANG", "TMPDIR", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"];
-    const PATIENCE: Duration = Duration::from_secs(20);
+    const SHELL_START_TIMEOUT: Duration = Duration::from_secs(20);
 
     let shell =
         std::env::var_os("SHELL").filter(|shell| !shell.is_empty()).or_else(account_shell).unwrap_or("/bin/sh".into());
@@ -43,20 +41,23 @@ pub async fn environment() -> anyhow::Result<Environment> {
     let failed = || {
         format!("Cannot read the environment of your login shell. Check that `{} -l -i -c env` works", shell.display())
     };
-    tokio::time::timeout(PATIENCE, command.status()).await.with_context(failed)?.with_context(failed)?;
+    tokio::time::timeout(SHELL_START_TIMEOUT, command.status()).await.with_context(failed)?.with_context(failed)?;
     let bytes = crate::files::read_bounded(dump.path(), crate::limits::BODY_BYTES)?.unwrap_or_default();
     let pairs = bytes.split(|byte| *byte == 0).filter_map(|pair| {
         let (name, value) = pair.split_at(pair.iter().position(|byte| *byte == b'=')?);
         Some((OsStr::from_bytes(name).to_owned(), OsStr::from_bytes(&value[1..]).to_owned()))
     });
-    let environment: Environment = pairs.filter(|(name, _)| name != "AITI_ENV_FILE").collect();
-    ensure!(!environment.is_empty(), failed());
+    let environment = Environment(pairs.filter(|(name, _)| name != "AITI_ENV_FILE").collect());
+    ensure!(!environment.0.is_empty(), failed());
     Ok(environment)
 }
 
 #[cfg(unix)]
-fn account_shell() -> Option<OsString> {
-    use std::{ffi::CStr, os::unix::ffi::OsStringExt};
+fn account_shell() -> Option<std::ffi::OsString> {
+    use std::{
+        ffi::{CStr, OsString},
+        os::unix::ffi::OsStringExt,
+    };
 
     let mut texts = [0; 4096];
     let mut found = std::ptr::null_mut();

@@ -6,21 +6,21 @@ use anyhow::Context;
 use jsonc_parser::cst::CstRootNode;
 use serde_json::{Map, Value, json};
 
-use super::{Job, bounds::Bounds};
+use super::AgentOptions;
 use crate::{
-    files::{self, read_bounded},
+    files::{self, read_bounded, real_path},
     limits,
-    tasks::{reported_edits::real_path, tree::Git},
+    process::Git,
 };
 
 const PROJECT_SETTINGS: [&str; 4] =
     ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"];
 
 /// The value of `OPENCODE_PERMISSION`.
-pub fn permissions(job: &Job) -> anyhow::Result<Value> {
+pub fn permissions(options: &AgentOptions) -> anyhow::Result<Value> {
     let mut rules = Map::from_iter([("edit".to_owned(), json!({ "*": "allow" }))]);
-    for folder in job.project_folders() {
-        for path in PROJECT_SETTINGS.map(|name| job.project_file(folder, name)) {
+    for folder in options.project_folders() {
+        for path in PROJECT_SETTINGS.map(|name| options.project_file(folder, name)) {
             let invalid = || format!("{} is not valid, so its rules cannot be kept. Mend it", path.display());
             let Some(bytes) = read_bounded(&path, limits::MESSAGE_BYTES)? else { continue };
             let text = String::from_utf8_lossy(&bytes);
@@ -29,7 +29,7 @@ pub fn permissions(job: &Job) -> anyhow::Result<Value> {
             add_denials(&mut rules, &settings["permission"]);
         }
     }
-    for pattern in protected_patterns(job) {
+    for pattern in protected_patterns(options) {
         set_last(&mut rules, "edit", &pattern, "deny");
     }
     // Undo's copies of the project's files lie there, out of reach of the rules that name those files.
@@ -59,13 +59,14 @@ fn set_last(rules: &mut Map<String, Value>, tool: &str, pattern: &str, action: &
 }
 
 /// opencode compares the text of a path, from the top of the repository, and has no wildcard but `*` and `?`.
-fn protected_patterns(job: &Job) -> Vec<String> {
+fn protected_patterns(options: &AgentOptions) -> Vec<String> {
     let mut patterns = vec!["*~1/*".to_owned()];
     patterns.extend(in_every_case(".git").iter().flat_map(|name| [format!("*{name}/*"), format!("*{name}")]));
     patterns.extend(in_every_case(".mosaic").iter().map(|name| format!("*{name}/*")));
-    let bounds = Bounds::of(job);
-    let top = real_path(&files::project_root(job.folder));
-    let listed = Git::at(job.folder).args(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).bytes();
+    let bounds = options.bounds();
+    let top = real_path(&files::project_root(options.runner.folder));
+    let listed =
+        Git::at(options.runner.folder).args(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).bytes();
     let listed = String::from_utf8_lossy(&listed.unwrap_or_default()).into_owned();
     let names = listed.split('\0').map(|name| bounds.workspace.join(name));
     let links_out = names.filter(|path| path.is_symlink() && !bounds.allows_change(path));

@@ -5,29 +5,28 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::Job;
+use super::AgentOptions;
 use crate::{
-    files::{self, read_bounded},
+    files::{self, read_bounded, real_path},
     limits,
-    tasks::reported_edits::real_path,
 };
 
 const PREFACE: &str = "The project's standing instructions follow. A file whose front matter lists `paths` applies \
     only to those paths. Before you work in a subfolder that has a CLAUDE.md of its own, read that too.";
 
 /// As text, since Claude may not read above its workspace. `None` if the project has none.
-pub fn gather(job: &Job) -> anyhow::Result<Option<String>> {
+pub fn gather(options: &AgentOptions) -> anyhow::Result<Option<String>> {
     let mut paths = Vec::new();
-    for folder in job.project_folders() {
+    for folder in options.project_folders() {
         let mut notes = vec![folder.join("CLAUDE.md"), folder.join(".claude/CLAUDE.md")];
         if !notes.iter().any(|path| path.is_file()) {
             notes.push(folder.join("AGENTS.md"));
         }
         paths.extend(notes);
         paths.extend(markdown_under(&folder.join(".claude/rules")));
-        paths.push(job.project_file(folder, "CLAUDE.local.md"));
+        paths.push(options.project_file(folder, "CLAUDE.local.md"));
     }
-    let tops = [job.folder, job.queue.root()].map(|folder| real_path(&files::project_root(folder)));
+    let tops = [options.runner.folder, options.project].map(|folder| real_path(&files::project_root(folder)));
     let (mut seen, mut sections) = (HashSet::new(), Vec::new());
     paths.reverse();
     while let Some(path) = paths.pop() {

@@ -1,9 +1,9 @@
-//! The small process between the controller and a task's program. It outlives neither, and takes every
+//! The small process between aiti and a program that it starts. It outlives neither, and takes every
 //! descendant with it: on Linux as their subreaper, elsewhere by a mark in their environment.
 
 use std::{
     collections::HashSet,
-    ffi::OsString,
+    ffi::{OsStr, OsString},
     process::{Command, ExitCode},
     thread,
     time::{Duration, Instant},
@@ -12,33 +12,27 @@ use std::{
 use anyhow::Context;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System, UpdateKind};
 
-/// Holds the run's id in every process of a task.
-pub const MARKER: &str = "AITI_TASK_RUN";
+/// Holds the run's id in every process of a run.
+pub(super) const MARKER: &str = "AITI_TASK_RUN";
 /// From asking a process to end until killing it.
-const GRACE: Duration = Duration::from_secs(1);
-const GIVE_UP: Duration = Duration::from_secs(10);
-const PARENT_CHECK: Duration = Duration::from_millis(100);
-const STOPPED: u8 = 143;
+const KILL_AFTER: Duration = Duration::from_secs(1);
+const GIVE_UP_AFTER: Duration = Duration::from_secs(10);
+const PARENT_CHECK_INTERVAL: Duration = Duration::from_millis(100);
+const EXIT_CODE_WHEN_STOPPED: u8 = 143;
 
-#[derive(clap::Args)]
-pub struct Args {
-    controller: u32,
-    #[arg(required = true, last = true)]
-    command: Vec<OsString>,
-}
-
-pub async fn supervise(args: Args) -> anyhow::Result<ExitCode> {
+/// The whole life of a supervisor, which the process `parent` has started. Exits as `program` does.
+pub async fn supervise(parent: u32, program: &OsStr, args: &[OsString]) -> anyhow::Result<ExitCode> {
     let run_id = std::env::var(MARKER).context("Only the controller starts a supervisor")?;
     let told_to_stop = stop_signal()?;
-    let mut command = Command::new(&args.command[0]);
-    command.args(&args.command[1..]);
+    let mut command = Command::new(program);
+    command.args(args);
     system::isolate(&mut command);
-    let child = command.spawn().with_context(|| format!("Cannot start {}", args.command[0].display()))?;
+    let child = command.spawn().with_context(|| format!("Cannot start {}", program.display()))?;
     let (exited, exit) = tokio::sync::oneshot::channel();
     thread::spawn(move || exited.send(system::wait(child)));
     let orphaned = async {
-        while system::is_parent(args.controller) {
-            tokio::time::sleep(PARENT_CHECK).await;
+        while system::is_parent(parent) {
+            tokio::time::sleep(PARENT_CHECK_INTERVAL).await;
         }
     };
     let code = tokio::select! {
@@ -51,7 +45,7 @@ pub async fn supervise(args: Args) -> anyhow::Result<ExitCode> {
         // Collects the dead, which an init process in a container may never do.
         system::may_have_descendants();
     }
-    Ok(code.unwrap_or(STOPPED).into())
+    Ok(code.unwrap_or(EXIT_CODE_WHEN_STOPPED).into())
 }
 
 /// Resolves on Ctrl-C, or when the system or a closing terminal asks this process to end.
@@ -70,18 +64,25 @@ pub fn stop_signal() -> anyhow::Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
 }
 
-/// Has a supervisor end its task. Returns no exit code if it had to be killed.
-pub async fn stop(supervisor: &mut tokio::process::Child) -> Option<i32> {
+/// Has a supervisor end its program. Returns no exit code if it had to be killed.
+pub(super) async fn stop(supervisor: &mut tokio::process::Child) -> Option<i32> {
     #[cfg(unix)]
     if let Some(pid) = supervisor.id() {
         // SAFETY: no memory is involved, and the pid is still ours since the child has not been waited for.
         unsafe { libc::kill(pid.cast_signed(), libc::SIGTERM) };
-        if let Ok(Ok(status)) = tokio::time::timeout(GIVE_UP, supervisor.wait()).await {
+        if let Ok(Ok(status)) = tokio::time::timeout(GIVE_UP_AFTER, supervisor.wait()).await {
             return status.code();
         }
     }
     let _ = supervisor.kill().await;
     None
+}
+
+/// Tells a process from a later one with the same id. `None` once it has ended.
+pub fn start_time(pid: u32) -> Option<u64> {
+    let (mut system, pid) = (System::new().ok()?, Pid::from_u32(pid));
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, ProcessRefreshKind::nothing());
+    system.process(pid).filter(|process| process.status() != ProcessStatus::Zombie).map(|process| process.start_time())
 }
 
 /// Ends every other process that bears the run's mark or descends from one that does.
@@ -91,7 +92,7 @@ pub fn end_processes(run_id: &str) {
     let wanted = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
     let Ok(mut system) = System::new() else { return };
     let (mut asked, began) = (HashSet::new(), Instant::now());
-    while began.elapsed() < GIVE_UP {
+    while began.elapsed() < GIVE_UP_AFTER {
         system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
         let all = system.processes();
         // One that was asked before still counts, though its marked parent may have gone since.
@@ -107,7 +108,7 @@ pub fn end_processes(run_id: &str) {
         }
         for process in left {
             let first_time = asked.insert((process.pid(), process.start_time()));
-            if began.elapsed() > GRACE || (first_time && process.kill_with(Signal::Term).is_none()) {
+            if began.elapsed() > KILL_AFTER || (first_time && process.kill_with(Signal::Term).is_none()) {
                 process.kill();
             }
         }
@@ -123,7 +124,7 @@ mod system {
         process::{Child, Command, ExitStatus},
     };
 
-    /// No terminal to prompt on, no signals shared with the controller, and orphans come back to us.
+    /// No terminal to prompt on, no signals shared with the parent, and orphans come back to us.
     pub fn isolate(command: &mut Command) {
         // SAFETY: these calls take no pointers and change only this process's attributes.
         unsafe {
@@ -134,7 +135,7 @@ mod system {
         command.process_group(0);
     }
 
-    /// As under `nohup`.
+    /// Whether SIGHUP is ignored, as under `nohup`.
     pub fn ignores_hangup() -> bool {
         // SAFETY: a zeroed `sigaction` is valid, and with no new action the call only fills it in.
         unsafe {
@@ -185,8 +186,6 @@ mod system {
 mod system {
     use std::process::{Child, Command};
 
-    use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
-
     pub fn isolate(_: &mut Command) {}
 
     pub fn wait(mut child: Child) -> u8 {
@@ -198,9 +197,6 @@ mod system {
     }
 
     pub fn is_parent(pid: u32) -> bool {
-        let only = [Pid::from_u32(pid)];
-        System::new().is_ok_and(|mut system| {
-            system.refresh_processes_specifics(ProcessesToUpdate::Some(&only), true, ProcessRefreshKind::nothing()) > 0
-        })
+        super::start_time(pid).is_some()
     }
 }

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
 
-use super::Job;
-use crate::tasks::reported_edits::real_path;
+use crate::files::real_path;
 
 pub const PROTECTED_NAMES: [&str; 2] = [".git", ".mosaic"];
 /// Those names in capitals, as any file system may take them: Windows also drops trailing dots and spaces, opens a
@@ -14,7 +13,7 @@ pub const PROTECTED_NAMES: [&str; 2] = [".git", ".mosaic"];
 pub const PROTECTED_NAME_PATTERN: &str = r"^(\.GIT|\.MOSAIC|GIT~[0-9]+|MOSAIC~[0-9]+)[. ]*(:.*)?$";
 
 pub struct Bounds {
-    /// With its links resolved, like the paths below.
+    /// The workspace and the protected folders have their links resolved.
     pub workspace: PathBuf,
     /// The queue's folder and git's, where they lie in the workspace, whatever their names.
     pub protected_folders: Vec<PathBuf>,
@@ -22,10 +21,9 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    pub fn of(job: &Job) -> Self {
-        let workspace = real_path(job.folder);
-        let git_folder = job.queue.repository().and_then(|repository| repository.index.parent());
-        let folders = git_folder.into_iter().chain([job.queue.folder()]).map(real_path);
+    pub fn new(workspace: &Path, protected_folders: &[&Path]) -> Self {
+        let workspace = real_path(workspace);
+        let folders = protected_folders.iter().copied().map(real_path);
         let protected_folders =
             folders.filter(|folder| folder.starts_with(&workspace) && *folder != workspace).collect();
         let protected_name = Regex::new(PROTECTED_NAME_PATTERN).expect("the pattern is valid");

@@ -4,7 +4,8 @@ use std::{collections::BTreeSet, path::Path};
 
 use serde_json::Value;
 
-use super::{bounds::Bounds, text, tool_calls::Effect};
+use super::quirks;
+use crate::agents::{ToolEffect, bounds::Bounds, events::text};
 
 /// The names under which agents' tools take a path, beside those that end in `path` or `paths`.
 const PATH_ARGUMENTS: [&str; 5] = ["file", "files", "filename", "dir", "directory"];
@@ -22,14 +23,11 @@ pub fn paths_of(call: &Value) -> BTreeSet<&str> {
     let arguments = call["rawInput"].as_object().into_iter().flatten().filter(|(name, _)| is_path(name));
     let arguments =
         arguments.flat_map(|(_, value)| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
-    // codex-acp gives a patch as its changes by path.
-    let patched = call["rawInput"]["changes"].as_object().into_iter().flatten();
-    let patched = patched.flat_map(|(path, change)| [path.as_str(), text(&change["move_path"])]);
-    let named = places.map(|place| &place["path"]).chain(arguments).map(text).chain(patched);
+    let named = places.map(|place| &place["path"]).chain(arguments).map(text).chain(quirks::patched_paths(call));
     named.filter(|path| !path.trim().is_empty()).collect()
 }
 
-/// Work on the workspace's files. A call that does not say which files could mean any.
+/// Whether the call is work on the workspace's files. A call that does not say which files could mean any.
 pub fn is_within(bounds: &Bounds, call: &Value) -> bool {
     let paths = paths_of(call);
     let are_all = |fewest: usize, allows: fn(&Bounds, &Path) -> bool| {
@@ -44,17 +42,12 @@ pub fn is_within(bounds: &Bounds, call: &Value) -> bool {
     }
 }
 
-pub fn effect_of(call: &Value) -> Effect {
-    let input = &call["rawInput"];
-    match text(&call["kind"]) {
-        // claude-agent-acp and opencode call a subagent `think`, and opencode does not show its calls.
-        _ if input["subagent_type"].is_string() => Effect::of_other_tool("subagent"),
-        _ if input["todos"].is_array() => Effect::Nothing,
-        "read" | "search" | "think" | "fetch" | "switch_mode" => Effect::Nothing,
-        "edit" | "delete" | "move" if input["patchText"].is_string() => super::opencode::effect_of_patch(input),
-        "move" if paths_of(call).len() < 2 => Effect::editing([]),
-        "edit" | "delete" | "move" => Effect::editing(paths_of(call)),
-        "execute" => Effect::of_shell_command(input["command"].as_str().unwrap_or("unknown")),
-        _ => Effect::of_other_tool(text(&call["title"])),
-    }
+pub fn effect_of(call: &Value) -> ToolEffect {
+    quirks::effect_of(call).unwrap_or_else(|| match text(&call["kind"]) {
+        "read" | "search" | "think" | "fetch" | "switch_mode" => ToolEffect::Nothing,
+        "move" if paths_of(call).len() < 2 => ToolEffect::Unknown,
+        "edit" | "delete" | "move" => ToolEffect::editing(paths_of(call)),
+        "execute" => ToolEffect::of_shell_command(call["rawInput"]["command"].as_str().unwrap_or("unknown")),
+        _ => ToolEffect::of_other_tool(text(&call["title"])),
+    })
 }

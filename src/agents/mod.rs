@@ -1,0 +1,24 @@
+//! Each coding agent's command, confinement and events, a file each, and the Agent Client Protocol.
+//!
+//! All that a run depends on is in its `AgentOptions`, so one process can run several agents with different settings.
+
+pub mod acp;
+mod bounds;
+mod claude;
+mod claude_instructions;
+mod claude_rules;
+mod codex;
+mod codex_transcript;
+mod coding_agent;
+mod events;
+mod opencode;
+mod opencode_rules;
+mod options;
+mod pi;
+mod read_only_command;
+mod tool_calls;
+
+pub use coding_agent::CodingAgent;
+pub use events::Turn;
+pub use options::{AgentOptions, Log, PageTools};
+pub use tool_calls::ToolEffect;

@@ -1,0 +1,13 @@
+//! Starts, supervises and ends other programs, once for every system.
+
+mod environment;
+mod git;
+pub mod login_shell;
+mod output;
+mod runner;
+pub mod supervisor;
+
+pub use environment::Environment;
+pub use git::Git;
+pub use output::{each_line, keep_tail};
+pub use runner::{Afterwards, Exit, NotOnPath, Runner, StopRequest, Stopped, this_program};
