@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use crate::{
     protocol,
     server::routes,
+    tasks,
     tools::{self, reference},
 };
 
@@ -22,7 +23,7 @@ enum Generated {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let text = match args.what {
-        Generated::Types => protocol::typescript() + &tools::command_types(),
+        Generated::Types => protocol::typescript() + &tools::command_types() + &tasks::cockpit::typescript(),
         Generated::Tools => reference::markdown(),
         Generated::Routes => routes::listing().to_string(),
     };

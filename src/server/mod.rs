@@ -18,7 +18,6 @@ pub mod routes;
 mod sign_in;
 mod statics;
 mod streams;
-mod task_tokens;
 mod tasks;
 
 use std::{
@@ -86,7 +85,7 @@ impl Server {
             stop: CancellationToken::new(),
         });
         app.publish().with_context(|| app.hub.data.unwritable())?;
-        task_tokens::lend_again(&app);
+        crate::tasks::cockpit::lend_tokens_again(&app.hub);
         let router = router(&app);
         listeners.into_iter().for_each(|listener| serve(listener, router.clone()));
         Ok(Self { app, lock })

@@ -2,6 +2,7 @@
 
 mod attempts;
 mod backup;
+pub mod cockpit;
 pub mod controller;
 mod document;
 mod layout;
@@ -24,7 +25,5 @@ pub use log::Progress;
 pub use queue::Queue;
 pub use report::Report;
 pub use requests::NewTask;
-pub use runtimes::DEFAULT_AGENT;
-pub use settings::PAGE_TOOLS_URL_VARIABLE;
 pub use task::{Dispatch, Status, Task};
 pub use tree::{UndoRequest, describe_file};

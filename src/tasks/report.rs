@@ -5,6 +5,7 @@ use std::{fs, path::PathBuf};
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use ts_rs::TS;
 
 use super::{
     Queue,
@@ -22,8 +23,9 @@ use crate::{
     worktree::{Undone, format1::PrivateModes},
 };
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[serde(default)]
+#[ts(rename = "TaskResult")]
 pub struct Report {
     pub task_id: String,
     pub status: Status,
@@ -32,9 +34,9 @@ pub struct Report {
     pub failed_at: Option<String>,
     pub attempt: u32,
     pub max_attempts: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub runtime: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dispatch: Option<Dispatch>,
     pub exit_code: Option<i32>,
     pub error: Option<String>,
@@ -55,10 +57,11 @@ pub struct Report {
     #[serde(skip)]
     pub(super) reported_edits: ReportedEdits,
     #[serde(flatten)]
+    #[ts(skip)]
     pub(super) other: Map<String, Value>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct GateResult {
     pub command: String,
@@ -66,36 +69,39 @@ pub struct GateResult {
     pub r#type: String,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[serde(default)]
+#[ts(rename = "TaskMetadata")]
 pub struct Metadata {
     pub run_id: Option<String>,
     pub log_path: Option<PathBuf>,
     /// The id of the record of its files, in `.git/aiti`.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub record: Option<String>,
     /// The record was finished after a crash, so it may hold the user's later edits too.
     pub recorded_late: bool,
     /// Files that changed while the task ran, though its agent's events show that it left them alone.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changed_by_others: Vec<String>,
     /// Folders in which a change would have gone unnoticed.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unwatched: Vec<String>,
     pub undone_at: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub partly_undone: bool,
     /// This and the next two are a record of format 1.
     pub trees: Option<[String; 2]>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub moved_in: Vec<String>,
     #[serde(skip_serializing_if = "PrivateModes::is_empty")]
+    #[ts(skip)]
     pub privacy: PrivateModes,
     /// What went wrong around the task, such as a worktree that had to be left in place.
     pub warnings: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warning_codes: Vec<CodedWarning>,
     #[serde(flatten)]
+    #[ts(skip)]
     pub(super) other: Map<String, Value>,
 }
 

@@ -7,6 +7,7 @@ use std::{
 
 use anyhow::ensure;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
+use ts_rs::TS;
 
 use crate::text::{clip, quoted};
 
@@ -14,8 +15,9 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 const LONGEST_TIMEOUT_SECONDS: f64 = 7.0 * 24.0 * 3600.0;
 const LONGEST_ID: usize = 120;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
+#[ts(rename = "TaskStatus")]
 pub enum Status {
     #[default]
     Pending,
@@ -37,8 +39,9 @@ impl Status {
 }
 
 /// Why a task failed, where the cause was not its own work. MACP has no status for these.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
+#[ts(rename = "FailureReason")]
 pub enum Reason {
     Cancelled,
     Timeout,
@@ -46,7 +49,7 @@ pub enum Reason {
     Dependency,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Dispatch {
     /// The runtime's own command line, confined, never stopping to ask

@@ -3,9 +3,11 @@
 use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 #[serde(tag = "code", rename_all = "snake_case")]
+#[ts(rename = "TaskWarning")]
 pub enum Warning {
     Unrecorded { names: String },
     RemovedUnwatched { names: String },
@@ -20,7 +22,7 @@ pub enum Warning {
 }
 
 /// Lets the cockpit say a warning in its own language.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct CodedWarning {
     /// The place of its sentence in `warnings`.
     pub index: usize,

@@ -6,6 +6,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::{
     disk::{FileFacts, FileTime},
@@ -18,7 +19,7 @@ const SQLITE_HEADER: &[u8] = b"SQLite format 3\0";
 const SQLITE_JOURNALS: [&[u8]; 3] = [b"-wal", b"-shm", b"-journal"];
 
 /// Why undo leaves a file alone unless it is chosen.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Doubt {
     /// The agent's events name every file that it changed, and not this one.

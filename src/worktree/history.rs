@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, fs, io, path::Path};
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::{
     disk::Disk,
@@ -17,8 +18,9 @@ const SETTLED: &str = "history.json";
 /// The history as it will be once the files are replaced. It is found only while they are, or after a kill.
 const INTENDED: &str = "intended.json";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
+#[ts(rename = "UndoDirection")]
 pub enum Direction {
     Undo,
     Redo,
@@ -30,7 +32,7 @@ impl Direction {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Undone {
     Wholly,

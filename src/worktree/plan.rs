@@ -3,6 +3,7 @@
 use std::{collections::HashSet, fs, io, path::Path};
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::{
     apply::Failure,
@@ -14,7 +15,7 @@ use super::{
     reversal::{Reversal, Target},
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum FileState {
     Ready,
@@ -29,15 +30,16 @@ pub enum FileState {
 }
 
 /// What would happen to the file.
-#[derive(Debug, Clone, Copy, Serialize)]
+#[derive(Debug, Clone, Copy, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
+#[ts(rename = "FileEffect")]
 pub enum Effect {
     Remove,
     Restore,
     Change,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, TS)]
 pub struct FilePreview {
     pub path: String,
     pub effect: Effect,
@@ -46,7 +48,7 @@ pub struct FilePreview {
     pub chosen: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, TS)]
 pub struct Preview {
     pub files: Vec<FilePreview>,
     /// Some changes have left the tree with a stash or a change of branch, so no file is chosen by default.

@@ -308,3 +308,87 @@ export type CommandArguments = {
   "Browser.fullscreen": never,
   "Browser.play": "selector" | "xpath" | "ref",
 };
+
+export type StartTask = { pageId: string, text: string, attachments: Array<Attachment>, runtime: string | null, };
+
+export type TaskStarted = { id: string, };
+
+export type InstalledRuntimes = { runtimes: Array<string>, };
+
+export type TaskList = { tasks: Array<TaskRow>, };
+
+export type TaskRow = { id: string, title: string, status: TaskStatus, 
+/**
+ * Any text, since other tools write the queue too.
+ */
+reason: string | null, undone: Undone | null, runtime: string | null, createdAt: string | null, };
+
+export type TaskDetails = { offer: UndoOffer | null, result: TaskResult | null, log: string, diff: string, };
+
+export type TaskStatus = "pending" | "running" | "gated" | "completed" | "failed" | "escalated";
+
+export type FailureReason = "cancelled" | "timeout" | "interrupted" | "dependency";
+
+export type Dispatch = "yolo" | "acp" | "exec" | "pi";
+
+export type TaskResult = { task_id: string, status: TaskStatus, reason: FailureReason | null, completed_at: string, failed_at: string | null, attempt: number, max_attempts: number, runtime?: string | null, dispatch?: Dispatch | null, exit_code: number | null, error: string | null, summary: string, 
+/**
+ * The agent's last message, or the end of what a command printed.
+ */
+output: string, files_changed: Array<string>, gate_results: Array<GateResult>, worktree: string | null, branch: string | null, metadata: TaskMetadata, };
+
+export type GateResult = { command: string, exit_code: number, type: string, };
+
+export type TaskMetadata = { run_id: string | null, log_path: string | null, 
+/**
+ * The id of the record of its files, in `.git/aiti`.
+ */
+record?: string | null, 
+/**
+ * The record was finished after a crash, so it may hold the user's later edits too.
+ */
+recorded_late: boolean, 
+/**
+ * Files that changed while the task ran, though its agent's events show that it left them alone.
+ */
+changed_by_others?: Array<string>, 
+/**
+ * Folders in which a change would have gone unnoticed.
+ */
+unwatched?: Array<string>, undone_at: string | null, partly_undone?: boolean, 
+/**
+ * This and the next two are a record of format 1.
+ */
+trees: [string, string] | null, moved_in?: Array<string>, 
+/**
+ * What went wrong around the task, such as a worktree that had to be left in place.
+ */
+warnings: Array<string>, warning_codes?: Array<CodedWarning>, };
+
+export type TaskWarning = { "code": "unrecorded", names: string, } | { "code": "removed_unwatched", names: string, } | { "code": "moved_in", names: string, } | { "code": "inner_repositories", names: string, } | { "code": "ignored_output", names: string, } | { "code": "head_moved", from: string, to: string, } | { "code": "not_recorded", cause: string, } | { "code": "record_unreadable", cause: string, } | { "code": "worktree_left", folder: string, cause: string, } | { "code": "cut_short" };
+
+export type CodedWarning = { 
+/**
+ * The place of its sentence in `warnings`.
+ */
+index: number, } & ({ "code": "unrecorded", names: string, } | { "code": "removed_unwatched", names: string, } | { "code": "moved_in", names: string, } | { "code": "inner_repositories", names: string, } | { "code": "ignored_output", names: string, } | { "code": "head_moved", from: string, to: string, } | { "code": "not_recorded", cause: string, } | { "code": "record_unreadable", cause: string, } | { "code": "worktree_left", folder: string, cause: string, } | { "code": "cut_short" });
+
+export type UndoOffer = { undo: Preview, redo: Preview, };
+
+export type UndoDirection = "undo" | "redo";
+
+export type Undone = "wholly" | "partly";
+
+export type Preview = { files: Array<FilePreview>, 
+/**
+ * Some changes have left the tree with a stash or a change of branch, so no file is chosen by default.
+ */
+set_aside: boolean, };
+
+export type FilePreview = { path: string, effect: FileEffect, state: FileState, doubt: Doubt | null, chosen: boolean, };
+
+export type FileEffect = "remove" | "restore" | "change";
+
+export type FileState = "ready" | "not_in_tree" | "edited" | "blocked" | "unrecorded";
+
+export type Doubt = "someone_elses" | "unnamed" | "moved_in" | "database";

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use serde::Serialize;
+use ts_rs::TS;
 
 use super::{Workspace, findings::listed};
 use crate::{
@@ -20,7 +21,7 @@ pub struct UndoRequest {
 }
 
 /// What Undo and Redo would each do by default.
-#[derive(Serialize)]
+#[derive(Serialize, TS)]
 pub struct UndoOffer {
     pub undo: Preview,
     pub redo: Preview,

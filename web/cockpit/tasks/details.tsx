@@ -1,18 +1,9 @@
 import { useSignal } from "@preact/signals";
+import type { TaskDetails, TaskResult, TaskRow, UndoDirection } from "../../protocol/index.ts";
 import { api, report } from "../state/api.ts";
 import { Markdown } from "../ui/text.tsx";
 import { FileChoice, selectionOf } from "./file-choice.tsx";
-import {
-  BUSY_MS,
-  type Direction,
-  IDLE_MS,
-  isOpen,
-  refresh,
-  type TaskDetails,
-  type TaskResult,
-  type TaskRow,
-  usePolled,
-} from "./state.ts";
+import { BUSY_MS, IDLE_MS, isOpen, refresh, usePolled } from "./state.ts";
 import { t } from "./texts.ts";
 import { warningsOf } from "./warnings.ts";
 
@@ -76,7 +67,7 @@ export function Details({ task, pageId }: { task: TaskRow; pageId: string }) {
     undo: selectionOf(task.id, "undo", offer?.undo),
     redo: selectionOf(task.id, "redo", offer?.redo),
   };
-  const perform = async (action: "cancel" | Direction, choice = {}) => {
+  const perform = async (action: "cancel" | UndoDirection, choice = {}) => {
     busy.value = true;
     try {
       await api(`tasks/${action}`, { ...target, ...choice });

@@ -1,7 +1,7 @@
 // The files that Undo or Redo will touch, each with a tick.
 
+import type { FilePreview, Preview, UndoDirection } from "../../protocol/index.ts";
 import { keptInTab } from "../state/storage.ts";
-import type { Direction, FilePreview, Preview } from "./state.ts";
 import { t } from "./texts.ts";
 
 const REASONS = {
@@ -31,7 +31,7 @@ const keptTicks = {
 };
 
 /** The bridge's default ticks, with the human's own on top. */
-export function selectionOf(taskId: string, direction: Direction, preview: Preview | undefined) {
+export function selectionOf(taskId: string, direction: UndoDirection, preview: Preview | undefined) {
   const kept = keptTicks[direction];
   const own = kept.value?.of === taskId ? kept.value : { of: taskId, byPath: [], overwrite: false };
   const byPath = new Map(own.byPath);
@@ -60,7 +60,7 @@ export function selectionOf(taskId: string, direction: Direction, preview: Previ
 }
 
 interface Props {
-  direction: Direction;
+  direction: UndoDirection;
   selection: ReturnType<typeof selectionOf>;
   recordedLate: boolean;
 }

@@ -1,8 +1,8 @@
-import type { PageView } from "../../protocol/index.ts";
+import type { PageView, TaskList, TaskRow } from "../../protocol/index.ts";
 import { connection } from "../state/live.ts";
 import { Icon, IconButton } from "../ui/icon.tsx";
 import { Details } from "./details.tsx";
-import { BUSY_MS, expandedId, hiddenIds, IDLE_MS, isOpen, type TaskRow, usePolled } from "./state.ts";
+import { BUSY_MS, expandedId, hiddenIds, IDLE_MS, isOpen, usePolled } from "./state.ts";
 import { t } from "./texts.ts";
 
 const SHOWN_FOR_MS = 12 * 3600 * 1000;
@@ -47,9 +47,8 @@ function Task({ task, pageId }: { task: TaskRow; pageId: string }) {
 }
 
 function Queue({ pageId }: { pageId: string }) {
-  const { answer, failure } = usePolled<{ tasks: TaskRow[] }>(
-    `tasks?${new URLSearchParams({ pageId })}`,
-    ({ tasks }) => (tasks.filter(isCurrent).some(isOpen) ? BUSY_MS : IDLE_MS),
+  const { answer, failure } = usePolled<TaskList>(`tasks?${new URLSearchParams({ pageId })}`, ({ tasks }) =>
+    tasks.filter(isCurrent).some(isOpen) ? BUSY_MS : IDLE_MS,
   );
   const tasks = answer?.tasks.filter(isCurrent) ?? [];
   // A lost bridge has a banner of its own.

@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
-import type { Attachment, PageView } from "../../protocol/index.ts";
+import type { Attachment, InstalledRuntimes, PageView, StartTask, TaskStarted } from "../../protocol/index.ts";
 import { api, report } from "../state/api.ts";
 import { withCurrentLines } from "../state/pick-lines.ts";
 import { GuardedButton } from "../ui/guarded-button.tsx";
@@ -20,7 +20,7 @@ function Confirmation({ page, text, attachments, onStarted }: Props) {
   const runtimes = useSignal<string[] | null>(null);
   const starting = useSignal(false);
   useEffect(() => {
-    api<{ runtimes: string[] }>("tasks/runtimes").then(
+    api<InstalledRuntimes>("tasks/runtimes").then(
       (found) => {
         runtimes.value = found.runtimes;
       },
@@ -43,8 +43,13 @@ function Confirmation({ page, text, attachments, onStarted }: Props) {
     if (starting.value) return;
     starting.value = true;
     try {
-      const order = { pageId: page.pageId, text, attachments: await withCurrentLines(attachments), runtime };
-      const { id } = await api<{ id: string }>("tasks/start", order);
+      const request: StartTask = {
+        pageId: page.pageId,
+        text,
+        attachments: await withCurrentLines(attachments),
+        runtime,
+      };
+      const { id } = await api<TaskStarted>("tasks/start", request);
       expandedId.value = id;
       refresh();
       onStarted();

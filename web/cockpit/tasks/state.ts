@@ -2,61 +2,13 @@
 
 import { signal, useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
+import type { TaskRow } from "../../protocol/index.ts";
 import { api, explain } from "../state/api.ts";
 import { inView } from "../state/live.ts";
 import { keptInBrowser, keptInTab } from "../state/storage.ts";
-import type { CodedWarning } from "./warnings.ts";
 
 export const BUSY_MS = 500;
 export const IDLE_MS = 5000;
-
-export interface TaskRow {
-  id: string;
-  title: string;
-  status: "pending" | "running" | "gated" | "completed" | "failed" | "escalated";
-  reason: string | null;
-  undone: "wholly" | "partly" | null;
-  runtime: string | null;
-  createdAt: string | null;
-}
-
-export interface TaskResult {
-  output: string;
-  error: string | null;
-  files_changed: string[];
-  branch: string | null;
-  metadata: {
-    record?: string;
-    trees: string[] | null;
-    recorded_late: boolean;
-    unwatched?: string[];
-    warnings: string[];
-    warning_codes?: CodedWarning[];
-  };
-}
-
-export type Direction = "undo" | "redo";
-
-/** What an undo or a redo would do to one file. */
-export interface FilePreview {
-  path: string;
-  effect: "remove" | "restore" | "change";
-  state: "ready" | "not_in_tree" | "edited" | "blocked" | "unrecorded";
-  doubt: "someone_elses" | "unnamed" | "moved_in" | "database" | null;
-  chosen: boolean;
-}
-
-export interface Preview {
-  files: FilePreview[];
-  set_aside: boolean;
-}
-
-export interface TaskDetails {
-  result: TaskResult | null;
-  offer: Record<Direction, Preview> | null;
-  log: string;
-  diff: string;
-}
 
 export const isOpen = ({ status }: TaskRow) => status === "pending" || status === "running" || status === "gated";
 

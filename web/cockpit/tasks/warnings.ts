@@ -1,5 +1,6 @@
 // A result has its warnings in English, and a code for each that can be said in Chinese.
 
+import type { TaskMetadata, TaskWarning } from "../../protocol/index.ts";
 import { language, translator } from "../i18n.ts";
 
 const CHINESE = {
@@ -13,14 +14,11 @@ const CHINESE = {
   record_unreadable: "无法读取此任务的文件记录，因此没有差异，也无法撤销：{cause}",
   worktree_left: "工作树 {folder} 被保留在原处：{cause}",
   cut_short: "一次撤销或重做被中断。没有丢失任何内容：再执行一次即可完成，或执行相反的操作回到原状。",
-};
-
-/** `index` is the place of the English sentence. The other fields fill the gaps of the Chinese one. */
-export type CodedWarning = { code: keyof typeof CHINESE; index: number } & Record<string, string | number>;
+} satisfies Record<TaskWarning["code"], string>;
 
 const inChinese = translator(CHINESE);
 
-export function warningsOf(metadata: { warnings: string[]; warning_codes?: CodedWarning[] }): string[] {
+export function warningsOf(metadata: TaskMetadata): string[] {
   const codes = language.value === "zh" ? (metadata.warning_codes ?? []) : [];
   return metadata.warnings.map((english, index) => {
     const coded = codes.find((warning) => warning.index === index);

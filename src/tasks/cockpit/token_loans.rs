@@ -1,16 +1,15 @@
 //! The tokens lent to tasks, across a restart. A task's controller outlives the bridge that started it, so each loan
 //! is noted in the data directory, and the next bridge lends the same token for as long as that controller runs.
 
-use std::{fs, path::PathBuf, time::Duration};
+use std::{fs, path::PathBuf, sync::Arc, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use super::App;
-use crate::{files, limits, process::supervisor::start_time, secret};
+use crate::{files, hub::Hub, limits, process::supervisor::start_time, secret};
 
-const CONTROLLER_CHECK: Duration = Duration::from_millis(250);
+const CONTROLLER_CHECK_INTERVAL: Duration = Duration::from_millis(250);
 
-/// It holds no secret: the token is derived from these and the owner's key.
+/// A loan holds no secret: the token is derived from these and the owner's key.
 #[derive(Serialize, Deserialize)]
 struct Loan {
     task_id: String,
@@ -25,13 +24,13 @@ struct Loan {
 pub struct LoanNote(PathBuf);
 
 impl LoanNote {
-    pub fn write(app: &App, task_id: &str, project: &str, page_id: &str, controller_pid: Option<u32>) -> Self {
-        let path = folder(app).join(format!("{}.json", secret::id()));
+    pub fn write(hub: &Hub, task_id: &str, project: &str, page_id: &str, controller_pid: Option<u32>) -> Self {
+        let path = folder(hub).join(format!("{}.json", secret::id()));
         if let Some((controller_pid, controller_start)) = controller_pid.and_then(|pid| Some((pid, start_time(pid)?))) {
             let (task_id, project, page_id) = (task_id.into(), project.into(), page_id.into());
             let loan = Loan { task_id, project, page_id, controller_pid, controller_start };
             let write = || {
-                files::private_folder().recursive(true).create(folder(app))?;
+                files::private_folder().recursive(true).create(folder(hub))?;
                 files::write_private(&path, &serde_json::to_vec(&loan)?)
             };
             if let Err(cause) = write() {
@@ -47,19 +46,19 @@ impl LoanNote {
 }
 
 /// Lends their tokens again to the tasks that an earlier bridge started. Call it before serving any request.
-pub fn lend_again(app: &App) {
-    for entry in fs::read_dir(folder(app)).into_iter().flatten().flatten() {
+pub fn lend_tokens_again(hub: &Arc<Hub>) {
+    for entry in fs::read_dir(folder(hub)).into_iter().flatten().flatten() {
         let note = LoanNote(entry.path());
         let bytes = files::read_bounded(&note.0, limits::MESSAGE_BYTES).ok().flatten().unwrap_or_default();
         let Some(loan) = serde_json::from_slice::<Loan>(&bytes).ok().filter(Loan::is_running) else {
             note.remove();
             continue;
         };
-        let token = app.hub.lend_task_token(&loan.task_id, &loan.project, &loan.page_id);
+        let token = hub.lend_task_token(&loan.task_id, &loan.project, &loan.page_id);
         tokio::spawn(async move {
             // The controller is no child of this bridge, so it cannot be waited for.
             while loan.is_running() {
-                tokio::time::sleep(CONTROLLER_CHECK).await;
+                tokio::time::sleep(CONTROLLER_CHECK_INTERVAL).await;
             }
             drop(token);
             note.remove();
@@ -73,6 +72,6 @@ impl Loan {
     }
 }
 
-fn folder(app: &App) -> PathBuf {
-    app.hub.data.path().join("task-loans")
+fn folder(hub: &Hub) -> PathBuf {
+    hub.data.path().join("task-loans")
 }
