@@ -52,3 +52,38 @@ impl Bounds {
             && !self.protected_folders.iter().chain([&self.workspace]).any(|folder| folder.starts_with(&real))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    #[cfg(unix)]
+    fn an_agent_stays_in_its_workspace_and_out_of_protected_folders() {
+        let top = tempfile::tempdir().unwrap();
+        let workspace = top.path().join("app");
+        let queue = workspace.join("ops/queue");
+        fs::create_dir_all(&queue).unwrap();
+        for (link, target) in [("out", top.path()), ("to-queue", &queue), ("dangling", Path::new("nowhere"))] {
+            std::os::unix::fs::symlink(target, workspace.join(link)).unwrap();
+        }
+        let bounds = Bounds::new(&workspace, &[&queue]);
+        let check = |path: &Path, may_read, may_change| {
+            assert_eq!((bounds.allows(path), bounds.allows_change(path)), (may_read, may_change), "{path:?}");
+        };
+        for path in ["src/new.js", ".gitignore", ".github/ci.yml", "ops/queue-notes", "out/app/inside-again"] {
+            check(path.as_ref(), true, true);
+            check(&workspace.join(path), true, true);
+        }
+        for holds_the_queue in [".", "ops"] {
+            check(holds_the_queue.as_ref(), true, false);
+        }
+        let outside = ["../x", "src/../x", "~/x", "file:x", "out/x", "dangling"];
+        let protected =
+            [".git/config", "sub/.GIT", ".git. /x", "GIT~1/x", ".git:stream", ".mosaic/x", "ops/queue/x", "to-queue/x"];
+        outside.iter().chain(&protected).for_each(|path| check(path.as_ref(), false, false));
+        check(&top.path().join("app-other/x"), false, false);
+    }
+}

@@ -77,3 +77,33 @@ fn is_other_name(written: &str, value: &Value, name: &str) -> bool {
     let spelt = letters(written);
     spelt == letters(name) || (value.is_array() && spelt.get(..1) == name.get(..1) && is_typo_of(written, name))
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_key_is_misspelt_only_if_the_task_would_lose_something() {
+        for (mut task, meant) in [
+            (json!({ "Quality Gates": ["false"] }), Some("quality_gates")),
+            (json!({ "gatse": ["false"] }), Some("quality_gates")),
+            (json!({ "quality_gates": ["true"], "gate": "false" }), Some("quality_gates")),
+            (json!({ "needs": "first" }), Some("depends_on")),
+            (json!({ "depend_on": ["no-such-task"] }), Some("depends_on")),
+            (json!({ "timeout_ms": 5 }), Some("timeout_seconds")),
+            (json!({ "comand": "true" }), Some("command")),
+            (json!({ "quality_gates": ["true"], "gates": ["true"] }), None),
+            (json!({ "timeout_seconds": 5, "timeout_ms": 5000 }), None),
+            (json!({ "dependencies": ["lodash"] }), None),
+            (json!({ "gates": [], "cmd": " ", "timeout": null }), None),
+            (json!({ "comment": "soon", "gated": true, "dates": ["today"] }), None),
+        ] {
+            task["id"] = "t".into();
+            let queue = json!([{ "id": "first" }, task]).to_string();
+            let document = Document::read_file("tasks.json".as_ref(), queue.as_bytes()).unwrap();
+            assert_eq!(find(&document, "t").map(|found| found.meant), meant, "{task}");
+        }
+    }
+}

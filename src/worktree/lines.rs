@@ -86,3 +86,26 @@ fn revert_exactly(before: &[u8], after: &[u8], now: &[u8]) -> Option<Vec<u8>> {
     // A restored last line that had no line end would run into a line added since.
     reverted.iter().rev().skip(1).all(|line| line.ends_with(b"\n")).then(|| reverted.concat())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn revert_takes_out_the_edit_and_keeps_later_ones() {
+        for (case, before, after, now, expected) in [
+            ("no later edit", "a\nb\n", "a\nB\n", "a\nB\n", Some("a\nb\n")),
+            ("later edit on the next line", "a\nb\n", "A\nb\n", "A\nB\n", Some("a\nB\n")),
+            ("lines added above", "a\nb\n", "a\nB\n", "x\na\nB\n", Some("x\na\nb\n")),
+            ("deleted line", "a\nb\nc\n", "a\nc\n", "a\nc\nd\n", Some("a\nb\nc\nd\n")),
+            ("line ends converted since", "a\nb\n", "a\nB\n", "a\r\nB\r\n", Some("a\r\nb\r\n")),
+            ("same line edited again", "a\nb\n", "a\nB\n", "a\nC\n", None),
+            ("new line in a deletion's gap", "a\nb\nc\n", "a\nc\n", "a\nx\nc\n", None),
+            ("restored line would run into a later one", "a\nb", "a\nB\n", "a\nB\nc\n", None),
+            ("binary", "a\n\0\n", "b\n\0\n", "b\n\0\n", None),
+        ] {
+            let reverted = revert(before.as_bytes(), after.as_bytes(), now.as_bytes());
+            assert_eq!(reverted.as_deref(), expected.map(str::as_bytes), "{case}");
+        }
+    }
+}

@@ -25,6 +25,8 @@ mod replace;
 mod reversal;
 mod snapshot;
 mod status;
+#[cfg(test)]
+mod tests;
 
 pub use apply::{AppliedFiles, Failure};
 pub use disk::FileTime;

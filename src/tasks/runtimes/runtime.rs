@@ -72,3 +72,42 @@ fn unknown(name: &str) -> String {
     let known = CodingAgent::ALL.map(CodingAgent::name).join(", ");
     format!("There is no runtime `{name}`. Use {known} or exec, or the dispatch acp for another agent.")
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn dispatch_runtime_and_command_resolve_to_one_runtime() {
+        let acp =
+            |line: &str, name: &str| Runtime::Acp(AcpAgent { command_line: line.into(), presumed_name: name.into() });
+        let (shell, template) = (|| Runtime::Shell("ls".into()), || Runtime::Template("work".into()));
+        for (mut fields, has_template, expected) in [
+            (json!({}), false, Runtime::Agent(CodingAgent::Codex)),
+            (json!({ "runtime": "claude", "command": " " }), false, Runtime::Agent(CodingAgent::Claude)),
+            (json!({ "runtime": "claude" }), true, template()),
+            (json!({ "runtime": "claude", "command": "ls" }), true, shell()),
+            (json!({ "dispatch": "exec" }), true, template()),
+            (json!({ "dispatch": "yolo", "command": "ls" }), false, shell()),
+            (json!({ "dispatch": "yolo", "runtime": "pi", "command": "ls" }), true, Runtime::Agent(CodingAgent::Pi)),
+            (json!({ "dispatch": "pi", "runtime": "exec", "command": "ls" }), false, Runtime::Agent(CodingAgent::Pi)),
+            (json!({ "dispatch": "acp" }), true, acp("codex-acp", "")),
+            (json!({ "dispatch": "acp", "runtime": "other" }), false, acp("other", "other")),
+            (json!({ "dispatch": "acp", "runtime": "claude", "command": "ls" }), false, acp("ls", "claude")),
+            (json!({ "runtime": "other" }), false, Runtime::Unusable { name: "other".into(), why: unknown("other") }),
+        ] {
+            let folder = tempfile::tempdir().unwrap();
+            let config = json!({ "worker": { "command_template": has_template.then_some("work") } });
+            std::fs::write(folder.path().join("config.json"), config.to_string()).unwrap();
+            let queue = Queue::new(folder.path(), Some(folder.path())).unwrap();
+            fields["id"] = "t".into();
+            assert_eq!(
+                Runtime::of(&serde_json::from_value(fields.clone()).unwrap(), &queue).unwrap(),
+                expected,
+                "{fields}"
+            );
+        }
+    }
+}

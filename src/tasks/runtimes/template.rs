@@ -69,3 +69,30 @@ fn fill(template: &str, values: &[(&str, &str)]) -> anyhow::Result<String> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[cfg(unix)]
+    fn a_value_reaches_the_command_as_text_whatever_quotes_surround_it() {
+        let templates = [
+            ("printf %s {title}", "@"),
+            (r#"printf %s "a {title}b""#, "a @b"),
+            ("printf %s 'a {title}b'", "a @b"),
+            (r#"printf %s "it's {title}""#, "it's @"),
+            (r#"printf %s '"'{title}"#, "\"@"),
+            (r#"printf %s \"{title}\'"#, "\"@'"),
+            (r"printf %s '\'{title}", r"\@"),
+            ("printf %s {title}{other}{title}", "@{other}@"),
+        ];
+        for value in ["two  words", "it's \"so\"", "$(echo ran) `echo ran`; *", "a\\\nb", "{title}", ""] {
+            for (template, printed) in templates {
+                let command = fill(template, &[("title", value)]).unwrap();
+                let output = std::process::Command::new("/bin/sh").args(["-c", &command]).output().unwrap();
+                assert_eq!(String::from_utf8_lossy(&output.stdout), printed.replace('@', value), "{command}");
+            }
+        }
+    }
+}
