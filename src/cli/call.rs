@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{
-    client::{self, Place},
+    client::{self, BridgeLocator},
     hub::agents::slot_key,
     limits,
     protocol::Image,
@@ -43,7 +43,7 @@ struct Answer {
     image: Option<Image>,
 }
 
-pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
+pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode> {
     let Some(tool) = args.tool.as_ref().filter(|_| !args.help) else {
         super::say(args.tool.map_or_else(|| Ok(usage()), |tool| reference::help(&tool))?.trim_end());
         return Ok(ExitCode::SUCCESS);
@@ -52,7 +52,7 @@ pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     let arguments: Value = serde_json::from_slice(&mended_json(&text)).context(
         r#"The arguments are not JSON of at most 128 levels. Quote them for your shell, like '{"query":"total"}'"#,
     )?;
-    let (bridge, project) = (place.join_or_start().await?, super::project(None)?);
+    let (bridge, project) = (locator.join_or_start().await?, super::project(None)?);
     let body = json!({
         "agentKey": slot_key("shell", Some(&project), 1), "cwd": project, "tool": tool, "args": arguments,
         // A program reads a picture as `dataUrl` inside the result. In a terminal, that would fill many screens.

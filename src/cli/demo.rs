@@ -6,7 +6,7 @@ use anyhow::Context;
 use etcetera::BaseStrategy;
 
 use super::say;
-use crate::{client::Place, hub::projects::Term, server::demo};
+use crate::{client::BridgeLocator, hub::projects::Term, server::demo};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,10 +20,10 @@ pub struct Args {
     dir: Option<PathBuf>,
 }
 
-pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
+pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode> {
     let settings: String =
-        place.data.client_environment().iter().map(|(name, value)| format!("{name}={} ", word(value))).collect();
-    let Some(server) = args.serve.start(place).await? else { return Ok(ExitCode::SUCCESS) };
+        locator.data.client_environment().iter().map(|(name, value)| format!("{name}={} ", word(value))).collect();
+    let Some(server) = args.serve.start(locator).await? else { return Ok(ExitCode::SUCCESS) };
     let folder = args.dir.clone().map_or_else(default_folder, Ok)?;
     let app = demo::start(&server.app, &folder, args.demo_port).await?;
     let root = super::project(Some(folder))?;

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
-use crate::{client::Place, setup::doctor};
+use crate::{client::BridgeLocator, setup::doctor};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,7 +14,7 @@ pub struct Args {
     json: bool,
 }
 
-pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
-    let report = doctor::examine(&place, args.mcp_config).await?;
+pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode> {
+    let report = doctor::examine(&locator, args.mcp_config).await?;
     super::show(&report, args.json, report.ok)
 }

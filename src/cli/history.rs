@@ -11,7 +11,7 @@ use anyhow::Result;
 use reqwest::Method;
 
 use crate::{
-    client::{self, Bridge, Place},
+    client::{self, Bridge, BridgeLocator},
     protocol::{HistoryPage, Message, MessageKind, Sender},
     text::printable,
 };
@@ -52,11 +52,11 @@ enum Format {
     Markdown,
 }
 
-pub async fn run(args: Args, place: Place) -> Result<ExitCode> {
+pub async fn run(args: Args, locator: BridgeLocator) -> Result<ExitCode> {
     if args.deletion.delete {
-        return delete::run(&args, place).await;
+        return delete::run(&args, locator).await;
     }
-    match export(&args, &place.join_or_start().await?).await {
+    match export(&args, &locator.join_or_start().await?).await {
         // The reader, such as `head`, has had enough.
         Err(error)
             if error.downcast_ref::<io::Error>().is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) => {}

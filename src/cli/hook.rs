@@ -13,7 +13,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::{
-    client::{self, Bridge, Place},
+    client::{self, Bridge, BridgeLocator},
     files, limits,
     setup::agents::Agent,
     text::mended_json,
@@ -29,7 +29,7 @@ pub struct Args {
 }
 
 /// It never fails and starts no bridge: the prompt matters more, and the messages stay in the inbox.
-pub async fn run(args: Args, place: Place) -> Result<ExitCode> {
+pub async fn run(args: Args, locator: BridgeLocator) -> Result<ExitCode> {
     let event = args.agent.prompt_event();
     let input =
         event.and_then(|_| io::read_to_string(io::stdin().take(limits::BODY_BYTES as u64)).ok()).unwrap_or_default();
@@ -40,7 +40,7 @@ pub async fn run(args: Args, place: Place) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let folder = input["cwd"].as_str().map(PathBuf::from);
-    if let Ok(Ok(Some(text))) = tokio::time::timeout(MAX_LOOKUP_TIME, attachment(args.agent, folder, &place)).await {
+    if let Ok(Ok(Some(text))) = tokio::time::timeout(MAX_LOOKUP_TIME, attachment(args.agent, folder, &locator)).await {
         match event {
             Some(event) => {
                 println!("{}", json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } }));
@@ -51,8 +51,8 @@ pub async fn run(args: Args, place: Place) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-async fn attachment(agent: Agent, folder: Option<PathBuf>, place: &Place) -> Result<Option<String>> {
-    let Some(bridge) = place.find().await? else { return Ok(None) };
+async fn attachment(agent: Agent, folder: Option<PathBuf>, locator: &BridgeLocator) -> Result<Option<String>> {
+    let Some(bridge) = locator.find().await? else { return Ok(None) };
     let project = project_of(&folder.unwrap_or_else(|| ".".into()));
     let listed = client::json(bridge.agent(Method::GET, "/bridge/agents")).await?;
     let mut sessions: Vec<&Value> = list(&listed["agents"])

@@ -4,7 +4,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use serde_json::json;
 
-use crate::client::{Place, ProjectClaim};
+use crate::client::{BridgeLocator, ProjectClaim};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,10 +16,10 @@ pub struct Args {
     root: Option<PathBuf>,
 }
 
-pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
-    let (root, bridge) = (super::project(args.root)?, place.join_or_start().await?);
+pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode> {
+    let (root, bridge) = (super::project(args.root)?, locator.join_or_start().await?);
     for origin in args.origin {
-        let claim = ProjectClaim { place: place.clone(), origin, root: root.clone() };
+        let claim = ProjectClaim { locator: locator.clone(), origin, root: root.clone() };
         let made = claim.make().await?;
         tokio::spawn(claim.keep(Some(made)));
     }
@@ -27,7 +27,7 @@ pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
     tell(&bridge.url);
     let (mut input, mut nowhere) = (tokio::io::stdin(), tokio::io::sink());
     tokio::select! {
-        never = place.keep_running(bridge, tell) => match never {},
+        never = locator.keep_running(bridge, tell) => match never {},
         _ = tokio::io::copy(&mut input, &mut nowhere) => Ok(ExitCode::SUCCESS),
     }
 }

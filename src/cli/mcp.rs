@@ -5,7 +5,7 @@ use std::{
     process::ExitCode,
 };
 
-use crate::{client::Place, server::mcp::stdio};
+use crate::{client::BridgeLocator, server::mcp::stdio};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,11 +17,12 @@ pub struct Args {
     url: Option<String>,
 }
 
-pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
+pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode> {
     // An editor with no folder open passes its placeholder unexpanded, or starts us in the home folder.
     let root = super::project(args.project.filter(|folder| folder.is_dir()))?;
     let anywhere = is_anywhere(root.as_ref());
-    stdio::serve(Place { url: args.url.or(place.url.clone()), ..place }, (!anywhere).then_some(root)).await?;
+    stdio::serve(BridgeLocator { url: args.url.or(locator.url.clone()), ..locator }, (!anywhere).then_some(root))
+        .await?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -31,7 +31,7 @@ use std::{
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, error::ErrorKind, parser::ValueSource};
 
 use crate::{
-    client::Place,
+    client::BridgeLocator,
     data_dir::DataDir,
     text::{explain, printable},
 };
@@ -44,10 +44,10 @@ struct Cli {
     #[command(flatten)]
     serve: serve::Args,
     /// The bridge's port; 0 takes any free one
-    #[arg(long, global = true, env = "AITI_BRIDGE_PORT", default_value_t = Place::DEFAULT_PORT, help_heading = "Bridge")]
+    #[arg(long, global = true, env = "AITI_BRIDGE_PORT", default_value_t = BridgeLocator::DEFAULT_PORT, help_heading = "Bridge")]
     port: u16,
     /// The address on which the bridge listens
-    #[arg(long, global = true, env = "AITI_BRIDGE_HOST", default_value = Place::DEFAULT_HOST, help_heading = "Bridge")]
+    #[arg(long, global = true, env = "AITI_BRIDGE_HOST", default_value = BridgeLocator::DEFAULT_HOST, help_heading = "Bridge")]
     host: String,
     /// Where the bridge keeps its data [default: ~/.aiti]
     #[arg(long, global = true, env = "AITI_BRIDGE_DATA_DIR", value_name = "DIR", help_heading = "Bridge")]
@@ -169,28 +169,28 @@ fn arguments() -> Vec<OsString> {
 
 async fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     let url = std::env::var("AITI_BRIDGE_URL").ok().filter(|url| !url.is_empty());
-    let place = Place { data: DataDir::new(cli.data_dir)?, host: cli.host, port: cli.port, url };
+    let locator = BridgeLocator { data: DataDir::new(cli.data_dir)?, host: cli.host, port: cli.port, url };
     if cli.register.given() {
-        return register::run(cli.register, place);
+        return register::run(cli.register, locator);
     }
     match cli.command.unwrap_or(Command::Serve(cli.serve)) {
-        Command::Serve(args) => serve::run(args, place).await,
-        Command::Demo(args) => demo::run(args, place).await,
-        Command::Proxy(args) => proxy::run(args, place).await,
-        Command::Setup(args) => setup::run(args, place).await,
-        Command::Doctor(args) => doctor::run(args, place).await,
-        Command::Mcp(args) => mcp::run(args, place).await,
-        Command::Call(args) => call::run(args, place).await,
-        Command::Open(args) => open::run(args, place).await,
-        Command::Url(args) => url::run(args, place).await,
-        Command::Status(args) => status::run(args, place).await,
-        Command::Stop(args) => stop::run(args, place).await,
-        Command::Task(args) => task::run(args, place).await,
-        Command::Revoke(args) => revoke::run(args, place).await,
-        Command::History(args) => history::run(args, place).await,
+        Command::Serve(args) => serve::run(args, locator).await,
+        Command::Demo(args) => demo::run(args, locator).await,
+        Command::Proxy(args) => proxy::run(args, locator).await,
+        Command::Setup(args) => setup::run(args, locator).await,
+        Command::Doctor(args) => doctor::run(args, locator).await,
+        Command::Mcp(args) => mcp::run(args, locator).await,
+        Command::Call(args) => call::run(args, locator).await,
+        Command::Open(args) => open::run(args, locator).await,
+        Command::Url(args) => url::run(args, locator).await,
+        Command::Status(args) => status::run(args, locator).await,
+        Command::Stop(args) => stop::run(args, locator).await,
+        Command::Task(args) => task::run(args, locator).await,
+        Command::Revoke(args) => revoke::run(args, locator).await,
+        Command::History(args) => history::run(args, locator).await,
         Command::Completions(args) => completions::run(args),
-        Command::Hook(args) => hook::run(args, place).await,
-        Command::Join(args) => join::run(args, place).await,
+        Command::Hook(args) => hook::run(args, locator).await,
+        Command::Join(args) => join::run(args, locator).await,
         Command::Generate(args) => generate::run(args),
     }
 }

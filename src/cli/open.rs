@@ -6,7 +6,7 @@ use reqwest::Method;
 use serde_json::json;
 
 use super::tell;
-use crate::client::{self, Place};
+use crate::client::{self, BridgeLocator};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,8 +26,8 @@ pub fn browse(link: &str) {
     }
 }
 
-pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
-    let bridge = place.join_or_start().await?;
+pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode> {
+    let bridge = locator.join_or_start().await?;
     if let Some(code) = args.code {
         client::json(bridge.owner(Method::POST, "/bridge/pair/confirm").json(&json!({ "code": code }))).await?;
         tell("That cockpit is signed in.", &json!({ "signedIn": true }), args.json);

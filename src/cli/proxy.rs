@@ -16,7 +16,7 @@ use url::Url;
 
 use super::{open::browse, say};
 use crate::{
-    client::Place,
+    client::BridgeLocator,
     net,
     proxy::{
         BridgeClient, Proxy, Upstream,
@@ -56,7 +56,7 @@ pub struct Args {
     no_open: bool,
 }
 
-pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
+pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode> {
     let upstream = Upstream::new(args.upstream, args.keep_host, args.insecure)?;
     let listener = listen(Ipv4Addr::LOCALHOST.into(), args.listen, upstream.port().checked_add(PORT_STEP)).await?;
     let port = listener.local_addr()?.port();
@@ -71,7 +71,7 @@ pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
 
     // Not the repository's root: in a monorepo, the app names its source files from its own folder.
     let root = super::project(Some(".".into()))?;
-    let bridge = BridgeClient::join(place, root.clone()).await?;
+    let bridge = BridgeClient::join(locator, root.clone()).await?;
     let proxy = Arc::new(Proxy { upstream, bridge, allowed_hosts: args.allow_host, port, one_port: args.one_port });
 
     // Cookies ignore ports, so under the dev server's own name the user stays logged in to the app.

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::setup::EntryFlags;
 use crate::{
-    client::Place,
+    client::BridgeLocator,
     setup::{agents::Agent, connect},
 };
 
@@ -51,9 +51,9 @@ impl Flags {
     }
 }
 
-pub fn run(flags: Flags, place: Place) -> Result<ExitCode> {
+pub fn run(flags: Flags, locator: BridgeLocator) -> Result<ExitCode> {
     let (agents, name, remove) = flags.wanted().context("Pass --register-mcp or --register-shim.")?;
     let json = flags.entry.json;
-    let report = connect::run(&flags.entry.request(agents, name, remove), &place)?;
+    let report = connect::run(&flags.entry.request(agents, name, remove), &locator)?;
     super::show(&report, json, report.ok)
 }

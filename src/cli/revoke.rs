@@ -6,7 +6,7 @@ use reqwest::Method;
 use serde_json::json;
 
 use super::tell;
-use crate::client::{self, Place};
+use crate::client::{self, BridgeLocator};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,8 +25,8 @@ enum Credentials {
     AgentToken,
 }
 
-pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
-    let bridge = place.join_or_start().await?;
+pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode> {
+    let bridge = locator.join_or_start().await?;
     let (mut words, mut facts) = (Vec::new(), json!({ "signInsRevoked": 0, "agentTokenReplaced": false }));
     if args.what != Some(Credentials::AgentToken) {
         let answer = client::json(bridge.owner(Method::POST, "/bridge/sign-ins/revoke")).await?;

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::say;
 use crate::{
-    client::Place,
+    client::BridgeLocator,
     net,
     server::{Options, Server},
 };
@@ -34,13 +34,13 @@ impl Args {
     }
 
     /// `None` if a client's bridge finds that another client was quicker.
-    pub async fn start(&self, place: Place) -> anyhow::Result<Option<Server>> {
-        let place = Place { url: None, ..place };
+    pub async fn start(&self, locator: BridgeLocator) -> anyhow::Result<Option<Server>> {
+        let locator = BridgeLocator { url: None, ..locator };
         // The holder of the lock may be a bridge that is still starting or stopping.
         for _ in 0..200 {
-            if let Some(lock) = place.data.lock()? {
+            if let Some(lock) = locator.data.lock()? {
                 prepare_process();
-                let Place { data, host, port, .. } = place;
+                let BridgeLocator { data, host, port, .. } = locator;
                 let options =
                     Options { data, host, port, public_url: self.public_url.clone(), background: self.background };
                 let server = Server::start(options, lock).await?;
@@ -51,9 +51,9 @@ impl Args {
                 });
                 return Ok(Some(server));
             }
-            match place.find().await? {
+            match locator.find().await? {
                 Some(_) if self.background => return Ok(None),
-                Some(bridge) if bridge.background() => place.stop(&bridge).await?,
+                Some(bridge) if bridge.background() => locator.stop(&bridge).await?,
                 Some(bridge) => bail!(
                     "A bridge is running already at {}. `aiti open` signs you in, and `aiti stop` ends it.",
                     bridge.url
@@ -63,13 +63,13 @@ impl Args {
         }
         bail!(
             "Another bridge holds {} and does not answer. End it, or pass another --data-dir.",
-            place.data.path().display()
+            locator.data.path().display()
         )
     }
 }
 
-pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
-    let Some(server) = args.start(place).await? else { return Ok(ExitCode::SUCCESS) };
+pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode> {
+    let Some(server) = args.start(locator).await? else { return Ok(ExitCode::SUCCESS) };
     if !args.background {
         let (url, link) = (server.app.browser_url(), server.app.sign_in_link());
         say(format!(

@@ -10,7 +10,7 @@ use clap::{
 use serde_json::json;
 
 use crate::{
-    client::Place,
+    client::BridgeLocator,
     setup::{
         agents::Agent,
         connect::{self, Request},
@@ -68,20 +68,20 @@ fn targets() -> PossibleValuesParser {
     PossibleValuesParser::new(agents.chain(bundles).collect::<Vec<PossibleValue>>())
 }
 
-pub async fn run(args: Args, place: Place) -> Result<ExitCode> {
+pub async fn run(args: Args, locator: BridgeLocator) -> Result<ExitCode> {
     if let Some(bundle) = args.targets.iter().find_map(|target| Bundle::from_str(target, false).ok()) {
         ensure!(args.targets.len() == 1, "openclaw, openclaw-macp, extension, static and vite are each set up alone.");
-        return write_bundle(bundle, args, place).await;
+        return write_bundle(bundle, args, locator).await;
     }
     ensure!(args.out.is_none(), "--out needs one of these targets: openclaw, openclaw-macp, extension, static, vite.");
     let agents = args.targets.iter().filter_map(|target| Agent::from_str(target, false).ok()).collect();
     let json = args.entry.json;
     let request = Request { hooks: !args.no_hooks, ..args.entry.request(agents, "aiti", args.remove) };
-    let report = connect::run(&request, &place)?;
+    let report = connect::run(&request, &locator)?;
     super::show(&report, json, report.ok)
 }
 
-async fn write_bundle(bundle: Bundle, args: Args, place: Place) -> Result<ExitCode> {
+async fn write_bundle(bundle: Bundle, args: Args, locator: BridgeLocator) -> Result<ExitCode> {
     let Args { targets, out, remove, entry, .. } = args;
     let target = &targets[0];
     ensure!(!entry.any_for_agents(), "--mcp-config and --name are for agents' configs. Leave them out for `{target}`.");
@@ -95,7 +95,7 @@ async fn write_bundle(bundle: Bundle, args: Args, place: Place) -> Result<ExitCo
     };
     let options = || {
         let tools = crate::tools::definitions();
-        openclaw::Options { out: out.clone(), dry_run: entry.dry_run, remove, data: place.data.clone(), tools }
+        openclaw::Options { out: out.clone(), dry_run: entry.dry_run, remove, data: locator.data.clone(), tools }
     };
     let message = match bundle {
         Bundle::Openclaw => openclaw::run(Plugin::Adapter, &options()).await?,

@@ -6,7 +6,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{say, tell};
-use crate::client::{self, Place, Unresponsive};
+use crate::client::{self, BridgeLocator, Unresponsive};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,8 +15,8 @@ pub struct Args {
     json: bool,
 }
 
-pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
-    let found = place.find().await;
+pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode> {
+    let found = locator.find().await;
     if let Some(unresponsive) = found.as_ref().err().and_then(|error| error.downcast_ref::<Unresponsive>()) {
         let suspended = matches!(unresponsive, Unresponsive::Suspended { .. });
         let facts = json!({ "running": true, "answering": false, "suspended": suspended, "pid": unresponsive.pid() });

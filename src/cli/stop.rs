@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use crate::client::Place;
+use crate::client::BridgeLocator;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -13,11 +13,11 @@ pub struct Args {
     json: bool,
 }
 
-pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
-    place.resume();
-    let bridge = place.find().await?;
+pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode> {
+    locator.resume();
+    let bridge = locator.find().await?;
     if let Some(bridge) = &bridge {
-        place.stop(bridge).await?;
+        locator.stop(bridge).await?;
     }
     let words = if bridge.is_some() { "The bridge has stopped." } else { "No bridge is running." };
     super::tell(words, &json!({ "stopped": bridge.is_some() }), args.json);

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    client::Place,
+    client::BridgeLocator,
     limits,
     process::supervisor,
     tasks::{
@@ -72,7 +72,7 @@ enum Action {
     },
 }
 
-pub async fn run(args: Args, _: Place) -> anyhow::Result<ExitCode> {
+pub async fn run(args: Args, _: BridgeLocator) -> anyhow::Result<ExitCode> {
     if let Action::Supervise { parent, command } = &args.action {
         return supervisor::supervise(*parent, &command[0], &command[1..]).await;
     }

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use crate::client::Place;
+use crate::client::BridgeLocator;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -13,8 +13,8 @@ pub struct Args {
     json: bool,
 }
 
-pub async fn run(args: Args, place: Place) -> anyhow::Result<ExitCode> {
-    let bridge = place.join_or_start().await?;
+pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode> {
+    let bridge = locator.join_or_start().await?;
     let url = format!("{}/t/{}", bridge.url, bridge.agent_token);
     super::tell(&url, &json!({ "url": url, "mcpUrl": format!("{url}/mcp") }), args.json);
     Ok(ExitCode::SUCCESS)

@@ -9,7 +9,7 @@ use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Bridge, Place,
+    Bridge, BridgeLocator,
     relay_socket::{Call, CallOutcome, RelaySocket, SocketEvent},
 };
 use crate::protocol::Output;
@@ -32,7 +32,7 @@ enum State {
 }
 
 pub struct AgentConnection {
-    place: Place,
+    locator: BridgeLocator,
     state: watch::Sender<State>,
     /// Tells the reconnector that a call waits, so that it may start a bridge.
     call_waiting: Arc<Notify>,
@@ -40,7 +40,7 @@ pub struct AgentConnection {
 
 /// The background task that keeps the socket open.
 struct Reconnector<OnUnread> {
-    place: Place,
+    locator: BridgeLocator,
     client: String,
     project: Option<String>,
     /// The agent's key on the last socket, so that it gets the same slot and inbox again.
@@ -78,7 +78,8 @@ impl<OnUnread: Fn(String)> Reconnector<OnUnread> {
     async fn run(mut self, call_waiting: Arc<Notify>) {
         let mut may_start = true;
         loop {
-            let found = if may_start { self.place.join_or_start().await.map(Some) } else { self.place.find().await };
+            let found =
+                if may_start { self.locator.join_or_start().await.map(Some) } else { self.locator.find().await };
             let ended = match found {
                 Ok(Some(bridge)) => self.stay_connected(bridge).await,
                 other => other.map(drop),
@@ -93,17 +94,24 @@ impl<OnUnread: Fn(String)> Reconnector<OnUnread> {
 impl AgentConnection {
     /// `on_unread` gets the id of each undelivered message.
     pub fn start(
-        place: Place,
+        locator: BridgeLocator,
         client: String,
         project: Option<String>,
         on_unread: impl Fn(String) + Send + Sync + 'static,
     ) -> Self {
         let (state, call_waiting) = (watch::Sender::new(State::Connecting), Arc::new(Notify::new()));
         tokio::spawn(
-            Reconnector { place: place.clone(), client, project, previous_key: None, state: state.clone(), on_unread }
-                .run(call_waiting.clone()),
+            Reconnector {
+                locator: locator.clone(),
+                client,
+                project,
+                previous_key: None,
+                state: state.clone(),
+                on_unread,
+            }
+            .run(call_waiting.clone()),
         );
-        Self { place, state, call_waiting }
+        Self { locator, state, call_waiting }
     }
 
     /// Waits for an open socket, and has a bridge started if none runs.
@@ -128,7 +136,7 @@ impl AgentConnection {
             let socket = self.socket().await?;
             let outcome = tokio::select! {
                 outcome = socket.call(&call, client_leaving) => outcome,
-                suspended = self.place.suspension() => bail!("{suspended} {SUSPENDED}"),
+                suspended = self.locator.suspension() => bail!("{suspended} {SUSPENDED}"),
             };
             match outcome {
                 CallOutcome::Done(output) => return Ok(output),

@@ -12,7 +12,7 @@ use std::{
 use anyhow::{Context, bail};
 use reqwest::Method;
 
-use super::{Bridge, Build, Place, program};
+use super::{Bridge, BridgeLocator, Build, program};
 use crate::text::printable;
 
 const START_TIME: Duration = Duration::from_secs(30);
@@ -30,7 +30,7 @@ impl Bridge {
     }
 }
 
-impl Place {
+impl BridgeLocator {
     pub async fn join_or_start(&self) -> anyhow::Result<Bridge> {
         let mut port = self.port;
         if let Some(bridge) = self.find().await? {
@@ -54,8 +54,8 @@ impl Place {
         let mut told = String::new();
         loop {
             tokio::time::sleep(KEEP_CHECK).await;
-            let place = Place { port: bridge.port().unwrap_or(self.port), ..self.clone() };
-            match place.join_or_start().await {
+            let locator = BridgeLocator { port: bridge.port().unwrap_or(self.port), ..self.clone() };
+            match locator.join_or_start().await {
                 Ok(found) => {
                     if found.url != bridge.url {
                         moved(&found.url);

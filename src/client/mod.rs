@@ -27,7 +27,7 @@ const PROBE_TIME: Duration = Duration::from_secs(10);
 
 /// Where the bridge is, or is to be started.
 #[derive(Clone)]
-pub struct Place {
+pub struct BridgeLocator {
     pub data: DataDir,
     pub host: String,
     pub port: u16,
@@ -109,7 +109,7 @@ impl Bridge {
     }
 }
 
-impl Place {
+impl BridgeLocator {
     pub const DEFAULT_HOST: &str = "127.0.0.1";
     pub const DEFAULT_PORT: u16 = 8777;
 

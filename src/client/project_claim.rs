@@ -6,13 +6,13 @@ use anyhow::Context;
 use reqwest::{Method, Response};
 use serde_json::json;
 
-use super::Place;
+use super::BridgeLocator;
 
 const RETRY: Duration = Duration::from_millis(250);
 
 #[derive(Clone)]
 pub struct ProjectClaim {
-    pub place: Place,
+    pub locator: BridgeLocator,
     pub origin: String,
     pub root: String,
 }
@@ -20,7 +20,7 @@ pub struct ProjectClaim {
 impl ProjectClaim {
     /// The claim lasts while the response is open, so it ends with this process however that ends.
     pub async fn make(&self) -> anyhow::Result<Response> {
-        let bridge = self.place.find().await?.context("The bridge is not running")?;
+        let bridge = self.locator.find().await?.context("The bridge is not running")?;
         let body = json!({ "origin": self.origin, "root": self.root, "hold": true });
         super::accepted(bridge.owner(Method::POST, "/bridge/sites/project").json(&body)).await
     }

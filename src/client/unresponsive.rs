@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
-use super::Place;
+use super::BridgeLocator;
 
 /// A bridge that runs answers well within this, so its process is looked at only when something is wrong.
 const CHECK_INTERVAL: Duration = Duration::from_millis(500);
@@ -27,7 +27,7 @@ impl Unresponsive {
     }
 }
 
-impl Place {
+impl BridgeLocator {
     /// The process of the bridge that holds the data directory. `bridge.json` alone may be left from a crash.
     pub(super) fn holder(&self) -> Option<u32> {
         let address = self.data.address().filter(|address| self.names(&address.url))?;

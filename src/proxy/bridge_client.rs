@@ -15,13 +15,13 @@ use tokio::sync::oneshot;
 use url::{Url, form_urlencoded};
 
 use super::{notice, relay};
-use crate::client::{self, Bridge, Place, ProjectClaim};
+use crate::client::{self, Bridge, BridgeLocator, ProjectClaim};
 
 /// How long a document waits for the bridge to learn its project.
 const CLAIM_TIME: Duration = Duration::from_millis(500);
 
 pub struct BridgeClient {
-    place: Place,
+    locator: BridgeLocator,
     root: String,
     joined: Bridge,
     /// Where the bridge is now.
@@ -31,11 +31,11 @@ pub struct BridgeClient {
 }
 
 impl BridgeClient {
-    pub async fn join(place: Place, root: String) -> anyhow::Result<Self> {
-        let bridge = place.join_or_start().await?;
+    pub async fn join(locator: BridgeLocator, root: String) -> anyhow::Result<Self> {
+        let bridge = locator.join_or_start().await?;
         let http = relay::client(&Url::parse(&bridge.url)?).build()?;
         Ok(Self {
-            place,
+            locator,
             root,
             origin: bridge.url.clone().into(),
             joined: bridge,
@@ -45,7 +45,7 @@ impl BridgeClient {
     }
 
     pub async fn keep_running(&self) -> Infallible {
-        self.place.keep_running(self.joined.clone(), |url| *self.origin.lock() = url.into()).await
+        self.locator.keep_running(self.joined.clone(), |url| *self.origin.lock() = url.into()).await
     }
 
     pub fn origin(&self) -> String {
@@ -58,7 +58,7 @@ impl BridgeClient {
         if !self.registered_origins.lock().insert(origin.into()) {
             return;
         }
-        let claim = ProjectClaim { place: self.place.clone(), origin: origin.into(), root: self.root.clone() };
+        let claim = ProjectClaim { locator: self.locator.clone(), origin: origin.into(), root: self.root.clone() };
         let (trying, tried) = oneshot::channel::<()>();
         tokio::spawn(async move {
             let made = claim.make().await.ok();
@@ -94,7 +94,7 @@ impl BridgeClient {
 
     /// Another program may hold the bridge's port by now, so the bridge proves itself before it gets the key.
     pub(super) async fn as_owner(&self, path: &str, body: Value) -> anyhow::Result<Value> {
-        let bridge = self.place.find().await?.context("The bridge is not running")?;
+        let bridge = self.locator.find().await?.context("The bridge is not running")?;
         let request = bridge.owner(Method::POST, path);
         client::json(request.json(&body).timeout(Duration::from_secs(5))).await
     }

@@ -10,7 +10,7 @@ use super::{
     edit::Edit,
     launch::{self, Launch},
 };
-use crate::client::Place;
+use crate::client::BridgeLocator;
 
 pub struct Request {
     /// None means every installed agent.
@@ -43,7 +43,7 @@ struct FileReport {
     error: Option<String>,
 }
 
-pub fn run(request: &Request, place: &Place) -> Result<Report> {
+pub fn run(request: &Request, locator: &BridgeLocator) -> Result<Report> {
     let plain = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '_');
     ensure!(!request.name.is_empty() && request.name.chars().all(plain), "--name takes letters, digits, - and _ only.");
     let file = request.file.as_deref().map(std::path::absolute).transpose()?;
@@ -58,10 +58,10 @@ pub fn run(request: &Request, place: &Place) -> Result<Report> {
         "No agent was found. Name one, as in `aiti setup codex`, or name its config file with --mcp-config."
     );
 
-    let launch = Launch::new(place)?;
+    let launch = Launch::new(locator)?;
     let installs = !request.remove && !request.dry_run;
     if installs {
-        launch::stable_program(&place.data)?;
+        launch::stable_program(&locator.data)?;
     }
     let copied_to = (launch::needs_copy() && !request.remove).then(|| launch.program.clone());
     let mut report =

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     VERSION,
-    client::{self, Bridge, Place},
+    client::{self, Bridge, BridgeLocator},
 };
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -63,17 +63,17 @@ fn configs(file: Option<PathBuf>) -> Result<Vec<Config>> {
     Ok(vec![Config { agent: Agent::reading(&std::path::absolute(&path)?), path, setup }])
 }
 
-pub async fn examine(place: &Place, file: Option<PathBuf>) -> Result<Report> {
+pub async fn examine(locator: &BridgeLocator, file: Option<PathBuf>) -> Result<Report> {
     let configs = configs(file)?;
     let mut report = Report::default();
-    let bridge = report.bridge(place).await;
-    let probe = report.agents(configs, place, bridge.as_ref()).await;
+    let bridge = report.bridge(locator).await;
+    let probe = report.agents(configs, locator, bridge.as_ref()).await;
     let page = match &bridge {
         Some(bridge) => report.page(bridge).await,
         None => report.add("page", Verdict::Skipped, "It needs the bridge."),
     };
     match page {
-        Some(page) => report.outcome("tool call", call_page(probe, place, &page).await),
+        Some(page) => report.outcome("tool call", call_page(probe, locator, &page).await),
         None => report.add("tool call", Verdict::Skipped, "It needs a page."),
     };
     report.ok = report.broken.is_none();
@@ -95,10 +95,10 @@ impl Report {
         }
     }
 
-    async fn bridge(&mut self, place: &Place) -> Option<Bridge> {
+    async fn bridge(&mut self, locator: &BridgeLocator) -> Option<Bridge> {
         let found = async {
-            let absent = || format!("None runs for {}. Start it with `aiti`.", place.data.path().display());
-            let bridge = place.find().await?.with_context(absent)?;
+            let absent = || format!("None runs for {}. Start it with `aiti`.", locator.data.path().display());
+            let bridge = locator.find().await?.with_context(absent)?;
             get(&bridge, "sessions").await?;
             let detail = format!("{} answers and takes the agent token.", bridge.url);
             Ok((bridge, detail))
@@ -108,10 +108,15 @@ impl Report {
     }
 
     /// Gives the connection of the first config that works.
-    async fn agents(&mut self, configs: Vec<Config>, place: &Place, bridge: Option<&Bridge>) -> Option<Probe> {
+    async fn agents(
+        &mut self,
+        configs: Vec<Config>,
+        locator: &BridgeLocator,
+        bridge: Option<&Bridge>,
+    ) -> Option<Probe> {
         let (mut working, mut configured) = (None, false);
         for Config { agent, path, setup } in configs {
-            let (status, detail) = match try_config(agent, &path, place, bridge).await {
+            let (status, detail) = match try_config(agent, &path, locator, bridge).await {
                 Ok(Tried::Absent) => (Verdict::Note, format!("{agent} is not set up. `{setup}` does that.")),
                 Ok(Tried::Off) => (Verdict::Note, format!("{agent} has an entry, but it is switched off there.")),
                 Ok(Tried::Untried(why)) => (Verdict::Skipped, format!("{agent} has an entry, but {why}.")),
@@ -159,7 +164,7 @@ enum Tried {
     Works(Box<Probe>),
 }
 
-async fn try_config(agent: Agent, path: &Path, place: &Place, bridge: Option<&Bridge>) -> Result<Tried> {
+async fn try_config(agent: Agent, path: &Path, locator: &BridgeLocator, bridge: Option<&Bridge>) -> Result<Tried> {
     let entries = agent.our_entries(path).with_context(|| format!("{} needs fixing first", path.display()))?;
     let Some(entry) = entries.get("aiti").or(entries.values().next()) else { return Ok(Tried::Absent) };
     if entry["enabled"] == false || entry["disabled"] == true {
@@ -168,7 +173,7 @@ async fn try_config(agent: Agent, path: &Path, place: &Place, bridge: Option<&Br
     let Some(invocation) = Invocation::of(entry) else { return Ok(Tried::Untried("it is a URL, which is not tried")) };
     which::which(&invocation.argv[0]).ok().with_context(|| format!("{} is gone", invocation.argv[0]))?;
     let data = invocation.data_dir()?;
-    let same = data.path() == place.data.path() || invocation.env.contains_key("AITI_BRIDGE_URL");
+    let same = data.path() == locator.data.path() || invocation.env.contains_key("AITI_BRIDGE_URL");
     ensure!(same, "it uses another bridge, that of {}", data.path().display());
     if bridge.is_none() {
         return Ok(Tried::Untried("trying it needs the bridge"));
@@ -190,11 +195,11 @@ async fn connected_agent(bridge: Option<&Bridge>) -> Option<String> {
 }
 
 /// Through an agent's own command where one works, else through this binary.
-async fn call_page(probe: Option<Probe>, place: &Place, page: &str) -> Result<((), String)> {
+async fn call_page(probe: Option<Probe>, locator: &BridgeLocator, page: &str) -> Result<((), String)> {
     let mut probe = match probe {
         Some(probe) => probe,
         None => {
-            let mut argv = Launch::new(place)?.argv(&["mcp"]);
+            let mut argv = Launch::new(locator)?.argv(&["mcp"]);
             argv[0] = std::env::current_exe()?.display().to_string();
             let env = std::env::vars().filter(|(name, _)| name.starts_with("AITI_BRIDGE_")).collect();
             Probe::start(&Invocation { argv, env }).await?

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use crate::{client::Place, data_dir::DataDir};
+use crate::{client::BridgeLocator, data_dir::DataDir};
 
 pub struct Launch {
     pub program: PathBuf,
@@ -52,18 +52,18 @@ pub fn stable_program(data: &DataDir) -> Result<PathBuf> {
 
 impl Launch {
     /// Writes nothing: `program` is where `stable_program` leaves the binary.
-    pub fn new(place: &Place) -> Result<Self> {
+    pub fn new(locator: &BridgeLocator) -> Result<Self> {
         let mut flags = Vec::new();
-        if let Some(folder) = place.data.unless_default() {
+        if let Some(folder) = locator.data.unless_default() {
             flags.extend(["--data-dir".into(), folder.display().to_string()]);
         }
-        if place.host != Place::DEFAULT_HOST {
-            flags.extend(["--host".into(), place.host.clone()]);
+        if locator.host != BridgeLocator::DEFAULT_HOST {
+            flags.extend(["--host".into(), locator.host.clone()]);
         }
-        if place.port != Place::DEFAULT_PORT {
-            flags.extend(["--port".into(), place.port.to_string()]);
+        if locator.port != BridgeLocator::DEFAULT_PORT {
+            flags.extend(["--port".into(), locator.port.to_string()]);
         }
-        Ok(Self { program: stable_path(&place.data)?, flags })
+        Ok(Self { program: stable_path(&locator.data)?, flags })
     }
 
     pub fn args(&self, words: &[&str]) -> Vec<String> {

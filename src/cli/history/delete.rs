@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::{
     cli::tell,
-    client::{self, Place},
+    client::{self, BridgeLocator},
     store::deletion::Deleted,
     time,
 };
@@ -51,7 +51,7 @@ fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-pub async fn run(args: &super::Args, place: Place) -> Result<ExitCode> {
+pub async fn run(args: &super::Args, locator: BridgeLocator) -> Result<ExitCode> {
     let Args { all, older_than, before, keep_messages, dry_run, .. } = args.deletion;
     let text = (!args.words.is_empty()).then(|| args.words.join(" "));
     let before = older_than.or(before).map(time::iso);
@@ -61,7 +61,7 @@ pub async fn run(args: &super::Args, place: Place) -> Result<ExitCode> {
     let body = json!({
         "all": all, "text": text, "before": before, "agent": args.agent, "keepMessages": keep_messages, "dryRun": dry_run,
     });
-    let request = place.join_or_start().await?.owner(Method::POST, "/bridge/history/delete").json(&body);
+    let request = locator.join_or_start().await?.owner(Method::POST, "/bridge/history/delete").json(&body);
     let deleted: Deleted = serde_json::from_value(client::json(request).await?)?;
 
     let mut words = format!(

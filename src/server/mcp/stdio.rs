@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Handler, Transport, client_name, lines};
 use crate::{
-    client::{AgentConnection, Place},
+    client::{AgentConnection, BridgeLocator},
     protocol::Output,
 };
 
@@ -20,7 +20,7 @@ use crate::{
 const GREETING_TIME: Duration = Duration::from_secs(3);
 
 struct Relay {
-    place: Place,
+    locator: BridgeLocator,
     project: Option<String>,
     connection: OnceLock<AgentConnection>,
     /// The client has closed standard input.
@@ -31,7 +31,7 @@ impl Relay {
     fn connection(&self, client: &str, context: &RequestContext<RoleServer>) -> &AgentConnection {
         self.connection.get_or_init(|| {
             let peer = context.peer.clone();
-            AgentConnection::start(self.place.clone(), client.into(), self.project.clone(), move |message_id| {
+            AgentConnection::start(self.locator.clone(), client.into(), self.project.clone(), move |message_id| {
                 // Claude Code's channel. It is never acknowledged, so the message stays in the inbox.
                 let content = "A message from the aiti cockpit is waiting. Call aiti_inbox to read it, and ack it with your reply.";
                 let params = json!({ "content": content, "meta": { "message_id": message_id } });
@@ -58,11 +58,11 @@ impl Transport for Relay {
 }
 
 /// Returns when the client is gone.
-pub async fn serve(place: Place, project: Option<String>) -> anyhow::Result<()> {
+pub async fn serve(locator: BridgeLocator, project: Option<String>) -> anyhow::Result<()> {
     /// Lets the answers to a piped script out; a slow page does not hold the process.
     const LAST_ANSWERS: Duration = Duration::from_secs(3);
     let ended = CancellationToken::new();
-    let handler = Handler(Relay { place, project, connection: OnceLock::new(), ended: ended.clone() });
+    let handler = Handler(Relay { locator, project, connection: OnceLock::new(), ended: ended.clone() });
     let running = match handler.serve(lines::stdio(ended.clone())).await {
         Err(_) if ended.is_cancelled() => return Ok(()),
         started => started?,
