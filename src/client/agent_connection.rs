@@ -12,7 +12,7 @@ use super::{
     Bridge, BridgeLocator,
     relay_socket::{Call, CallOutcome, RelaySocket, SocketEvent},
 };
-use crate::protocol::Output;
+use crate::protocol::{DOCTOR_CLIENT, Output};
 
 const RECONNECT_INTERVAL: Duration = Duration::from_millis(500);
 const LOST: &str =
@@ -53,7 +53,7 @@ impl<OnUnread: Fn(String)> Reconnector<OnUnread> {
     /// Returns when the socket closes.
     async fn stay_connected(&mut self, bridge: Bridge) -> anyhow::Result<()> {
         // The doctor's probe and a task's agent leave the cockpit's messages to the user's own agents.
-        let aside = (self.client == "aiti-doctor" || std::env::var_os("AITI_TASK_ID").is_some()).to_string();
+        let aside = (self.client == DOCTOR_CLIENT || std::env::var_os("AITI_TASK_ID").is_some()).to_string();
         let device = sysinfo::System::host_name().ok();
         let query = [
             ("client", Some(&self.client)),

@@ -15,7 +15,7 @@ use lol_html::{
     send::{Element, HtmlRewriter, Settings},
 };
 use parking_lot::Mutex;
-use regex_lite::{Captures, Regex};
+use regex::{Captures, Regex};
 
 use super::{
     addresses::Addresses,

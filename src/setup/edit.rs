@@ -137,7 +137,7 @@ fn permission(document: &mut Jsonc, rule: &str, remove: bool) -> Result<Changes>
 
 fn hook(document: &mut Jsonc, event: &str, wanted: Option<&Value>) -> Result<Changes> {
     let keys = ["hooks", event];
-    let ours = regex_lite::Regex::new(r#"\baiti(\.exe)?['"]? hook "#)?;
+    let ours = regex::Regex::new(r#"(?-u:\b)aiti(\.exe)?['"]? hook "#)?;
     // Each group of the event holds handlers, and the user may have put others beside ours.
     let found = items(document, &keys)?.into_iter().find_map(|group| {
         let handlers = group.as_object()?.array_value("hooks")?.elements();

@@ -12,7 +12,7 @@ use tokio::{
 };
 use tokio_util::codec::{FramedRead, LinesCodec};
 
-use crate::{VERSION, data_dir::DataDir, limits, text::clip};
+use crate::{VERSION, data_dir::DataDir, limits, protocol::DOCTOR_CLIENT, text::clip};
 
 const MAX_REPLY_TIME: Duration = Duration::from_secs(30);
 /// All that the strictest agent passes on.
@@ -67,7 +67,7 @@ impl Probe {
         let (input, output) = child.stdin.take().zip(child.stdout.take()).context("it has no pipes")?;
         let output = FramedRead::new(output, LinesCodec::new_with_max_length(limits::BODY_BYTES));
         let mut probe = Self { child, input, output, requests: 0, version: String::new() };
-        let client = json!({ "name": "aiti-doctor", "version": VERSION });
+        let client = json!({ "name": DOCTOR_CLIENT, "version": VERSION });
         let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client });
         let welcome = probe.request("initialize", hello).await?;
         probe.version = welcome["serverInfo"]["version"].as_str().unwrap_or_default().into();
