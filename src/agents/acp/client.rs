@@ -146,3 +146,6 @@ impl Session {
         Ok(self.agent.send_request(request).block_task().await?.stop_reason)
     }
 }
+
+#[cfg(test)]
+mod tests;
