@@ -228,3 +228,15 @@ test("the button comes back when the app replaces its document", async () => {
   await page.getByRole("button", { name: "Open aiti" }).waitFor();
   expect(await page.locator("aiti-ui").count()).toBe(1);
 });
+
+test("a step reports the XHR calls of a frame without a launcher, answered or not", async () => {
+  stage.site.route("/teapot", (_, response) => response.writeHead(418).end());
+  stage.site.route("/cut", (request) => request.socket.destroy());
+  const ask =
+    "for (const path of ['/teapot', '/cut']) { const x = new XMLHttpRequest(); x.open('get', path); x.send() }";
+  const frame = stage.site.add(`<button onclick="${ask}">Ask</button>`, { head: "" });
+  const tab = await stage.open(`<iframe src="${frame}"></iframe>`);
+  const { text } = await tab.call("page_act", { steps: [{ do: "click", text: "Ask" }] });
+  expect(text).toContain("request: GET /teapot → 418");
+  expect(text).toContain("request: GET /cut → failed (no response)");
+});
