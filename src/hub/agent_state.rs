@@ -72,7 +72,7 @@ pub enum ConnectionKind {
 /// What is stored about an agent. Its serialized names are the database's; clients get an [`AgentView`].
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Record {
+pub struct AgentRecord {
     pub name: Option<String>,
     pub cwd: Option<String>,
     pub device: Option<String>,
@@ -134,7 +134,7 @@ mod stored_kind {
 }
 
 pub(super) struct Agent {
-    pub record: Record,
+    pub record: AgentRecord,
     /// How many it holds of each [`ConnectionKind`].
     pub connections: [usize; 3],
     /// The number of undelivered messages. Its receivers also wake for each new one.
@@ -144,7 +144,7 @@ pub(super) struct Agent {
 }
 
 impl Agent {
-    pub fn new(record: Record) -> Self {
+    pub fn new(record: AgentRecord) -> Self {
         Self {
             record,
             connections: [0; 3],

@@ -12,7 +12,7 @@ use tokio::sync::{broadcast, watch};
 
 use super::{
     Hub,
-    agent_state::{Agent, ConnectionKind, Record, Standing},
+    agent_state::{Agent, AgentRecord, ConnectionKind, Standing},
 };
 use crate::{
     fault::{Fallible, Kind},
@@ -34,7 +34,7 @@ pub(super) struct Agents {
 impl Agents {
     /// Makes the agent if it is new.
     fn change<T>(&self, key: &str, work: impl FnOnce(&mut Agent) -> T) -> T {
-        work(self.by_key.lock().entry(key.to_owned()).or_insert_with(|| Agent::new(Record::default())))
+        work(self.by_key.lock().entry(key.to_owned()).or_insert_with(|| Agent::new(AgentRecord::default())))
     }
 
     /// An unknown agent gives the default.
@@ -83,7 +83,7 @@ pub struct Profile {
 }
 
 impl Profile {
-    pub fn apply(self, record: &mut Record) {
+    pub fn apply(self, record: &mut AgentRecord) {
         let set = |field: &mut Option<String>, value: Option<String>, limit| {
             if let Some(value) = value {
                 *field = Some(clip(&value, limit)).filter(|text| !text.is_empty());
@@ -154,7 +154,7 @@ impl Drop for ConnectionGuard {
 
 impl Hub {
     pub(super) fn load_agents(&self, db: &Db) -> Fallible<()> {
-        for (key, record) in records::all::<Record>(db, records::AGENTS)? {
+        for (key, record) in records::all::<AgentRecord>(db, records::AGENTS)? {
             self.agents.by_key.lock().insert(key.clone(), Agent::new(record));
             self.recount(db, &key)?;
         }
@@ -166,7 +166,7 @@ impl Hub {
     }
 
     /// Notes a sign of life, making the agent if it is new.
-    pub fn update_agent(self: &Arc<Self>, key: &str, change: impl FnOnce(&mut Record)) {
+    pub fn update_agent(self: &Arc<Self>, key: &str, change: impl FnOnce(&mut AgentRecord)) {
         let changed = self.agents.change(key, |agent| {
             let before = agent.record.clone();
             change(&mut agent.record);
@@ -192,7 +192,7 @@ impl Hub {
         unsaved.insert(key.to_owned());
     }
 
-    fn mark_present(self: &Arc<Self>, key: &str, change: impl FnOnce(&mut Record)) {
+    fn mark_present(self: &Arc<Self>, key: &str, change: impl FnOnce(&mut AgentRecord)) {
         let connected = self.agents.change(key, |agent| agent.connected());
         self.update_agent(key, |record| {
             change(record);
@@ -203,7 +203,7 @@ impl Hub {
 
     /// An agent that calls a tool takes messages. The call waits for the disk only if one is waiting for that agent.
     pub async fn note_tool_call(self: &Arc<Self>, key: &str) {
-        let Record { kind, cwd, .. } = self.agent(key);
+        let AgentRecord { kind, cwd, .. } = self.agent(key);
         if kind != AgentKind::Interactive {
             return;
         }
@@ -249,7 +249,7 @@ impl Hub {
         Some(held)
     }
 
-    pub fn agent(&self, key: &str) -> Record {
+    pub fn agent(&self, key: &str) -> AgentRecord {
         self.agents.read(key, |agent| agent.record.clone())
     }
 

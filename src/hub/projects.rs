@@ -32,14 +32,14 @@ impl Term {
     }
 }
 
-struct Claim {
+struct OriginClaim {
     root: String,
     term: Term,
 }
 
 /// The claims on each origin. The last one counts; two overlap while a dev server restarts.
 #[derive(Default)]
-pub(super) struct Projects(Mutex<HashMap<String, Vec<Claim>>>);
+pub(super) struct Projects(Mutex<HashMap<String, Vec<OriginClaim>>>);
 
 impl Projects {
     pub fn of(&self, origin: &str) -> Option<String> {
@@ -56,7 +56,7 @@ impl Projects {
         let mut all = self.0.lock();
         let claims = all.entry(origin.into()).or_default();
         claims.retain(|claim| matches!(claim.term, Term::Held(_)));
-        claims.push(Claim { root, term });
+        claims.push(OriginClaim { root, term });
     }
 }
 

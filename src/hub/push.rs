@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{
-    Hub, agent_state::ConnectionKind, inbox::new_message, page::Page, projects::same_project, routing::Source, tags,
+    Hub, agent_state::ConnectionKind, inbox::new_message, page::Page, projects::same_project, routing::SentFrom, tags,
 };
 use crate::{
     fault::{Fallible, Kind},
@@ -65,7 +65,7 @@ impl Hub {
             Some(page) => self.project_of(&page),
             None => push.origin.as_ref().and_then(|origin| self.projects.of(origin)),
         };
-        let source = Source { page_id: push.page_id(), project: project.as_deref() };
+        let source = SentFrom { page_id: push.page_id(), project: project.as_deref() };
         let automatic = push.to.as_deref().is_none_or(str::is_empty);
         let copy = |key: Option<&str>| {
             let provisional = automatic && key.is_some_and(|key| self.agent(key).standing.calls_only());

@@ -9,7 +9,7 @@ use crate::{
     fault::{Fallible, Kind},
     limits,
     protocol::{Capability, Card, CardAnswer, Message, MessageKind, Picked, Question, Reply, Sender, Status},
-    store::{self, Db, messages, questions, questions::Stored},
+    store::{self, Db, messages, questions, questions::QuestionRow},
     text::quoted,
     time::now_ms,
 };
@@ -109,7 +109,7 @@ impl Hub {
     }
 
     /// Writes the reply into the history, once. A call that takes a reply which is in the inbox consumes it there.
-    pub(super) fn deliver_reply(&self, db: &Db, id: &str, to: DeliverTo) -> Fallible<Stored> {
+    pub(super) fn deliver_reply(&self, db: &Db, id: &str, to: DeliverTo) -> Fallible<QuestionRow> {
         let stored = questions::get(db, id)?.ok_or_else(|| unknown(id))?;
         let Some(reply) = &stored.reply else { return Ok(stored) };
         if !stored.handed {
@@ -132,7 +132,7 @@ impl Hub {
     }
 
     /// Takes the reply, if there is one yet, for a call to return.
-    pub async fn take_reply(self: &Arc<Self>, id: &str) -> Fallible<Stored> {
+    pub async fn take_reply(self: &Arc<Self>, id: &str) -> Fallible<QuestionRow> {
         let id = id.to_owned();
         self.on_db_thread(move |hub, db| {
             let stored = hub.deliver_reply(db, &id, DeliverTo::Call)?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     Hub,
-    agent_state::{Presence, Record},
+    agent_state::{AgentRecord, Presence},
     agents,
     projects::same_project,
 };
@@ -15,7 +15,7 @@ use crate::{
 
 /// Where a message was written.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Source<'a> {
+pub(super) struct SentFrom<'a> {
     pub page_id: Option<&'a str>,
     pub project: Option<&'a str>,
 }
@@ -40,7 +40,7 @@ fn copies_for<'a>(group: impl Iterator<Item = &'a Candidate> + Clone) -> Option<
 /// the human, each gets a copy, as the protocol says.
 fn choose(
     candidates: &[Candidate],
-    Source { page_id, project }: Source,
+    SentFrom { page_id, project }: SentFrom,
     can_ask: bool,
     unknown_folder_fits: impl FnOnce() -> bool,
 ) -> Route {
@@ -71,7 +71,7 @@ impl Hub {
     /// Whether a project's message may go to an agent in `cwd`. One of unknown folder, such as OpenClaw without a
     /// `project`, stands in only for a project that has never had an agent of its own.
     pub(super) fn may_take(&self, project: Option<&str>, cwd: Option<&str>) -> bool {
-        let is_own = |record: &Record| {
+        let is_own = |record: &AgentRecord| {
             record.kind == AgentKind::Interactive
                 && !record.standing.calls_only()
                 && record.cwd.is_some()
@@ -85,7 +85,7 @@ impl Hub {
 
     fn candidates(&self) -> Vec<Candidate> {
         let mut candidates = self.agents.select(|key, agent| {
-            let Record { kind, standing, cwd, bound_page, .. } = &agent.record;
+            let AgentRecord { kind, standing, cwd, bound_page, .. } = &agent.record;
             let takes_part = *kind == AgentKind::Interactive && standing.takes_messages();
             (takes_part && agent.presence() != Presence::Away).then(|| Candidate {
                 key: key.into(),
@@ -100,7 +100,7 @@ impl Hub {
     }
 
     /// `to` is the human's own choice: a key, an agent id for all its sessions, or `all`.
-    pub(super) fn route(&self, to: Option<&str>, source: Source, can_ask: bool) -> Fallible<Route> {
+    pub(super) fn route(&self, to: Option<&str>, source: SentFrom, can_ask: bool) -> Fallible<Route> {
         let candidates = self.candidates();
         Ok(match to {
             None | Some("") => choose(&candidates, source, can_ask, || self.may_take(source.project, None)),
@@ -119,7 +119,7 @@ impl Hub {
     pub(super) fn routes(&self, pages: &[PageView], sites: &[Site]) -> Routes {
         let candidates = self.candidates();
         let from = |page_id: Option<&str>, project: Option<&str>| {
-            choose(&candidates, Source { page_id, project }, true, || self.may_take(project, None))
+            choose(&candidates, SentFrom { page_id, project }, true, || self.may_take(project, None))
         };
         let by_page =
             pages.iter().map(|page| (page.page_id.clone(), from(Some(&page.page_id), page.project.as_deref())));

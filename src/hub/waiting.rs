@@ -7,9 +7,9 @@ use parking_lot::Mutex;
 
 use super::{
     Hub,
-    agent_state::{ConnectionKind, Record},
+    agent_state::{AgentRecord, ConnectionKind},
     projects::same_project,
-    routing::Source,
+    routing::SentFrom,
 };
 use crate::{
     fault::{Fallible, Kind},
@@ -72,7 +72,7 @@ impl Hub {
 
     /// Gives an agent that reads its inbox the unread messages of its project that went to one which only calls tools.
     pub(super) fn take_over_provisional(&self, db: &Db, key: &str) -> Fallible<()> {
-        let Record { kind: AgentKind::Interactive, cwd, .. } = self.agent(key) else { return Ok(()) };
+        let AgentRecord { kind: AgentKind::Interactive, cwd, .. } = self.agent(key) else { return Ok(()) };
         let holders = self.agents.select(|key, holder| {
             (holder.record.standing.calls_only() && *holder.unread.borrow() > 0).then(|| key.to_owned())
         });
@@ -110,7 +110,7 @@ impl Hub {
     pub async fn redirect(self: &Arc<Self>, id: String, to: String) -> Fallible<Vec<Message>> {
         self.on_db_thread(move |hub, db| {
             let message = hub.unread_push(db, &id)?.into_settled();
-            let source = Source { page_id: message.page_id.as_deref(), project: message.project() };
+            let source = SentFrom { page_id: message.page_id.as_deref(), project: message.project() };
             let Route::Agents { mut keys } = hub.route(Some(&to), source, true)? else {
                 return Err(Kind::NotFound.because("No agent is there to take it. Connect one, or give its key."));
             };

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{
     app::{App, Cancellable},
-    json::{Answered, Input, Params, not_ok, ok},
+    json::{Input, JsonResult, Params, not_ok, ok},
 };
 use crate::{
     VERSION,
@@ -91,7 +91,7 @@ pub async fn register(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
     Input(named): Input<Named<Profile>>,
-) -> Answered {
+) -> JsonResult {
     let key = named.key(&caller, None, &format!("s_{}", secret::hex(6)))?;
     let agent = app.hub.register(&key, named.rest).await?;
     ok(json!({
@@ -104,7 +104,7 @@ pub async fn leave(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
     Input(named): Input<Named<Profile>>,
-) -> Answered {
+) -> JsonResult {
     app.hub.update_agent(&named.key(&caller, None, DEFAULT_SESSION_ID)?, |record| {
         record.standing = record.standing.unlisted()
     });
@@ -153,7 +153,7 @@ pub async fn call_tool(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
     Input(named): Input<Named<ToolCall>>,
-) -> Answered {
+) -> JsonResult {
     let key = named.key(&caller, Some(DEFAULT_AGENT_ID), DEFAULT_SESSION_ID)?;
     let call = named.rest;
     app.hub.update_agent(&key, |record| {
@@ -180,7 +180,7 @@ pub async fn cancel(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
     Input(Cancel { cancel_id }): Input<Cancel>,
-) -> Answered {
+) -> JsonResult {
     let Some(call) = app.cancellable.lock().get(&cancel_name(&caller, &cancel_id)).cloned() else {
         return not_ok(json!({ "cancelled": false, "error": "No running call has that cancelId." }));
     };
@@ -197,7 +197,7 @@ pub async fn answer(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
     Input(named): Input<Named<AgentAnswer>>,
-) -> Answered {
+) -> JsonResult {
     let key = named.key(&caller, None, DEFAULT_SESSION_ID)?;
     app.hub.update_agent(&key, |_| {});
     ok(json!({ "message": app.hub.answer(&key, named.rest).await? }))
@@ -207,7 +207,7 @@ pub async fn event(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
     Input(named): Input<Named<Event>>,
-) -> Answered {
+) -> JsonResult {
     if named.rest.event != TAGS_CONSUMED_EVENT {
         let notice = format!(
             "The cockpit acts on `{TAGS_CONSUMED_EVENT}` alone. To tell the human something, use agent/answer."
@@ -227,13 +227,13 @@ pub async fn picked(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
     Params(reader): Params<Reader>,
-) -> Answered {
+) -> JsonResult {
     let (key, candidates) =
         app.hub.picks.offered(caller.only_agent.or(reader.agent_key).as_deref().unwrap_or(EVERYONE));
     ok(json!({ "key": key, "count": candidates.len(), "candidates": candidates }))
 }
 
-pub async fn agents(State(app): State<App>) -> Answered {
+pub async fn agents(State(app): State<App>) -> JsonResult {
     ok(json!({ "agents": app.hub.agents() }))
 }
 
@@ -241,6 +241,6 @@ pub async fn pages(State(app): State<App>) -> Json<Value> {
     Json(app.hub.page_views().iter().filter(|page| page.active).map(|page| json!(page)).collect())
 }
 
-pub async fn tools() -> Answered {
+pub async fn tools() -> JsonResult {
     ok(json!({ "version": VERSION, "tools": tools::definitions() }))
 }

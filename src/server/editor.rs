@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{
     App, human,
-    json::{Answered, Input, ok},
+    json::{Input, JsonResult, ok},
 };
 use crate::{
     fault::{Fallible, Kind},
@@ -62,7 +62,7 @@ fn editor() -> Option<Vec<String>> {
     all.find(|words| !words.is_empty() && !IN_TERMINAL.contains(&program_name(words).as_str()))
 }
 
-pub async fn open(State(app): State<App>, Input(location): Input<SourceLocation>) -> Answered {
+pub async fn open(State(app): State<App>, Input(location): Input<SourceLocation>) -> JsonResult {
     let path = locate(&app, &location)?.display().to_string();
     // The system's opener is no fallback: it runs some kinds of file.
     let words = editor().ok_or_else(|| {

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{
     App,
-    json::{Answered, Input, Params, ok},
+    json::{Input, JsonResult, Params, ok},
 };
 use crate::{
     fault::{Fallible, Kind},
@@ -67,7 +67,7 @@ fn stored_time(text: Option<String>) -> Fallible<Option<String>> {
     text.map(|text| time::parse_ms(&text).map(time::iso).map_err(|error| Kind::Invalid.because(error))).transpose()
 }
 
-pub async fn delete(State(app): State<App>, Input(wanted): Input<Deletion>) -> Answered {
+pub async fn delete(State(app): State<App>, Input(wanted): Input<Deletion>) -> JsonResult {
     let Deletion { all, text, before, agent, keep_messages, dry_run } = wanted;
     if text.as_ref().is_some_and(|text| text.trim().is_empty()) {
         return Err(Kind::Invalid.because("The text is blank, so nothing was deleted. Give the words to look for."));
@@ -83,7 +83,7 @@ pub async fn inbox_status(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
     Params(wanted): Params<OfAgent>,
-) -> Answered {
+) -> JsonResult {
     let agent = wanted.agent(&app, &caller)?;
     let key = agent.agent_key.clone();
     let messages = app.hub.store.run(move |db| history::received(db, &key, 50)).await?;
@@ -97,7 +97,7 @@ pub async fn messages(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
     Params(wanted): Params<OfAgent>,
-) -> Answered {
+) -> JsonResult {
     let key = wanted.agent(&app, &caller)?.agent_key;
     let (since, before, limit) =
         (stored_time(wanted.since)?, stored_time(wanted.before)?, wanted.limit.unwrap_or(50).min(200));
@@ -109,7 +109,7 @@ pub async fn messages(
     ok(read.await?)
 }
 
-pub async fn history(State(app): State<App>, Params(wanted): Params<Wanted>) -> Answered {
+pub async fn history(State(app): State<App>, Params(wanted): Params<Wanted>) -> JsonResult {
     let Wanted { q, agent, tools, stored, project, projectless, after, before, limit } = wanted;
     let (before, limit, store) = (before.unwrap_or(i64::MAX), limit.unwrap_or(50).min(1000), &app.hub.store);
     app.hub.flush().await;

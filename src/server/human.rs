@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{
     App,
-    json::{Answered, Input, done, not_ok, ok},
+    json::{Input, JsonResult, done, not_ok, ok},
     owner::origin_of,
 };
 use crate::{
@@ -79,7 +79,7 @@ pub fn page(app: &App, id: &str) -> Fallible<Arc<Page>> {
     app.hub.page(id).ok_or_else(|| Kind::PageGone.because("That page is gone. Open the app again."))
 }
 
-pub async fn push(State(app): State<App>, Input(push): Input<Push>) -> Answered {
+pub async fn push(State(app): State<App>, Input(push): Input<Push>) -> JsonResult {
     let copies = match app.hub.push(push).await {
         Err(fault) if matches!(fault.kind, Kind::NotFound) => {
             return not_ok(json!({ "error": fault.message, "delivered": [], "to": [] }));
@@ -94,22 +94,22 @@ pub async fn push(State(app): State<App>, Input(push): Input<Push>) -> Answered 
     ok(json!({ "delivered": delivered.collect::<Vec<_>>(), "waiting": to.is_empty(), "to": to, "messages": copies }))
 }
 
-pub async fn redirect(State(app): State<App>, Input(Redirection { id, to }): Input<Redirection>) -> Answered {
+pub async fn redirect(State(app): State<App>, Input(Redirection { id, to }): Input<Redirection>) -> JsonResult {
     ok(json!({ "messages": app.hub.redirect(id, to).await? }))
 }
 
-pub async fn cancel(State(app): State<App>, Input(OnMessage { id }): Input<OnMessage>) -> Answered {
+pub async fn cancel(State(app): State<App>, Input(OnMessage { id }): Input<OnMessage>) -> JsonResult {
     ok(json!({ "message": app.hub.cancel_message(id).await? }))
 }
 
-pub async fn expand(Input(push): Input<Push>) -> Answered {
+pub async fn expand(Input(push): Input<Push>) -> JsonResult {
     ok(json!({ "text": tags::expand(&push.text, &push.attachments)? }))
 }
 
 pub async fn offer_picks(
     State(app): State<App>,
     Input(Offer { to, attachments, candidates }): Input<Offer>,
-) -> Answered {
+) -> JsonResult {
     if attachments.is_none() && candidates.is_none() {
         return Err(Kind::Invalid.because("The body has no `candidates`. To withdraw them all, give an empty list."));
     }
@@ -131,17 +131,17 @@ pub async fn offer_picks(
     ok(json!({ "key": key, "count": count }))
 }
 
-pub async fn reply(State(app): State<App>, Input(Replying { id, reply }): Input<Replying>) -> Answered {
+pub async fn reply(State(app): State<App>, Input(Replying { id, reply }): Input<Replying>) -> JsonResult {
     app.hub.reply(id, reply).await?;
     done()
 }
 
-pub async fn pause(State(app): State<App>, Input(OnQuestion { id, paused }): Input<OnQuestion>) -> Answered {
+pub async fn pause(State(app): State<App>, Input(OnQuestion { id, paused }): Input<OnQuestion>) -> JsonResult {
     app.hub.pause_question(id, paused).await?;
     done()
 }
 
-pub async fn perform(State(app): State<App>, Input(OnQuestion { id, .. }): Input<OnQuestion>) -> Answered {
+pub async fn perform(State(app): State<App>, Input(OnQuestion { id, .. }): Input<OnQuestion>) -> JsonResult {
     let question = app.hub.questions.get(&id)?;
     let page = page(&app, question.page_id.as_deref().unwrap_or_default())?;
     page.present().await?;
@@ -155,7 +155,7 @@ pub async fn perform(State(app): State<App>, Input(OnQuestion { id, .. }): Input
     done()
 }
 
-pub async fn assist(State(app): State<App>, Input(Assist { page_id, request }): Input<Assist>) -> Answered {
+pub async fn assist(State(app): State<App>, Input(Assist { page_id, request }): Input<Assist>) -> JsonResult {
     if !matches!(
         request,
         PageRequest::Pick(_) | PageRequest::Relocate(_) | PageRequest::MapStack(_) | PageRequest::Redraw(_)
@@ -165,12 +165,12 @@ pub async fn assist(State(app): State<App>, Input(Assist { page_id, request }): 
     ok(json!({ "value": page(&app, &page_id)?.relay(request, ASSIST_TIME).await? }))
 }
 
-pub async fn revoke(State(app): State<App>, Input(Grant { origin, capability }): Input<Grant>) -> Answered {
+pub async fn revoke(State(app): State<App>, Input(Grant { origin, capability }): Input<Grant>) -> JsonResult {
     app.hub.revoke(origin_of(&origin)?, capability).await?;
     done()
 }
 
-pub async fn save_ai_url(State(app): State<App>, Input(AiUrl { origin, url }): Input<AiUrl>) -> Answered {
+pub async fn save_ai_url(State(app): State<App>, Input(AiUrl { origin, url }): Input<AiUrl>) -> JsonResult {
     limits::check_field("url", &url)?;
     let url = url
         .as_deref()
@@ -181,7 +181,7 @@ pub async fn save_ai_url(State(app): State<App>, Input(AiUrl { origin, url }): I
     done()
 }
 
-pub async fn connect(State(app): State<App>) -> Answered {
+pub async fn connect(State(app): State<App>) -> JsonResult {
     let agent_url = format!("{}/t/{}", app.url, app.hub.auth.agent_token());
     let command = crate::client::program::installed().map_or_else(|| "aiti".into(), |path| path.display().to_string());
     ok(ConnectInfo {

@@ -22,7 +22,7 @@ use crate::{
 
 const DISCARD_TIME: Duration = Duration::from_secs(30);
 
-pub type Answered = Fallible<Response>;
+pub type JsonResult = Fallible<Response>;
 
 #[derive(Serialize)]
 struct Envelope<T> {
@@ -32,16 +32,16 @@ struct Envelope<T> {
 }
 
 /// The body's fields, after `ok: true`.
-pub fn ok(body: impl Serialize) -> Answered {
+pub fn ok(body: impl Serialize) -> JsonResult {
     Ok(Json(Envelope { ok: true, body }).into_response())
 }
 
 /// A failure that the compatible protocol sends with the status 200.
-pub fn not_ok(body: impl Serialize) -> Answered {
+pub fn not_ok(body: impl Serialize) -> JsonResult {
     Ok(Json(Envelope { ok: false, body }).into_response())
 }
 
-pub fn done() -> Answered {
+pub fn done() -> JsonResult {
     ok(())
 }
 

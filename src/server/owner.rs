@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{
     App,
-    json::{Answered, Input, done, ok},
+    json::{Input, JsonResult, done, ok},
     streams,
 };
 use crate::{
@@ -19,7 +19,7 @@ use crate::{
 };
 
 #[derive(Deserialize)]
-pub struct Project {
+pub struct ProjectClaim {
     origin: String,
     root: String,
     /// The response stays open, and the claim ends when it closes.
@@ -54,7 +54,7 @@ pub fn origin_of(address: &str) -> Fallible<String> {
         .map_err(|error| Kind::Invalid.because(format!("`origin` is wrong: {error}.")))
 }
 
-pub async fn status(State(app): State<App>) -> Answered {
+pub async fn status(State(app): State<App>) -> JsonResult {
     let hub = &app.hub;
     ok(json!({
         "url": app.url, "browserUrl": app.browser_url(), "version": VERSION, "pid": std::process::id(), "background": app.background,
@@ -63,7 +63,7 @@ pub async fn status(State(app): State<App>) -> Answered {
     }))
 }
 
-pub async fn set_project(State(app): State<App>, Input(project): Input<Project>) -> Fallible<Response> {
+pub async fn set_project(State(app): State<App>, Input(project): Input<ProjectClaim>) -> Fallible<Response> {
     limits::check_field("root", &project.root)?;
     let term = if project.hold { Term::held() } else { Term::UntilReplaced };
     app.hub.claim_origin(&origin_of(&project.origin)?, project.root, term.clone());
@@ -73,24 +73,24 @@ pub async fn set_project(State(app): State<App>, Input(project): Input<Project>)
     Ok(streams::holding(HeldClaim { app, term }))
 }
 
-pub async fn admit(State(app): State<App>, Input(Origin { origin }): Input<Origin>) -> Answered {
+pub async fn admit(State(app): State<App>, Input(Origin { origin }): Input<Origin>) -> JsonResult {
     app.hub.admit_unasked(origin_of(&origin)?).await?;
     done()
 }
 
-pub async fn note_dead_end(State(app): State<App>, Input(dead_end): Input<DeadEnd>) -> Answered {
+pub async fn note_dead_end(State(app): State<App>, Input(dead_end): Input<DeadEnd>) -> JsonResult {
     app.hub.note_dead_end(dead_end);
     done()
 }
 
-pub async fn rotate(State(app): State<App>) -> Answered {
+pub async fn rotate(State(app): State<App>) -> JsonResult {
     let unwritable = |cause| Kind::Unavailable.because(format!("{}: {cause}", app.hub.data.unwritable()));
     app.hub.auth.replace_agent_token(app.hub.data.renew(Credential::Agent).map_err(unwritable)?);
     app.publish().map_err(unwritable)?;
     done()
 }
 
-pub async fn stop(State(app): State<App>) -> Answered {
+pub async fn stop(State(app): State<App>) -> JsonResult {
     app.stop.cancel();
     done()
 }

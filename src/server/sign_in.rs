@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{
     App,
     guard::header,
-    json::{Answered, Input, done, ok},
+    json::{Input, JsonResult, done, ok},
 };
 use crate::{
     hub::auth::Caller,
@@ -47,7 +47,11 @@ pub struct Which {
     id: Option<String>,
 }
 
-pub async fn login(State(app): State<App>, headers: HeaderMap, Input(Login { code, held }): Input<Login>) -> Answered {
+pub async fn login(
+    State(app): State<App>,
+    headers: HeaderMap,
+    Input(Login { code, held }): Input<Login>,
+) -> JsonResult {
     if let Some(token) = held
         && let Some(sign_in) = app.hub.auth.identify(&token).and_then(|caller| caller.sign_in)
     {
@@ -61,29 +65,29 @@ pub async fn new_code(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
     Input(NewCode { twin }): Input<NewCode>,
-) -> Answered {
+) -> JsonResult {
     let code = app.hub.auth.new_code_joining(caller.sign_in.filter(|_| twin));
     ok(SignInCode { link: app.link(&code), code })
 }
 
-pub async fn start_pairing(State(app): State<App>) -> Answered {
+pub async fn start_pairing(State(app): State<App>) -> JsonResult {
     let (code, ticket) = app.hub.auth.start_pairing();
     ok(PairingStarted { code, ticket })
 }
 
-pub async fn await_pairing(State(app): State<App>, Input(Ticket { ticket }): Input<Ticket>) -> Answered {
+pub async fn await_pairing(State(app): State<App>, Input(Ticket { ticket }): Input<Ticket>) -> JsonResult {
     ok(PairingState { code: app.hub.auth.await_pairing(&ticket, PAIRING_POLL).await? })
 }
 
-pub async fn confirm_pairing(State(app): State<App>, Input(Code { code }): Input<Code>) -> Answered {
+pub async fn confirm_pairing(State(app): State<App>, Input(Code { code }): Input<Code>) -> JsonResult {
     app.hub.auth.confirm_pairing(&code)?;
     done()
 }
 
-pub async fn list(State(app): State<App>, Extension(caller): Extension<Caller>) -> Answered {
+pub async fn list(State(app): State<App>, Extension(caller): Extension<Caller>) -> JsonResult {
     ok(SignInList { sign_ins: app.hub.auth.sign_ins(), current: caller.sign_in.map(|own| own.id) })
 }
 
-pub async fn revoke(State(app): State<App>, Input(Which { id }): Input<Which>) -> Answered {
+pub async fn revoke(State(app): State<App>, Input(Which { id }): Input<Which>) -> JsonResult {
     ok(json!({ "revoked": app.hub.sign_out(id).await? }))
 }

@@ -17,14 +17,14 @@ const LOADABLE: [(&str, &str); 2] =
     [("access-control-allow-origin", "*"), ("cross-origin-resource-policy", "cross-origin")];
 
 #[derive(Deserialize)]
-pub struct Probe {
+pub struct HealthQuery {
     challenge: Option<String>,
 }
 
-pub async fn health(State(app): State<App>, Params(probe): Params<Probe>) -> Response {
+pub async fn health(State(app): State<App>, Params(query): Params<HealthQuery>) -> Response {
     let auth = &app.hub.auth;
     let mut health = json!({ "ok": true, "name": "aiti", "version": VERSION, "id": auth.seal("bridge", "")[..16] });
-    if let Some(challenge) = probe.challenge {
+    if let Some(challenge) = query.challenge {
         health["proof"] = json!(secret::proof(&auth.agent_token(), &challenge));
         health["background"] = json!(app.background);
         health["build"] = json!(app.build);

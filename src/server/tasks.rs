@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::{
     App, human,
-    json::{Answered, Input, Params, ok},
+    json::{Input, JsonResult, Params, ok},
     route::{HUMAN, Route, get, post},
 };
 use crate::{
@@ -59,36 +59,36 @@ fn project_of(app: &App, page_id: &str) -> Fallible<String> {
     })
 }
 
-async fn list(State(app): State<App>, Params(OfPage { page_id }): Params<OfPage>) -> Answered {
+async fn list(State(app): State<App>, Params(OfPage { page_id }): Params<OfPage>) -> JsonResult {
     ok(cockpit::list(project_of(&app, &page_id)?).await?)
 }
 
-async fn installed() -> Answered {
+async fn installed() -> JsonResult {
     ok(cockpit::installed_runtimes().await?)
 }
 
-async fn show(State(app): State<App>, Params(OneTask { page_id, id }): Params<OneTask>) -> Answered {
+async fn show(State(app): State<App>, Params(OneTask { page_id, id }): Params<OneTask>) -> JsonResult {
     ok(cockpit::show(project_of(&app, &page_id)?, id).await?)
 }
 
-async fn cancel(State(app): State<App>, Input(OneTask { page_id, id }): Input<OneTask>) -> Answered {
+async fn cancel(State(app): State<App>, Input(OneTask { page_id, id }): Input<OneTask>) -> JsonResult {
     ok(cockpit::cancel(project_of(&app, &page_id)?, id).await?)
 }
 
-async fn undo(State(app): State<App>, Input(chosen): Input<ChosenFiles>) -> Answered {
+async fn undo(State(app): State<App>, Input(chosen): Input<ChosenFiles>) -> JsonResult {
     reverse(app, chosen, Direction::Undo).await
 }
 
-async fn redo(State(app): State<App>, Input(chosen): Input<ChosenFiles>) -> Answered {
+async fn redo(State(app): State<App>, Input(chosen): Input<ChosenFiles>) -> JsonResult {
     reverse(app, chosen, Direction::Redo).await
 }
 
-async fn reverse(app: App, ChosenFiles { page_id, id, choice }: ChosenFiles, direction: Direction) -> Answered {
+async fn reverse(app: App, ChosenFiles { page_id, id, choice }: ChosenFiles, direction: Direction) -> JsonResult {
     let request = UndoRequest { direction, choice, even_if_late: false };
     ok(cockpit::undo(project_of(&app, &page_id)?, id, request).await?)
 }
 
-async fn start(State(app): State<App>, Input(request): Input<StartTask>) -> Answered {
+async fn start(State(app): State<App>, Input(request): Input<StartTask>) -> JsonResult {
     let project = project_of(&app, &request.page_id)?;
     ok(cockpit::start(app.hub.clone(), app.url.clone(), project, request).await?)
 }

@@ -5,7 +5,7 @@
 
 use rusqlite::{OptionalExtension, params, types::FromSql};
 
-use super::{Db, questions::Stored};
+use super::{Db, questions::QuestionRow};
 use crate::{
     fault::Fallible,
     protocol::{Question, Reply},
@@ -41,7 +41,7 @@ fn find<T: FromSql>(db: &Db, sql: &str, id: &str) -> Fallible<Option<T>> {
 }
 
 /// Puts back what is still kept. After the reply the prompt stays redacted, since a message will quote it.
-pub(super) fn restore(db: &Db, mut stored: Stored) -> Fallible<Stored> {
+pub(super) fn restore(db: &Db, mut stored: QuestionRow) -> Fallible<QuestionRow> {
     let id = &stored.question.id;
     if stored.reply.is_some() {
         let sql = "SELECT reply FROM undelivered_replies WHERE id = ?1 \

@@ -8,15 +8,15 @@ use crate::{
     protocol::{Question, Reply},
 };
 
-pub struct Stored {
+pub struct QuestionRow {
     pub question: Question,
     pub reply: Option<Reply>,
     pub replied_at: Option<i64>,
     pub handed: bool,
 }
 
-fn read(row: &Row) -> rusqlite::Result<Stored> {
-    Ok(Stored {
+fn read(row: &Row) -> rusqlite::Result<QuestionRow> {
+    Ok(QuestionRow {
         question: row.get("question")?,
         reply: row.get("reply")?,
         replied_at: row.get("replied_at")?,
@@ -30,13 +30,13 @@ pub fn save(db: &Db, question: &Question) -> Fallible<()> {
     Ok(())
 }
 
-pub fn get(db: &Db, id: &str) -> Fallible<Option<Stored>> {
+pub fn get(db: &Db, id: &str) -> Fallible<Option<QuestionRow>> {
     let stored = db.query_row("SELECT * FROM questions WHERE id = ?", [id], read).optional()?;
     stored.map(|stored| private::restore(db, stored)).transpose()
 }
 
 /// Those that are open, or whose reply has not reached the agent.
-pub fn unfinished(db: &Db) -> Fallible<Vec<Stored>> {
+pub fn unfinished(db: &Db) -> Fallible<Vec<QuestionRow>> {
     let mut query = db.prepare("SELECT * FROM questions WHERE handed = 0")?;
     query.query_map([], read)?.map(|stored| private::restore(db, stored?)).collect()
 }

@@ -25,7 +25,8 @@ fn presence_follows_from_connections_and_the_clock() {
         (None, false, 0, Presence::Calling),
         (None, false, PRESENT_MS, Presence::Away),
     ] {
-        let mut agent = Agent::new(Record { last_connection, last_seen: now_ms() - silent_ms, ..Record::default() });
+        let mut agent =
+            Agent::new(AgentRecord { last_connection, last_seen: now_ms() - silent_ms, ..AgentRecord::default() });
         agent.connections[Slot as usize] = connected.into();
         assert_eq!(agent.presence(), presence, "{last_connection:?}, silent for {silent_ms} ms");
     }
@@ -44,7 +45,7 @@ fn a_record_keeps_its_stored_spelling() {
             "visitedProject": "/other", "subEvents": ["page_error"], "registered": registered, "callsOnly": calls_only,
             "left": left, "task": true, "link": "stream", "lastSeen": 5,
         });
-        let record = Record::deserialize(&stored).unwrap();
+        let record = AgentRecord::deserialize(&stored).unwrap();
         assert_eq!((record.standing, record.kind), (standing, AgentKind::Task));
         assert_eq!(json!(record), stored);
     }
