@@ -192,6 +192,9 @@ pub struct FormResult {
     /// A sentence for each `alert`, `confirm` or `prompt` that was accepted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dialogs: Option<Vec<String>>,
+    /// What else the click did that the page does not show: a download, a new tab, an error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notes: Option<Vec<String>>,
 }
 
 #[cfg(test)]

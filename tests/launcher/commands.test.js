@@ -284,6 +284,13 @@ test("form_fill takes a legend, a styled checkbox and a link, and tells when the
   expect((await call("self_ui")).json.dialogs).toEqual([]);
 });
 
+test("form_fill tells of the download that its button starts, and of the error that it throws", async () => {
+  const { call } = await stage.open(`<a id="file" download="order.csv" href="data:,1"></a>
+    <button onclick="file.click()">Export</button><button onclick="throw new Error('no coupon')">Apply</button>`);
+  expect((await call("form_fill", { button: "Export" })).json.notes).toEqual(["download: order.csv"]);
+  expect((await call("form_fill", { button: "Apply" })).json.notes).toEqual([expect.stringContaining("no coupon")]);
+});
+
 test("a misspelt argument is refused, and the selected element does not take the target's place", async () => {
   const tab = await stage.open("<p>keep</p><b>drop</b>");
   await tab.exec("DOM.querySelector", { selector: "p" });

@@ -138,7 +138,11 @@ invalid?: Array<string>,
 /**
  * A sentence for each `alert`, `confirm` or `prompt` that was accepted.
  */
-dialogs?: Array<string>, };
+dialogs?: Array<string>, 
+/**
+ * What else the click did that the page does not show: a download, a new tab, an error.
+ */
+notes?: Array<string>, };
 
 export type Capability = "connect" | "control" | "screenshot" | "storage";
 

@@ -13,6 +13,8 @@ import { select } from "./find.ts";
 import { setting } from "./setting.ts";
 
 const DIALOGS = "dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true],.modal,.dialog";
+const LISTED_ERRORS = 3;
+const ERROR_CHARS = 400;
 const FIELDS =
   "input:not([type=hidden],[type=button],[type=submit],[type=reset],[type=image]),textarea,select," +
   "[contenteditable]:not([contenteditable=false]),[role=textbox],[role=combobox],[role=checkbox],[role=switch],[role=radio]";
@@ -185,7 +187,12 @@ export async function fillForm(args: FillFormRequest, call: Call, host: Host) {
   try {
     const click = await perform(buttonFor(label, scope, host), { do: "click" }, call, host, clicked);
     const invalid = click.notes.filter(({ kind }) => kind === "invalidField").map(({ text }) => text);
-    return report({ ...clicked, ...(invalid.length && { invalid }) }, [...dialogs, ...click.dialogs]);
+    const notes = [
+      ...click.notes.filter(({ kind }) => kind !== "invalidField").map(({ text }) => text),
+      ...click.errors.slice(0, LISTED_ERRORS).map((text) => `console error: ${excerpt(text, ERROR_CHARS)}`),
+    ];
+    const outcome = { ...clicked, ...(invalid.length && { invalid }), ...(notes.length && { notes }) };
+    return report(outcome, [...dialogs, ...click.dialogs]);
   } catch (error) {
     problems.push((error as Error).message);
     return failure();

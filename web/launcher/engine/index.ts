@@ -35,7 +35,7 @@ export function perform(host: Host, element: Element | null, step: InputStep, si
       await settle(watch);
       check?.();
       const notes = [...watch.notes].map(([text, { kind }]) => ({ kind, text }));
-      return { notes, dialogs: host.dialogs.take() };
+      return { notes, errors: [...watch.errors], dialogs: host.dialogs.take() };
     } catch (error) {
       // The dialogs of a failure are in the page's log.
       host.dialogs.take();
