@@ -1,7 +1,7 @@
 // The message being written, and the tags that belong to it.
 
 import { computed, effect } from "@preact/signals";
-import type { Attached, Attachment } from "../../protocol/index.ts";
+import type { Attached, Attachment, PageError } from "../../protocol/index.ts";
 import { language } from "../i18n.ts";
 import { parentOrigin } from "./launcher.ts";
 import { chosenPageId, draftPageId, isBound, page } from "./live.ts";
@@ -57,10 +57,12 @@ export function outgoing(): Pick<Draft, "text" | "attachments"> {
 
 const familyOf = (content: Attached) => Object.keys(content)[0] as Family;
 
+/** The bridge gives no two errors of a page the same time. */
+export const errorKey = ({ pageId, at }: PageError) => `${pageId} ${at}`;
+
 function identity(content: Attached): string {
   if ("answer" in content) return `answer ${content.answer}`;
-  // The bridge gives no two errors of a page the same time.
-  if ("error" in content) return `error ${content.error.pageId} ${content.error.at}`;
+  if ("error" in content) return `error ${errorKey(content.error)}`;
   const { pageId, selector, tag, text } = content.element;
   return `element ${pageId} ${selector} ${tag} ${text.slice(0, 40)}`;
 }

@@ -4,7 +4,19 @@ import { computed, effect, signal, untracked } from "@preact/signals";
 import type { RequestOf, ResponseOf } from "../../protocol/calls.ts";
 import type { PageError } from "../../protocol/index.ts";
 import { api, report } from "./api.ts";
-import { attach, attachments, canonical, detach, draft, edit, holding, insert, mentions, TAG } from "./draft.ts";
+import {
+  attach,
+  attachments,
+  canonical,
+  detach,
+  draft,
+  edit,
+  errorKey,
+  holding,
+  insert,
+  mentions,
+  TAG,
+} from "./draft.ts";
 import { connection, onBridge, page, pageErrors, pageId } from "./live.ts";
 import { addressable, automaticRoute, chosenRecipient, EVERYONE, recipients } from "./recipient.ts";
 
@@ -15,7 +27,7 @@ const MAPPING_MS = 5000;
 /** Set while the page's picker is armed. */
 export const picking = signal<AbortController | null>(null);
 
-export async function assist<Name extends "pick" | "mapStack" | "redraw">(
+export async function assist<Name extends "pick" | "relocate" | "mapStack" | "redraw">(
   pageId: string,
   op: Name,
   args: RequestOf<Name>,
@@ -42,27 +54,25 @@ export async function togglePicker(): Promise<void> {
 
 const offeredErrors = computed(() => draft.value.offeredErrors);
 const mappings = new Map<string, Promise<PageError>>();
-/** The bridge gives no two errors of a page the same time. */
-const keyOf = ({ pageId, at }: PageError) => `${pageId} ${at}`;
 
 /** The error with its stack in terms of the source files, where the page can tell. */
-export const mapped = (error: PageError): Promise<PageError> | PageError => mappings.get(keyOf(error)) ?? error;
+export const mapped = (error: PageError): Promise<PageError> | PageError => mappings.get(errorKey(error)) ?? error;
 
 async function mapStack(error: PageError): Promise<PageError> {
   const { pageId, stack, at } = error;
   const better = await assist(pageId, "mapStack", { stack, at }, AbortSignal.timeout(MAPPING_MS)).catch(() => stack);
   const result = { ...error, stack: typeof better === "string" ? better : stack };
   if (holding({ error })) attach({ error: result });
-  mappings.delete(keyOf(error));
+  mappings.delete(errorKey(error));
   return result;
 }
 
 function offerErrors(fresh: PageError[]): void {
   for (const error of fresh.sort((one, other) => one.at.localeCompare(other.at)).slice(-OFFERED_ERRORS)) {
-    edit({ offeredErrors: [...(offeredErrors.value ?? []), keyOf(error)].slice(-REMEMBERED_ERRORS) });
+    edit({ offeredErrors: [...(offeredErrors.value ?? []), errorKey(error)].slice(-REMEMBERED_ERRORS) });
     if (holding({ error })) continue;
     attach({ error });
-    if (error.stack) mappings.set(keyOf(error), mapStack(error));
+    if (error.stack) mappings.set(errorKey(error), mapStack(error));
   }
   const unused = attachments.value.filter(({ tag, content }) => "error" in content && !mentions(draft.value.text, tag));
   for (const { tag } of unused.slice(0, -OFFERED_ERRORS)) detach(tag);
@@ -70,10 +80,10 @@ function offerErrors(fresh: PageError[]): void {
 
 /** The bridge withdraws an error once the page has loaded new code. One that the draft mentions stays. */
 function dropWithdrawnErrors(id: string, errors: PageError[]): void {
-  const current = new Set(errors.map(keyOf));
+  const current = new Set(errors.map(errorKey));
   for (const { tag, content } of attachments.value) {
     if (!("error" in content) || content.error.pageId !== id) continue;
-    const key = keyOf(content.error);
+    const key = errorKey(content.error);
     if (current.has(key) || mentions(draft.value.text, tag)) continue;
     detach(tag);
     // The other window may have offered it from a newer roster than this one's, so it may be offered again.
@@ -129,7 +139,7 @@ export function followPending(): void {
   });
   effect(() => {
     const [id, errors, offered] = [pageId.value, pageErrors.value, offeredErrors.value];
-    const fresh = errors.filter((error) => error.pageId === id && !offered?.includes(keyOf(error)));
+    const fresh = errors.filter((error) => error.pageId === id && !offered?.includes(errorKey(error)));
     untracked(() => offerErrors(fresh));
   });
   onBridge("consumed", ({ agentKey, tags }) => dropConsumed(agentKey, tags));

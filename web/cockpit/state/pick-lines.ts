@@ -1,19 +1,15 @@
 // A pick's file may be edited before the pick is used, so its page is asked for the line again.
 
 import type { Attachment, Picked } from "../../protocol/index.ts";
-import { api } from "./api.ts";
+import { assist } from "./pending.ts";
 
 const RELOCATE_MS = 5000;
 
-type Place = Pick<Picked, "line" | "usedAt">;
-
 /** Where the page cannot be asked, no line is certain, and the pick keeps its files alone. */
 async function relocated(picked: Picked): Promise<Picked> {
-  const body = { pageId: picked.pageId, op: "relocate", args: { picked } };
-  const { line, usedAt } = await api<{ value: Place }>("page/assist", body, AbortSignal.timeout(RELOCATE_MS)).then(
-    ({ value }) => value,
-    (): Place => ({ usedAt: picked.usedAt && { ...picked.usedAt, line: undefined } }),
-  );
+  const filesAlone = { line: undefined, usedAt: picked.usedAt && { ...picked.usedAt, line: undefined } };
+  const asked = assist(picked.pageId, "relocate", { picked }, AbortSignal.timeout(RELOCATE_MS));
+  const { line, usedAt = null } = await asked.catch(() => filesAlone);
   return { ...picked, line, usedAt };
 }
 
