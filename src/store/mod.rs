@@ -29,7 +29,7 @@ use tokio::sync::oneshot;
 use crate::fault::{Fallible, Fault, Kind};
 
 /// One entry per format. A released entry never changes.
-const FORMATS: [&str; 2] = [include_str!("format-1.sql"), include_str!("format-2.sql")];
+const FORMATS: [&str; 3] = [include_str!("format-1.sql"), include_str!("format-2.sql"), include_str!("format-3.sql")];
 
 type DbWork = Box<dyn FnOnce(&Db) + Send>;
 
