@@ -11,6 +11,7 @@ mod hub;
 mod limits;
 mod net;
 mod process;
+mod project;
 mod protocol;
 mod proxy;
 mod redact;

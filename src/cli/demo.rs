@@ -6,7 +6,7 @@ use anyhow::Context;
 use etcetera::BaseStrategy;
 
 use super::say;
-use crate::{client::BridgeLocator, hub::projects::Term, server::demo};
+use crate::{client::BridgeLocator, hub::projects::Term, project::Project, server::demo};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,7 +35,7 @@ pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode>
     }
     let origins = [app.clone(), app.replace("127.0.0.1", "localhost")];
     for origin in origins {
-        server.app.hub.claim_origin(&origin, root.clone(), Term::UntilReplaced);
+        server.app.hub.claim_origin(&origin, Project::new(&root), Term::UntilReplaced);
     }
     let next: String = url::form_urlencoded::byte_serialize(format!("{app}/").as_bytes()).collect();
     let link = format!("{}&next={next}", server.app.sign_in_link());

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::{broadcast, watch};
 
 use crate::{
+    project::Project,
     protocol::{AgentKind, AgentView, compat},
     time::now_ms,
 };
@@ -80,7 +81,7 @@ pub struct AgentRecord {
     pub bound_page: Option<String>,
     pub last_page: Option<String>,
     /// Another project, a page of which it asked for by id.
-    pub visited_project: Option<String>,
+    pub visited_project: Option<Project>,
     pub sub_events: Vec<String>,
     #[serde(flatten)]
     pub standing: Standing,

@@ -16,6 +16,7 @@ use super::Hub;
 use crate::{
     data_dir::{Credential, DataDir},
     fault::{Fallible, Kind},
+    project::Project,
     protocol::{AgentKind, SignIn},
     secret::{self, digest},
     store::{Db, records},
@@ -211,13 +212,13 @@ impl Drop for TaskToken {
 }
 
 impl Hub {
-    pub fn lend_task_token(self: &Arc<Self>, task_id: &str, project_root: &str, page_id: &str) -> TaskToken {
+    pub fn lend_task_token(self: &Arc<Self>, task_id: &str, project: &Project, page_id: &str) -> TaskToken {
         let key = super::agents::key("task", task_id);
         // Derived, so that the next bridge can lend the same token to a task that outlives this one.
-        let token = self.auth.seal("task token", &format!("{project_root}\n{task_id}"));
+        let token = self.auth.seal("task token", &format!("{project}\n{task_id}"));
         self.update_agent(&key, |record| {
             record.kind = AgentKind::Task;
-            (record.cwd, record.bound_page) = (Some(project_root.into()), Some(page_id.into()));
+            (record.cwd, record.bound_page) = (Some(project.to_string()), Some(page_id.into()));
         });
         self.auth
             .callers

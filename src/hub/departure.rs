@@ -40,7 +40,7 @@ impl Hub {
     pub fn note_dead_end(&self, dead_end: DeadEnd) {
         let dead_end = Arc::new(dead_end);
         let Ok(origin) = net::web_url(&dead_end.asked).map(|url| net::origin(&url)) else { return };
-        let mut pages = self.all_pages();
+        let mut pages = self.pages.all();
         pages.retain(|page| page.origin == origin && page.may_return());
         // After a redirect or an address that the human typed, no page has named it, and any may be the one.
         let is_named = pages.iter().any(|page| page.state.lock().departure.heads_for(&dead_end.asked));

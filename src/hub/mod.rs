@@ -108,6 +108,6 @@ impl Hub {
         self.cockpits.any()
             || self.auth.any_task()
             || self.agents.any(|agent| agent.connected() || agent.record.last_seen > since)
-            || self.all_pages().iter().any(|page| page.last_seen() > since)
+            || self.pages.all().iter().any(|page| page.last_seen() > since)
     }
 }

@@ -124,6 +124,11 @@ impl Page {
         state.facts = facts;
     }
 
+    /// For this tab alone, until it is revoked.
+    pub(super) fn allow_control(&self) {
+        self.state.lock().controllable = true;
+    }
+
     pub(super) fn revoke(&self, capability: Capability) {
         if matches!(capability, Capability::Connect | Capability::Control) {
             self.state.lock().controllable = false;

@@ -2,9 +2,10 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{Hub, page::Page, projects::same_project};
+use super::{Hub, page::Page};
 use crate::{
     fault::{Fallible, Kind},
+    project::Project,
     text::{clip, quoted},
 };
 
@@ -13,7 +14,7 @@ const RECONNECT_TIME: Duration = Duration::from_secs(4);
 
 impl Hub {
     fn in_project(&self, page: &Page, cwd: Option<&str>) -> bool {
-        same_project(self.project_of(page).as_deref(), cwd)
+        Project::may_overlap(self.project_of(page).as_ref(), cwd)
     }
 
     /// `wanted` is an id, the first half of one, or a part of the address or title of a page that fits `cwd`.
@@ -28,7 +29,7 @@ impl Hub {
                 tab.id
             )));
         }
-        let mut found = self.live_pages();
+        let mut found = self.pages.live();
         found.retain(|page| {
             let facts = page.facts();
             let described = facts.url.contains(wanted) || facts.title.contains(wanted);
@@ -58,7 +59,7 @@ impl Hub {
         let cwd = agent.cwd.as_deref();
         if let Some(id) = agent.bound_page.or(agent.last_page) {
             let page = self.named_page(&id, cwd)?;
-            return match self.project_of(&page).filter(|project| !same_project(Some(project), cwd)) {
+            return match self.project_of(&page).filter(|project| cwd.is_some_and(|cwd| !project.overlaps(cwd))) {
                 Some(other) if agent.visited_project.as_ref() != Some(&other) => Err(Kind::NotFound.because(format!(
                     "Page {} has passed to another project, {other}, so nothing ran. \
                      Call bridge_status and pass the pageId of a page of this project.",
@@ -67,7 +68,7 @@ impl Hub {
                 _ => Ok(page),
             };
         }
-        let pages = self.ranked_pages();
+        let pages = self.pages.ranked();
         let fitting = || pages.iter().filter(|page| self.in_project(page, cwd));
         let open = || fitting().filter(|page| page.may_return());
         // A page of no known project may be anyone's, so one that is known to be this project's comes first.

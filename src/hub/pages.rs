@@ -14,6 +14,7 @@ use super::{
 use crate::{
     fault::{Fallible, Kind},
     limits,
+    project::Project,
     protocol::{Capability, Claim, FromPage, PageView, ToPage, compat},
     secret,
     text::clip,
@@ -24,8 +25,28 @@ use crate::{
 pub(super) struct Pages {
     by_id: Mutex<HashMap<String, Arc<Page>>>,
     /// The project of each closed page when it left, since another may take over its origin.
-    closed_in: Mutex<HashMap<String, Option<String>>>,
+    closed_in: Mutex<HashMap<String, Option<Project>>>,
     pub joined: watch::Sender<()>,
+}
+
+impl Pages {
+    pub fn all(&self) -> Vec<Arc<Page>> {
+        self.by_id.lock().values().cloned().collect()
+    }
+
+    pub fn live(&self) -> Vec<Arc<Page>> {
+        self.all().into_iter().filter(|page| page.live()).collect()
+    }
+
+    /// Open pages first, and among them the one that the human used last.
+    pub fn ranked(&self) -> Vec<Arc<Page>> {
+        let mut pages = self.all();
+        pages.sort_by_cached_key(|page| {
+            let state = page.state.lock();
+            std::cmp::Reverse((page.live(), state.window_used_at, !state.facts.framed, state.focused_at))
+        });
+        pages
+    }
 }
 
 impl Hub {
@@ -33,22 +54,14 @@ impl Hub {
         self.pages.by_id.lock().get(id).cloned()
     }
 
-    pub(super) fn all_pages(&self) -> Vec<Arc<Page>> {
-        self.pages.by_id.lock().values().cloned().collect()
-    }
-
-    pub(super) fn live_pages(&self) -> Vec<Arc<Page>> {
-        self.all_pages().into_iter().filter(|page| page.live()).collect()
-    }
-
-    pub fn project_of(&self, page: &Page) -> Option<String> {
+    pub fn project_of(&self, page: &Page) -> Option<Project> {
         let closed_in = self.pages.closed_in.lock().get(&page.id).cloned();
         closed_in.unwrap_or_else(|| self.projects.of(&page.origin))
     }
 
     /// The page's project, if that project's proxy or plugin still serves the page's origin. Only then may aiti change
     /// files there on the page's behalf.
-    pub fn served_project(&self, page: &Page) -> Option<String> {
+    pub fn served_project(&self, page: &Page) -> Option<Project> {
         self.projects.confirmed(&page.origin).filter(|root| self.project_of(page).as_ref() == Some(root))
     }
 
@@ -192,18 +205,8 @@ impl Hub {
         }
     }
 
-    /// Open pages first, and among them the one that the human used last.
-    pub(super) fn ranked_pages(&self) -> Vec<Arc<Page>> {
-        let mut pages = self.all_pages();
-        pages.sort_by_cached_key(|page| {
-            let state = page.state.lock();
-            std::cmp::Reverse((page.live(), state.window_used_at, !state.facts.framed, state.focused_at))
-        });
-        pages
-    }
-
     pub fn page_views(&self) -> Vec<PageView> {
-        let pages = self.ranked_pages();
+        let pages = self.pages.ranked();
         let mut views: Vec<_> = pages.iter().map(|page| self.page_view(page)).collect();
         if let Some(first) = views.first_mut() {
             first.is_self = first.active && pages[0].state.lock().window_used_at > 0;

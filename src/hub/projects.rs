@@ -1,19 +1,14 @@
 //! Which project an origin belongs to: the one whose proxy or plugin serves it at present.
 
-use std::{collections::HashMap, path::Path, sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 
 use super::Hub;
-use crate::secret;
+use crate::{project::Project, secret};
 
 /// A proxy or plugin that outlived the previous bridge has claimed its origins again by now.
 const RECLAIM_TIME: Duration = Duration::from_secs(10);
-
-/// Whether two folders belong to one project. An unknown one matches any.
-pub fn same_project(one: Option<&str>, other: Option<&str>) -> bool {
-    one.zip(other).is_none_or(|(one, other)| Path::new(one).starts_with(other) || Path::new(other).starts_with(one))
-}
 
 /// How long a claim on an origin lasts.
 #[derive(Clone, PartialEq)]
@@ -33,7 +28,7 @@ impl Term {
 }
 
 struct OriginClaim {
-    root: String,
+    project: Project,
     term: Term,
 }
 
@@ -42,46 +37,53 @@ struct OriginClaim {
 pub(super) struct Projects(Mutex<HashMap<String, Vec<OriginClaim>>>);
 
 impl Projects {
-    pub fn of(&self, origin: &str) -> Option<String> {
-        Some(self.0.lock().get(origin)?.last()?.root.clone())
+    pub fn of(&self, origin: &str) -> Option<Project> {
+        Some(self.0.lock().get(origin)?.last()?.project.clone())
     }
 
     /// Like `of`, without a claim that no running program has confirmed.
-    pub fn confirmed(&self, origin: &str) -> Option<String> {
+    pub fn confirmed(&self, origin: &str) -> Option<Project> {
         let claims = self.0.lock();
-        claims.get(origin)?.last().filter(|claim| claim.term != Term::Remembered).map(|claim| claim.root.clone())
+        claims.get(origin)?.last().filter(|claim| claim.term != Term::Remembered).map(|claim| claim.project.clone())
     }
 
-    pub fn add(&self, origin: &str, root: String, term: Term) {
+    pub fn add(&self, origin: &str, project: Project, term: Term) {
         let mut all = self.0.lock();
         let claims = all.entry(origin.into()).or_default();
         claims.retain(|claim| matches!(claim.term, Term::Held(_)));
-        claims.push(OriginClaim { root, term });
+        claims.push(OriginClaim { project, term });
+    }
+
+    /// Returns the origins that lost a claim.
+    fn release(&self, term: &Term) -> Vec<String> {
+        let mut released = Vec::new();
+        self.0.lock().retain(|origin, claims| {
+            released.extend(claims.extract_if(.., |claim| claim.term == *term).map(|_| origin.clone()));
+            !claims.is_empty()
+        });
+        released
     }
 }
 
 impl Hub {
-    pub fn claim_origin(self: &Arc<Self>, origin: &str, root: String, term: Term) {
-        self.projects.add(origin, root, term);
+    pub fn claim_origin(self: &Arc<Self>, origin: &str, project: Project, term: Term) {
+        self.projects.add(origin, project, term);
         self.project_changed(origin.into());
     }
 
     pub fn release_origins(self: &Arc<Self>, term: &Term) {
-        let mut released = Vec::new();
-        self.projects.0.lock().retain(|origin, claims| {
-            released.extend(claims.extract_if(.., |claim| claim.term == *term).map(|_| origin.clone()));
-            !claims.is_empty()
-        });
-        released.into_iter().for_each(|origin| self.project_changed(origin));
+        self.projects.release(term).into_iter().for_each(|origin| self.project_changed(origin));
     }
 
     /// Tells by a row's own project and its agent's key whether it is part of a project's conversation. A row with no
     /// project is in that of its agent, and in that of the pages with no project.
-    pub fn conversation_filter(&self, wanted: Option<String>) -> impl Fn(Option<&str>, Option<&str>) -> bool + use<> {
+    pub fn conversation_filter(&self, wanted: Option<Project>) -> impl Fn(Option<&str>, Option<&str>) -> bool + use<> {
         let folders = self.agents.select(|key, agent| Some((key.to_owned(), agent.record.cwd.clone()?)));
         let folders: HashMap<_, _> = folders.into_iter().collect();
         move |project, key| match &wanted {
-            Some(root) => same_project(Some(root), project.or_else(|| folders.get(key?).map(String::as_str))),
+            Some(wanted) => {
+                project.or_else(|| folders.get(key?).map(String::as_str)).is_none_or(|folder| wanted.overlaps(folder))
+            }
             None => project.is_none(),
         }
     }

@@ -90,7 +90,7 @@ impl Hub {
         } else if let Some(page) =
             question.page_id.as_ref().and_then(|id| self.page(id)).filter(|_| capability == Capability::Control)
         {
-            page.state.lock().controllable = true;
+            page.allow_control();
             self.cockpits.roster_changed();
         }
         Ok(())

@@ -6,10 +6,10 @@ use super::{
     Hub,
     agent_state::{AgentRecord, Presence},
     agents,
-    projects::same_project,
 };
 use crate::{
     fault::Fallible,
+    project::Project,
     protocol::{AgentKind, PageView, Route, Routes, Site},
 };
 
@@ -17,7 +17,7 @@ use crate::{
 #[derive(Clone, Copy, Default)]
 pub(super) struct SentFrom<'a> {
     pub page_id: Option<&'a str>,
-    pub project: Option<&'a str>,
+    pub project: Option<&'a Project>,
 }
 
 /// An agent that takes the human's messages.
@@ -44,12 +44,12 @@ fn choose(
     can_ask: bool,
     unknown_folder_fits: impl FnOnce() -> bool,
 ) -> Route {
-    let fitting = || candidates.iter().filter(|agent| same_project(project, agent.cwd.as_deref()));
+    let fitting = || candidates.iter().filter(|agent| Project::may_overlap(project, agent.cwd.as_deref()));
     let bound = fitting().filter(|agent| page_id.is_some() && agent.bound_page.as_deref() == page_id);
     let in_project = || fitting().filter(|agent| project.is_some() && agent.cwd.is_some());
     let readers = || in_project().filter(|agent| !agent.calls_only);
     let own = copies_for(bound)
-        .or_else(|| copies_for(readers().filter(|agent| agent.cwd.as_deref() == project)))
+        .or_else(|| copies_for(readers().filter(|agent| agent.cwd.as_deref() == project.map(Project::as_str))))
         .or_else(|| copies_for(readers()))
         .or_else(|| copies_for(in_project()));
     if let Some(route) = own {
@@ -64,22 +64,22 @@ fn choose(
         (true, _) => copies_for(present),
         (false, _) => copies_for(eligible()),
     };
-    route.unwrap_or_else(|| Route::Waits { project: project.map(Into::into) })
+    route.unwrap_or_else(|| Route::Waits { project: project.cloned() })
 }
 
 impl Hub {
     /// Whether a project's message may go to an agent in `cwd`. One of unknown folder, such as OpenClaw without a
     /// `project`, stands in only for a project that has never had an agent of its own.
-    pub(super) fn may_take(&self, project: Option<&str>, cwd: Option<&str>) -> bool {
+    pub(super) fn may_take(&self, project: Option<&Project>, cwd: Option<&str>) -> bool {
         let is_own = |record: &AgentRecord| {
             record.kind == AgentKind::Interactive
                 && !record.standing.calls_only()
                 && record.cwd.is_some()
-                && same_project(project, record.cwd.as_deref())
+                && Project::may_overlap(project, record.cwd.as_deref())
         };
         match (project, cwd) {
             (Some(_), None) => !self.agents.any(|agent| is_own(&agent.record)),
-            _ => same_project(project, cwd),
+            _ => Project::may_overlap(project, cwd),
         }
     }
 
@@ -104,9 +104,7 @@ impl Hub {
         let candidates = self.candidates();
         Ok(match to {
             None | Some("") => choose(&candidates, source, can_ask, || self.may_take(source.project, None)),
-            Some("all") => {
-                copies_for(candidates.iter()).unwrap_or(Route::Waits { project: source.project.map(Into::into) })
-            }
+            Some("all") => copies_for(candidates.iter()).unwrap_or(Route::Waits { project: source.project.cloned() }),
             Some(key) if key.contains('/') => Route::Agents { keys: vec![agents::parse_key(key)?] },
             Some(id) => match copies_for(candidates.iter().filter(|agent| agents::named(&agent.key, id))) {
                 Some(route) => route,
@@ -118,11 +116,10 @@ impl Hub {
     /// What `route` would give a cockpit's message at this moment.
     pub(super) fn routes(&self, pages: &[PageView], sites: &[Site]) -> Routes {
         let candidates = self.candidates();
-        let from = |page_id: Option<&str>, project: Option<&str>| {
+        let from = |page_id: Option<&str>, project: Option<&Project>| {
             choose(&candidates, SentFrom { page_id, project }, true, || self.may_take(project, None))
         };
-        let by_page =
-            pages.iter().map(|page| (page.page_id.clone(), from(Some(&page.page_id), page.project.as_deref())));
+        let by_page = pages.iter().map(|page| (page.page_id.clone(), from(Some(&page.page_id), page.project.as_ref())));
         let by_origin: BTreeMap<_, _> = sites
             .iter()
             .filter_map(|site| Some((site.origin.clone(), from(None, Some(site.project.as_ref()?)))))

@@ -18,8 +18,8 @@ pub(super) struct Sites(Mutex<HashMap<String, Site>>);
 impl Hub {
     pub(super) fn load_sites(&self, db: &Db) -> Fallible<()> {
         for (origin, mut site) in records::sites(db)? {
-            if let Some(root) = site.project.take() {
-                self.projects.add(&origin, root, Term::Remembered);
+            if let Some(project) = site.project.take() {
+                self.projects.add(&origin, project, Term::Remembered);
             }
             self.sites.0.lock().insert(origin, site);
         }
@@ -64,7 +64,7 @@ impl Hub {
         let withdraw =
             move |site: &mut Site| site.grants.retain(|held| *held != capability && capability != Capability::Connect);
         self.change_site(origin.clone(), withdraw).await?;
-        for page in self.all_pages().iter().filter(|page| page.origin == origin) {
+        for page in self.pages.all().iter().filter(|page| page.origin == origin) {
             page.revoke(capability);
         }
         Ok(())

@@ -8,11 +8,11 @@ use parking_lot::Mutex;
 use super::{
     Hub,
     agent_state::{AgentRecord, ConnectionKind},
-    projects::same_project,
     routing::SentFrom,
 };
 use crate::{
     fault::{Fallible, Kind},
+    project::Project,
     protocol::{AgentKind, Message, Route, Status},
     secret,
     store::{self, Db, messages},
@@ -20,13 +20,13 @@ use crate::{
 
 /// The projects for whose first agent a message waits; `None` stands for any agent.
 #[derive(Default)]
-pub(super) struct AwaitedProjects(Mutex<HashSet<Option<String>>>);
+pub(super) struct AwaitedProjects(Mutex<HashSet<Option<Project>>>);
 
 impl AwaitedProjects {
     /// Notes those of the new messages that wait for an agent.
     pub fn add(&self, messages: &[Message]) {
         let waiting = messages.iter().filter(|message| message.agent_key.is_none() && !message.undecided());
-        self.0.lock().extend(waiting.map(|message| message.project().map(Into::into)));
+        self.0.lock().extend(waiting.map(Message::project));
     }
 }
 
@@ -39,7 +39,7 @@ impl Hub {
     }
 
     pub(super) fn load_awaited_projects(&self, db: &Db) -> Fallible<()> {
-        let projects = Self::adoptable(db)?.iter().map(|message| message.project().map(Into::into)).collect();
+        let projects = Self::adoptable(db)?.iter().map(Message::project).collect();
         *self.awaited_projects.0.lock() = projects;
         Ok(())
     }
@@ -47,7 +47,7 @@ impl Hub {
     /// Whether a message may be waiting for an agent in this folder. It reads no disk, since each tool call asks.
     pub(super) fn awaited(&self, cwd: Option<&str>) -> bool {
         let projects = self.awaited_projects.0.lock().clone();
-        projects.iter().any(|project| self.may_take(project.as_deref(), cwd))
+        projects.iter().any(|project| self.may_take(project.as_ref(), cwd))
     }
 
     /// Gives the agent the messages of its project that were written while no agent was there.
@@ -57,7 +57,7 @@ impl Hub {
             return Ok(());
         }
         let mut waiting = Self::adoptable(db)?;
-        waiting.retain(|message| self.may_take(message.project(), agent.cwd.as_deref()));
+        waiting.retain(|message| self.may_take(message.project().as_ref(), agent.cwd.as_deref()));
         let adopted: Vec<_> = store::atomically(db, || {
             self.save_agent(db, key)?;
             waiting
@@ -76,8 +76,9 @@ impl Hub {
         let holders = self.agents.select(|key, holder| {
             (holder.record.standing.calls_only() && *holder.unread.borrow() > 0).then(|| key.to_owned())
         });
-        let fits =
-            |project: Option<&str>| project.is_none() || (cwd.is_some() && same_project(project, cwd.as_deref()));
+        let fits = |project: Option<Project>| {
+            project.is_none_or(|project| cwd.as_ref().is_some_and(|cwd| project.overlaps(cwd)))
+        };
         for holder in holders {
             let mut unread = messages::open(db, &holder, Status::Pending, 0, u32::MAX)?;
             unread.retain(|message| message.provisional() && fits(message.project()));
@@ -110,7 +111,8 @@ impl Hub {
     pub async fn redirect(self: &Arc<Self>, id: String, to: String) -> Fallible<Vec<Message>> {
         self.on_db_thread(move |hub, db| {
             let message = hub.unread_push(db, &id)?.into_settled();
-            let source = SentFrom { page_id: message.page_id.as_deref(), project: message.project() };
+            let project = message.project();
+            let source = SentFrom { page_id: message.page_id.as_deref(), project: project.as_ref() };
             let Route::Agents { mut keys } = hub.route(Some(&to), source, true)? else {
                 return Err(Kind::NotFound.because("No agent is there to take it. Connect one, or give its key."));
             };

@@ -7,6 +7,7 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use super::{Capability, Message, PageError, Question, Shot, ShotOptions, Status, compat};
+use crate::project::Project;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
@@ -61,7 +62,7 @@ pub struct PageView {
     pub url: String,
     pub title: String,
     pub origin: String,
-    pub project: Option<String>,
+    pub project: Option<Project>,
     pub frameworks: Vec<String>,
     pub active: bool,
     pub hidden: bool,
@@ -83,7 +84,7 @@ pub enum Route {
     /// Each of these agents gets a copy.
     Agents { keys: Vec<String> },
     /// It waits for the first agent of the project, or without one for any.
-    Waits { project: Option<String> },
+    Waits { project: Option<Project> },
     /// It waits until the human chooses among several agents.
     Asks,
 }
@@ -104,7 +105,7 @@ pub struct Routes {
 pub struct Site {
     pub origin: String,
     pub grants: BTreeSet<Capability>,
-    pub project: Option<String>,
+    pub project: Option<Project>,
     pub ai_url: Option<String>,
 }
 

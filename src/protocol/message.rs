@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
+use crate::project::Project;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
@@ -103,13 +105,13 @@ pub struct Message {
 
 impl Message {
     /// The project of the page that it came from, or of the message that it answers.
-    pub fn project(&self) -> Option<&str> {
-        self.payload.as_ref()?["project"].as_str()
+    pub fn project(&self) -> Option<Project> {
+        self.payload.as_ref()?["project"].as_str().map(Project::new)
     }
 
-    pub fn with_project(self, project: Option<&str>) -> Self {
+    pub fn with_project(self, project: Option<Project>) -> Self {
         match project {
-            Some(root) => self.with_payload_field("project", root.into()),
+            Some(project) => self.with_payload_field("project", project.as_str().into()),
             None => self,
         }
     }

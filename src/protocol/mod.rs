@@ -28,6 +28,7 @@ pub fn typescript() -> String {
     let declarations = declare![
         serde_json::Value,
         crate::fault::Kind,
+        crate::project::Project,
         Status,
         Sender,
         MessageKind,

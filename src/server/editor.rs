@@ -39,7 +39,7 @@ fn locate(app: &App, location: &SourceLocation) -> Fallible<PathBuf> {
     let known = app.hub.project_of(&*human::page(app, &location.page_id)?);
     let of_agents =
         || app.hub.agents().into_iter().filter(|agent| agent.present).filter_map(|agent| agent.cwd).collect();
-    let roots: Vec<String> = known.map_or_else(of_agents, |root| vec![root]);
+    let roots: Vec<String> = known.map_or_else(of_agents, |project| vec![project.into()]);
     let spellings = [location.file.as_str(), location.file.trim_start_matches('/')];
     let mut found =
         roots.iter().flat_map(|root| spellings.map(|file| files::inside(Path::new(root), Path::new(file)))).flatten();

@@ -11,6 +11,7 @@ use super::{
 use crate::{
     fault::{Fallible, Kind},
     hub::auth::Caller,
+    project::Project,
     protocol::{AgentView, HistoryPage},
     store::{
         deletion::Selection,
@@ -37,7 +38,7 @@ pub struct Wanted {
     #[serde(default)]
     stored: bool,
     /// Only this project's conversation.
-    project: Option<String>,
+    project: Option<Project>,
     /// Only what belongs to no project's page.
     #[serde(default)]
     projectless: bool,

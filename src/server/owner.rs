@@ -15,13 +15,14 @@ use crate::{
     fault::{Fallible, Kind},
     hub::projects::Term,
     limits, net,
+    project::Project,
     protocol::DeadEnd,
 };
 
 #[derive(Deserialize)]
 pub struct ProjectClaim {
     origin: String,
-    root: String,
+    root: Project,
     /// The response stays open, and the claim ends when it closes.
     #[serde(default)]
     hold: bool,

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     fault::{Fallible, Kind},
+    project::Project,
     tasks::{
         UndoRequest,
         cockpit::{self, StartTask},
@@ -52,7 +53,7 @@ struct ChosenFiles {
 }
 
 /// The project comes from what the owner registered for the origin, never from the page or the request.
-fn project_of(app: &App, page_id: &str) -> Fallible<String> {
+fn project_of(app: &App, page_id: &str) -> Fallible<Project> {
     app.hub.served_project(&*human::page(app, page_id)?).ok_or_else(|| {
         Kind::Conflict
             .because("This page's project is not known. Run `aiti proxy` or the Vite plugin in the project's folder.")

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use super::{Db, Json, columns::StoredCapability};
 use crate::{
     fault::Fallible,
+    project::Project,
     protocol::{Capability, SignIn, Site},
 };
 
@@ -48,7 +49,7 @@ pub fn sites(db: &Db) -> Fallible<Vec<(String, Site)>> {
     let site = |StoredSite { origin, grants, project, ai_url }| Site {
         origin,
         grants: grants.into_iter().map(|grant| grant.0).collect(),
-        project,
+        project: project.map(Project::new),
         ai_url,
     };
     Ok(all(db, SITES)?.into_iter().map(|(origin, stored)| (origin, site(stored))).collect())
@@ -57,7 +58,7 @@ pub fn sites(db: &Db) -> Fallible<Vec<(String, Site)>> {
 pub fn put_site(db: &Db, site: &Site) -> Fallible<()> {
     let Site { origin, grants, project, ai_url } = site.clone();
     let grants = grants.into_iter().map(StoredGrant).collect();
-    put(db, SITES, &site.origin, &StoredSite { origin, grants, project, ai_url })
+    put(db, SITES, &site.origin, &StoredSite { origin, grants, project: project.map(String::from), ai_url })
 }
 
 /// Each with the digest of its token.

@@ -44,7 +44,7 @@ fn resolve(path: &Path) -> Option<PathBuf> {
 
 pub(super) async fn file_stat(context: &mut Context, FileStat { path }: FileStat) -> ToolResult {
     let hub = &context.hub;
-    let of_page = || hub.page_view(&*hub.default_page(&context.key).ok()?).project;
+    let of_page = || hub.project_of(&*hub.default_page(&context.key).ok()?).map(String::from);
     let root = hub.agent(&context.key).cwd.or_else(of_page).ok_or_else(|| {
         Kind::Invalid
             .because("Your project's folder is unknown, and file_stat looks only there. Give `cwd` to aiti_hello.")

@@ -4,6 +4,8 @@ export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in
 
 export type ErrorCode = "invalid" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_large" | "unavailable" | "sign_in_link_spent" | "unknown_pairing_code" | "text_too_long" | "page_gone" | "page_frozen" | "page_unresponsive" | "page_left_during_call" | "message_not_waiting" | "question_closed" | "file_outside_project" | "no_editor";
 
+export type Project = string;
+
 export type Status = "pending" | "delivered" | "consumed" | "ok" | "error" | "cancelled";
 
 export type Sender = "window" | "agent" | "page";
@@ -196,9 +198,9 @@ present: boolean,
  */
 listening: boolean, kind: AgentKind, offlineAt: number | null, inboxPending: number, lastSeen: number, };
 
-export type PageView = { pageId: string, url: string, title: string, origin: string, project: string | null, frameworks: Array<string>, active: boolean, hidden: boolean, controllable: boolean, lastSeen: number, self: boolean, device: JsonValue, deviceLabel: string, };
+export type PageView = { pageId: string, url: string, title: string, origin: string, project: Project | null, frameworks: Array<string>, active: boolean, hidden: boolean, controllable: boolean, lastSeen: number, self: boolean, device: JsonValue, deviceLabel: string, };
 
-export type Route = { "kind": "agents", keys: Array<string>, } | { "kind": "waits", project: string | null, } | { "kind": "asks" };
+export type Route = { "kind": "agents", keys: Array<string>, } | { "kind": "waits", project: Project | null, } | { "kind": "asks" };
 
 export type Routes = { byPage: { [key in string]: Route }, 
 /**
@@ -206,7 +208,7 @@ export type Routes = { byPage: { [key in string]: Route },
  */
 byOrigin: { [key in string]: Route }, otherwise: Route, };
 
-export type Site = { origin: string, grants: Array<Capability>, project: string | null, aiUrl: string | null, };
+export type Site = { origin: string, grants: Array<Capability>, project: Project | null, aiUrl: string | null, };
 
 export type SignIn = { id: string, label: string, at: string, };
 

@@ -6,7 +6,8 @@
 use std::sync::Arc;
 
 use crate::{
-    hub::{Hub, page::Page, projects::same_project},
+    hub::{Hub, page::Page},
+    project::Project,
     protocol::{Card, Question, ToPage},
     text::clip,
 };
@@ -16,7 +17,7 @@ impl Hub {
     pub fn show_cards(&self, page_id: &str, show: bool) {
         let open = self.questions.list();
         let has_cards = open.iter().any(|question| question.page_id.as_deref() == Some(page_id));
-        let pages = if has_cards { self.live_pages() } else { Vec::from_iter(self.page(page_id)) };
+        let pages = if has_cards { self.pages.live() } else { Vec::from_iter(self.page(page_id)) };
         pages.iter().for_each(|page| self.send_cards(page, &open, show && page.id == page_id));
     }
 
@@ -47,7 +48,7 @@ impl Hub {
     fn counts_on(&self, question: &Question, page: &Page) -> bool {
         match (self.open_page_of(question), &question.agent_key) {
             (Some(own), _) => own.id == page.id,
-            (None, Some(key)) => same_project(self.project_of(page).as_deref(), self.agent(key).cwd.as_deref()),
+            (None, Some(key)) => Project::may_overlap(self.project_of(page).as_ref(), self.agent(key).cwd.as_deref()),
             (None, None) => false,
         }
     }

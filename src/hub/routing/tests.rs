@@ -7,7 +7,7 @@ fn agent(key: &str, cwd: Option<&str>) -> Candidate {
 fn in_words(route: Route) -> String {
     match route {
         Route::Agents { keys } => keys.join(" "),
-        Route::Waits { project } => format!("waits for {}", project.as_deref().unwrap_or("anyone")),
+        Route::Waits { project } => format!("waits for {}", project.as_ref().map_or("anyone", Project::as_str)),
         Route::Asks => "asks".into(),
     }
 }
@@ -31,7 +31,7 @@ fn a_projects_message_goes_to_its_nearest_agents() {
         (vec![returning(shop("a"))], "waits for /shop"),
         (vec![agent("a", None)], "waits for /shop"),
     ] {
-        let source = SentFrom { page_id: Some("page"), project: Some("/shop") };
+        let source = SentFrom { page_id: Some("page"), project: Some(&Project::new("/shop")) };
         assert_eq!(in_words(choose(&candidates, source, true, || false)), expected);
     }
 }
@@ -46,7 +46,8 @@ fn without_a_known_project_or_folder_a_sole_agent_gets_it_and_several_need_a_cho
         (Some("/shop"), 2, true, "a"),
     ] {
         let candidates = [agent("a", None), agent("b", Some("/blog"))];
-        let source = SentFrom { page_id: None, project };
+        let project = project.map(Project::new);
+        let source = SentFrom { page_id: None, project: project.as_ref() };
         assert_eq!(in_words(choose(&candidates[..count], source, can_ask, || true)), expected);
     }
 }

@@ -1,13 +1,12 @@
 //! Listing, showing, cancelling and undoing a project's tasks, off the bridge's async threads.
 
-use std::path::Path;
-
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::bodies::{ChangedFiles, TaskCancelled, TaskDetails, TaskList, TaskRow};
 use crate::{
     fault::{Fallible, Fault, Kind},
+    project::Project,
     tasks::{Queue, Task, UndoRequest},
     text::clip,
 };
@@ -21,15 +20,15 @@ pub fn refused(error: anyhow::Error) -> Fault {
 }
 
 pub async fn with_queue<T: Send + 'static>(
-    project: String,
+    project: Project,
     work: impl FnOnce(Queue) -> anyhow::Result<T> + Send + 'static,
 ) -> Fallible<T> {
-    let done = tokio::task::spawn_blocking(move || work(Queue::new(Path::new(&project), None)?)).await;
+    let done = tokio::task::spawn_blocking(move || work(Queue::new(project.root(), None)?)).await;
     done.map_err(anyhow::Error::from).flatten().map_err(refused)
 }
 
 /// The newest tasks first.
-pub async fn list(project: String) -> Fallible<TaskList> {
+pub async fn list(project: Project) -> Fallible<TaskList> {
     with_queue(project, |queue| {
         let row = |entry: &Value| {
             let Task { id, title, status, runtime, .. } = Task::deserialize(entry)?;
@@ -42,7 +41,7 @@ pub async fn list(project: String) -> Fallible<TaskList> {
     .await
 }
 
-pub async fn show(project: String, id: String) -> Fallible<TaskDetails> {
+pub async fn show(project: Project, id: String) -> Fallible<TaskDetails> {
     with_queue(project, move |queue| {
         let mut result = queue.details(&id)?.result;
         let diff = result.as_mut().map(|report| queue.diff(report)).unwrap_or_default();
@@ -52,11 +51,11 @@ pub async fn show(project: String, id: String) -> Fallible<TaskDetails> {
     .await
 }
 
-pub async fn cancel(project: String, id: String) -> Fallible<TaskCancelled> {
+pub async fn cancel(project: Project, id: String) -> Fallible<TaskCancelled> {
     Ok(TaskCancelled { cancelled: with_queue(project, move |queue| queue.cancel(&id)).await? })
 }
 
-pub async fn undo(project: String, id: String, request: UndoRequest) -> Fallible<ChangedFiles> {
+pub async fn undo(project: Project, id: String, request: UndoRequest) -> Fallible<ChangedFiles> {
     let (applied, _) = with_queue(project, move |queue| queue.undo(&id, &request, &|| false)).await?;
     Ok(ChangedFiles { files: applied.changed.into_iter().map(|file| file.path).collect() })
 }

@@ -12,6 +12,7 @@ use crate::{
     fault::{Fallible, Kind},
     hub::{Hub, tags},
     process::{login_shell, this_program},
+    project::Project,
     tasks::{NewTask, runtimes::DEFAULT_AGENT, settings::PAGE_TOOLS_URL_VARIABLE},
     text::{clip, printable, quoted},
 };
@@ -20,13 +21,13 @@ pub async fn installed_runtimes() -> Fallible<InstalledRuntimes> {
     Ok(InstalledRuntimes { runtimes: CodingAgent::installed(&login_shell::environment().await.map_err(refused)?) })
 }
 
-pub async fn start(hub: Arc<Hub>, bridge_url: String, project: String, request: StartTask) -> Fallible<TaskStarted> {
+pub async fn start(hub: Arc<Hub>, bridge_url: String, project: Project, request: StartTask) -> Fallible<TaskStarted> {
     // Spawned, so that a request which breaks off cannot leave a task queued but never started.
     let started = tokio::spawn(queue_and_run(hub, bridge_url, project, request)).await;
     Ok(TaskStarted { id: started.map_err(|error| refused(error.into()))?? })
 }
 
-async fn queue_and_run(hub: Arc<Hub>, bridge_url: String, project: String, request: StartTask) -> Fallible<String> {
+async fn queue_and_run(hub: Arc<Hub>, bridge_url: String, project: Project, request: StartTask) -> Fallible<String> {
     if request.text.trim().is_empty() {
         return Err(Kind::Invalid.because("Say what the task should do."));
     }
@@ -51,7 +52,7 @@ async fn queue_and_run(hub: Arc<Hub>, bridge_url: String, project: String, reque
 
     // A process of its own, so that the task and its result do not depend on this bridge staying up.
     let mut controller = this_program().map_err(refused)?;
-    controller.args(["task", "--root", &project, "run", "--id", &id]).env_clear().envs(environment.0);
+    controller.args(["task", "--root", project.as_str(), "run", "--id", &id]).env_clear().envs(environment.0);
     controller
         .env("AITI_BRIDGE_URL", &bridge_url)
         .env(PAGE_TOOLS_URL_VARIABLE, format!("{bridge_url}/mcp"))

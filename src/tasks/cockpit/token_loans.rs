@@ -5,7 +5,7 @@ use std::{fs, path::PathBuf, sync::Arc, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{files, hub::Hub, limits, process::supervisor::start_time, secret};
+use crate::{files, hub::Hub, limits, process::supervisor::start_time, project::Project, secret};
 
 const CONTROLLER_CHECK_INTERVAL: Duration = Duration::from_millis(250);
 
@@ -13,7 +13,7 @@ const CONTROLLER_CHECK_INTERVAL: Duration = Duration::from_millis(250);
 #[derive(Serialize, Deserialize)]
 struct Loan {
     task_id: String,
-    project: String,
+    project: Project,
     page_id: String,
     controller_pid: u32,
     /// Tells the controller from a later process with the same id.
@@ -24,10 +24,10 @@ struct Loan {
 pub struct LoanNote(PathBuf);
 
 impl LoanNote {
-    pub fn write(hub: &Hub, task_id: &str, project: &str, page_id: &str, controller_pid: Option<u32>) -> Self {
+    pub fn write(hub: &Hub, task_id: &str, project: &Project, page_id: &str, controller_pid: Option<u32>) -> Self {
         let path = folder(hub).join(format!("{}.json", secret::id()));
         if let Some((controller_pid, controller_start)) = controller_pid.and_then(|pid| Some((pid, start_time(pid)?))) {
-            let (task_id, project, page_id) = (task_id.into(), project.into(), page_id.into());
+            let (task_id, project, page_id) = (task_id.into(), project.clone(), page_id.into());
             let loan = Loan { task_id, project, page_id, controller_pid, controller_start };
             let write = || {
                 files::private_folder().recursive(true).create(folder(hub))?;
