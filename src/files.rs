@@ -11,6 +11,9 @@ use serde::de::DeserializeOwned;
 
 use crate::text::mended_json;
 
+/// As many as Linux follows in one path.
+const MOST_LINKS: u32 = 40;
+
 /// `None` if there is no such file. A device or a pipe is refused, since it may never end. `limit` is whole MiB.
 pub fn read_bounded(path: &Path, limit: usize) -> anyhow::Result<Option<Vec<u8>>> {
     let unreadable = || format!("Cannot read {}", path.display());
@@ -78,21 +81,58 @@ pub fn inside(root: &Path, path: &Path) -> Option<PathBuf> {
     dunce::canonicalize(root.join(path)).ok().filter(|real| real.starts_with(&root))
 }
 
-/// Follows links and `..` as the system does, also in a path whose end does not exist.
-pub fn real_path(path: &Path) -> PathBuf {
-    let mut real = PathBuf::new();
-    for part in path.components() {
-        if part == Component::ParentDir {
-            real.pop();
-        } else {
-            real.push(part);
+/// Follows links and `..` as the system does, also to a place where nothing is yet. `None` if the links form a loop.
+pub fn follow_links(path: &Path) -> Option<PathBuf> {
+    fn follow(mut real: PathBuf, path: &Path, links_left: &mut u32) -> Option<PathBuf> {
+        for part in path.components() {
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir => drop(real.pop()),
+                part => real.push(part),
+            }
+            if let Ok(target) = fs::read_link(&real) {
+                *links_left = links_left.checked_sub(1)?;
+                real.pop();
+                real = follow(real, &target, links_left)?;
+            }
+            // The disk's own spelling, where it ignores case.
             real = dunce::canonicalize(&real).unwrap_or(real);
         }
+        Some(real)
     }
-    real
+    follow(PathBuf::new(), &std::path::absolute(path).ok()?, &mut { MOST_LINKS })
+}
+
+/// Like `follow_links`, where a path that leads nowhere stands for itself.
+pub fn real_path(path: &Path) -> PathBuf {
+    follow_links(path).unwrap_or_else(|| path.to_owned())
 }
 
 /// The repository that holds the folder, else the folder itself.
 pub fn project_root(folder: &Path) -> PathBuf {
     folder.ancestors().find(|parent| parent.join(".git").exists()).unwrap_or(folder).to_owned()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn links_are_followed_also_to_what_does_not_exist() {
+        let folder = tempfile::tempdir().unwrap();
+        let top = dunce::canonicalize(&folder).unwrap();
+        fs::create_dir_all(top.join("a/b")).unwrap();
+        for (link, target) in [("deep", "a/b"), ("a/dangling", "../new"), ("chain", "a/dangling"), ("loop", "loop")] {
+            std::os::unix::fs::symlink(target, top.join(link)).unwrap();
+        }
+        for (path, expected) in [
+            ("./a/missing/../b", Some("a/b")),
+            ("deep/new/file", Some("a/b/new/file")),
+            ("deep/..", Some("a")),
+            ("chain/file", Some("new/file")),
+            ("loop/file", None),
+        ] {
+            assert_eq!(follow_links(&top.join(path)), expected.map(|real| top.join(real)), "{path}");
+        }
+    }
 }

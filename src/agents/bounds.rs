@@ -36,8 +36,8 @@ impl Bounds {
         let is_ambiguous = ["~", "file:"].iter().any(|start| path.to_string_lossy().starts_with(start))
             || path.iter().any(|part| part == "..");
         let real = real_path(&self.workspace.join(path));
-        // What is still a link leads nowhere yet, and a write would create its target.
-        let is_dangling = real.ancestors().any(Path::is_symlink);
+        // A write through a link that leads nowhere yet would create its target.
+        let is_dangling = self.workspace.join(path).ancestors().any(|part| part.is_symlink() && !part.exists());
         let is_protected = |within: &Path| {
             within.iter().any(|name| self.protected_name.is_match(&name.to_string_lossy().to_uppercase()))
                 || self.protected_folders.iter().any(|folder| real.starts_with(folder))

@@ -7,6 +7,7 @@ use std::{
     time::{SystemTime, UNIX_EPOCH},
 };
 
+use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
 use crate::VERSION;
@@ -15,9 +16,9 @@ use crate::VERSION;
 const RUNNING: &str = "/proc/self/exe";
 
 struct AtStart {
-    /// The path by which aiti was run, then the file that this led to. A package manager keeps the first, a link, and
-    /// removes the versioned folder that holds the second.
-    paths: Vec<PathBuf>,
+    /// The path by which aiti was run. A package manager keeps this link, and removes the versioned folder of `file`.
+    link: Option<PathBuf>,
+    file: Option<PathBuf>,
     written: SystemTime,
 }
 
@@ -28,7 +29,7 @@ static AT_START: LazyLock<AtStart> = LazyLock::new(|| {
     let link =
         run_as.filter(|link| link.file_stem() == Some("aiti".as_ref()) && dunce::canonicalize(link).ok() == file);
     let written = fs::metadata(file.clone().unwrap_or(RUNNING.into())).and_then(|facts| facts.modified());
-    AtStart { paths: link.into_iter().chain(file).collect(), written: written.unwrap_or(UNIX_EPOCH) }
+    AtStart { link, file, written: written.unwrap_or(UNIX_EPOCH) }
 });
 
 /// A command that runs for long calls this first: once the binary is replaced, the system cannot tell where it was.
@@ -36,9 +37,14 @@ pub fn remember() {
     LazyLock::force(&AT_START);
 }
 
+/// The file that this process was started from, with its links followed.
+pub fn running() -> anyhow::Result<PathBuf> {
+    AT_START.file.clone().context("Cannot find aiti's own binary")
+}
+
 /// The binary that is installed where this one was, if there is one.
 pub fn installed() -> Option<PathBuf> {
-    AT_START.paths.iter().find(|path| path.is_file()).cloned()
+    AT_START.link.iter().chain(&AT_START.file).find(|path| path.is_file()).cloned()
 }
 
 /// The installed binary comes first, since a newer aiti may have written the database already.

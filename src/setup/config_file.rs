@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context, ensure};
 
-use crate::files::read_bounded;
+use crate::files::{read_bounded, real_path};
 
 /// Claude Code keeps its history in its config, which grows to tens of megabytes.
 const LARGEST_CONFIG: usize = 64 << 20;
@@ -44,7 +44,7 @@ impl ConfigFile {
         let is_unended = !self.text.is_empty() && !self.text.ends_with('\n');
         let text = text.strip_suffix('\n').filter(|_| is_unended).unwrap_or(text);
         let saved = format!("{}{}", if self.bom { BOM } else { "" }, self.with_line_ends(text));
-        replace(&link_target(&self.path), saved.as_bytes()).context("it cannot be written")
+        replace(&real_path(&self.path), saved.as_bytes()).context("it cannot be written")
     }
 
     /// The lines before and after an edit keep their own ends, and new ones take the file's first.
@@ -56,11 +56,6 @@ impl ConfigFile {
         let ends = before.iter().chain(added).chain(&after[after.len().saturating_sub(rest)..]).chain([&""]);
         edited.split('\n').zip(ends).flat_map(|(line, end)| [line, end]).collect()
     }
-}
-
-/// Unlike `canonicalize`, this follows a link whose file does not exist yet. Reading has refused a loop already.
-fn link_target(path: &Path) -> PathBuf {
-    fs::read_link(path).map_or_else(|_| path.to_owned(), |target| link_target(&path.with_file_name("").join(target)))
 }
 
 fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {

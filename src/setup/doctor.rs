@@ -200,7 +200,7 @@ async fn call_page(probe: Option<Probe>, locator: &BridgeLocator, page: &str) ->
         Some(probe) => probe,
         None => {
             let mut argv = Launch::new(locator)?.argv(&["mcp"]);
-            argv[0] = std::env::current_exe()?.display().to_string();
+            argv[0] = client::program::running()?.display().to_string();
             let env = std::env::vars().filter(|(name, _)| name.starts_with("AITI_BRIDGE_")).collect();
             Probe::start(&Invocation { argv, env }).await?
         }

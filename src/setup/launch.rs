@@ -7,16 +7,15 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use crate::{client::BridgeLocator, data_dir::DataDir};
+use crate::{
+    client::{BridgeLocator, program::running},
+    data_dir::DataDir,
+};
 
 pub struct Launch {
     pub program: PathBuf,
     /// Agents pass little of the environment on, so whatever is not the default is spelled out.
     flags: Vec<String>,
-}
-
-fn running() -> Result<PathBuf> {
-    env::current_exe().and_then(dunce::canonicalize).context("Cannot find aiti's own binary")
 }
 
 /// A package manager may clear its folder at any time.

@@ -1,45 +1,17 @@
 //! `file_stat`. It tells nothing of a file outside the project, not even whether it exists.
 
-use std::{
-    fs, io,
-    path::{Component, Path, PathBuf},
-};
+use std::{fs, io, path::Path};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::context::{Body, Context, ToolResult};
-use crate::{fault::Kind, time};
-
-/// As many as Linux follows in one path.
-const MOST_LINKS: u32 = 40;
+use crate::{fault::Kind, files::follow_links, time};
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct FileStat {
     path: String,
-}
-
-/// Where `path` leads from `folder`, whether or not anything is there. `None` if its links form a loop.
-fn destination(mut folder: PathBuf, path: &Path, links_left: &mut u32) -> Option<PathBuf> {
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir => drop(folder.pop()),
-            part => folder.push(part),
-        }
-        if let Ok(target) = fs::read_link(&folder) {
-            *links_left = links_left.checked_sub(1)?;
-            folder.pop();
-            folder = destination(folder, &target, links_left)?;
-        }
-    }
-    // The disk's own spelling, where it ignores case.
-    Some(dunce::canonicalize(&folder).unwrap_or(folder))
-}
-
-fn resolve(path: &Path) -> Option<PathBuf> {
-    destination(PathBuf::new(), path, &mut { MOST_LINKS })
 }
 
 pub(super) async fn file_stat(context: &mut Context, FileStat { path }: FileStat) -> ToolResult {
@@ -50,13 +22,15 @@ pub(super) async fn file_stat(context: &mut Context, FileStat { path }: FileStat
             .because("Your project's folder is unknown, and file_stat looks only there. Give `cwd` to aiti_hello.")
     })?;
     let full = Path::new(&root).join(&path);
-    let is_under = |real: &Path, folder: &Path| resolve(folder).is_some_and(|folder| real.starts_with(folder));
+    let is_under = |real: &Path, folder: &Path| follow_links(folder).is_some_and(|folder| real.starts_with(folder));
     // A project such as the home folder holds aiti's own data.
-    let data = resolve(hub.data.path()).filter(|data| is_under(data, root.as_ref()));
+    let data = follow_links(hub.data.path()).filter(|data| is_under(data, root.as_ref()));
     let is_private = |real: &Path| data.as_ref().is_some_and(|data| real.starts_with(data));
-    let real = resolve(&full).filter(|real| is_under(real, root.as_ref()) && !is_private(real)).ok_or_else(|| {
-        Kind::Forbidden.because(format!("{path} does not lead to a place inside {root}. file_stat looks only there."))
-    })?;
+    let real =
+        follow_links(&full).filter(|real| is_under(real, root.as_ref()) && !is_private(real)).ok_or_else(|| {
+            Kind::Forbidden
+                .because(format!("{path} does not lead to a place inside {root}. file_stat looks only there."))
+        })?;
     let found = match tokio::fs::metadata(real).await {
         Ok(found) => Some(found),
         Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => None,
