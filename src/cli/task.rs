@@ -1,5 +1,6 @@
 //! `aiti task`: the MACP queue of a project. It needs no bridge.
 
+mod options;
 mod undo;
 
 use std::{
@@ -45,9 +46,9 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Queue a task and print its id
-    Add(Box<NewTask>),
+    Add(Box<options::Add>),
     /// Run the pending tasks; exits with 1 if one fails
-    Run(Plan),
+    Run(options::Run),
     /// List the tasks
     List,
     /// Show a task's result and its diff
@@ -94,20 +95,21 @@ fn perform(args: Args, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
         eprintln!("aiti: Restoring the queue, whose folder was deleted. To empty a queue, delete only its tasks.json.");
     }
     let (data, words) = match args.action {
-        Action::Add(mut task) => {
+        Action::Add(options) => {
+            let mut task = NewTask::from(*options);
             if task.prompt.as_deref() == Some("-") {
                 let input = io::stdin().take(limits::MESSAGE_BYTES as u64 + 1);
                 let prompt = io::read_to_string(input).context("The prompt must be UTF-8 text of at most 1 MiB")?;
                 task.prompt = Some(prompt.trim_start_matches('\u{feff}').into());
             }
             let objection = task.objection();
-            let id = queue.add(*task)?;
+            let id = queue.add(task)?;
             if let Some(objection) = objection {
                 eprintln!("aiti: {id} is queued, but will fail here. {}", printable(&objection));
             }
             (json!({ "id": id }), id)
         }
-        Action::Run(plan) => return drain(&queue, &plan, args.json, stop),
+        Action::Run(options) => return drain(&queue, &options.into(), args.json, stop),
         Action::List => {
             let tasks = queue.entries()?;
             let earlier = queue.earlier_runs();

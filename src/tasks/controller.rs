@@ -19,25 +19,12 @@ const RECHECK_INTERVAL: Duration = Duration::from_millis(100);
 /// How long a running task may keep the queue erased. One that stashes everything often pops it again at once.
 const LONGEST_ERASURE: Duration = Duration::from_secs(1);
 
-#[derive(clap::Args)]
 pub struct Plan {
-    /// Run one task, then exit
-    #[arg(long)]
     pub once: bool,
-    /// Run this task and no other
-    #[arg(long)]
     pub id: Option<String>,
-    /// Keep going when the queue is empty, and look for new tasks this often
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    pub poll_sec: Option<Duration>,
-    /// How many tasks may run at once, each in a different working tree
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..))]
+    /// How often to look for new tasks once the queue is empty; `None` ends there.
+    pub poll_interval: Option<Duration>,
     pub jobs: u16,
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let valid = text.parse().ok().filter(|seconds| (0.01..=86_400.0).contains(seconds));
-    valid.map(Duration::from_secs_f64).ok_or("give a number from 0.01 to 86400")
 }
 
 #[derive(Default)]
@@ -87,7 +74,7 @@ impl Plan {
     }
 
     fn poll_interval(&self) -> Option<Duration> {
-        self.poll_sec.filter(|_| !self.is_single_task())
+        self.poll_interval.filter(|_| !self.is_single_task())
     }
 }
 

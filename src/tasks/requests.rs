@@ -22,51 +22,23 @@ use crate::{limits, secret, time};
 
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(60);
 
-#[derive(Default, clap::Args)]
+/// The fields mean what the options of `aiti task add` do.
+#[derive(Default)]
 pub struct NewTask {
-    /// What the agent should do; `-` reads it from standard input
     pub prompt: Option<String>,
-    /// A file that holds the prompt, read when the task starts
-    #[arg(long, value_name = "FILE")]
     pub brief: Option<PathBuf>,
-    /// The task's name in the queue [default: a random one]
-    #[arg(long)]
     pub id: Option<String>,
-    /// A line for lists [default: the start of the prompt]
-    #[arg(long)]
     pub title: Option<String>,
-    /// codex, claude, pi, opencode or exec [default: codex]
-    #[arg(long)]
     pub runtime: Option<String>,
-    /// How the runtime is driven [default: yolo, or exec with --command]
-    #[arg(long)]
     pub dispatch: Option<Dispatch>,
-    /// The shell command to run; with --dispatch acp, the agent's command line
-    #[arg(long, value_name = "CMD")]
     pub command: Option<String>,
-    /// The model, as the runtime names it
-    #[arg(long)]
     pub model: Option<String>,
-    /// Standing instructions for the agent
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub system_prompt: Option<String>,
-    /// The deadline of each attempt, gates included [default: 1800]
-    #[arg(long, value_name = "SECONDS")]
     pub timeout: Option<u32>,
-    /// How often to try [default: 1]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub max_attempts: Option<u32>,
-    /// A shell command that must succeed afterwards; may be repeated
-    #[arg(long = "gate", value_name = "CMD")]
     pub gates: Vec<String>,
-    /// A task that must complete first; may be repeated
-    #[arg(long, value_name = "ID")]
     pub depends_on: Vec<String>,
-    /// Run in a git worktree of its own, and keep the work on the branch aiti/<id>
-    #[arg(long)]
     pub worktree: bool,
-    /// Like --worktree, on this branch
-    #[arg(long)]
     pub branch: Option<String>,
 }
 

@@ -49,16 +49,12 @@ pub enum Reason {
     Dependency,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Dispatch {
-    /// The runtime's own command line, confined, never stopping to ask
     Yolo,
-    /// An agent that speaks the Agent Client Protocol
     Acp,
-    /// A shell command
     Exec,
-    /// The same as --runtime pi
     Pi,
 }
 
