@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::task::Task;
-use crate::{files::parse_json, text::quoted};
+use crate::{fault::Kind, files::parse_json, text::quoted};
 
 pub struct Document {
     /// The top level, with its `tasks` moved to `entries`.
@@ -103,7 +103,9 @@ impl Document {
 
     fn position(&self, id: &str) -> anyhow::Result<usize> {
         let found = self.positions.get(&id.to_lowercase()).copied().filter(|at| self.tasks[*at].id == id);
-        found.with_context(|| format!("There is no task `{id}`. `aiti task list` shows the ids."))
+        Ok(found.ok_or_else(|| {
+            Kind::NotFound.because(format!("There is no task `{id}`. `aiti task list` shows the ids."))
+        })?)
     }
 
     pub fn tasks(&self) -> &[Task] {

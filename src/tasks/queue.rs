@@ -19,6 +19,7 @@ use super::{
     task::{Task, given},
 };
 use crate::{
+    fault::Kind,
     files::{self, read_bounded},
     limits, time,
     worktree::Repository,
@@ -187,8 +188,7 @@ impl Queue {
         let size = fs::metadata(&path).map_or(0, |file| file.len());
         ensure!(
             size < LARGEST_QUEUE as u64 / 2,
-            "{} has reached 32 MiB. Remove finished tasks from it.",
-            path.display()
+            Kind::TooLarge.because(format!("{} has reached 32 MiB. Remove finished tasks from it.", path.display()))
         );
         Ok(())
     }

@@ -9,7 +9,10 @@ use anyhow::ensure;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use ts_rs::TS;
 
-use crate::text::{clip, quoted};
+use crate::{
+    fault::Kind,
+    text::{clip, quoted},
+};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 const LONGEST_TIMEOUT_SECONDS: f64 = 7.0 * 24.0 * 3600.0;
@@ -169,8 +172,10 @@ pub fn check_id(id: &str) -> anyhow::Result<()> {
     let reserved = |letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter);
     ensure!(
         !id.is_empty() && id.len() <= LONGEST_ID && !id.starts_with(['.', '-']) && !id.contains(reserved),
-        "The task id {} must be a plain name, not a path. Use up to {LONGEST_ID} letters, digits, `-` and `_`",
-        quoted(&clip(id, 150))
+        Kind::Invalid.because(format!(
+            "The task id {} must be a plain name, not a path. Use up to {LONGEST_ID} letters, digits, `-` and `_`",
+            quoted(&clip(id, 150))
+        ))
     );
     Ok(())
 }

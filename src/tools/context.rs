@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    fault::{Fallible, Fault},
+    fault::{Fallible, Fault, Kind},
     hub::{Hub, page::Page},
     protocol::{Capability, Image, Output},
 };
@@ -64,7 +64,7 @@ impl Context {
 
 impl Output {
     pub fn failure(error: &str) -> Self {
-        Body::Failed(json!({ "error": error })).render(None, 0)
+        Body::from(Kind::Unavailable.because(error)).render(None, 0)
     }
 }
 
@@ -76,6 +76,12 @@ pub(super) enum Body {
     /// An outline or a report that the page made, and whether it tells of a failure.
     Report(String, bool),
     Picture(Value, Image),
+}
+
+impl From<Fault> for Body {
+    fn from(fault: Fault) -> Self {
+        Body::Failed(json!({ "error": fault.message, "code": fault.kind }))
+    }
 }
 
 /// Ends a tool early: with a fault, or with a result such as `pending`.

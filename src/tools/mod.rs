@@ -61,7 +61,7 @@ pub async fn call(mut context: Context, name: &str, args: Value) -> Output {
 
     let body = match dispatch(&mut context, name, args).await {
         Ok(body) | Err(EarlyEnd::Return(body)) => body,
-        Err(EarlyEnd::Fault(fault)) => Body::Failed(json!({ "error": fault.message })),
+        Err(EarlyEnd::Fault(fault)) => fault.into(),
     };
     let unread = if name == "aiti_inbox" { 0 } else { hub.unread(&key) };
     let output = body.render(context.page_id.as_deref(), unread);

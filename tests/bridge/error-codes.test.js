@@ -1,5 +1,8 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startBridge } from "../support/bridge.js";
+import { startBridge, tempDir } from "../support/bridge.js";
+import { pagePeer } from "../support/peers.js";
 
 let bridge;
 beforeAll(async () => {
@@ -18,4 +21,34 @@ test.each([
 ])("a refusal has the code %s and the status %i", async (code, status, path, body) => {
   const response = await bridge.fetch(path, bridge.humanToken, body);
   expect([response.status, await response.json()]).toEqual([status, { ok: false, error: expect.any(String), code }]);
+});
+
+test.each([
+  ["not_found", "nothing", {}],
+  ["invalid", "page_logs", { level: "loud" }],
+  ["too_large", "page_act", { steps: Array(101).fill({ do: "wait" }) }],
+])("a tool's refusal has the code %s", async (code, tool, args) => {
+  expect(await bridge.call(tool, args)).toMatchObject({ isError: true, json: { error: expect.any(String), code } });
+});
+
+test("a task's refusal has the status of its cause", async () => {
+  const root = tempDir();
+  await bridge.owner("sites/project", { origin: "http://localhost:5173", root });
+  const { pageId } = await pagePeer(bridge);
+  const refusal = async (path, id) => {
+    const response = await bridge.fetch(path, bridge.humanToken, { pageId, id });
+    return [response.status, (await response.json()).code];
+  };
+  for (const path of ["tasks/cancel", "tasks/undo", "tasks/redo"]) {
+    expect(await refusal(path, "none")).toEqual([404, "not_found"]);
+  }
+  expect(await refusal("tasks/cancel", "../up")).toEqual([400, "invalid"]);
+
+  const queue = join(root, ".mosaic/orchestrator");
+  mkdirSync(queue, { recursive: true });
+  writeFileSync(join(queue, "tasks.json"), JSON.stringify({ tasks: [{ id: "waiting", command: "true" }] }));
+  expect(await refusal("tasks/undo", "waiting")).toEqual([409, "conflict"]);
+
+  await bridge.owner("sites/project", { origin: "http://localhost:5173", root: join(root, "gone") });
+  expect(await refusal("tasks/cancel", "waiting")).toEqual([503, "unavailable"]);
 });

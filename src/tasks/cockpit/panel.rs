@@ -15,8 +15,11 @@ const MOST_LISTED: usize = 20;
 const LOG_BYTES: u64 = 32 << 10;
 const DIFF_CHARS: usize = 200_000;
 
+/// An error that names no code and has no cause in the system comes from the state of the queue or the working tree.
 pub fn refused(error: anyhow::Error) -> Fault {
-    Kind::Conflict.because(format!("{error:#}"))
+    let is_of_system = error.chain().any(|cause| cause.is::<std::io::Error>());
+    let otherwise = if is_of_system { Kind::Unavailable } else { Kind::Conflict };
+    error.downcast_ref::<Fault>().map_or(otherwise, |fault| fault.kind).because(format!("{error:#}"))
 }
 
 pub async fn with_queue<T: Send + 'static>(

@@ -50,7 +50,7 @@ impl Queue {
         self.reverse(id, request, stop).map_err(|error| {
             let earlier = if request.direction == Direction::Redo { self.earlier_runs() } else { Vec::new() };
             let hints = earlier.iter().filter(|run| run.task_id == id).map(|run| run.hint());
-            anyhow!(hints.fold(format!("{error:#}"), |text, hint| format!("{text}\n{hint}")))
+            hints.fold(error, |error, hint| anyhow!("{error:#}\n{hint}"))
         })
     }
 
