@@ -10,6 +10,30 @@ use crate::{
     text::clip,
 };
 
+/// Other names for an argument. They hold only for a tool that takes the second name and not the first.
+const SPELLINGS: [(&str, &str); 4] = [("cmd", "cmd"), ("command", "cmd"), ("pageId", "pageId"), ("target", "pageId")];
+
+/// The arguments for which `""` is a value. For all others it means that the argument is absent.
+const EMPTY_IS_A_VALUE: [(&str, &str); 7] = [
+    ("page_act.steps", "value"),
+    ("form_fill.fields", "value"),
+    ("user_confirm", "prompt"),
+    ("user_choose", "prompt"),
+    ("user_input", "prompt"),
+    ("user_pick_element", "prompt"),
+    ("user_notify", "body"),
+];
+
+/// The arguments that are absent also when they are 0, false, `[]`, or an object of nothing else.
+const ZERO_IS_ABSENT: [(&str, &str); 6] = [
+    ("page_snapshot", "maxTokens"),
+    ("page_act.steps", "to"),
+    ("page_logs", "limit"),
+    ("page_network", "limit"),
+    ("page_network", "status"),
+    ("aiti_inbox", "ack"),
+];
+
 /// Flat and short: some clients refuse `$ref` and type lists, and each word costs tokens in every conversation.
 pub(super) fn of<Args: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
@@ -65,34 +89,37 @@ pub(super) fn tidy(tool: &Tool, mut args: Value) -> Fallible<Value> {
         Value::Object(fields) => fields,
         _ => return Err(Kind::Invalid.because(format!("The arguments of {} must be a JSON object.", tool.name))),
     };
-    fields.retain(|name, value| name != "token" && !value.is_null());
-    for (spelling, name) in [("cmd", "cmd"), ("command", "cmd"), ("pageId", "pageId"), ("target", "pageId")] {
+    let takes = |name: &str| tool.schema["properties"].get(name).is_some();
+    fields.retain(|name, value| !value.is_null() && (name != "token" || takes(name)));
+    for (spelling, name) in SPELLINGS {
+        if !takes(name) || (spelling != name && takes(spelling)) {
+            continue;
+        }
         let inner = fields.get_mut("args").and_then(Value::as_object_mut).and_then(|inner| inner.remove(spelling));
         if let Some(value) = fields.remove(spelling).or(inner) {
             fields.entry(name).or_insert(value);
         }
     }
     let mut args = Value::Object(fields);
-    drop_blanks(&tool.schema, &mut args);
-    check_names(tool.name, &tool.schema, &args)?;
+    drop_blanks_and_check(tool.name, &tool.schema, &mut args)?;
     Ok(args)
 }
 
 /// Some models fill in every optional argument, with a blank where they mean nothing.
-fn drop_blanks(schema: &Value, value: &mut Value) {
-    match (value, schema["properties"].as_object()) {
-        (Value::Array(items), _) => items.iter_mut().for_each(|item| drop_blanks(&schema["items"], item)),
-        (Value::Object(given), Some(known)) => given.retain(|name, field| {
-            known.get(name).into_iter().for_each(|inner| drop_blanks(inner, field));
-            match name.as_str() {
-                "value" | "prompt" | "body" => true,
-                "limit" | "status" | "maxTokens" => *field != 0,
-                "to" | "ack" => !is_blank(field),
-                _ => !is_absent(field),
-            }
-        }),
-        _ => {}
+fn drop_blanks_and_check(place: &str, schema: &Value, value: &mut Value) -> Fallible<()> {
+    if let Value::Array(items) = value {
+        return items.iter_mut().try_for_each(|item| drop_blanks_and_check(place, &schema["items"], item));
     }
+    let (Some(known), Some(given)) = (schema["properties"].as_object(), value.as_object_mut()) else { return Ok(()) };
+    given.retain(|name, field| {
+        let argument = (place, name.as_str());
+        let is_unmeant = if ZERO_IS_ABSENT.contains(&argument) { is_blank(field) } else { is_absent(field) };
+        !is_unmeant || EMPTY_IS_A_VALUE.contains(&argument)
+    });
+    given.iter_mut().try_for_each(|(name, field)| match known.get(name) {
+        Some(inner) => drop_blanks_and_check(&format!("{place}.{name}"), inner, field),
+        None => Err(unknown_argument(place, name, &known.keys().map(String::as_str).collect::<Vec<_>>())),
+    })
 }
 
 pub(super) fn is_absent(value: &Value) -> bool {
@@ -104,17 +131,6 @@ fn is_blank(value: &Value) -> bool {
         Value::Object(fields) => fields.values().all(is_blank),
         other => is_absent(other) || *other == 0 || *other == false || *other == json!([]),
     }
-}
-
-fn check_names(place: &str, schema: &Value, value: &Value) -> Fallible<()> {
-    if let Value::Array(items) = value {
-        return items.iter().try_for_each(|item| check_names(place, &schema["items"], item));
-    }
-    let (Some(known), Some(given)) = (schema["properties"].as_object(), value.as_object()) else { return Ok(()) };
-    given.iter().try_for_each(|(name, field)| match known.get(name) {
-        Some(inner) => check_names(&format!("{place}.{name}"), inner, field),
-        None => Err(unknown_argument(place, name, &known.keys().map(String::as_str).collect::<Vec<_>>())),
-    })
 }
 
 pub(super) fn unknown_argument(place: &str, name: &str, known: &[&str]) -> Fault {
@@ -164,6 +180,24 @@ mod tests {
             assert_eq!(tidied(tool, given.clone()).as_ref(), Ok(&expected), "{given}");
             assert_eq!(tidied(tool, expected.clone()), Ok(expected), "tidying twice changes nothing");
         }
+    }
+
+    #[test]
+    fn each_rule_for_blanks_names_a_declared_argument() {
+        for (place, name) in EMPTY_IS_A_VALUE.iter().chain(&ZERO_IS_ABSENT) {
+            let mut path = place.split('.');
+            let tool = table::find(path.next().unwrap()).unwrap();
+            let schema = path.fold(&tool.schema, |schema, list| &schema["properties"][list]["items"]);
+            assert!(schema["properties"].get(name).is_some(), "{place}.{name}");
+        }
+    }
+
+    #[test]
+    fn a_tool_keeps_its_own_arguments_whatever_their_names() {
+        let schema = json!({ "properties": { "target": {}, "pageId": {}, "token": {}, "limit": {}, "command": {} } });
+        let tool = Tool { name: "other", description: String::new(), schema, ..*table::find("page_logs").unwrap() };
+        let args = json!({ "target": "a", "token": "b", "limit": 0, "command": "c" });
+        assert_eq!(tidy(&tool, args.clone()).unwrap(), args);
     }
 
     #[test]
