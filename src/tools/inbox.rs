@@ -119,7 +119,7 @@ pub(super) async fn inbox(context: &mut Context, Inbox { wait, ack, identity }: 
 
 pub(super) async fn hello(
     context: &mut Context,
-    Hello { name, cwd, page_id, sub_events, identity }: Hello,
+    Hello { name, mut cwd, page_id, sub_events, identity }: Hello,
 ) -> ToolResult {
     let key = identity.key(context)?;
     let page_id = match page_id {
@@ -130,7 +130,8 @@ pub(super) async fn hello(
     let known = context.hub.agent(&key).cwd.or(context.hub.agent(&context.key).cwd);
     let within =
         |cwd: &String| known.as_ref().is_none_or(|known| files::inside(known.as_ref(), cwd.as_ref()).is_some());
-    let cwd = cwd.filter(|cwd| Path::new(cwd).is_absolute() && within(cwd)).or(known);
+    let refused_cwd = cwd.take_if(|cwd| !Path::new(cwd).is_absolute() || !within(cwd));
+    let cwd = cwd.or(known);
     // The other tools cannot name an identity, so they too go to that page.
     context.hub.update_agent(&context.key, |own| Profile { page_id: page_id.clone(), ..Profile::default() }.apply(own));
     let agent = context.hub.register(&key, Profile { name, cwd, page_id, sub_events, ..Profile::default() }).await?;
@@ -139,6 +140,10 @@ pub(super) async fn hello(
         "cwd": agent.cwd, "boundPageId": agent.bound_page_id, "subEvents": agent.sub_events,
         "inboxPending": agent.inbox_pending,
     });
+    if refused_cwd.is_some() {
+        let rule = agent.cwd.map(|known| format!(" of a folder that exists inside {known}")).unwrap_or_default();
+        result["warning"] = json!(format!("`cwd` was not taken. Give the absolute path{rule}."));
+    }
     if key != context.key {
         result["guide"] =
             json!("This is a second inbox. To read it, pass the same agentId and sessionId to aiti_inbox.");

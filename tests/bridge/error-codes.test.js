@@ -52,3 +52,13 @@ test("a task's refusal has the status of its cause", async () => {
   await bridge.owner("sites/project", { origin: "http://localhost:5173", root: join(root, "gone") });
   expect(await refusal("tasks/cancel", "waiting")).toEqual([503, "unavailable"]);
 });
+
+test("aiti_hello says when it does not take a cwd", async () => {
+  const cwd = tempDir();
+  const hello = async (given) => (await bridge.call("aiti_hello", { agentId: "folders", cwd: given })).json;
+  expect(await hello("app")).toMatchObject({ cwd: null, warning: expect.stringContaining("absolute path") });
+  expect(await hello(cwd)).not.toHaveProperty("warning");
+  for (const refused of ["app", join(cwd, ".."), join(cwd, "missing")]) {
+    expect(await hello(refused)).toMatchObject({ cwd, warning: expect.stringContaining(`inside ${cwd}`) });
+  }
+});
