@@ -31,7 +31,7 @@ fn reply_message(question: &Question, reply: &Reply) -> Option<Message> {
         (reply, &question.card)
     {
         payload["value"] = json!({ "approved": true });
-        let tool = question.held_call.as_ref().and_then(|call| call["tool"].as_str()).unwrap_or("page_exec");
+        let tool = question.held_call.as_ref().map_or("page_exec", |call| &call.tool);
         text = format!(
             "The human agreed to {}. Call {tool} with {{\"questionId\":\"{id}\"}} for the result.",
             quoted(prompt)

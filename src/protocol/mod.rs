@@ -72,6 +72,7 @@ pub fn typescript() -> String {
         CardAnswer,
         Clock,
         Question,
+        HeldCall,
         Reply,
         ShotOptions,
         Shot,

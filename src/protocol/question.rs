@@ -144,10 +144,21 @@ pub struct Question {
     pub timeout_ms: Option<i64>,
     pub clock: Clock,
     /// The tool call that a grant lets through.
-    pub held_call: Option<Value>,
+    pub held_call: Option<HeldCall>,
     /// Whether a call waits for the answer just now.
     #[serde(default)]
     pub awaited: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct HeldCall {
+    pub tool: String,
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub args: Value,
+    /// The arguments were not stored, so the call cannot run.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub withheld: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]

@@ -7,24 +7,19 @@ use super::{
     call::reads_secrets,
     text::{MASK, mask_patterns, mentions_secret},
 };
-use crate::protocol::{Card, Question, Reply};
+use crate::protocol::{Card, HeldCall, Question, Reply};
 
 const NOT_KEPT: &str = "aiti keeps such an answer only until it is delivered, and a day at most. Ask again.";
 
-/// The error for a call that `is_withheld`.
+/// The error for a call whose arguments were withheld.
 pub const CALL_NOT_KEPT: &str = "Nothing ran. aiti keeps a waiting call for a day after the reply, and one that holds \
     a secret only until the bridge restarts. Make the call again.";
-
-/// Whether this stands for a held call whose arguments were not stored.
-pub fn is_withheld(held_call: &Value) -> bool {
-    held_call["withheld"] == true
-}
 
 /// `None` if the question can be stored as it is.
 pub fn redacted_question(question: &Question) -> Option<Question> {
     let (tool, args, card) = match (&question.held_call, &question.card) {
-        (Some(call), _) if is_withheld(call) => return None,
-        (Some(call), card) => (call["tool"].as_str()?, call["args"].clone(), card.clone()),
+        (Some(call), _) if call.withheld => return None,
+        (Some(call), card) => (call.tool.as_str(), call.args.clone(), card.clone()),
         (None, Card::Gesture { cmd, args }) => {
             ("page_exec", json!({ "cmd": cmd, "args": args }), Card::Gesture { cmd: cmd.clone(), args: json!({}) })
         }
@@ -38,7 +33,7 @@ pub fn redacted_question(question: &Question) -> Option<Question> {
     (shown != whole).then(|| Question {
         card,
         prompt: format!("{tool} {shown}"),
-        held_call: Some(json!({ "tool": tool, "withheld": true })),
+        held_call: Some(HeldCall { tool: tool.into(), args: Value::Null, withheld: true }),
         ..question.clone()
     })
 }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{read_json, write_json};
-use crate::protocol::{Capability, Card, Clock, MessageKind, Question, Reply, Sender, ShotOptions, Status};
+use crate::protocol::{Capability, Card, Clock, HeldCall, MessageKind, Question, Reply, Sender, ShotOptions, Status};
 
 /// A column that holds one word for each variant. The variant after `else` holds any other word.
 macro_rules! word_column {
@@ -80,9 +80,28 @@ struct StoredQuestion {
     timeout_ms: Option<i64>,
     #[serde(with = "StoredClock")]
     clock: Clock,
-    held_call: Option<Value>,
+    #[serde(default, serialize_with = "write_held_call", deserialize_with = "read_held_call")]
+    held_call: Option<HeldCall>,
     #[serde(default)]
     awaited: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct StoredCall {
+    tool: String,
+    #[serde(skip_serializing_if = "Value::is_null")]
+    args: Value,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    withheld: bool,
+}
+
+fn write_held_call<S: serde::Serializer>(call: &Option<HeldCall>, serializer: S) -> Result<S::Ok, S::Error> {
+    call.clone().map(|HeldCall { tool, args, withheld }| StoredCall { tool, args, withheld }).serialize(serializer)
+}
+
+fn read_held_call<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<HeldCall>, D::Error> {
+    Ok(Option::deserialize(deserializer)?.map(|StoredCall { tool, args, withheld }| HeldCall { tool, args, withheld }))
 }
 
 #[derive(Serialize, Deserialize)]

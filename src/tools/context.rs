@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     fault::{Fallible, Fault, Kind},
     hub::{Hub, page::Page},
-    protocol::{Capability, Image, Output},
+    protocol::{Capability, HeldCall, Image, Output},
 };
 
 /// MCP clients cut calls at a minute, so a wait on the human ends before 45 s.
@@ -25,8 +25,8 @@ pub struct Context {
     pub client_leaving: CancellationToken,
     /// The question that the call waits on, for whoever cancels it.
     pub asked: Arc<Mutex<Option<String>>>,
-    /// This call as `{tool, args}`, for a grant to hold.
-    pub(super) call: Value,
+    /// This call, for a grant to hold.
+    pub(super) call: HeldCall,
     /// What the human allowed for this call alone.
     pub(super) allowed: Option<Capability>,
     pub(super) page_id: Option<String>,
@@ -35,8 +35,8 @@ pub struct Context {
 impl Context {
     pub fn new(hub: Arc<Hub>, key: String, patience: Option<Duration>) -> Self {
         let deadline = patience.and_then(|patience| Instant::now().checked_add(patience));
-        let (client_leaving, asked) = Default::default();
-        Self { hub, key, deadline, client_leaving, asked, call: Value::Null, allowed: None, page_id: None }
+        let (client_leaving, asked, call) = Default::default();
+        Self { hub, key, deadline, client_leaving, asked, call, allowed: None, page_id: None }
     }
 
     /// Counts the caller as present. `aiti_inbox` and `aiti_hello` do that themselves, for the identity that they name.

@@ -11,7 +11,7 @@ use super::{
     commands::{self, Needs},
     context::{Body, Context, ToolResult},
     page::CALL_TIME,
-    schema, wait,
+    picture, schema,
 };
 use crate::{
     fault::{Fallible, Kind},
@@ -76,7 +76,7 @@ async fn screenshot(
     if !matches!(options.format.as_str(), "png" | "jpeg") {
         return Err(Kind::Invalid.because("A screenshot's `format` is png or jpeg.").into());
     }
-    options.max_width = options.max_width.clamp(16, 2000);
+    options.max_width = options.max_width.clamp(16, picture::LONGEST_SIDE);
     if !context.hub.granted(&page.origin, Capability::Screenshot) {
         let question = context.question(Card::Screenshot { options }, reason, Some(page));
         let timeout = timeout.filter(|ms| *ms > 0).map_or(SCREENSHOT_MS, |ms| ms.clamp(5_000, 3_600_000));
@@ -86,7 +86,7 @@ async fn screenshot(
         Some(shot) => shot,
         None => page.call(options, CALL_TIME).await?,
     };
-    Ok(wait::picture(shot, None)?)
+    Ok(picture::result(shot, None)?)
 }
 
 /// Runs a gesture card's command, which the human just clicked for, and closes the card with its result.
@@ -97,7 +97,7 @@ pub async fn perform_gesture(hub: Arc<Hub>, question: Question, page: Arc<Page>)
     if !hub.consume_grant(&question.id).await? {
         return Err(Kind::Conflict.because("This was started already. Finish it in the page, or reject the card."));
     }
-    if question.held_call.as_ref().is_some_and(card::is_withheld) {
+    if question.held_call.as_ref().is_some_and(|call| call.withheld) {
         return hub.reply(question.id, Reply::Answered { value: json!({ "error": card::CALL_NOT_KEPT }) }).await;
     }
     let performed = tokio::select! {

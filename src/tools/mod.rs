@@ -7,6 +7,7 @@ mod exec;
 mod file_stat;
 mod inbox;
 mod page;
+mod picture;
 mod records;
 pub mod reference;
 mod schema;
@@ -21,10 +22,15 @@ use context::{Body, EarlyEnd};
 pub use context::{Context, MAX_HUMAN_WAIT};
 pub use exec::perform_gesture;
 pub use inbox::LISTEN_PROMPT;
-use serde_json::{Value, json};
+use serde_json::Value;
 pub use table::definitions;
 
-use crate::{fault::Kind, hub::Hub, protocol::Output, redact::ToolCall};
+use crate::{
+    fault::Kind,
+    hub::Hub,
+    protocol::{HeldCall, Output},
+    redact::ToolCall,
+};
 
 pub const INSTRUCTIONS: &str = "aiti connects you to the developer's live web page and to the developer. \
     aiti_inbox has their messages; ack with a summary to reply. Look with page_snapshot, drive with page_act. \
@@ -73,7 +79,7 @@ async fn dispatch(context: &mut Context, name: &str, args: Value) -> Result<Body
     let tool = table::find(name)?;
     let args = schema::tidy(tool, args)?;
     let held = match args.get("questionId") {
-        None => json!({ "tool": tool.name, "args": args }),
+        None => HeldCall { tool: tool.name.into(), args, withheld: false },
         Some(Value::String(id)) => wait::resume(context, id).await?,
         Some(_) => {
             return Err(Kind::Invalid
@@ -81,8 +87,8 @@ async fn dispatch(context: &mut Context, name: &str, args: Value) -> Result<Body
                 .into());
         }
     };
-    let tool = table::find(held["tool"].as_str().unwrap_or_default())?;
-    let args = held["args"].clone();
+    let tool = table::find(&held.tool)?;
+    let args = held.args.clone();
     context.call = held;
     (tool.run)(context, args).await
 }

@@ -1,21 +1,21 @@
 //! Waiting on the human: `pending`, resuming, and grants.
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::context::{Body, Context, EarlyEnd, ToolResult};
+use super::{
+    context::{Body, Context, EarlyEnd, ToolResult},
+    picture,
+};
 use crate::{
-    fault::{Fallible, Fault, Kind},
+    fault::Kind,
     hub::{page::Page, questions::Waiter},
-    protocol::{Capability, Card, Image, Question, Reply, Shot},
+    protocol::{Capability, Card, CardAnswer, HeldCall, Question, Reply},
     redact::card,
     text::clip,
 };
 
 const PENDING: &str = "The human has not answered yet; that is not approval. Call this tool with only this questionId \
     to keep waiting. You may also stop: the answer will come to aiti_inbox.";
-const REDRAWN: &str =
-    "Redrawn from the DOM, not real pixels: layout, frames and some images may differ from the screen.";
 
 impl Context {
     pub(super) fn question(&self, card: Card, prompt: String, page: Option<&Page>) -> Question {
@@ -67,10 +67,10 @@ impl Context {
             Card::Gesture { .. } | Card::Screenshot { .. } | Card::Input { .. } if value.get("error").is_some() => {
                 Body::Failed(value)
             }
-            Card::Screenshot { .. } => {
-                let shot = Shot::deserialize(&value).map_err(|_| unusable_picture())?;
-                picture(shot, value.get("comment").cloned())?
-            }
+            Card::Screenshot { .. } => match CardAnswer::read(&waiter.question.card, &value) {
+                Some(CardAnswer::Screenshot { shot, comment, .. }) => picture::result(shot, comment)?,
+                _ => return Err(picture::unusable().into()),
+            },
             Card::Gesture { .. } => Body::FromPage(value["result"].clone()),
             Card::Pick => Body::Json(json!({
                 "status": "answered", "selector": value["selector"], "value": value, "tookMs": took, "untrusted": "page content",
@@ -100,7 +100,7 @@ impl Context {
             return Ok(());
         }
         let mut call = self.call.clone();
-        call["args"]["pageId"] = json!(page.id);
+        call.args["pageId"] = json!(page.id);
         let question = Question {
             held_call: Some(call),
             ..self.question(Card::Grant { capability }, clip(what, 600), Some(page))
@@ -111,37 +111,14 @@ impl Context {
 }
 
 /// Goes on waiting. After a grant it returns the call that the grant held; all else stops the tool with a result.
-pub(super) async fn resume(context: &mut Context, id: &str) -> Result<Value, EarlyEnd> {
+pub(super) async fn resume(context: &mut Context, id: &str) -> Result<HeldCall, EarlyEnd> {
     let waiter = context.hub.resume(&context.key, id).await?;
     context.page_id.clone_from(&waiter.question.page_id);
     match (waiter.question.card.clone(), waiter.question.held_call.clone()) {
         (Card::Grant { capability }, Some(call)) => {
             context.use_grant(waiter, capability).await?;
-            if card::is_withheld(&call) { Err(Kind::Conflict.because(card::CALL_NOT_KEPT).into()) } else { Ok(call) }
+            if call.withheld { Err(Kind::Conflict.because(card::CALL_NOT_KEPT).into()) } else { Ok(call) }
         }
         _ => Err(EarlyEnd::Return(context.result(waiter).await?)),
     }
-}
-
-fn unusable_picture() -> Fault {
-    Kind::Unavailable.because("The page sent no usable picture. Try again, or use page_snapshot.")
-}
-
-pub(super) fn picture(Shot { data_url, width, height, mode }: Shot, comment: Option<Value>) -> Fallible<Body> {
-    let (format, data) = data_url
-        .strip_prefix("data:image/")
-        .and_then(|rest| rest.split_once(";base64,"))
-        .ok_or_else(unusable_picture)?;
-    if !matches!(format, "png" | "jpeg") || width.max(height) > 2000 {
-        return Err(unusable_picture());
-    }
-    let mode = if mode == "capture" { "capture" } else { "redraw" };
-    let mut facts = json!({ "width": width, "height": height, "format": format, "bytes": data.trim_end_matches('=').len() * 3 / 4, "mode": mode });
-    if mode == "redraw" {
-        facts["note"] = json!(REDRAWN);
-    }
-    if let Some(comment) = comment.filter(|comment| *comment != "") {
-        facts["comment"] = comment;
-    }
-    Ok(Body::Picture(facts, Image { data: data.into(), mime_type: format!("image/{format}") }))
 }

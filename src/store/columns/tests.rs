@@ -30,7 +30,8 @@ fn released_spellings_are_kept() {
     for (card, clock) in cards.iter().zip(clocks.iter().cycle()) {
         let question = json!({
             "id": "q", "card": card, "prompt": "?", "rejectable": true, "agentKey": "a/b", "pageId": "p/host",
-            "origin": "http://localhost", "askedAt": 1, "timeoutMs": 1, "clock": clock, "heldCall": {}, "awaited": false,
+            "origin": "http://localhost", "askedAt": 1, "timeoutMs": 1, "clock": clock, "heldCall": { "tool": "page_act", "args": {} },
+            "awaited": false,
         });
         assert_kept::<Question>(&question.to_string());
     }

@@ -19,7 +19,7 @@ function Call({ name, args }: { name: string; args: unknown }) {
 
 export function Grant({ question, card, form, active }: BodyProps<"grant">) {
   const always = useSignal(false);
-  const held = question.heldCall as { tool?: string; args?: unknown } | null;
+  const held = question.heldCall;
   return (
     <>
       {held?.tool && <Call name={held.tool} args={held.args} />}
