@@ -8,15 +8,13 @@ use std::{
 
 use anyhow::{Context, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use reqwest::Method;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{
-    client::{self, BridgeLocator},
+    client::BridgeLocator,
     hub::agents::slot_key,
     limits,
-    protocol::Image,
+    protocol::{Image, ToolAnswer, ToolRequest},
     text::mended_json,
     tools::reference,
 };
@@ -35,14 +33,6 @@ pub struct Args {
     help: bool,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Answer {
-    result: String,
-    is_error: bool,
-    image: Option<Image>,
-}
-
 pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode> {
     let Some(tool) = args.tool.as_ref().filter(|_| !args.help) else {
         super::say(args.tool.map_or_else(|| Ok(usage()), |tool| reference::help(&tool))?.trim_end());
@@ -53,13 +43,12 @@ pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode>
         r#"The arguments are not JSON of at most 128 levels. Quote them for your shell, like '{"query":"total"}'"#,
     )?;
     let (bridge, project) = (locator.join_or_start().await?, super::project(None)?);
-    let body = json!({
-        "agentKey": slot_key("shell", Some(&project), 1), "cwd": project, "tool": tool, "args": arguments,
-        // A program reads a picture as `dataUrl` inside the result. In a terminal, that would fill many screens.
-        "imagePart": std::io::stdout().is_terminal(),
-    });
-    let answer = client::json(bridge.agent(Method::POST, "/bridge/agent/tools/call").json(&body)).await?;
-    let Answer { result, is_error, image } = serde_json::from_value(answer)?;
+    let key = slot_key("shell", Some(&project), 1);
+    // A program reads a picture as `dataUrl` inside the result. In a terminal, that would fill many screens.
+    let image_part = std::io::stdout().is_terminal();
+    let call =
+        ToolRequest { tool: tool.clone(), args: arguments, cwd: Some(project), image_part, ..Default::default() };
+    let ToolAnswer { result, is_error, image, .. } = bridge.call_tool(key, call).await?;
     super::say(result);
     if let Some(image) = image {
         let file = save(&image).context("Cannot save the picture. Set TMPDIR, or redirect the output to a file")?;

@@ -120,7 +120,7 @@ async fn fetch(args: &Args, bridge: &Bridge, bound: (&str, i64), limit: u32) -> 
         .query(&[("q", Some(args.words.join(" "))), ("agent", args.agent.clone())])
         .query(&[bound, ("limit", limit.into())])
         .query(&[("tools", args.tools), ("stored", true)]);
-    Ok(serde_json::from_value(client::json(request).await?)?)
+    client::answer(request).await
 }
 
 fn write(text: &str) -> io::Result<()> {

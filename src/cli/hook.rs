@@ -10,11 +10,13 @@ use std::{
 
 use anyhow::Result;
 use reqwest::Method;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{
     client::{self, Bridge, BridgeLocator},
     files, limits,
+    protocol::{AgentView, InboxStatus, MessageKind, Status, ToolRequest},
     setup::agents::Agent,
     text::mended_json,
 };
@@ -26,6 +28,20 @@ const ROOM_BYTES: usize = 8000;
 #[derive(clap::Args)]
 pub struct Args {
     agent: Agent,
+}
+
+/// What the hook reads of `aiti_inbox`'s result.
+#[derive(Deserialize)]
+struct InboxResult {
+    #[serde(default)]
+    messages: Vec<InboxMessage>,
+}
+
+#[derive(Deserialize)]
+struct InboxMessage {
+    id: String,
+    kind: MessageKind,
+    text: String,
 }
 
 /// It never fails and starts no bridge: the prompt matters more, and the messages stay in the inbox.
@@ -54,26 +70,25 @@ pub async fn run(args: Args, locator: BridgeLocator) -> Result<ExitCode> {
 async fn attachment(agent: Agent, folder: Option<PathBuf>, locator: &BridgeLocator) -> Result<Option<String>> {
     let Some(bridge) = locator.find().await? else { return Ok(None) };
     let project = project_of(&folder.unwrap_or_else(|| ".".into()));
-    let listed = client::json(bridge.agent(Method::GET, "/bridge/agents")).await?;
-    let mut sessions: Vec<&Value> = list(&listed["agents"])
-        .filter(|session| session["registered"] == true && session["task"] != true)
-        .filter(|session| {
-            session["agentId"].as_str().is_some_and(|id| id.split(['-', '_']).any(|word| word == agent.to_string()))
-        })
-        .filter(|session| session["cwd"].as_str().and_then(|cwd| project_of(cwd.as_ref())) == project)
-        .collect();
-    if sessions.iter().any(|session| session["online"] == true) {
-        sessions.retain(|session| session["online"] == true);
+    let mut sessions = bridge.agents().await?;
+    sessions.retain(|session| {
+        session.registered
+            && !session.task
+            && session.agent_id.split(['-', '_']).any(|word| word == agent.to_string())
+            && session.cwd.as_ref().and_then(|cwd| project_of(cwd.as_ref())) == project
+    });
+    if sessions.iter().any(|session| session.online) {
+        sessions.retain(|session| session.online);
     } else {
         // The agent is still starting, and will take the lowest slot.
-        sessions.sort_by_key(|session| session["agentKey"].as_str());
+        sessions.sort_by(|one, other| one.agent_key.cmp(&other.agent_key));
         sessions.truncate(1);
     }
     let mut unread = Vec::new();
     for session in &sessions {
         unread.extend(unread_ids(&bridge, session).await?);
     }
-    Ok(match sessions[..] {
+    Ok(match &sessions[..] {
         _ if unread.is_empty() => None,
         [session] => Some(take(&bridge, session, &unread).await?),
         // A hook cannot tell which session it serves; that session's own tool call can.
@@ -89,28 +104,20 @@ fn project_of(folder: &Path) -> Option<PathBuf> {
     Some(root).filter(|root| !super::mcp::is_anywhere(root))
 }
 
-fn list(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
+async fn unread_ids(bridge: &Bridge, session: &AgentView) -> Result<Vec<String>> {
+    let request = bridge.agent(Method::GET, "/bridge/inbox-status").query(&[("agentId", &session.agent_key)]);
+    let InboxStatus { messages, .. } = client::answer(request).await?;
+    Ok(messages.into_iter().filter(|message| message.status == Status::Pending).map(|message| message.id).collect())
 }
 
-async fn unread_ids(bridge: &Bridge, session: &Value) -> Result<Vec<Value>> {
-    let request = bridge.agent(Method::GET, "/bridge/inbox-status").query(&[("agentId", &session["agentKey"])]);
-    let inbox = client::json(request).await?;
-    Ok(list(&inbox["messages"])
-        .filter(|message| message["status"] == "pending")
-        .map(|message| message["id"].clone())
-        .collect())
-}
-
-async fn take(bridge: &Bridge, session: &Value, unread: &[Value]) -> Result<String> {
-    let call = json!({ "tool": "aiti_inbox", "agentKey": session["agentKey"] });
-    let reply = client::json(bridge.agent(Method::POST, "/bridge/agent/tools/call").json(&call)).await?;
-    let inbox: Value = serde_json::from_str(reply["result"].as_str().unwrap_or_default())?;
-    let messages: Vec<String> = list(&inbox["messages"])
-        .filter(|message| unread.contains(&message["id"]))
-        .map(|message| {
-            format!("{} {}:\n{}", message["kind"], message["id"], message["text"].as_str().unwrap_or_default())
-        })
+async fn take(bridge: &Bridge, session: &AgentView, unread: &[String]) -> Result<String> {
+    let call = ToolRequest { tool: "aiti_inbox".into(), ..Default::default() };
+    let inbox: InboxResult = serde_json::from_str(&bridge.call_tool(session.agent_key.clone(), call).await?.result)?;
+    let messages: Vec<String> = inbox
+        .messages
+        .iter()
+        .filter(|message| unread.contains(&message.id))
+        .map(|message| format!("{} {}:\n{}", json!(message.kind), json!(message.id), message.text))
         .collect();
     let all = messages.join("\n\n");
     let whole = messages.len() == unread.len() && all.len() <= ROOM_BYTES;

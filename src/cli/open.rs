@@ -6,7 +6,10 @@ use reqwest::Method;
 use serde_json::json;
 
 use super::tell;
-use crate::client::{self, BridgeLocator};
+use crate::{
+    client::{self, BridgeLocator},
+    protocol::SignInCode,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,11 +36,10 @@ pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode>
         tell("That cockpit is signed in.", &json!({ "signedIn": true }), args.json);
         return Ok(ExitCode::SUCCESS);
     }
-    let answer = client::json(bridge.owner(Method::POST, "/bridge/login/code")).await?;
-    let link = answer["link"].as_str().unwrap_or_default();
-    tell(link, &json!({ "link": link }), args.json);
+    let SignInCode { link, .. } = client::answer(bridge.owner(Method::POST, "/bridge/login/code")).await?;
+    tell(&link, &json!({ "link": link }), args.json);
     if !args.print && !args.json {
-        browse(link);
+        browse(&link);
     }
     Ok(ExitCode::SUCCESS)
 }

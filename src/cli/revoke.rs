@@ -6,7 +6,10 @@ use reqwest::Method;
 use serde_json::json;
 
 use super::tell;
-use crate::client::{self, BridgeLocator};
+use crate::{
+    client::{self, BridgeLocator},
+    protocol::SignInsRevoked,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,9 +32,9 @@ pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode>
     let bridge = locator.join_or_start().await?;
     let (mut words, mut facts) = (Vec::new(), json!({ "signInsRevoked": 0, "agentTokenReplaced": false }));
     if args.what != Some(Credentials::AgentToken) {
-        let answer = client::json(bridge.owner(Method::POST, "/bridge/sign-ins/revoke")).await?;
-        facts["signInsRevoked"] = answer["revoked"].clone();
-        words.push(format!("Sign-ins revoked: {}. `aiti open` signs you in again.", answer["revoked"]));
+        let SignInsRevoked { revoked } = client::answer(bridge.owner(Method::POST, "/bridge/sign-ins/revoke")).await?;
+        facts["signInsRevoked"] = revoked.into();
+        words.push(format!("Sign-ins revoked: {revoked}. `aiti open` signs you in again."));
     }
     if args.what != Some(Credentials::SignIns) {
         client::json(bridge.owner(Method::POST, "/bridge/rotate")).await?;

@@ -3,10 +3,13 @@
 use std::process::ExitCode;
 
 use reqwest::Method;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{say, tell};
-use crate::client::{self, BridgeLocator, Unresponsive};
+use crate::{
+    client::{self, BridgeLocator, Unresponsive},
+    protocol::BridgeStatus,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,37 +36,22 @@ pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode>
         say(status.to_string());
         return Ok(ExitCode::SUCCESS);
     }
-    let text = |value: &Value| value.as_str().unwrap_or("-").replace('\n', " ");
-    let rows = |list: &str, flag: &'static str| {
-        status[list].as_array().into_iter().flatten().filter(move |row| row[flag] == true)
-    };
-    say(format!(
-        "aiti {} at {} (pid {}), data in {}",
-        text(&status["version"]),
-        bridge.url,
-        status["pid"],
-        text(&status["dataDir"])
-    ));
-    say(format!("\nPages: {}", rows("pages", "active").count()));
-    for page in rows("pages", "active") {
-        say(format!(
-            "  {}  {}  {}  {}",
-            text(&page["pageId"]),
-            text(&page["url"]),
-            page["title"],
-            text(&page["deviceLabel"])
-        ));
+    let BridgeStatus { version, pid, data_dir, mut pages, mut agents, open_questions, .. } =
+        serde_json::from_value(status)?;
+    pages.retain(|page| page.active);
+    agents.retain(|agent| agent.present);
+    let line = |text: String| say(text.replace('\n', " "));
+    line(format!("aiti {version} at {} (pid {pid}), data in {data_dir}", bridge.url));
+    say(format!("\nPages: {}", pages.len()));
+    for page in pages {
+        line(format!("  {}  {}  {}  {}", page.page_id, page.url, json!(page.title), page.device_label));
     }
-    say(format!("Agents: {}", rows("agents", "present").count()));
-    for agent in rows("agents", "present") {
-        let listening = if agent["listening"] == true { "listening" } else { "not listening" };
-        say(format!(
-            "  {}  {}  {listening}, {} open",
-            text(&agent["agentKey"]),
-            text(&agent["cwd"]),
-            agent["inboxPending"]
-        ));
+    say(format!("Agents: {}", agents.len()));
+    for agent in agents {
+        let listening = if agent.listening { "listening" } else { "not listening" };
+        let cwd = agent.cwd.as_deref().unwrap_or("-");
+        line(format!("  {}  {cwd}  {listening}, {} open", agent.agent_key, agent.inbox_pending));
     }
-    say(format!("Open questions: {}", status["openQuestions"]));
+    say(format!("Open questions: {open_questions}"));
     Ok(ExitCode::SUCCESS)
 }

@@ -20,7 +20,9 @@ pub use unresponsive::Unresponsive;
 
 use crate::{
     data_dir::{Credential, DataDir},
-    limits, secret,
+    limits,
+    protocol::{AgentList, AgentView, ForAgent, PageView, ToolAnswer, ToolRequest},
+    secret,
 };
 
 const PROBE_TIME: Duration = Duration::from_secs(10);
@@ -70,8 +72,13 @@ fn request(method: Method, url: String) -> RequestBuilder {
 
 /// The answer, or the bridge's own words for a refusal.
 pub async fn json(request: RequestBuilder) -> anyhow::Result<Value> {
+    answer(request).await
+}
+
+/// Like `json`, as the type that the route answers with.
+pub async fn answer<T: DeserializeOwned>(request: RequestBuilder) -> anyhow::Result<T> {
     let response = accepted(request).await?;
-    response.json().await.map_err(reqwest::Error::without_url).context("The bridge's answer broke off")
+    response.json().await.map_err(reqwest::Error::without_url).context("The bridge's answer cannot be read")
 }
 
 async fn accepted(request: RequestBuilder) -> anyhow::Result<reqwest::Response> {
@@ -102,6 +109,19 @@ async fn short_json<T: DeserializeOwned + Default>(mut response: reqwest::Respon
 impl Bridge {
     pub fn agent(&self, method: Method, path: &str) -> RequestBuilder {
         request(method, format!("{}/aiti{path}", self.url)).bearer_auth(&self.agent_token)
+    }
+
+    pub async fn agents(&self) -> anyhow::Result<Vec<AgentView>> {
+        Ok(answer::<AgentList>(self.agent(Method::GET, "/bridge/agents")).await?.agents)
+    }
+
+    pub async fn open_pages(&self) -> anyhow::Result<Vec<PageView>> {
+        answer(self.agent(Method::GET, "/bridge/sessions")).await
+    }
+
+    pub async fn call_tool(&self, agent_key: String, body: ToolRequest) -> anyhow::Result<ToolAnswer> {
+        let call = ForAgent { agent_key: Some(agent_key), agent_id: None, session_id: None, body };
+        answer(self.agent(Method::POST, "/bridge/agent/tools/call").json(&call)).await
     }
 
     pub fn owner(&self, method: Method, path: &str) -> RequestBuilder {

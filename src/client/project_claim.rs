@@ -4,9 +4,9 @@ use std::{convert::Infallible, time::Duration};
 
 use anyhow::Context;
 use reqwest::{Method, Response};
-use serde_json::json;
 
 use super::BridgeLocator;
+use crate::{project::Project, protocol::ClaimRequest};
 
 const RETRY: Duration = Duration::from_millis(250);
 
@@ -21,7 +21,7 @@ impl ProjectClaim {
     /// The claim lasts while the response is open, so it ends with this process however that ends.
     pub async fn make(&self) -> anyhow::Result<Response> {
         let bridge = self.locator.find().await?.context("The bridge is not running")?;
-        let body = json!({ "origin": self.origin, "root": self.root, "hold": true });
+        let body = ClaimRequest { origin: self.origin.clone(), root: Project::new(&self.root), hold: true };
         super::accepted(bridge.owner(Method::POST, "/bridge/sites/project").json(&body)).await
     }
 

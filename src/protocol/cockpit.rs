@@ -9,7 +9,7 @@ use ts_rs::TS;
 use super::{Capability, Message, PageError, Question, Shot, ShotOptions, Status, compat};
 use crate::project::Project;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum AgentKind {
     /// The human's own agent. No other kind gets a message that is not addressed to it by key.
@@ -21,15 +21,15 @@ pub enum AgentKind {
     Probe,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[serde(default, rename_all = "camelCase")]
 pub struct AgentView {
     pub agent_key: String,
     pub agent_id: String,
     pub session_id: String,
     pub name: String,
     pub registered: bool,
-    #[serde(flatten)]
+    #[serde(flatten, skip_deserializing)]
     #[ts(skip)]
     pub compat: compat::AgentFields,
     pub cwd: Option<String>,
@@ -52,11 +52,11 @@ pub struct AgentView {
     pub last_seen: i64,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[serde(default, rename_all = "camelCase")]
 pub struct PageView {
     pub page_id: String,
-    #[serde(flatten)]
+    #[serde(flatten, skip_deserializing)]
     #[ts(skip)]
     pub compat: compat::PageFields,
     pub url: String,

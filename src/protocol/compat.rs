@@ -27,7 +27,7 @@ pub fn agent_source(claimed: Option<&str>) -> &'static str {
 }
 
 /// The fields of a listed agent that aiti itself never reads.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct AgentFields {
     transport_kind: &'static str,
@@ -41,7 +41,7 @@ impl AgentFields {
 }
 
 /// The halves of a page's id, which aiti itself never reads.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PageFields {
     instance_id: String,

@@ -1,5 +1,6 @@
 //! What travels between the bridge, pages and cockpits. `web/protocol/index.ts` is generated from these types.
 
+mod agent_rest;
 mod cockpit;
 pub mod compat;
 mod dead_end;
@@ -10,6 +11,7 @@ mod question;
 mod relay;
 mod rest;
 
+pub use agent_rest::*;
 pub use cockpit::*;
 pub use dead_end::*;
 pub use message::*;
@@ -87,6 +89,8 @@ pub fn typescript() -> String {
         FromCockpit,
         ToCockpit,
         HistoryPage,
+        MessageCopies,
+        OneMessage,
         ConnectInfo,
         SignInList,
         SignInCode,

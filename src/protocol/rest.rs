@@ -5,7 +5,56 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Message, SignIn};
+use super::{AgentView, Message, PageView, SignIn, compat::Delivery};
+use crate::project::Project;
+
+/// The bridge may be of another version than the command that asks, so a field that it lacks has its default.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct BridgeStatus {
+    pub url: String,
+    pub browser_url: String,
+    pub version: String,
+    pub pid: u32,
+    pub background: bool,
+    pub data_dir: String,
+    pub pages: Vec<PageView>,
+    pub agents: Vec<AgentView>,
+    pub open_questions: usize,
+    pub sign_ins: Vec<SignIn>,
+    pub runs_tasks: bool,
+}
+
+/// The body that gives an origin to a project.
+#[derive(Serialize, Deserialize)]
+pub struct ClaimRequest {
+    pub origin: String,
+    pub root: Project,
+    /// The response stays open, and the claim ends when it closes.
+    #[serde(default)]
+    pub hold: bool,
+}
+
+/// A message as each of its recipients has it.
+#[derive(Serialize, TS)]
+pub struct MessageCopies {
+    pub messages: Vec<Message>,
+}
+
+/// What a push answers: [`MessageCopies`], after the compatible protocol's account of them.
+#[derive(Serialize)]
+pub struct Pushed<'a> {
+    pub delivered: Vec<Delivery<'a>>,
+    pub waiting: bool,
+    pub to: Vec<&'a str>,
+    #[serde(flatten)]
+    pub copies: &'a MessageCopies,
+}
+
+#[derive(Serialize, TS)]
+pub struct OneMessage {
+    pub message: Message,
+}
 
 #[derive(Serialize, Deserialize, TS)]
 pub struct HistoryPage {
@@ -35,7 +84,12 @@ pub struct SignInList {
     pub current: Option<String>,
 }
 
-#[derive(Serialize, TS)]
+#[derive(Serialize, Deserialize)]
+pub struct SignInsRevoked {
+    pub revoked: usize,
+}
+
+#[derive(Serialize, Deserialize, TS)]
 pub struct SignInCode {
     pub link: String,
     pub code: String,

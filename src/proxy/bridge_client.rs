@@ -15,7 +15,10 @@ use tokio::sync::oneshot;
 use url::{Url, form_urlencoded};
 
 use super::{notice, relay};
-use crate::client::{self, Bridge, BridgeLocator, ProjectClaim};
+use crate::{
+    client::{self, Bridge, BridgeLocator, ProjectClaim},
+    protocol::SignInCode,
+};
 
 /// How long a document waits for the bridge to learn its project.
 const CLAIM_TIME: Duration = Duration::from_millis(500);
@@ -74,10 +77,10 @@ impl BridgeClient {
 
     /// A single-use link that signs in the cockpit at `origin`, then goes on to `next`.
     pub async fn sign_in_link(&self, origin: &str, next: &str) -> anyhow::Result<String> {
-        let answer = self.as_owner("/bridge/login/code", json!({})).await?;
-        let code = answer["code"].as_str().context("The bridge gave no sign-in code")?;
-        let fragment =
-            form_urlencoded::Serializer::new(String::new()).extend_pairs([("code", code), ("next", next)]).finish();
+        let SignInCode { code, .. } = serde_json::from_value(self.as_owner("/bridge/login/code", json!({})).await?)?;
+        let fragment = form_urlencoded::Serializer::new(String::new())
+            .extend_pairs([("code", code.as_str()), ("next", next)])
+            .finish();
         Ok(format!("{origin}/aiti/cockpit.html#{fragment}"))
     }
 

@@ -19,24 +19,15 @@ use crate::{
         inbox::AgentAnswer,
     },
     protocol::{
-        Output, Reply, ToCockpit,
+        AgentList, AgentView, ForAgent, OfferedTags, Output, PageView, Registration, Reply, ToCockpit, ToolAnswer,
+        ToolRequest,
         compat::{DEFAULT_AGENT_ID, DEFAULT_SESSION_ID, EVERYONE, TAGS_CONSUMED_EVENT},
     },
     secret,
     tools::{self, Context},
 };
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Named<T> {
-    agent_key: Option<String>,
-    agent_id: Option<String>,
-    session_id: Option<String>,
-    #[serde(flatten)]
-    rest: T,
-}
-
-impl<T> Named<T> {
+impl<T> ForAgent<T> {
     /// `default_id` and `default_session` stand in for halves that the request leaves out.
     fn key(&self, caller: &Caller, default_id: Option<&str>, default_session: &str) -> Fallible<String> {
         let given = |half: &Option<String>| half.clone().filter(|half| !half.is_empty());
@@ -51,20 +42,6 @@ impl<T> Named<T> {
             }
         }
     }
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ToolCall {
-    tool: String,
-    #[serde(default)]
-    args: Value,
-    cwd: Option<String>,
-    source: Option<String>,
-    cancel_id: Option<String>,
-    max_wait_seconds: Option<f64>,
-    #[serde(default)]
-    image_part: bool,
 }
 
 #[derive(Deserialize)]
@@ -90,20 +67,18 @@ pub struct Reader {
 pub async fn register(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
-    Input(named): Input<Named<Profile>>,
+    Input(named): Input<ForAgent<Profile>>,
 ) -> JsonResult {
     let key = named.key(&caller, None, &format!("s_{}", secret::hex(6)))?;
-    let agent = app.hub.register(&key, named.rest).await?;
-    ok(json!({
-        "agentKey": key, "agentId": agent.agent_id, "sessionId": agent.session_id, "registered": true,
-        "subEvents": agent.sub_events, "inboxPending": agent.inbox_pending,
-    }))
+    let AgentView { agent_key, agent_id, session_id, sub_events, inbox_pending, .. } =
+        app.hub.register(&key, named.body).await?;
+    ok(Registration { agent_key, agent_id, session_id, registered: true, sub_events, inbox_pending })
 }
 
 pub async fn leave(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
-    Input(named): Input<Named<Profile>>,
+    Input(named): Input<ForAgent<Profile>>,
 ) -> JsonResult {
     app.hub.update_agent(&named.key(&caller, None, DEFAULT_SESSION_ID)?, |record| {
         record.standing = record.standing.unlisted()
@@ -152,10 +127,10 @@ fn cancel_name(caller: &Caller, id: &str) -> String {
 pub async fn call_tool(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
-    Input(named): Input<Named<ToolCall>>,
+    Input(named): Input<ForAgent<ToolRequest>>,
 ) -> JsonResult {
     let key = named.key(&caller, Some(DEFAULT_AGENT_ID), DEFAULT_SESSION_ID)?;
-    let call = named.rest;
+    let call = named.body;
     app.hub.update_agent(&key, |record| {
         Profile { cwd: call.cwd, source: call.source, ..Profile::default() }.apply(record)
     });
@@ -168,11 +143,7 @@ pub async fn call_tool(
         facts["dataUrl"] = json!(format!("data:{};base64,{}", image.mime_type, image.data));
         text = facts.to_string();
     }
-    let mut answer = json!({ "agentKey": key, "result": text, "isError": is_error });
-    if let Some(image) = image {
-        answer["image"] = json!(image);
-    }
-    ok(answer)
+    ok(ToolAnswer { agent_key: key, result: text, is_error, image })
 }
 
 /// Ends the call and withdraws its question. A call whose client merely went away leaves its question open.
@@ -196,26 +167,26 @@ pub async fn cancel(
 pub async fn answer(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
-    Input(named): Input<Named<AgentAnswer>>,
+    Input(named): Input<ForAgent<AgentAnswer>>,
 ) -> JsonResult {
     let key = named.key(&caller, None, DEFAULT_SESSION_ID)?;
     app.hub.update_agent(&key, |_| {});
-    ok(json!({ "message": app.hub.answer(&key, named.rest).await? }))
+    ok(json!({ "message": app.hub.answer(&key, named.body).await? }))
 }
 
 pub async fn event(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
-    Input(named): Input<Named<Event>>,
+    Input(named): Input<ForAgent<Event>>,
 ) -> JsonResult {
-    if named.rest.event != TAGS_CONSUMED_EVENT {
+    if named.body.event != TAGS_CONSUMED_EVENT {
         let notice = format!(
             "The cockpit acts on `{TAGS_CONSUMED_EVENT}` alone. To tell the human something, use agent/answer."
         );
         return ok(json!({ "delivered": 0, "notice": notice }));
     }
     let agent_key = named.key(&caller, None, DEFAULT_SESSION_ID).unwrap_or_else(|_| EVERYONE.into());
-    let tags = Option::<Vec<String>>::deserialize(&named.rest.payload["tags"])
+    let tags = Option::<Vec<String>>::deserialize(&named.body.payload["tags"])
         .map_err(|_| Kind::Invalid.because("`payload.tags` is a list of tags. Leave it out to mean them all."))?;
     let tags = app.hub.picks.consume(&agent_key, tags.as_deref());
     ok(
@@ -230,15 +201,15 @@ pub async fn picked(
 ) -> JsonResult {
     let (key, candidates) =
         app.hub.picks.offered(caller.only_agent.or(reader.agent_key).as_deref().unwrap_or(EVERYONE));
-    ok(json!({ "key": key, "count": candidates.len(), "candidates": candidates }))
+    ok(OfferedTags { key, count: candidates.len(), candidates })
 }
 
 pub async fn agents(State(app): State<App>) -> JsonResult {
-    ok(json!({ "agents": app.hub.agents() }))
+    ok(AgentList { agents: app.hub.agents() })
 }
 
-pub async fn pages(State(app): State<App>) -> Json<Value> {
-    Json(app.hub.page_views().iter().filter(|page| page.active).map(|page| json!(page)).collect())
+pub async fn pages(State(app): State<App>) -> Json<Vec<PageView>> {
+    Json(app.hub.page_views().into_iter().filter(|page| page.active).collect())
 }
 
 pub async fn tools() -> JsonResult {

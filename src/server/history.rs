@@ -12,7 +12,7 @@ use crate::{
     fault::{Fallible, Kind},
     hub::auth::Caller,
     project::Project,
-    protocol::{AgentView, HistoryPage},
+    protocol::{AgentView, HistoryPage, InboxStatus},
     store::{
         deletion::Selection,
         history::{self, Search},
@@ -88,10 +88,8 @@ pub async fn inbox_status(
     let agent = wanted.agent(&app, &caller)?;
     let key = agent.agent_key.clone();
     let messages = app.hub.store.run(move |db| history::received(db, &key, 50)).await?;
-    ok(json!({
-        "agentKey": agent.agent_key, "agentId": agent.agent_id, "sessionId": agent.session_id,
-        "queueSize": agent.inbox_pending, "messages": messages,
-    }))
+    let AgentView { agent_key, agent_id, session_id, inbox_pending, .. } = agent;
+    ok(InboxStatus { agent_key, agent_id, session_id, queue_size: inbox_pending, messages })
 }
 
 pub async fn messages(

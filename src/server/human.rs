@@ -16,7 +16,7 @@ use crate::{
     hub::{page::Page, push::Push, tags},
     limits, net,
     protocol::{
-        Attached, Attachment, Capability, Card, ConnectInfo, PageRequest, Reply,
+        Attached, Attachment, Capability, Card, ConnectInfo, MessageCopies, OneMessage, PageRequest, Pushed, Reply,
         compat::{Delivery, EVERYONE, OfferedTag},
     },
     tools,
@@ -80,26 +80,27 @@ pub fn page(app: &App, id: &str) -> Fallible<Arc<Page>> {
 }
 
 pub async fn push(State(app): State<App>, Input(push): Input<Push>) -> JsonResult {
-    let copies = match app.hub.push(push).await {
+    let messages = match app.hub.push(push).await {
         Err(fault) if matches!(fault.kind, Kind::NotFound) => {
             return not_ok(json!({ "error": fault.message, "delivered": [], "to": [] }));
         }
         stored => stored?,
     };
-    let addressed = || copies.iter().filter(|copy| copy.agent_key.is_some());
+    let copies = &MessageCopies { messages };
+    let addressed = || copies.messages.iter().filter(|copy| copy.agent_key.is_some());
     let agents = app.hub.agents();
     let streams = |key: Option<&String>| agents.iter().any(|agent| agent.agent_stream && Some(&agent.agent_key) == key);
     let delivered = addressed().map(|copy| Delivery::new(copy, streams(copy.agent_key.as_ref())));
-    let to: Vec<_> = addressed().map(|copy| &copy.agent_key).collect();
-    ok(json!({ "delivered": delivered.collect::<Vec<_>>(), "waiting": to.is_empty(), "to": to, "messages": copies }))
+    let to: Vec<_> = addressed().filter_map(|copy| copy.agent_key.as_deref()).collect();
+    ok(Pushed { delivered: delivered.collect(), waiting: to.is_empty(), to, copies })
 }
 
 pub async fn redirect(State(app): State<App>, Input(Redirection { id, to }): Input<Redirection>) -> JsonResult {
-    ok(json!({ "messages": app.hub.redirect(id, to).await? }))
+    ok(MessageCopies { messages: app.hub.redirect(id, to).await? })
 }
 
 pub async fn cancel(State(app): State<App>, Input(OnMessage { id }): Input<OnMessage>) -> JsonResult {
-    ok(json!({ "message": app.hub.cancel_message(id).await? }))
+    ok(OneMessage { message: app.hub.cancel_message(id).await? })
 }
 
 pub async fn expand(Input(push): Input<Push>) -> JsonResult {

@@ -2,7 +2,6 @@
 
 use axum::{extract::State, response::Response};
 use serde::Deserialize;
-use serde_json::json;
 
 use super::{
     App,
@@ -15,18 +14,8 @@ use crate::{
     fault::{Fallible, Kind},
     hub::projects::Term,
     limits, net,
-    project::Project,
-    protocol::DeadEnd,
+    protocol::{BridgeStatus, ClaimRequest, DeadEnd},
 };
-
-#[derive(Deserialize)]
-pub struct ProjectClaim {
-    origin: String,
-    root: Project,
-    /// The response stays open, and the claim ends when it closes.
-    #[serde(default)]
-    hold: bool,
-}
 
 /// Dropping this ends a held claim, so an origin leaves its project when the proxy or plugin does.
 struct HeldClaim {
@@ -57,14 +46,22 @@ pub fn origin_of(address: &str) -> Fallible<String> {
 
 pub async fn status(State(app): State<App>) -> JsonResult {
     let hub = &app.hub;
-    ok(json!({
-        "url": app.url, "browserUrl": app.browser_url(), "version": VERSION, "pid": std::process::id(), "background": app.background,
-        "dataDir": hub.data.path().to_string_lossy(), "pages": hub.page_views(), "agents": hub.agents(),
-        "openQuestions": hub.questions.list().len(), "signIns": hub.auth.sign_ins(), "runsTasks": hub.auth.any_task(),
-    }))
+    ok(BridgeStatus {
+        url: app.url.clone(),
+        browser_url: app.browser_url().to_owned(),
+        version: VERSION.into(),
+        pid: std::process::id(),
+        background: app.background,
+        data_dir: hub.data.path().to_string_lossy().into(),
+        pages: hub.page_views(),
+        agents: hub.agents(),
+        open_questions: hub.questions.list().len(),
+        sign_ins: hub.auth.sign_ins(),
+        runs_tasks: hub.auth.any_task(),
+    })
 }
 
-pub async fn set_project(State(app): State<App>, Input(project): Input<ProjectClaim>) -> Fallible<Response> {
+pub async fn set_project(State(app): State<App>, Input(project): Input<ClaimRequest>) -> Fallible<Response> {
     limits::check_field("root", &project.root)?;
     let term = if project.hold { Term::held() } else { Term::UntilReplaced };
     app.hub.claim_origin(&origin_of(&project.origin)?, project.root, term.clone());

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use axum::{Extension, extract::State, http::HeaderMap};
 use serde::Deserialize;
-use serde_json::json;
 
 use super::{
     App,
@@ -13,7 +12,7 @@ use super::{
 };
 use crate::{
     hub::auth::Caller,
-    protocol::{PairingStarted, PairingState, SignInCode, SignInList, SignedIn},
+    protocol::{PairingStarted, PairingState, SignInCode, SignInList, SignInsRevoked, SignedIn},
 };
 
 const PAIRING_POLL: Duration = Duration::from_secs(25);
@@ -89,5 +88,5 @@ pub async fn list(State(app): State<App>, Extension(caller): Extension<Caller>) 
 }
 
 pub async fn revoke(State(app): State<App>, Input(Which { id }): Input<Which>) -> JsonResult {
-    ok(json!({ "revoked": app.hub.sign_out(id).await? }))
+    ok(SignInsRevoked { revoked: app.hub.sign_out(id).await? })
 }

@@ -7,9 +7,8 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use reqwest::Method;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
     agents::Agent,
@@ -99,7 +98,7 @@ impl Report {
         let found = async {
             let absent = || format!("None runs for {}. Start it with `aiti`.", locator.data.path().display());
             let bridge = locator.find().await?.with_context(absent)?;
-            get(&bridge, "sessions").await?;
+            bridge.open_pages().await?;
             let detail = format!("{} answers and takes the agent token.", bridge.url);
             Ok((bridge, detail))
         };
@@ -144,13 +143,10 @@ impl Report {
 
     async fn page(&mut self, bridge: &Bridge) -> Option<String> {
         let found = async {
-            let pages = get(bridge, "sessions").await?;
-            let live = pages.as_array().into_iter().flatten().filter(|page| page["active"] == true);
-            let page = live.max_by_key(|page| (page["self"] == true, page["hidden"] != true));
+            let page = bridge.open_pages().await?.into_iter().max_by_key(|page| (page.is_self, !page.hidden));
             let page =
                 page.context("None is connected. Open your app through `aiti proxy URL`, or try `aiti demo`.")?;
-            let (id, url) = (page["pageId"].as_str().unwrap_or_default(), page["url"].as_str().unwrap_or_default());
-            Ok((id.to_owned(), format!("{id} is connected: {url}")))
+            Ok((page.page_id.clone(), format!("{} is connected: {}", page.page_id, page.url)))
         };
         let found = found.await;
         self.outcome("page", found)
@@ -183,15 +179,9 @@ async fn try_config(agent: Agent, path: &Path, locator: &BridgeLocator, bridge: 
     Ok(Tried::Works(Box::new(probe)))
 }
 
-async fn get(bridge: &Bridge, path: &str) -> Result<Value> {
-    client::json(bridge.agent(Method::GET, &format!("/bridge/{path}"))).await
-}
-
 async fn connected_agent(bridge: Option<&Bridge>) -> Option<String> {
-    let listed = get(bridge?, "agents").await.ok()?;
-    let agent =
-        listed["agents"].as_array()?.iter().find(|agent| agent["present"] == true && agent["registered"] == true)?;
-    agent["agentKey"].as_str().map(Into::into)
+    let agents = bridge?.agents().await.ok()?;
+    agents.into_iter().find(|agent| agent.present && agent.registered).map(|agent| agent.agent_key)
 }
 
 /// Through an agent's own command where one works, else through this binary.

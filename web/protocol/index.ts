@@ -166,11 +166,17 @@ export type Question = { id: string, card: Card, prompt: string, rejectable: boo
 /**
  * The tool call that a grant lets through.
  */
-heldCall: JsonValue | null, 
+heldCall: HeldCall | null, 
 /**
  * Whether a call waits for the answer just now.
  */
 awaited: boolean, };
+
+export type HeldCall = { tool: string, args: JsonValue, 
+/**
+ * The arguments were not stored, so the call cannot run.
+ */
+withheld: boolean, };
 
 export type Reply = { "status": "answered", value: JsonValue, } | { "status": "rejected", reason: string, } | { "status": "timeout" } | { "status": "cancelled" };
 
@@ -227,6 +233,10 @@ export type FromCockpit = { "type": "presence", shown: boolean, camera: string |
 export type ToCockpit = { "type": "roster", agents: Array<AgentView>, pages: Array<PageView>, sites: Array<Site>, errors: Array<PageError>, routes: Routes, } | { "type": "questions", questions: Array<Question>, now: number, } | { "type": "message", message: Message, } | { "type": "status", ids: Array<string>, status: Status, } | { "type": "historyDeleted" } | { "type": "draft", agentKey: string, group: string, text: string, } | { "type": "consumed", agentKey: string, tags: Array<string>, } | { "type": "capture", id: string, options: ShotOptions, } | { "type": "shared", values: Array<SharedValue>, };
 
 export type HistoryPage = { messages: Array<Message>, more: boolean, };
+
+export type MessageCopies = { messages: Array<Message>, };
+
+export type OneMessage = { message: Message, };
 
 export type ConnectInfo = { command: string, 
 /**

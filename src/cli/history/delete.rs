@@ -62,7 +62,7 @@ pub async fn run(args: &super::Args, locator: BridgeLocator) -> Result<ExitCode>
         "all": all, "text": text, "before": before, "agent": args.agent, "keepMessages": keep_messages, "dryRun": dry_run,
     });
     let request = locator.join_or_start().await?.owner(Method::POST, "/bridge/history/delete").json(&body);
-    let deleted: Deleted = serde_json::from_value(client::json(request).await?)?;
+    let deleted: Deleted = client::answer(request).await?;
 
     let mut words = format!(
         "{} {}, {} and {}.",
