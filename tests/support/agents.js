@@ -1,10 +1,10 @@
-// A clean home in which the real codex, pi and opencode use a scripted model, and contact nothing else.
+// A clean home in which the real codex, gemini, pi and opencode use a scripted model, and contact nothing else.
 
 import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { cleanEnv, ROOT } from "./bridge.js";
 
-/** codex, pi, opencode, openclaw, next, conformance, and the Node 24 that some of them need. */
+/** codex, codex-acp, gemini, pi, opencode, openclaw, next, conformance, and the Node 24 that some of them need. */
 export const HOSTS_BIN = realpathSync(join(ROOT, "tests/hosts/node_modules/.bin"));
 
 const codexConfig = (url) => `model = "lab"
@@ -30,6 +30,8 @@ export function agentEnv(model, extra = {}) {
     PATH: [HOSTS_BIN, "/usr/bin", "/bin"].join(delimiter),
     LAB_KEY: "none",
     PI_OFFLINE: "1",
+    GEMINI_API_KEY: "none",
+    GOOGLE_GEMINI_BASE_URL: new URL(model.url).origin,
     // opencode tries an npm install in the background.
     npm_config_offline: "true",
     ...Object.fromEntries(off.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
@@ -37,6 +39,13 @@ export function agentEnv(model, extra = {}) {
   });
   const files = {
     ".codex/config.toml": codexConfig(model.url),
+    ".gemini/settings.json": {
+      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+      privacy: { usageStatisticsEnabled: false },
+      telemetry: { enabled: false },
+      model: { name: "gemini-2.5-pro" },
+      security: { auth: { selectedType: "gemini-api-key" } },
+    },
     ".pi/agent/models.json": {
       providers: { lab: { baseUrl: model.url, api: "openai-completions", apiKey: "$LAB_KEY", models: [{ id: "m" }] } },
     },

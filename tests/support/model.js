@@ -1,4 +1,4 @@
-// A scripted language model on loopback. It speaks OpenAI's Responses and Chat Completions APIs, streaming.
+// A scripted language model on loopback. It speaks OpenAI's Responses and Chat Completions APIs, and Gemini's.
 
 import { once } from "node:events";
 import { createServer } from "node:http";
@@ -7,14 +7,26 @@ import { json } from "node:stream/consumers";
 const textOf = (content) =>
   typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? `[${part.type}]`).join("\n");
 
-/** One view of both APIs. `prompt` is all that the user said since the model last spoke. */
+/** Gemini's contents, as messages of Chat Completions. */
+function geminiMessages({ role, parts }) {
+  if (role === "model") return [{ role: "assistant", tool_calls: parts.filter((part) => part.functionCall) }];
+  return parts.map(({ text, functionResponse }) =>
+    functionResponse
+      ? { role: "tool", content: Object.values(functionResponse.response).join("\n") }
+      : { role: "user", content: text ?? "[image]" },
+  );
+}
+
+/** One view of all the APIs. `prompt` is all that the user said since the model last spoke. */
 function understand(body) {
-  const items = body.input ?? body.messages;
+  const items = body.input ?? body.messages ?? body.contents.flatMap(geminiMessages);
   const isResult = (item) => item.role === "tool" || item.type === "function_call_output";
   const lastWords = items.findLastIndex((item) => item.role === "assistant" && !item.tool_calls?.length);
   const turn = items.slice(lastWords + 1);
   const named = (tool) =>
-    tool.tools ? tool.tools.map((inner) => ({ ...inner, namespace: tool.name })) : [tool.function ?? tool];
+    tool.tools
+      ? tool.tools.map((inner) => ({ ...inner, namespace: tool.name }))
+      : (tool.functionDeclarations ?? [tool.function ?? tool]);
   return {
     body,
     tools: (body.tools ?? []).flatMap(named).filter((tool) => tool.name),
@@ -75,6 +87,13 @@ function completions({ text, tool, args }) {
   return [...choices.map((choice) => `data: ${JSON.stringify(chunk(choice))}\n\n`), "data: [DONE]\n\n"];
 }
 
+function geminiStream({ text, tool, args }) {
+  const part = tool ? { functionCall: { name: tool.name, args: args ?? {} } } : { text };
+  const candidates = [{ index: 0, content: { role: "model", parts: [part] }, finishReason: "STOP" }];
+  const usageMetadata = { promptTokenCount: 1, candidatesTokenCount: 1, totalTokenCount: 2 };
+  return [`data: ${JSON.stringify({ candidates, usageMetadata })}\n\n`];
+}
+
 /**
  * `script({prompt, results, tools, body})` gives the next move: `{text}`, `{tool, args}` or `{status}` for an error.
  * `tool` is an offered tool's name, or the end of it. `model.script` can be replaced; `model.requests` has them all.
@@ -91,7 +110,7 @@ export async function startModel(script) {
     }
     const offered =
       seen.tools.find(({ name }) => name === move.tool) ?? seen.tools.find(({ name }) => name.endsWith(move.tool));
-    const speak = request.url.endsWith("/responses") ? responses : completions;
+    const speak = seen.body.contents ? geminiStream : request.url.endsWith("/responses") ? responses : completions;
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of speak({ ...move, tool: move.tool && (offered ?? { name: move.tool }) })) response.write(event);
     response.end();
