@@ -109,7 +109,7 @@ fn is_move(event: &Value, folder: &Path) -> bool {
         && changes.any(|change| change["kind"] == "update" && !folder.join(text(&change["path"])).exists())
 }
 
-fn has_own_aiti_server(environment: &Environment) -> bool {
+pub fn has_own_aiti_server(environment: &Environment) -> bool {
     let read = || {
         let bytes = read_bounded(&codex_home(environment)?.join("config.toml"), limits::BODY_BYTES).ok()??;
         str::from_utf8(&bytes).ok()?.parse::<toml_edit::DocumentMut>().ok()

@@ -4,6 +4,7 @@
 
 pub mod acp;
 mod bounds;
+pub mod choices;
 mod claude;
 mod claude_instructions;
 mod claude_rules;

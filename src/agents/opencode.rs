@@ -8,14 +8,17 @@ use super::{
     events::{follow_events, text},
     opencode_rules,
 };
-use crate::process::Exit;
+use crate::process::{Environment, Exit};
+
+/// The user's own `OPENCODE_CONFIG_CONTENT`, to which aiti adds.
+pub fn inline_config(environment: &Environment) -> Value {
+    let own = environment.text("OPENCODE_CONFIG_CONTENT").and_then(|own| serde_json::from_str::<Value>(own).ok());
+    own.filter(|own| own.is_object() && own.get("mcp").is_none_or(Value::is_object)).unwrap_or(json!({}))
+}
 
 /// The confinement and the page's tools, added to what the user's environment says.
 pub fn configure(options: &AgentOptions, command: &mut Command) -> anyhow::Result<()> {
-    let own = options.runner.environment.text("OPENCODE_CONFIG_CONTENT");
-    let own = own.and_then(|own| serde_json::from_str::<Value>(own).ok());
-    let mut config =
-        own.filter(|own| own.is_object() && own.get("mcp").is_none_or(Value::is_object)).unwrap_or(json!({}));
+    let mut config = inline_config(options.runner.environment);
     if options.confined {
         let rules = opencode_rules::permissions(options)?;
         // A project's own settings could overrule these. Ignoring them drops its AGENTS.md too, so that is named again.
@@ -57,19 +60,17 @@ pub async fn run(options: &AgentOptions<'_>, prompt: &str, turn: &mut Turn) -> a
     exit
 }
 
-/// A call of `apply_patch`, which opencode gives some models in place of `edit` and `write`.
-pub fn effect_of_patch(input: &Value) -> ToolEffect {
+/// The paths in a call of `apply_patch`, which opencode gives some models in place of `edit` and `write`.
+pub fn patched_paths(input: &Value) -> impl Iterator<Item = &str> {
     let headers = ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
     let lines = text(&input["patchText"]).lines();
-    ToolEffect::editing(
-        lines.filter_map(|line| headers.iter().find_map(|header| line.strip_prefix(header))).map(str::trim),
-    )
+    lines.filter_map(move |line| headers.iter().find_map(|header| line.strip_prefix(header))).map(str::trim)
 }
 
 fn effect_of(tool: &str, input: &Value) -> ToolEffect {
     match tool {
         "edit" | "multiedit" | "write" => ToolEffect::editing([text(&input["filePath"])]),
-        "apply_patch" => effect_of_patch(input),
+        "apply_patch" => ToolEffect::editing(patched_paths(input)),
         "read" | "glob" | "grep" | "list" | "skill" | "todowrite" | "webfetch" | "websearch" | "invalid" => {
             ToolEffect::Nothing
         }

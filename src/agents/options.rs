@@ -57,13 +57,9 @@ impl AgentOptions<'_> {
         Bounds::new(self.runner.folder, self.protected_folders)
     }
 
-    /// The folders in which an agent looks for the project's settings and notes, from the top of the repository down.
+    /// The folders in which an agent looks for the project's settings and notes.
     pub(super) fn project_folders(&self) -> Vec<&Path> {
-        let top = files::project_root(self.runner.folder);
-        let mut folders: Vec<_> =
-            self.runner.folder.ancestors().take_while(|folder| folder.starts_with(&top)).collect();
-        folders.reverse();
-        folders
+        folders_from_top(self.runner.folder)
     }
 
     /// A file in one of those folders. A worktree lacks the user's ignored files, so the project's own stands in.
@@ -85,4 +81,12 @@ impl AgentOptions<'_> {
         files::write_private(&path, contents.as_bytes()).with_context(|| format!("Cannot write {}", path.display()))?;
         Ok(path)
     }
+}
+
+/// From the top of the repository down to `folder`.
+pub(super) fn folders_from_top(folder: &Path) -> Vec<&Path> {
+    let top = files::project_root(folder);
+    let mut folders: Vec<_> = folder.ancestors().take_while(|folder| folder.starts_with(&top)).collect();
+    folders.reverse();
+    folders
 }

@@ -22,21 +22,23 @@ pub async fn run(options: &AgentOptions<'_>, prompt: &str, turn: &mut Turn) -> a
     if let Some(system) = options.system_prompt {
         command.arg("--append-system-prompt").arg(options.private_file("system.md", system)?);
     }
-    let server = options.page_tools.map(|tools| {
-        let headers = json!({ "Authorization": format!("Bearer {}", tools.token) });
-        json!({ "url": tools.url, "headers": headers, "exposure": "direct", "timeout": PageTools::CALL_TIMEOUT_SECONDS })
-    });
     let folders = options.bounds().protected_folders;
     let settings = json!({
         "refusal": options.confined.then_some(REFUSAL),
         "protectedName": PROTECTED_NAME_PATTERN,
         "protectedFolders": folders.iter().map(|folder| folder.to_string_lossy()).collect::<Vec<_>>(),
         "serverName": PageTools::SERVER_NAME,
-        "server": server,
+        "server": options.page_tools.map(mcp_server),
     });
     options.private_file("pi-settings.json", &settings.to_string())?;
     command.arg("--extension").arg(options.private_file("pi-extension.js", EXTENSION)?);
     follow_events(options, "pi", command, prompt, turn, read_event).await
+}
+
+/// The page's tools, as pi's extensions register a server.
+pub fn mcp_server(tools: &PageTools) -> Value {
+    let headers = json!({ "Authorization": format!("Bearer {}", tools.token) });
+    json!({ "url": tools.url, "headers": headers, "exposure": "direct", "timeout": PageTools::CALL_TIMEOUT_SECONDS })
 }
 
 fn effect_of(tool: &str, arguments: &Value) -> ToolEffect {

@@ -6,8 +6,12 @@ pub mod login_shell;
 mod output;
 mod runner;
 pub mod supervisor;
+mod wrapper;
 
 pub use environment::Environment;
 pub use git::Git;
 pub use output::{each_line, keep_tail};
-pub use runner::{Afterwards, Exit, NotOnPath, Runner, StopRequest, Stopped, this_program};
+pub use runner::{
+    Afterwards, Exit, NotOnPath, Runner, StopOnDrop, StopRequest, Stopped, this_program, this_program_path,
+};
+pub use wrapper::write_wrapper;

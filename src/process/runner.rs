@@ -1,12 +1,12 @@
 //! Starting a program under a supervisor, and following it to its end.
 
-use std::{fmt, path::Path, process::Stdio, time::Duration};
+use std::{fmt, path::Path, process::Stdio, sync::Arc, time::Duration};
 
 use anyhow::Context;
 use parking_lot::Mutex;
 use tokio::{
     io::AsyncWriteExt,
-    process::{ChildStdin, ChildStdout, Command},
+    process::{Child, ChildStdin, ChildStdout, Command},
     sync::SetOnce,
 };
 
@@ -29,6 +29,26 @@ pub struct Runner<'a> {
 
 /// Setting it ends the running program, and lets no other start.
 pub type StopRequest = SetOnce<Stopped>;
+
+/// Owns the stop request of a program that another async task follows, so that the program ends with its owner.
+#[derive(Default)]
+pub struct StopOnDrop(Arc<StopRequest>);
+
+impl StopOnDrop {
+    pub fn request(&self) -> Arc<StopRequest> {
+        self.0.clone()
+    }
+
+    pub fn stop(&self) {
+        let _ = self.0.set(Stopped("aiti ended it.".into()));
+    }
+}
+
+impl Drop for StopOnDrop {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
 
 /// The error of a program that was told to stop, with the reason in words.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -63,6 +83,17 @@ pub fn this_program() -> anyhow::Result<Command> {
     Ok(command)
 }
 
+/// The path by which another program starts aiti for as long as this process runs.
+pub fn this_program_path() -> std::io::Result<std::path::PathBuf> {
+    let path = std::env::current_exe()?;
+    // Linux names a file that has been replaced `aiti (deleted)`.
+    Ok(if cfg!(target_os = "linux") && !path.exists() {
+        format!("/proc/{}/exe", std::process::id()).into()
+    } else {
+        path
+    })
+}
+
 impl Runner<'_> {
     /// A command to which the program's own arguments can be added.
     pub fn command(&self, program: &str) -> anyhow::Result<Command> {
@@ -92,12 +123,26 @@ impl Runner<'_> {
     /// Returns only when the program and every process that it started have ended.
     pub async fn converse(
         &self,
-        mut command: Command,
+        command: Command,
         talk: impl AsyncFnOnce(ChildStdin, ChildStdout) -> Afterwards,
     ) -> anyhow::Result<Exit> {
         self.check_not_stopped()?;
+        let exit = self.follow(Self::spawn(command)?, talk).await?;
+        self.check_not_stopped()?;
+        Ok(exit)
+    }
+
+    pub fn spawn(mut command: Command) -> anyhow::Result<Child> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.spawn().context("Cannot start the process")?;
+        command.spawn().context("Cannot start the process")
+    }
+
+    /// The second half of `converse`, for a caller that needs the process's id, or its last output after a stop.
+    pub async fn follow(
+        &self,
+        mut child: Child,
+        talk: impl AsyncFnOnce(ChildStdin, ChildStdout) -> Afterwards,
+    ) -> anyhow::Result<Exit> {
         let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
         let ((stdin, stdout), stderr) = pipes.context("The process has no pipes")?;
         let (last_output, unwanted, gone) = (Mutex::new(String::new()), SetOnce::new(), SetOnce::new());
@@ -135,7 +180,6 @@ impl Runner<'_> {
             code.unwrap_or(-1)
         };
         let ((), code) = tokio::join!(listen, wait);
-        self.check_not_stopped()?;
         Ok(Exit { code, last_output: last_output.into_inner() })
     }
 

@@ -1,6 +1,7 @@
 //! What travels between the bridge, pages and cockpits. `web/protocol/index.ts` is generated from these types.
 
 mod agent_rest;
+mod agent_session;
 mod cockpit;
 pub mod compat;
 mod dead_end;
@@ -12,6 +13,7 @@ mod relay;
 mod rest;
 
 pub use agent_rest::*;
+pub use agent_session::*;
 pub use cockpit::*;
 pub use dead_end::*;
 pub use message::*;
@@ -78,6 +80,20 @@ pub fn typescript() -> String {
         Reply,
         ShotOptions,
         Shot,
+        ToolKind,
+        ToolStatus,
+        FileEdit,
+        PlanStatus,
+        PlanStep,
+        ContextUsage,
+        Cost,
+        SlashCommand,
+        SettingCategory,
+        AgentSetting,
+        SettingChoice,
+        AgentAvailability,
+        AgentFailureKind,
+        AgentFailure,
         AgentKind,
         AgentView,
         PageView,

@@ -30,7 +30,6 @@ export function agentEnv(model, extra = {}) {
     PATH: [HOSTS_BIN, "/usr/bin", "/bin"].join(delimiter),
     LAB_KEY: "none",
     PI_OFFLINE: "1",
-    GEMINI_API_KEY: "none",
     GOOGLE_GEMINI_BASE_URL: new URL(model.url).origin,
     // opencode tries an npm install in the background.
     npm_config_offline: "true",
@@ -39,6 +38,8 @@ export function agentEnv(model, extra = {}) {
   });
   const files = {
     ".codex/config.toml": codexConfig(model.url),
+    // Not in the environment, where opencode would take it for a provider of its own.
+    ".gemini/.env": "GEMINI_API_KEY=none\n",
     ".gemini/settings.json": {
       general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
       privacy: { usageStatisticsEnabled: false },

@@ -1,149 +1,229 @@
-//! A client of ACP version 1 over a pair of streams. It knows no particular agent, and decides nothing itself.
+//! A client of ACP version 1 over a pair of streams. It decides nothing itself, and offers the agent neither files nor
+//! terminals.
 
-use std::{io, path::Path};
+use std::{io, path::Path, sync::Arc};
 
 use agent_client_protocol::{
-    Agent, Client, Lines, UntypedMessage, on_receive_notification, on_receive_request,
+    Agent, Client, Error, Lines, UntypedMessage, is_incoming_transport_closed, on_receive_notification,
+    on_receive_request,
     schema::ProtocolVersion,
     v1::{
-        ConnectionTo,
-        schema::{
-            ContentBlock, Implementation, InitializeRequest, NewSessionRequest, NewSessionResponse,
-            PermissionOptionKind, PromptRequest, RequestPermissionOutcome, RequestPermissionRequest,
-            RequestPermissionResponse, SelectedPermissionOutcome, SetSessionConfigOptionRequest, SetSessionModeRequest,
-            StopReason, TextContent,
-        },
+        ConnectionTo, Responder,
+        schema::{Implementation, InitializeRequest, InitializeResponse},
     },
 };
-use anyhow::Context;
-use futures_util::{SinkExt, TryStreamExt};
-use serde_json::{Map, Value, json};
-use tokio::io::{AsyncRead, AsyncWrite};
-use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
+use futures_util::SinkExt;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    sync::oneshot,
+};
+use tokio_util::{
+    codec::{FramedWrite, LinesCodec},
+    sync::{CancellationToken, DropGuard},
+};
 
-use crate::{VERSION, agents::events::text, limits, text::mended_json};
+use super::{
+    Event,
+    event::EventSender,
+    failures::Blame,
+    incoming::Incoming,
+    lines::{self, OtherOutput},
+    settings::Settings,
+};
+use crate::{
+    VERSION,
+    protocol::{AgentSetting, SettingCategory, StopReason},
+};
 
-/// A `session/update`. Calls stay JSON, since agents add kinds and fields that the protocol's crate does not know.
-pub enum Update<'a> {
-    /// A piece of the agent's message.
-    Text(&'a str),
-    CallStarted(&'a Value),
-    /// Only the fields that changed.
-    CallChanged(&'a Value),
-    Other(&'a Value),
+#[derive(Debug, Clone)]
+pub enum PromptPart {
+    Text(String),
+    Image { mime_type: String, base64: String },
 }
 
-/// Hears what the agent sends. The agent's later messages wait until a method has returned.
-pub trait Listener: Sync {
-    fn update(&self, update: Update);
-    /// Whether the call may run. Without `can_allow_once`, a yes also holds for later calls, which are then not asked.
-    fn permits(&self, call: &Value, can_allow_once: bool) -> impl Future<Output = bool> + Send;
+/// What opens a session, as the protocol spells it.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SessionSetup<'a> {
+    pub cwd: &'a Path,
+    pub mcp_servers: Vec<Value>,
+    #[serde(rename = "_meta", skip_serializing_if = "Option::is_none")]
+    pub meta: Option<Value>,
 }
 
+/// Carries one session. It closes when the last clone is dropped.
+#[derive(Clone)]
 pub struct Connection {
     agent: ConnectionTo<Agent>,
-    /// What the agent calls itself, if it says.
-    pub agent_name: Option<String>,
+    incoming: Arc<Mutex<Incoming>>,
+    closed: CancellationToken,
+    _close_on_drop: Arc<DropGuard>,
 }
 
 pub struct Session {
-    agent: ConnectionTo<Agent>,
-    opened: NewSessionResponse,
-}
-
-/// Greets the agent, and keeps the connection for as long as `talk` runs.
-pub async fn connect<T>(
-    to_agent: impl AsyncWrite + Send + 'static,
-    from_agent: impl AsyncRead + Send + 'static,
-    listener: &impl Listener,
-    talk: impl AsyncFnOnce(Connection) -> anyhow::Result<T>,
-) -> anyhow::Result<T> {
-    let outgoing = SinkExt::<String>::sink_map_err(FramedWrite::new(to_agent, LinesCodec::new()), io::Error::other);
-    let incoming =
-        FramedRead::new(from_agent, LinesCodec::new_with_max_length(limits::BODY_BYTES)).map_err(io::Error::other);
-    // Launchers and shims print a banner now and then.
-    let incoming = incoming.try_filter(|line| std::future::ready(line.trim_start().starts_with('{')));
-    let incoming = incoming.map_ok(|line| String::from_utf8_lossy(&mended_json(line.as_bytes())).into_owned());
-    Client
-        .v1()
-        .on_receive_notification(
-            async |notification: UntypedMessage, _| {
-                listener.update(Update::read(&notification.params["update"]));
-                Ok(())
-            },
-            on_receive_notification!(),
-        )
-        .on_receive_request(
-            async |request: RequestPermissionRequest, responder, _| {
-                responder.respond(RequestPermissionResponse::new(decide(listener, &request).await))
-            },
-            on_receive_request!(),
-        )
-        .connect_with(Lines::new(outgoing, incoming), async |agent: ConnectionTo<Agent>| {
-            let greeting =
-                InitializeRequest::new(ProtocolVersion::V1).client_info(Implementation::new("aiti", VERSION));
-            let agent_name = agent.send_request(greeting).block_task().await?.agent_info.map(|agent| agent.name);
-            Ok(talk(Connection { agent, agent_name }).await)
-        })
-        .await?
-}
-
-async fn decide(listener: &impl Listener, request: &RequestPermissionRequest) -> RequestPermissionOutcome {
-    use PermissionOptionKind::{AllowAlways, AllowOnce, RejectAlways, RejectOnce};
-    let option_of = |kind| request.options.iter().find(|option| option.kind == kind);
-    let is_permitted = listener.permits(&json!(request.tool_call), option_of(AllowOnce).is_some()).await;
-    let kinds = if is_permitted { [AllowOnce, AllowAlways] } else { [RejectOnce, RejectAlways] };
-    kinds.into_iter().find_map(option_of).map_or(RequestPermissionOutcome::Cancelled, |option| {
-        RequestPermissionOutcome::Selected(SelectedPermissionOutcome::new(option.option_id.clone()))
-    })
-}
-
-impl<'a> Update<'a> {
-    fn read(update: &'a Value) -> Self {
-        match text(&update["sessionUpdate"]) {
-            "agent_message_chunk" => Self::Text(text(&update["content"]["text"])),
-            "tool_call" => Self::CallStarted(update),
-            "tool_call_update" => Self::CallChanged(update),
-            _ => Self::Other(update),
-        }
-    }
+    connection: Connection,
+    pub id: String,
 }
 
 impl Connection {
-    pub async fn new_session(&self, folder: &Path, meta: Option<Map<String, Value>>) -> anyhow::Result<Session> {
-        let opened = self.agent.send_request(NewSessionRequest::new(folder).meta(meta)).block_task().await?;
-        Ok(Session { agent: self.agent.clone(), opened })
+    pub async fn open(
+        to_agent: impl AsyncWrite + Send + 'static,
+        from_agent: impl AsyncRead + Send + Unpin + 'static,
+        events: EventSender,
+        other_output: Arc<OtherOutput>,
+    ) -> Result<Self, Error> {
+        let outgoing = SinkExt::<String>::sink_map_err(FramedWrite::new(to_agent, LinesCodec::new()), io::Error::other);
+        let transport = Lines::new(outgoing, lines::messages(from_agent, other_output));
+        let (incoming, closed) = (Arc::new(Mutex::new(Incoming::new(events))), CancellationToken::new());
+        let (for_updates, for_requests, for_end) = (incoming.clone(), incoming.clone(), incoming.clone());
+        let ((hand_over, handed_over), ended) = (oneshot::channel(), closed.clone());
+        let running = Client
+            .v1()
+            .on_receive_notification(
+                async move |message: UntypedMessage, _| {
+                    if message.method == "session/update" {
+                        for_updates.lock().take_update(&message.params["update"]);
+                    }
+                    Ok(())
+                },
+                on_receive_notification!(),
+            )
+            .on_receive_request(
+                async move |message: UntypedMessage, responder: Responder, _| {
+                    if message.method != "session/request_permission" {
+                        return responder.respond_with_error(Error::method_not_found());
+                    }
+                    for_requests.lock().take_permission_request(&message.params, responder);
+                    Ok(())
+                },
+                on_receive_request!(),
+            )
+            .connect_with(transport, async move |agent: ConnectionTo<Agent>| {
+                let _ = hand_over.send(agent.clone());
+                agent.incoming_closed().await;
+                Ok(())
+            });
+        tokio::spawn(async move {
+            ended.run_until_cancelled(running).await;
+            for_end.lock().end_turn();
+            ended.cancel();
+        });
+        let _close_on_drop = Arc::new(closed.clone().drop_guard());
+        Ok(Self { agent: handed_over.await.map_err(Error::into_internal_error)?, incoming, closed, _close_on_drop })
+    }
+
+    /// Resolves when the agent's output has ended, and all of it has become events.
+    pub async fn closed(&self) {
+        self.closed.cancelled().await;
+    }
+
+    pub async fn greet(&self) -> Result<InitializeResponse, Error> {
+        let greeting = InitializeRequest::new(ProtocolVersion::V1).client_info(Implementation::new("aiti", VERSION));
+        self.agent.send_request(greeting).block_task().await
+    }
+
+    pub async fn new_session(&self, setup: &SessionSetup<'_>) -> Result<Session, Error> {
+        let opened = self.open_session("session/new", serde_json::to_value(setup)?).await?;
+        Ok(Session { connection: self.clone(), id: String::deserialize(&opened["sessionId"])? })
+    }
+
+    pub async fn resume_session(&self, id: &str, setup: &SessionSetup<'_>) -> Result<Session, Error> {
+        self.reopen_session("session/resume", id, setup).await
+    }
+
+    pub async fn load_session(&self, id: &str, setup: &SessionSetup<'_>) -> Result<Session, Error> {
+        self.reopen_session("session/load", id, setup).await
+    }
+
+    async fn reopen_session(&self, method: &str, id: &str, setup: &SessionSetup<'_>) -> Result<Session, Error> {
+        let mut params = serde_json::to_value(setup)?;
+        params["sessionId"] = id.into();
+        // Until the next prompt, since some agents answer first and replay afterwards.
+        self.incoming.lock().is_replaying = true;
+        self.open_session(method, params).await?;
+        Ok(Session { connection: self.clone(), id: id.into() })
+    }
+
+    async fn open_session(&self, method: &str, params: Value) -> Result<Value, Error> {
+        self.change_settings(method, params, |settings, opened| *settings = Settings::of_session(opened)).await
+    }
+
+    /// `note` runs before the agent's next message is read, which may change the settings again.
+    async fn change_settings(
+        &self,
+        method: &str,
+        params: Value,
+        note: impl FnOnce(&mut Settings, &Value) + Send + 'static,
+    ) -> Result<Value, Error> {
+        let ((tell, told), incoming) = (oneshot::channel(), self.incoming.clone());
+        self.agent.prepare_request(UntypedMessage::new(method, params)?).on_receiving_result(move |answer| {
+            if let Ok(answer) = &answer {
+                let mut incoming = incoming.lock();
+                note(&mut incoming.settings, answer);
+                incoming.send_settings();
+            }
+            let _ = tell.send(answer);
+            std::future::ready(Ok(()))
+        })?;
+        told.await.map_err(Error::into_internal_error)?
+    }
+
+    /// Whether an error comes from the agent's end, and is no answer of its own.
+    pub fn is_lost(&self, error: &Error) -> bool {
+        is_incoming_transport_closed(error) || self.closed.is_cancelled() || self.agent.termination().is_some()
     }
 }
 
 impl Session {
-    pub fn id(&self) -> String {
-        self.opened.session_id.to_string()
+    pub fn setting(&self, category: SettingCategory) -> Option<AgentSetting> {
+        self.connection.incoming.lock().settings.of_category(category)
     }
 
-    /// Does nothing if the agent has no modes, or opened the session in this one.
-    pub async fn set_first_mode(&self, mode: &'static str) -> anyhow::Result<()> {
-        if self.opened.modes.as_ref().is_some_and(|modes| json!(modes.current_mode_id) != mode) {
-            self.agent.send_request(SetSessionModeRequest::new(self.id(), mode)).block_task().await?;
-        }
-        Ok(())
+    pub async fn change_setting(&self, id: &str, value: &str) -> Result<(), Error> {
+        let (method, mut params) = self.connection.incoming.lock().settings.request_to_change(id, value);
+        params["sessionId"] = self.id.as_str().into();
+        let (id, value) = (id.to_owned(), value.to_owned());
+        let note = move |settings: &mut Settings, answer: &Value| {
+            settings.note_value(&id, &value);
+            settings.replace_options(answer);
+        };
+        self.connection.change_settings(method, params, note).await.map(drop)
     }
 
-    pub async fn set_model(&self, model: &str) -> anyhow::Result<()> {
-        let mut options = self.opened.config_options.iter().flatten();
-        let option = options.find(|option| json!(option.category) == "model" || json!(option.id) == "model");
-        let option = option.context("it offers no choice of model. Leave out --model, and set it in the agent")?;
-        self.agent
-            .send_request(SetSessionConfigOptionRequest::new(self.id(), option.id.clone(), model))
-            .block_task()
-            .await?;
-        Ok(())
+    /// The turn ends with `Event::TurnEnded`, unless the connection closes first.
+    pub fn prompt(&self, parts: Vec<PromptPart>, blame: Blame) {
+        let blocks = parts.into_iter().map(|part| match part {
+            PromptPart::Text(text) => json!({ "type": "text", "text": text }),
+            PromptPart::Image { mime_type, base64 } => {
+                json!({ "type": "image", "mimeType": mime_type, "data": base64 })
+            }
+        });
+        let params = json!({ "sessionId": self.id, "prompt": blocks.collect::<Vec<_>>() });
+        let incoming = self.connection.incoming.clone();
+        incoming.lock().begin_turn();
+        let request = self.connection.agent.prepare_request(UntypedMessage { method: "session/prompt".into(), params });
+        let _ = request.on_receiving_result(move |answer| {
+            let mut incoming = incoming.lock();
+            let turn = incoming.end_turn();
+            match answer.and_then(|answer| Ok(StopReason::deserialize(&answer["stopReason"])?)) {
+                Err(error) if is_incoming_transport_closed(&error) => {}
+                Err(error) => incoming.send(Event::TurnEnded(Err(blame.for_error(&error)))),
+                Ok(StopReason::EndTurn) if turn.has_model_error => {
+                    incoming.send(Event::TurnEnded(Err(blame.for_model_error(&turn.last_words))));
+                }
+                Ok(reason) => incoming.send(Event::TurnEnded(Ok(reason))),
+            }
+            std::future::ready(Ok(()))
+        });
     }
 
-    /// Returns when the agent's turn is over.
-    pub async fn prompt(&self, prompt: String) -> anyhow::Result<StopReason> {
-        let request = PromptRequest::new(self.id(), vec![ContentBlock::Text(TextContent::new(prompt))]);
-        Ok(self.agent.send_request(request).block_task().await?.stop_reason)
+    pub fn cancel(&self) {
+        let notice = UntypedMessage { method: "session/cancel".into(), params: json!({ "sessionId": self.id }) };
+        let _ = self.connection.agent.send_notification(notice);
+        self.connection.incoming.lock().cancel_turn();
     }
 }
 

@@ -1,30 +1,53 @@
-//! What codex-acp, claude-agent-acp and opencode need or say beyond the protocol.
+//! What particular agents need or say beyond the protocol.
 
+use agent_client_protocol::Error;
 use serde_json::Value;
 use tokio::process::Command;
 
-use super::client::{Connection, Session};
-use crate::agents::{AgentOptions, ToolEffect, Turn, claude, codex, codex_transcript, events::text, opencode};
+use super::{
+    ToolCall,
+    client::{Connection, Session, SessionSetup},
+};
+use crate::{
+    agents::{AgentOptions, PageTools, ToolEffect, Turn, claude, codex, codex_transcript, events::text, opencode},
+    protocol::{SettingCategory, ToolKind, ToolStatus},
+};
+
+/// The name of the server that `aiti setup` adds to an agent's configuration.
+pub const SETUP_SERVER_NAME: &str = "aiti";
+/// The title of the question with which `pi-conversation.js` asks for a permission.
+pub const PI_QUESTION_TITLE: &str = "aiti: permission";
 
 /// The protocol cannot confine an agent that does not ask. An agent says who it is only once it runs, so each gets the
 /// settings of all that take theirs from the environment.
-pub fn configure(options: &AgentOptions, command: &mut Command) -> anyhow::Result<()> {
+pub fn configure_for_task(options: &AgentOptions, command: &mut Command) -> anyhow::Result<()> {
     codex::set_acp_mode(options, command);
     opencode::configure(options, command)
 }
 
-pub async fn open_session(
+pub async fn open_task_session(
     connection: &Connection,
     agent_name: &str,
     options: &AgentOptions<'_>,
 ) -> anyhow::Result<Session> {
-    if !(options.confined && agent_name.contains("claude")) {
-        return connection.new_session(options.runner.folder, None).await;
+    let is_confined_claude = options.confined && agent_name.contains("claude");
+    let meta = is_confined_claude.then(|| claude::acp_session_meta(options)).transpose()?.map(Value::Object);
+    let session =
+        connection.new_session(&SessionSetup { cwd: options.runner.folder, mcp_servers: Vec::new(), meta }).await?;
+    if options.confined {
+        enter_asking_mode(&session, agent_name).await?;
     }
-    let session = connection.new_session(options.runner.folder, Some(claude::acp_session_meta(options)?)).await?;
-    // claude-agent-acp takes its first mode from the project's settings, and only in `default` does it ask.
-    session.set_first_mode("default").await?;
     Ok(session)
+}
+
+/// claude-agent-acp and Gemini CLI take their first mode from the project's settings, and only in `default` do they ask.
+pub async fn enter_asking_mode(session: &Session, agent_name: &str) -> Result<(), Error> {
+    match session.setting(SettingCategory::Mode) {
+        Some(mode) if mode.value != "default" && ["claude", "gemini"].iter().any(|name| agent_name.contains(name)) => {
+            session.change_setting(&mode.id, "default").await
+        }
+        _ => Ok(()),
+    }
 }
 
 /// A session of codex-acp is a thread of codex, and so has a transcript.
@@ -32,31 +55,65 @@ pub async fn read_transcript(agent_name: &str, session_id: &str, options: &Agent
     codex::read_transcript(options, agent_name.contains("codex").then_some(session_id), turn).await;
 }
 
-/// codex-acp ends a turn normally after a model error, and says so only in such an update.
+/// codex-acp ends a turn normally after a model error, and says so only in a `session_info_update`.
 pub fn is_model_error(update: &Value) -> bool {
-    update["sessionUpdate"] == "session_info_update"
-        && update["_meta"]["codex"]["threadStatus"]["type"] == "systemError"
+    update["_meta"]["codex"]["threadStatus"]["type"] == "systemError"
 }
 
 /// What a call was for, if opencode failed it by a rule without asking.
-pub fn refused_unasked(call: &Value) -> Option<String> {
-    (call["status"] == "failed" && opencode::is_refusal(&call["content"].to_string()))
-        .then(|| format!("{} {}", text(&call["title"]), text(&call["rawInput"]["filePath"])))
+pub fn refused_unasked(call: &ToolCall) -> Option<String> {
+    (call.status == ToolStatus::Failed && opencode::is_refusal(&call.output))
+        .then(|| format!("{} {}", call.title, text(&call.input["filePath"])))
 }
 
-/// codex-acp gives a patch as its changes by path.
-pub fn patched_paths(call: &Value) -> impl Iterator<Item = &str> {
-    codex_transcript::changed_paths(&call["rawInput"]["changes"])
+/// codex-acp gives a patch as its changes by path, and opencode as its text.
+pub fn patched_paths(call: &ToolCall) -> impl Iterator<Item = &str> {
+    codex_transcript::changed_paths(&call.input["changes"]).chain(opencode::patched_paths(&call.input))
+}
+
+/// codex-acp gives a command's output and an MCP server's answer outside the call's content.
+pub fn unlisted_output(update: &Value) -> Option<String> {
+    let raw = &update["rawOutput"];
+    let places = [raw, &raw["formatted_output"], &raw["result"]["content"][0]["text"], &raw["error"]["message"]];
+    places.into_iter().find_map(Value::as_str).map(str::to_owned)
+}
+
+/// pi knows no permissions, so its extension asks a question that holds the call.
+pub fn call_behind_question(call: &Value) -> Option<Value> {
+    let question = &call["rawInput"];
+    let is_ours = text(&call["toolCallId"]).starts_with("pi-ui-") && question["title"] == PI_QUESTION_TITLE;
+    is_ours.then(|| serde_json::from_str(text(&question["message"])).ok())?
+}
+
+/// The protocol does not say which MCP server a call goes to. Where an agent says so beyond it, that decides, since
+/// the model can choose some titles.
+pub fn page_tool(call: &ToolCall) -> Option<&str> {
+    let (gemini, claude) = (&call.meta["gemini-cli"]["mcp"], &call.meta["claudeCode"]["toolName"]);
+    let could_be_mcp =
+        matches!(call.kind, ToolKind::Other | ToolKind::Read) && call.locations.is_empty() && call.edits.is_empty();
+    let tool = if call.meta["is_mcp_tool_call"] == true {
+        (call.input["server"] == PageTools::SERVER_NAME).then(|| text(&call.input["tool"]))?
+    } else if gemini.is_object() {
+        (gemini["server_name"] == SETUP_SERVER_NAME).then(|| text(&gemini["tool_name"]))?
+    } else {
+        let name = claude.as_str().or(could_be_mcp.then_some(&call.title))?;
+        let name = ["mcp__", "mcp_", "mcp."].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+        let rest = name.strip_prefix(PageTools::SERVER_NAME)?;
+        ["__", "_", ".", "/", "-", ": "].iter().find_map(|separator| rest.strip_prefix(separator))?
+    };
+    Some(tool).filter(|tool| !tool.is_empty() && tool.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_'))
 }
 
 /// The effect of a call whose kind or paths would mislead.
-pub fn effect_of(call: &Value) -> Option<ToolEffect> {
-    let input = &call["rawInput"];
-    match text(&call["kind"]) {
+pub fn effect_of(call: &ToolCall) -> Option<ToolEffect> {
+    let input = &call.input;
+    match call.kind {
         // claude-agent-acp and opencode call a subagent `think`, and opencode does not show its calls.
         _ if input["subagent_type"].is_string() => Some(ToolEffect::Unknown),
         _ if input["todos"].is_array() => Some(ToolEffect::Nothing),
-        "edit" | "delete" | "move" if input["patchText"].is_string() => Some(opencode::effect_of_patch(input)),
+        ToolKind::Edit | ToolKind::Delete | ToolKind::Move if input["patchText"].is_string() => {
+            Some(ToolEffect::editing(opencode::patched_paths(input)))
+        }
         _ => None,
     }
 }

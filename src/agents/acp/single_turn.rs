@@ -1,21 +1,23 @@
 //! One prompt to an ACP agent with nobody to ask: a permission is granted by the agent's bounds alone.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
-use agent_client_protocol::v1::schema::StopReason;
-use anyhow::Context;
-use parking_lot::Mutex;
-use serde_json::{Value, json};
+use anyhow::{Context, bail};
+use serde_json::json;
+use tokio::sync::mpsc;
 
 use super::{
-    calls,
-    client::{self, Connection, Listener, Update},
-    quirks,
+    Event, PermissionRequest, PromptPart, ToolCall, calls, choice::split_command, client::Connection, failures::Blame,
+    lines::OtherOutput, quirks,
 };
 use crate::{
-    agents::{AgentOptions, Turn, events::text},
+    agents::{AgentOptions, Turn},
     limits,
     process::{Afterwards, Exit, keep_tail},
+    protocol::{SettingCategory, StopReason, ToolStatus},
 };
 
 #[derive(Debug, PartialEq)]
@@ -27,125 +29,115 @@ pub struct AcpAgent {
 
 /// Starts the agent, and ends it when its turn is over. `turn` is filled in also when this fails.
 pub async fn run(agent: &AcpAgent, options: &AgentOptions<'_>, prompt: &str, turn: &mut Turn) -> anyhow::Result<Exit> {
-    let line = &agent.command_line;
-    let words = shlex::split(line).unwrap_or_default();
-    let (program, args) =
-        words.split_first().with_context(|| format!("`{line}` is not a command line. Check its quotes."))?;
+    let (program, args) = split_command(&agent.command_line)?;
     turn.agent = program.clone();
-    let mut command = options.runner.command(program)?;
+    let mut command = options.runner.command(&program)?;
     command.args(args);
-    quirks::configure(options, &mut command)?;
-    let listener = TurnListener {
-        options,
-        state: Mutex::new(TurnState { turn, open_calls: HashMap::new(), refused_calls: HashSet::new() }),
-    };
+    quirks::configure_for_task(options, &mut command)?;
+    let mut listener = TurnListener { options, turn, open_calls: HashMap::new(), refused_calls: HashSet::new() };
     let mut name_and_session = None;
-    let ask = async |connection: Connection| {
-        let name = connection.agent_name.as_ref().unwrap_or(&agent.presumed_name);
-        let session = quirks::open_session(&connection, name, options).await?;
-        name_and_session = Some((name.clone(), session.id()));
-        if let Some(model) = options.model {
-            session.set_model(model).await?;
-        }
-        session.prompt(options.with_system_prompt(prompt)).await
-    };
+    let ((sender, mut events), other_output) = (mpsc::unbounded_channel(), Arc::new(OtherOutput::default()));
     let talk = async |stdin, stdout| {
-        let stop_reason = client::connect(stdin, stdout, &listener, ask).await;
-        let turn = &mut listener.state.lock().turn;
-        match stop_reason {
-            Ok(StopReason::EndTurn) => turn.finished = true,
-            Ok(other) => turn.error = Some(format!("it stopped for the reason {}", json!(other))),
-            Err(error) => turn.error = Some(error.to_string()),
-        }
+        let ask = async {
+            let connection = Connection::open(stdin, stdout, sender, other_output.clone()).await?;
+            let name =
+                connection.greet().await?.agent_info.map_or_else(|| agent.presumed_name.clone(), |info| info.name);
+            let session = quirks::open_task_session(&connection, &name, options).await?;
+            name_and_session = Some((name, session.id.clone()));
+            if let Some(model) = options.model {
+                let setting = session.setting(SettingCategory::Model);
+                let setting =
+                    setting.context("it offers no choice of model. Leave out --model, and set it in the agent")?;
+                session.change_setting(&setting.id, model).await?;
+            }
+            session.prompt(vec![PromptPart::Text(options.with_system_prompt(prompt))], Blame::unknown("it"));
+            loop {
+                tokio::select! {
+                    biased;
+                    // The line may have reported an edit, which undo would then take for the user's.
+                    _ = other_output.overlong_line.wait() => bail!("it exceeded the line length of 16 MiB"),
+                    Some(event) = events.recv() => match event {
+                        Event::TurnEnded(Ok(StopReason::EndTurn)) => return Ok(()),
+                        Event::TurnEnded(Ok(other)) => bail!("it stopped for the reason {}", json!(other)),
+                        Event::TurnEnded(Err(failure)) => bail!("{}\n{}", failure.message, failure.output),
+                        other => listener.take(other),
+                    },
+                    () = connection.closed() => bail!("it ended before its turn did"),
+                }
+            }
+        };
+        let outcome: anyhow::Result<()> = ask.await;
+        listener.turn.finished = outcome.is_ok();
+        listener.turn.error = outcome.err().map(|error| error.to_string());
         Afterwards::End
     };
     let exit = options.runner.converse(command, talk).await;
-    listener.state.into_inner().count_open_calls();
+    listener.count_open_calls();
     if let Some((name, session_id)) = name_and_session {
         quirks::read_transcript(&name, &session_id, options, turn).await;
     }
     let exit = exit?;
     if let Some(error) = &mut turn.error {
         // Some agents give the cause only as their last message.
-        *error = [error, &turn.answer, &exit.last_output].map(|part| part.trim()).join("\n").trim().into();
+        let answer = if error.contains(turn.answer.trim()) { "" } else { &turn.answer };
+        *error = [error, answer, &exit.last_output].map(|part| part.trim()).join("\n").trim().into();
     }
     Ok(exit)
 }
 
 struct TurnListener<'a> {
     options: &'a AgentOptions<'a>,
-    state: Mutex<TurnState<'a>>,
-}
-
-struct TurnState<'a> {
     turn: &'a mut Turn,
-    /// By id. An update or a request for permission carries only the fields that changed.
-    open_calls: HashMap<String, Value>,
+    open_calls: HashMap<String, ToolCall>,
     refused_calls: HashSet<String>,
 }
 
-impl Listener for TurnListener<'_> {
-    fn update(&self, update: Update) {
-        let mut state = self.state.lock();
-        match update {
-            Update::Text(piece) => {
-                self.options.log.stream(piece);
-                keep_tail(&mut state.turn.answer, piece, limits::MESSAGE_BYTES);
+impl TurnListener<'_> {
+    fn take(&mut self, event: Event) {
+        match event {
+            Event::Text(piece) => {
+                self.options.log.stream(&piece);
+                keep_tail(&mut self.turn.answer, &piece, limits::MESSAGE_BYTES);
             }
-            Update::CallStarted(call) => {
-                self.options.log.action(text(&state.merge(call)["title"]));
-                state.turn.answer.clear();
-            }
-            Update::CallChanged(changes) => {
-                if let Some(what) = quirks::refused_unasked(&state.merge(changes)) {
-                    state.turn.refused.get_or_insert(what);
-                }
-            }
-            Update::Other(update) if quirks::is_model_error(update) => {
-                state.turn.error = Some("the model returned an error".into());
-            }
-            Update::Other(_) => {}
+            Event::Call(call) => self.take_call(call),
+            Event::Permission(request) => self.decide(request),
+            _ => {}
         }
     }
 
-    async fn permits(&self, changes: &Value, can_allow_once: bool) -> bool {
-        let mut state = self.state.lock();
-        let call = state.merge(changes);
-        let is_permitted =
-            !self.options.confined || (can_allow_once && calls::is_within(&self.options.bounds(), &call));
-        if !is_permitted {
-            state.refused_calls.insert(text(&call["toolCallId"]).into());
-            let what: Vec<_> = [text(&call["title"])].into_iter().chain(calls::paths_of(&call)).collect();
-            state.turn.refused = Some(what.join(" "));
+    fn take_call(&mut self, call: ToolCall) {
+        if self.open_calls.remove(&call.id).is_none() {
+            self.options.log.action(&call.title);
+            self.turn.answer.clear();
         }
-        is_permitted
-    }
-}
-
-impl TurnState<'_> {
-    /// Returns the call as it stands after these changes.
-    fn merge(&mut self, changes: &Value) -> Value {
-        let id = text(&changes["toolCallId"]);
-        let mut call = self.open_calls.remove(id).unwrap_or_default();
-        for (key, value) in changes.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
-            call[key] = value.clone();
+        if let Some(what) = quirks::refused_unasked(&call) {
+            self.turn.refused.get_or_insert(what);
         }
-        if ["completed", "failed"].contains(&text(&call["status"])) {
+        if call.is_over() {
             self.count(&call);
         } else {
-            self.open_calls.insert(id.into(), call.clone());
+            self.open_calls.insert(call.id.clone(), call);
         }
-        call
+    }
+
+    fn decide(&mut self, request: PermissionRequest) {
+        let call = &request.call;
+        if !self.options.confined || (request.can_allow_once && calls::is_within(&self.options.bounds(), call)) {
+            return request.allow();
+        }
+        self.refused_calls.insert(call.id.clone());
+        let what: Vec<_> = [call.title.as_str()].into_iter().chain(call.paths()).collect();
+        self.turn.refused = Some(what.join(" "));
+        request.reject();
     }
 
     /// Notes what a call did to the files, once its description is as whole as it will get.
-    fn count(&mut self, call: &Value) {
-        let id = text(&call["toolCallId"]);
-        if !self.refused_calls.remove(id) {
-            self.turn.calls.started(id, calls::effect_of(call));
+    fn count(&mut self, call: &ToolCall) {
+        if !self.refused_calls.remove(&call.id) {
+            self.turn.calls.started(&call.id, calls::effect_of(call));
         }
-        if call["status"] == "failed" {
-            self.turn.calls.failed(id);
+        if call.status == ToolStatus::Failed {
+            self.turn.calls.failed(&call.id);
         }
     }
 

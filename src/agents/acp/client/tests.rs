@@ -1,30 +1,21 @@
-use parking_lot::Mutex;
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, duplex, split};
+use tokio::{
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, duplex, split},
+    sync::mpsc,
+};
 
 use super::*;
+use crate::agents::{acp::PermissionRequest, events::text};
 
-struct FixedAnswer {
-    permits: bool,
-    heard: Mutex<String>,
+fn say(words: &str) -> Value {
+    let update = json!({ "sessionUpdate": "agent_message_chunk", "content": { "type": "text", "text": words } });
+    json!({ "method": "session/update", "params": { "sessionId": "s", "update": update } })
 }
 
-impl Listener for FixedAnswer {
-    fn update(&self, update: Update) {
-        if let Update::Text(piece) = update {
-            self.heard.lock().push_str(piece);
-        }
-    }
-
-    async fn permits(&self, _: &Value, _: bool) -> bool {
-        tokio::task::yield_now().await;
-        self.permits
-    }
-}
-
-/// Asks for a permission on each prompt, then says the answer that it got.
+/// Asks for a permission on each prompt, says `asked` without waiting, and then says the answer that it got.
 async fn scripted_agent(stream: DuplexStream) {
     let (input, mut output) = split(stream);
     let (mut lines, mut prompt_id) = (BufReader::new(input).lines(), Value::Null);
+    output.write_all(b"\xff\xfe\n{\"level\": 1}\nWelcome\n").await.unwrap();
     while let Some(line) = lines.next_line().await.unwrap() {
         let message: Value = serde_json::from_str(&line).unwrap();
         let replies = match text(&message["method"]) {
@@ -35,13 +26,14 @@ async fn scripted_agent(stream: DuplexStream) {
                 let options =
                     ["allow_once", "reject_once"].map(|kind| json!({ "optionId": kind, "name": kind, "kind": kind }));
                 let params = json!({ "sessionId": "s", "toolCall": { "toolCallId": "1" }, "options": options });
-                vec![json!({ "id": "ask", "method": "session/request_permission", "params": params })]
+                vec![json!({ "id": "ask", "method": "session/request_permission", "params": params }), say("asked ")]
             }
+            "session/load" => vec![say("replayed "), json!({ "id": message["id"], "result": null })],
+            "session/cancel" => vec![],
             _ => {
-                let content = json!({ "type": "text", "text": message["result"]["outcome"]["optionId"] });
-                let update = json!({ "sessionUpdate": "agent_message_chunk", "content": content });
+                let outcome = &message["result"]["outcome"];
                 vec![
-                    json!({ "method": "session/update", "params": { "sessionId": "s", "update": update } }),
+                    say(outcome["optionId"].as_str().unwrap_or(text(&outcome["outcome"]))),
                     json!({ "id": prompt_id, "result": { "stopReason": "end_turn" } }),
                 ]
             }
@@ -53,22 +45,39 @@ async fn scripted_agent(stream: DuplexStream) {
     }
 }
 
-async fn prompt_twice(permits: bool) -> String {
+#[tokio::test]
+async fn a_permission_gets_one_answer_and_holds_up_no_later_message() {
     let (ours, theirs) = duplex(4096);
     tokio::spawn(scripted_agent(theirs));
-    let (from_agent, to_agent) = split(ours);
-    let listener = FixedAnswer { permits, heard: Mutex::default() };
-    let talk = async |connection: Connection| {
-        let session = connection.new_session(Path::new("/"), None).await?;
-        Ok([session.prompt("one".into()).await?, session.prompt("two".into()).await?])
+    let ((from_agent, to_agent), (sender, mut events)) = (split(ours), mpsc::unbounded_channel());
+    let connection = Connection::open(to_agent, from_agent, sender, Arc::default()).await.unwrap();
+    connection.greet().await.unwrap();
+    let setup = SessionSetup { cwd: Path::new("/"), mcp_servers: Vec::new(), meta: None };
+    let session = connection.load_session("s", &setup).await.unwrap();
+    let cancel_then_allow = |request: PermissionRequest| {
+        session.cancel();
+        request.allow();
     };
-    assert_eq!(connect(to_agent, from_agent, &listener, talk).await.unwrap(), [StopReason::EndTurn; 2]);
-    listener.heard.into_inner()
-}
-
-#[tokio::test]
-async fn one_process_holds_several_sessions_of_several_turns() {
-    let [allowing, rejecting] = [true, false].map(|permits| tokio::spawn(prompt_twice(permits)));
-    assert_eq!(allowing.await.unwrap(), "allow_once".repeat(2));
-    assert_eq!(rejecting.await.unwrap(), "reject_once".repeat(2));
+    let cases: [(&dyn Fn(PermissionRequest), _); 4] = [
+        (&PermissionRequest::allow, "asked allow_once"),
+        (&cancel_then_allow, "asked cancelled"),
+        (&PermissionRequest::reject, "asked reject_once"),
+        (&drop, "asked cancelled"),
+    ];
+    for (decide, expected) in cases {
+        session.prompt(vec![PromptPart::Text("go".into())], Blame::unknown("agent"));
+        let (mut heard, mut open) = (String::new(), None);
+        loop {
+            match events.recv().await.unwrap() {
+                Event::Permission(request) => open = Some(request),
+                Event::Text(words) => {
+                    heard += &words;
+                    open.take().map(decide);
+                }
+                Event::TurnEnded(reason) => break assert_eq!(reason, Ok(StopReason::EndTurn)),
+                _ => {}
+            }
+        }
+        assert_eq!(heard, expected);
+    }
 }

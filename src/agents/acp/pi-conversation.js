@@ -1,0 +1,25 @@
+// Loaded by pi for a conversation: adds the page's tools, and asks before a call that changes anything.
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+
+const { serverName, server, questionTitle } = JSON.parse(
+  readFileSync(new URL("pi-settings.json", import.meta.url), "utf8"),
+);
+
+/** The call as ACP describes one. */
+function describe({ toolCallId, toolName, input }) {
+  const call = { toolCallId, title: toolName, kind: "other", rawInput: input };
+  if (toolName === "bash") return { ...call, title: input.command, kind: "execute" };
+  // pi gives these beginnings of a path a meaning of its own.
+  if (!["write", "edit"].includes(toolName) || /^(~|@|file:)/.test(input.path)) return call;
+  return { ...call, kind: "edit", locations: [{ path: resolve(String(input.path)) }] };
+}
+
+export default function (pi) {
+  pi.registerMcpServer(serverName, server);
+  pi.on("tool_call", async (call, { ui }) => {
+    if (["read", "grep", "find", "ls"].includes(call.toolName)) return;
+    if (await ui.confirm(questionTitle, JSON.stringify(describe(call)))) return;
+    return { block: true, reason: "The user did not approve this call." };
+  });
+}
