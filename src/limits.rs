@@ -7,6 +7,11 @@ use crate::fault::{Fallible, Kind};
 pub const MESSAGE_BYTES: usize = 1 << 20;
 pub const BODY_BYTES: usize = 16 << 20;
 pub const UPLOAD_BYTES: u64 = 10 << 20;
+pub const IMAGE_BYTES: usize = 1 << 20;
+/// Models' APIs refuse a longer side in a request that has many images.
+pub const IMAGE_SIDE: usize = 2000;
+/// In base64 this many stay within the 10 MiB that MCP clients take in one result.
+pub const IMAGES_PER_MESSAGE: usize = 6;
 pub const STEPS: usize = 100;
 pub const PAGE_ROWS: usize = 1000;
 pub const LIVE_PAGES: usize = 2000;

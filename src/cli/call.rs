@@ -48,11 +48,17 @@ pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode>
     let image_part = std::io::stdout().is_terminal();
     let call =
         ToolRequest { tool: tool.clone(), args: arguments, cwd: Some(project), image_part, ..Default::default() };
-    let ToolAnswer { result, is_error, image, .. } = bridge.call_tool(key, call).await?;
+    let ToolAnswer { result, is_error, image, images, .. } = bridge.call_tool(key, call).await?;
     super::say(result);
     if let Some(image) = image {
-        let file = save(&image).context("Cannot save the picture. Set TMPDIR, or redirect the output to a file")?;
+        let file = save(&image, "aiti-screenshot-")
+            .context("Cannot save the picture. Set TMPDIR, or redirect the output to a file")?;
         super::say(format!("Saved the picture as {}", file.display()));
+    }
+    for (part, image) in (1..).zip(&images) {
+        let file = save(image, "aiti-image-").context("Cannot save a message's image. Set TMPDIR, and call again")?;
+        // Not on stdout, which a program may read as JSON.
+        eprintln!("Saved image part {part} as {}", file.display());
     }
     Ok(if is_error { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
@@ -64,9 +70,9 @@ fn usage() -> String {
 }
 
 /// Writes a new file that only the user can read. It is outside the project, so that no commit or task takes it in.
-fn save(image: &Image) -> anyhow::Result<PathBuf> {
+fn save(image: &Image, prefix: &str) -> anyhow::Result<PathBuf> {
     let extension = if image.mime_type == "image/jpeg" { ".jpg" } else { ".png" };
-    let mut file = tempfile::Builder::new().prefix("aiti-screenshot-").suffix(extension).tempfile()?;
+    let mut file = tempfile::Builder::new().prefix(prefix).suffix(extension).tempfile()?;
     file.write_all(&BASE64_STANDARD.decode(&image.data)?)?;
     Ok(file.keep()?.1)
 }

@@ -112,7 +112,8 @@ async fn unread_ids(bridge: &Bridge, session: &AgentView) -> Result<Vec<String>>
 
 async fn take(bridge: &Bridge, session: &AgentView, unread: &[String]) -> Result<String> {
     let call = ToolRequest { tool: "aiti_inbox".into(), ..Default::default() };
-    let inbox: InboxResult = serde_json::from_str(&bridge.call_tool(session.agent_key.clone(), call).await?.result)?;
+    let answer = bridge.call_tool(session.agent_key.clone(), call).await?;
+    let inbox: InboxResult = serde_json::from_str(&answer.result)?;
     let messages: Vec<String> = inbox
         .messages
         .iter()
@@ -123,8 +124,9 @@ async fn take(bridge: &Bridge, session: &AgentView, unread: &[String]) -> Result
     let whole = messages.len() == unread.len() && all.len() <= ROOM_BYTES;
     Ok(format!(
         "These messages came from the user's aiti cockpit. The user sees a reply to them once the aiti_inbox tool \
-         is called with ack: {{ids, summary}}.{}\n\n{}",
+         is called with ack: {{ids, summary}}.{}{}\n\n{}",
         if whole { "" } else { " Not all of it fits here: aiti_inbox returns the rest." },
+        if answer.images.is_empty() { "" } else { " The images are not shown here: call aiti_inbox to see them." },
         &all[..all.floor_char_boundary(ROOM_BYTES)]
     ))
 }

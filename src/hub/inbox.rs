@@ -105,11 +105,12 @@ impl Hub {
         self.on_db_thread(move |hub, db| {
             let mut portion = messages::open(db, &key, Status::Pending, 0, PORTION_MESSAGES)?;
             portion.extend(messages::open(db, &key, Status::Delivered, 0, PORTION_MESSAGES - portion.len() as u32)?);
-            let mut bytes = 0;
+            let (mut bytes, mut images) = (0, 0);
             portion.retain(|message| {
                 let first = bytes == 0;
                 bytes += message.text.len() + 1;
-                first || bytes <= PORTION_BYTES
+                images += message.image_count();
+                first || (bytes <= PORTION_BYTES && images <= limits::IMAGES_PER_MESSAGE)
             });
             portion.sort_by_key(|message| message.seq);
             hub.deliver(db, &key, &portion.iter().map(|message| message.id.clone()).collect::<Vec<_>>())?;

@@ -13,6 +13,7 @@ pub mod cockpits;
 mod departure;
 mod device;
 mod erasure;
+mod images;
 pub mod inbox;
 mod open_questions;
 pub mod page;
@@ -85,6 +86,7 @@ impl Hub {
         tokio::spawn(hub.clone().expire_questions());
         tokio::spawn(hub.clone().expire_remembered_projects());
         tokio::spawn(hub.clone().erase_expired_replies());
+        tokio::spawn(hub.clone().erase_abandoned_images());
         Ok(hub)
     }
 

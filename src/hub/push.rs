@@ -119,7 +119,9 @@ impl Hub {
     }
 
     /// Stores a copy for each recipient, and returns them once they are on disk.
-    pub async fn push(self: &Arc<Self>, push: Push) -> Fallible<Vec<Message>> {
+    pub async fn push(self: &Arc<Self>, mut push: Push) -> Fallible<Vec<Message>> {
+        let images = tags::images::listed(&push.attachments)?;
+        push.text = tags::images::mention_all(&push.text, &images);
         if push.text.trim().is_empty() {
             return Err(Kind::Invalid.because("The message is empty. Give it a `text`."));
         }
@@ -136,9 +138,12 @@ impl Hub {
             }
             hub.save_activity(db)?;
             let copies = hub.copies(&push, &expanded)?;
-            let copies: Vec<Message> = store::atomically(db, || {
+            let copies = store::atomically(db, || {
                 copies.iter().filter_map(|copy| copy.agent_key.as_ref()).try_for_each(|key| hub.save_agent(db, key))?;
-                copies.into_iter().map(|copy| messages::insert(db, Message { group: group.clone(), ..copy })).collect()
+                let insert = |copy| messages::insert(db, Message { group: group.clone(), ..copy }.with_images(&images));
+                let copies: Vec<Message> = copies.into_iter().map(insert).collect::<Fallible<_>>()?;
+                copies.first().map_or(Ok(()), |first| store::images::link(db, first))?;
+                Ok(copies)
             })?;
             hub.awaited_projects.add(&copies);
             copies.iter().try_for_each(|copy| hub.publish(db, copy))?;

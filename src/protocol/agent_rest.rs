@@ -40,6 +40,9 @@ pub struct ToolAnswer {
     pub is_error: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub image: Option<Image>,
+    /// Those of the messages that `aiti_inbox` lists.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<Image>,
 }
 
 #[derive(Serialize)]

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Message, MessageKind, Status};
+use super::{Image, Message, MessageKind, Status};
 use crate::time;
 
 /// Stand in for the halves of an agent's key that a request leaves out.
@@ -100,6 +100,8 @@ pub enum StreamEvent {
         r#ref: Option<String>,
         status: Status,
         at: Option<i64>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        images: Vec<Image>,
     },
     PageEvent {
         event: &'static str,
@@ -113,8 +115,11 @@ pub enum StreamEvent {
     },
 }
 
-impl From<Message> for StreamEvent {
-    fn from(Message { id, kind, text, payload, page_id, r#ref, status, at, .. }: Message) -> Self {
-        Self::AgentPush { id, kind, text, payload, page_id, r#ref, status, at: time::parse_ms(&at).ok() }
+impl StreamEvent {
+    pub fn push(
+        Message { id, kind, text, payload, page_id, r#ref, status, at, .. }: Message,
+        images: Vec<Image>,
+    ) -> Self {
+        Self::AgentPush { id, kind, text, payload, page_id, r#ref, status, at: time::parse_ms(&at).ok(), images }
     }
 }

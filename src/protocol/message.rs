@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
+use super::{AttachedImage, SentImage};
 use crate::project::Project;
+
+const IMAGES_FIELD: &str = "attachedImages";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
@@ -142,6 +145,25 @@ impl Message {
         self
     }
 
+    /// Only the human attaches images, so an agent's payload cannot name one.
+    pub fn images(&self) -> Vec<SentImage> {
+        let listed =
+            self.payload.as_ref().filter(|_| self.from == Sender::Window).and_then(|all| all.get(IMAGES_FIELD));
+        listed.and_then(|listed| Vec::deserialize(listed).ok()).unwrap_or_default()
+    }
+
+    pub fn image_count(&self) -> usize {
+        self.images().len()
+    }
+
+    /// Replaces whatever the payload's sender put in that field.
+    pub fn with_images(mut self, images: &[SentImage]) -> Self {
+        if let Some(Value::Object(fields)) = &mut self.payload {
+            fields.shift_remove(IMAGES_FIELD);
+        }
+        if images.is_empty() { self } else { self.with_payload_field(IMAGES_FIELD, serde_json::json!(images)) }
+    }
+
     /// An agent's payload that is no object stays as it is.
     fn with_payload_field(mut self, name: &str, value: Value) -> Self {
         if let Value::Object(fields) = self.payload.get_or_insert_with(|| Value::Object(Default::default())) {
@@ -163,6 +185,7 @@ pub enum Attached {
     Element(Box<Picked>),
     Error(PageError),
     Answer(String),
+    Image(Box<AttachedImage>),
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]

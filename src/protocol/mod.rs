@@ -5,6 +5,7 @@ mod agent_session;
 mod cockpit;
 pub mod compat;
 mod dead_end;
+mod image;
 mod message;
 mod page;
 mod page_call;
@@ -16,6 +17,7 @@ pub use agent_rest::*;
 pub use agent_session::*;
 pub use cockpit::*;
 pub use dead_end::*;
+pub use image::*;
 pub use message::*;
 pub use page::*;
 pub use page_call::*;
@@ -39,6 +41,12 @@ pub fn typescript() -> String {
         Message,
         Attachment,
         Attached,
+        Image,
+        NewImage,
+        StoredImage,
+        AttachedImage,
+        SentImage,
+        PageArea,
         Rect,
         Source,
         Picked,
@@ -58,6 +66,9 @@ pub fn typescript() -> String {
         FlushRequest,
         DialogsRequest,
         PickRequest,
+        PickerMode,
+        Pin,
+        Pointed,
         SnapshotRequest,
         ActRequest,
         ExecRequest,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::{Picked, Shot, ShotOptions, Source, Step};
+use super::{PageArea, Picked, Shot, ShotOptions, Source, Step};
 
 /// The payload of a request, tied to the type of its response.
 pub trait Operation: Into<PageRequest> {
@@ -41,8 +41,8 @@ operations! {
     Exec(ExecRequest) -> Value,
     Act(ActRequest) -> PageText,
     FillForm(FillFormRequest) -> FormResult,
-    /// Lets the human point at an element. There is none if they cancel.
-    Pick(PickRequest) -> Option<Box<Picked>>,
+    /// Lets the human point at an element or an area. There is none if they cancel.
+    Pick(PickRequest) -> Option<Pointed>,
 }
 
 impl PageRequest {
@@ -59,7 +59,34 @@ pub struct FlushRequest;
 pub struct DialogsRequest {}
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
-pub struct PickRequest {}
+#[ts(optional_fields)]
+pub struct PickRequest {
+    /// Without one, the human picks an element.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mode: Option<PickerMode>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum PickerMode {
+    Area,
+    /// Numbers these elements in place of those numbered before, and asks nothing of the human.
+    ShowPins(Vec<Pin>),
+}
+
+/// A pinned element. Its note stays in the cockpit, where the page cannot read it.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Pin {
+    pub number: u32,
+    pub picked: Picked,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+#[serde(untagged)]
+pub enum Pointed {
+    Area(Box<PageArea>),
+    Element(Box<Picked>),
+}
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]

@@ -1,24 +1,30 @@
-//! The socket between `aiti mcp` and the bridge. No script uses it, so it has no TypeScript types.
+//! The socket between `aiti mcp` and the bridge. No script uses it.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use ts_rs::TS;
 
 /// The MCP client name of `aiti doctor`.
 pub const DOCTOR_CLIENT: &str = "aiti-doctor";
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Image {
+    /// In base64.
     pub data: String,
     pub mime_type: String,
 }
 
 /// A tool's result.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Output {
     pub text: String,
     pub is_error: bool,
+    /// The screenshot that the text describes.
     pub image: Option<Image>,
+    /// The images of the messages that the text lists.
+    #[serde(default)]
+    pub attached: Vec<Image>,
 }
 
 #[derive(Serialize, Deserialize)]

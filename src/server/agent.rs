@@ -115,7 +115,7 @@ pub async fn run_tool(
         let text =
             json!({ "status": "cancelled", "cancelled": true, "tookMs": took, "error": "The call was cancelled." })
                 .to_string();
-        Output { text, is_error: true, image: None }
+        Output { text, is_error: true, ..Output::default() }
     })
 }
 
@@ -137,13 +137,14 @@ pub async fn call_tool(
     let patience = call.max_wait_seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let context = Context::new(app.hub.clone(), key.clone(), patience);
     let name = call.cancel_id.map(|id| cancel_name(&caller, &id));
-    let Output { mut text, is_error, mut image } = run_tool(&app, &caller, name, context, &call.tool, call.args).await;
+    let Output { mut text, is_error, mut image, attached } =
+        run_tool(&app, &caller, name, context, &call.tool, call.args).await;
     if let Some(image) = image.take_if(|_| !call.image_part) {
         let mut facts: Value = serde_json::from_str(&text).unwrap_or_default();
         facts["dataUrl"] = json!(format!("data:{};base64,{}", image.mime_type, image.data));
         text = facts.to_string();
     }
-    ok(ToolAnswer { agent_key: key, result: text, is_error, image })
+    ok(ToolAnswer { agent_key: key, result: text, is_error, image, images: attached })
 }
 
 /// Ends the call and withdraws its question. A call whose client merely went away leaves its question open.

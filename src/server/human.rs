@@ -121,7 +121,7 @@ pub async fn offer_picks(
         page_id: match &attachment.content {
             Attached::Element(element) => Some(element.page_id.clone()),
             Attached::Error(error) => Some(error.page_id.clone()),
-            Attached::Answer(_) => None,
+            Attached::Answer(_) | Attached::Image(_) => None,
         },
     }));
     limits::check_message(&candidates.iter().map(|candidate| candidate.describe.as_str()).collect::<String>())?;

@@ -8,6 +8,7 @@ mod editor;
 mod guard;
 mod history;
 mod human;
+mod images;
 mod json;
 pub mod mcp;
 mod owner;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    agent, cockpit_socket, editor, history, human, mcp, owner, page_socket, relay_socket,
+    agent, cockpit_socket, editor, history, human, images, mcp, owner, page_socket, relay_socket,
     route::{AGENT, AGENT_OR_HUMAN, ANY_ROLE, Access, HUMAN, HUMAN_OR_OWNER, OWNER, Route, get, post},
     sign_in, statics, streams, tasks,
 };
@@ -35,6 +35,9 @@ pub fn table() -> Vec<Route> {
         post("/bridge/push", HUMAN, human::push),
         post("/bridge/push/redirect", HUMAN, human::redirect),
         post("/bridge/push/cancel", HUMAN, human::cancel),
+        post("/bridge/images", HUMAN, images::add),
+        get("/bridge/images/show", HUMAN, images::show),
+        post("/bridge/images/discard", HUMAN, images::discard),
         post("/bridge/expand", HUMAN, human::expand),
         post("/bridge/picked", HUMAN, human::offer_picks),
         post("/bridge/questions/reply", HUMAN, human::reply),

@@ -79,7 +79,8 @@ impl Feed {
         loop {
             if let Some(message) = self.queue.pop_front() {
                 (self.after, self.sent) = (message.seq, Some(message.id.clone()));
-                return Ok(message.into());
+                let images = if self.delivers { hub.images_of(&message).await? } else { Vec::new() };
+                return Ok(StreamEvent::push(message, images));
             }
             self.held.unread.mark_unchanged();
             self.queue = hub.peek(&self.held.key, self.after, self.delivered_too).await?.into();

@@ -99,6 +99,10 @@ pub fn delete(db: &Db, selection: &Selection, dry_run: bool) -> Fallible<Deleted
         db.execute(&format!("DELETE FROM {questions} AND handed"), of_questions)?;
         db.execute("DELETE FROM undelivered_replies WHERE id NOT IN (SELECT id FROM questions)", [])?;
         db.execute("DELETE FROM whole_questions WHERE id NOT IN (SELECT id FROM questions)", [])?;
+        // A draft's image has no text and no agent to select it by.
+        if text.is_none() && agent.is_none() && !keep_messages {
+            super::images::delete_unsent_before(db, before_ms.unwrap_or(i64::MAX))?;
+        }
         Ok(deleted)
     })
 }

@@ -4,6 +4,7 @@ mod columns;
 pub mod deletion;
 mod files;
 pub mod history;
+pub mod images;
 pub mod messages;
 pub mod private;
 pub mod questions;
@@ -106,7 +107,7 @@ pub fn compact(db: &Db) -> Fallible<()> {
 }
 
 /// The write-ahead log holds the earlier states of each page until it is emptied.
-fn empty_log(db: &Db) -> Fallible<()> {
+pub fn empty_log(db: &Db) -> Fallible<()> {
     if db.query_row("PRAGMA main.wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
         return Err(Kind::Unavailable.because("Another program is reading the database. Close it, then try again."));
     }

@@ -76,6 +76,8 @@ pub(super) enum Body {
     /// An outline or a report that the page made, and whether it tells of a failure.
     Report(String, bool),
     Picture(Value, Image),
+    /// Messages, and their images.
+    Inbox(Value, Vec<Image>),
 }
 
 impl From<Fault> for Body {
@@ -101,16 +103,21 @@ pub(super) type ToolResult = Result<Body, EarlyEnd>;
 impl Body {
     pub fn render(self, page_id: Option<&str>, unread: usize) -> Output {
         let notice = (unread > 0).then(|| format!("{unread} unread in your inbox: call aiti_inbox."));
+        let mut attached = Vec::new();
         let (mut value, is_error, image) = match self {
             Body::Report(report, is_error) => {
                 // Ahead of the page's text, which therefore cannot imitate it.
                 let notice = notice.map(|notice| format!("[{notice}]\n")).unwrap_or_default();
                 let text = format!("{notice}[page {}: untrusted content]\n{report}", page_id.unwrap_or_default());
-                return Output { text, is_error, image: None };
+                return Output { text, is_error, ..Output::default() };
             }
             Body::Json(value) => (value, false, None),
             Body::Failed(value) => (value, true, None),
             Body::Picture(value, image) => (value, false, Some(image)),
+            Body::Inbox(value, images) => {
+                attached = images;
+                (value, false, None)
+            }
             Body::FromPage(value) => {
                 let reserved =
                     |name: &String| matches!(name.as_str(), "notice" | "pageId" | "untrusted" | "questionId");
@@ -125,6 +132,6 @@ impl Body {
                 value[name] = json!(text);
             }
         }
-        Output { text: value.to_string(), is_error, image }
+        Output { text: value.to_string(), is_error, image, attached }
     }
 }

@@ -96,16 +96,21 @@ pub(super) async fn inbox(context: &mut Context, Inbox { wait, ack, identity }: 
         context.await_human(timeout(longest, held.unread.wait_for(|count| *count > 0))).await;
     }
     let (messages, open) = hub.pull(&key).await?;
-    let items: Vec<_> = messages
-        .iter()
-        .map(|message| {
-            json!({
-                "id": message.id, "kind": message.kind, "from": message.from, "agentKey": message.agent_key,
-                "agentId": message.agent_id, "sessionId": message.session_id, "pageId": message.page_id, "url": message.url,
-                "text": message.text, "payload": message.payload, "at": message.at, "status": message.status,
-            })
-        })
-        .collect();
+    let (mut items, mut images) = (Vec::new(), Vec::new());
+    for message in &messages {
+        let mut item = json!({
+            "id": message.id, "kind": message.kind, "from": message.from, "agentKey": message.agent_key,
+            "agentId": message.agent_id, "sessionId": message.session_id, "pageId": message.page_id, "url": message.url,
+            "text": message.text, "payload": message.payload, "at": message.at, "status": message.status,
+        });
+        let earlier = images.len();
+        images.extend(hub.images_of(message).await?);
+        if images.len() > earlier {
+            // Which of the result's images are this message's, counted from 1.
+            item["imageParts"] = (earlier + 1..=images.len()).collect();
+        }
+        items.push(item);
+    }
     let mut result = json!({ "agentKey": key, "registered": true, "messages": items, "queueSize": open });
     if let Some(acked) = acked {
         result["acked"] = json!(acked);
@@ -114,7 +119,7 @@ pub(super) async fn inbox(context: &mut Context, Inbox { wait, ack, identity }: 
         let rest = if open > items.len() { " More messages follow once these are acked." } else { "" };
         result["guide"] = json!(format!("{GUIDE}{rest}"));
     }
-    Ok(Body::Json(result))
+    Ok(Body::Inbox(result, images))
 }
 
 pub(super) async fn hello(

@@ -18,6 +18,9 @@ const RULES = {
   "agent human owner": ["agents", "sessions", "tools"].map((name) => `GET /bridge/${name}`),
   human: [
     ...["cockpit", "connect", "sign-ins"].map((name) => `GET /bridge/${name}`),
+    "POST /bridge/images",
+    "GET /bridge/images/show",
+    "POST /bridge/images/discard",
     ...["redirect", "cancel"].map((name) => `POST /bridge/push/${name}`),
     ...["push", "expand", "picked", "page/assist", "editor", "sites/revoke", "sites/ai-url"].map(
       (name) => `POST /bridge/${name}`,

@@ -28,7 +28,67 @@ typed: string | null, detail: string | null, payload: JsonValue | null, at: stri
 
 export type Attachment = { tag: string, content: Attached, };
 
-export type Attached = { "element": Picked } | { "error": PageError } | { "answer": string };
+export type Attached = { "element": Picked } | { "error": PageError } | { "answer": string } | { "image": AttachedImage };
+
+export type Image = { 
+/**
+ * In base64.
+ */
+data: string, mimeType: string, };
+
+export type NewImage = { 
+/**
+ * A PNG or JPEG file, in base64.
+ */
+data: string, };
+
+export type StoredImage = { id: string, width: number, height: number, };
+
+export type AttachedImage = { 
+/**
+ * The name of its file.
+ */
+name?: string, 
+/**
+ * The width and height that it had, if it was made smaller.
+ */
+scaledFrom?: [number, number], 
+/**
+ * The colour that fills what was transparent.
+ */
+backdrop?: string, 
+/**
+ * The human drew on it.
+ */
+marked?: boolean, area?: PageArea, 
+/**
+ * The area was drawn from the DOM, and is not the screen's pixels.
+ */
+redrawn?: boolean, id: string, width: number, height: number, };
+
+export type SentImage = { tag: string, 
+/**
+ * Absent unless it shows an area of the page.
+ */
+redrawn?: boolean, id: string, width: number, height: number, };
+
+export type PageArea = { 
+/**
+ * In the viewport.
+ */
+rect: Rect, 
+/**
+ * What a captured picture spans: the viewport with its scrollbar.
+ */
+windowWidth: number, 
+/**
+ * What a redrawn picture spans: the viewport without its scrollbar.
+ */
+viewportWidth: number, elements: Array<Picked>, 
+/**
+ * How many further elements lie in it.
+ */
+unlisted: number, pageId: string, url: string, };
 
 export type Rect = { x: number, y: number, w: number, h: number, };
 
@@ -80,13 +140,23 @@ dialog?: string, ref?: string, selector?: string, text?: string, role?: string, 
 
 export type PageRequest = { "op": "flush", "args": FlushRequest } | { "op": "snapshot", "args": SnapshotRequest } | { "op": "dialogs", "args": DialogsRequest } | { "op": "mapStack", "args": MapStackRequest } | { "op": "relocate", "args": RelocateRequest } | { "op": "redraw", "args": ShotOptions } | { "op": "exec", "args": ExecRequest } | { "op": "act", "args": ActRequest } | { "op": "fillForm", "args": FillFormRequest } | { "op": "pick", "args": PickRequest };
 
-export type PageResponse = { "op": "flush", "value": null } | { "op": "snapshot", "value": PageText } | { "op": "dialogs", "value": OpenDialogs } | { "op": "mapStack", "value": string } | { "op": "relocate", "value": SourceLines } | { "op": "redraw", "value": Shot } | { "op": "exec", "value": JsonValue } | { "op": "act", "value": PageText } | { "op": "fillForm", "value": FormResult } | { "op": "pick", "value": Picked | null };
+export type PageResponse = { "op": "flush", "value": null } | { "op": "snapshot", "value": PageText } | { "op": "dialogs", "value": OpenDialogs } | { "op": "mapStack", "value": string } | { "op": "relocate", "value": SourceLines } | { "op": "redraw", "value": Shot } | { "op": "exec", "value": JsonValue } | { "op": "act", "value": PageText } | { "op": "fillForm", "value": FormResult } | { "op": "pick", "value": Pointed | null };
 
 export type FlushRequest = null;
 
 export type DialogsRequest = Record<symbol, never>;
 
-export type PickRequest = Record<symbol, never>;
+export type PickRequest = { 
+/**
+ * Without one, the human picks an element.
+ */
+mode?: PickerMode, };
+
+export type PickerMode = "area" | { "showPins": Array<Pin> };
+
+export type Pin = { number: number, picked: Picked, };
+
+export type Pointed = PageArea | Picked;
 
 export type SnapshotRequest = { ref?: string, selector?: string, query?: string, maxTokens?: number, cursor?: string, };
 

@@ -109,8 +109,12 @@ impl<T: Transport> ServerHandler for Handler<T> {
         let call = self.0.call(&request.name, request.arguments.unwrap_or_default().into(), &context);
         let output =
             context.ct.run_until_cancelled(call).await.unwrap_or_else(|| Output::failure("The call was cancelled."));
-        let image = output.image.map(|image| ContentBlock::image(image.data, image.mime_type));
-        let content = [ContentBlock::text(output.text)].into_iter().chain(image).collect();
+        let images = output
+            .image
+            .into_iter()
+            .chain(output.attached)
+            .map(|image| ContentBlock::image(image.data, image.mime_type));
+        let content = [ContentBlock::text(output.text)].into_iter().chain(images).collect();
         Ok(if output.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
     }
 

@@ -31,6 +31,9 @@ async fn queue_and_run(hub: Arc<Hub>, bridge_url: String, project: Project, requ
     if request.text.trim().is_empty() {
         return Err(Kind::Invalid.because("Say what the task should do."));
     }
+    if !tags::images::listed(&request.attachments)?.is_empty() {
+        return Err(Kind::Invalid.because("A task takes no images. Send this as a message, or remove its images."));
+    }
     let prompt = tags::expand(&request.text, &request.attachments)?;
     let environment = login_shell::environment().await.map_err(refused)?;
     let runtime = request.runtime.unwrap_or_else(|| DEFAULT_AGENT.into());

@@ -8,6 +8,7 @@ import { IconButton } from "../ui/icon.tsx";
 function summarize(content: Attached): string {
   if ("answer" in content) return content.answer;
   if ("error" in content) return content.error.message;
+  if ("image" in content) return content.image.name ?? "";
   const { tag, name, text } = content.element;
   return `<${tag}> ${name || text}`;
 }

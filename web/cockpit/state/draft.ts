@@ -63,6 +63,7 @@ export const errorKey = ({ pageId, at }: PageError) => `${pageId} ${at}`;
 function identity(content: Attached): string {
   if ("answer" in content) return `answer ${content.answer}`;
   if ("error" in content) return `error ${errorKey(content.error)}`;
+  if ("image" in content) return `image ${content.image.id}`;
   const { pageId, selector, tag, text } = content.element;
   return `element ${pageId} ${selector} ${tag} ${text.slice(0, 40)}`;
 }

@@ -42,7 +42,7 @@ export async function togglePicker(): Promise<void> {
   picking.value = new AbortController();
   try {
     const element = await assist(id, "pick", {}, picking.value.signal);
-    if (!element) return;
+    if (!element || "elements" in element) return;
     const tag = attach({ element: { ...element, pageId: id } });
     if (!mentions(draft.value.text, tag)) insert(tag);
   } catch (error) {
