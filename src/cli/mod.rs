@@ -1,5 +1,6 @@
 //! The command line: a file per command.
 
+mod agent;
 mod call;
 mod completions;
 mod demo;
@@ -64,6 +65,8 @@ enum Command {
     Demo(demo::Args),
     /// Serve any dev server with the launcher in its pages
     Proxy(proxy::Args),
+    /// Choose, list or stop the agent that Send starts
+    Agent(agent::Args),
     /// Connect agents, or write a plugin's files
     Setup(setup::Args),
     /// Prove a round trip from an agent to a page, or name the broken link
@@ -177,6 +180,7 @@ async fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Serve(args) => serve::run(args, locator).await,
         Command::Demo(args) => demo::run(args, locator).await,
         Command::Proxy(args) => proxy::run(args, locator).await,
+        Command::Agent(args) => agent::run(args, locator).await,
         Command::Setup(args) => setup::run(args, locator).await,
         Command::Doctor(args) => doctor::run(args, locator).await,
         Command::Mcp(args) => mcp::run(args, locator).await,

@@ -35,6 +35,8 @@ pub fn prepare(start: &Start) -> anyhow::Result<Prepared> {
     let may_be = |agent| start.choice.known().is_none_or(|known| known == agent);
     let (mut variables, mut scratch) = (login.0.clone(), None);
     let mut set = |name: &str, value: OsString| variables.insert(name.into(), value);
+    // With this set, the prompt hook and the server of `aiti setup` leave the inboxes of the user's other agents alone.
+    set("AITI_TASK_ID", "conversation".into());
     if may_be(KnownAgent::Codex) {
         // Only in this mode does codex-acp ask before an edit, and before a command that writes.
         set("INITIAL_AGENT_MODE", "read-only".into());

@@ -35,7 +35,7 @@ impl Installation {
     }
 
     /// A relative folder on the PATH starts at the data directory, so that no file of a project passes for an agent.
-    pub fn find_program(&self, program: &str) -> Option<PathBuf> {
+    fn find_program(&self, program: &str) -> Option<PathBuf> {
         self.environment.find_program(program, &self.data_dir)
     }
 
@@ -103,6 +103,18 @@ impl Installation {
             ))
         })?;
         Ok((found, arguments))
+    }
+
+    /// For a choice made in a terminal. If only that terminal finds its program, the choice gets the program's path.
+    pub fn with_whole_path_if_needed(&self, choice: AgentChoice, root: &Path) -> AgentChoice {
+        let pinned = || {
+            self.command(&choice, root).err()?;
+            let terminal =
+                Self { environment: Arc::new(Environment::of_this_process()), data_dir: self.data_dir.clone() };
+            let (program, arguments) = terminal.command(&choice, &std::env::current_dir().ok()?).ok()?;
+            shlex::try_join([program.to_str()?].into_iter().chain(arguments.iter().map(String::as_str))).ok()
+        };
+        AgentChoice { command: pinned().or(choice.command), name: choice.name }
     }
 
     /// Runs the command that `availability` shows. Does nothing if the agent can start already.
