@@ -4,6 +4,7 @@ mod agents;
 mod assets;
 pub mod cli;
 mod client;
+mod conversations;
 mod data_dir;
 mod fault;
 mod files;

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::say;
 use crate::{
-    client::BridgeLocator,
+    client::{Bridge, BridgeLocator},
     net,
     server::{Options, Server},
 };
@@ -53,7 +53,10 @@ impl Args {
             }
             match locator.find().await? {
                 Some(_) if self.background => return Ok(None),
-                Some(bridge) if bridge.background() => locator.stop(&bridge).await?,
+                Some(bridge) if bridge.background() => {
+                    await_turns(&bridge).await;
+                    locator.stop(&bridge).await?;
+                }
                 Some(bridge) => bail!(
                     "A bridge is running already at {}. `aiti open` signs you in, and `aiti stop` ends it.",
                     bridge.url
@@ -80,6 +83,16 @@ pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode>
     }
     server.run().await?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Taking the bridge's place would cut them off.
+async fn await_turns(bridge: &Bridge) {
+    if bridge.runs_turn().await {
+        eprintln!("aiti: An agent is working in the running bridge. Waiting for it; `aiti stop` would cut it off.");
+    }
+    while bridge.runs_turn().await {
+        tokio::time::sleep(Duration::from_millis(200)).await;
+    }
 }
 
 fn signal() -> std::io::Result<impl Future<Output = ()>> {

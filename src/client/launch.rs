@@ -13,7 +13,7 @@ use anyhow::{Context, bail};
 use reqwest::Method;
 
 use super::{Bridge, BridgeLocator, Build, program};
-use crate::text::printable;
+use crate::{protocol::ConversationViews, text::printable};
 
 const START_TIME: Duration = Duration::from_secs(30);
 const KEEP_CHECK: Duration = Duration::from_secs(3);
@@ -27,6 +27,13 @@ impl Bridge {
     /// Whether a client started it, and it therefore gives way.
     pub fn background(&self) -> bool {
         self.health.background
+    }
+
+    /// Whether ending it would interrupt an agent that it started.
+    pub async fn runs_turn(&self) -> bool {
+        let answer = super::json(self.owner(Method::GET, "/bridge/conversations")).await;
+        let views = answer.ok().and_then(|answer| serde_json::from_value::<ConversationViews>(answer).ok());
+        views.is_some_and(|views| views.conversations.iter().any(|view| view.state.is_busy()))
     }
 }
 
@@ -73,9 +80,10 @@ impl BridgeLocator {
         }
     }
 
-    /// A bridge that runs a task is replaced later.
+    /// A bridge that runs a task or a turn is replaced later.
     async fn busy(&self, bridge: &Bridge) -> bool {
-        super::json(bridge.owner(Method::GET, "/bridge/status")).await.is_ok_and(|status| status["runsTasks"] == true)
+        let status = super::json(bridge.owner(Method::GET, "/bridge/status")).await;
+        status.is_ok_and(|status| status["runsTasks"] == true) || bridge.runs_turn().await
     }
 
     /// Returns once that bridge has let go of the data directory.

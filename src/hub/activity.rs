@@ -44,6 +44,11 @@ impl Hub {
         }
     }
 
+    /// The text without what looks like a secret, and without the secrets of recent tool calls.
+    pub fn without_secrets(&self, text: &str) -> String {
+        self.activity.redactor.lock().mask(text)
+    }
+
     pub(super) fn allow_in_history(&self, text: &str) {
         self.activity.redactor.lock().allow(text);
     }

@@ -11,6 +11,8 @@ use crate::{
 };
 
 const PRESENT_MS: i64 = 10 * 60_000;
+/// An agent that listens by waiting calls again within moments.
+const BETWEEN_WAITS_MS: i64 = 10_000;
 const LISTED_MS: i64 = 60 * 60_000;
 
 /// Whether an agent takes messages. Registering, or reading the inbox, leads from any standing to `Registered`.
@@ -119,7 +121,7 @@ impl From<StoredStanding> for Standing {
     }
 }
 
-/// A probe is stored as a task, since it names its kind again whenever it connects.
+/// A probe and a conversation are stored as tasks, since each is given its kind again whenever it is used.
 mod stored_kind {
     use serde::{Deserialize, Deserializer, Serializer};
 
@@ -141,6 +143,8 @@ pub(super) struct Agent {
     /// The number of undelivered messages. Its receivers also wake for each new one.
     pub unread: watch::Sender<usize>,
     pub unconsumed: usize,
+    /// When its last wait in `aiti_inbox` ended.
+    pub listened_at: i64,
     pub page_events: broadcast::Sender<compat::StreamEvent>,
 }
 
@@ -151,6 +155,7 @@ impl Agent {
             connections: [0; 3],
             unread: watch::Sender::new(0),
             unconsumed: 0,
+            listened_at: 0,
             page_events: broadcast::Sender::new(16),
         }
     }
@@ -177,12 +182,31 @@ impl Agent {
     }
 
     pub fn present(&self) -> bool {
-        matches!(self.presence(), Presence::Connected | Presence::Calling)
+        self.starts_on_demand() || matches!(self.presence(), Presence::Connected | Presence::Calling)
+    }
+
+    pub fn starts_on_demand(&self) -> bool {
+        self.record.kind == AgentKind::Conversation && self.record.standing.takes_messages()
+    }
+
+    fn listening(&self) -> bool {
+        self.starts_on_demand() || self.holds(ConnectionKind::Stream) || self.holds(ConnectionKind::Wait)
+    }
+
+    /// It has read messages since it last waited for some, and has yet to answer them.
+    pub fn works_between_waits(&self) -> bool {
+        self.unconsumed > *self.unread.borrow() && now_ms() - self.listened_at < PRESENT_MS
+    }
+
+    /// It listens, or is between two waits, so that no other agent should be started beside it.
+    pub fn attends(&self) -> bool {
+        let waited_just_now = now_ms() - self.listened_at < BETWEEN_WAITS_MS;
+        self.listening() || (self.present() && (waited_just_now || self.works_between_waits()))
     }
 
     pub fn listed(&self) -> bool {
         !matches!(self.record.standing, Standing::Unlisted { .. })
-            && (self.connected() || now_ms() - self.record.last_seen < LISTED_MS)
+            && (self.present() || now_ms() - self.record.last_seen < LISTED_MS)
     }
 
     pub fn view(&self, key: &str) -> AgentView {
@@ -202,9 +226,9 @@ impl Agent {
             online: self.connected(),
             agent_stream: self.holds(ConnectionKind::Stream),
             present: self.present(),
-            listening: self.holds(ConnectionKind::Stream) || self.holds(ConnectionKind::Wait),
+            listening: self.listening(),
             kind: record.kind,
-            task: record.kind != AgentKind::Interactive,
+            task: matches!(record.kind, AgentKind::Task | AgentKind::Probe),
             offline_at: (record.last_connection.is_some() && !self.connected()).then_some(record.last_seen),
             inbox_pending: self.unconsumed,
             last_seen: record.last_seen,

@@ -58,8 +58,16 @@ impl Agents {
         self.read(key, |agent| agent.holds(kind))
     }
 
+    pub fn starts_on_demand(&self, key: &str) -> bool {
+        self.read(key, Agent::starts_on_demand)
+    }
+
     pub fn unconsumed(&self, key: &str) -> usize {
         self.read(key, |agent| agent.unconsumed)
+    }
+
+    pub fn watch_unread(&self, key: &str) -> watch::Receiver<usize> {
+        self.change(key, |agent| agent.unread.subscribe())
     }
 
     pub fn set_inbox_counts(&self, key: &str, unread: usize, unconsumed: usize) {
@@ -84,6 +92,10 @@ pub struct Profile {
 
 impl Profile {
     pub fn apply(self, record: &mut AgentRecord) {
+        // The bridge has said all there is about an agent that it started.
+        if record.kind == AgentKind::Conversation {
+            return;
+        }
         let set = |field: &mut Option<String>, value: Option<String>, limit| {
             if let Some(value) = value {
                 *field = Some(clip(&value, limit)).filter(|text| !text.is_empty());
@@ -147,6 +159,9 @@ impl Drop for ConnectionGuard {
         self.hub.agents.change(&self.key, |agent| {
             agent.connections[self.kind as usize] -= 1;
             agent.record.last_seen = now_ms();
+            if self.kind == ConnectionKind::Wait {
+                agent.listened_at = now_ms();
+            }
         });
         self.hub.cockpits.roster_changed();
     }
@@ -217,6 +232,9 @@ impl Hub {
 
     /// From now on the agent takes messages, beginning with those that waited for one.
     pub async fn register(self: &Arc<Self>, key: &str, profile: Profile) -> Fallible<AgentView> {
+        if self.agents.kind(key) == AgentKind::Conversation {
+            return Ok(self.agents.change(key, |agent| agent.view(key)));
+        }
         let bound = profile.page_id.as_ref().and_then(|id| self.page(id));
         self.mark_present(key, |record| {
             profile.apply(record);
@@ -253,8 +271,15 @@ impl Hub {
         self.agents.read(key, |agent| agent.record.clone())
     }
 
+    /// A conversation's messages reach its agent as prompts, and in no other way.
+    pub(super) fn reads_inbox(&self, key: &str) -> bool {
+        self.agents.kind(key) != AgentKind::Conversation
+    }
+
+    /// How many messages the agent could read.
     pub fn unread(&self, key: &str) -> usize {
-        self.agents.read(key, |agent| *agent.unread.borrow())
+        self.agents
+            .read(key, |agent| if agent.record.kind == AgentKind::Conversation { 0 } else { *agent.unread.borrow() })
     }
 
     /// Newest first.

@@ -38,16 +38,18 @@ pub enum Role {
 #[derive(Clone)]
 pub struct Caller {
     pub role: Role,
-    /// A task's token speaks for this agent alone.
+    /// A task's or a conversation's token speaks for this agent alone.
     pub only_agent: Option<String>,
     pub sign_in: Option<SignIn>,
     /// Fires when the credential stops being valid, to end what it opened.
     pub revoked: CancellationToken,
+    /// For a conversation's token: fires when it is first presented.
+    first_use: Option<CancellationToken>,
 }
 
 impl Caller {
     fn new(role: Role) -> Self {
-        Self { role, only_agent: None, sign_in: None, revoked: CancellationToken::new() }
+        Self { role, only_agent: None, sign_in: None, revoked: CancellationToken::new(), first_use: None }
     }
 }
 
@@ -97,7 +99,9 @@ impl Auth {
     }
 
     pub fn identify(&self, token: &str) -> Option<Caller> {
-        self.callers.lock().get(&digest(&[token])).cloned()
+        let caller = self.callers.lock().get(&digest(&[token])).cloned()?;
+        caller.first_use.iter().for_each(CancellationToken::cancel);
+        Some(caller)
     }
 
     pub fn agent_token(&self) -> String {
@@ -188,7 +192,7 @@ impl Auth {
     }
 
     pub fn any_task(&self) -> bool {
-        self.callers.lock().values().any(|caller| caller.only_agent.is_some())
+        self.callers.lock().values().any(|caller| caller.only_agent.is_some() && caller.first_use.is_none())
     }
 
     pub fn sign_ins(&self) -> Vec<SignIn> {
@@ -199,20 +203,20 @@ impl Auth {
     }
 }
 
-/// An agent token that speaks for one task, and is void once dropped.
-pub struct TaskToken {
+/// An agent token that speaks for one task or conversation, and is void once dropped.
+pub struct LentToken {
     hub: Arc<Hub>,
     pub token: String,
 }
 
-impl Drop for TaskToken {
+impl Drop for LentToken {
     fn drop(&mut self) {
         self.hub.auth.forget(&digest(&[&self.token]));
     }
 }
 
 impl Hub {
-    pub fn lend_task_token(self: &Arc<Self>, task_id: &str, project: &Project, page_id: &str) -> TaskToken {
+    pub fn lend_task_token(self: &Arc<Self>, task_id: &str, project: &Project, page_id: &str) -> LentToken {
         let key = super::agents::key("task", task_id);
         // Derived, so that the next bridge can lend the same token to a task that outlives this one.
         let token = self.auth.seal("task token", &format!("{project}\n{task_id}"));
@@ -224,7 +228,15 @@ impl Hub {
             .callers
             .lock()
             .insert(digest(&[&token]), Caller { only_agent: Some(key), ..Caller::new(Role::Agent) });
-        TaskToken { hub: self.clone(), token }
+        LentToken { hub: self.clone(), token }
+    }
+
+    /// `first_use` fires when the token is first presented.
+    pub fn lend_conversation_token(self: &Arc<Self>, key: String, first_use: CancellationToken) -> LentToken {
+        let token = secret::token();
+        let caller = Caller { only_agent: Some(key), first_use: Some(first_use), ..Caller::new(Role::Agent) };
+        self.auth.callers.lock().insert(digest(&[&token]), caller);
+        LentToken { hub: self.clone(), token }
     }
 
     pub async fn sign_in(self: &Arc<Self>, code: &str, user_agent: &str) -> Fallible<String> {

@@ -56,6 +56,10 @@ impl Cockpits {
         self.roster.send_replace(());
     }
 
+    pub fn roster_changes(&self) -> watch::Receiver<()> {
+        self.roster.subscribe()
+    }
+
     pub(super) fn any(&self) -> bool {
         self.events.receiver_count() > 0
     }

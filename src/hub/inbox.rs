@@ -76,6 +76,9 @@ impl Hub {
 
     /// Undelivered messages after `seq`, oldest first; with `delivered_too`, all unconsumed ones. Nothing is marked.
     pub async fn peek(self: &Arc<Self>, key: &str, after: i64, delivered_too: bool) -> Fallible<Vec<Message>> {
+        if !self.reads_inbox(key) {
+            return Ok(Vec::new());
+        }
         let key = key.to_owned();
         self.on_db_thread(move |_, db| {
             let mut found = messages::open(db, &key, Status::Pending, after, 8)?;
@@ -101,6 +104,9 @@ impl Hub {
 
     /// A portion of the unconsumed messages, unread ones preferred, and how many there are in all.
     pub async fn pull(self: &Arc<Self>, key: &str) -> Fallible<(Vec<Message>, usize)> {
+        if !self.reads_inbox(key) {
+            return Err(Kind::Forbidden.because("This agent gets its messages as prompts. Do not read its inbox."));
+        }
         let key = key.to_owned();
         self.on_db_thread(move |hub, db| {
             let mut portion = messages::open(db, &key, Status::Pending, 0, PORTION_MESSAGES)?;

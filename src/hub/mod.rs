@@ -29,6 +29,7 @@ pub mod rows;
 mod shared_values;
 mod sites;
 pub mod tags;
+pub mod turns;
 mod waiting;
 
 use std::sync::Arc;

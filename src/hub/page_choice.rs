@@ -1,11 +1,13 @@
-//! Which page an agent's call means. Only a page's own id reaches into another project.
+//! Which page an agent's call means. Only a page's own id reaches into another project, and never for a
+//! conversation's agent.
 
 use std::{sync::Arc, time::Duration};
 
-use super::{Hub, page::Page};
+use super::{Hub, agent_state::AgentRecord, page::Page};
 use crate::{
     fault::{Fallible, Kind},
     project::Project,
+    protocol::AgentKind,
     text::{clip, quoted},
 };
 
@@ -15,6 +17,23 @@ const RECONNECT_TIME: Duration = Duration::from_secs(4);
 impl Hub {
     fn in_project(&self, page: &Page, cwd: Option<&str>) -> bool {
         Project::may_overlap(self.project_of(page).as_ref(), cwd)
+    }
+
+    /// A conversation's agent has the pages of its project, and the one whose message the human gave it.
+    fn is_open_to(&self, page: &Page, agent: &AgentRecord) -> bool {
+        let project = self.project_of(page);
+        let is_own = project.is_some() && Project::may_overlap(project.as_ref(), agent.cwd.as_deref());
+        let is_sender =
+            agent.bound_page.as_ref() == Some(&page.id) && (project.is_none() || project == agent.visited_project);
+        agent.kind != AgentKind::Conversation || is_own || is_sender
+    }
+
+    /// Makes the page that a message came from the agent's default.
+    pub(super) fn bind_to_sender(self: &Arc<Self>, key: &str, page_id: Option<&str>) {
+        let project = page_id.and_then(|id| self.project_of(&*self.page(id)?));
+        self.update_agent(key, |record| {
+            (record.bound_page, record.last_page, record.visited_project) = (page_id.map(Into::into), None, project);
+        });
     }
 
     /// `wanted` is an id, the first half of one, or a part of the address or title of a page that fits `cwd`.
@@ -96,9 +115,7 @@ impl Hub {
         let mut joined = self.pages.joined.subscribe();
         let page = loop {
             let found = match named.filter(|id| !id.is_empty()) {
-                Some(id) => {
-                    self.named_page(id, self.agent(key).cwd.as_deref()).inspect(|page| self.note_visit(key, page))
-                }
+                Some(id) => self.named_page(id, self.agent(key).cwd.as_deref()),
                 None => self.default_page(key),
             };
             match found {
@@ -111,6 +128,15 @@ impl Hub {
                 Ok(page) => break page,
             }
         };
+        if !self.is_open_to(&page, &self.agent(key)) {
+            return Err(Kind::Forbidden.because(format!(
+                "Page {} is not of this project, so nothing ran. Pass the pageId of one that is, or ask the human to open the app.",
+                page.id
+            )));
+        }
+        if named.is_some_and(|id| !id.is_empty()) {
+            self.note_visit(key, &page);
+        }
         // Reading a closed page's logs does not make it the default.
         let used = page.may_return().then(|| page.id.clone());
         self.update_agent(key, |record| record.last_page = used.or(record.last_page.take()));

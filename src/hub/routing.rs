@@ -6,6 +6,7 @@ use super::{
     Hub,
     agent_state::{AgentRecord, Presence},
     agents,
+    turns::conversation_key,
 };
 use crate::{
     fault::Fallible,
@@ -21,6 +22,7 @@ pub(super) struct SentFrom<'a> {
 }
 
 /// An agent that takes the human's messages.
+#[derive(Clone)]
 struct Candidate {
     key: String,
     cwd: Option<String>,
@@ -28,6 +30,8 @@ struct Candidate {
     /// False for one whose stream has just dropped and is about to come back.
     present: bool,
     calls_only: bool,
+    /// It reads its messages without being prompted.
+    attends: bool,
 }
 
 /// A copy for each of these agents, provided that one of them is present.
@@ -67,7 +71,25 @@ fn choose(
     route.unwrap_or_else(|| Route::Waits { project: project.cloned() })
 }
 
+/// The route of a message from a project whose own agent the bridge can start, under the key `conversation`. That one
+/// gets it unless an agent of the project, or one bound to the page, is listening.
+fn choose_beside_conversation(candidates: &[Candidate], source: SentFrom, conversation: String) -> Route {
+    let is_bound = |agent: &Candidate| source.page_id.is_some() && agent.bound_page.as_deref() == source.page_id;
+    let listening = candidates.iter().filter(|agent| agent.attends && (agent.cwd.is_some() || is_bound(agent)));
+    match choose(&listening.cloned().collect::<Vec<_>>(), source, false, || false) {
+        route @ Route::Agents { .. } => route,
+        Route::Waits { .. } | Route::Asks => Route::Agents { keys: vec![conversation] },
+    }
+}
+
 impl Hub {
+    fn automatic_route(&self, candidates: &[Candidate], source: SentFrom, can_ask: bool) -> Route {
+        match source.project.map(conversation_key).filter(|key| self.agents.starts_on_demand(key)) {
+            Some(conversation) => choose_beside_conversation(candidates, source, conversation),
+            None => choose(candidates, source, can_ask, || self.may_take(source.project, None)),
+        }
+    }
+
     /// Whether a project's message may go to an agent in `cwd`. One of unknown folder, such as OpenClaw without a
     /// `project`, stands in only for a project that has never had an agent of its own.
     pub(super) fn may_take(&self, project: Option<&Project>, cwd: Option<&str>) -> bool {
@@ -93,6 +115,7 @@ impl Hub {
                 bound_page: bound_page.clone(),
                 present: agent.present(),
                 calls_only: standing.calls_only(),
+                attends: agent.attends(),
             })
         });
         candidates.sort_by(|one, other| one.key.cmp(&other.key));
@@ -103,8 +126,8 @@ impl Hub {
     pub(super) fn route(&self, to: Option<&str>, source: SentFrom, can_ask: bool) -> Fallible<Route> {
         let candidates = self.candidates();
         Ok(match to {
-            None | Some("") => choose(&candidates, source, can_ask, || self.may_take(source.project, None)),
-            Some("all") => copies_for(candidates.iter()).unwrap_or(Route::Waits { project: source.project.cloned() }),
+            None | Some("") => self.automatic_route(&candidates, source, can_ask),
+            Some("all") => copies_for(candidates.iter()).unwrap_or_else(|| self.automatic_route(&[], source, can_ask)),
             Some(key) if key.contains('/') => Route::Agents { keys: vec![agents::parse_key(key)?] },
             Some(id) => match copies_for(candidates.iter().filter(|agent| agents::named(&agent.key, id))) {
                 Some(route) => route,
@@ -117,7 +140,7 @@ impl Hub {
     pub(super) fn routes(&self, pages: &[PageView], sites: &[Site]) -> Routes {
         let candidates = self.candidates();
         let from = |page_id: Option<&str>, project: Option<&Project>| {
-            choose(&candidates, SentFrom { page_id, project }, true, || self.may_take(project, None))
+            self.automatic_route(&candidates, SentFrom { page_id, project }, true)
         };
         let by_page = pages.iter().map(|page| (page.page_id.clone(), from(Some(&page.page_id), page.project.as_ref())));
         let by_origin: BTreeMap<_, _> = sites

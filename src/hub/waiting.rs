@@ -56,8 +56,13 @@ impl Hub {
         if agent.kind != AgentKind::Interactive || !self.awaited(agent.cwd.as_deref()) {
             return Ok(());
         }
+        self.adopt(db, key, |message| self.may_take(message.project().as_ref(), agent.cwd.as_deref()))
+    }
+
+    pub(super) fn adopt(&self, db: &Db, key: &str, fits: impl Fn(&Message) -> bool) -> Fallible<()> {
+        let agent = self.agent(key);
         let mut waiting = Self::adoptable(db)?;
-        waiting.retain(|message| self.may_take(message.project().as_ref(), agent.cwd.as_deref()));
+        waiting.retain(fits);
         let adopted: Vec<_> = store::atomically(db, || {
             self.save_agent(db, key)?;
             waiting
@@ -99,7 +104,7 @@ impl Hub {
 
     fn unread_push(&self, db: &Db, id: &str) -> Fallible<Message> {
         // A stream has a message before it is marked as delivered.
-        let streamed = |key: &String| self.agents.holds(key, ConnectionKind::Stream);
+        let streamed = |key: &String| self.reads_inbox(key) && self.agents.holds(key, ConnectionKind::Stream);
         let unread = messages::unread_push(db, id)?.filter(|message| !message.agent_key.as_ref().is_some_and(streamed));
         unread.ok_or_else(|| {
             Kind::MessageNotWaiting

@@ -6,16 +6,20 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::{Capability, Message, PageError, Question, Shot, ShotOptions, Status, compat};
+use super::{
+    Capability, ConversationView, Message, PageError, Question, Shot, ShotOptions, Status, TurnUpdate, compat,
+};
 use crate::project::Project;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum AgentKind {
-    /// The human's own agent. No other kind gets a message that is not addressed to it by key.
+    /// An agent that the human runs, and that connected by itself.
     #[default]
     Interactive,
-    /// It runs a task, and speaks only for itself.
+    /// The bridge starts it, and gives it its project's messages while no other agent listens.
+    Conversation,
+    /// It runs a task. Like a probe, it gets only a message that is addressed to it by key.
     Task,
     /// `aiti doctor`, trying the tools. Its calls stay out of the history.
     Probe,
@@ -44,7 +48,7 @@ pub struct AgentView {
     /// A message would reach it without anyone prompting it.
     pub listening: bool,
     pub kind: AgentKind,
-    /// Its kind is not `interactive`.
+    /// It is a task or a probe.
     #[ts(skip)]
     pub task: bool,
     pub offline_at: Option<i64>,
@@ -175,6 +179,13 @@ pub enum ToCockpit {
         agent_key: String,
         group: String,
         text: String,
+    },
+    /// At once, and after each change. A project that is absent has no agent chosen.
+    Conversations {
+        conversations: Vec<ConversationView>,
+    },
+    Turn {
+        update: Box<TurnUpdate>,
     },
     /// A host expanded these tags by itself.
     Consumed {

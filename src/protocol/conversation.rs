@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::{
-    AgentAvailability, AgentFailure, AgentSetting, ContextUsage, FileEdit, PlanStep, SlashCommand, ToolKind, ToolStatus,
+    AgentAvailability, AgentFailure, AgentSetting, ContextUsage, Message, PlanStep, SlashCommand, ToolKind, ToolStatus,
 };
 use crate::project::Project;
 
@@ -28,6 +28,12 @@ pub enum ConversationState {
     Failed {
         failure: AgentFailure,
     },
+}
+
+impl ConversationState {
+    pub fn is_busy(&self) -> bool {
+        !matches!(self, Self::Idle | Self::Ready | Self::Failed { .. })
+    }
 }
 
 /// Whether the running agent has connected to aiti's tools.
@@ -108,20 +114,28 @@ pub struct Turn {
     pub usage: Option<ContextUsage>,
 }
 
+/// An edit as the agent reported it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct TurnEdit {
+    pub path: String,
+    /// Unified hunks, without a heading.
+    pub patch: String,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct TurnCall {
     pub title: String,
     pub tool_kind: ToolKind,
     pub status: ToolStatus,
-    /// Which of aiti's tools it is. The history has those calls as `agent_tool` rows, so their input and output are
-    /// not stored here.
+    /// Which of aiti's tools it is. Such a call is stored without input and output, which its `agent_tool` row has.
     pub page_tool: Option<String>,
     /// The shell command, else the arguments as JSON.
     pub input: String,
     pub output: String,
+    /// From the project's root, if they lie in it.
     pub locations: Vec<String>,
-    pub edits: Vec<FileEdit>,
+    pub edits: Vec<TurnEdit>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -204,4 +218,20 @@ pub struct OfferedAgent {
 #[derive(Serialize, TS)]
 pub struct AgentOffer {
     pub agents: Vec<OfferedAgent>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct AgentChosen {
+    pub agent_key: String,
+}
+
+#[derive(Serialize, TS)]
+pub struct SentAgain {
+    pub message: Message,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct AgentsEnded {
+    pub ended: usize,
 }

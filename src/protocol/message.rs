@@ -119,6 +119,23 @@ impl Message {
         }
     }
 
+    /// The conversation of the turn that took it or wrote it.
+    pub fn conversation(&self) -> Option<&str> {
+        self.payload.as_ref()?["conversation"].as_str()
+    }
+
+    pub fn in_turn(self, turn: &super::Turn) -> Self {
+        self.with_payload_field("conversation", turn.conversation_id.as_str().into())
+            .with_payload_field("turn", turn.id.as_str().into())
+    }
+
+    pub fn out_of_turn(mut self) -> Self {
+        if let Some(Value::Object(fields)) = &mut self.payload {
+            fields.retain(|name, _| !matches!(name.as_str(), "conversation" | "turn"));
+        }
+        self
+    }
+
     /// Whether it was stored for the human to choose its recipient, so that no agent may adopt it.
     pub fn undecided(&self) -> bool {
         self.payload.as_ref().is_some_and(|payload| payload["undecided"] == true)

@@ -4,6 +4,7 @@ mod agent_rest;
 mod agent_session;
 mod cockpit;
 pub mod compat;
+mod conversation;
 mod dead_end;
 mod image;
 mod message;
@@ -16,6 +17,7 @@ mod rest;
 pub use agent_rest::*;
 pub use agent_session::*;
 pub use cockpit::*;
+pub use conversation::*;
 pub use dead_end::*;
 pub use image::*;
 pub use message::*;
@@ -105,6 +107,27 @@ pub fn typescript() -> String {
         AgentAvailability,
         AgentFailureKind,
         AgentFailure,
+        ConversationState,
+        PageToolsState,
+        ChosenAgent,
+        ConversationView,
+        TurnOutcome,
+        Turn,
+        TurnEdit,
+        TurnCall,
+        TurnContent,
+        TurnItem,
+        TurnAppend,
+        TurnUpdate,
+        StoredTurn,
+        TurnList,
+        ConversationViews,
+        ConversationSummary,
+        ConversationList,
+        OfferedAgent,
+        AgentOffer,
+        AgentChosen,
+        SentAgain,
         AgentKind,
         AgentView,
         PageView,

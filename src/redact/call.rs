@@ -210,13 +210,17 @@ impl Redactor {
         NOT_STORED
     }
 
-    /// Masks before it cuts, since half a secret would not be recognised.
-    fn excerpt(&self, text: &str, limit: usize) -> String {
-        let start = first_chars(text, limit + LOOKAHEAD_CHARS);
+    pub fn mask(&self, text: &str) -> String {
         let mut secrets: Vec<_> = self.secrets.iter().flat_map(|secret| json_spellings(secret)).collect();
         // One value may hold another.
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        let masked = mask_patterns(&secrets.iter().fold(start.to_owned(), |rest, secret| rest.replace(secret, MASK)));
+        mask_patterns(&secrets.iter().fold(text.to_owned(), |rest, secret| rest.replace(secret, MASK)))
+    }
+
+    /// Masks before it cuts, since half a secret would not be recognised.
+    fn excerpt(&self, text: &str, limit: usize) -> String {
+        let start = first_chars(text, limit + LOOKAHEAD_CHARS);
+        let masked = self.mask(start);
         match first_chars(&masked, limit) {
             shown if shown.len() < masked.len() || start.len() < text.len() => {
                 format!("{shown}… [cut; {} bytes in all]", text.len())

@@ -6,12 +6,13 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use crate::{data_dir::Address, fault::Fault, hub::Hub};
+use crate::{conversations::Conversations, data_dir::Address, fault::Fault, hub::Hub};
 
 const DATA_CHECK_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct State {
     pub hub: Arc<Hub>,
+    pub(super) conversations: Arc<Conversations>,
     pub url: String,
     /// The loopback origins at which this bridge listens.
     pub(super) loopback_origins: Vec<String>,

@@ -45,6 +45,7 @@ async fn serve(app: App, caller: Caller, mut cockpit: Cockpit, mut socket: WebSo
     if !matches!(timeout(SEND_TIME, socket.send(shared)).await, Ok(Ok(()))) {
         return;
     }
+    let mut conversations = app.conversations.feed();
     loop {
         let message = tokio::select! {
             biased;
@@ -66,6 +67,7 @@ async fn serve(app: App, caller: Caller, mut cockpit: Cockpit, mut socket: WebSo
                 Ok(event) => frame(&*event),
                 Err(_) => return,
             },
+            Some(change) = conversations.next() => frame(&change),
             _ = ping.tick() => Message::Ping(Default::default()),
         };
         let last = matches!(message, Message::Close(_));

@@ -3,6 +3,7 @@
 mod agent;
 mod app;
 mod cockpit_socket;
+mod conversations;
 pub mod demo;
 mod editor;
 mod guard;
@@ -37,7 +38,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use crate::{data_dir::DataDir, hub::Hub, net};
+use crate::{conversations::Conversations, data_dir::DataDir, hub::Hub, net, tools};
 
 const IDLE_TIME: Duration = Duration::from_secs(15 * 60);
 
@@ -74,8 +75,10 @@ impl Server {
             }
             listeners.extend(twin);
         }
+        let conversations = Conversations::open(hub.clone(), format!("{url}/mcp"), tools::names()).await?;
         let app = Arc::new(State {
             hub,
+            conversations,
             url,
             loopback_origins,
             beyond_loopback: !bound.ip().is_loopback(),
@@ -108,6 +111,7 @@ impl Server {
             // `bridge.json` is not withdrawn, since by now it may be another bridge's.
             lost = app.watch_data() => return Err(lost.into()),
         }
+        app.conversations.close().await;
         app.hub.data.withdraw();
         app.hub.flush().await;
         // The lock ends with the process, as the sockets do. Else `aiti stop` would return while a call can still be

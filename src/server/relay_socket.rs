@@ -78,6 +78,9 @@ async fn take_slot(app: &App, caller: &Caller, wanted: SlotRequest) -> Fallible<
         None => previous_key.into_iter().chain(slots).find_map(|key| app.hub.hold(&key, ConnectionKind::Slot)),
     };
     let held = held.ok_or_else(|| Kind::Conflict.because("No slot is free."))?;
+    if app.hub.agent(&held.key).kind == AgentKind::Conversation {
+        return Ok(held);
+    }
     if wanted.previous_key.is_none() {
         // A restarted agent inherits its inbox, but knows nothing of the page that its forerunner used.
         app.hub.update_agent(&held.key, |record| record.last_page = None);

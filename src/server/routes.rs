@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    agent, cockpit_socket, editor, history, human, images, mcp, owner, page_socket, relay_socket,
+    agent, cockpit_socket, conversations, editor, history, human, images, mcp, owner, page_socket, relay_socket,
     route::{AGENT, AGENT_OR_HUMAN, ANY_ROLE, Access, HUMAN, HUMAN_OR_OWNER, OWNER, Route, get, post},
     sign_in, statics, streams, tasks,
 };
@@ -62,6 +62,7 @@ pub fn table() -> Vec<Route> {
         post("/bridge/stop", OWNER, owner::stop),
     ];
     routes.extend(tasks::routes());
+    routes.extend(conversations::routes());
     routes
 }
 

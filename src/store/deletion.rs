@@ -1,4 +1,4 @@
-//! Deleting history: messages, tool calls and closed questions.
+//! Deleting history: messages with their turns, tool calls and closed questions.
 
 use std::collections::BTreeSet;
 
@@ -52,6 +52,32 @@ fn selected_messages() -> String {
     )
 }
 
+/// What an agent thought, planned and called in a turn. A turn also goes with its message, by a trigger.
+fn selected_turn_items() -> String {
+    format!(
+        "turn_items WHERE (content ->> 'kind' = 'call' OR NOT :keep_messages) AND (:text IS NULL OR {}) \
+         AND turn_id IN ({})",
+        json_holds_text("content"),
+        turns_by_time_and_agent()
+    )
+}
+
+/// A failed turn quotes its agent's last output.
+fn selected_turns() -> String {
+    let quotes_text = json_holds_text("turn -> '$.outcome.failure'");
+    format!(
+        "turns WHERE NOT :keep_messages AND :text IS NOT NULL AND {quotes_text} AND id IN ({})",
+        turns_by_time_and_agent()
+    )
+}
+
+fn turns_by_time_and_agent() -> String {
+    format!(
+        "SELECT turns.id FROM turns JOIN messages ON seq = message_seq WHERE (:before IS NULL OR at < :before) AND {}",
+        of_agent("agent_key")
+    )
+}
+
 fn selected_questions() -> String {
     format!(
         "questions WHERE (:before IS NULL OR question ->> 'askedAt' < :before) AND {} \
@@ -91,11 +117,18 @@ pub fn delete(db: &Db, selection: &Selection, dry_run: bool) -> Fallible<Deleted
     let sql = format!("SELECT count(*) FILTER (WHERE handed), count(*) FILTER (WHERE NOT handed) FROM {questions}");
     let (closed, open): (u32, u32) = db.query_row(&sql, of_questions, |row| row.try_into())?;
     (deleted.questions, deleted.open_questions) = (closed as usize, open as usize);
+    // The others are counted as the answer, or as rows of the log.
+    let items = selected_turn_items();
+    let sql =
+        format!("SELECT count(*) FROM {items} AND content ->> 'kind' <> 'text' AND content ->> 'pageTool' IS NULL");
+    deleted.tool_calls += db.query_row(&sql, of_messages, |row| row.get::<_, u32>(0))? as usize;
     if dry_run {
         return Ok(deleted);
     }
     super::atomically(db, || {
-        db.execute(&format!("DELETE FROM {messages}"), of_messages)?;
+        for selected in [items, selected_turns(), messages] {
+            db.execute(&format!("DELETE FROM {selected}"), of_messages)?;
+        }
         db.execute(&format!("DELETE FROM {questions} AND handed"), of_questions)?;
         db.execute("DELETE FROM undelivered_replies WHERE id NOT IN (SELECT id FROM questions)", [])?;
         db.execute("DELETE FROM whole_questions WHERE id NOT IN (SELECT id FROM questions)", [])?;

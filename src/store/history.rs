@@ -44,7 +44,7 @@ pub fn part_of_conversation(
     conversation_where(db, before, limit, "wanted(payload ->> 'project', agent_key)")
 }
 
-fn conversation_where(db: &Db, before: i64, limit: u32, condition: &str) -> Fallible<(Vec<Message>, bool)> {
+pub(super) fn conversation_where(db: &Db, before: i64, limit: u32, condition: &str) -> Fallible<(Vec<Message>, bool)> {
     let last = format!("AND seq < ? AND {condition} ORDER BY seq DESC LIMIT ?");
     let from = format!("messages INDEXED BY conversation WHERE kind <> 'agent_tool' {last}");
     let mut rows = select(db, &from, params![before, limit + 1])?;

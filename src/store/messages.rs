@@ -21,7 +21,7 @@ fn with_key_halves(mut message: Message) -> Message {
     message
 }
 
-fn read(row: &Row) -> rusqlite::Result<Message> {
+pub(super) fn read(row: &Row) -> rusqlite::Result<Message> {
     Ok(with_key_halves(Message {
         seq: row.get(0)?,
         id: row.get(1)?,
@@ -78,6 +78,10 @@ pub fn in_group(db: &Db, group: &str) -> Fallible<Vec<Message>> {
 pub fn open(db: &Db, key: &str, status: Status, after: i64, limit: u32) -> Fallible<Vec<Message>> {
     let from = format!("{OPEN} AND agent_key = ? AND status = ? AND seq > ? ORDER BY seq LIMIT ?");
     select(db, &from, params![key, status, after, limit])
+}
+
+pub(super) fn first_open_seq(db: &Db) -> Fallible<Option<i64>> {
+    Ok(db.query_row(&format!("SELECT min(seq) FROM {OPEN}"), [], |row| row.get(0))?)
 }
 
 pub fn unaddressed(db: &Db) -> Fallible<Vec<Message>> {

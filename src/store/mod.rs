@@ -1,6 +1,7 @@
 //! SQLite. One thread owns the writing connection, so durable changes happen one at a time, in order.
 
 mod columns;
+pub mod conversations;
 pub mod deletion;
 mod files;
 pub mod history;
@@ -9,6 +10,7 @@ pub mod messages;
 pub mod private;
 pub mod questions;
 pub mod records;
+pub mod turns;
 mod visible_text;
 
 use std::{

@@ -3,7 +3,7 @@
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde_json::Value;
 
-use crate::protocol::{MessageKind, Sender};
+use crate::protocol::{Message, MessageKind, Sender};
 
 /// The columns that decide what is shown.
 pub struct Row<'a> {
@@ -30,6 +30,13 @@ pub fn shows(row: &Row, wanted: &str) -> bool {
         (_, Sender::Agent) => holds(&without_marks(row.text)),
         _ => holds(row.typed.unwrap_or(row.text)),
     }
+}
+
+pub fn message_shows(message: &Message, wanted: &str) -> bool {
+    let Message { kind, from, text, typed, detail, payload, .. } = message;
+    let payload = payload.as_ref().filter(|_| *kind == MessageKind::UserAnswer).map(Value::to_string);
+    let (typed, detail, payload) = (typed.as_deref(), detail.as_deref(), payload.as_deref());
+    shows(&Row { kind: kind.clone(), sender: *from, text, typed, detail, payload }, wanted)
 }
 
 fn without_marks(markdown: &str) -> String {

@@ -83,6 +83,12 @@ impl Identity {
 
 pub(super) async fn inbox(context: &mut Context, Inbox { wait, ack, identity }: Inbox) -> ToolResult {
     let (hub, key) = (&context.hub, identity.key(context)?);
+    if hub.agent(&key).kind == AgentKind::Conversation {
+        let guide = "The human's messages reach you as prompts. Reply in your own words, and do not call aiti_inbox.";
+        return Ok(Body::Json(
+            json!({ "agentKey": key, "registered": true, "messages": [], "queueSize": 0, "guide": guide }),
+        ));
+    }
     hub.register(&key, Profile::default()).await?;
     let acked = match ack {
         Some(Ack::Ids(ids)) => Some(hub.acknowledge(&key, ids, String::new()).await?),

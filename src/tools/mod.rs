@@ -23,7 +23,7 @@ pub use context::{Context, MAX_HUMAN_WAIT};
 pub use exec::perform_gesture;
 pub use inbox::LISTEN_PROMPT;
 use serde_json::Value;
-pub use table::definitions;
+pub use table::{definitions, names};
 
 use crate::{
     fault::Kind,

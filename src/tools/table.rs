@@ -79,6 +79,10 @@ pub(super) fn find(name: &str) -> Fallible<&'static Tool> {
     })
 }
 
+pub fn names() -> std::sync::Arc<[&'static str]> {
+    TOOLS.iter().map(|tool| tool.name).collect()
+}
+
 /// `[{name, description, inputSchema, readOnly}]`
 pub fn definitions() -> Value {
     let define = |tool: &Tool| json!({ "name": tool.name, "description": tool.description, "inputSchema": tool.schema, "readOnly": tool.read_only });

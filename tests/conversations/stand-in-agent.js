@@ -12,7 +12,7 @@
 // A prompt's line `script: [...]` lists its steps, each an object with one of the names in STEPS. Without such a line
 // it answers "Heard: " and the prompt's first line.
 
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { appendFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -71,11 +71,27 @@ const STEPS = {
     writeFileSync(file, text);
     update({ sessionUpdate: "tool_call_update", toolCallId, status: "completed" });
   },
+  /** `{path, text}`: writes a file, and reports nothing. */
+  unreported: ({ path, text }) => writeFileSync(path, text),
+  /** Runs a shell command, and reports only its text. */
+  run(command) {
+    const [toolCallId, rawInput] = [`call-${++lastId}`, { command }];
+    update({
+      sessionUpdate: "tool_call",
+      toolCallId,
+      title: command,
+      kind: "execute",
+      status: "in_progress",
+      rawInput,
+    });
+    execFileSync("sh", ["-c", command]);
+    update({ sessionUpdate: "tool_call_update", toolCallId, status: "completed" });
+  },
   /** Asks permission for a tool call, and says "allowed", "rejected" or "cancelled". */
-  async ask(call) {
+  async ask({ offers = ["allow_always", "allow_once", "reject_once"], ...call }) {
     const toolCall = { toolCallId: `call-${++lastId}`, ...call };
     update({ sessionUpdate: "tool_call", status: "pending", ...toolCall });
-    const options = ["allow_always", "allow_once", "reject_once"].map(option);
+    const options = offers.map(option);
     const { outcome } = await request("session/request_permission", { sessionId: session.id, toolCall, options });
     log({ method: "permission", outcome });
     say({ allow_once: "allowed", reject_once: "rejected" }[outcome.optionId] ?? outcome.optionId ?? outcome.outcome);

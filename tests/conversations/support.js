@@ -17,7 +17,9 @@ export async function startAgentBridge({ env, ...options } = {}) {
     symlinkSync(execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim(), join(bin, name));
   }
   const shell = join(bin, "login-shell");
-  writeFileSync(shell, '#!/bin/sh\nfor last; do :; done\nexec /bin/sh -c "$last"\n', { mode: 0o755 });
+  writeFileSync(shell, `#!/bin/sh\nexport PATH=${bin}\nfor last; do :; done\nexec /bin/sh -c "$last"\n`, {
+    mode: 0o755,
+  });
   return Object.assign(await startBridge({ ...options, env: { PATH: bin, SHELL: shell, ...env } }), { bin });
 }
 

@@ -258,7 +258,173 @@ export type Shot = { dataUrl: string, width: number, height: number,
  */
 mode: string, };
 
-export type AgentKind = "interactive" | "task" | "probe";
+export type ToolKind = "read" | "edit" | "delete" | "move" | "search" | "execute" | "think" | "fetch" | "switch_mode" | "other";
+
+export type ToolStatus = "pending" | "in_progress" | "completed" | "failed";
+
+export type FileEdit = { path: string, 
+/**
+ * None for a new file.
+ */
+oldText: string | null, newText: string, };
+
+export type PlanStatus = "pending" | "in_progress" | "completed";
+
+export type PlanStep = { content: string, status: PlanStatus, };
+
+export type ContextUsage = { used: number, size: number, cost: Cost | null, };
+
+export type Cost = { amount: number, currency: string, };
+
+export type SlashCommand = { 
+/**
+ * Without the slash.
+ */
+name: string, description: string, 
+/**
+ * What to type after the name.
+ */
+hint: string | null, };
+
+export type SettingCategory = "mode" | "model" | "other";
+
+export type AgentSetting = { id: string, name: string, category: SettingCategory, value: string, choices: Array<SettingChoice>, };
+
+export type SettingChoice = { value: string, name: string, description: string | null, };
+
+export type AgentAvailability = { "state": "installed" } | { "state": "adapter_missing", installCommand: string, } | { "state": "absent", installCommand: string, };
+
+export type AgentFailureKind = "not_installed" | "adapter_missing" | "install_failed" | "node_too_old" | "sign_in_needed" | "not_acp" | "unresponsive" | "crashed" | "agent_error";
+
+export type AgentFailure = { kind: AgentFailureKind, 
+/**
+ * The cause and the next step.
+ */
+message: string, 
+/**
+ * The agent's own words, or the last that it printed.
+ */
+output: string, 
+/**
+ * What to run in a terminal as the next step.
+ */
+command: string | null, };
+
+export type ConversationState = { "kind": "idle" } | { "kind": "installing" } | { "kind": "starting" } | { "kind": "ready" } | { "kind": "waiting_for_tree" } | { "kind": "working" } | { "kind": "stopping" } | { "kind": "failed", failure: AgentFailure, };
+
+export type PageToolsState = "unknown" | "connected" | "missing";
+
+export type ChosenAgent = { 
+/**
+ * As `aiti agent use` takes it.
+ */
+name: string, title: string, };
+
+export type ConversationView = { project: Project, conversationId: string, 
+/**
+ * The inbox whose `pending` messages are the queue.
+ */
+agentKey: string, agent: ChosenAgent | null, state: ConversationState, pid: number | null, tools: PageToolsState, 
+/**
+ * Empty until the agent has run.
+ */
+settings: Array<AgentSetting>, commands: Array<SlashCommand>, };
+
+export type TurnOutcome = { "kind": "running" } | { "kind": "done" } | { "kind": "stopped" } | { "kind": "cut_off" } | { "kind": "refused" } | { "kind": "limit_reached" } | { "kind": "failed", failure: AgentFailure, };
+
+export type Turn = { id: string, project: Project, conversationId: string, messageId: string, agentTitle: string, startedAt: number, 
+/**
+ * When the agent last sent anything.
+ */
+updatedAt: number, endedAt: number | null, outcome: TurnOutcome, 
+/**
+ * The agent could not take up its earlier session, and so knows nothing of the turns before this one.
+ */
+afresh: boolean, 
+/**
+ * The agent ran without aiti's tools.
+ */
+toolsMissing: boolean, 
+/**
+ * How many of the message's images were left out, since the agent takes none.
+ */
+imagesLeftOut: number, 
+/**
+ * The agent sent more than a turn may hold.
+ */
+truncated: boolean, 
+/**
+ * It changed files, so it has a diff and can be undone.
+ */
+hasChanges: boolean, usage: ContextUsage | null, };
+
+export type TurnEdit = { path: string, 
+/**
+ * Unified hunks, without a heading.
+ */
+patch: string, };
+
+export type TurnCall = { title: string, toolKind: ToolKind, status: ToolStatus, 
+/**
+ * Which of aiti's tools it is. Such a call is stored without input and output, which its `agent_tool` row has.
+ */
+pageTool: string | null, 
+/**
+ * The shell command, else the arguments as JSON.
+ */
+input: string, output: string, 
+/**
+ * From the project's root, if they lie in it.
+ */
+locations: Array<string>, edits: Array<TurnEdit>, };
+
+export type TurnContent = { "kind": "text", text: string, } | { "kind": "thought", text: string, } | { "kind": "plan", steps: Array<PlanStep>, } | { "kind": "call" } & TurnCall;
+
+export type TurnItem = { 
+/**
+ * Its place in the turn.
+ */
+id: number, content: TurnContent, };
+
+export type TurnAppend = { id: number, text: string, };
+
+export type TurnUpdate = { turn: Turn, 
+/**
+ * The first update of a turn on a socket: `items` are all that it has.
+ */
+whole: boolean, 
+/**
+ * Each is new, or replaces the item with its id.
+ */
+items: Array<TurnItem>, appends: Array<TurnAppend>, };
+
+export type StoredTurn = { turn: Turn, items: Array<TurnItem>, };
+
+export type TurnList = { turns: Array<StoredTurn>, };
+
+export type ConversationViews = { conversations: Array<ConversationView>, };
+
+export type ConversationSummary = { id: string, 
+/**
+ * The start of its first message.
+ */
+title: string, agentTitle: string | null, startedAt: string, lastAt: string, 
+/**
+ * The human's.
+ */
+messages: number, current: boolean, };
+
+export type ConversationList = { conversations: Array<ConversationSummary>, };
+
+export type OfferedAgent = { name: string, title: string, availability: AgentAvailability, };
+
+export type AgentOffer = { agents: Array<OfferedAgent>, };
+
+export type AgentChosen = { agentKey: string, };
+
+export type SentAgain = { message: Message, };
+
+export type AgentKind = "interactive" | "conversation" | "task" | "probe";
 
 export type AgentView = { agentKey: string, agentId: string, sessionId: string, name: string, registered: boolean, cwd: string | null, device: string | null, boundPageId: string | null, subEvents: Array<string>, 
 /**
@@ -300,7 +466,7 @@ json: string, };
 
 export type FromCockpit = { "type": "presence", shown: boolean, camera: string | null, } | { "type": "used", pageId: string, } | { "type": "captured", id: string, shot: Shot | null, } | { "type": "share", value: SharedValue, };
 
-export type ToCockpit = { "type": "roster", agents: Array<AgentView>, pages: Array<PageView>, sites: Array<Site>, errors: Array<PageError>, routes: Routes, } | { "type": "questions", questions: Array<Question>, now: number, } | { "type": "message", message: Message, } | { "type": "status", ids: Array<string>, status: Status, } | { "type": "historyDeleted" } | { "type": "draft", agentKey: string, group: string, text: string, } | { "type": "consumed", agentKey: string, tags: Array<string>, } | { "type": "capture", id: string, options: ShotOptions, } | { "type": "shared", values: Array<SharedValue>, };
+export type ToCockpit = { "type": "roster", agents: Array<AgentView>, pages: Array<PageView>, sites: Array<Site>, errors: Array<PageError>, routes: Routes, } | { "type": "questions", questions: Array<Question>, now: number, } | { "type": "message", message: Message, } | { "type": "status", ids: Array<string>, status: Status, } | { "type": "historyDeleted" } | { "type": "draft", agentKey: string, group: string, text: string, } | { "type": "conversations", conversations: Array<ConversationView>, } | { "type": "turn", update: TurnUpdate, } | { "type": "consumed", agentKey: string, tags: Array<string>, } | { "type": "capture", id: string, options: ShotOptions, } | { "type": "shared", values: Array<SharedValue>, };
 
 export type HistoryPage = { messages: Array<Message>, more: boolean, };
 

@@ -178,6 +178,10 @@ impl Connection {
 }
 
 impl Session {
+    pub fn settings(&self) -> Vec<AgentSetting> {
+        self.connection.incoming.lock().settings.list()
+    }
+
     pub fn setting(&self, category: SettingCategory) -> Option<AgentSetting> {
         self.connection.incoming.lock().settings.of_category(category)
     }

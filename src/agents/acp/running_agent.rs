@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     agents::PageTools,
-    protocol::{AgentFailure, AgentFailureKind},
+    protocol::{AgentFailure, AgentFailureKind, AgentSetting},
 };
 
 /// A first start may have plugins or a package to fetch.
@@ -97,6 +97,10 @@ impl RunningAgent {
 
     pub fn takes_images(&self) -> bool {
         self.opened.takes_images
+    }
+
+    pub fn settings(&self) -> Vec<AgentSetting> {
+        self.opened.session.settings()
     }
 
     /// Of the supervisor, whose child the agent is.

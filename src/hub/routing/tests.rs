@@ -1,7 +1,14 @@
 use super::*;
 
 fn agent(key: &str, cwd: Option<&str>) -> Candidate {
-    Candidate { key: key.into(), cwd: cwd.map(Into::into), bound_page: None, present: true, calls_only: false }
+    Candidate {
+        key: key.into(),
+        cwd: cwd.map(Into::into),
+        bound_page: None,
+        present: true,
+        calls_only: false,
+        attends: false,
+    }
 }
 
 fn in_words(route: Route) -> String {
@@ -49,5 +56,21 @@ fn without_a_known_project_or_folder_a_sole_agent_gets_it_and_several_need_a_cho
         let project = project.map(Project::new);
         let source = SentFrom { page_id: None, project: project.as_ref() };
         assert_eq!(in_words(choose(&candidates[..count], source, can_ask, || true)), expected);
+    }
+}
+
+#[test]
+fn a_conversation_gets_the_message_unless_an_agent_of_its_project_listens() {
+    let listening = |key, cwd| Candidate { attends: true, ..agent(key, cwd) };
+    for (candidates, expected) in [
+        (vec![], "conversation"),
+        (vec![agent("a", Some("/shop"))], "conversation"),
+        (vec![agent("a", Some("/shop")), listening("b", Some("/shop/web"))], "b"),
+        (vec![listening("a", Some("/blog"))], "conversation"),
+        (vec![listening("a", None)], "conversation"),
+        (vec![Candidate { bound_page: Some("page".into()), ..listening("a", None) }], "a"),
+    ] {
+        let source = SentFrom { page_id: Some("page"), project: Some(&Project::new("/shop")) };
+        assert_eq!(in_words(choose_beside_conversation(&candidates, source, "conversation".into())), expected);
     }
 }

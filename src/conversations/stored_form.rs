@@ -1,0 +1,54 @@
+//! What the database may hold of a turn. A cockpit that watches it live gets it whole.
+
+use crate::{
+    hub::{Hub, turns::TurnRows},
+    limits,
+    protocol::{AgentFailure, Turn, TurnCall, TurnContent, TurnItem, TurnOutcome},
+    redact::mask_patterns,
+};
+
+pub(super) fn header(mut turn: Turn) -> Turn {
+    if let TurnOutcome::Failed { failure: AgentFailure { message, output, .. } } = &mut turn.outcome {
+        (*message, *output) = (mask_patterns(message), mask_patterns(output));
+    }
+    turn
+}
+
+pub(super) fn item(hub: &Hub, mut item: TurnItem) -> TurnItem {
+    let mask = |text: &mut String| *text = hub.without_secrets(text);
+    match &mut item.content {
+        TurnContent::Text { text } => *text = mask_patterns(text),
+        TurnContent::Thought { text } => mask(text),
+        TurnContent::Plan { steps } => steps.iter_mut().for_each(|step| mask(&mut step.content)),
+        // Only the log of tool calls knows which of these arguments are secret. Some agents repeat them in the title.
+        TurnContent::Call(TurnCall { page_tool: Some(tool), title, input, output, .. }) => {
+            (*title, *input, *output) = (tool.clone(), String::new(), String::new());
+        }
+        TurnContent::Call(TurnCall { title, input, output, edits, .. }) => {
+            [title, input, output].into_iter().chain(edits.iter_mut().map(|edit| &mut edit.patch)).for_each(mask);
+        }
+    }
+    item
+}
+
+pub(super) fn rows<'a>(turn: &Turn, contents: impl Iterator<Item = &'a TurnContent>) -> TurnRows {
+    let words = contents.filter_map(|content| match content {
+        TurnContent::Text { text } => Some(text.trim()).filter(|text| !text.is_empty()),
+        _ => None,
+    });
+    let answer = mask_patterns(&words.collect::<Vec<_>>().join("\n\n"));
+    let error = match &turn.outcome {
+        TurnOutcome::Running | TurnOutcome::Done | TurnOutcome::Stopped => String::new(),
+        TurnOutcome::CutOff => "This turn was cut off when the bridge ended. It was not run again.".into(),
+        TurnOutcome::Refused => "The agent refused to go on. Reword the message.".into(),
+        TurnOutcome::LimitReached => "The agent reached its limit for one turn. Tell it to continue.".into(),
+        TurnOutcome::Failed { failure } => mask_patterns(format!("{}\n\n{}", failure.message, failure.output).trim()),
+    };
+    TurnRows { answer: last_bytes(&answer, limits::MESSAGE_BYTES).into(), error }
+}
+
+/// An agent's conclusion comes last.
+fn last_bytes(text: &str, limit: usize) -> &str {
+    let start = (text.len().saturating_sub(limit)..text.len()).find(|index| text.is_char_boundary(*index));
+    &text[start.unwrap_or(text.len())..]
+}
