@@ -7,6 +7,8 @@
 //   images    it takes images
 //   settings  it has modes, a model option and a slash command
 //   noTools   it never connects to the MCP server that it is given
+//   stdio     it takes no MCP server over HTTP
+//   mute      it answers nothing
 //   signIn    a file; until that exists, it asks for a sign-in
 //
 // A prompt's line `script: [...]` lists its steps, each an object with one of the names in STEPS. Without such a line
@@ -39,7 +41,21 @@ async function poll(check) {
   while (!check()) await delay(10);
 }
 
+function mcpOnStdio(method, params) {
+  if (!session.server) {
+    const env = { ...process.env, ...Object.fromEntries(session.mcp.env.map(({ name, value }) => [name, value])) };
+    session.server = spawn(session.mcp.command, session.mcp.args, { env });
+    createInterface({ input: session.server.stdout }).on("line", (line) => {
+      const { id, result } = JSON.parse(line);
+      awaited.get(id)?.(result);
+    });
+  }
+  session.server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: ++lastId, method, params })}\n`);
+  return new Promise((resolve) => awaited.set(lastId, resolve));
+}
+
 async function mcp(method, params) {
+  if (traits.stdio) return mcpOnStdio(method, params);
   const headers = Object.fromEntries(session.mcp.headers.map(({ name, value }) => [name, value]));
   const body = JSON.stringify({ jsonrpc: "2.0", id: ++lastId, method, params });
   return (await (await fetch(session.mcp.url, { method: "POST", headers, body })).json()).result;
@@ -145,7 +161,7 @@ const METHODS = {
       loadSession: traits.reopens === "load",
       sessionCapabilities: traits.reopens === "resume" ? { resume: {} } : {},
       promptCapabilities: { image: Boolean(traits.images) },
-      mcpCapabilities: { http: true },
+      mcpCapabilities: { http: !traits.stdio },
     },
   }),
   "session/new": (params) => open(`session-${process.pid}`, params),
@@ -181,6 +197,7 @@ createInterface({ input: process.stdin }).on("line", async (line) => {
   const { id, method, params, result } = JSON.parse(line);
   if (!method) return awaited.get(id)?.(result);
   log({ method, params });
+  if (traits.mute) return;
   try {
     if (!METHODS[method]) throw { code: -32601, message: "Method not found" };
     const answer = await METHODS[method](params);

@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { aiti, startBridge, tempDir, until } from "../support/bridge.js";
-import { pagePeer } from "../support/peers.js";
+import { cockpitPeer, pagePeer } from "../support/peers.js";
 
 const STAND_IN = fileURLToPath(new URL("stand-in-agent.js", import.meta.url));
 let projects = 0;
@@ -100,6 +100,22 @@ export async function newProject(bridge, { traits, chosen = true, files = {}, or
   return project;
 }
 
-/** What the agent said in a turn. */
-export const wordsOf = ({ items }) =>
+/** What the agent said in a turn, which may not be there yet. */
+export const wordsOf = ({ items = [] } = {}) =>
   items.map(({ content }) => (content.kind === "text" ? content.text : "")).join("");
+
+/** A cockpit's socket. `turnOf(message)` gives `{turn, items}` as its frames have built them. */
+export async function watchTurns(bridge) {
+  const cockpit = await cockpitPeer(bridge);
+  cockpit.turnOf = (message) => {
+    let built;
+    for (const { update } of cockpit.frames) {
+      if (update?.turn.messageId !== message.id) continue;
+      built = { turn: update.turn, items: update.whole ? [] : built.items };
+      for (const item of update.items) built.items[item.id] = structuredClone(item);
+      for (const { id, text } of update.appends) built.items[id].content.text += text;
+    }
+    return built;
+  };
+  return cockpit;
+}
