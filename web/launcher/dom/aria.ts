@@ -3,7 +3,7 @@
 import { isEditingHost, roleOf, words } from "./roles.ts";
 import { isSecret, MASK } from "./secrets.ts";
 import { drawnText, isKeyCatcher } from "./shell.ts";
-import { childrenOf, isElement, isTag } from "./tree.ts";
+import { childrenOf, holdsOnlyText, isElement, isTag } from "./tree.ts";
 import { isVisuallyHiddenInput } from "./visibility.ts";
 
 export { isSecret, MASK, roleOf };
@@ -44,17 +44,25 @@ interface Naming {
   room?: number;
 }
 
+function counted(text: string, naming: Naming): string {
+  if (naming.room) naming.room -= squeeze(text).length;
+  return text;
+}
+
 function textIn(element: Element, naming: Naming, depth = 0): string {
-  let text = "";
-  const folded = isTag(element, "details") && !element.open;
-  for (const child of depth < 100 ? childrenOf(element) : []) {
+  const tag = element.localName;
+  const folded = tag === "details" && !element.hasAttribute("open");
+  const isPlain = !folded && holdsOnlyText(element, tag);
+  let text = isPlain ? counted(element.textContent, naming) : "";
+  for (const child of isPlain || depth >= 100 ? [] : childrenOf(element, tag)) {
     if (folded && !isTag(child, "summary")) continue;
     if (naming.room !== undefined && naming.room <= 0) break;
-    if (child.nodeType === Node.TEXT_NODE) {
-      text += child.nodeValue;
-      if (naming.room) naming.room -= squeeze(child.nodeValue ?? "").length;
+    if (!isElement(child)) {
+      if (child.nodeType === Node.TEXT_NODE) text += counted(child.nodeValue ?? "", naming);
+      continue;
     }
-    if (!isElement(child) || child === naming.owner || UNRENDERED.has(child.localName)) continue;
+    const childTag = child.localName;
+    if (child === naming.owner || UNRENDERED.has(childTag)) continue;
     const style = getComputedStyle(child);
     const display = style.display;
     const hidden = display === "none" || style.visibility === "hidden" || child.getAttribute("aria-hidden") === "true";
@@ -62,10 +70,11 @@ function textIn(element: Element, naming: Naming, depth = 0): string {
     const role = roleOf(child);
     if (role === "group" && naming.owner.role === "treeitem") continue;
     // A widget draws what its visually hidden field holds.
-    if (naming.owner.role === "combobox" && child.matches("select,input") && isVisuallyHiddenInput(child)) continue;
-    const gap = (display === "inline" || display === "contents") && !isTag(child, "br") ? "" : " ";
+    const isInput = childTag === "select" || childTag === "input";
+    if (isInput && naming.owner.role === "combobox" && isVisuallyHiddenInput(child)) continue;
+    const gap = (display === "inline" || display === "contents") && childTag !== "br" ? "" : " ";
     const value = VALUED.has(role) ? valueOf(child) : undefined;
-    text += gap + (value ?? (ownLabel(child) || textIn(child, naming, depth + 1))) + gap;
+    text += gap + (value ?? (ownLabel(child, childTag) || textIn(child, naming, depth + 1))) + gap;
   }
   return naming.generated ? generatedText(element, "::before") + text + generatedText(element, "::after") : text;
 }
@@ -76,18 +85,18 @@ export const shownText = (element: Element) => squeeze(textIn(element, { owner: 
 /** Enough of that text to tell an element by. */
 export const firstWords = (element: Element) => squeeze(textIn(element, { owner: element, room: FIRST_WORDS }));
 
-function ownLabel(element: Element): string {
+function ownLabel(element: Element, tag = element.localName): string {
   const label = element.getAttribute("aria-label")?.trim() || element.getAttribute("alt");
   if (label) return label;
-  if (isTag(element, "input")) {
-    if (element.type === "submit") return element.value || "Submit";
-    if (element.type === "reset") return element.value || "Reset";
-    if (element.type === "button") return element.value;
+  if (tag === "input") {
+    const { type, value } = element as HTMLInputElement;
+    if (type === "submit") return value || "Submit";
+    if (type === "reset") return value || "Reset";
+    if (type === "button") return value;
   }
-  if (isTag(element, "option") || isTag(element, "optgroup")) return element.label;
-  const tag = "ownerSVGElement" in element ? "title" : CAPTIONS[element.localName];
-  const caption = tag && element.firstElementChild?.localName === tag ? element.firstElementChild : null;
-  return caption?.textContent ?? "";
+  if (tag === "option" || tag === "optgroup") return (element as HTMLOptionElement).label;
+  const first = element.firstElementChild;
+  return first && first.localName === ("ownerSVGElement" in element ? "title" : CAPTIONS[tag]) ? first.textContent : "";
 }
 
 /** `element.labels` searches the whole document for each control, which is quadratic on a long form. */
@@ -98,13 +107,18 @@ export function indexedLabels(): LabelFinder {
   const indexes = new Map<Node, Map<Element | null, Element[]>>();
   return (control) => {
     const root = control.getRootNode() as Document;
-    const index = indexes.get(root) ?? Map.groupBy(root.querySelectorAll("label"), (label) => label.control);
-    indexes.set(root, index);
-    return index.get(control) ?? [];
+    if (!indexes.has(root)) indexes.set(root, Map.groupBy(root.querySelectorAll("label"), (label) => label.control));
+    return indexes.get(root)?.get(control) ?? [];
   };
 }
 
 const nativeLabels: LabelFinder = (control) => (control as HTMLInputElement).labels ?? [];
+
+function textOfLabels(labels: Iterable<Element>, owner: Element): string {
+  let text = "";
+  for (const label of labels) text += ` ${textIn(label, { owner })}`;
+  return text && squeeze(text);
+}
 
 /** The name that the author gave with attributes or labels, not with the element's content. */
 export function labelOf(element: Element, labels = nativeLabels): string {
@@ -116,20 +130,21 @@ export function labelOf(element: Element, labels = nativeLabels): string {
     if (name) return name;
   }
   if ("labels" in element && !element.getAttribute("aria-label")?.trim()) {
-    const name = squeeze([...labels(element)].map((label) => textIn(label, { owner: element })).join(" "));
+    const name = textOfLabels(labels(element), element);
     if (name) return name;
     // The label of a custom element is meant for the control inside it.
-    const { host } = element.getRootNode() as ShadowRoot;
+    const host = isTag(element, "button") ? undefined : (element.getRootNode() as ShadowRoot).host;
     const isSole = host?.shadowRoot?.querySelectorAll("input,textarea,select").length === 1;
-    const outer = isSole && !isTag(element, "button") ? [...labels(host)] : [];
-    if (outer.length) return squeeze(outer.map((label) => textIn(label, { owner: host })).join(" "));
+    const outer = isSole ? [...labels(host)] : [];
+    if (host && outer.length) return textOfLabels(outer, host);
   }
   return squeeze(ownLabel(element));
 }
 
-export function nameOf(element: Element, role = roleOf(element), labels = nativeLabels): string {
-  const label = labelOf(element, labels);
-  if (label) return label;
+export const nameOf = (element: Element, role = roleOf(element), labels = nativeLabels) => labelOf(element, labels) || unlabelledName(element, role);
+
+/** The name of an element without a label: its content, or else a hint such as its placeholder. */
+export function unlabelledName(element: Element, role: string): string {
   const byContent = NAMED_BY_CONTENT.has(role);
   const content = byContent ? shownText(element) : "";
   if (content) return content;

@@ -27,12 +27,16 @@ export const isEditingHost = (element: Element) =>
 const isLabelled = (element: Element) => element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby");
 
 function implicitRole(element: Element): string {
-  if (isTag(element, "input")) {
-    return element.type === "hidden" ? "" : (INPUT_ROLES.get(element.type) ?? (element.list ? "combobox" : "textbox"));
-  }
-  if (isTag(element, "select")) return element.multiple || element.size > 1 ? "listbox" : "combobox";
   const tag = element.localName;
   switch (tag) {
+    case "input": {
+      const { type, list } = element as HTMLInputElement;
+      return type === "hidden" ? "" : (INPUT_ROLES.get(type) ?? (list ? "combobox" : "textbox"));
+    }
+    case "select": {
+      const { multiple, size } = element as HTMLSelectElement;
+      return multiple || size > 1 ? "listbox" : "combobox";
+    }
     case "a":
     case "area":
       return element.hasAttribute("href") ? "link" : "";

@@ -12,12 +12,12 @@ export const isSecret = (element: Element) => coreMask().isSecret(element);
 
 export const maskStart = (text: string, length: number) => coreMask().start(text, length);
 
-const namesSecret = new RegExp(`(?:${NAME}|nonce)$`, "i");
+const secretAttribute = new RegExp(`(?:${NAME}|nonce)$`, "i");
 
 export function maskedAttribute(element: Element, { name, value }: Attr, host: Host): string {
   const holdsValue = name === "value" || name === "content";
   const secret =
-    namesSecret.test(name) ||
-    (holdsValue && (isSecret(element) || namesSecret.test(element.getAttribute("name") ?? "")));
+    secretAttribute.test(name) ||
+    (holdsValue && (isSecret(element) || secretAttribute.test(element.getAttribute("name") ?? "")));
   return secret && value ? MASK : host.mask.text(value);
 }

@@ -13,8 +13,9 @@ export const isTag = <Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
 ): node is HTMLElementTagNameMap[Tag] => (node as Element | null)?.localName === tag;
 
-export const isFrame = (node: Node): node is HTMLIFrameElement =>
-  isTag(node, "iframe") || (node as Element).localName === "frame";
+const isFrameTag = (tag: string) => tag === "iframe" || tag === "frame";
+
+export const isFrame = (node: Node): node is HTMLIFrameElement => isFrameTag((node as Element).localName);
 
 export const windowOf = (node: Node) => (node.ownerDocument?.defaultView ?? window) as typeof window;
 
@@ -27,15 +28,17 @@ export function navigationOf(view: Window): Navigation | undefined {
   return Object.prototype.toString.call(navigation) === "[object Navigation]" ? navigation : undefined;
 }
 
-export function childrenOf(node: Node): Node[] {
-  if (isFrame(node)) {
-    const inner = node.contentDocument?.documentElement;
+/** Such an element's `textContent` is all that it renders, and is much cheaper to read than its text nodes. */
+export const holdsOnlyText = (element: Element, tag: string) =>
+  !element.firstElementChild && !element.shadowRoot && tag !== "slot" && !isFrameTag(tag);
+
+export function childrenOf(node: Node, tag = (node as Element).localName): Node[] {
+  if (isFrameTag(tag)) {
+    const inner = (node as HTMLIFrameElement).contentDocument?.documentElement;
     return inner ? [inner] : [];
   }
-  if (isTag(node, "slot")) {
-    const assigned = node.assignedNodes();
-    if (assigned.length) return assigned;
-  }
+  const assigned = tag === "slot" && (node as HTMLSlotElement).assignedNodes();
+  if (assigned && assigned.length) return assigned;
   const children = [];
   for (let child = ((node as Element).shadowRoot ?? node).firstChild; child; child = child.nextSibling) {
     children.push(child);

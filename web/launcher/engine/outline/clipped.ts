@@ -1,11 +1,22 @@
-// The `[clipped]` mark. The full test is costly, so the walk carries an area in which a control surely needs no mark.
+// The `[clipped]` mark. The full test is costly, so the walk carries an area in which a control surely needs no mark,
+// and one outside which it surely does.
 
-import { isCutOff } from "../../dom/clipping.ts";
+import { isCutOff, ownClip } from "../../dom/clipping.ts";
+import { FIELDS } from "../../dom/roles.ts";
 import { closest, isFrame, parentOf } from "../../dom/tree.ts";
 import { areSameStates, type Line } from "./line.ts";
 
-/** In the viewport's coordinates, what a person can see or scroll to. `null` while no box hides anything. */
-export type OpenArea = { left: number; top: number; right: number; bottom: number } | null;
+type Edges = { left: number; top: number; right: number; bottom: number };
+
+/**
+ * In the viewport's coordinates, what a person can see or scroll to. `null` while no box hides anything.
+ * `hiddenBeyond` is the box that hides its overflow on all sides, while no positioned element may have escaped it.
+ */
+export type OpenArea = (Edges & { hiddenBeyond?: Edges }) | null;
+
+const overlap = (a: Edges, b: Edges) => a.right > b.left && a.left < b.right && a.bottom > b.top && a.top < b.bottom;
+
+const mayEscape = ({ position }: CSSStyleDeclaration) => position === "absolute" || position === "fixed";
 
 const NOTHING_SURE = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
 
@@ -20,9 +31,10 @@ function hidesContent(box: Element, overflow: string): boolean {
 }
 
 /** The area for the content of a box, from that of the box itself and its computed `overflow`. */
-export function areaInside(box: Element, overflow: string, outer: OpenArea): OpenArea {
+export function areaInside(box: Element, style: CSSStyleDeclaration, overflow: string, outer: OpenArea): OpenArea {
   if (outer && isFrame(box)) return null;
-  if (overflow === "visible" || (!outer && !hidesContent(box, overflow))) return outer;
+  if (overflow === "visible") return outer?.hiddenBeyond && mayEscape(style) ? { ...outer, hiddenBeyond: undefined } : outer;
+  if (!outer && !hidesContent(box, overflow)) return null;
   const own = box.getBoundingClientRect();
   const isPage = box.matches("html,body");
   const around = outer ?? own;
@@ -31,7 +43,8 @@ export function areaInside(box: Element, overflow: string, outer: OpenArea): Ope
   if (isPage) return { left, right, top: -Infinity, bottom: Infinity };
   if (left >= right || top >= bottom) return NOTHING_SURE;
   const [x = "", y = x] = overflow.split(" ");
-  const area = { left, top, right, bottom };
+  const clip = ownClip(box, style);
+  const area = { left, top, right, bottom, hiddenBeyond: clip?.x === "hidden" && clip.y === "hidden" ? own.toJSON() : undefined };
   if (/auto|scroll/.test(x)) {
     area.left -= box.scrollLeft;
     area.right += box.scrollWidth - box.clientWidth - box.scrollLeft;
@@ -47,11 +60,12 @@ export function areaInside(box: Element, overflow: string, outer: OpenArea): Ope
 export const areaAround = (scope: Element): OpenArea =>
   closest(parentOf(scope), (outer) => hidesContent(outer, getComputedStyle(outer).overflow)) && NOTHING_SURE;
 
-export function isClipped(element: Element, area: OpenArea): boolean {
+export function isClipped(element: Element, style: CSSStyleDeclaration, area: OpenArea): boolean {
   if (!area) return false;
   const box = element.getBoundingClientRect();
-  const isInArea = box.right > area.left && box.left < area.right && box.bottom > area.top && box.top < area.bottom;
-  return !isInArea && isCutOff(element, box);
+  if (overlap(box, area)) return false;
+  const isBeyond = !!area.hiddenBeyond && box.width > 0 && box.height > 0 && !overlap(box, area.hiddenBeyond);
+  return (isBeyond && !mayEscape(style) && !element.matches(FIELDS)) || isCutOff(element, box);
 }
 
 /** Gives the old lines in these boxes the marks of the new ones: what aiti's scrolling clips is no effect of the app's. */

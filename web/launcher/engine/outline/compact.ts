@@ -11,21 +11,6 @@ const ICON_CLASS = /icon-|^(lucide|fa|bi|mdi|ri|pi|ti|feather)-/;
 /** Longer text continues on further lines, so that any budget can page through it. */
 const LONGEST_TEXT = 400;
 
-function controlsIn(lines: Line[]): Line[] {
-  const controls = [];
-  const stack = lines.toReversed();
-  for (let line = stack.pop(); line; line = stack.pop()) {
-    if (line.hasRef) controls.push(line);
-    else for (const child of line.children.toReversed()) stack.push(child);
-  }
-  return controls;
-}
-
-/** For a line whose name or value already holds the text below it. */
-export function keepOnlyControls(line: Line): void {
-  if (line.children.length) line.children = controlsIn(line.children);
-}
-
 const isPlainCell = (line: Line) => CELLS.has(line.role) && !line.hasRef && !line.name && !line.states.length;
 
 function joinCells(row: Line): void {

@@ -1,7 +1,9 @@
+import { words } from "../../dom/roles.ts";
 import { isTag } from "../../dom/tree.ts";
 import { ARIA_STATES, type State, type StateName } from "./line.ts";
 
 const STATE_OF_ATTRIBUTE = new Map<string, StateName>(ARIA_STATES.map((name) => [`aria-${name}`, name]));
+const WITH_NATIVE_STATES = words("input textarea select summary dialog video audio button fieldset");
 const FORMATTED_INPUTS = /^(color|date|datetime-local|file|month|password|time|week)$/;
 
 function nativeStates(element: Element): State[] {
@@ -19,13 +21,12 @@ function nativeStates(element: Element): State[] {
     return [{ name: element.parentElement?.hasAttribute("open") ? "expanded" : "collapsed" }];
   } else if (isTag(element, "dialog")) return element.matches(":modal") ? [{ name: "modal" }] : [];
   else if (isTag(element, "video") || isTag(element, "audio")) return element.paused ? [] : [{ name: "playing" }];
-  else if (!isTag(element, "button") && !isTag(element, "fieldset")) return states;
   if (element.matches(":disabled")) states.push({ name: "disabled" });
   return states;
 }
 
 export function statesOf(element: Element, role: string): State[] {
-  const states = nativeStates(element);
+  const states = WITH_NATIVE_STATES.has(element.localName) ? nativeStates(element) : [];
   if (role === "heading" && /^h\d$/.test(element.localName) && !element.hasAttribute("aria-level")) {
     states.push({ name: "level", value: element.localName.slice(1) });
   }

@@ -6,19 +6,19 @@ import {
   type LabelFinder,
   labelOf,
   NAMED_BY_CONTENT,
-  nameOf,
   roleOf,
   squeeze,
   UNRENDERED,
+  unlabelledName,
 } from "../../dom/aria.ts";
 import { CONTROLS, isEditingHost, OVERLAYS, words } from "../../dom/roles.ts";
 import { clip } from "../../dom/text.ts";
-import { childrenOf, isElement, isFrame, isTag, isVisible, parentOf } from "../../dom/tree.ts";
+import { childrenOf, holdsOnlyText, isElement, isFrame, isTag, isVisible, parentOf } from "../../dom/tree.ts";
 import { isCollapsedOrOffscreen, isTransparentText } from "../../dom/visibility.ts";
 import type { Host } from "../../host.ts";
 import { sliceIsOver, tick } from "../pace.ts";
 import { areaAround, areaInside, isClipped, type OpenArea } from "./clipped.ts";
-import { CELLS, compact, keepOnlyControls, overflowOf } from "./compact.ts";
+import { CELLS, compact, overflowOf } from "./compact.ts";
 import { type Line, newLine } from "./line.ts";
 import { scrollPosition, scrollsDown, statesOf } from "./states.ts";
 
@@ -37,7 +37,8 @@ interface Sink {
 
 interface Level {
   element: Element;
-  children: Node[];
+  /** The text alone, if the element holds nothing else. */
+  children: (Node | string)[];
   next: number;
   sink: Sink;
   /** The element has a line of its own, which is `sink.line`. */
@@ -49,8 +50,8 @@ interface Level {
   labelling: boolean;
   ariaHidden: boolean;
   area: OpenArea;
-  /** Its line's name or value already holds its text. */
-  summarised: boolean;
+  /** The name or value of `sink.line` already holds its text, so only controls get a line below that. */
+  onlyControls: boolean;
 }
 
 const FLATTENED = words("paragraph rowgroup caption strong emphasis code time");
@@ -78,9 +79,11 @@ const hasHandler = (element: Element) =>
   (element.hasAttributes() &&
     (element.getAttribute("draggable") === "true" || Number(element.getAttribute("tabindex") ?? -1) >= 0));
 
-function renderedChildren(element: Element, tag: string): Node[] {
+/** `undefined` for an element that holds only text, which is not read unless it is needed. */
+function renderedChildren(element: Element, tag: string): Node[] | undefined {
   if (LEAVES.has(tag) || isEditingHost(element)) return [];
-  const children = childrenOf(element);
+  if (tag !== "details" && holdsOnlyText(element, tag)) return undefined;
+  const children = childrenOf(element, tag);
   return tag === "details" && !element.hasAttribute("open")
     ? children.filter((child) => isTag(child, "summary"))
     : children;
@@ -107,7 +110,8 @@ class Walk {
     const block = !display.startsWith("inline") && display !== "contents";
     let role = roleOf(element);
     let ariaHidden = outer.ariaHidden;
-    if (element.hasAttributes()) {
+    const hasAttributes = element.hasAttributes();
+    if (hasAttributes) {
       if (element.getAttribute("hidden") === "until-found") return null;
       if (element.getAttribute("aria-hidden") === "true" || element.hasAttribute("inert")) {
         if (!this.withAriaHidden || tag === "svg") return null;
@@ -118,10 +122,10 @@ class Walk {
 
     // Reading computed styles is most of a walk's cost, so none is read that could not matter.
     const children = renderedChildren(element, tag);
-    const onlyText = !children.some(isElement);
+    const onlyText = !children?.some(isElement);
     const plainControl = onlyText && PLAIN_CONTROLS.has(role);
     // Without a class or the like, an element has no state in which the app could show it.
-    const opacity = !plainControl && element.hasAttributes() ? style.opacity : "";
+    const opacity = !plainControl && hasAttributes ? style.opacity : "";
     if (opacity && (block || opacity === "0") && isCollapsedOrOffscreen(element, style, opacity)) return null;
     const transparent = isTransparentText(element, opacity);
     const visible = style.visibility === "visible";
@@ -129,7 +133,7 @@ class Walk {
     const mayScroll = block && !plainControl && tag !== "html" && tag !== "textarea" && display !== "table-row";
     const overflow = mayScroll || (!onlyText && display !== "inline") ? style.overflow : "visible";
     const scrolls = mayScroll && overflow !== "visible" && scrollsDown(element, style);
-    const control = isTag(element, "label") ? element.control : null;
+    const control = tag === "label" ? (element as HTMLLabelElement).control : null;
     // A styled checkbox or file button hides the real control, and its label stands in for it.
     const isProxy =
       control && !isVisible(control) && /^(checkbox|radio|file)$/.test((control as HTMLInputElement).type);
@@ -141,7 +145,10 @@ class Walk {
       tag !== "body" &&
       ((pointer && !outer.pointer) || hasHandler(element)) &&
       style.pointerEvents !== "none";
-    const owns = visible && (!!role || clickable || scrolls || transparent);
+    const hasRef = visible && (clickable || scrolls || CONTROLS.has(role) || WITH_REF.has(role));
+    const onlyControls = outer.onlyControls && !hasRef;
+    if (onlyControls && onlyText && !element.shadowRoot) return null;
+    const owns = hasRef || (visible && !onlyControls && (!!role || transparent));
     const names = !!control && (isProxy || (isVisible(control) && !control.matches("[aria-label],[aria-labelledby]")));
     const labelling = names || (outer.labelling && !owns);
 
@@ -149,7 +156,7 @@ class Walk {
     else if (display !== "inline" && display !== "contents") outer.sink.run += " ";
     const level: Level = {
       element,
-      children,
+      children: children ?? [],
       next: 0,
       sink: owns
         ? { line: newLine(role || "generic", element, "", ariaHidden), run: "", runStart: element }
@@ -160,20 +167,21 @@ class Walk {
       silent: !visible || labelling,
       labelling,
       ariaHidden,
-      area: onlyText ? null : areaInside(element, overflow, outer.area),
-      summarised: false,
+      area: onlyText ? null : areaInside(element, style, overflow, outer.area),
+      onlyControls,
     };
     const inner = element.shadowRoot ?? (isFrame(element) ? element.contentDocument : null);
     if (inner) this.roots.push(inner);
     if (owns) {
       const { line } = level.sink;
       this.fillIn(level, isProxy ? control : element, role);
-      line.hasRef = clickable || scrolls || CONTROLS.has(role) || WITH_REF.has(role);
-      if (level.summarised && onlyText) level.children = [];
+      line.hasRef = hasRef;
       if (transparent) line.states.push({ name: "transparent" });
-      if (line.hasRef && isClipped(element, outer.area)) line.states.push({ name: "clipped" });
+      if (hasRef && isClipped(element, style, outer.area)) line.states.push({ name: "clipped" });
       if (scrolls) line.states.push({ name: "scroll", value: scrollPosition(element) });
     }
+    level.silent ||= level.onlyControls;
+    if (!children && !level.silent) level.children = [element.textContent];
     return level;
   }
 
@@ -184,30 +192,28 @@ class Walk {
       line.name = clip(labelOf(element, this.labels), LONGEST_NAME);
     } else {
       const label = labelOf(element, this.labels);
-      const name = label || nameOf(element, role, this.labels);
+      const name = label || unlabelledName(element, role);
       line.name = clip(name, LONGEST_NAME);
-      level.summarised = !label && NAMED_BY_CONTENT.has(role) && line.name === name;
+      level.onlyControls = !label && NAMED_BY_CONTENT.has(role) && line.name === name;
     }
     line.states = statesOf(element, role);
     if (HOLDS_VALUE.has(role) || isTag(element, "input")) {
       const value = fieldValue(element);
       line.text = value ?? "";
-      level.summarised ||= value !== undefined;
+      level.onlyControls ||= value !== undefined;
     }
     if (isFrame(element) && !element.contentDocument) line.text = "(cross-origin: only the human can see or use it)";
     if (isTag(element, "select")) {
       const labels = [...element.options].filter((option) => !option.hidden).map((option) => option.label);
       line.children.push(newLine("options", element, labels.join(" | "), line.ariaHidden));
-      level.summarised = false;
+      level.onlyControls = false;
     }
   }
 
   leave(level: Level, outer: Level): void {
     if (level.block || level.owns) flush(level.sink, level.ariaHidden);
     if (!level.owns) return;
-    const { line } = level.sink;
-    if (level.summarised) keepOnlyControls(line);
-    const kept = compact(line);
+    const kept = compact(level.sink.line);
     if (kept) outer.sink.line.children.push(kept);
   }
 }
@@ -235,23 +241,22 @@ export async function outlineOf(host: Host, scopes: Element[], withAriaHidden = 
   const top = newLine("", document.documentElement);
   for (const scope of scopes) {
     const element = parentOf(scope) ?? scope;
-    const flags = { owns: false, block: true, pointer: false, silent: false, labelling: false, summarised: false };
+    const flags = { owns: false, block: true, pointer: false, silent: false, labelling: false };
+    const inherited = { ariaHidden: false, area: areaAround(scope), onlyControls: false };
     const sink = { line: top, run: "", runStart: element };
-    const stack: Level[] = [
-      { element, children: [scope], next: 0, sink, ariaHidden: false, area: areaAround(scope), ...flags },
-    ];
+    const stack: Level[] = [{ element, children: [scope], next: 0, sink, ...flags, ...inherited }];
     for (let level = stack[0]; level; level = stack[stack.length - 1]) {
       const node = level.children[level.next++];
-      if (!node) {
+      if (node === undefined) {
         stack.pop();
         walk.leave(level, stack[stack.length - 1] ?? level);
-      } else if (isElement(node)) {
+      } else if (typeof node !== "string" && isElement(node)) {
         const inner = walk.enter(node, level);
         if (inner) stack.push(inner);
         if (sliceIsOver()) await tick();
-      } else if (node.nodeType === Node.TEXT_NODE && !level.silent) {
+      } else if (!level.silent && (typeof node === "string" || node.nodeType === Node.TEXT_NODE)) {
         if (!level.sink.run) level.sink.runStart = level.element;
-        level.sink.run += node.nodeValue;
+        level.sink.run += typeof node === "string" ? node : node.nodeValue;
       }
     }
   }
