@@ -45,12 +45,11 @@ impl Command {
     }
 
     fn argument_names(&self) -> Vec<&'static str> {
-        self.args.iter().chain(self.rare_args).flat_map(|arg| arg.split('|')).collect()
+        self.all_args().flat_map(|arg| arg.split('|')).collect()
     }
 
-    /// Every argument, in the notation of `summary`.
-    pub fn all_args(&self) -> String {
-        abbreviate(&[self.args, self.rare_args].concat())
+    pub fn all_args(&self) -> impl Iterator<Item = &'static str> {
+        self.args.iter().chain(self.rare_args).copied()
     }
 
     /// Refuses an unknown argument, unless it is blank as in `schema::tidy`. The page checks the values.
@@ -61,10 +60,6 @@ impl Command {
             None => Ok(()),
         }
     }
-}
-
-fn abbreviate(args: &[&str]) -> String {
-    args.join(",").replace(ELEMENT, "E")
 }
 
 pub(super) const COMMANDS: &[Command] = &[
@@ -137,7 +132,8 @@ pub(super) fn find(spelled: &str) -> Fallible<&'static Command> {
 pub(super) fn summary() -> String {
     let split = |command: &Command| command.name.split_once('.').unwrap_or_default();
     let domains = COMMANDS.chunk_by(|one, next| split(one).0 == split(next).0).map(|domain| {
-        let show = |command: &Command| format!("{}({})", split(command).1, abbreviate(command.args)).replace("()", "");
+        let args = |command: &Command| command.args.join(",").replace(ELEMENT, "E");
+        let show = |command: &Command| format!("{}({})", split(command).1, args(command)).replace("()", "");
         format!("{}.{{{}}}", split(&domain[0]).0, domain.iter().map(show).collect::<Vec<_>>().join(" "))
     });
     domains.collect::<Vec<_>>().join(" ")

@@ -1,7 +1,8 @@
 //! The tools as people read about them: `docs/tools.md` and `aiti call TOOL --help`.
 //!
-//! Names and types come from the tool table. Descriptions and examples come from `reference.toml`, and stay out of the
-//! schemas because each word of those costs an agent tokens in every conversation.
+//! Names and types come from the tool table. Descriptions and examples come from `reference.toml` and
+//! `commands.toml`, and stay out of the schemas because each word of those costs an agent tokens in every
+//! conversation.
 
 use std::sync::LazyLock;
 
@@ -9,7 +10,7 @@ use serde_json::Value;
 use toml_edit::DocumentMut;
 
 use super::{
-    commands::{self, COMMANDS, Needs},
+    commands::{self, COMMANDS, Command, Needs},
     table::{self, TOOLS, Tool},
 };
 use crate::fault::Fallible;
@@ -17,6 +18,8 @@ use crate::fault::Fallible;
 const INTRODUCTION: &str = include_str!("reference.md");
 static TEXTS: LazyLock<DocumentMut> =
     LazyLock::new(|| include_str!("reference.toml").parse().expect("reference.toml is valid"));
+static COMMAND_TEXTS: LazyLock<DocumentMut> =
+    LazyLock::new(|| include_str!("commands.toml").parse().expect("commands.toml is valid"));
 
 struct Argument {
     /// A path such as `steps[].ref`.
@@ -54,17 +57,25 @@ fn example(tool: &Tool) -> &'static str {
     text(tool.name, "example").unwrap_or_default()
 }
 
-/// The name, the arguments and the card of each command of `page_exec`.
-fn exec_commands() -> impl Iterator<Item = [String; 3]> {
-    COMMANDS.iter().map(|command| {
-        let asks = match command.needs {
-            Needs::Control => "",
-            Needs::Storage => "a grant",
-            Needs::Gesture => "a click",
-            Needs::Screenshot => "the picture",
-        };
-        [command.name.into(), command.all_args().replace('|', " or ").replace(',', ", "), asks.into()]
+/// The arguments of a command of `page_exec`, each with its description.
+fn command_arguments(command: &Command) -> impl Iterator<Item = (String, &'static str)> {
+    command.all_args().map(|name| {
+        let description =
+            [command.name, "shared"].iter().find_map(|table| COMMAND_TEXTS.get(table)?.get(name)?.as_str());
+        (name.replace('|', " or "), description.unwrap_or_default())
     })
+}
+
+fn command_row(command: &Command) -> String {
+    let asks = match command.needs {
+        Needs::Control => "",
+        Needs::Storage => "a grant",
+        Needs::Gesture => "a click",
+        Needs::Screenshot => "the picture",
+    };
+    let describe = |(name, description): (String, _)| format!("`{}`: {description}", name.replace(" or ", "` or `"));
+    let arguments: Vec<_> = command_arguments(command).map(describe).collect();
+    format!("| `{}` | {} | {asks} |\n", command.name, arguments.join("<br>"))
 }
 
 pub fn markdown() -> String {
@@ -83,7 +94,7 @@ pub fn markdown() -> String {
     page +=
         "\n## Commands of page_exec\n\n[The launcher](launcher.md#page_exec-commands) has their rules and limits.\n";
     page += "\n| Command | Arguments | Asks the human for |\n|---|---|---|\n";
-    page.extend(exec_commands().map(|[name, arguments, asks]| format!("| `{name}` | {arguments} | {asks} |\n")));
+    page.extend(COMMANDS.iter().map(command_row));
     page
 }
 
@@ -99,7 +110,10 @@ pub fn help(name: &str) -> Fallible<String> {
     }
     if name == "page_exec" {
         help += "\nCommands:\n";
-        help.extend(exec_commands().map(|[name, arguments, _]| format!("  {name}({arguments})\n")));
+        for command in COMMANDS {
+            help += &format!("  {}\n", command.name);
+            help.extend(command_arguments(command).map(|(name, description)| format!("      {name}: {description}\n")));
+        }
     }
     Ok(help + "\nExample:\n  " + &example(tool).replace('\n', "\n  "))
 }
@@ -124,6 +138,22 @@ mod tests {
             let known: Vec<_> = tools.flat_map(|tool| arguments(tool.name, "", &tool.schema)).collect();
             for (key, _) in entries.as_table().unwrap().iter().filter(|(key, _)| *key != "example") {
                 assert!(known.iter().any(|argument| argument.name == key), "[{section}] has no argument `{key}`.");
+            }
+        }
+    }
+
+    #[test]
+    fn the_arguments_of_commands_and_their_descriptions_match() {
+        for command in COMMANDS {
+            for (name, description) in command_arguments(command) {
+                assert!(!description.is_empty(), "Describe `{name}` under [{:?}] in commands.toml.", command.name);
+            }
+        }
+        for (section, entries) in COMMAND_TEXTS.iter() {
+            let commands = COMMANDS.iter().filter(|command| section == "shared" || section == command.name);
+            let known: Vec<_> = commands.flat_map(Command::all_args).collect();
+            for (key, _) in entries.as_table().unwrap() {
+                assert!(known.contains(&key), "[{section}] has no argument `{key}`.");
             }
         }
     }
