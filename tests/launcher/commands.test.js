@@ -291,6 +291,26 @@ test("form_fill tells of the download that its button starts, and of the error t
   expect((await call("form_fill", { button: "Apply" })).json.notes).toEqual([expect.stringContaining("no coupon")]);
 });
 
+test("Input.click tells of the error that its click throws", async () => {
+  const { exec } = await stage.open(`<button onclick="throw new Error('no coupon')">Apply</button>`);
+  const { notes } = await exec("Input.click", { selector: "button" });
+  expect(notes).toEqual([expect.stringMatching(/^console error: .*no coupon/)]);
+});
+
+test("a fill step takes the words for on and off that Input.setValue takes", async () => {
+  const { call, page } =
+    await stage.open(`<input type="checkbox" id="gift"><input type="radio" name="r" id="yes" value="yes">
+    <input type="radio" name="r" id="no" value="no">`);
+  const fill = (selector, value) => call("page_act", { steps: [{ do: "fill", selector, value }] });
+  await fill("#gift", "yes");
+  await fill("#yes", "no");
+  expect((await fill("#gift", "perhaps")).text).toContain("This field is on or off");
+  expect(await page.evaluate(() => [...document.querySelectorAll(":checked")].map(({ id }) => id))).toEqual([
+    "gift",
+    "no",
+  ]);
+});
+
 test("a misspelt argument is refused, and the selected element does not take the target's place", async () => {
   const tab = await stage.open("<p>keep</p><b>drop</b>");
   await tab.exec("DOM.querySelector", { selector: "p" });

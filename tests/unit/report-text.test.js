@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { printFindings, printReport } from "../../web/launcher/engine/report-text.ts";
+import { abridge, printFindings, printReport } from "../../web/launcher/engine/report-text.ts";
 import { host } from "./outline-lines.js";
 
 vi.stubGlobal("location", { origin: "http://app.test" });
@@ -8,8 +8,8 @@ const request = (path, status, more) => ({ method: "GET", url: `http://app.test$
 const click = { kind: "unansweredClick", step: 2, target: "<b>", justLoaded: false };
 
 test.each([
-  [{ kind: "sentence", text: "chose a.txt" }, "chose a.txt"],
-  [{ kind: "sentence", text: "chose a.txt", step: 2 }, "step 2: chose a.txt"],
+  [{ kind: "dialog", text: "alert: Hi" }, "alert: Hi"],
+  [{ kind: "heldAlready", element: "<input>", step: 2 }, "step 2: <input> held that already."],
   [{ kind: "invalidField", field: "<input>", reason: "Too short." }, "invalid: <input>: Too short."],
   [{ kind: "invalidField", field: "<input>" }, "invalid: <input>"],
   [{ kind: "navigated", page: { title: "Oops", url: "/a", status: 404 } }, 'navigated: "Oops" /a (HTTP 404)'],
@@ -36,6 +36,8 @@ test("no cap hides a failed request", () => {
   const rows = [...Array(7).fill(request("/ok", 200)), request("/save", 500)];
   const lines = printFindings([{ kind: "requests", rows }], host);
   expect([lines[0], lines.at(-1)]).toEqual(["request: GET /save → 500", "… 2 more in page_network"]);
+  // Each document that a call passes through abridges what it hands on.
+  expect(printFindings([abridge(abridge({ kind: "requests", rows }))], host)).toEqual(lines);
 });
 
 test.each([
@@ -43,6 +45,11 @@ test.each([
   [{ step: 2, action: "fill", message: "Gone." }, "Step 2 of 2 (fill) failed: Gone."],
   [{ step: 1, action: "fill", message: "Gone." }, "Step 1 of 2 (fill) failed: Gone.\nThe steps after it did not run."],
 ])("a report with the failure %j gives its outcome, caveats and findings", (failure, outcome) => {
-  const report = { steps: 2, failure, caveats: ["A caveat."], findings: [{ kind: "download", file: "a\ud83d" }] };
+  const report = {
+    steps: 2,
+    failure,
+    caveats: [{ kind: "dialog", text: "A caveat." }],
+    findings: [{ kind: "download", file: "a\ud83d" }],
+  };
   expect(printReport(report, host)).toBe(`${outcome}\nA caveat.\ndownload: a\ufffd`);
 });

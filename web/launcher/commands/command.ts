@@ -1,6 +1,7 @@
 // What a `page_exec` command is, and how it reads its arguments.
 
 import type { CommandArguments } from "../../protocol/index.ts";
+import { parseWebUrl } from "../dom/address.ts";
 import { maskStart } from "../dom/secrets.ts";
 import type { Call, Host } from "../host.ts";
 
@@ -42,17 +43,14 @@ export function record<Given>(args: Given, name: keyof Given & string): Args {
 }
 
 export function webUrl(args: Args<"url">): URL {
-  const given = text(args, "url");
-  const url = URL.canParse(given, document.baseURI) ? new URL(given, document.baseURI) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol)) throw new Error('The argument "url" must be an http or https address.');
+  const url = parseWebUrl(text(args, "url"), document.baseURI);
+  if (!url) throw new Error('The argument "url" must be an http or https address.');
   return url;
 }
 
 /** At most `limit` characters, the mark of a cut included. */
-export function cut(words: string, limit: number): string {
-  if (words.length <= limit) return words;
-  const mark = `… [cut; ${words.length} characters in all]`;
-  return words.slice(0, Math.max(0, limit - mark.length)) + mark;
+export function cut(words: string, limit: number, mark = `… [cut; ${words.length} characters in all]`): string {
+  return words.length <= limit ? words : words.slice(0, Math.max(0, limit - mark.length)) + mark;
 }
 
 /** Cuts text that the page shows, and leaves no part of a secret in it. */

@@ -5,17 +5,15 @@ import { valueOf as fieldValue, labelOf, nameOf, roleOf, shownText, squeeze } fr
 import { type Fit, fitTest } from "../dom/text.ts";
 import { contains, isTag, isVisible, parentOf, type Root, rectOf } from "../dom/tree.ts";
 import { visibleProxies } from "../dom/visibility.ts";
+import { setting } from "../engine/input/setting.ts";
 import type { Call, Host } from "../host.ts";
 import { selectorOf } from "../picker/selector.ts";
 import { type Args, excerpt, optionalText, text } from "./command.ts";
 import { perform } from "./engine.ts";
 import { select } from "./find.ts";
-import { setting } from "./setting.ts";
 
 const DIALOGS = "dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true],.modal,.dialog";
-const LISTED_ERRORS = 3;
-const ERROR_CHARS = 400;
-const FIELDS =
+const FORM_FIELDS =
   "input:not([type=hidden],[type=button],[type=submit],[type=reset],[type=image]),textarea,select," +
   "[contenteditable]:not([contenteditable=false]),[role=textbox],[role=combobox],[role=checkbox],[role=switch],[role=radio]";
 const BUTTONS = "button,[role=button],input:is([type=button],[type=submit],[type=reset],[type=image])";
@@ -48,7 +46,11 @@ function captionOf(field: Element): string {
   const name = nameOf(field);
   if (labelOf(field)) return name;
   let row = parentOf(field);
-  for (let height = 0; row && height < 4 && row.querySelectorAll(FIELDS).length === 1; height++, row = parentOf(row)) {
+  for (
+    let height = 0;
+    row && height < 4 && row.querySelectorAll(FORM_FIELDS).length === 1;
+    height++, row = parentOf(row)
+  ) {
     const label = row.querySelector("label,[class*=label]");
     if (label?.textContent.trim()) return squeeze(label.textContent);
   }
@@ -71,7 +73,7 @@ export function listDialogs(_args: unknown, _call: Call, host: Host) {
   const dialogs = openDialogs(host)
     .slice(0, 8)
     .map((dialog) => {
-      const fields = shownIn(dialog, FIELDS, host);
+      const fields = shownIn(dialog, FORM_FIELDS, host);
       const buttons = shownIn(dialog, BUTTONS, host).filter((button) => !fields.includes(button));
       return {
         title: titleOf(dialog, host),
@@ -117,7 +119,7 @@ function chooseDialog(wanted: string | undefined, host: Host): Element | undefin
 
 /** A group of radio buttons goes by its legend, and any of its buttons stands for it. */
 function labelled(label: string, scope: Element, host: Host): Element {
-  const fields = shownIn(scope, FIELDS, host);
+  const fields = shownIn(scope, FORM_FIELDS, host);
   const isCalled = (name: string) => labelFit(name, label) === "exact";
   const group = fields.some((field) => isCalled(captionOf(field)))
     ? undefined
@@ -187,10 +189,7 @@ export async function fillForm(args: FillFormRequest, call: Call, host: Host) {
   try {
     const click = await perform(buttonFor(label, scope, host), { do: "click" }, call, host, clicked);
     const invalid = click.notes.filter(({ kind }) => kind === "invalidField").map(({ text }) => text);
-    const notes = [
-      ...click.notes.filter(({ kind }) => kind !== "invalidField").map(({ text }) => text),
-      ...click.errors.slice(0, LISTED_ERRORS).map((text) => `console error: ${excerpt(text, ERROR_CHARS)}`),
-    ];
+    const notes = click.notes.filter(({ kind }) => kind !== "invalidField").map(({ text }) => text);
     const outcome = { ...clicked, ...(invalid.length && { invalid }), ...(notes.length && { notes }) };
     return report(outcome, [...dialogs, ...click.dialogs]);
   } catch (error) {

@@ -1,17 +1,17 @@
 import { valueOf as fieldValue } from "../dom/aria.ts";
+import { type FieldStep, setting } from "../engine/input/setting.ts";
 import type { InputStep } from "../engine/step-handlers.ts";
 import type { Host } from "../host.ts";
 import { type Args, type Command, type Commands, done, excerpt, optionalText, text } from "./command.ts";
 import { loadEngine, perform } from "./engine.ts";
 import { find, namesElement } from "./find.ts";
-import { type FieldStep, setting } from "./setting.ts";
 
 const gesture =
   (plan: (args: Args, host: Host) => [Element | null, InputStep]): Command =>
   async (args, call, host) => {
     if (call.carried) return done(host.dialogs.take());
     const { dialogs, notes } = await perform(...plan(args, host), call, host, true);
-    // The notes tell of what the page does not show, such as a download or a new tab.
+    // The notes tell of what the page does not show, such as a download or a console error.
     return notes.length
       ? { ok: true, notes: notes.map((note) => note.text), dialogs: dialogs.length ? dialogs : undefined }
       : done(dialogs);

@@ -1,4 +1,5 @@
 import { failedLoad } from "../core/document-load.ts";
+import { keepsDocument } from "../dom/address.ts";
 import { navigationOf } from "../dom/tree.ts";
 import type { Call, Host } from "../host.ts";
 import { type Command, type Commands, done, flag, number, optionalText, text, webUrl, within } from "./command.ts";
@@ -37,8 +38,7 @@ async function depart(go: () => void, call: Call, host: Host) {
 
 const navigate: Command<"url"> = (args, call, host) => {
   const url = webUrl(args);
-  const sameDocument = url.href.includes("#") && url.href.split("#")[0] === location.href.split("#")[0];
-  if (call.carried || (url.origin === location.origin && !sameDocument)) {
+  if (call.carried || (url.origin === location.origin && !keepsDocument(url.href))) {
     return leaveBy(() => location.assign(url), call, host);
   }
   // A document of another origin is another page to the bridge, and could not finish this call.

@@ -1,6 +1,6 @@
 import { describe, isError } from "../core/describe.ts";
 import { isSecret, MASK } from "../dom/secrets.ts";
-import { type Args, type Commands, excerpt, flag, number, record, text, webUrl, within } from "./command.ts";
+import { type Args, type Commands, cut, excerpt, flag, number, record, text, webUrl, within } from "./command.ts";
 import { acceptingDialogs } from "./dialogs.ts";
 import { find } from "./find.ts";
 import { Forbidden, runScript } from "./script.ts";
@@ -56,8 +56,7 @@ async function bodyStart(response: Response, limit: number): Promise<string> {
     body += value;
     if (body.length <= limit) continue;
     void reader.cancel();
-    const mark = "… [cut]";
-    return body.slice(0, Math.max(0, limit - mark.length)) + mark;
+    return cut(body, limit, "… [cut]");
   }
   return body;
 }

@@ -107,7 +107,11 @@ export function indexedLabels(): LabelFinder {
   const indexes = new Map<Node, Map<Element | null, Element[]>>();
   return (control) => {
     const root = control.getRootNode() as Document;
-    if (!indexes.has(root)) indexes.set(root, Map.groupBy(root.querySelectorAll("label"), (label) => label.control));
+    if (!indexes.has(root))
+      indexes.set(
+        root,
+        Map.groupBy(root.querySelectorAll("label"), (label) => label.control),
+      );
     return indexes.get(root)?.get(control) ?? [];
   };
 }
@@ -141,7 +145,8 @@ export function labelOf(element: Element, labels = nativeLabels): string {
   return squeeze(ownLabel(element));
 }
 
-export const nameOf = (element: Element, role = roleOf(element), labels = nativeLabels) => labelOf(element, labels) || unlabelledName(element, role);
+export const nameOf = (element: Element, role = roleOf(element), labels = nativeLabels) =>
+  labelOf(element, labels) || unlabelledName(element, role);
 
 /** The name of an element without a label: its content, or else a hint such as its placeholder. */
 export function unlabelledName(element: Element, role: string): string {

@@ -37,8 +37,8 @@ export function childrenOf(node: Node, tag = (node as Element).localName): Node[
     const inner = (node as HTMLIFrameElement).contentDocument?.documentElement;
     return inner ? [inner] : [];
   }
-  const assigned = tag === "slot" && (node as HTMLSlotElement).assignedNodes();
-  if (assigned && assigned.length) return assigned;
+  const assigned = tag === "slot" ? (node as HTMLSlotElement).assignedNodes() : undefined;
+  if (assigned?.length) return assigned;
   const children = [];
   for (let child = ((node as Element).shadowRoot ?? node).firstChild; child; child = child.nextSibling) {
     children.push(child);

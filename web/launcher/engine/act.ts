@@ -8,8 +8,8 @@ import { followRefs } from "./items.ts";
 import { hasTarget } from "./locate.ts";
 import { Observation } from "./observation.ts";
 import { ReadBack } from "./read-back.ts";
-import type { Failure, Report } from "./report.ts";
-import { printFailure, printFindings, printProgress, printReport } from "./report-text.ts";
+import type { Failure, Finding, Report } from "./report.ts";
+import { abridge, printProgress, printReport } from "./report-text.ts";
 import { dispatch, type Run, runOf } from "./run.ts";
 import { pageAddress } from "./snapshot.ts";
 import { textOf, validate } from "./step-arguments.ts";
@@ -24,12 +24,20 @@ import { Watch } from "./watch/watch.ts";
 /** What one document hands to the next. */
 interface Carried {
   begun: number;
-  seen: string[];
+  seen: PackedFinding[];
   /** How much of a `wait` for a time has passed. */
   waitedMs?: number;
   /** A step has failed, so the next document only reports. */
-  failure?: string;
+  failure?: Failure;
 }
+
+/** The handover masks each string, and a password may be a word such as "download". So the kind travels as a key. */
+type PackedFinding = Record<string, object>;
+
+const pack = (finding: Finding): PackedFinding => ({ [finding.kind]: abridge(finding) });
+
+const unpack = (packed: PackedFinding) =>
+  Object.entries(packed).map(([kind, fields]) => ({ ...fields, kind }) as Finding);
 
 /** A call sends input, or only waits: to see out what the call before it left pending, or beside the human. */
 type Mode = { kind: "act" } | { kind: "resume"; leftover: Leftover } | { kind: "observe" };
@@ -73,13 +81,14 @@ class Act {
     this.begun = carried?.begun ?? 0;
     if (carried?.waitedMs) this.waitingSince = performance.now() - carried.waitedMs;
     this.watch = new Watch(host, call.signal);
-    this.observation = new Observation(this.watch, host, carried?.seen);
+    this.observation = new Observation(this.watch, host, carried?.seen.flatMap(unpack));
     this.readBack = new ReadBack(this.watch);
     this.mode = modeOf(steps);
     this.watch.passive = this.mode.kind === "observe";
     if (this.mode.kind === "resume") this.mode.leftover.handTo(this.watch);
     call.carry(() => this.handOver());
-    this.watch.onLeaving = () => call.progress(printProgress(this.begun, steps.length, this.handOver().seen));
+    this.watch.onLeaving = () =>
+      call.progress(printProgress(this.begun, steps.length, this.observation.seenBeforeLeaving(), host));
     turn.onOtherInput = () => {
       this.observation.beforeInputOfOtherCall();
       this.ownFocus ??= { element: appFocus(host) };
@@ -88,7 +97,7 @@ class Act {
 
   private handOver(): Carried {
     const waitedMs = this.waitingSince && performance.now() - this.waitingSince;
-    return { begun: this.begun, seen: this.observation.seenBeforeLeaving(), waitedMs };
+    return { begun: this.begun, seen: this.observation.seenBeforeLeaving().map(pack), waitedMs };
   }
 
   private async begin(): Promise<void> {
@@ -101,7 +110,7 @@ class Act {
   private async resumeAfterNavigation(): Promise<void> {
     this.watch.cover([document]);
     await awaitLoad(this.watch, LOAD_MS);
-    if (document.readyState !== "complete") this.watch.note("The page is still loading.");
+    if (document.readyState !== "complete") this.watch.note({ kind: "stillLoading" });
     await settle(this.watch, this.begun < this.steps.length ? BETWEEN_STEPS : AT_THE_END);
   }
 
@@ -186,11 +195,11 @@ class Act {
       const failure = await this.runSteps();
       watch.assertWanted();
       // A navigation from here on must not run the remaining steps.
-      if (failure) call.carry((): Carried => ({ ...this.handOver(), failure: printFailure(failure, steps) }));
+      if (failure) call.carry((): Carried => ({ ...this.handOver(), failure }));
       this.readBack.noteLostValues(this.begun);
       const expectsEffect = !failure && this.mode.kind === "act";
       const findings = await observation.report({ steps, begun: this.begun, failed: !!failure, expectsEffect });
-      return { steps, failure, caveats: [...watch.caveats], findings };
+      return { steps, failure, caveats: [...watch.caveats.values()], findings };
     } finally {
       watch.stop();
     }
@@ -200,8 +209,8 @@ class Act {
 export async function act({ steps }: { steps: Step[] }, call: Call, host: Host, turn: Turn): Promise<string> {
   const carried = call.carried as Carried | null | undefined;
   if (carried?.failure) {
-    const arrival = printFindings([{ kind: "navigated", page: pageAddress(host) }], host);
-    throw new Error([carried.failure, ...carried.seen, ...arrival].join("\n"));
+    const findings: Finding[] = [...carried.seen.flatMap(unpack), { kind: "navigated", page: pageAddress(host) }];
+    throw new Error(printReport({ steps: steps.length, failure: carried.failure, caveats: [], findings }, host));
   }
   steps.forEach(validate);
   const report = await new Act(steps, call, host, turn).run();

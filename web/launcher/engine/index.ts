@@ -5,6 +5,8 @@ import { assertCoreMatches } from "../core/revision.ts";
 import type { Host, Operations } from "../host.ts";
 import { act } from "./act.ts";
 import { watchHotUpdates } from "./refs.ts";
+import type { Finding } from "./report.ts";
+import { printFindings } from "./report-text.ts";
 import { dispatch, runOf } from "./run.ts";
 import { snapshot } from "./snapshot.ts";
 import { type InputStep, inputOn } from "./step-handlers.ts";
@@ -34,8 +36,9 @@ export function perform(host: Host, element: Element | null, step: InputStep, si
       watch.outlastsNavigation = false;
       await settle(watch);
       check?.();
-      const notes = [...watch.notes].map(([text, { kind }]) => ({ kind, text }));
-      return { notes, errors: [...watch.errors], dialogs: host.dialogs.take() };
+      const findings: Finding[] = [...watch.notes.values(), { kind: "consoleErrors", texts: [...watch.errors] }];
+      const notes = findings.flatMap((each) => printFindings([each], host).map((text) => ({ kind: each.kind, text })));
+      return { notes, dialogs: host.dialogs.take() };
     } catch (error) {
       // The dialogs of a failure are in the page's log.
       host.dialogs.take();

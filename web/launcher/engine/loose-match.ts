@@ -112,9 +112,10 @@ export async function untilBestMatch<Result>(run: Run, attempt: (admit: Admit) =
 
 /** A substring may have matched something that the agent did not mean. */
 export function noteLooseMatch(element: Element, step: Target, run: Run): void {
-  const wanted = (step.name ?? step.text)?.toLowerCase();
+  const wanted = step.name ?? step.text;
   if (!wanted || step.ref || step.selector) return;
-  if (nameOf(element).toLowerCase() !== wanted && firstWords(element).toLowerCase() !== wanted) {
-    run.watch.caveats.add(`${JSON.stringify(step.name ?? step.text)} matched ${describe(element)}`);
+  const folded = wanted.toLowerCase();
+  if (nameOf(element).toLowerCase() !== folded && firstWords(element).toLowerCase() !== folded) {
+    run.watch.caveat({ kind: "looseMatch", wanted, element: describe(element) });
   }
 }

@@ -11,7 +11,6 @@ import { diff, type OutlineDiff } from "./outline/diff.ts";
 import type { Line } from "./outline/line.ts";
 import { outlineOf } from "./outline/walk.ts";
 import type { Finding } from "./report.ts";
-import { printFindings } from "./report-text.ts";
 import { pageAddress } from "./snapshot.ts";
 import { describeBackground, withoutBackground } from "./watch/background.ts";
 import { keepLeftover } from "./watch/leftover.ts";
@@ -40,7 +39,7 @@ export class Observation {
   private target: Element | null = null;
   private watch: Watch;
   private host: Host;
-  private inherited: string[] | undefined;
+  private inherited: Finding[] | undefined;
   private before: Line[] = [];
   /** From before the latest change that the page made by itself. */
   private interim: Line[] = [];
@@ -50,7 +49,7 @@ export class Observation {
   private focus: Element | null;
 
   /** `inherited` is what the call saw in earlier documents, if it began in one. */
-  constructor(watch: Watch, host: Host, inherited: string[] | undefined) {
+  constructor(watch: Watch, host: Host, inherited: Finding[] | undefined) {
     this.watch = watch;
     this.host = host;
     this.inherited = inherited;
@@ -77,23 +76,19 @@ export class Observation {
     // This takes the dialogs so far, which are this call's to report.
     this.watch.events();
     this.unanswered.beforeInputOfOtherCall();
-    this.watch.caveats.add("Another call acted on the page during a wait, so this report holds its effects too.");
+    this.watch.caveat({ kind: "otherCall" });
   }
 
   /** All but the changes of the outline. */
   private seen(): Finding[] {
     const { inherited, watch, host } = this;
     if (!inherited) return watch.events();
-    return [
-      { kind: "earlierDocuments", lines: inherited },
-      { kind: "navigated", page: pageAddress(host) },
-      ...watch.events(),
-    ];
+    return [...inherited, { kind: "navigated", page: pageAddress(host) }, ...watch.events()];
   }
 
   /** What the next document's report starts with. */
-  seenBeforeLeaving(): string[] {
-    return [...this.watch.caveats, ...printFindings([...this.seen(), ...this.unanswered.clicks()], this.host)];
+  seenBeforeLeaving(): Finding[] {
+    return [...this.watch.caveats.values(), ...this.seen(), ...this.unanswered.clicks()];
   }
 
   private async outline(): Promise<Line[]> {

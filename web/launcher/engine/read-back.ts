@@ -44,7 +44,7 @@ export class ReadBack {
       try {
         if (stepNumber < lastStep) check();
       } catch (error) {
-        this.watch.note({ kind: "valueLost", step: stepNumber, message: (error as Error).message });
+        this.watch.note({ kind: "valueLost", setBy: stepNumber, message: (error as Error).message });
       }
     }
   }

@@ -5,9 +5,10 @@ import { squeeze } from "../dom/aria.ts";
 import { clip, count, quote } from "../dom/text.ts";
 import type { Host } from "../host.ts";
 import { describe, surroundings } from "./describe.ts";
+import { printNote } from "./notes.ts";
 import type { ChangedLine, OutlineDiff } from "./outline/diff.ts";
 import { costOf, indent, isSameState, type Line, print, printState } from "./outline/line.ts";
-import type { Failure, Finding, Note, PageAddress, Report } from "./report.ts";
+import type { Failure, Finding, PageAddress, Report } from "./report.ts";
 
 const LISTED = { requests: 6, errors: 4, texts: 4, mutations: 4, background: 3, pending: 3 };
 /** In tokens. */
@@ -21,31 +22,24 @@ export const shortUrl = (url: string) =>
 export const printAddress = ({ title, url, status }: PageAddress) =>
   `${quote(title)} ${clip(url, 300)}${status === undefined ? "" : ` (HTTP ${status})`}`;
 
-export function printNote(note: Note): string {
-  switch (note.kind) {
-    case "invalidField":
-      return `invalid: ${note.field}${note.reason === undefined ? "" : `: ${note.reason}`}`;
-    case "download":
-      return `download: ${note.file}`;
-    case "valueLost":
-      return `step ${note.step} no longer holds: ${note.message}`;
-    case "dialog":
-      return note.text;
-    case "sentence":
-      return note.step ? `step ${note.step}: ${note.text}` : note.text;
+const hasFailed = ({ status }: RequestRow) => Number(status === 0 || (status ?? 0) >= 400);
+
+/** Keeps of a long list what a report shows. Failed requests come first, so that no cap hides them. */
+export function abridge(finding: Finding): Finding {
+  if ("omitted" in finding) return finding;
+  if (finding.kind === "requests") {
+    const rows = finding.rows.toSorted((a, b) => hasFailed(b) - hasFailed(a)).slice(0, LISTED.requests);
+    return { ...finding, rows, omitted: finding.rows.length - rows.length };
   }
+  if (finding.kind !== "consoleErrors") return finding;
+  const texts = finding.texts.slice(0, LISTED.errors).map((text) => clip(squeeze(text), 400));
+  return { ...finding, texts, omitted: finding.texts.length - texts.length };
 }
 
-const listed = (lines: string[], most: number, tool: string) =>
-  lines.length > most ? [...lines.slice(0, most), `… ${lines.length - most} more in ${tool}`] : lines;
+const more = (omitted: number | undefined, tool: string) => (omitted ? [`… ${omitted} more in ${tool}`] : []);
 
-/** Failed requests come first, so that no cap hides them. */
-function printRequests(rows: RequestRow[]): string[] {
-  const failed = ({ status }: RequestRow) => Number(status === 0 || (status ?? 0) >= 400);
-  const printRow = ({ kind, method, url, status, error }: RequestRow) =>
-    `request: ${method || kind} ${shortUrl(url)} → ${status === null ? "pending" : status || `failed (${error})`}`;
-  return listed(rows.toSorted((a, b) => failed(b) - failed(a)).map(printRow), LISTED.requests, "page_network");
-}
+const printRequest = ({ kind, method, url, status, error }: RequestRow) =>
+  `request: ${method || kind} ${shortUrl(url)} → ${status === null ? "pending" : status || `failed (${error})`}`;
 
 function capped<Item extends { line: Line }>(
   items: Item[],
@@ -86,16 +80,12 @@ const printDiff = ({ changed, removed, added, replaced }: OutlineDiff, host: Hos
 function printFinding(finding: Finding, host: Host): string | string[] {
   const ifJustLoaded = "justLoaded" in finding && finding.justLoaded ? IF_JUST_LOADED : "";
   switch (finding.kind) {
-    case "earlierDocuments":
-      return finding.lines;
     case "navigated":
       return `navigated: ${printAddress(finding.page)}`;
     case "requests":
-      return printRequests(finding.rows);
-    case "consoleErrors": {
-      const errors = finding.texts.map((text) => `console error: ${clip(squeeze(text), 400)}`);
-      return listed(errors, LISTED.errors, "page_logs");
-    }
+      return [...finding.rows.map(printRequest), ...more(finding.omitted, "page_network")];
+    case "consoleErrors":
+      return [...finding.texts.map((text) => `console error: ${text}`), ...more(finding.omitted, "page_logs")];
     case "url":
       return `url: ${shortUrl(finding.url)}`;
     case "title":
@@ -141,18 +131,21 @@ function printFinding(finding: Finding, host: Host): string | string[] {
   }
 }
 
-export const printFindings = (findings: Finding[], host: Host) => findings.flatMap((each) => printFinding(each, host));
+export const printFindings = (findings: Finding[], host: Host) =>
+  findings.flatMap((each) => printFinding(abridge(each), host));
 
-export function printFailure({ step, action, message }: Failure, steps: number): string {
+function printFailure({ step, action, message }: Failure, steps: number): string {
   const rest = step < steps ? "\nThe steps after it did not run." : "";
   return `Step ${step} of ${steps} (${action}) failed: ${message}${rest}`;
 }
 
 export function printReport({ steps, failure, caveats, findings }: Report, host: Host): string {
   const outcome = failure ? printFailure(failure, steps) : `${count(steps, "step")} done`;
-  return [outcome, ...caveats, ...printFindings(findings, host)].join("\n").toWellFormed();
+  return [outcome, ...printFindings([...caveats, ...findings], host)].join("\n").toWellFormed();
 }
 
 /** What the agent gets if the next document never answers. */
-export const printProgress = (begun: number, steps: number, seen: string[]) =>
-  [`${begun} of ${count(steps, "step")} ran, then the page began to navigate.`, ...seen].join("\n");
+export const printProgress = (begun: number, steps: number, seen: Finding[], host: Host) =>
+  [`${begun} of ${count(steps, "step")} ran, then the page began to navigate.`, ...printFindings(seen, host)].join(
+    "\n",
+  );

@@ -1,13 +1,14 @@
-// What a call of steps observed, as data. `report-text.ts` puts it into words.
+// What a call of steps observed, as data. `report-text.ts` and `notes.ts` put it into words.
 
 import type { Action, RequestRow } from "../../protocol/index.ts";
+import type { Note } from "./notes.ts";
 import type { OutlineDiff } from "./outline/diff.ts";
 
 export interface Report {
   steps: number;
   failure?: Failure;
   /** Told, but no effect of the steps: that a target matched only as a substring, or that aiti ran frames. */
-  caveats: string[];
+  caveats: Note[];
   /** In the order in which they are told. */
   findings: Finding[];
 }
@@ -18,22 +19,12 @@ export type Failure = { step: number; action: Action; message: string };
 /** `status` is that of a load that failed. */
 export type PageAddress = { title: string; url: string; status?: number };
 
-/** An effect that is noted as it happens. */
-export type Note =
-  | { kind: "invalidField"; field: string; reason?: string }
-  | { kind: "download"; file: string }
-  | { kind: "dialog"; text: string }
-  | { kind: "valueLost"; step: number; message: string }
-  /** Words for the agent alone. What code must recognise gets a kind of its own. */
-  | { kind: "sentence"; text: string; step?: number };
-
 export type Finding =
   | Note
-  /** What the call saw in earlier documents. It is handed on as text, since the handover masks each string. */
-  | { kind: "earlierDocuments"; lines: string[] }
   | { kind: "navigated"; page: PageAddress }
-  | { kind: "requests"; rows: RequestRow[] }
-  | { kind: "consoleErrors"; texts: string[] }
+  /** `omitted` counts those that `abridge` has left out. */
+  | { kind: "requests"; rows: RequestRow[]; omitted?: number }
+  | { kind: "consoleErrors"; texts: string[]; omitted?: number }
   | { kind: "url"; url: string }
   | { kind: "title"; title: string }
   | { kind: "outline"; diff: OutlineDiff }

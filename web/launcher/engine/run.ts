@@ -1,4 +1,5 @@
 import type { Host } from "../host.ts";
+import type { Note } from "./notes.ts";
 import { settle } from "./watch/settle.ts";
 import type { Watch } from "./watch/watch.ts";
 
@@ -20,8 +21,7 @@ export interface Run {
   knowsValues?: boolean;
   /** How long `until` tries, in ms. */
   timeout: number;
-  /** Adds a sentence to the report. */
-  note(text: string): void;
+  note(note: Note): void;
   /** Repeats `attempt` while it throws `NotYet`, up to the step's timeout. */
   until<Result>(attempt: () => Result | Promise<Result>): Promise<Result>;
 }
@@ -31,8 +31,6 @@ export type Check = (() => void) | undefined;
 
 /** A step's input, ready to go. It is called once, and never again. */
 export type SendInput = () => Promise<Check>;
-
-export const ASK_THE_HUMAN = "Ask the human to do this step (user_confirm).";
 
 const ifHidden = () => (document.hidden ? " The tab is hidden, so the app may not have drawn everything." : "");
 
@@ -59,7 +57,7 @@ export const runOf = (host: Host, watch: Watch, timeout: number, step?: number):
   host,
   watch,
   timeout,
-  note: (text) => watch.note({ kind: "sentence", text, step }),
+  note: (note) => watch.note({ ...note, step }),
   until: (attempt) => until(watch, timeout, attempt),
 });
 

@@ -1,5 +1,6 @@
 import type { SnapshotRequest } from "../../protocol/index.ts";
 import { failedLoad } from "../core/document-load.ts";
+import { withoutHash } from "../dom/address.ts";
 import { quote } from "../dom/text.ts";
 import { closest, deepActiveElement, isVisible, parentOf } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
@@ -16,8 +17,6 @@ const DEFAULT_TOKENS = 4000;
 /** The bridge adds a line that names the page. */
 const PREFIX_COST = 20;
 const LARGEST_ROW = 12;
-
-const withoutHash = (url: string) => url.split("#")[0];
 
 export function pageAddress(host: Host): PageAddress {
   const load = failedLoad();

@@ -16,6 +16,7 @@ import { click, hover } from "./input/pointer.ts";
 import { aimOf, assertEnabled, parsePoint, reach, type Spot } from "./input/reach.ts";
 import { describeClipping } from "./input/reveal.ts";
 import { scroll } from "./input/scroll.ts";
+import { choosing, toggling } from "./input/setting.ts";
 import { uncover } from "./input/uncover.ts";
 import { upload } from "./input/upload.ts";
 import { locate } from "./locate.ts";
@@ -115,8 +116,7 @@ const onFill: OnElement = async (element, step, run, admit) => {
   const [field, text] = [await fieldForKeys(element, step, run), textOf(step)];
   if (isTag(field, "select")) return () => choose(field, step.value, run);
   if (!field.matches("input[type=checkbox],input[type=radio]")) return () => fill(field, text, run);
-  if (!/^(true|false)$/.test(text)) throw new Error(`${describe(field)} holds no text. Use check or uncheck.`);
-  return inputOn(field, { do: text === "true" ? "check" : "uncheck" }, run);
+  return inputOn(...(field.matches("[type=radio]") ? choosing : toggling)(field, text), run);
 };
 
 const onKeys =

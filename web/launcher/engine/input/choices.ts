@@ -51,7 +51,7 @@ export async function check(element: Element, spot: Spot, wanted: boolean, run: 
   const state = wanted ? "checked" : "unchecked";
   const name = describe(toggle, run.host);
   const wasMixed = isMixed(toggle);
-  if (isOn(toggle) === wanted && !wasMixed) return void run.note(`${name} was ${state} already.`);
+  if (isOn(toggle) === wanted && !wasMixed) return void run.note({ kind: "toggledAlready", element: name, state });
   if (!wanted && toggle.matches("input[type=radio]"))
     throw new Error(`${name} cannot be unchecked. Check another of its group.`);
   assertEnabled(toggle, run.host);
@@ -67,7 +67,7 @@ export async function check(element: Element, spot: Spot, wanted: boolean, run: 
   return () => {
     const shown = current(toggle);
     if (!shown || (isOn(shown) === wanted && !(wasMixed && isMixed(shown)))) return;
-    if (isOthers(shown)) return run.note(`${name} was clicked, and its item has moved or left the list.`);
+    if (isOthers(shown)) return run.note({ kind: "toggleMoved", element: name });
     const doubt = shown.matches(TOGGLES) ? "" : " It has no aria-checked, so it may only fail to say so.";
     throw new Error(`${name} was clicked, but the app did not leave it ${state}.${doubt}`);
   };
@@ -90,7 +90,7 @@ async function chooseNative(select: HTMLSelectElement, values: string[], run: Ru
       .map((option) => option.value)
       .sort()
       .join("\n") === wanted;
-  if (holds()) run.note(`${describe(select)} held that already.`);
+  if (holds()) run.note({ kind: "heldAlready", element: describe(select) });
   focus(select);
   if (select.multiple) for (const option of select.options) option.selected = chosen.includes(option);
   else select.selectedIndex = chosen[0]?.index ?? -1;
@@ -115,15 +115,16 @@ async function chooseDrawn(select: HTMLSelectElement, widget: Element, values: s
   const isHeld = (label: string) => [...select.selectedOptions].some((option) => option.label === label);
   const isListed = (label: string) => [...select.options].some((option) => option.label === label);
   const missing = labels.filter((label) => !isHeld(label));
-  if (!missing.length) run.note(`${describe(select)} held that already.`);
+  if (!missing.length) run.note({ kind: "heldAlready", element: describe(select) });
   const checkWidget = await chooseListed(widget, missing, run, select);
   return () => {
     checkWidget?.();
-    const held = `${describe(select, run.host)} holds ${quote(fieldValue(select) ?? "")}`;
+    const [element, held] = [describe(select, run.host), quote(fieldValue(select) ?? "")];
     const shown = (fieldValue(select) ?? "").toLowerCase();
     const isKept = (label: string) => (isListed(label) ? isHeld(label) : shown.includes(label.toLowerCase()));
-    if (select.isConnected && !labels.every(isKept)) throw new Error(`The app did not keep the choice: ${held}.`);
-    if (select.selectedOptions.length > values.length) run.note(`Earlier choices remain: ${held}.`);
+    if (select.isConnected && !labels.every(isKept))
+      throw new Error(`The app did not keep the choice: ${element} holds ${held}.`);
+    if (select.selectedOptions.length > values.length) run.note({ kind: "choicesRemain", element, held });
   };
 }
 

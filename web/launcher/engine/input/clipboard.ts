@@ -1,6 +1,5 @@
 // The copy, cut and paste keys. They use a clipboard of aiti's own, since the system's belongs to the human.
 
-import { count } from "../../dom/text.ts";
 import { deepActiveElement, isTag, windowOf } from "../../dom/tree.ts";
 import type { Run } from "../run.ts";
 import { Patches } from "../watch/patches.ts";
@@ -109,6 +108,5 @@ export async function withOwnClipboard(receiver: Element, run: Run, pressKey: ()
     patches.restore();
   }
   if (clipboard === before) return;
-  const text = clipboard["text/plain"];
-  run.note(`copied ${text ? count(text.length, "character") : "the app's data"} to aiti's own clipboard`);
+  run.note({ kind: "copied", length: clipboard["text/plain"]?.length });
 }

@@ -108,20 +108,20 @@ function readBack(filled: Element, wanted: string, before: string, run: Run): Ch
   const isOthers = followItem(filled);
   return () => {
     const field = current(filled);
-    if (!field) return run.note("The field has gone, so its value was not read back.");
+    if (!field) return run.note({ kind: "fieldGone" });
     const held = contentOf(field);
-    if (held === wanted) return before === held ? run.note(`${describe(field)} held that already.`) : undefined;
+    if (held === wanted)
+      return before === held ? run.note({ kind: "heldAlready", element: describe(field) }) : undefined;
     // What an editor draws shows neither blank lines nor the spaces that end a line.
     if (isKeyCatcher(field) && squeeze(held) === squeeze(wanted)) return;
     const last = lastReformatted.get(field);
     const isRepeat = last?.wanted === wanted && last.held === held;
     if (isRepeat || isReformatted({ wanted, before, held }) || drawsInPlaceOfOld(field, wanted, before, held)) {
       lastReformatted.set(field, { wanted, held });
-      return run.note(`The app reformatted the text: it holds ${holding(field, held)}.`);
+      return run.note({ kind: "reformatted", held: holding(field, held) });
     }
-    if (showsPartOf(field, wanted, held))
-      return run.note("The editor renders only part of the text; that part matches.");
-    if (isOthers(field)) return run.note("The field's item has moved or left the list, so it was not read back.");
+    if (showsPartOf(field, wanted, held)) return run.note({ kind: "partlyRendered" });
+    if (isOthers(field)) return run.note({ kind: "fieldMoved" });
     const isAdded = isKeyCatcher(field) && occurrences(held, wanted) > occurrences(before, wanted);
     const advice = isAdded
       ? "It added the text to the old, as a terminal does. Do not enter it again."
@@ -262,13 +262,12 @@ export async function type(field: Element, text: string, run: Run): Promise<Chec
       occurrences(view(held), view(last)) > occurrences(view(last === text ? unselected : ""), view(last));
     if ((changed || held !== before) && gained(squeeze)) return;
     if (held !== before && gained(lettersAndDigits)) {
-      return run.note(`The app reformatted the text: it holds ${holding(field, held)}.`);
+      return run.note({ kind: "reformatted", held: holding(field, held) });
     }
     const keepsNothing = isKeyCatcher(field) || (!changed && held === before);
-    if (keepsNothing && passed?.isEchoed(last))
-      return run.note("The app took the keys, and shows them outside the field.");
+    if (keepsNothing && passed?.isEchoed(last)) return run.note({ kind: "keysShownElsewhere" });
     if (keepsNothing && passed?.wentUnseen()) {
-      return run.note("The app handled the keys itself, as a terminal does. What it made of them is unknown.");
+      return run.note({ kind: "keysHandled" });
     }
     const doubt = cancelled ? " It cancelled every key: if it may have used them, look before typing them again." : "";
     throw new Error(

@@ -1,6 +1,7 @@
 import { closest, deepActiveElement, isFrame, isTag } from "../../dom/tree.ts";
 import { describe } from "../describe.ts";
-import { ASK_THE_HUMAN, type Check, type Run } from "../run.ts";
+import { ASK_THE_HUMAN } from "../notes.ts";
+import type { Check, Run } from "../run.ts";
 import { clipboardCommandOf, withOwnClipboard } from "./clipboard.ts";
 import { caretToEnd, isEditable } from "./editing.ts";
 import { sendKey } from "./events.ts";

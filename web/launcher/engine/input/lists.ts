@@ -189,7 +189,7 @@ class Dropdown {
     );
     const isHighlight = this.opened && isActive && !before.includes(name);
     if (isMarked() && this.multiple && !isHighlight && !this.select)
-      return void run.note(`${quote(name)} was selected already.`);
+      return void run.note({ kind: "selectedAlready", option: name });
     const isCommand = roleOf(option) === "menuitem";
     await click(spot, run);
     await settle(run.watch);
@@ -202,7 +202,7 @@ class Dropdown {
       if (shown === before && !searchable && roleOf(trigger) === "combobox") {
         throw new Error(`${quote(name)} was clicked, but ${describe(trigger, run.host)} did not take it.`);
       }
-      run.note(`Clicked the option ${quote(name)}, but the control does not show it as chosen.`);
+      run.note({ kind: "choiceNotShown", option: name });
     };
   }
 

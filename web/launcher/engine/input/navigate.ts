@@ -1,3 +1,4 @@
+import { keepsDocument, parseWebUrl } from "../../dom/address.ts";
 import { quote } from "../../dom/text.ts";
 import { navigationOf } from "../../dom/tree.ts";
 import type { Check, Run } from "../run.ts";
@@ -9,8 +10,8 @@ const COMPILE_MS = 30_000;
 
 export function navigationTarget(value: string): string {
   if (MOVES.includes(value)) return value;
-  const url = URL.canParse(value, location.href) ? new URL(value, location.href) : null;
-  if (url && /^https?:$/.test(url.protocol)) return url.href;
+  const url = parseWebUrl(value, location.href);
+  if (url) return url.href;
   throw new Error(`Cannot navigate to ${quote(value)}. Give an http(s) URL, a path, back, forward or reload.`);
 }
 
@@ -27,7 +28,7 @@ export async function navigate(value: string, { watch }: Run): Promise<Check> {
     }
     return;
   }
-  const withinPage = destination.includes("#") && destination.split("#")[0] === location.href.split("#")[0];
+  const withinPage = keepsDocument(destination);
   watch.navigationLimit = COMPILE_MS;
   if (!withinPage) watch.leave();
   if (destination === "reload") location.reload();

@@ -155,7 +155,7 @@ function lightDismiss(hit: Element): void {
 /** What the browser would show is beyond a script, so the report says when the app leaves the menu to it. */
 export async function askForMenu(target: Element, init: object, run: Run): Promise<void> {
   if (await send(target, "PointerEvent", "contextmenu", init)) {
-    run.watch.caveats.add("The app left the context menu to the browser, whose own menu opens only for the human.");
+    run.watch.caveat({ kind: "nativeMenu" });
   }
 }
 
@@ -215,8 +215,7 @@ export async function click(start: Spot, run: Run, times = 1, button: Button = "
     await send(target, "PointerEvent", button === "left" ? "click" : "auxclick", init);
     if (clicks === 2 && button === "left") await send(target, "MouseEvent", "dblclick", init);
   }
-  if (isTag(start.hit, "select") && button === "left")
-    run.note("The browser's own list opens only on a trusted gesture. Use a select step.");
+  if (isTag(start.hit, "select") && button === "left") run.note({ kind: "nativeList" });
 }
 
 export async function hover(spot: Spot): Promise<Check> {

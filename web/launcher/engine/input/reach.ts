@@ -20,7 +20,8 @@ import {
 import { isTiny, isVisuallyHiddenInput, visibleProxies } from "../../dom/visibility.ts";
 import type { Host } from "../../host.ts";
 import { describe, tagOf } from "../describe.ts";
-import { ASK_THE_HUMAN, NotYet, type Run } from "../run.ts";
+import { ASK_THE_HUMAN } from "../notes.ts";
+import { NotYet, type Run } from "../run.ts";
 import { comeToRest } from "../watch/settle.ts";
 import { isMoving } from "./motion.ts";
 import { describeClipping, reveal } from "./reveal.ts";

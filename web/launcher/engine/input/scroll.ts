@@ -82,7 +82,7 @@ export async function scroll(element: Element | null, amount: string, run: Run):
     const [clientX, clientY] = [x + width / 2, y + height / 2];
     const under = element ?? (isPage ? box : (elementAt(clientX, clientY, run.host.ui) ?? box));
     if (!(await send(under, "WheelEvent", "wheel", { deltaX: left, deltaY: top, clientX, clientY }))) {
-      return void run.note("The app handled the wheel itself.");
+      return void run.note({ kind: "wheelHandled" });
     }
     const clip = isPage ? viewportOf(box.ownerDocument) : ownClip(box);
     box.scrollBy({ left: clip?.x === "hidden" ? 0 : left, top: clip?.y === "hidden" ? 0 : top, behavior: "instant" });
@@ -90,11 +90,12 @@ export async function scroll(element: Element | null, amount: string, run: Run):
   const moved = start !== [box.scrollLeft, box.scrollTop].join();
   if (moved && document.hidden) {
     announceScroll(box);
-    run.note("The tab is hidden, so content that loads on coming into view may be missing.");
+    run.note({ kind: "scrolledWhileHidden" });
   }
   await run.watch.nextFrame();
   const position = across ? `${Math.round(box.scrollLeft)}/${box.scrollWidth - box.clientWidth}` : scrollPosition(box);
   const name = isPage ? "the page" : kindAndName(box).kind;
-  const cause = isPage && isLocked(box.ownerDocument, across) ? ", as its overflow is hidden" : "";
-  run.note(moved ? `scrolled ${name} to ${position}` : `${name} did not scroll${cause}; it is at ${position}`);
+  if (moved) run.note({ kind: "scrolled", element: name, position });
+  else
+    run.note({ kind: "notScrolled", element: name, position, isLocked: isPage && isLocked(box.ownerDocument, across) });
 }

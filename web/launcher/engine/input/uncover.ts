@@ -59,7 +59,7 @@ const turnWheel: Means = async (clip, { x, y }, run) => {
   const spot = spotIn(clip, run);
   const init = { deltaX: x, deltaY: y, ...(spot && coordinates(spot.hit, spot)) };
   if (await send(spot?.hit ?? clip.box, "WheelEvent", "wheel", init)) return;
-  run.watch.caveats.add(`The wheel was turned over <${tagOf(clip.box)}>, and the app handled it.`);
+  run.watch.caveat({ kind: "turnedWheel", tag: tagOf(clip.box) });
 };
 
 /** A table's header or frozen column follows the scrollbar of its body, which has the same position and range. */

@@ -1,4 +1,3 @@
-import { quote } from "../../dom/text.ts";
 import { isTag, queryAll, windowOf } from "../../dom/tree.ts";
 import { describe } from "../describe.ts";
 import type { Check, Run } from "../run.ts";
@@ -37,14 +36,15 @@ export async function upload(element: Element, value: unknown, run: Run): Promis
   const { File } = windowOf(element);
   for (const { name, type, base64 } of value as SentFile[])
     transfer.items.add(new File([bytesOf(base64)], name, { type }));
-  const names = [...transfer.files].map((file) => quote(file.name)).join(", ");
+  const names = [...transfer.files].map((file) => file.name);
 
   const inputs = [controlOf(element), ...queryAll("input[type=file]", element)].filter(isFileInput);
   let input = new Set(inputs).size === 1 ? inputs[0] : undefined;
   if (!input) {
     const spot = await run.until(() => reach(element, run));
     const isButton = element.matches("button,a,[role=button],[role=menuitem]");
-    if (!isButton && (await dropAt(spot, transfer, run))) return void run.note(`dropped ${names}`);
+    if (!isButton && (await dropAt(spot, transfer, run)))
+      return void run.note({ kind: "uploaded", how: "dropped", files: names });
     run.watch.onChooser = (opened) => {
       input = opened;
     };
@@ -54,5 +54,5 @@ export async function upload(element: Element, value: unknown, run: Run): Promis
   }
   if (!input) throw new Error(`${describe(element)} opened no file chooser and took no drop. Target the file input.`);
   give(input, transfer, run);
-  run.note(`chose ${names}`);
+  run.note({ kind: "uploaded", how: "chose", files: names });
 }

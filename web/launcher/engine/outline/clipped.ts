@@ -33,7 +33,8 @@ function hidesContent(box: Element, overflow: string): boolean {
 /** The area for the content of a box, from that of the box itself and its computed `overflow`. */
 export function areaInside(box: Element, style: CSSStyleDeclaration, overflow: string, outer: OpenArea): OpenArea {
   if (outer && isFrame(box)) return null;
-  if (overflow === "visible") return outer?.hiddenBeyond && mayEscape(style) ? { ...outer, hiddenBeyond: undefined } : outer;
+  if (overflow === "visible")
+    return outer?.hiddenBeyond && mayEscape(style) ? { ...outer, hiddenBeyond: undefined } : outer;
   if (!outer && !hidesContent(box, overflow)) return null;
   const own = box.getBoundingClientRect();
   const isPage = box.matches("html,body");
@@ -44,7 +45,13 @@ export function areaInside(box: Element, style: CSSStyleDeclaration, overflow: s
   if (left >= right || top >= bottom) return NOTHING_SURE;
   const [x = "", y = x] = overflow.split(" ");
   const clip = ownClip(box, style);
-  const area = { left, top, right, bottom, hiddenBeyond: clip?.x === "hidden" && clip.y === "hidden" ? own.toJSON() : undefined };
+  const area = {
+    left,
+    top,
+    right,
+    bottom,
+    hiddenBeyond: clip?.x === "hidden" && clip.y === "hidden" ? own.toJSON() : undefined,
+  };
   if (/auto|scroll/.test(x)) {
     area.left -= box.scrollLeft;
     area.right += box.scrollWidth - box.clientWidth - box.scrollLeft;

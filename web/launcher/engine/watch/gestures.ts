@@ -2,19 +2,19 @@
 
 import { isTag } from "../../dom/tree.ts";
 import { keepCopiedText } from "../input/clipboard.ts";
-import { ASK_THE_HUMAN } from "../run.ts";
-import { isNewTab, newTab } from "./links.ts";
+import type { Note } from "../notes.ts";
+import { isNewTab } from "./links.ts";
 import type { Patches } from "./patches.ts";
 
 export interface GestureListener {
-  note(text: string): void;
+  note(note: Note): void;
   /** The app has tried to open this input's file chooser. */
   chooser(input: HTMLInputElement): void;
   maskUrl(url: string): string;
 }
 
 export function watchGestures(view: typeof window, patches: Patches, listener: GestureListener): void {
-  const refused = (what: string) => listener.note(`${what} needs a trusted gesture and was refused. ${ASK_THE_HUMAN}`);
+  const refused = (attempt: string) => listener.note({ kind: "refused", attempt });
   const guarded: [object | undefined, string[]][] = [
     [view.Element.prototype, ["requestFullscreen", "requestPointerLock"]],
     [view.Clipboard?.prototype, ["read", "readText", "write", "writeText"]],
@@ -38,7 +38,7 @@ export function watchGestures(view: typeof window, patches: Patches, listener: G
           if (method === "writeText") keepCopiedText(String(args[0]));
           return original.apply(this, args)?.then(
             (value: unknown) => {
-              listener.note(`The app called ${name}.`);
+              listener.note({ kind: "called", method: name });
               return value;
             },
             (error: Error) => {
@@ -56,12 +56,12 @@ export function watchGestures(view: typeof window, patches: Patches, listener: G
     if (target && !isNewTab(String(target), view)) return;
     const address = listener.maskUrl(String(url));
     const unknowable = /noopener|noreferrer/.test(String(features));
-    if (opened) listener.note(`The app opened a window: ${address}`);
-    else if (unknowable) listener.note(newTab(address));
+    if (opened) listener.note({ kind: "openedWindow", url: address });
+    else if (unknowable) listener.note({ kind: "newTab", url: address });
     else refused(`Opening the window ${address}`);
   });
   // Its dialog would stop the page until the human closes it.
-  patches.wrap(ifBuiltIn("print"), "print", () => () => listener.note(`The app wants to print. ${ASK_THE_HUMAN}`));
+  patches.wrap(ifBuiltIn("print"), "print", () => () => listener.note({ kind: "print" }));
   patches.after(view.Document.prototype, "execCommand", (done, _, [command]) => {
     if (!done && /^(copy|cut|paste)$/i.test(String(command))) refused(`execCommand("${command}")`);
   });

@@ -6,9 +6,6 @@ import type { Patches } from "./patches.ts";
 export type LinkDestination =
   { kind: "here" | "tab" | "program"; url: URL } | { kind: "download"; url: URL; file: string };
 
-export const newTab = (address: string) =>
-  `This opens ${address} in a new tab, which the browser may block without a trusted gesture. Use navigate, or ask the human.`;
-
 /** Whether the `target` of a link, a form or `window.open` names no window that the page has. */
 export function isNewTab(target: string, view: Window): boolean {
   if (/^(|_self|_top|_parent)$/i.test(target) || target === view.name) return false;

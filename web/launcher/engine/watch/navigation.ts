@@ -1,8 +1,8 @@
 // Notices that a document is about to go, so that no step runs on a page that is leaving.
 
 import { navigationOf } from "../../dom/tree.ts";
-import type { Note } from "../report.ts";
-import { linkDestinationOf, listenToClicks, newTab, submitsToNewTab } from "./links.ts";
+import type { Note } from "../notes.ts";
+import { linkDestinationOf, listenToClicks, submitsToNewTab } from "./links.ts";
 import type { Patches } from "./patches.ts";
 import type { Work } from "./work.ts";
 
@@ -10,7 +10,7 @@ import type { Work } from "./work.ts";
 const START_MS = 500;
 
 export interface NavigationListener {
-  note(note: Note | string): void;
+  note(note: Note): void;
   /** `false`: the navigation was abandoned. */
   leaving(leaving: boolean): void;
   maskUrl(url: string): string;
@@ -39,14 +39,15 @@ export function watchNavigation(view: typeof window, patches: Patches, work: Wor
     unlessPrevented(event, () => {
       const address = shown(url.href);
       if (destination.kind === "download") listener.note({ kind: "download", file: destination.file || address });
-      if (kind === "program") listener.note(`The link hands ${address} to another program, which may need the human.`);
-      if (kind === "tab") listener.note(newTab(address));
+      if (kind === "program") listener.note({ kind: "otherProgram", url: address });
+      if (kind === "tab") listener.note({ kind: "newTab", url: address });
     });
   });
   const submitted = (form: Element, submitter?: Element | null) => {
     const attribute = (name: string) => submitter?.getAttribute(`form${name}`) ?? form.getAttribute(name) ?? "";
     if (attribute("method") === "dialog") return;
-    if (submitsToNewTab(form, submitter)) listener.note(newTab(shown(attribute("action") || view.location.href)));
+    if (submitsToNewTab(form, submitter))
+      listener.note({ kind: "newTab", url: shown(attribute("action") || view.location.href) });
     else expect();
   };
   patches.listen(view, "submit", (event: SubmitEvent) => {

@@ -3,7 +3,7 @@
 import { isOwnPort, tick } from "../pace.ts";
 import type { Patches } from "./patches.ts";
 
-/** The element that changed, or words for a sideEffect such as a request. */
+/** The element that changed, or words for a side effect such as a request. */
 export type Source = Element | string;
 
 export interface Sign {

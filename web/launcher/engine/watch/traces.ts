@@ -23,14 +23,14 @@ const MIRRORS_INPUT = /hover|focus/i;
 
 const NOTICES =
   "[role=alert],[role=status],[aria-live],output,[class*=toast i],[class*=snack i],[id*=toast i],[id*=snack i],[class*=error i]";
-const CONTROLS = "a,button,input,select,textarea,[role=option],[role=menuitem]";
+const INTERACTIVE = "a,button,input,select,textarea,[role=option],[role=menuitem]";
 
 /** A message for the human, as opposed to a menu or a dialog that the call itself went through. */
 const isNotice = (holder: Element) =>
   !!holder.closest(NOTICES) ||
   holder.querySelector(NOTICES)?.textContent === holder.textContent ||
   (holder.textContent.length < LONGEST_NOTICE &&
-    !holder.querySelector(CONTROLS) &&
+    !holder.querySelector(INTERACTIVE) &&
     !holder.closest("[role],dialog") &&
     !!closest(holder, (outer) => getComputedStyle(outer).position === "fixed"));
 

@@ -18,7 +18,7 @@ const STARTING_MS = 5000;
 const MAY_DO_NOTHING: Action[] = ["click", "dblclick", "press", "hover"];
 
 /** A click on a field gives it the focus, and need do no more. */
-const isField = (element: Element) =>
+const takesOnlyFocus = (element: Element) =>
   element.matches("textarea,select,label,input:not([type=button],[type=submit],[type=image])") ||
   (element as HTMLElement).isContentEditable;
 
@@ -43,7 +43,7 @@ export class UnansweredInputs {
     const { reactions } = this.watch;
     this.conclude();
     const clicked = action === "click" || action === "dblclick" ? target : null;
-    const mayDoNothing = MAY_DO_NOTHING.includes(action) && !(clicked && isField(clicked));
+    const mayDoNothing = MAY_DO_NOTHING.includes(action) && !(clicked && takesOnlyFocus(clicked));
     // What a click does to a canvas cannot be told.
     reactions.begin(step, clicked && !isTag(clicked, "canvas") ? describe(clicked) : undefined);
     if (mayDoNothing) this.hasStateChanged = this.rememberState(target);

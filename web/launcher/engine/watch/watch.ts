@@ -8,9 +8,9 @@ import type { Host, Recorded } from "../../host.ts";
 import { describe } from "../describe.ts";
 import { announceFocusChanges } from "../input/focus.ts";
 import { HOVER_MARK } from "../input/hover-styles.ts";
+import type { Note } from "../notes.ts";
 import { tick } from "../pace.ts";
-import type { Finding, Note } from "../report.ts";
-import { printNote } from "../report-text.ts";
+import type { Finding } from "../report.ts";
 import { watchBareFrame } from "./bare-frame.ts";
 import { watchGestures } from "./gestures.ts";
 import { heldFrames, runFrame } from "./hidden.ts";
@@ -31,10 +31,10 @@ export class Watch {
   readonly work = new Work(() => this.wake?.(), this.traces, this.reactions);
   readonly requests = new Map<string, RequestRow>();
   readonly errors = new Set<string>();
-  /** The effects that were noted as they happened, by their text, so that each is told once. */
+  /** The effects that were noted as they happened, by their JSON, so that each is told once. */
   readonly notes = new Map<string, Note>();
-  /** Sentences for the report that tell of no effect. */
-  readonly caveats = new Set<string>();
+  /** The same, for notes that tell of no effect. */
+  readonly caveats = new Map<string, Note>();
   readonly roots = new Set<Document | ShadowRoot>();
   /** The boxes that aiti has scrolled through the app's own handlers, to reach a target. */
   readonly scrolledBoxes = new Set<Element>();
@@ -74,9 +74,12 @@ export class Watch {
     this.patches.restore();
   }
 
-  note(given: Note | string): void {
-    const note: Note = typeof given === "string" ? { kind: "sentence", text: given } : given;
-    this.notes.set(printNote(note), note);
+  caveat(note: Note): void {
+    this.caveats.set(JSON.stringify(note), note);
+  }
+
+  note(note: Note): void {
+    this.notes.set(JSON.stringify(note), note);
     this.reactions.noteAnswer();
     this.activity++;
   }
@@ -107,7 +110,7 @@ export class Watch {
 
   private coverWindow(view: typeof window): void {
     const { patches, host } = this;
-    const common = { note: (note: Note | string) => this.note(note), maskUrl: (url: string) => host.mask.url(url) };
+    const common = { note: (note: Note) => this.note(note), maskUrl: (url: string) => host.mask.url(url) };
     host.frames.watch(view);
     watchBareFrame(view, patches, host, (row) => this.record(row));
     this.reactions.watch(view, patches);
@@ -120,8 +123,7 @@ export class Watch {
         ...common,
         chooser: (input) => {
           if (this.onChooser) this.onChooser(input);
-          else
-            this.note("A file chooser needs a trusted gesture: use an upload step on this target, or ask the human.");
+          else this.note({ kind: "fileChooser" });
         },
       });
     watchNavigation(view, patches, this.work, {
@@ -239,7 +241,7 @@ export class Watch {
   /** Says that aiti ran frames in place of the browser, if the app has reacted to them since `activity`. */
   async noteIfFramesHadEffect(activity: number): Promise<void> {
     await tick();
-    if (activity !== this.activity) this.caveats.add("The tab is hidden, so aiti ran the app's frames and animations.");
+    if (activity !== this.activity) this.caveat({ kind: "ranFrames" });
   }
 
   /** Scroll events and observers come with the next frame, if the tab gets any. */
@@ -274,9 +276,6 @@ export class Watch {
     while (this.leaving && performance.now() < deadline) await this.pause(deadline - performance.now(), true);
     if (!this.leaving) return;
     this.leaving = false;
-    const seconds = this.navigationLimit / 1000;
-    this.note(
-      `A navigation began, but no page came within ${seconds} s: a download, an empty response or a slow server.`,
-    );
+    this.note({ kind: "noPageCame", seconds: this.navigationLimit / 1000 });
   }
 }

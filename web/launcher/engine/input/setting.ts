@@ -1,9 +1,9 @@
 // The input that gives a field of any kind a value.
 
-import { nameOf, roleOf } from "../dom/aria.ts";
-import { isTag } from "../dom/tree.ts";
-import { radioGroup } from "../engine/input/focus.ts";
-import type { InputStep } from "../engine/step-handlers.ts";
+import { nameOf, roleOf } from "../../dom/aria.ts";
+import { isTag } from "../../dom/tree.ts";
+import type { InputStep } from "../step-handlers.ts";
+import { radioGroup } from "./focus.ts";
 
 export type FieldStep = [Element, InputStep];
 
@@ -19,7 +19,7 @@ function groupOf(radio: Element): Element[] {
 }
 
 /** `true` means this very button. Any other value may name one of its group, as "no" and "1" often do. */
-function choosing(radio: Element, value: string): FieldStep {
+export function choosing(radio: Element, value: string): FieldStep {
   const group = groupOf(radio);
   const named = value === "true" ? radio : group.find((each) => isCalled(each, value));
   if (named || ON.test(value)) return [named ?? radio, { do: "check" }];
@@ -28,7 +28,7 @@ function choosing(radio: Element, value: string): FieldStep {
   throw new Error(`No radio button of this group is ${JSON.stringify(value)}. There are: ${names.join(", ")}.`);
 }
 
-function toggling(box: Element, value: string): FieldStep {
+export function toggling(box: Element, value: string): FieldStep {
   if (OFF.test(value)) return [box, { do: "uncheck" }];
   if (ON.test(value) || isCalled(box, value)) return [box, { do: "check" }];
   throw new Error(`This field is on or off, so it cannot be ${JSON.stringify(value)}. Pass true or false.`);

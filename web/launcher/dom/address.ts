@@ -1,0 +1,10 @@
+export const withoutHash = (url: string) => url.split("#")[0];
+
+/** Whether going to this address only changes the hash, and so keeps the document. */
+export const keepsDocument = (url: string) => url.includes("#") && withoutHash(url) === withoutHash(location.href);
+
+/** Nothing for what is no http or https address. */
+export function parseWebUrl(address: string, base: string): URL | undefined {
+  const url = URL.canParse(address, base) ? new URL(address, base) : undefined;
+  return url && /^https?:$/.test(url.protocol) ? url : undefined;
+}

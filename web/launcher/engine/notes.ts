@@ -1,0 +1,78 @@
+// What is noted as it happens during a step. A row gives a kind of note its fields and its words.
+
+import { count, quote } from "../dom/text.ts";
+
+export const ASK_THE_HUMAN = "Ask the human to do this step (user_confirm).";
+
+/** As `describe` names an element. It is named when the note is made, since the app may replace it. */
+type Named = { element: string };
+type Address = { url: string };
+
+const WORDS = {
+  // Fields and choices. `held` is quoted, or stands for a secret.
+  heldAlready: ({ element }: Named) => `${element} held that already.`,
+  toggledAlready: ({ element, state }: Named & { state: "checked" | "unchecked" }) =>
+    `${element} was ${state} already.`,
+  toggleMoved: ({ element }: Named) => `${element} was clicked, and its item has moved or left the list.`,
+  selectedAlready: ({ option }: { option: string }) => `${quote(option)} was selected already.`,
+  choiceNotShown: ({ option }: { option: string }) =>
+    `Clicked the option ${quote(option)}, but the control does not show it as chosen.`,
+  choicesRemain: ({ element, held }: Named & { held: string }) => `Earlier choices remain: ${element} holds ${held}.`,
+  reformatted: ({ held }: { held: string }) => `The app reformatted the text: it holds ${held}.`,
+  fieldGone: () => "The field has gone, so its value was not read back.",
+  fieldMoved: () => "The field's item has moved or left the list, so it was not read back.",
+  partlyRendered: () => "The editor renders only part of the text; that part matches.",
+  keysShownElsewhere: () => "The app took the keys, and shows them outside the field.",
+  keysHandled: () => "The app handled the keys itself, as a terminal does. What it made of them is unknown.",
+  invalidField: ({ field, reason }: { field: string; reason?: string }) =>
+    `invalid: ${field}${reason === undefined ? "" : `: ${reason}`}`,
+  valueLost: ({ setBy, message }: { setBy: number; message: string }) => `step ${setBy} no longer holds: ${message}`,
+
+  // Other input
+  copied: ({ length }: { length?: number }) =>
+    `copied ${length ? count(length, "character") : "the app's data"} to aiti's own clipboard`,
+  uploaded: ({ how, files }: { how: "chose" | "dropped"; files: string[] }) =>
+    `${how} ${files.map((file) => quote(file)).join(", ")}`,
+  scrolled: ({ element, position }: Named & { position: string }) => `scrolled ${element} to ${position}`,
+  notScrolled: ({ element, position, isLocked }: Named & { position: string; isLocked: boolean }) =>
+    `${element} did not scroll${isLocked ? ", as its overflow is hidden" : ""}; it is at ${position}`,
+  scrolledWhileHidden: () => "The tab is hidden, so content that loads on coming into view may be missing.",
+  wheelHandled: () => "The app handled the wheel itself.",
+  inlineHandlerBlocked: ({ element, attribute }: Named & { attribute: string }) =>
+    `The ${attribute} attribute of ${element} does not run: the page's Content-Security-Policy blocks it ` +
+    "(script-src-attr), it has a syntax error, or a script has switched it off.",
+
+  // What the app asks of the browser
+  dialog: ({ text }: { text: string }) => text,
+  download: ({ file }: { file: string }) => `download: ${file}`,
+  newTab: ({ url }: Address) =>
+    `This opens ${url} in a new tab, which the browser may block without a trusted gesture. Use navigate, or ask the human.`,
+  openedWindow: ({ url }: Address) => `The app opened a window: ${url}`,
+  otherProgram: ({ url }: Address) => `The link hands ${url} to another program, which may need the human.`,
+  called: ({ method }: { method: string }) => `The app called ${method}.`,
+  refused: ({ attempt }: { attempt: string }) => `${attempt} needs a trusted gesture and was refused. ${ASK_THE_HUMAN}`,
+  print: () => `The app wants to print. ${ASK_THE_HUMAN}`,
+  fileChooser: () => "A file chooser needs a trusted gesture: use an upload step on this target, or ask the human.",
+  nativeList: () => "The browser's own list opens only on a trusted gesture. Use a select step.",
+  stillLoading: () => "The page is still loading.",
+  noPageCame: ({ seconds }: { seconds: number }) =>
+    `A navigation began, but no page came within ${seconds} s: a download, an empty response or a slow server.`,
+
+  // Caveats
+  looseMatch: ({ element, wanted }: Named & { wanted: string }) => `${JSON.stringify(wanted)} matched ${element}`,
+  turnedWheel: ({ tag }: { tag: string }) => `The wheel was turned over <${tag}>, and the app handled it.`,
+  nativeMenu: () => "The app left the context menu to the browser, whose own menu opens only for the human.",
+  ranFrames: () => "The tab is hidden, so aiti ran the app's frames and animations.",
+  otherCall: () => "Another call acted on the page during a wait, so this report holds its effects too.",
+};
+
+type Kind = keyof typeof WORDS;
+type FieldsOf<Words> = Words extends (fields: infer Fields) => string ? Fields : never;
+
+/** `step` is set in a call of several steps. */
+export type Note = { [Each in Kind]: { kind: Each; step?: number } & FieldsOf<(typeof WORDS)[Each]> }[Kind];
+
+export function printNote(note: Note): string {
+  const words = (WORDS[note.kind] as (note: Note) => string)(note);
+  return note.step ? `step ${note.step}: ${words}` : words;
+}
