@@ -325,3 +325,11 @@ test("a call ends though the app has stopped its clock", async () => {
   expect(await tab.act(click("Later"), { do: "wait", value: 20 })).toContain("2 steps done");
   expect(await failure(tab, click("Never", { timeout: 20 }))).toContain("No visible element");
 });
+
+test("what a call saw crosses a navigation, also if the password is a word that names a finding", async () => {
+  const tab = await open(
+    `<input type="password"><button onclick="console.error('Boom'); location.reload()">Go</button>`,
+  );
+  const report = await tab.act({ do: "fill", selector: "input", value: "consoleErrors" }, click("Go"));
+  expect(report).toMatch(/console error: Boom\nnavigated: /);
+});

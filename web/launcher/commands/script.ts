@@ -13,7 +13,7 @@ interface Means {
 }
 
 /** `wrapped`: the code used a top-level `await`, so `value` is the promise of its result. */
-export interface Outcome {
+export interface Evaluation {
   value: unknown;
   wrapped: boolean;
 }
@@ -59,7 +59,7 @@ export function readings(code: string, wrapped: boolean): string[] {
   return [asFunction(`return (${whole}\n)`), ...returningLast, asFunction(code)];
 }
 
-function byEval(view: View, { trust }: Means, code: string, wrapped: boolean): Outcome {
+function byEval(view: View, { trust }: Means, code: string, wrapped: boolean): Evaluation {
   const parses = (source: string) => {
     try {
       view.eval(trust(`throw "${PARSED}";${source}`));
@@ -73,7 +73,7 @@ function byEval(view: View, { trust }: Means, code: string, wrapped: boolean): O
   return reading ? { value: view.eval(trust(reading))(), wrapped } : { value: view.eval(trust(code)), wrapped: false };
 }
 
-function byNonce(view: View, { trust }: Means, code: string, wrapped: boolean, host: Host): Outcome {
+function byNonce(view: View, { trust }: Means, code: string, wrapped: boolean, host: Host): Evaluation {
   // The browser extension has no tag. It takes the site's nonce, or tries whether inline scripts are allowed.
   const nonce = (host.script ?? view.document.querySelector<HTMLScriptElement>("script[nonce]"))?.nonce ?? "";
   let compiled: (() => unknown) | undefined;
@@ -110,7 +110,7 @@ function byNonce(view: View, { trust }: Means, code: string, wrapped: boolean, h
 
 export class Forbidden extends Error {}
 
-export function runScript(view: View, code: string, host: Host): Outcome {
+export function runScript(view: View, code: string, host: Host): Evaluation {
   const means = known.get(view.document) ?? meansOf(view);
   known.set(view.document, means);
   const wrapped = /\bawait\b/.test(code);

@@ -1,4 +1,3 @@
-import { editContextOf } from "./shell.ts";
 import { isTag } from "./tree.ts";
 
 export const words = (list: string) => new Set(list.split(" "));
@@ -23,6 +22,17 @@ export const isEditingHost = (element: Element) =>
   element.hasAttribute("contenteditable") &&
   (element as HTMLElement).isContentEditable &&
   !element.parentElement?.isContentEditable;
+
+/** The part of the EditContext API that aiti uses. */
+export interface EditContext extends EventTarget {
+  text: string;
+  selectionStart: number;
+  selectionEnd: number;
+  updateText(start: number, end: number, text: string): void;
+  updateSelection(start: number, end: number): void;
+}
+
+export const editContextOf = (element: Element) => (element as { editContext?: EditContext | null }).editContext;
 
 const isLabelled = (element: Element) => element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby");
 

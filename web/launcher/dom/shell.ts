@@ -1,6 +1,6 @@
 // Many widgets keep a real field for the keyboard, out of sight, and draw the control with the elements around it.
 
-import { FIELDS } from "./roles.ts";
+import { editContextOf, FIELDS } from "./roles.ts";
 import { isVisible, parentOf } from "./tree.ts";
 import { isTiny, isVisuallyHiddenInput } from "./visibility.ts";
 
@@ -17,17 +17,6 @@ export function shellsOf(control: Element): Element[] {
   }
   return shells;
 }
-
-/** The part of the EditContext API that aiti uses. */
-export interface EditContext extends EventTarget {
-  text: string;
-  selectionStart: number;
-  selectionEnd: number;
-  updateText(start: number, end: number, text: string): void;
-  updateSelection(start: number, end: number): void;
-}
-
-export const editContextOf = (element: Element) => (element as { editContext?: EditContext | null }).editContext;
 
 /** Takes the keys for an editor that draws its text elsewhere, as code editors and terminals do. */
 export const isKeyCatcher = (element: Element) =>

@@ -5,7 +5,7 @@ import { areNested, closest, elementsIn, isTag } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { isEditable } from "./input/editing.ts";
 import { appFocus } from "./input/focus.ts";
-import { isControl } from "./input/reach.ts";
+import { isControl } from "./input/spots.ts";
 import { alignClippedMarks } from "./outline/clipped.ts";
 import { diff, type OutlineDiff } from "./outline/diff.ts";
 import type { Line } from "./outline/line.ts";

@@ -3,8 +3,8 @@
 import type { Action, Step, Target } from "../../protocol/index.ts";
 import { parseChord, parseModifiers } from "./input/key-names.ts";
 import { navigationTarget } from "./input/navigate.ts";
-import { parsePoint } from "./input/reach.ts";
 import { assertScrollAmount } from "./input/scroll.ts";
+import { parsePoint } from "./input/spots.ts";
 import { hasTarget } from "./locate.ts";
 
 const OPTIONS = ["value", "to", "gone", "button", "modifiers", "at"] as const;

@@ -17,7 +17,8 @@ import type { ModifierFlags } from "./key-names.ts";
 import { chooseListed, pick } from "./lists.ts";
 import { widgetFor } from "./mirror.ts";
 import { click } from "./pointer.ts";
-import { assertEnabled, controlOf, reach, type Spot } from "./reach.ts";
+import { assertEnabled, controlOf, reach } from "./reach.ts";
+import type { Spot } from "./spots.ts";
 
 const TOGGLES = "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed]";
 /** An app may leave `aria-checked` off these until they are checked. */

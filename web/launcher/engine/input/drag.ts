@@ -7,8 +7,8 @@ import { settle } from "../watch/settle.ts";
 import { coordinates, send } from "./events.ts";
 import { heldFlags } from "./modifiers.ts";
 import { type Button, cancelPointer, down, moveTo, spotAt, up, withButton } from "./pointer.ts";
-import { aimOf, cornerOf, type Spot, spotAtPlace, spotOn } from "./reach.ts";
 import { reveal } from "./reveal.ts";
+import { aimOf, cornerOf, type Spot, spotAtPlace, spotOn } from "./spots.ts";
 
 /** Where a drag ends: on an element, at a place in it if one is given, or a distance away. */
 export type Destination = { element: Element; at: Point | undefined } | { distance: Point };

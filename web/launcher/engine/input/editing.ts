@@ -1,6 +1,7 @@
 // Text goes in through the browser's own editing commands, after the `beforeinput` that lets an editor take over.
 
-import { type EditContext, editContextOf, isKeyCatcher } from "../../dom/shell.ts";
+import { type EditContext, editContextOf } from "../../dom/roles.ts";
+import { isKeyCatcher } from "../../dom/shell.ts";
 import { isTag, windowOf } from "../../dom/tree.ts";
 import { tick } from "../pace.ts";
 import { fire, send, setValue } from "./events.ts";

@@ -1,8 +1,8 @@
 // `fill` and `type`, and reading the field back afterwards.
 
 import { editorText, isSecret, roleOf, squeeze } from "../../dom/aria.ts";
-import { isEditingHost } from "../../dom/roles.ts";
-import { drawnText, editContextOf, isKeyCatcher } from "../../dom/shell.ts";
+import { editContextOf, isEditingHost } from "../../dom/roles.ts";
+import { drawnText, isKeyCatcher } from "../../dom/shell.ts";
 import { count, quote } from "../../dom/text.ts";
 import { closest, isAlive, isTag, isVisible, queryAll } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";

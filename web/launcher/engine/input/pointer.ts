@@ -19,7 +19,7 @@ import { coordinates, fire, send } from "./events.ts";
 import { focusAt } from "./focus.ts";
 import { beginHover, followPointer } from "./hover-styles.ts";
 import { heldFlags } from "./modifiers.ts";
-import { type Spot, spotOn } from "./reach.ts";
+import { type Spot, spotOn } from "./spots.ts";
 
 export type Button = NonNullable<Step["button"]>;
 

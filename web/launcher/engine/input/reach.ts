@@ -1,10 +1,8 @@
-// Whether a human could get at an element, and where the pointer would land.
+// Whether a human could get at an element, and if not, why.
 
-import { roleOf } from "../../dom/aria.ts";
-import { boundsOf, boxesOf, shownPart } from "../../dom/clipping.ts";
-import { CONTROLS, FIELDS, OVERLAYS } from "../../dom/roles.ts";
+import { shownPart } from "../../dom/clipping.ts";
+import { FIELDS, OVERLAYS, roleOf } from "../../dom/roles.ts";
 import { shellsOf } from "../../dom/shell.ts";
-import { quote } from "../../dom/text.ts";
 import {
   closest,
   contains,
@@ -25,16 +23,7 @@ import { NotYet, type Run } from "../run.ts";
 import { comeToRest } from "../watch/settle.ts";
 import { isMoving } from "./motion.ts";
 import { describeClipping, reveal } from "./reveal.ts";
-
-export interface Spot extends Point {
-  /** The deepest element at the point, which gets the events. */
-  hit: Element;
-}
-
-/** Fractions of a box, the middle first. */
-const SAMPLES = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85, 0.02, 0.98].map((x) => ({ x, y })));
-
-export const isControl = (element: Element) => CONTROLS.has(roleOf(element));
+import { aimOf, isControl, type Spot, samplesOf, spotAtPlace, spotOn } from "./spots.ts";
 
 export const controlOf = (element: Element) => (isTag(element, "label") && element.control) || element;
 
@@ -45,71 +34,6 @@ export function assertEnabled(element: Element, host: Host): void {
   const inner = element.hasAttribute("disabled") && element.localName.includes("-") ? element : null;
   const disabled = inner ?? closest(controlOf(element), disables);
   if (disabled) throw new NotYet(`${describe(disabled, host)} is disabled. Do first what enables it.`);
-}
-
-/** Such as `30,30`. */
-export function parsePoint(text: string): Point {
-  const [, x, y] = text.match(/^ *(\d+(?:\.\d+)?) *, *(\d+(?:\.\d+)?) *$/) ?? [];
-  if (x && y) return { x: Number(x), y: Number(y) };
-  throw new Error(
-    `${quote(text)} is no place. Give \`at\` as pixels from the target's top left corner, such as "30,30".`,
-  );
-}
-
-/** What a step aims at, in the element's own viewport: the pixel that `at` names, or else the whole element. */
-export function aimOf(element: Element, at: Point | undefined, host: Host): DOMRect {
-  const bounds = boundsOf(element);
-  if (!at) return bounds;
-  if (at.x < bounds.width && at.y < bounds.height) return new DOMRect(bounds.x + at.x, bounds.y + at.y, 1, 1);
-  const size = `${Math.round(bounds.width)}×${Math.round(bounds.height)} px`;
-  throw new NotYet(`${at.x},${at.y} lies outside ${describe(element, host)}, which is ${size}. Give a smaller \`at\`.`);
-}
-
-/** The point of the launcher's viewport that is the corner of an aim. */
-export function cornerOf(element: Element, { x, y }: DOMRect): Point {
-  const corner = rectOf(element, new DOMRect(x, y));
-  return { x: corner.x, y: corner.y };
-}
-
-function samplesOf(box: DOMRect): Point[] {
-  const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
-  const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
-  return width > 0 && height > 0 ? SAMPLES.map(({ x, y }) => ({ x: left + x * width, y: top + y * height })) : [];
-}
-
-/** Points that are worth a hit test. The part that shows is worked out only if the whole box gave no hit. */
-function* pointsOn(element: Element): Generator<Point> {
-  const boxes = boxesOf(element);
-  for (const box of boxes) yield* samplesOf(rectOf(element, box));
-  for (const box of boxes) {
-    const shown = shownPart(element, box);
-    if (shown && shown.width > 1 && shown.height > 1) yield* samplesOf(shown);
-  }
-}
-
-/** The spot at exactly that place of the element, unless something else is there. */
-export function spotAtPlace(element: Element, at: Point, host: Host): Spot | null {
-  const point = cornerOf(element, aimOf(element, at, host));
-  const hit = elementAt(point.x, point.y, host.ui);
-  return hit && contains(element, hit) ? { ...point, hit } : null;
-}
-
-export function spotOn(element: Element, host: Host): Spot | null {
-  // Text that takes no pointer events passes them to the control around it.
-  const passes = getComputedStyle(element).pointerEvents === "none";
-  const receiver = (passes && closest(element, isControl)) || element;
-  let onInnerControl: Spot | null = null;
-  for (const point of pointsOn(element)) {
-    const hit = elementAt(point.x, point.y, host.ui);
-    // A floating label lies over its own field.
-    if (hit && closest(hit, (outer) => isTag(outer, "label") && outer.control === element)) return { ...point, hit };
-    if (!hit || !contains(receiver, hit)) continue;
-    // A click on a row must not land on the row's Delete button. A custom element, though, is its inner control.
-    const first = closest(hit, (outer) => outer === receiver || isControl(outer));
-    if (first === receiver || receiver.shadowRoot?.contains(first)) return { ...point, hit };
-    onInnerControl ??= { ...point, hit };
-  }
-  return onInnerControl;
 }
 
 /** A visually hidden field is worked through what is drawn for it, and so is a combobox under its own placeholder. */

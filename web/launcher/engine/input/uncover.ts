@@ -17,7 +17,7 @@ import type { Run } from "../run.ts";
 import { settle } from "../watch/settle.ts";
 import { coordinates, send } from "./events.ts";
 import { hover } from "./pointer.ts";
-import type { Spot } from "./reach.ts";
+import type { Spot } from "./spots.ts";
 
 const MOST_MOVES = 20;
 /** A scrollbar takes this much of a box at most. */
