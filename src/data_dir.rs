@@ -10,7 +10,10 @@ use std::{
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-use crate::{files, limits, secret};
+use crate::{
+    files, limits, secret,
+    text::{Advice, advice},
+};
 
 /// `bridge.json`: how clients find the running bridge.
 #[derive(Serialize, Deserialize)]
@@ -35,7 +38,9 @@ impl DataDir {
     pub fn new(chosen: Option<PathBuf>) -> anyhow::Result<Self> {
         let path = match chosen {
             Some(path) => path,
-            None => etcetera::home_dir().context("There is no home directory. Pass --data-dir.")?.join(".aiti"),
+            None => {
+                etcetera::home_dir().context(advice("There is no home directory", "Pass --data-dir"))?.join(".aiti")
+            }
         };
         Ok(Self(std::path::absolute(path)?))
     }
@@ -58,8 +63,11 @@ impl DataDir {
         self.0.join("aiti.db")
     }
 
-    pub fn unwritable(&self) -> String {
-        format!("Cannot write to the data directory {}. Fix its permissions or pass --data-dir", self.0.display())
+    pub fn unwritable(&self) -> Advice {
+        advice(
+            format!("Cannot write to the data directory {}", self.0.display()),
+            "Fix its permissions or pass --data-dir",
+        )
     }
 
     pub fn create(&self) -> anyhow::Result<()> {

@@ -71,12 +71,38 @@ pub fn mended_json(json: &[u8]) -> Vec<u8> {
     json
 }
 
-/// An error with its causes. Where a message ends in a next step, the cause goes before that sentence.
+/// An error's context that has a next step, which `explain` puts after the causes.
+#[derive(Debug, thiserror::Error)]
+#[error("{problem}. {next_step}")]
+pub struct Advice {
+    problem: String,
+    next_step: String,
+}
+
+/// Each part is a sentence without its full stop.
+pub fn advice(problem: impl Into<String>, next_step: impl Into<String>) -> Advice {
+    Advice { problem: problem.into(), next_step: next_step.into() }
+}
+
+/// An error with its causes, and then its next step.
 pub fn explain(error: &anyhow::Error) -> String {
     let messages = error.chain().rev().map(ToString::to_string);
-    let join = |cause: String, message: String| match message.rsplit_once(". ") {
-        Some((what, next)) => format!("{what}: {}. {}.", cause.trim_end_matches('.'), next.trim_end_matches('.')),
+    let advice = error.downcast_ref::<Advice>();
+    let join = |cause: String, message: String| match advice.filter(|advice| advice.to_string() == message) {
+        Some(Advice { problem, next_step }) => format!("{problem}: {}. {next_step}.", cause.trim_end_matches('.')),
         None => format!("{}: {cause}", message.trim_end_matches('.')),
     };
     messages.reduce(join).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_next_step_follows_the_cause() {
+        let error = anyhow::anyhow!("disk full.").context(advice("Cannot write a. b.txt", "Free some space"));
+        assert_eq!(explain(&error.context("Saving")), "Saving: Cannot write a. b.txt: disk full. Free some space.");
+        assert_eq!(explain(&anyhow::anyhow!("gone").context("Cannot read a. b.txt")), "Cannot read a. b.txt: gone");
+    }
 }

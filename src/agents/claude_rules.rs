@@ -11,6 +11,7 @@ use super::{AgentOptions, bounds::PROTECTED_NAMES};
 use crate::{
     files::{parse_json, read_bounded},
     limits,
+    text::advice,
 };
 
 /// A list of what it has, so that no shell or tool of a later version slips in. MCP tools are not affected.
@@ -46,8 +47,9 @@ pub fn settings(options: &AgentOptions) -> anyhow::Result<Value> {
             if bytes.trim_ascii().is_empty() {
                 continue;
             }
-            let settings: Settings = parse_json(&bytes)
-                .with_context(|| format!("{} is not valid, so its rules cannot be kept. Mend it", path.display()))?;
+            let settings: Settings = parse_json(&bytes).with_context(|| {
+                advice(format!("{} is not valid, so its rules cannot be kept", path.display()), "Mend it")
+            })?;
             let rules = settings.permissions.into_iter().flat_map(|rules| rules.deny.into_iter().chain(rules.ask));
             deny.extend(rules.flat_map(|rule| anchored(&rule, folder, options.runner.folder)));
         }

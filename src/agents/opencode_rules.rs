@@ -11,6 +11,7 @@ use crate::{
     files::{self, read_bounded, real_path},
     limits,
     process::{Environment, Git},
+    text::advice,
 };
 
 const USER_SETTINGS: [&str; 3] = ["config.json", "opencode.json", "opencode.jsonc"];
@@ -37,7 +38,8 @@ pub fn permissions(options: &AgentOptions) -> anyhow::Result<Value> {
 }
 
 fn rules_in(settings_file: &Path) -> anyhow::Result<Value> {
-    let invalid = || format!("{} is not valid, so its rules cannot be kept. Mend it", settings_file.display());
+    let invalid =
+        || advice(format!("{} is not valid, so its rules cannot be kept", settings_file.display()), "Mend it");
     let Some(bytes) = read_bounded(settings_file, limits::MESSAGE_BYTES)? else { return Ok(Value::Null) };
     let text = String::from_utf8_lossy(&bytes);
     let settings = CstRootNode::parse(text.trim_start_matches('\u{feff}'), &Default::default());

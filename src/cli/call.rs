@@ -15,7 +15,7 @@ use crate::{
     hub::agents::slot_key,
     limits,
     protocol::{Image, ToolAnswer, ToolRequest},
-    text::mended_json,
+    text::{advice, mended_json},
     tools::reference,
 };
 
@@ -39,9 +39,10 @@ pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode>
         return Ok(ExitCode::SUCCESS);
     };
     let text = if args.arguments == "-" { read_input()? } else { args.arguments.into_bytes() };
-    let arguments: Value = serde_json::from_slice(&mended_json(&text)).context(
-        r#"The arguments are not JSON of at most 128 levels. Quote them for your shell, like '{"query":"total"}'"#,
-    )?;
+    let arguments: Value = serde_json::from_slice(&mended_json(&text)).context(advice(
+        "The arguments are not JSON of at most 128 levels",
+        r#"Quote them for your shell, like '{"query":"total"}'"#,
+    ))?;
     let (bridge, project) = (locator.join_or_start().await?, super::project(None)?);
     let key = slot_key("shell", Some(&project), 1);
     // A program reads a picture as `dataUrl` inside the result. In a terminal, that would fill many screens.
@@ -52,11 +53,12 @@ pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode>
     super::say(result);
     if let Some(image) = image {
         let file = save(&image, "aiti-screenshot-")
-            .context("Cannot save the picture. Set TMPDIR, or redirect the output to a file")?;
+            .context(advice("Cannot save the picture", "Set TMPDIR, or redirect the output to a file"))?;
         super::say(format!("Saved the picture as {}", file.display()));
     }
     for (part, image) in (1..).zip(&images) {
-        let file = save(image, "aiti-image-").context("Cannot save a message's image. Set TMPDIR, and call again")?;
+        let file = save(image, "aiti-image-")
+            .context(advice("Cannot save a message's image", "Set TMPDIR, and call again"))?;
         // Not on stdout, which a program may read as JSON.
         eprintln!("Saved image part {part} as {}", file.display());
     }

@@ -6,7 +6,7 @@ use anyhow::Context;
 use etcetera::BaseStrategy;
 
 use super::say;
-use crate::{client::BridgeLocator, hub::projects::Term, project::Project, server::demo};
+use crate::{client::BridgeLocator, hub::projects::Term, project::Project, server::demo, text::advice};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -56,7 +56,7 @@ pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode>
 /// The same at each start, so that the demo's agent and its waiting messages stay in one project. It is not under the
 /// bridge's data directory: an agent works in this folder, and the credentials are there.
 fn default_folder() -> anyhow::Result<PathBuf> {
-    let folders = etcetera::choose_base_strategy().context("There is no home directory. Pass --dir")?;
+    let folders = etcetera::choose_base_strategy().context(advice("There is no home directory", "Pass --dir"))?;
     Ok(folders.data_dir().join("aiti-demo"))
 }
 

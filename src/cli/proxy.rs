@@ -22,6 +22,7 @@ use crate::{
         BridgeClient, Proxy, Upstream,
         lan::{self, Lan},
     },
+    text::advice,
 };
 
 /// Added to the dev server's port, and again for the bridge's door on the LAN. The same port each time keeps the app's
@@ -116,7 +117,9 @@ async fn listen(address: IpAddr, chosen: Option<u16>, preferred: Option<u16>) ->
         Err(_) => TcpListener::bind((address, 0)).await,
         bound => bound,
     };
-    listener.with_context(|| format!("Could not listen on {address}. Is it an address of this machine?"))
+    listener.with_context(|| {
+        advice(format!("Could not listen on {address}"), "Check that it is an address of this machine")
+    })
 }
 
 async fn open_lan_doors(address: Option<IpAddr>, port: u16) -> anyhow::Result<(TcpListener, TcpListener)> {

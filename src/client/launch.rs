@@ -13,7 +13,10 @@ use anyhow::{Context, bail};
 use reqwest::Method;
 
 use super::{Bridge, BridgeLocator, Build, program};
-use crate::{protocol::ConversationViews, text::printable};
+use crate::{
+    protocol::ConversationViews,
+    text::{advice, printable},
+};
 
 const START_TIME: Duration = Duration::from_secs(30);
 const KEEP_CHECK: Duration = Duration::from_secs(3);
@@ -118,7 +121,7 @@ impl BridgeLocator {
         detach(&mut command);
         let mut child = tokio::process::Command::from(command)
             .spawn()
-            .context("Cannot start the bridge. Run `aiti serve` yourself")?;
+            .context(advice("Cannot start the bridge", "Run `aiti serve` yourself"))?;
         let begun = Instant::now();
         loop {
             // One that lost the race to another client's exits with success.

@@ -27,6 +27,7 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     limits,
     protocol::{FromRelay, Output, ToRelay},
+    text::advice,
 };
 
 /// The bridge pings every 15 s, so a socket that is silent for this long is dead.
@@ -111,7 +112,9 @@ impl RelaySocket {
         let read = async {
             while let Ok(Some(Ok(message))) = timeout(MAX_SILENCE, incoming.next()).await {
                 let Message::Text(text) = message else { continue };
-                match serde_json::from_str(&text).context("The bridge is of another version. Run `aiti stop`")? {
+                match serde_json::from_str(&text)
+                    .context(advice("The bridge is of another version", "Run `aiti stop`"))?
+                {
                     ToRelay::Attached(key) => {
                         on_event(SocketEvent::Attached { key, socket: RelaySocket { commands: commands.clone() } })
                     }

@@ -10,6 +10,8 @@ use std::{
 
 use anyhow::{Context, ensure};
 
+use crate::text::advice;
+
 /// Set when aiti is called from a git hook; they would point git at another tree.
 pub const GIT_LOCATION_VARIABLES: [&str; 5] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
@@ -63,7 +65,7 @@ impl Git {
     }
 
     pub fn output(mut self) -> anyhow::Result<Output> {
-        self.0.output().context("Cannot run git. Check that it is installed")
+        self.0.output().context(advice("Cannot run git", "Check that it is installed"))
     }
 
     pub fn bytes(self) -> anyhow::Result<Vec<u8>> {

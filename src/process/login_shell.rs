@@ -2,6 +2,7 @@
 //! and may hold that agent's secrets.
 
 use super::Environment;
+use crate::text::advice;
 
 /// Windows keeps the user's settings in every process's environment.
 #[cfg(not(unix))]
@@ -39,7 +40,10 @@ pub async fn environment() -> anyhow::Result<Environment> {
         })
     };
     let failed = || {
-        format!("Cannot read the environment of your login shell. Check that `{} -l -i -c env` works", shell.display())
+        advice(
+            "Cannot read the environment of your login shell",
+            format!("Check that `{} -l -i -c env` works", shell.display()),
+        )
     };
     tokio::time::timeout(SHELL_START_TIMEOUT, command.status()).await.with_context(failed)?.with_context(failed)?;
     let bytes = crate::files::read_bounded(dump.path(), crate::limits::BODY_BYTES)?.unwrap_or_default();

@@ -15,7 +15,7 @@ use axum::{
 };
 
 use super::{guard::header, statics::content_type};
-use crate::{assets, files, limits, net, secret};
+use crate::{assets, files, limits, net, secret, text::advice};
 
 struct Demo {
     folder: PathBuf,
@@ -28,7 +28,7 @@ pub async fn start(app: &super::App, folder: &Path, port: u16) -> anyhow::Result
     if !folder.join("index.html").exists() {
         assets::check_vacant("demo", folder, "--dir")?;
         assets::extract("demo", folder)
-            .with_context(|| format!("Cannot write the demo to {}. Pass another --dir", folder.display()))?;
+            .with_context(|| advice(format!("Cannot write the demo to {}", folder.display()), "Pass another --dir"))?;
     }
     let listener = net::listen("127.0.0.1", port, "--demo-port").await?;
     let url = format!("http://{}", listener.local_addr()?);

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Context;
 
 use super::config_file::ConfigFile;
-use crate::assets;
+use crate::{assets, text::advice};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Target {
@@ -37,8 +37,9 @@ pub fn write(target: Target, out: &Path) -> anyhow::Result<String> {
     if !target.is_in(out) {
         assets::check_vacant(folder, out, "--out")?;
     }
-    assets::extract(folder, out)
-        .with_context(|| format!("Could not write to {}. Give --out a folder that you can write to", out.display()))?;
+    assets::extract(folder, out).with_context(|| {
+        advice(format!("Could not write to {}", out.display()), "Give --out a folder that you can write to")
+    })?;
     Ok(format!("Wrote {name} to {}.\n\n{next}", std::path::absolute(out)?.display()))
 }
 

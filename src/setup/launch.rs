@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use crate::{
     client::{BridgeLocator, program::running},
     data_dir::DataDir,
+    text::advice,
 };
 
 pub struct Launch {
@@ -43,7 +44,7 @@ pub fn stable_program(data: &DataDir) -> Result<PathBuf> {
     if needs_copy() {
         data.create()?;
         copy_binary(&running()?, &program).with_context(|| {
-            format!("Cannot copy aiti to {}. Close the agents that run it, then try again", program.display())
+            advice(format!("Cannot copy aiti to {}", program.display()), "Close the agents that run it, then try again")
         })?;
     }
     Ok(program)

@@ -5,6 +5,7 @@ use std::{env, path::PathBuf};
 use anyhow::{Context, Result};
 
 use super::{agents::Agent, config_file::ConfigFile};
+use crate::text::advice;
 
 pub struct Location {
     pub folder: PathBuf,
@@ -28,7 +29,8 @@ fn within(folder: PathBuf, files: &[&str]) -> Location {
 
 impl Agent {
     pub fn location(self) -> Result<Location> {
-        let home = etcetera::home_dir().context("There is no home directory. Name the file with --mcp-config.")?;
+        let home =
+            etcetera::home_dir().context(advice("There is no home directory", "Name the file with --mcp-config"))?;
         let moved = |name, default| variable(name).unwrap_or_else(|| home.join(default));
         let xdg = moved("XDG_CONFIG_HOME", ".config");
         let config = if cfg!(windows) { moved("APPDATA", "AppData/Roaming") } else { xdg.clone() };

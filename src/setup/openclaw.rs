@@ -12,7 +12,11 @@ use serde_json::{Value, json};
 use tokio::{io::AsyncWriteExt, process::Command};
 
 use super::config_file::ConfigFile;
-use crate::{VERSION, assets, data_dir::DataDir, text::printable};
+use crate::{
+    VERSION, assets,
+    data_dir::DataDir,
+    text::{advice, printable},
+};
 
 /// OpenClaw spawns only agents that its config names. `macp` stands for any other runtime.
 const WORKERS: [&str; 5] = ["macp", "codex", "claude", "pi", "opencode"];
@@ -125,7 +129,8 @@ fn write(plugin: Plugin, options: &Options, folder: &Path) -> anyhow::Result<()>
         "{} holds another package, which this would overwrite. Give --out an empty folder.",
         folder.display()
     );
-    let unwritable = || format!("Cannot write the plugin to {}. Choose a folder that you own", folder.display());
+    let unwritable =
+        || advice(format!("Cannot write the plugin to {}", folder.display()), "Choose a folder that you own");
     assets::extract(plugin.target(), folder).with_context(unwritable)?;
 
     let mut manifest = read_json(&manifest_path).with_context(unwritable)?;
@@ -211,7 +216,8 @@ async fn remove(plugin: Plugin, folder: &Path) -> anyhow::Result<String> {
     }
     let host = Host::find(plugin)?;
     host.run(&["plugins", "uninstall", plugin.id(), "--force"], "").await?;
-    fs::remove_dir_all(folder).with_context(|| format!("Cannot delete {}. Delete it yourself", folder.display()))?;
+    fs::remove_dir_all(folder)
+        .with_context(|| advice(format!("Cannot delete {}", folder.display()), "Delete it yourself"))?;
     let mut told = format!("Removed {} from OpenClaw.", plugin.id());
     if plugin == Plugin::Macp {
         // OpenClaw drops an agent only together with its files, and a task may have worked among them.

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::text::{Advice, advice};
+
 pub const FOLDER: &str = ".mosaic/orchestrator";
 pub const TASKS: &str = "tasks.json";
 pub const CONFIG: &str = "config.json";
@@ -16,6 +18,6 @@ pub fn scratch_folder(run_id: &str) -> PathBuf {
     std::env::temp_dir().join(format!("aiti-task-{run_id}"))
 }
 
-pub fn unwritable(path: &Path) -> String {
-    format!("Cannot write {}. Check the free space and the permissions", path.display())
+pub fn unwritable(path: &Path) -> Advice {
+    advice(format!("Cannot write {}", path.display()), "Check the free space and the permissions")
 }

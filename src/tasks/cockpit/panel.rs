@@ -8,7 +8,7 @@ use crate::{
     fault::{Fallible, Fault, Kind},
     project::Project,
     tasks::{Queue, Task, UndoRequest},
-    text::clip,
+    text::{clip, explain},
 };
 
 const MOST_LISTED: usize = 20;
@@ -19,7 +19,7 @@ const DIFF_CHARS: usize = 200_000;
 pub fn refused(error: anyhow::Error) -> Fault {
     let is_of_system = error.chain().any(|cause| cause.is::<std::io::Error>());
     let otherwise = if is_of_system { Kind::Unavailable } else { Kind::Conflict };
-    error.downcast_ref::<Fault>().map_or(otherwise, |fault| fault.kind).because(format!("{error:#}"))
+    error.downcast_ref::<Fault>().map_or(otherwise, |fault| fault.kind).because(explain(&error))
 }
 
 pub async fn with_queue<T: Send + 'static>(
