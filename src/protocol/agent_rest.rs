@@ -6,6 +6,15 @@ use serde_json::Value;
 
 use super::{AgentView, Image, Message, compat::OfferedTag};
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ToolDefinition {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub input_schema: &'static Value,
+    pub read_only: bool,
+}
+
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ToolRequest {

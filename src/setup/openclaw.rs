@@ -7,7 +7,6 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::{io::AsyncWriteExt, process::Command};
 
@@ -15,6 +14,7 @@ use super::config_file::ConfigFile;
 use crate::{
     VERSION, assets,
     data_dir::DataDir,
+    protocol::ToolDefinition,
     text::{advice, printable},
 };
 
@@ -33,23 +33,11 @@ pub struct Options {
     pub dry_run: bool,
     pub remove: bool,
     pub data: DataDir,
-    /// The tool table: `[{name, description, inputSchema, readOnly}]`.
-    pub tools: Value,
+    pub tools: Vec<ToolDefinition>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Tool {
-    name: String,
-    description: String,
-    input_schema: Value,
-    read_only: bool,
-}
-
-impl Tool {
-    fn host_name(&self) -> String {
-        format!("aiti_{}", self.name.trim_start_matches("aiti_"))
-    }
+fn name_in_openclaw(tool: &ToolDefinition) -> String {
+    format!("aiti_{}", tool.name.trim_start_matches("aiti_"))
 }
 
 impl Plugin {
@@ -155,11 +143,11 @@ fn write(plugin: Plugin, options: &Options, folder: &Path) -> anyhow::Result<()>
 
 /// Lists the tools in the manifest, and returns what the adapter reads when it loads.
 fn declare_tools(options: &Options, manifest: &mut Value) -> anyhow::Result<Value> {
-    let tools = Vec::<Tool>::deserialize(&options.tools)?;
-    manifest["contracts"] = json!({ "tools": tools.iter().map(Tool::host_name).collect::<Vec<_>>() });
-    let metadata = |tool: &Tool| json!({ "profiles": ["coding"], "sideEffecting": !tool.read_only });
-    manifest["toolMetadata"] = tools.iter().map(|tool| (tool.host_name(), metadata(tool))).collect();
-    let definition = |tool: &Tool| json!({ "name": tool.host_name(), "tool": tool.name, "description": tool.description, "parameters": tool.input_schema });
+    let tools = &options.tools;
+    manifest["contracts"] = json!({ "tools": tools.iter().map(name_in_openclaw).collect::<Vec<_>>() });
+    let metadata = |tool: &ToolDefinition| json!({ "profiles": ["coding"], "sideEffecting": !tool.read_only });
+    manifest["toolMetadata"] = tools.iter().map(|tool| (name_in_openclaw(tool), metadata(tool))).collect();
+    let definition = |tool: &ToolDefinition| json!({ "name": name_in_openclaw(tool), "tool": tool.name, "description": tool.description, "parameters": tool.input_schema });
     // The default is left out, so that the same files work for another user.
     Ok(json!({
         "dataDir": options.data.unless_default(),

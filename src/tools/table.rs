@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use futures_util::future::BoxFuture;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
     ask, commands,
@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     fault::{Fallible, Kind},
+    protocol::ToolDefinition,
     text::clip,
 };
 
@@ -83,8 +84,12 @@ pub fn names() -> std::sync::Arc<[&'static str]> {
     TOOLS.iter().map(|tool| tool.name).collect()
 }
 
-/// `[{name, description, inputSchema, readOnly}]`
-pub fn definitions() -> Value {
-    let define = |tool: &Tool| json!({ "name": tool.name, "description": tool.description, "inputSchema": tool.schema, "readOnly": tool.read_only });
+pub fn definitions() -> Vec<ToolDefinition> {
+    let define = |Tool { name, description, schema, read_only, .. }: &'static Tool| ToolDefinition {
+        name,
+        description,
+        input_schema: schema,
+        read_only: *read_only,
+    };
     TOOLS.iter().map(define).collect()
 }

@@ -7,7 +7,11 @@ pub mod stdio;
 use rmcp::{ErrorData, RoleServer, ServerHandler, model::*, service::RequestContext};
 use serde_json::{Value, json};
 
-use crate::{VERSION, protocol::Output, tools};
+use crate::{
+    VERSION,
+    protocol::{Output, ToolDefinition},
+    tools,
+};
 
 /// The lists change only with the binary.
 const LIST_LIFE_MS: u64 = 60 * 60_000;
@@ -88,16 +92,12 @@ impl<T: Transport> ServerHandler for Handler<T> {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let describe = |tool: &Value| {
-            let text = |name: &str| tool[name].as_str().unwrap_or_default().to_owned();
-            let listed = Tool::new(
-                text("name"),
-                text("description"),
-                tool["inputSchema"].as_object().cloned().unwrap_or_default(),
-            );
-            if tool["readOnly"] == true { listed.annotate(ToolAnnotations::new().read_only(true)) } else { listed }
+        let describe = |tool: ToolDefinition| {
+            let listed =
+                Tool::new(tool.name, tool.description, tool.input_schema.as_object().cloned().unwrap_or_default());
+            if tool.read_only { listed.annotate(ToolAnnotations::new().read_only(true)) } else { listed }
         };
-        let all = tools::definitions().as_array().into_iter().flatten().map(describe).collect();
+        let all = tools::definitions().into_iter().map(describe).collect();
         Ok(ListToolsResult::with_all_items(all).with_ttl_ms(LIST_LIFE_MS).with_cache_scope(CacheScope::Public))
     }
 
