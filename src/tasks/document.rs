@@ -3,11 +3,11 @@
 use std::{collections::HashMap, path::Path};
 
 use anyhow::{Context, anyhow, bail, ensure};
-use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde::{Deserialize, Serializer, ser::SerializeMap};
+use serde_json::{Map, Value, value::RawValue};
 
 use super::task::Task;
-use crate::{fault::Kind, files::parse_json, text::quoted};
+use crate::{fault::Kind, files::parse_json};
 
 pub struct Document {
     /// The top level, with its `tasks` moved to `entries`.
@@ -22,7 +22,7 @@ pub struct Document {
 struct Entry {
     json: Value,
     /// As last written. A long queue is saved twice for each task, and all but that one entry are the same.
-    text: Option<String>,
+    text: Option<Box<RawValue>>,
 }
 
 #[derive(Deserialize)]
@@ -158,26 +158,23 @@ impl Document {
     }
 
     /// The bytes to save, if anything changed since the last call.
-    pub fn take_changes(&mut self) -> Option<Vec<u8>> {
+    pub fn take_changes(&mut self) -> serde_json::Result<Option<Vec<u8>>> {
         if !std::mem::take(&mut self.changed) {
-            return None;
+            return Ok(None);
         }
-        // JSON has line breaks only between its tokens, so a value can be indented as plain text.
-        let indented = |value: &Value, margin| format!("{value:#}").replace('\n', margin);
-        let mut saved = String::from("{");
-        for (position, (key, value)) in self.frame.iter().enumerate() {
-            saved += &format!("{}\n  {}: ", if position > 0 { "," } else { "" }, quoted(key));
-            if key != "tasks" {
-                saved += &indented(value, "\n  ");
-                continue;
-            }
-            saved += "[";
-            for (position, Entry { json, text }) in self.entries.iter_mut().enumerate() {
-                saved += if position > 0 { ",\n    " } else { "\n    " };
-                saved += text.get_or_insert_with(|| indented(json, "\n    "));
-            }
-            saved += "\n  ]";
+        for Entry { json, text } in self.entries.iter_mut().filter(|entry| entry.text.is_none()) {
+            // JSON has line breaks only between its tokens, so a value can be indented as plain text.
+            *text = Some(RawValue::from_string(format!("{json:#}").replace('\n', "\n    "))?);
         }
-        Some((saved + "\n}\n").into_bytes())
+        let tasks: Vec<_> = self.entries.iter().map(|entry| &entry.text).collect();
+        let mut printer = serde_json::Serializer::pretty(Vec::new());
+        let mut top = printer.serialize_map(None)?;
+        for (key, value) in &self.frame {
+            if key == "tasks" { top.serialize_entry(key, &tasks)? } else { top.serialize_entry(key, value)? }
+        }
+        top.end()?;
+        let mut saved = printer.into_inner();
+        saved.push(b'\n');
+        Ok(Some(saved))
     }
 }

@@ -160,7 +160,7 @@ impl Queue {
             USER_EDITED_FILES.iter().for_each(|name| backup.save_if_changed(&self.folder.join(name)));
         }
         let answer = change(&mut document)?;
-        if let Some(changed) = document.take_changes() {
+        if let Some(changed) = document.take_changes()? {
             self.write_file(&path, &changed).with_context(|| unwritable(&path))?;
             bytes = changed;
         }

@@ -144,5 +144,5 @@ fn merged(first: &Path, second: &Path) -> anyhow::Result<Vec<u8>> {
     let bytes = read_tasks(first)?;
     let mut document = Document::read_file(first, &bytes)?;
     document.append_unknown_tasks(Document::read_file(second, &read_tasks(second)?)?)?;
-    Ok(document.take_changes().unwrap_or(bytes))
+    Ok(document.take_changes()?.unwrap_or(bytes))
 }
