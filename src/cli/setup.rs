@@ -13,8 +13,8 @@ use crate::{
     client::BridgeLocator,
     setup::{
         agents::Agent,
-        connect::{self, Request},
-        files::{self, Target},
+        connect::{self, SetupRequest},
+        files::{self, FileSet},
         openclaw::{self, Plugin},
     },
 };
@@ -76,7 +76,7 @@ pub async fn run(args: Args, locator: BridgeLocator) -> Result<ExitCode> {
     ensure!(args.out.is_none(), "--out needs one of these targets: openclaw, openclaw-macp, extension, static, vite.");
     let agents = args.targets.iter().filter_map(|target| Agent::from_str(target, false).ok()).collect();
     let json = args.entry.json;
-    let request = Request { hooks: !args.no_hooks, ..args.entry.request(agents, "aiti", args.remove) };
+    let request = SetupRequest { hooks: !args.no_hooks, ..args.entry.request(agents, "aiti", args.remove) };
     let report = connect::run(&request, &locator)?;
     super::show(&report, json, report.ok)
 }
@@ -100,9 +100,9 @@ async fn write_bundle(bundle: Bundle, args: Args, locator: BridgeLocator) -> Res
     let message = match bundle {
         Bundle::Openclaw => openclaw::run(Plugin::Adapter, &options()).await?,
         Bundle::OpenclawMacp => openclaw::run(Plugin::Macp, &options()).await?,
-        Bundle::Extension => files(Target::Extension)?,
-        Bundle::Static => files(Target::Static)?,
-        Bundle::Vite => files(Target::Vite)?,
+        Bundle::Extension => files(FileSet::Extension)?,
+        Bundle::Static => files(FileSet::Static)?,
+        Bundle::Vite => files(FileSet::Vite)?,
     };
     super::tell(&message, &json!({ "ok": true, "dryRun": entry.dry_run, "message": message }), entry.json);
     Ok(ExitCode::SUCCESS)
@@ -113,8 +113,8 @@ impl EntryFlags {
         self.mcp_config.is_some() || self.name.is_some()
     }
 
-    pub fn request(self, agents: Vec<Agent>, default_name: &str, remove: bool) -> Request {
+    pub fn request(self, agents: Vec<Agent>, default_name: &str, remove: bool) -> SetupRequest {
         let name = self.name.unwrap_or_else(|| default_name.into());
-        Request { agents, file: self.mcp_config, name, hooks: true, remove, dry_run: self.dry_run }
+        SetupRequest { agents, file: self.mcp_config, name, hooks: true, remove, dry_run: self.dry_run }
     }
 }

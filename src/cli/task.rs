@@ -21,7 +21,7 @@ use crate::{
     process::supervisor,
     tasks::{
         NewTask, Progress, Queue, Report, Task,
-        controller::{self, Plan},
+        controller::{self, RunPlan},
     },
     text::printable,
     worktree::{Direction, Undone},
@@ -46,9 +46,9 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Queue a task and print its id
-    Add(Box<options::Add>),
+    Add(Box<options::AddOptions>),
     /// Run the pending tasks; exits with 1 if one fails
-    Run(options::Run),
+    Run(options::RunOptions),
     /// List the tasks
     List,
     /// Show a task's result and its diff
@@ -194,7 +194,7 @@ fn show(queue: &Queue, id: &str) -> anyhow::Result<(Value, String)> {
     Ok((json!({ "task": details.task, "result": details.result, "diff": diff }), parts.join("\n\n")))
 }
 
-fn drain(queue: &Queue, plan: &Plan, json: bool, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
+fn drain(queue: &Queue, plan: &RunPlan, json: bool, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
     let console = Console { json, live: !json && io::stdout().is_terminal(), open_line: Mutex::default() };
     if let Some(id) = plan.id.as_ref().filter(|id| !json && queue.task(id).is_ok_and(|task| task.status.is_over())) {
         say(&format!("{id} has already ended. To run it again, add it anew, or set its status to `pending`."));

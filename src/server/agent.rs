@@ -52,7 +52,7 @@ pub struct Cancel {
 }
 
 #[derive(Deserialize)]
-pub struct Event {
+pub struct HostEvent {
     event: String,
     #[serde(default)]
     payload: Value,
@@ -178,7 +178,7 @@ pub async fn answer(
 pub async fn event(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
-    Input(named): Input<ForAgent<Event>>,
+    Input(named): Input<ForAgent<HostEvent>>,
 ) -> JsonResult {
     if named.body.event != TAGS_CONSUMED_EVENT {
         let notice = format!(

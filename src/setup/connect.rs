@@ -12,7 +12,7 @@ use super::{
 };
 use crate::client::BridgeLocator;
 
-pub struct Request {
+pub struct SetupRequest {
     /// None means every installed agent.
     pub agents: Vec<Agent>,
     /// Edit this file alone.
@@ -25,7 +25,7 @@ pub struct Request {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Report {
+pub struct SetupReport {
     pub ok: bool,
     dry_run: bool,
     /// Where the binary was copied to, out of a package manager's reach.
@@ -43,7 +43,7 @@ struct FileReport {
     error: Option<String>,
 }
 
-pub fn run(request: &Request, locator: &BridgeLocator) -> Result<Report> {
+pub fn run(request: &SetupRequest, locator: &BridgeLocator) -> Result<SetupReport> {
     let plain = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '_');
     ensure!(!request.name.is_empty() && request.name.chars().all(plain), "--name takes letters, digits, - and _ only.");
     let file = request.file.as_deref().map(std::path::absolute).transpose()?;
@@ -65,7 +65,7 @@ pub fn run(request: &Request, locator: &BridgeLocator) -> Result<Report> {
     }
     let copied_to = (launch::needs_copy() && !request.remove).then(|| launch.program.clone());
     let mut report =
-        Report { ok: true, dry_run: request.dry_run, copied_to, files: Vec::new(), next_steps: Vec::new() };
+        SetupReport { ok: true, dry_run: request.dry_run, copied_to, files: Vec::new(), next_steps: Vec::new() };
     for agent in agents {
         let edits = match &file {
             Some(file) => vec![agent.server(file, &request.name, &launch)],
@@ -82,7 +82,7 @@ pub fn run(request: &Request, locator: &BridgeLocator) -> Result<Report> {
     Ok(report)
 }
 
-fn user_edits(agent: Agent, request: &Request, launch: &Launch) -> Result<Vec<Edit>> {
+fn user_edits(agent: Agent, request: &SetupRequest, launch: &Launch) -> Result<Vec<Edit>> {
     let found = agent.location()?;
     // Entries of all names share the one hook.
     let others = || agent.our_entries(&found.servers).is_ok_and(|ours| ours.keys().any(|name| *name != request.name));
@@ -93,9 +93,9 @@ fn user_edits(agent: Agent, request: &Request, launch: &Launch) -> Result<Vec<Ed
     Ok(edits)
 }
 
-impl Report {
+impl SetupReport {
     /// Stops at the agent's first failure, so that no hook is added without its server. True if anything changed.
-    fn apply(&mut self, agent: Agent, edits: &[Edit], request: &Request) -> bool {
+    fn apply(&mut self, agent: Agent, edits: &[Edit], request: &SetupRequest) -> bool {
         let mut changed = false;
         for edit in edits {
             let earlier = self.files.pop_if(|file| file.path == edit.path);
@@ -114,7 +114,7 @@ impl Report {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for SetupReport {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         if self.files.is_empty() {
             writeln!(out, "No agent was found, so there is nothing to remove.")?;

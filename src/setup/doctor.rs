@@ -37,7 +37,7 @@ struct Check {
 }
 
 #[derive(Default, Serialize)]
-pub struct Report {
+pub struct Diagnosis {
     pub ok: bool,
     /// The first link that failed.
     broken: Option<&'static str>,
@@ -45,7 +45,7 @@ pub struct Report {
 }
 
 /// An agent's list of servers.
-struct Config {
+struct ServerList {
     agent: Agent,
     path: PathBuf,
     /// The command that writes its entry.
@@ -53,18 +53,18 @@ struct Config {
 }
 
 /// A project's own file is tried only when named, since a cloned repository may bring any command.
-fn configs(file: Option<PathBuf>) -> Result<Vec<Config>> {
+fn configs(file: Option<PathBuf>) -> Result<Vec<ServerList>> {
     let own =
-        |agent: Agent| Ok(Config { agent, path: agent.location()?.servers, setup: format!("aiti setup {agent}") });
+        |agent: Agent| Ok(ServerList { agent, path: agent.location()?.servers, setup: format!("aiti setup {agent}") });
     let Some(path) = file else { return Agent::installed().into_iter().map(own).collect() };
     let setup = format!("aiti setup --mcp-config {}", path.display());
     ensure!(path.exists(), "There is no file {}. `{setup}` writes it.", path.display());
-    Ok(vec![Config { agent: Agent::reading(&std::path::absolute(&path)?), path, setup }])
+    Ok(vec![ServerList { agent: Agent::reading(&std::path::absolute(&path)?), path, setup }])
 }
 
-pub async fn examine(locator: &BridgeLocator, file: Option<PathBuf>) -> Result<Report> {
+pub async fn examine(locator: &BridgeLocator, file: Option<PathBuf>) -> Result<Diagnosis> {
     let configs = configs(file)?;
-    let mut report = Report::default();
+    let mut report = Diagnosis::default();
     let bridge = report.bridge(locator).await;
     let probe = report.agents(configs, locator, bridge.as_ref()).await;
     let page = match &bridge {
@@ -79,7 +79,7 @@ pub async fn examine(locator: &BridgeLocator, file: Option<PathBuf>) -> Result<R
     Ok(report)
 }
 
-impl Report {
+impl Diagnosis {
     /// Gives `None`, for a check that has nothing to hand to the next.
     fn add<T>(&mut self, link: &'static str, status: Verdict, detail: impl Into<String>) -> Option<T> {
         self.broken = self.broken.or((status == Verdict::Broken).then_some(link));
@@ -109,12 +109,12 @@ impl Report {
     /// Gives the connection of the first config that works.
     async fn agents(
         &mut self,
-        configs: Vec<Config>,
+        configs: Vec<ServerList>,
         locator: &BridgeLocator,
         bridge: Option<&Bridge>,
     ) -> Option<Probe> {
         let (mut working, mut configured) = (None, false);
-        for Config { agent, path, setup } in configs {
+        for ServerList { agent, path, setup } in configs {
             let (status, detail) = match try_config(agent, &path, locator, bridge).await {
                 Ok(Tried::Absent) => (Verdict::Note, format!("{agent} is not set up. `{setup}` does that.")),
                 Ok(Tried::Off) => (Verdict::Note, format!("{agent} has an entry, but it is switched off there.")),
@@ -200,7 +200,7 @@ async fn call_page(probe: Option<Probe>, locator: &BridgeLocator, page: &str) ->
     Ok(((), format!("page_snapshot went over MCP to {page} and back in {} ms.", start.elapsed().as_millis())))
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for Diagnosis {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         for Check { link, status, detail } in &self.checks {
             let mark = match status {

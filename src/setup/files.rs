@@ -9,13 +9,13 @@ use super::config_file::ConfigFile;
 use crate::{assets, text::advice};
 
 #[derive(Debug, Clone, Copy)]
-pub enum Target {
+pub enum FileSet {
     Extension,
     Static,
     Vite,
 }
 
-impl Target {
+impl FileSet {
     /// Whether an earlier run wrote this target there, so that its files are ours to replace.
     fn is_in(self, folder: &Path) -> bool {
         let (file, mark) = match self {
@@ -28,11 +28,11 @@ impl Target {
 }
 
 /// Writes the target's files into `out`, and says what to do with them.
-pub fn write(target: Target, out: &Path) -> anyhow::Result<String> {
+pub fn write(target: FileSet, out: &Path) -> anyhow::Result<String> {
     let (folder, name, next) = match target {
-        Target::Extension => ("extension", "the browser extension", LOAD_EXTENSION),
-        Target::Static => ("public", "the launcher and the cockpit", HOST_FILES),
-        Target::Vite => ("vite", "the Vite plugin", ADD_PLUGIN),
+        FileSet::Extension => ("extension", "the browser extension", LOAD_EXTENSION),
+        FileSet::Static => ("public", "the launcher and the cockpit", HOST_FILES),
+        FileSet::Vite => ("vite", "the Vite plugin", ADD_PLUGIN),
     };
     if !target.is_in(out) {
         assets::check_vacant(folder, out, "--out")?;

@@ -179,7 +179,7 @@ fn worker() -> Value {
 }
 
 async fn install(plugin: Plugin, options: &Options, folder: &Path) -> anyhow::Result<String> {
-    let host = Host::find(plugin)?;
+    let host = OpenClawCommand::find(plugin)?;
     options.data.create()?;
     write(plugin, options, folder)?;
     eprintln!("Installing {} in OpenClaw. This can take a minute.", plugin.id());
@@ -202,7 +202,7 @@ async fn remove(plugin: Plugin, folder: &Path) -> anyhow::Result<String> {
     if !folder.exists() {
         return Ok(format!("{} is not installed from {}. Nothing changed.", plugin.id(), folder.display()));
     }
-    let host = Host::find(plugin)?;
+    let host = OpenClawCommand::find(plugin)?;
     host.run(&["plugins", "uninstall", plugin.id(), "--force"], "").await?;
     fs::remove_dir_all(folder)
         .with_context(|| advice(format!("Cannot delete {}", folder.display()), "Delete it yourself"))?;
@@ -217,9 +217,9 @@ async fn remove(plugin: Plugin, folder: &Path) -> anyhow::Result<String> {
 }
 
 /// The `openclaw` command. It alone edits its config, which may be JSON5 and spread over several files.
-struct Host(PathBuf);
+struct OpenClawCommand(PathBuf);
 
-impl Host {
+impl OpenClawCommand {
     fn find(plugin: Plugin) -> anyhow::Result<Self> {
         let target = plugin.target();
         which::which("openclaw").ok().map(Self).with_context(|| {

@@ -13,7 +13,7 @@ use super::{
     log::TaskLog,
     report::GateResult,
     runtimes::{self, Attempt, Runtime},
-    schedule::Claim,
+    schedule::ClaimedTask,
     settings::Settings,
     task::{Reason, given},
     tree::Workspace,
@@ -27,7 +27,13 @@ use crate::{
 
 const CANCEL_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 
-pub fn run(queue: &Queue, claim: &Claim, progress: &dyn Progress, stop: &CancellationToken, tokio: &Handle) -> Report {
+pub fn run(
+    queue: &Queue,
+    claim: &ClaimedTask,
+    progress: &dyn Progress,
+    stop: &CancellationToken,
+    tokio: &Handle,
+) -> Report {
     let task = &claim.task;
     progress.started(task);
     let mut report = Report::of(task);
@@ -39,7 +45,7 @@ pub fn run(queue: &Queue, claim: &Claim, progress: &dyn Progress, stop: &Cancell
 }
 
 /// Stores the result, and only then gives up the claim.
-pub fn conclude(queue: &Queue, claim: Claim, mut report: Report) -> anyhow::Result<Report> {
+pub fn conclude(queue: &Queue, claim: ClaimedTask, mut report: Report) -> anyhow::Result<Report> {
     let task = &claim.task;
     // Under the lock, so that whoever sees the result and then asks the queue gets the same answer.
     let concluded = queue.change(|document| queue.conclude(document, task, report.clone()));
@@ -52,13 +58,13 @@ pub fn conclude(queue: &Queue, claim: Claim, mut report: Report) -> anyhow::Resu
 
 fn run_attempts(
     queue: &Queue,
-    claim: &Claim,
+    claim: &ClaimedTask,
     progress: &dyn Progress,
     stop: &CancellationToken,
     tokio: &Handle,
     report: &mut Report,
 ) -> anyhow::Result<()> {
-    let Claim { task, runtime, run_id, .. } = claim;
+    let ClaimedTask { task, runtime, run_id, .. } = claim;
     let settings = Settings::for_task(&task.id);
     let log = queue.open_log(&task.id, progress, settings.page_tools.as_ref())?;
     let scratch = scratch_folder(run_id);

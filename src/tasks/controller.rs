@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     Progress, Queue, Report, Status, attempts,
-    schedule::{Claim, Next},
+    schedule::{ClaimedTask, Next},
 };
 
 /// How often to look again while another process holds what a pending task needs.
@@ -19,7 +19,7 @@ const RECHECK_INTERVAL: Duration = Duration::from_millis(100);
 /// How long a running task may keep the queue erased. One that stashes everything often pops it again at once.
 const LONGEST_ERASURE: Duration = Duration::from_secs(1);
 
-pub struct Plan {
+pub struct RunPlan {
     pub once: bool,
     pub id: Option<String>,
     /// How often to look for new tasks once the queue is empty; `None` ends there.
@@ -34,7 +34,7 @@ pub struct Tally {
 }
 
 /// Blocks until the plan is done. `stop` ends the running tasks and leaves the pending ones.
-pub fn run(queue: &Queue, plan: &Plan, progress: &dyn Progress, stop: &CancellationToken) -> anyhow::Result<Tally> {
+pub fn run(queue: &Queue, plan: &RunPlan, progress: &dyn Progress, stop: &CancellationToken) -> anyhow::Result<Tally> {
     let tokio = &Handle::current();
     let (finished, results) = mpsc::channel();
     let mut scheduler = Scheduler::new(queue, plan, progress, stop);
@@ -68,7 +68,7 @@ pub fn run(queue: &Queue, plan: &Plan, progress: &dyn Progress, stop: &Cancellat
     scheduler.fault.map_or(Ok(scheduler.tally), Err)
 }
 
-impl Plan {
+impl RunPlan {
     fn is_single_task(&self) -> bool {
         self.once || self.id.is_some()
     }
@@ -80,7 +80,7 @@ impl Plan {
 
 struct Scheduler<'a> {
     queue: &'a Queue,
-    plan: &'a Plan,
+    plan: &'a RunPlan,
     progress: &'a dyn Progress,
     stop: &'a CancellationToken,
     running: u16,
@@ -93,7 +93,7 @@ struct Scheduler<'a> {
 }
 
 impl<'a> Scheduler<'a> {
-    fn new(queue: &'a Queue, plan: &'a Plan, progress: &'a dyn Progress, stop: &'a CancellationToken) -> Self {
+    fn new(queue: &'a Queue, plan: &'a RunPlan, progress: &'a dyn Progress, stop: &'a CancellationToken) -> Self {
         let (tally, now) = (Tally::default(), Instant::now());
         Self {
             queue,
@@ -130,7 +130,7 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Concludes a task on this thread, so that its end is shown before the start of one that waited for it.
-    fn await_one(&mut self, results: &mpsc::Receiver<(Claim, Report)>) {
+    fn await_one(&mut self, results: &mpsc::Receiver<(ClaimedTask, Report)>) {
         let Ok((claim, report)) = results.recv_timeout(RECHECK_INTERVAL) else { return };
         self.running -= 1;
         self.next_look = Instant::now();

@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// The sole right to run a task, for as long as this process holds it.
-pub struct Claim {
+pub struct ClaimedTask {
     pub task: Task,
     pub runtime: Runtime,
     pub run_id: String,
@@ -30,7 +30,7 @@ pub struct Claim {
 }
 
 pub enum Next {
-    Run(Box<Claim>),
+    Run(Box<ClaimedTask>),
     /// The task ended without running here.
     Ended(Box<Report>),
     /// These were found running, with no controller.
@@ -129,7 +129,7 @@ impl Queue {
         let fields = json!({ "status": Status::Running, "reason": null, "attempts": attempts, "run_id": run_id, "started_at": time::now_iso() });
         let task = document.update(&task.id, fields)?.clone();
         self.event("task.assigned", &task.id, task.title());
-        Ok(Next::Run(Claim { task, runtime, run_id, _locks: locks }.into()))
+        Ok(Next::Run(ClaimedTask { task, runtime, run_id, _locks: locks }.into()))
     }
 }
 

@@ -4,10 +4,10 @@ use std::{path::PathBuf, time::Duration};
 
 use clap::builder::PossibleValue;
 
-use crate::tasks::{Dispatch, NewTask, controller::Plan};
+use crate::tasks::{Dispatch, NewTask, controller::RunPlan};
 
 #[derive(clap::Args)]
-pub struct Add {
+pub struct AddOptions {
     /// What the agent should do; `-` reads it from standard input
     prompt: Option<String>,
     /// A file that holds the prompt, read when the task starts
@@ -54,10 +54,10 @@ pub struct Add {
     branch: Option<String>,
 }
 
-impl From<Add> for NewTask {
+impl From<AddOptions> for NewTask {
     #[rustfmt::skip]
-    fn from(options: Add) -> Self {
-        let Add { prompt, brief, id, title, runtime, dispatch, command, model, system_prompt, timeout,
+    fn from(options: AddOptions) -> Self {
+        let AddOptions { prompt, brief, id, title, runtime, dispatch, command, model, system_prompt, timeout,
             max_attempts, gates, depends_on, worktree, branch } = options;
         Self { prompt, brief, id, title, runtime, dispatch, command, model, system_prompt, timeout,
             max_attempts, gates, depends_on, worktree, branch }
@@ -81,7 +81,7 @@ impl clap::ValueEnum for Dispatch {
 }
 
 #[derive(clap::Args)]
-pub struct Run {
+pub struct RunOptions {
     /// Run one task, then exit
     #[arg(long)]
     once: bool,
@@ -101,8 +101,8 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     valid.map(Duration::from_secs_f64).ok_or("give a number from 0.01 to 86400")
 }
 
-impl From<Run> for Plan {
-    fn from(Run { once, id, poll_sec, jobs }: Run) -> Self {
+impl From<RunOptions> for RunPlan {
+    fn from(RunOptions { once, id, poll_sec, jobs }: RunOptions) -> Self {
         Self { once, id, poll_interval: poll_sec, jobs }
     }
 }
