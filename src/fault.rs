@@ -30,6 +30,8 @@ pub enum Kind {
     QuestionClosed,
     FileOutsideProject,
     NoEditor,
+    TreeBusy,
+    FilesChanged,
 }
 
 #[derive(Debug, Clone, thiserror::Error)]

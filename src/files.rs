@@ -1,5 +1,7 @@
 //! File operations that must not be half done or reach too far.
 
+pub mod lock;
+
 use std::{
     fs::{self, File},
     io::{self, ErrorKind, Read, Write},

@@ -59,7 +59,7 @@ enum Action {
     Undo {
         #[command(flatten)]
         files: undo::Args,
-        /// Also for a task whose files were recorded only after a crash
+        /// Also take the files that changed after the task was interrupted
         #[arg(long)]
         force: bool,
     },

@@ -12,7 +12,7 @@ use crate::{
 pub(super) fn checked(card: &Card, mut value: Value) -> Fallible<(CardAnswer, Value)> {
     let answer = CardAnswer::read(card, &value).filter(|answer| match (answer, card) {
         (CardAnswer::Confirm { approved, custom, .. }, _) => approved.is_some() || custom.is_some(),
-        (CardAnswer::Grant { approved, .. }, _) => *approved,
+        (CardAnswer::Grant { approved, .. } | CardAnswer::Permission { approved }, _) => *approved,
         (CardAnswer::Choose { index, indexes, custom, .. }, Card::Choose { choices, multiple }) => {
             let (field, chosen) = if *multiple {
                 let labels =

@@ -62,9 +62,15 @@ impl Question {
     }
 
     fn repeats(&self, other: &Question) -> bool {
-        (&self.card, &self.prompt, &self.held_call) == (&other.card, &other.prompt, &other.held_call)
+        !self.is_permission()
+            && (&self.card, &self.prompt, &self.held_call) == (&other.card, &other.prompt, &other.held_call)
             && (&self.agent_key, &self.page_id, &self.origin) == (&other.agent_key, &other.page_id, &other.origin)
             && (self.timeout_ms, self.rejectable) == (other.timeout_ms, other.rejectable)
+    }
+
+    /// Such a card stands for one request of one running agent: no other may join it, and it ends with its bridge.
+    fn is_permission(&self) -> bool {
+        matches!(self.card, Card::Permission { .. })
     }
 
     pub(super) fn is_notice(&self) -> bool {
@@ -120,6 +126,12 @@ impl Hub {
     pub(super) fn load_questions(&self, db: &Db) -> Fallible<()> {
         for stored in questions::unfinished(db)? {
             match stored.reply {
+                _ if stored.question.is_permission() => {
+                    if stored.reply.is_none() {
+                        questions::reply(db, &stored.question, &Reply::Cancelled, now_ms())?;
+                    }
+                    self.deliver_reply(db, &stored.question.id, DeliverTo::Call)?;
+                }
                 Some(_) => drop(self.deliver_reply(db, &stored.question.id, DeliverTo::Inbox)?),
                 None => self.questions.put(stored.question),
             }

@@ -50,6 +50,54 @@ pub enum Card {
     Grant { capability: Capability },
     Gesture { cmd: String, args: Value },
     Screenshot { options: ShotOptions },
+    Permission { call: Box<AskedCall> },
+}
+
+/// What a conversation's agent asks leave to do, in full. It may hold secrets, so it is never stored.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct AskedCall {
+    pub action: AskedAction,
+    /// The agent's own name for the call.
+    pub title: String,
+    pub command: Option<String>,
+    pub paths: Vec<AskedPath>,
+    /// The call's other arguments, and what the agent says about it.
+    pub details: String,
+    /// The agent takes a yes for later calls too, and offers no other.
+    pub is_lasting: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum AskedAction {
+    Run,
+    Read,
+    Edit,
+    Delete,
+    Move,
+    Fetch,
+    #[default]
+    Other,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct AskedPath {
+    pub path: String,
+    /// Where links or `..` take it.
+    pub leads_to: Option<String>,
+    pub caution: Option<PathCaution>,
+}
+
+/// Why a change to a path needs the human's approval.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum PathCaution {
+    OutsideProject,
+    /// It can make a program run, or widen what the agent may do, before anyone could undo it.
+    Settings,
+    NotRecorded,
 }
 
 /// The `value` with which a cockpit answers each kind of [`Card`]. On the wire it has no tag, since its card gives the
@@ -98,6 +146,9 @@ pub enum CardAnswer {
         always: Option<bool>,
     },
     Gesture {},
+    Permission {
+        approved: bool,
+    },
     Screenshot {
         #[serde(flatten)]
         shot: Shot,

@@ -56,7 +56,9 @@ impl IntoResponse for Fault {
             Kind::Unauthorized | Kind::SignInLinkSpent => StatusCode::UNAUTHORIZED,
             Kind::Forbidden | Kind::UnknownPairingCode | Kind::FileOutsideProject => StatusCode::FORBIDDEN,
             Kind::NotFound | Kind::PageGone | Kind::PageFrozen | Kind::NoEditor => StatusCode::NOT_FOUND,
-            Kind::Conflict | Kind::MessageNotWaiting | Kind::QuestionClosed => StatusCode::CONFLICT,
+            Kind::Conflict | Kind::MessageNotWaiting | Kind::QuestionClosed | Kind::TreeBusy | Kind::FilesChanged => {
+                StatusCode::CONFLICT
+            }
             Kind::TooLarge | Kind::TextTooLong => StatusCode::PAYLOAD_TOO_LARGE,
             Kind::Unavailable | Kind::PageUnresponsive | Kind::PageLeftDuringCall => StatusCode::SERVICE_UNAVAILABLE,
         };

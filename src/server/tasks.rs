@@ -85,7 +85,7 @@ async fn redo(State(app): State<App>, Input(chosen): Input<ChosenFiles>) -> Json
 }
 
 async fn reverse(app: App, ChosenFiles { page_id, id, choice }: ChosenFiles, direction: Direction) -> JsonResult {
-    let request = UndoRequest { direction, choice, even_if_late: false };
+    let request = UndoRequest { direction, choice };
     ok(cockpit::undo(project_of(&app, &page_id)?, id, request).await?)
 }
 

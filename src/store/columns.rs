@@ -12,7 +12,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{read_json, write_json};
-use crate::protocol::{Capability, Card, Clock, HeldCall, MessageKind, Question, Reply, Sender, ShotOptions, Status};
+use crate::protocol::{
+    AskedCall, Capability, Card, Clock, HeldCall, MessageKind, Question, Reply, Sender, ShotOptions, Status,
+};
 
 /// A column that holds one word for each variant. The variant after `else` holds any other word.
 macro_rules! word_column {
@@ -131,6 +133,11 @@ enum StoredCard {
     Screenshot {
         #[serde(with = "StoredShotOptions")]
         options: ShotOptions,
+    },
+    /// The card ends with its bridge, so the call is not needed again.
+    Permission {
+        #[serde(skip)]
+        call: Box<AskedCall>,
     },
 }
 

@@ -7,9 +7,10 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::{Queue, Report, Task, lock::open_to_append};
+use super::{Queue, Report, Task};
 use crate::{
     agents::{Log, PageTools},
+    files::lock::open_to_append,
     redact::mask_patterns,
     text::clip,
 };

@@ -15,12 +15,15 @@ use super::{
     backup::Backup,
     document::Document,
     layout::{EVENTS, FOLDER, GITIGNORE, LARGEST_QUEUE, OWN_FILES, TASKS, USER_EDITED_FILES, unwritable},
-    lock::{Lock, open_to_append},
     task::{Task, given},
 };
 use crate::{
     fault::Kind,
-    files::{self, read_bounded},
+    files::{
+        self,
+        lock::{Lock, open_to_append},
+        read_bounded,
+    },
     limits, time,
     worktree::Repository,
 };

@@ -11,7 +11,6 @@ use super::{
     Queue,
     document::Document,
     layout::unwritable,
-    reported_edits::ReportedEdits,
     task::{Dispatch, Reason, Status, Task, given},
     warning::{CodedWarning, Warning},
 };
@@ -20,6 +19,7 @@ use crate::{
     limits,
     text::clip,
     time,
+    worktree::ReportedEdits,
     worktree::{Undone, format1::PrivateModes},
 };
 

@@ -13,12 +13,11 @@ use serde_json::{Value, json};
 use super::{
     Dispatch, Queue, Report, Status, Task,
     document::Document,
-    lock::open_to_append,
     runtimes::{self, DEFAULT_AGENT},
     task::{Reason, check_id},
     tree::usual_branch,
 };
-use crate::{limits, secret, time};
+use crate::{files::lock::open_to_append, limits, secret, time};
 
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(60);
 

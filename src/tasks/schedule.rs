@@ -9,13 +9,13 @@ use super::{
     Queue, Report,
     document::Document,
     layout::TASKS,
-    lock::Lock,
     misspelt_keys::{self, Misspelling},
     runtimes::Runtime,
     task::{Reason, Status, Task},
     tree::Workspace,
 };
 use crate::{
+    files::lock::Lock,
     secret,
     text::{clip, quoted},
     time,
@@ -92,7 +92,7 @@ impl Queue {
                 misspelt.push(self.objection_to(task, misspelling));
                 continue;
             }
-            if let Some(tree) = Lock::if_free(&self.tree_lock_path(worktree.as_deref())?)?
+            if let Some(tree) = self.lock_tree(worktree.as_deref())?
                 && let Some(mut locks) = self.run_lock_if_free(&task.id)?
             {
                 locks.push(tree);

@@ -13,7 +13,6 @@ use super::{
     pack::{Pack, Span},
     path::TreePath,
 };
-use crate::process::Git;
 
 /// Under these attributes a file can differ from its blob and still have the same size.
 const UNFILTERED: &str = ":(attr:!filter !ident !working-tree-encoding)";
@@ -26,11 +25,10 @@ pub struct Blob {
 
 /// The index's blob for each file that git compares with the disk, and passes through no filter.
 pub fn unfiltered_blobs(repository: &Repository) -> anyhow::Result<BTreeMap<TreePath, Blob>> {
-    let git = || Git::at(&repository.top);
-    let index = git().args(["ls-files", "-z", "-v", "--stage", "--", UNFILTERED]).bytes()?;
+    let index = repository.git().args(["ls-files", "-z", "-v", "--stage", "--", UNFILTERED]).bytes()?;
     let entries: Vec<_> = items(&index).filter_map(checked_entry).collect();
     let ids = one_a_line(entries.iter().map(|(_, id)| *id));
-    let sizes = git().args(["cat-file", "--buffer", "--batch-check=%(objectsize)"]).input(&ids)?.text()?;
+    let sizes = repository.git().args(["cat-file", "--buffer", "--batch-check=%(objectsize)"]).input(&ids)?.text()?;
     let blob = |((path, id), size): ((&[u8], &str), &str)| {
         Some((TreePath::new(path), Blob { id: id.to_owned(), size: size.parse().ok()? }))
     };
@@ -58,7 +56,7 @@ pub fn fetch<'a>(
     if ids.is_empty() {
         return Ok(spans);
     }
-    let git = Git::at(&repository.top).args(["cat-file", "--buffer", "--batch=%(objectsize)"]);
+    let git = repository.git().args(["cat-file", "--buffer", "--batch=%(objectsize)"]);
     git.input(&one_a_line(ids.iter().copied()))?.write_to(File::create(&pack.0)?)?;
     let mut answer = BufReader::new(File::open(&pack.0)?);
     for id in ids {
@@ -79,9 +77,9 @@ fn pin_name(recording: &str) -> String {
 
 /// Keeps the commit from `git gc` until `unpin`, even if its branch is rewritten meanwhile.
 pub fn pin(repository: &Repository, recording: &str, commit: &str) -> anyhow::Result<()> {
-    Git::at(&repository.top).args(["update-ref", &pin_name(recording), commit]).bytes().map(drop)
+    repository.git().args(["update-ref", &pin_name(recording), commit]).bytes().map(drop)
 }
 
 pub fn unpin(repository: &Repository, recording: &str) {
-    let _ = Git::at(&repository.top).args(["update-ref", "-d", &pin_name(recording)]).output();
+    let _ = repository.git().args(["update-ref", "-d", &pin_name(recording)]).output();
 }

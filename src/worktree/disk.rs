@@ -4,8 +4,9 @@ use std::{
     collections::HashMap,
     fs::{self, File, Metadata},
     io::{self, Cursor, Read},
+    ops::{Add, Sub},
     path::Path,
-    time::{SystemTime, UNIX_EPOCH},
+    time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
 use serde::{Deserialize, Serialize};
@@ -24,6 +25,22 @@ impl FileTime {
 
     fn of(time: io::Result<SystemTime>) -> Option<Self> {
         Some(Self(time.ok()?.duration_since(UNIX_EPOCH).ok()?.as_nanos() as i64))
+    }
+}
+
+impl Add<Duration> for FileTime {
+    type Output = Self;
+
+    fn add(self, time: Duration) -> Self {
+        Self(self.0 + time.as_nanos() as i64)
+    }
+}
+
+impl Sub<Duration> for FileTime {
+    type Output = Self;
+
+    fn sub(self, time: Duration) -> Self {
+        Self(self.0 - time.as_nanos() as i64)
     }
 }
 

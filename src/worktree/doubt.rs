@@ -30,6 +30,8 @@ pub enum Doubt {
     MovedIn,
     /// An ignored SQLite database, which the running app may have open.
     Database,
+    /// It was last changed after the recording's process had died.
+    AfterCrash,
 }
 
 /// What is known of the places that a new file can have come from.

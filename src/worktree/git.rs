@@ -15,6 +15,9 @@ pub struct Repository {
     pub index: PathBuf,
     /// Our folder inside `.git`, shared by all worktrees. Unlike the queue's folder, a clone cannot bring one.
     pub private: PathBuf,
+    /// Git's folder, for a tree that is in no repository of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) stand_in_folder: Option<PathBuf>,
 }
 
 impl Repository {
@@ -22,7 +25,19 @@ impl Repository {
         let answer =
             Git::at(folder).args(["rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir"]).text().ok()?;
         let mut paths = answer.lines().map(|line| dunce::canonicalize(folder.join(line)).ok());
-        Some(Self { top: paths.next()??, index: paths.next()??.join("index"), private: paths.next()??.join("aiti") })
+        Some(Self {
+            top: paths.next()??,
+            index: paths.next()??.join("index"),
+            private: paths.next()??.join("aiti"),
+            stand_in_folder: None,
+        })
+    }
+
+    pub(super) fn git(&self) -> Git {
+        match &self.stand_in_folder {
+            Some(folder) => Git::at(&self.top).env("GIT_DIR", folder).env("GIT_WORK_TREE", &self.top),
+            None => Git::at(&self.top),
+        }
     }
 
     /// Our folder beside the index, which each worktree has for itself and takes along when it is removed.

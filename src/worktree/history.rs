@@ -120,13 +120,14 @@ impl Record {
         Ok(undone.map(|(path, _)| path.to_string()).collect())
     }
 
-    /// The files that undo leaves alone by default do not make it partial, unless they may be the task's work.
+    /// The files that undo leaves alone by default do not make it partial, unless they may be the agent's work.
     pub fn undone(&self) -> anyhow::Result<Option<Undone>> {
         let history = self.history()?;
         let (undone, standing): (Vec<_>, Vec<_>) =
             self.summary.changes.iter().partition(|change| history.last_step(change).direction == Direction::Undo);
-        let is_partial =
-            standing.iter().any(|change| matches!(change.doubt, None | Some(Doubt::Unnamed)) && !change.ignored);
+        let is_partial = standing
+            .iter()
+            .any(|change| matches!(change.doubt, None | Some(Doubt::Unnamed | Doubt::AfterCrash)) && !change.ignored);
         Ok((!undone.is_empty()).then_some(if is_partial { Undone::Partly } else { Undone::Wholly }))
     }
 }

@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs,
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,6 @@ use super::{
     position::Head,
     status::Status,
 };
-use crate::process::Git;
 
 /// An ignored folder with more entries is taken for dependencies or build output, and not read any further.
 const ENTRIES_IN_IGNORED_FOLDER: usize = 200;
@@ -28,6 +27,12 @@ pub struct Scope {
 }
 
 impl Scope {
+    /// All but these absolute paths, which may lie outside the tree.
+    pub fn without(repository: &Repository, paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        let name = |path: PathBuf| Some(path.strip_prefix(&repository.top).ok()?.to_string_lossy().replace('\\', "/"));
+        Self { excluded: paths.into_iter().filter_map(name).collect(), skip_ignored: false }
+    }
+
     pub(super) fn excludes(&self, path: &TreePath) -> bool {
         self.excluded.iter().any(|name| match name.strip_suffix('*') {
             Some(start) => path.bytes().starts_with(start.as_bytes()),
@@ -57,7 +62,7 @@ impl Listing {
     pub fn of(repository: &Repository, scope: &Scope) -> anyhow::Result<Self> {
         let in_scope = |path: &TreePath| !scope.excludes(path);
         let tracked = || {
-            let names = Git::at(&repository.top).args(["ls-files", "-z"]).bytes()?;
+            let names = repository.git().args(["ls-files", "-z"]).bytes()?;
             anyhow::Ok(
                 items(&names).map(TreePath::new).filter(in_scope).map(|path| (path, Visibility::Visible)).collect(),
             )

@@ -18,10 +18,24 @@ use super::{
 };
 
 const CONTEXT_LINES: usize = 3;
+const SHOWN_BYTES: usize = 200_000;
 
 impl Record {
     /// Leaves out other parties' changes, and the text of ignored files, which is where secrets are kept.
     pub fn patch(&self) -> io::Result<String> {
+        self.patch_until(usize::MAX)
+    }
+
+    /// As much of the patch as a screen can take, and whether there is more.
+    pub fn patch_to_show(&self) -> io::Result<(String, bool)> {
+        let mut patch = self.patch_until(SHOWN_BYTES)?;
+        let is_cut = patch.len() > SHOWN_BYTES;
+        patch.truncate(patch.floor_char_boundary(SHOWN_BYTES));
+        Ok((patch, is_cut))
+    }
+
+    /// Begins no further file once the patch is longer than `bytes`.
+    fn patch_until(&self, bytes: usize) -> io::Result<String> {
         let own: Vec<_> =
             self.summary.changes.iter().filter(|change| change.doubt != Some(Doubt::SomeoneElses)).collect();
         let renames = self.renames(&own)?;
@@ -33,6 +47,7 @@ impl Record {
         }
         for change in own.iter().filter(|change| !renamed.contains(&change.path)) {
             match (change.before, change.after) {
+                _ if patch.len() > bytes => break,
                 (Some(before), Some(after)) if before.kind != after.kind => {
                     self.write_file(&mut patch, change, change.before, None)?;
                     self.write_file(&mut patch, change, None, change.after)?;

@@ -55,6 +55,13 @@ pub struct Preview {
     pub set_aside: bool,
 }
 
+/// What Undo and Redo would each do by default.
+#[derive(Serialize, TS)]
+pub struct UndoOffer {
+    pub undo: Preview,
+    pub redo: Preview,
+}
+
 /// Which files to take. A name is as `Preview` gives it, and a folder's name stands for the files in it.
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -65,6 +72,9 @@ pub struct Choice {
     /// Also those that are left alone by default.
     pub all: bool,
     pub overwrite: bool,
+    /// Also those that were changed after a crash.
+    #[serde(skip)]
+    pub after_crash: bool,
 }
 
 pub(super) struct PlannedFile<'a> {
@@ -82,6 +92,11 @@ pub(super) struct Plan<'a> {
 }
 
 impl Record {
+    pub fn offer(&self) -> Result<UndoOffer, Failure> {
+        let preview = |direction| self.preview(direction, &Choice::default());
+        Ok(UndoOffer { undo: preview(Direction::Undo)?, redo: preview(Direction::Redo)? })
+    }
+
     pub fn preview(&self, direction: Direction, choice: &Choice) -> Result<Preview, Failure> {
         let Plan { files, set_aside } = self.plan(&self.history()?, direction, choice)?;
         Ok(Preview { files: files.into_iter().map(|file| file.preview).collect(), set_aside })
@@ -103,8 +118,9 @@ impl Record {
             }
             _ => false,
         };
-        for FilePreview { path, state, chosen, .. } in files.iter_mut().map(|file| &mut file.preview) {
-            let by_default = (choice.all && *state != FileState::Unrecorded) || (*chosen && !set_aside);
+        for FilePreview { path, state, chosen, doubt, .. } in files.iter_mut().map(|file| &mut file.preview) {
+            let is_included = choice.all || (choice.after_crash && *doubt == Some(Doubt::AfterCrash) && !set_aside);
+            let by_default = (is_included && *state != FileState::Unrecorded) || (*chosen && !set_aside);
             *chosen = only.as_ref().map_or(by_default, |only| only.contains(path.as_str()))
                 && !except.contains(path.as_str())
                 && *state != FileState::NotInTree;

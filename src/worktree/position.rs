@@ -5,7 +5,6 @@ use std::fmt::{self, Display};
 use serde::{Deserialize, Serialize};
 
 use super::{git::Repository, status::Status};
-use crate::process::Git;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Head {
@@ -41,5 +40,5 @@ impl Position {
 }
 
 pub fn latest_stash(repository: &Repository) -> Option<String> {
-    Git::at(&repository.top).args(["rev-parse", "--quiet", "--verify", "refs/stash"]).text().ok()
+    repository.git().args(["rev-parse", "--quiet", "--verify", "refs/stash"]).text().ok()
 }

@@ -89,6 +89,9 @@ pub struct Summary {
     /// A record that was made from format 1 knows neither.
     pub head_at_start: Option<Head>,
     pub position_at_end: Option<Position>,
+    /// Whether it is known when the run ended, so that any change after a crash has its doubt.
+    #[serde(default)]
+    pub is_end_known: bool,
 }
 
 pub struct Record {
@@ -110,6 +113,11 @@ impl Record {
             path.display()
         );
         Ok(summary.map(|summary| Self { id: id.into(), repository: repository.clone(), folder, summary }))
+    }
+
+    /// For a record that has nothing to undo.
+    pub fn discard(self) {
+        let _ = fs::remove_dir_all(self.folder);
     }
 
     pub fn top(&self) -> &Path {

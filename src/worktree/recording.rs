@@ -12,7 +12,9 @@ use super::{
     disk::{Disk, FileFacts, FileTime},
     doubt::{Doubt, Origins, is_live_database, keep_journals_with_databases},
     git::{Repository, both},
+    heartbeat::Heartbeat,
     listing::{Listing, Scope, Visibility},
+    own_versions::OwnVersions,
     pack::{Pack, Span},
     path::{TreePath, system_path},
     position::{Position, latest_stash},
@@ -22,10 +24,12 @@ use super::{
 use crate::files;
 
 pub struct Recording {
-    repository: Repository,
+    pub(super) repository: Repository,
     id: String,
     folder: PathBuf,
-    snapshot: Snapshot,
+    pub(super) snapshot: Snapshot,
+    /// `None` in a recording that was resumed.
+    heartbeat: Option<Heartbeat>,
 }
 
 /// A file whose stamp is not the snapshot's, so that its bytes may not be either.
@@ -51,17 +55,47 @@ impl Recording {
                 || anyhow::Ok(files::write_private(&folder.join("snapshot.json"), &serde_json::to_vec(&snapshot)?)?),
             );
             pinned.and(written)?;
-            anyhow::Ok(snapshot)
+            anyhow::Ok((snapshot, Heartbeat::start(&folder)?))
         };
-        let snapshot = begin().inspect_err(|_| Self::discard(repository, id))?;
-        Ok(Self { repository: repository.clone(), id: id.into(), folder, snapshot })
+        let (snapshot, heartbeat) = begin().inspect_err(|_| Self::discard(repository, id))?;
+        Ok(Self { repository: repository.clone(), id: id.into(), folder, snapshot, heartbeat: Some(heartbeat) })
     }
 
     /// `None` if no such recording is under way.
     pub fn resume(repository: &Repository, id: &str) -> anyhow::Result<Option<Self>> {
         let folder = folder_of(repository, "recordings", id)?;
         let snapshot = read_json(&folder.join("snapshot.json"))?;
-        Ok(snapshot.map(|snapshot| Self { repository: repository.clone(), id: id.into(), folder, snapshot }))
+        Ok(snapshot.map(|snapshot| Self {
+            repository: repository.clone(),
+            id: id.into(),
+            folder,
+            snapshot,
+            heartbeat: None,
+        }))
+    }
+
+    pub fn top(&self) -> &Path {
+        &self.repository.top
+    }
+
+    /// The caller may keep files of its own here, until the recording is finished.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Whether whoever started the recording still has it.
+    pub fn is_under_way(&self) -> bool {
+        Heartbeat::is_beating(&self.folder)
+    }
+
+    /// For a resumed recording, the latest moment at which the process that started it can have been alive.
+    pub fn crashed_by(&self) -> Option<FileTime> {
+        self.heartbeat.is_none().then(|| Heartbeat::ended_by(&self.folder))?
+    }
+
+    /// `file` is absolute, with no link in it.
+    pub fn own_versions(&self, file: &Path) -> OwnVersions {
+        OwnVersions::of(&self.folder, file)
     }
 
     /// The clock by which `finish` tells when a file was changed.
@@ -88,10 +122,14 @@ impl Recording {
 
         let origins = Origins::of(snapshot.taken_at, &changes, &changed);
         let ignored_copies = snapshot.ignored_copies();
+        let crashed_by = self.crashed_by();
         for (change, file) in changes.iter_mut().zip(&changed) {
+            let is_narrowed = self.own_versions(&change.path.under(self.top())).narrow(change, &draft.pack())?;
             let changed_at = file.after.map(|facts| facts.stamp.changed);
             change.doubt = if let Some(doubt) = doubt_about(&system_path(change.path.bytes()), changed_at) {
                 Some(doubt)
+            } else if !is_narrowed && crashed_by.is_some_and(|crash| changed_at.is_some_and(|at| at > crash)) {
+                Some(Doubt::AfterCrash)
             } else if file.before.is_none() && file.after.is_some_and(|facts| origins.may_be_only_copy(&facts)) {
                 Some(Doubt::MovedIn)
             } else {
@@ -114,6 +152,7 @@ impl Recording {
             new_repositories: repositories.difference(&snapshot.repositories).cloned().collect(),
             head_at_start: Some(snapshot.head.clone()),
             position_at_end: Some(Position { head: listing.head.clone(), stash }),
+            is_end_known: self.heartbeat.is_some() || crashed_by.is_some(),
         };
         let record = draft.publish(repository, &self.id, &summary)?;
         if snapshot.needed_commit().is_some() {
@@ -121,6 +160,10 @@ impl Recording {
         }
         let _ = fs::remove_dir_all(&self.folder);
         Ok(record)
+    }
+
+    pub fn abandon(self) {
+        Self::discard(&self.repository, &self.id);
     }
 
     /// Removes whatever is left of a recording, however far it got.

@@ -9,7 +9,6 @@ use super::{
     path::TreePath,
     position::Head,
 };
-use crate::process::Git;
 
 #[derive(Default)]
 pub struct Status {
@@ -23,7 +22,8 @@ pub struct Status {
 
 impl Status {
     pub fn of(repository: &Repository) -> anyhow::Result<Self> {
-        let answer = Git::at(&repository.top)
+        let answer = repository
+            .git()
             .args(["--no-optional-locks", "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"])
             .args(["--no-renames", "--ignore-submodules=all", "--untracked-files=all", "--ignored=matching"])
             .bytes()?;

@@ -84,9 +84,18 @@ test("when the controller is killed its processes end, and the task is marked an
   expect((await project.task("run")).stdout).toContain("wild failed: Interrupted");
   expect(project.statuses()).toEqual({ wild: "interrupted", next: "completed" });
   expect(project.read("app.txt")).toBe("one\nchanged\n");
-  expect((await project.task("undo", "wild")).stderr).toContain("--force");
-  await project.json("undo", "--force", "wild");
+  await project.json("undo", "wild");
   expect(project.read("app.txt")).toBe("one\n");
+});
+
+test("undo after a killed controller leaves what was saved since, and --force takes that too", async () => {
+  const { project, controller, alive } = await scattered();
+  controller.kill("SIGKILL");
+  await expect.poll(alive).toEqual([]);
+  project.write("mine.txt", "saved after the crash\n");
+  expect((await project.task("undo", "wild")).stdout).toContain("mine.txt (changed after the task was interrupted)");
+  expect(["app.txt", "mine.txt"].map(project.read)).toEqual(["one\n", "saved after the crash\n"]);
+  expect((await project.json("undo", "--force", "wild")).files).toEqual(["mine.txt"]);
 });
 
 test(`${KILLS} kills at random moments lose no task and run none twice`, {

@@ -97,6 +97,6 @@ test("a task whose record could not be finished for lack of space can still be u
     `mkdir -p .git/aiti/records; mount -t tmpfs -o size=16k small .git/aiti/records; "$AITI" task run`,
   );
   expect(said).toContain("Cannot record what the task changed");
-  await project.json("undo", "--force", "t");
+  await project.json("undo", "t");
   expect(project.files()).toEqual(before);
 });

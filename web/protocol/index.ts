@@ -2,7 +2,7 @@
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
-export type ErrorCode = "invalid" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_large" | "unavailable" | "sign_in_link_spent" | "unknown_pairing_code" | "text_too_long" | "page_gone" | "page_frozen" | "page_unresponsive" | "page_left_during_call" | "message_not_waiting" | "question_closed" | "file_outside_project" | "no_editor";
+export type ErrorCode = "invalid" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_large" | "unavailable" | "sign_in_link_spent" | "unknown_pairing_code" | "text_too_long" | "page_gone" | "page_frozen" | "page_unresponsive" | "page_left_during_call" | "message_not_waiting" | "question_closed" | "file_outside_project" | "no_editor" | "tree_busy" | "files_changed";
 
 export type Project = string;
 
@@ -218,13 +218,37 @@ notes?: Array<string>, };
 
 export type Capability = "connect" | "control" | "screenshot" | "storage";
 
-export type Card = { "kind": "confirm" } | { "kind": "choose", choices: Array<string>, multiple: boolean, } | { "kind": "input", defaultValue: string, } | { "kind": "presence" } | { "kind": "pick" } | { "kind": "notice", title: string, } | { "kind": "grant", capability: Capability, } | { "kind": "gesture", cmd: string, args: JsonValue, } | { "kind": "screenshot", options: ShotOptions, };
+export type Card = { "kind": "confirm" } | { "kind": "choose", choices: Array<string>, multiple: boolean, } | { "kind": "input", defaultValue: string, } | { "kind": "presence" } | { "kind": "pick" } | { "kind": "notice", title: string, } | { "kind": "grant", capability: Capability, } | { "kind": "gesture", cmd: string, args: JsonValue, } | { "kind": "screenshot", options: ShotOptions, } | { "kind": "permission", call: AskedCall, };
+
+export type AskedCall = { action: AskedAction, 
+/**
+ * The agent's own name for the call.
+ */
+title: string, command: string | null, paths: Array<AskedPath>, 
+/**
+ * The call's other arguments, and what the agent says about it.
+ */
+details: string, 
+/**
+ * The agent takes a yes for later calls too, and offers no other.
+ */
+isLasting: boolean, };
+
+export type AskedAction = "run" | "read" | "edit" | "delete" | "move" | "fetch" | "other";
+
+export type AskedPath = { path: string, 
+/**
+ * Where links or `..` take it.
+ */
+leadsTo: string | null, caution: PathCaution | null, };
+
+export type PathCaution = "outsideProject" | "settings" | "notRecorded";
 
 export type CardAnswer = { "kind": "confirm", "value": { approved?: boolean | null, 
 /**
  * The human's own words, in place of a verdict.
  */
-custom?: string, comment?: string, } } | { "kind": "choose", "value": { index?: number, indexes?: Array<number>, custom?: string, comment?: string, } } | { "kind": "input", "value": { text: string, } } | { "kind": "presence", "value": { present: boolean, } } | { "kind": "pick", "value": Record<symbol, never> } | { "kind": "notice", "value": Record<symbol, never> } | { "kind": "grant", "value": { approved: boolean, always?: boolean, } } | { "kind": "gesture", "value": Record<symbol, never> } | { "kind": "screenshot", "value": { comment?: string, always?: boolean, dataUrl: string, width: number, height: number, 
+custom?: string, comment?: string, } } | { "kind": "choose", "value": { index?: number, indexes?: Array<number>, custom?: string, comment?: string, } } | { "kind": "input", "value": { text: string, } } | { "kind": "presence", "value": { present: boolean, } } | { "kind": "pick", "value": Record<symbol, never> } | { "kind": "notice", "value": Record<symbol, never> } | { "kind": "grant", "value": { approved: boolean, always?: boolean, } } | { "kind": "gesture", "value": Record<symbol, never> } | { "kind": "permission", "value": { approved: boolean, } } | { "kind": "screenshot", "value": { comment?: string, always?: boolean, dataUrl: string, width: number, height: number, 
 /**
  * `capture` for real pixels, `redraw` for a picture made from the DOM.
  */
@@ -643,4 +667,4 @@ export type FileEffect = "remove" | "restore" | "change";
 
 export type FileState = "ready" | "not_in_tree" | "edited" | "blocked" | "unrecorded";
 
-export type Doubt = "someone_elses" | "unnamed" | "moved_in" | "database";
+export type Doubt = "someone_elses" | "unnamed" | "moved_in" | "database" | "after_crash";

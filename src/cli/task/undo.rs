@@ -33,12 +33,12 @@ pub fn perform(
     queue: &Queue,
     direction: Direction,
     args: Args,
-    even_if_late: bool,
+    after_crash: bool,
     stop: &CancellationToken,
 ) -> anyhow::Result<(Value, String)> {
     let Args { id, dry_run, only, except, all, overwrite } = args;
-    let choice = Choice { only: Some(only).filter(|names| !names.is_empty()), except, all, overwrite };
-    let request = UndoRequest { direction, choice, even_if_late };
+    let choice = Choice { only: Some(only).filter(|names| !names.is_empty()), except, all, overwrite, after_crash };
+    let request = UndoRequest { direction, choice };
     if dry_run {
         let preview = queue.preview_undo(&id, &request)?;
         return Ok((json!({ "id": id, "files": preview.files }), ticked_list(&preview)));

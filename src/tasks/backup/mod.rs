@@ -17,10 +17,9 @@ use std::{
 use super::{
     document::Document,
     layout::{EVENTS, USER_EDITED_FILES},
-    lock::Lock,
 };
 use crate::{
-    files::{self, real_path},
+    files::{self, lock::Lock, real_path},
     process::Git,
     secret,
     worktree::Repository,

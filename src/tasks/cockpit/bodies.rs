@@ -9,10 +9,9 @@ use crate::{
         Dispatch, Report, Status,
         report::{GateResult, Metadata},
         task::Reason,
-        tree::UndoOffer,
         warning::{CodedWarning, Warning},
     },
-    worktree::{Direction, Doubt, Effect, FilePreview, FileState, Preview, Undone},
+    worktree::{Direction, Doubt, Effect, FilePreview, FileState, Preview, UndoOffer, Undone},
 };
 
 #[derive(Deserialize, TS)]

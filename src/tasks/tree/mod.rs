@@ -7,6 +7,6 @@ mod undo;
 mod workspace;
 mod worktree;
 
-pub use undo::{UndoOffer, UndoRequest, describe_file};
+pub use undo::{UndoRequest, describe_file};
 pub use workspace::Workspace;
 pub use worktree::usual_branch;

@@ -3,36 +3,26 @@
 use std::path::Path;
 
 use anyhow::{Context, anyhow, bail, ensure};
-use serde::Serialize;
-use ts_rs::TS;
 
 use super::{Workspace, findings::listed};
 use crate::{
-    tasks::{Queue, Report, Task, lock::Lock},
+    tasks::{Queue, Report, Task},
     time,
-    worktree::{AppliedFiles, Choice, Direction, Doubt, Failure, FilePreview, FileState, Preview, Record, Undone},
+    worktree::{
+        AppliedFiles, Choice, Direction, Doubt, Failure, FilePreview, FileState, Preview, Record, UndoOffer, Undone,
+    },
 };
 
 pub struct UndoRequest {
     pub direction: Direction,
     pub choice: Choice,
-    /// Also if the files were recorded only after a crash.
-    pub even_if_late: bool,
-}
-
-/// What Undo and Redo would each do by default.
-#[derive(Serialize, TS)]
-pub struct UndoOffer {
-    pub undo: Preview,
-    pub redo: Preview,
 }
 
 impl Queue {
     /// `None` if the task left nothing in a working tree, or its record cannot be read, which `diff` reports.
     pub fn undo_offer(&self, report: &Report) -> Option<UndoOffer> {
         let record = (report.has_changes() && report.branch.is_none()).then(|| self.record_of(report).ok())???;
-        let preview = |direction| record.preview(direction, &Choice::default()).ok();
-        Some(UndoOffer { undo: preview(Direction::Undo)?, redo: preview(Direction::Redo)? })
+        record.offer().ok()
     }
 
     pub fn preview_undo(&self, id: &str, request: &UndoRequest) -> anyhow::Result<Preview> {
@@ -60,12 +50,13 @@ impl Queue {
         request: &UndoRequest,
         stop: &dyn Fn() -> bool,
     ) -> anyhow::Result<(AppliedFiles, Report)> {
-        let UndoRequest { direction, ref choice, even_if_late } = *request;
+        let UndoRequest { direction, ref choice } = *request;
         let (task, report, record) = self.undoable(id)?;
-        let _tree = Lock::if_free(&self.tree_lock_path(report.worktree.as_deref().map(Path::new))?)?
-            .context("A task is running in this working tree, or another undo is. Try again when it has ended.")?;
+        let _tree = self.lock_tree(report.worktree.as_deref().map(Path::new))?
+            .context("A task is running in this working tree, or an agent's turn or another undo is. Try again when it has ended.")?;
+        let may_hide_later_edits = report.metadata.recorded_late && !record.summary.is_end_known;
         ensure!(
-            direction == Direction::Redo || even_if_late || choice.only.is_some() || !report.metadata.recorded_late,
+            direction == Direction::Redo || choice.after_crash || choice.only.is_some() || !may_hide_later_edits,
             "Task `{id}` was interrupted, so its diff may hold edits that you made afterwards. \
              Check it with `aiti task show {id}`, then run `aiti task undo --force {id}`. Redo takes that back."
         );
@@ -146,6 +137,7 @@ pub fn describe_file(file: &FilePreview) -> String {
         (FileState::Ready, Some(Doubt::Unnamed)) => "not named by the agent: yours, or written by one of its commands",
         (FileState::Ready, Some(Doubt::MovedIn)) => "moved here, and perhaps the only copy",
         (FileState::Ready, Some(Doubt::Database)) => "a database that the app may be using",
+        (FileState::Ready, Some(Doubt::AfterCrash)) => "changed after the task was interrupted",
         (FileState::Ready, None) => return file.path.clone(),
     };
     format!("{} ({why})", file.path)

@@ -11,10 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{findings::listed, worktree::Worktree};
 use crate::{
-    files::{self, real_path},
-    secret,
+    files::{lock::Lock, real_path},
     tasks::{Queue, Report, Task, layout::OWN_FILES, task::given, warning::Warning},
-    worktree::{FileTime, Record, Recording, Repository, Scope, format1},
+    worktree::{FileTime, Record, Recording, Repository, Scope, format1, lock_tree},
 };
 
 pub struct Workspace {
@@ -55,24 +54,15 @@ struct Format1Start {
 }
 
 impl Queue {
-    /// One task at a time holds a working tree, whichever queue it comes from.
-    pub(in crate::tasks) fn tree_lock_path(&self, worktree: Option<&Path>) -> anyhow::Result<PathBuf> {
-        let folder = worktree.unwrap_or(self.root());
-        let tree = match dunce::canonicalize(folder) {
-            Ok(real) => files::project_root(&real),
-            Err(_) => folder.to_owned(),
-        };
-        let locks = self.repository().map_or(self.folder(), |repository| &repository.private).join("locks");
-        fs::create_dir_all(&locks).with_context(|| format!("Cannot create {}", locks.display()))?;
-        Ok(locks.join(format!("tree-{}", secret::digest(&[&tree.to_string_lossy()]))))
+    /// `None` while a task of any queue, a turn or an undo holds the tree.
+    pub(in crate::tasks) fn lock_tree(&self, worktree: Option<&Path>) -> anyhow::Result<Option<Lock>> {
+        lock_tree(self.repository(), worktree.unwrap_or(self.root()))
     }
 
     /// Keeps the queue's files out of a record, even where the user tracks them.
     fn scope(&self, repository: &Repository) -> Scope {
         let folder = real_path(self.folder());
-        let inside = folder.strip_prefix(&repository.top).ok();
-        let own = inside.into_iter().flat_map(|folder| OWN_FILES.map(|name| folder.join(name)));
-        Scope { excluded: own.map(|path| path.to_string_lossy().replace('\\', "/")).collect(), skip_ignored: false }
+        Scope::without(repository, OWN_FILES.map(|name| folder.join(name)))
     }
 }
 

@@ -9,9 +9,10 @@ use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    files::lock::Lock,
     process::Git,
     secret,
-    tasks::{Task, lock::Lock, task::given},
+    tasks::{Task, task::given},
     worktree::{Repository, ignored_paths},
 };
 

@@ -12,6 +12,7 @@ import { nameOf } from "../state/recipient.ts";
 import { keptInTab } from "../state/storage.ts";
 import { Icon, IconButton } from "../ui/icon.tsx";
 import { Folded } from "../ui/text.tsx";
+import { AgentCall } from "./agent-call.tsx";
 import { type BodyProps, Failure, useAnswering } from "./answering.tsx";
 import { Asker } from "./asker.tsx";
 import { Countdown } from "./countdown.tsx";
@@ -20,7 +21,7 @@ import { Notice, UnsentText } from "./notices.tsx";
 import { Gesture, Grant, Screenshot } from "./permissions.tsx";
 import { Choose, Confirm, Input, PickRequest, Presence } from "./questions.tsx";
 import { forgetClosedQuestions, unsent } from "./typed.ts";
-import { promptOf } from "./wording.ts";
+import { lineOf, promptOf } from "./wording.ts";
 
 const CARD_GAP = 6;
 
@@ -43,6 +44,8 @@ function Body(props: Omit<BodyProps<Question["card"]["kind"]>, "card">) {
       return <Gesture {...props} card={card} />;
     case "screenshot":
       return <Screenshot {...props} card={card} />;
+    case "permission":
+      return <AgentCall {...props} card={card} />;
     case "notice":
       return null;
   }
@@ -60,6 +63,7 @@ function QuestionCard({ question, active, unfold, fold }: CardProps) {
   const form = useAnswering(question);
   const card = useRef<HTMLElement>(null);
   const { kind } = question.card;
+  const isGrant = kind === "grant" || kind === "permission";
   useLayoutEffect(() => {
     const element = card.current;
     // The keyboard carries on in the composer when the card that had the focus closes.
@@ -84,14 +88,14 @@ function QuestionCard({ question, active, unfold, fold }: CardProps) {
   return (
     <article
       ref={card}
-      class={`card ${kind} ${active ? "active" : "queued"}`}
+      class={`card ${isGrant ? "grant" : kind} ${active ? "active" : "queued"}`}
       aria-label={t("Question from {name}", { name: nameOf(question.agentKey) })}
       tabIndex={-1}
     >
       {active ? (
         <>
           <header>
-            {kind === "grant" && <Icon name="shield" />}
+            {isGrant && <Icon name="shield" />}
             <Asker question={question} />
             {question.awaited && <span class="waiting">{t("waiting")}</span>}
             <Countdown question={question} />
@@ -102,7 +106,7 @@ function QuestionCard({ question, active, unfold, fold }: CardProps) {
       ) : (
         <button type="button" class="queued-line" onClick={open}>
           <Asker question={question} />
-          <span class="queued-prompt">{promptOf(question).slice(0, 200)}</span>
+          <span class="queued-prompt">{lineOf(question)}</span>
           <Icon name="chevron" />
         </button>
       )}
@@ -130,7 +134,7 @@ function FoldedCards({ first, count, unfold }: { first: Question; count: number;
     <div class="card queued active">
       <button type="button" class="queued-line" aria-expanded={false} aria-label={label} title={label} onClick={unfold}>
         <Asker question={first} />
-        <span class="queued-prompt">{promptOf(first).slice(0, 200)}</span>
+        <span class="queued-prompt">{lineOf(first)}</span>
         <span class="waiting">{count}</span>
         <Icon name="chevron" />
       </button>

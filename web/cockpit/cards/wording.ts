@@ -1,6 +1,6 @@
 // Questions and replies in words.
 
-import type { Capability, Question, Reply } from "../../protocol/index.ts";
+import type { AskedAction, Capability, Question, Reply } from "../../protocol/index.ts";
 import { t } from "../i18n.ts";
 
 export function capabilityName(capability: Capability): string {
@@ -30,8 +30,26 @@ function gestureQuestion(cmd: string): string | undefined {
   }[cmd];
 }
 
+function permissionQuestion(action: AskedAction): string {
+  return {
+    run: t("Let the agent run this command?"),
+    read: t("Let the agent read this?"),
+    edit: t("Let the agent change these files?"),
+    delete: t("Let the agent delete these files?"),
+    move: t("Let the agent move these files?"),
+    fetch: t("Let the agent fetch this?"),
+    other: t("Let the agent do this?"),
+  }[action];
+}
+
+/** For a card that is folded into one line. */
+export function lineOf(question: Question): string {
+  return (question.card.kind === "permission" ? question.prompt : promptOf(question)).slice(0, 200);
+}
+
 export function promptOf({ card, prompt, origin }: Question): string {
   if (card.kind === "grant") return grantQuestion(card.capability, origin ?? "");
+  if (card.kind === "permission") return permissionQuestion(card.call.action);
   if (card.kind === "gesture") return gestureQuestion(card.cmd) ?? prompt;
   if (prompt) return card.kind === "screenshot" ? t("Screenshot: {prompt}", { prompt }) : prompt;
   if (card.kind === "presence") return t("Are you there?");

@@ -1,48 +1,20 @@
 import { useSignal } from "@preact/signals";
 import type { TaskDetails, TaskResult, TaskRow, UndoDirection } from "../../protocol/index.ts";
+import { Diff } from "../changes/diff.tsx";
+import { FileChoices, UndoButtons } from "../changes/file-choice.tsx";
+import { selectionsOf } from "../changes/selection.ts";
 import { api, report } from "../state/api.ts";
 import { Markdown } from "../ui/text.tsx";
-import { FileChoice, selectionOf } from "./file-choice.tsx";
 import { BUSY_MS, IDLE_MS, isOpen, refresh, usePolled } from "./state.ts";
 import { t } from "./texts.ts";
 import { warningsOf } from "./warnings.ts";
 
-const DIRECTIONS = ["undo", "redo"] as const;
-const LINE_LOOKS: Record<string, string> = { "+": "added", "-": "removed", "@": "muted" };
-
 function Log({ text }: { text: string }) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
-    <div class="task-text task-log" role="log" aria-label={t("Output")} tabIndex={0}>
+    <div class="scroll-box task-log" role="log" aria-label={t("Output")} tabIndex={0}>
       <pre>{text}</pre>
     </div>
-  );
-}
-
-/** Git's heading for each file is cut down to the file's name. */
-function Diff({ patch }: { patch: string }) {
-  let inHeading = false;
-  const lines = patch
-    .trimEnd()
-    .split("\n")
-    .map((line, index) => {
-      if (line.startsWith("diff --git ")) {
-        inHeading = true;
-        return <b key={index}>{line.replace(/^.* "?b\/|"$/g, "")}</b>;
-      }
-      inHeading &&= !line.startsWith("@@");
-      if (inHeading && /^(index|---|\+\+\+) /.test(line)) return null;
-      return (
-        <span key={index} class={inHeading ? "muted" : LINE_LOOKS[line.charAt(0)]}>
-          {line}
-        </span>
-      );
-    });
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
-    <section class="task-text task-diff" aria-label={t("Changes")} tabIndex={0}>
-      <pre>{lines}</pre>
-    </section>
   );
 }
 
@@ -63,10 +35,7 @@ export function Details({ task, pageId }: { task: TaskRow; pageId: string }) {
   const busy = useSignal(false);
   if (!answer) return null;
   const { result, offer, log, diff } = answer;
-  const selections = {
-    undo: selectionOf(task.id, "undo", offer?.undo),
-    redo: selectionOf(task.id, "redo", offer?.redo),
-  };
+  const selections = selectionsOf(task.id, offer);
   const perform = async (action: "cancel" | UndoDirection, choice = {}) => {
     busy.value = true;
     try {
@@ -92,7 +61,6 @@ export function Details({ task, pageId }: { task: TaskRow; pageId: string }) {
       </div>
     );
   }
-  const offered = DIRECTIONS.filter((direction) => selections[direction].files.length);
   return (
     <div class="task-details">
       {result.output && <Markdown text={result.output} />}
@@ -101,14 +69,7 @@ export function Details({ task, pageId }: { task: TaskRow; pageId: string }) {
           {problem}
         </p>
       ))}
-      {offered.map((direction) => (
-        <FileChoice
-          key={direction}
-          direction={direction}
-          selection={selections[direction]}
-          recordedLate={result.metadata.recorded_late}
-        />
-      ))}
+      <FileChoices selections={selections} of="task" isUnsorted={result.metadata.recorded_late} />
       {diff && <Diff patch={diff} />}
       {result.metadata.unwatched && (
         <p class="muted task-unwatched">
@@ -123,17 +84,7 @@ export function Details({ task, pageId }: { task: TaskRow; pageId: string }) {
       )}
       <div class="actions">
         <span class="muted spacer">{outcome(result, log !== "")}</span>
-        {offered.map((direction) => (
-          <button
-            key={direction}
-            type="button"
-            class="button small"
-            disabled={busy.value || !selections[direction].isPossible}
-            onClick={() => perform(direction, selections[direction].choice)}
-          >
-            {t(direction === "undo" ? "Undo" : "Redo")}
-          </button>
-        ))}
+        <UndoButtons selections={selections} disabled={busy.value} perform={perform} />
       </div>
     </div>
   );

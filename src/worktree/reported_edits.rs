@@ -1,13 +1,14 @@
-//! Which files an agent's own events say that it changed. Undo tells the user's saves from the task's work by this.
+//! Which files an agent's own events say that it changed. Undo tells the user's saves from the agent's work by this.
 
 use std::{
     collections::BTreeSet,
     path::{Path, PathBuf},
 };
 
-use crate::{agents::ToolEffect, files::real_path, worktree::Doubt};
+use super::doubt::Doubt;
+use crate::{agents::ToolEffect, files::real_path};
 
-/// The edits of all attempts of one run.
+/// The edits of one turn, or of all attempts of a task's run.
 #[derive(Debug, Clone, Default)]
 pub struct ReportedEdits {
     files: BTreeSet<PathBuf>,

@@ -7,6 +7,8 @@ use std::{
 
 use anyhow::Context;
 
+use crate::secret;
+
 pub struct Lock(File);
 
 /// Never through a link, since a cloned repository may bring one in place of a file of ours.
@@ -28,7 +30,22 @@ impl Lock {
     }
 
     pub fn if_free(path: &Path) -> anyhow::Result<Option<Self>> {
-        let file = open_to_append(path)?;
+        Self::try_on(open_to_append(path)?, path)
+    }
+
+    /// Locks a folder without putting a file in it.
+    pub fn folder_if_free(folder: &Path) -> anyhow::Result<Option<Self>> {
+        if cfg!(unix) {
+            return Self::try_on(
+                File::open(folder).with_context(|| format!("Cannot open {}", folder.display()))?,
+                folder,
+            );
+        }
+        let name = secret::digest(&[&super::real_path(folder).to_string_lossy()]);
+        Self::if_free(&std::env::temp_dir().join(format!("aiti-folder-{name}")))
+    }
+
+    fn try_on(file: File, path: &Path) -> anyhow::Result<Option<Self>> {
         match file.try_lock() {
             Ok(()) => Ok(Some(Self(file))),
             Err(TryLockError::WouldBlock) => Ok(None),
