@@ -19,6 +19,7 @@ mod pi;
 mod read_only_command;
 mod tool_calls;
 
+pub use bounds::Bounds;
 pub use coding_agent::CodingAgent;
 pub use events::Turn;
 pub use options::{AgentOptions, Log, PageTools};

@@ -1,7 +1,10 @@
 //! What each of an agent's tool calls may have done to the files, collected as its events come.
 
+use serde::{Deserialize, Serialize};
+
 use super::{PageTools, read_only_command::only_reads};
 
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum ToolEffect {
     /// It only reads, or works on something else than files.
     Nothing,

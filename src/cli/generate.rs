@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use crate::{
+    conversations::changes,
     protocol,
     server::routes,
     tasks,
@@ -23,7 +24,9 @@ enum Generated {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let text = match args.what {
-        Generated::Types => protocol::typescript() + &tools::command_types() + &tasks::cockpit::typescript(),
+        Generated::Types => {
+            protocol::typescript() + &tools::command_types() + &tasks::cockpit::typescript() + &changes::typescript()
+        }
         Generated::Tools => reference::markdown(),
         Generated::Routes => routes::listing().to_string(),
     };

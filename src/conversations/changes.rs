@@ -1,41 +1,24 @@
-//! What each turn changed in its project's files. Nothing is recorded, so no turn has changes to show.
+//! What each turn changed in its project's files: recording it, showing it, undo and redo.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+mod calls;
+mod index;
+mod notice;
+mod recording;
+mod undo;
+mod view;
 
-use crate::{
-    agents::acp::{AgentChoice, ToolCall},
-    data_dir::DataDir,
-};
+pub use recording::{TurnRecording, begin, recover};
+pub use undo::reverse;
+pub use view::show;
 
-pub struct TurnRecording(PathBuf);
+use crate::fault::{Fallible, Kind};
 
-pub async fn begin(_: &DataDir, root: &Path, _: &AgentChoice, _: &str, _: impl FnOnce()) -> Arc<TurnRecording> {
-    Arc::new(TurnRecording(root.into()))
+/// Git and the files are read off the bridge's async threads.
+async fn on_disk_thread<T: Send + 'static>(work: impl FnOnce() -> Fallible<T> + Send + 'static) -> Fallible<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| Kind::Unavailable.because(error.to_string()))?
 }
 
-pub async fn recover(_: &DataDir, _: &str) -> bool {
-    false
-}
-
-impl TurnRecording {
-    pub fn root(&self) -> &Path {
-        &self.0
-    }
-
-    pub fn notice(&self) -> Option<&str> {
-        None
-    }
-
-    pub fn note_call(&self, _: &ToolCall) {}
-
-    pub fn hides_text(&self, path: &Path) -> bool {
-        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".env"))
-    }
-
-    pub async fn finish(&self) -> bool {
-        false
-    }
+/// Follows `protocol::typescript` in the generated file.
+pub fn typescript() -> String {
+    format!("\nexport {}\n", <view::TurnChanges as ts_rs::TS>::decl(&ts_rs::Config::new()))
 }

@@ -21,6 +21,7 @@ mod sign_in;
 mod statics;
 mod streams;
 mod tasks;
+mod turn_changes;
 
 use std::{
     fs::File,

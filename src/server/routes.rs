@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{
     agent, cockpit_socket, conversations, editor, history, human, images, mcp, owner, page_socket, relay_socket,
     route::{AGENT, AGENT_OR_HUMAN, ANY_ROLE, Access, HUMAN, HUMAN_OR_OWNER, OWNER, Route, get, post},
-    sign_in, statics, streams, tasks,
+    sign_in, statics, streams, tasks, turn_changes,
 };
 
 pub fn table() -> Vec<Route> {
@@ -63,6 +63,7 @@ pub fn table() -> Vec<Route> {
     ];
     routes.extend(tasks::routes());
     routes.extend(conversations::routes());
+    routes.extend(turn_changes::routes());
     routes
 }
 

@@ -668,3 +668,21 @@ export type FileEffect = "remove" | "restore" | "change";
 export type FileState = "ready" | "not_in_tree" | "edited" | "blocked" | "unrecorded";
 
 export type Doubt = "someone_elses" | "unnamed" | "moved_in" | "database" | "after_crash";
+
+export type TurnChanges = { 
+/**
+ * Why the turn has no diff and no undo.
+ */
+problem: string | null, offer: UndoOffer | null, undone: Undone | null, diff: string, isDiffCut: boolean, 
+/**
+ * How many files the agent changed, or may have.
+ */
+ownFiles: number, 
+/**
+ * How many the human or another program changed during the turn.
+ */
+otherFiles: number, 
+/**
+ * Removed folders whose contents were not recorded.
+ */
+lostFolders: Array<string>, hasHeadMoved: boolean, };

@@ -25,10 +25,11 @@ pub fn is_within(bounds: &Bounds, call: &ToolCall) -> bool {
 
 pub fn effect_of(call: &ToolCall) -> ToolEffect {
     quirks::effect_of(call).unwrap_or_else(|| match call.kind {
+        _ if call.page_tool.is_some() => ToolEffect::Nothing,
         Read | Search | Think | Fetch | SwitchMode => ToolEffect::Nothing,
         Move if call.paths().len() < 2 => ToolEffect::Unknown,
         Edit | Delete | Move => ToolEffect::editing(call.paths()),
-        Execute => ToolEffect::of_shell_command(call.input["command"].as_str().unwrap_or("unknown")),
+        Execute => ToolEffect::of_shell_command(call.command().as_deref().unwrap_or("unknown")),
         Other => ToolEffect::of_other_tool(&call.title),
     })
 }

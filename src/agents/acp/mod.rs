@@ -19,6 +19,7 @@ mod settings;
 mod single_turn;
 mod tool_call;
 
+pub use calls::effect_of;
 pub use choice::AgentChoice;
 pub use client::PromptPart;
 pub use event::{Event, Events};
