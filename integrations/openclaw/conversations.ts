@@ -4,6 +4,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { hostname } from "node:os";
 import { type Bridge, Refused } from "./bridge.ts";
 import type { Config } from "./config.ts";
+import type { Image } from "./host.ts";
 import { AGENT_ID, agentKeyOf, labelOf, sessionIdOf } from "./identity.ts";
 import type { Ledger } from "./ledger.ts";
 import { backOff } from "./retry.ts";
@@ -14,6 +15,7 @@ export interface Pushed {
   kind: string;
   text: string;
   status: string;
+  images?: Image[];
 }
 
 export type StreamEvent =

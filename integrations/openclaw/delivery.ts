@@ -2,7 +2,7 @@
 
 import { AsyncLocalStorage } from "node:async_hooks";
 import { callGatewayFromCli } from "openclaw/plugin-sdk/gateway-runtime";
-import { type Api, reasonOf } from "./host.ts";
+import { type Api, type Image, reasonOf } from "./host.ts";
 import { headingOf, runIdOf } from "./identity.ts";
 import type { Ledger } from "./ledger.ts";
 import { backOff } from "./retry.ts";
@@ -15,6 +15,8 @@ const WATCH_MS = 120_000;
 const LONGEST_INJECTION = 30_000;
 /** OpenClaw queues 20 messages behind a running turn, and cuts the others down to summaries. */
 const MOST_QUEUED = 10;
+/** An injection is only text. */
+const IMAGES_LEFT_OUT = "The images are not shown here: call aiti_inbox to see them.";
 
 interface GatewayError {
   name?: string;
@@ -69,13 +71,13 @@ export class Delivery {
   ) {}
 
   /** False for a message that the bridge only replayed. */
-  accept(sessionKey: string, id: string, text: string): boolean {
+  accept(sessionKey: string, id: string, text: string, images: Image[] = []): boolean {
     if (this.waiting.has(id) || (this.ledger.stage(id) ?? "stranded") !== "stranded") return false;
     this.waiting.add(id);
     // OpenClaw refuses a message with a NUL, which a page's text may hold.
     const message = `${headingOf(id)}\n${text.replaceAll("\0", "\uFFFD")}`;
     const tail = Promise.resolve(this.tails.get(sessionKey))
-      .then(() => this.inService(() => this.deliver(sessionKey, id, message)))
+      .then(() => this.inService(() => this.deliver(sessionKey, id, message, images)))
       .catch((error) => this.turns.fail(sessionKey, [id], reasonOf(error)))
       .finally(() => {
         this.waiting.delete(id);
@@ -90,14 +92,15 @@ export class Delivery {
     return ["sent", "injected", "stranded"].includes(this.ledger.stage(id) ?? "sent");
   }
 
-  private async deliver(sessionKey: string, id: string, text: string): Promise<void> {
+  private async deliver(sessionKey: string, id: string, text: string, images: Image[]): Promise<void> {
     while (this.isCrowded(sessionKey) && !this.stopped.aborted) await backOff(1, this.stopped);
     if (this.stopped.aborted) return;
     const runId = this.ledger.stage(id) === "stranded" ? await this.keyAfterRestart(sessionKey, id) : runIdOf(id);
     if (!runId || this.stopped.aborted) return;
     this.ledger.mark([id], sessionKey, "sent");
-    const refusal = await this.startTurn(sessionKey, id, runId, text);
-    if (refusal !== undefined) await this.inject(sessionKey, id, text, refusal);
+    const refusal = await this.startTurn(sessionKey, id, runId, text, images);
+    if (refusal === undefined) return;
+    await this.inject(sessionKey, id, images.length ? `${text}\n${IMAGES_LEFT_OUT}` : text, refusal);
   }
 
   private isCrowded(sessionKey: string): boolean {
@@ -126,10 +129,17 @@ export class Delivery {
   }
 
   /** Returns the reason if the gateway certainly did not take the message. Only then may the other path be tried. */
-  private async startTurn(sessionKey: string, id: string, runId: string, message: string): Promise<string | undefined> {
+  private async startTurn(
+    sessionKey: string,
+    id: string,
+    runId: string,
+    message: string,
+    images: Image[],
+  ): Promise<string | undefined> {
     const params = {
       sessionKey,
       message,
+      attachments: images.map(({ data, mimeType }) => ({ type: "image", mimeType, content: data })),
       idempotencyKey: runId,
       queueMode: "followup",
       // OpenClaw also finds commands in the middle of a text, where a page could have put them.

@@ -10,7 +10,12 @@ export interface Context {
   inputProvenance?: { sourceTool?: string };
 }
 
-export type Part = { type: "text"; text: string } | { type: "image"; data: string; mimeType: string };
+export interface Image {
+  data: string;
+  mimeType: string;
+}
+
+export type Part = { type: "text"; text: string } | ({ type: "image" } & Image);
 
 export interface ChatMessage {
   role: string;

@@ -5,7 +5,7 @@ import type { Bridge } from "./bridge.ts";
 import type { Config } from "./config.ts";
 import { Conversations, type Pushed, type StreamEvent } from "./conversations.ts";
 import { Delivery } from "./delivery.ts";
-import type { AgentEvent, Api } from "./host.ts";
+import type { AgentEvent, Api, Image } from "./host.ts";
 import { agentKeyOf } from "./identity.ts";
 import { Ledger } from "./ledger.ts";
 import { Outbox } from "./outbox.ts";
@@ -13,6 +13,15 @@ import { Tags } from "./tags.ts";
 import { endsTurn, Turns } from "./turns.ts";
 
 const PAGE_EVENTS_KEPT = 5;
+
+/** A result of `aiti_inbox`, and the images of its messages. */
+interface InboxResult {
+  result: string;
+  images: Image[];
+}
+
+/** `imageParts` counts the result's images from 1. */
+type Listed = Pushed & { imageParts?: number[] };
 
 export class Service {
   readonly conversations: Conversations;
@@ -58,23 +67,26 @@ export class Service {
   }
 
   /** Takes out of `aiti_inbox`'s result the messages that get a turn of their own, or they would be acted on twice. */
-  screenInbox(sessionKey: string, result: string): string {
-    const inbox: { agentKey: string; messages: Pushed[] } = JSON.parse(result);
-    if (inbox.agentKey !== agentKeyOf(sessionKey)) return result;
+  screenInbox(sessionKey: string, whole: InboxResult): InboxResult {
+    const inbox: { agentKey: string; messages: Listed[] } = JSON.parse(whole.result);
+    if (inbox.agentKey !== agentKeyOf(sessionKey)) return whole;
     const coming = inbox.messages.filter(({ id, kind }) => kind !== "page_error" && this.delivery.isOnItsWay(id));
-    if (coming.length === 0) return result;
+    if (coming.length === 0) return whole;
+    const imagesOf = ({ imageParts }: Listed) => whole.images.filter((_, index) => imageParts?.includes(index + 1));
     // The bridge now counts them as delivered, and may not stream them.
-    for (const { id, text } of coming) this.delivery.accept(sessionKey, id, text);
-    const messages = inbox.messages.filter((message) => !coming.includes(message));
+    for (const message of coming) this.delivery.accept(sessionKey, message.id, message.text, imagesOf(message));
+    const kept = inbox.messages.filter((message) => !coming.includes(message));
+    let parts = 0;
+    const messages = kept.map((message) => ({ ...message, imageParts: message.imageParts?.map(() => ++parts) }));
     const guide = `${coming.length} more will come as turns of their own. Finish this turn to get them.`;
-    return JSON.stringify({ ...inbox, messages, guide });
+    return { result: JSON.stringify({ ...inbox, messages, guide }), images: kept.flatMap(imagesOf) };
   }
 
   private receive(sessionKey: string, event: StreamEvent): void {
     if (event.type === "picked") {
       this.tags.offer(sessionKey, event.candidates);
     } else if (event.type === "agent_push" && event.kind !== "page_error") {
-      if (this.delivery.accept(sessionKey, event.id, event.text)) this.conversations.touch(sessionKey);
+      if (this.delivery.accept(sessionKey, event.id, event.text, event.images)) this.conversations.touch(sessionKey);
     } else if (event.type === "page_event" || event.status === "pending") {
       const events = new Set([...this.takePageEvents(sessionKey), event.text]);
       this.pageEvents.set(sessionKey, [...events].slice(-PAGE_EVENTS_KEPT));

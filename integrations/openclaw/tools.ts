@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { type Bridge, Refused, Unreachable } from "./bridge.ts";
 import type { Config, Definition } from "./config.ts";
-import { type Part, reasonOf, type Tool } from "./host.ts";
+import { type Image, type Part, reasonOf, type Tool } from "./host.ts";
 import { agentKeyOf } from "./identity.ts";
 import { backOff } from "./retry.ts";
 import type { Service } from "./service.ts";
@@ -11,7 +11,8 @@ import type { Service } from "./service.ts";
 interface Result {
   result: string;
   isError: boolean;
-  image?: { data: string; mimeType: string };
+  image?: Image;
+  images?: Image[];
 }
 
 /** A dropped request leaves a question open, so the call is cancelled first. The cancel may overtake the call. */
@@ -65,11 +66,12 @@ export function hostTool(
       service()?.turns.usedTool(sessionKey);
       const caller = { agentKey: agentKeyOf(sessionKey), cwd: config.project };
       const body = { ...caller, tool, args, maxWaitSeconds: config.waitSeconds, imagePart: true };
-      const { result, isError, image } = await call(bridge, body, signal);
+      const { result, isError, image, images = image ? [image] : [] } = await call(bridge, body, signal);
       if (isError) throw new Error(result);
-      const screened = tool === "aiti_inbox" ? service()?.screenInbox(sessionKey, result) : undefined;
-      const content: Part[] = [{ type: "text", text: screened ?? result }];
-      if (image) content.push({ type: "image", ...image });
+      const whole = { result, images };
+      const shown = (tool === "aiti_inbox" && service()?.screenInbox(sessionKey, whole)) || whole;
+      const content: Part[] = [{ type: "text", text: shown.result }];
+      for (const part of shown.images) content.push({ type: "image", ...part });
       return { content, details: { tool, ok: true } };
     },
   };

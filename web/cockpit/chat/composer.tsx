@@ -1,13 +1,21 @@
 import { useLayoutEffect } from "preact/hooks";
 import { t } from "../i18n.ts";
-import { clearDraft, draft, edit, field, outgoing, restartNumbers } from "../state/draft.ts";
+import { markArea } from "../images/area.ts";
+import { draftImages, preparing } from "../images/attaching.ts";
+import { DraftImages } from "../images/draft-images.tsx";
+import { ChooseImage, PasteAndDrop } from "../images/intake.tsx";
+import { PenDialog } from "../images/pen-dialog.tsx";
+import { t as tImages } from "../images/texts.ts";
+import { problem } from "../state/api.ts";
+import { clearDraft, draft, edit, field, isSendable, outgoing, restartNumbers } from "../state/draft.ts";
 import { framed } from "../state/launcher.ts";
 import { chosenPageId, isBound, page, pages } from "../state/live.ts";
 import { send } from "../state/outbox.ts";
-import { picking, togglePicker } from "../state/pending.ts";
+import { pickerPurpose, picking, togglePicker } from "../state/pending.ts";
+import { pinElement } from "../state/pins.ts";
 import { recipients } from "../state/recipient.ts";
 import { RunAsTask } from "../tasks/index.ts";
-import { Icon } from "../ui/icon.tsx";
+import { Icon, IconButton } from "../ui/icon.tsx";
 import { onEnter } from "../ui/keys.ts";
 import { PendingArea } from "./pending-area.tsx";
 
@@ -38,6 +46,7 @@ function focusField(): void {
 }
 
 function invitation(): string {
+  if (pickerPurpose.value === "area") return tImages("Drag over an area of the page. Esc cancels.");
   if (picking.value) return t("Click an element in the page. Esc cancels.");
   if (recipients.value.length > 1) return t("To {count} agents…", { count: recipients.value.length });
   return t("Say what is wrong, or what to change…");
@@ -47,6 +56,44 @@ function startAfresh(): void {
   clearDraft();
   restartNumbers();
   field.current?.focus();
+}
+
+/** Waits for files that are being attached. If one is refused, the draft stays for the human to see that. */
+async function sendWithImages(): Promise<void> {
+  if (!preparing.value || (await preparing.value)) send();
+}
+
+function PageTools() {
+  const arms = (purpose: typeof pickerPurpose.value, onClick: () => void) => ({
+    "aria-pressed": pickerPurpose.value === purpose,
+    disabled: !page.value?.active,
+    onClick,
+  });
+  return (
+    <>
+      <button type="button" class="button quiet" {...arms("pick", togglePicker)}>
+        <Icon name="pick" />
+        {t("Pick element")}
+      </button>
+      <IconButton icon="pin" label={tImages("Pin an element")} {...arms("pin", pinElement)} />
+      <IconButton icon="area" label={tImages("Mark an area")} {...arms("area", markArea)} />
+    </>
+  );
+}
+
+function TaskButton() {
+  if (!page.value?.project) return null;
+  if (!draftImages.value.length && !preparing.value) {
+    return <RunAsTask page={page.value} {...outgoing()} onStarted={startAfresh} />;
+  }
+  const refuse = () => {
+    problem.value = tImages("A task takes no images. Send this as a message, or remove its images.");
+  };
+  return (
+    <button type="button" class="button" onClick={refuse}>
+      {tImages("Run as task")}
+    </button>
+  );
 }
 
 export function Composer() {
@@ -60,12 +107,13 @@ export function Composer() {
     return () => removeEventListener("focus", focusSoon);
   }, []);
   const submit = () => {
-    send();
+    void sendWithImages();
     field.current?.focus();
   };
   return (
     <div class="column">
       <div class="composer">
+        <DraftImages />
         <PendingArea />
         <textarea
           ref={field}
@@ -74,28 +122,29 @@ export function Composer() {
           placeholder={invitation()}
           value={text}
           onInput={(event) => edit({ text: event.currentTarget.value })}
-          onKeyDown={onEnter(send)}
+          onKeyDown={onEnter(sendWithImages)}
         />
         <div class="composer-tools">
-          <button
-            type="button"
-            class="button quiet"
-            aria-pressed={!!picking.value}
-            disabled={!page.value?.active}
-            onClick={togglePicker}
-          >
-            <Icon name="pick" />
-            {t("Pick element")}
-          </button>
+          <div class="attach-tools">
+            <PageTools />
+            <ChooseImage />
+          </div>
           <PageChoice />
           <span class="spacer" />
-          {page.value && <RunAsTask page={page.value} {...outgoing()} onStarted={startAfresh} />}
-          <button type="button" class="button primary" disabled={!text.trim()} onClick={submit}>
+          <TaskButton />
+          <button
+            type="button"
+            class="button primary send"
+            disabled={!isSendable.value && !preparing.value}
+            onClick={submit}
+          >
             {t("Send")}
             <Icon name="send" />
           </button>
         </div>
       </div>
+      <PasteAndDrop />
+      <PenDialog />
     </div>
   );
 }

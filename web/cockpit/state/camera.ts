@@ -120,18 +120,20 @@ function capture(options: ShotOptions): Promise<Shot | null> {
   return queue;
 }
 
+/** Real pixels if the tab is shared already or the extension gives them, else a redraw. */
+export async function shotWithoutAsking(ofPage: string, options: ShotOptions): Promise<Shot> {
+  const shot = ofPage === pageId.value ? await capture(options) : null;
+  return shot ?? assist(ofPage, "redraw", options);
+}
+
 /** Real pixels where the browser and the human allow them, else a redraw. Call it from a click. */
 export async function takeShot(ofPage: string, options: ShotOptions): Promise<Shot> {
   if (boot.value?.captures && !camera.value) {
     const shot = await assist(ofPage, "redraw", options).catch(() => null);
     if (shot?.mode === "capture") return shot;
   }
-  if (canShare && ofPage === pageId.value) {
-    if (!camera.value && sharing.value === "askable") await startCamera();
-    const shot = await capture(options);
-    if (shot) return shot;
-  }
-  return assist(ofPage, "redraw", options);
+  if (canShare && ofPage === pageId.value && !camera.value && sharing.value === "askable") await startCamera();
+  return shotWithoutAsking(ofPage, options);
 }
 
 export function announcePresence(): void {

@@ -8,7 +8,7 @@ import { chosenPageId, draftPageId, isBound, page } from "./live.ts";
 import { shareWithPopOut } from "./pop-out.ts";
 import { keptInTab } from "./storage.ts";
 
-const FAMILIES = { element: "元素", error: "错误", answer: "回答" };
+const FAMILIES = { element: "元素", error: "错误", answer: "回答", image: "图片" };
 type Family = keyof typeof FAMILIES;
 
 /** A message that came back into the draft, though the bridge may have stored it. */
@@ -23,13 +23,15 @@ export interface Draft {
   /** In the order in which they begin the text. */
   unconfirmed?: Unconfirmed[] | undefined;
   attachments: Attachment[];
+  /** By tag, the note of each pick that is pinned. */
+  notes?: Record<string, string>;
   /** The last number given in each family. None is given twice in one draft. */
   numbers: Partial<Record<Family, number>>;
   /** The page errors that have had a chip, so that one which was sent or removed does not come back. */
   offeredErrors?: string[] | undefined;
 }
 
-export const TAG = /(\[(?:element|error|answer|元素|错误|回答)\d+\])/g;
+export const TAG = /(\[(?:element|error|answer|image|元素|错误|回答|图片)\d+\])/g;
 
 export const draft = keptInTab<Draft>(`draft.${parentOrigin}`, { text: "", attachments: [], numbers: {} });
 export const attachments = computed(() => draft.value.attachments);
@@ -47,12 +49,29 @@ export const canonical = (tag: string) =>
 export const mentions = (text: string, tag: string) =>
   (text.match(TAG) ?? []).some((found) => canonical(found) === canonical(tag));
 
-/** The draft as it is sent. A pick or a quote goes along while its chip shows; an error only if the text mentions it. */
+export const numberOf = (tag: string) => Number(tag.replace(/\D/g, ""));
+
+/** The text, and a line for each pin, under the number that it has on the page. */
+const written = computed(() => {
+  const { text, attachments, notes = {} } = draft.value;
+  const pinned = attachments.filter(({ tag }) => tag in notes);
+  const lines = pinned.map(({ tag }) => [`${numberOf(tag)}.`, notes[tag]?.trim(), tag].filter(Boolean).join(" "));
+  return [text, ...lines].filter(Boolean).join("\n");
+});
+
+/** Words, a pin or an image make a message. A pick or an error alone does not. */
+export const isSendable = computed(
+  () => !!written.value.trim() || attachments.value.some(({ content }) => "image" in content),
+);
+
+/** The draft as it is sent. An error goes along only if the text mentions it; all else, while its chip shows. */
 export function outgoing(): Pick<Draft, "text" | "attachments"> {
-  const { text, attachments } = draft.value;
-  const sent = attachments.filter(({ tag, content }) => !("error" in content) || mentions(text, tag));
-  const unmentioned = sent.map(({ tag }) => tag).filter((tag) => text.trim() && !mentions(text, tag));
-  return { text: [text, ...unmentioned].join(" "), attachments: sent };
+  const text = written.value;
+  const sent = attachments.value.filter(({ tag, content }) => !("error" in content) || mentions(text, tag));
+  const unmentioned = sent.map(({ tag }) => tag).filter((tag) => isSendable.value && !mentions(text, tag));
+  // After a pin's line, they would read as a part of its note.
+  const gap = text === draft.value.text ? " " : "\n";
+  return { text: [text, unmentioned.join(" ")].filter(Boolean).join(gap), attachments: sent };
 }
 
 const familyOf = (content: Attached) => Object.keys(content)[0] as Family;
@@ -102,8 +121,9 @@ export function insert(tag: string): void {
 
 /** Takes the tag out of the pending area and out of the text. */
 export function detach(tag: string): void {
-  const { text, attachments } = draft.peek();
+  const { text, attachments, notes: { [tag]: _, ...notes } = {} } = draft.peek();
   edit({
+    notes,
     text: text.replace(new RegExp(`${TAG.source} ?`, "g"), (whole, found) =>
       canonical(found) === canonical(tag) ? "" : whole,
     ),
@@ -113,8 +133,8 @@ export function detach(tag: string): void {
 
 /** Empties the draft. Errors that it did not mention stay on offer. */
 export function clearDraft(): void {
-  const { text, attachments } = draft.peek();
-  edit({ text: "", attachments: attachments.filter(({ tag, content }) => "error" in content && !mentions(text, tag)) });
+  const unused = attachments.peek().filter(({ tag, content }) => "error" in content && !mentions(written.peek(), tag));
+  edit({ text: "", notes: {}, attachments: unused });
 }
 
 /** Counts from 1 again in each family that nothing holds or mentions any more. */
@@ -130,7 +150,8 @@ export function restartNumbers(): void {
 export function holdDraftToItsPage(): void {
   if (isBound()) return;
   effect(() => {
-    if (draft.value.text) draftPageId.value = chosenPageId.value ?? draftPageId.peek() ?? page.value?.pageId ?? null;
+    if (draft.value.text || isSendable.value)
+      draftPageId.value = chosenPageId.value ?? draftPageId.peek() ?? page.value?.pageId ?? null;
     else if (page.value?.active) draftPageId.value = null;
   });
 }
@@ -138,6 +159,7 @@ export function holdDraftToItsPage(): void {
 /** The text and the tags are shared apart, so that an error which one window attaches undoes no typing in the other. */
 export function shareDraft(): void {
   shareWithPopOut("text", () => ({ text: draft.value.text, unconfirmed: draft.value.unconfirmed ?? [] }), edit);
+  shareWithPopOut("notes", () => ({ notes: draft.value.notes ?? {} }), edit);
   // Chips and the list of offered errors travel as one value: apart, each window could keep the other's half of a race.
   const tags = ({ attachments, numbers, offeredErrors = [] }: Draft) => ({ attachments, numbers, offeredErrors });
   shareWithPopOut("tags", () => tags(draft.value), edit);

@@ -2,7 +2,7 @@
 
 import { computed, effect, signal, untracked } from "@preact/signals";
 import type { RequestOf, ResponseOf } from "../../protocol/calls.ts";
-import type { PageError } from "../../protocol/index.ts";
+import type { PageError, Pointed } from "../../protocol/index.ts";
 import { api, report } from "./api.ts";
 import {
   attach,
@@ -27,6 +27,9 @@ const MAPPING_MS = 5000;
 /** Set while the page's picker is armed. */
 export const picking = signal<AbortController | null>(null);
 
+type PickerPurpose = "pick" | "pin" | "area";
+export const pickerPurpose = signal<PickerPurpose | null>(null);
+
 export async function assist<Name extends "pick" | "relocate" | "mapStack" | "redraw">(
   pageId: string,
   op: Name,
@@ -36,20 +39,33 @@ export async function assist<Name extends "pick" | "relocate" | "mapStack" | "re
   return (await api<{ value: ResponseOf<Name> }>("page/assist", { pageId, op, args }, signal)).value;
 }
 
-export async function togglePicker(): Promise<void> {
+/** Arms the page's picker, or disarms it if it is armed. Null unless the human chose something. */
+export async function askPicker(purpose: PickerPurpose): Promise<Pointed | null> {
   const id = pageId.value;
-  if (picking.value || !id) return picking.value?.abort();
+  picking.value?.abort();
+  if (picking.value || !id) return null;
+  pickerPurpose.value = purpose;
   picking.value = new AbortController();
   try {
-    const element = await assist(id, "pick", {}, picking.value.signal);
-    if (!element || "elements" in element) return;
-    const tag = attach({ element: { ...element, pageId: id } });
-    if (!mentions(draft.value.text, tag)) insert(tag);
+    const pointed = await assist(id, "pick", purpose === "area" ? { mode: purpose } : {}, picking.value.signal);
+    return pointed && { ...pointed, pageId: id };
   } catch (error) {
     report(error);
+    return null;
   } finally {
-    picking.value = null;
+    picking.value = pickerPurpose.value = null;
   }
+}
+
+/** Returns the tag of the element, if the human picks one. */
+export async function pickElement(purpose: "pick" | "pin"): Promise<string | undefined> {
+  const element = await askPicker(purpose);
+  return element && !("elements" in element) ? attach({ element }) : undefined;
+}
+
+export async function togglePicker(): Promise<void> {
+  const tag = await pickElement("pick");
+  if (tag && !mentions(draft.value.text, tag)) insert(tag);
 }
 
 const offeredErrors = computed(() => draft.value.offeredErrors);
@@ -100,7 +116,8 @@ function dropConsumed(agentKey: string, tags: string[]): void {
   for (const { tag } of attachments.value.filter((held) => tags.map(canonical).includes(canonical(held.tag)))) {
     const users = (usedBy.get(tag) ?? new Set()).add(agentKey);
     usedBy.set(tag, users);
-    // A sentence that the human is still writing keeps its tags.
+    // A host gets no note, so a pin stays. A sentence that the human is still writing keeps its tags.
+    if (draft.value.notes?.[tag]) continue;
     if (audience.every((key) => users.has(key)) && (onlyTags || !mentions(draft.value.text, tag))) detach(tag);
   }
 }
@@ -120,7 +137,8 @@ function offerToHosts(): void {
     queue = queue.then(() => api("picked", body)).catch(() => {});
   };
   effect(() => {
-    const held = attachments.value;
+    // A host expands a tag into text, so it would lose an image.
+    const held = attachments.value.filter(({ content }) => !("image" in content));
     const wanted = held.length && hosts.value ? hosts.value.split(" ") : [];
     if (connection.value !== "open") return;
     for (const tag of usedBy.keys()) if (!held.some((attachment) => attachment.tag === tag)) usedBy.delete(tag);

@@ -4,11 +4,10 @@
 import { closest, deepActiveElement, isFrame, rootsIn } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { takeFocus } from "../ui/focus.ts";
-import { INPUT_EVENTS, InputGuard, isKeyboardInput, isRepeatedClick, swallow } from "./input-guard.ts";
+import { INPUT_EVENTS, InputGuard, isForBrowser, isKeyboardInput, isRepeatedClick, swallow } from "./input-guard.ts";
 import { Overlay } from "./overlay.ts";
 import { neighbour, pointInPage, targetAt } from "./targets.ts";
 
-const SCROLL_KEYS = ["PageUp", "PageDown", "Home", "End"];
 /** Their insides take input that no listener of the page can stop. */
 const OPAQUE = "iframe, frame, embed, object, video[controls], audio[controls]";
 
@@ -52,10 +51,8 @@ export function choose(host: Host, signal: AbortSignal, prompt: string): Promise
     function key(event: KeyboardEvent) {
       const { target } = overlay;
       if (event.key === "Escape") finish(null);
-      else if (event.ctrlKey || event.metaKey || SCROLL_KEYS.includes(event.key) || /^F\d/.test(event.key)) {
-        // The browser still acts on these.
-        return event.stopImmediatePropagation();
-      } else if (event.key === "Enter" || event.key === " ") target && finish(target);
+      else if (isForBrowser(event)) return event.stopImmediatePropagation();
+      else if (event.key === "Enter" || event.key === " ") target && finish(target);
       else if (event.key.startsWith("Arrow") || event.key === "Tab") {
         const next = neighbour(host, target, event, trail);
         overlay.target = next ?? target;

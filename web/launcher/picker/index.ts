@@ -1,15 +1,24 @@
-import type { Picked } from "../../protocol/index.ts";
+import type { PageArea, Picked } from "../../protocol/index.ts";
 import type { OpsOf } from "../core/parts.ts";
 import type { Host, Operations, WindowPart } from "../host.ts";
 import { PICKED, PICKING } from "../ui/signals.ts";
+import { chooseArea } from "./area.ts";
 import { choose } from "./choose.ts";
 import { describe, elementOf } from "./describe.ts";
+import { describeArea } from "./describe-area.ts";
 import { currentLines } from "./lines.ts";
+import { showPins } from "./pins.ts";
 
 let armed: AbortController | null = null;
 
-/** Null if the human cancels, `signal` aborts, or a later pick takes over. */
-export async function pick(host: Host, signal: AbortSignal, prompt = ""): Promise<Picked | null> {
+const float = async (host: Host) => (await host.load<WindowPart>("window")).float(host);
+
+/** Hides the window while the human chooses. Null if they cancel, `signal` aborts, or a later pick takes over. */
+async function whileArmed<Choice>(
+  host: Host,
+  signal: AbortSignal,
+  ask: (ended: AbortSignal) => Promise<Choice | null>,
+): Promise<Choice | null> {
   armed?.abort();
   const mine = new AbortController();
   armed = mine;
@@ -18,23 +27,33 @@ export async function pick(host: Host, signal: AbortSignal, prompt = ""): Promis
     host.ui.dispatchEvent(new Event(PICKING));
   };
   try {
-    (await host.load<WindowPart>("window")).float(host);
+    await float(host);
     const ended = AbortSignal.any([signal, mine.signal]);
     if (ended.aborted) return null;
     mark(true);
-    const element = await choose(host, ended, prompt || (host.status.pick?.[1] ?? ""));
-    if (!element) return null;
-    if (armed === mine) mark(false);
-    const picked = await describe(host, element);
-    host.kept.selected = picked.ref;
-    host.ui.dispatchEvent(new CustomEvent(PICKED, { detail: picked }));
-    return picked;
+    return await ask(ended);
   } finally {
     if (armed === mine) {
       armed = null;
       mark(false);
     }
   }
+}
+
+export async function pick(host: Host, signal: AbortSignal, prompt = ""): Promise<Picked | null> {
+  const element = await whileArmed(host, signal, (ended) =>
+    choose(host, ended, prompt || (host.status.pick?.[1] ?? "")),
+  );
+  if (!element) return null;
+  const picked = await describe(host, element);
+  host.kept.selected = picked.ref;
+  host.ui.dispatchEvent(new CustomEvent(PICKED, { detail: picked }));
+  return picked;
+}
+
+async function pickArea(host: Host, signal: AbortSignal): Promise<PageArea | null> {
+  const rect = await whileArmed(host, signal, (ended) => chooseArea(host, ended));
+  return rect && describeArea(host, rect);
 }
 
 /** Arms the picker for each question that wants a pick. Cancelling leaves the question open. */
@@ -54,6 +73,12 @@ export function follow(host: Host): void {
 }
 
 export const operations: Operations<OpsOf<"picker">> = {
-  pick: (_args, call, host) => pick(host, call.signal),
+  async pick({ mode }, call, host) {
+    if (!mode) return pick(host, call.signal);
+    if (mode === "area") return pickArea(host, call.signal);
+    await float(host);
+    void showPins(host, mode.showPins);
+    return null;
+  },
   relocate: ({ picked }, _call, host) => currentLines(host, picked, elementOf(host, picked)),
 };

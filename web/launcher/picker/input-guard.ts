@@ -12,6 +12,7 @@ const BY_PRODUCTS = ["pointercancel", "touchcancel", "gotpointercapture", "lostp
 const EDITS = ["keypress", "beforeinput", "input", "copy", "cut", "paste"];
 /** Their default action scrolls the page. */
 const SCROLLING = ["touchstart", "touchmove", "wheel"];
+const SCROLL_KEYS = ["PageUp", "PageDown", "Home", "End"];
 
 export const INPUT_EVENTS = [...PRESSES, ...RELEASES, ...MOVES, ...BY_PRODUCTS, ...EDITS, "wheel"];
 
@@ -33,6 +34,10 @@ export const isRepeatedClick = (event: Event) => event.type === "mousedown" && (
 const isHover = (event: Event) => MOVES.includes(event.type) && (event as MouseEvent).buttons === 0;
 
 export const isKeyboardInput = ({ type }: Event) => type.startsWith("key") || EDITS.includes(type);
+
+/** Shortcuts and scrolling keys, on which the browser still acts during a pick. */
+export const isForBrowser = ({ ctrlKey, metaKey, key }: KeyboardEvent) =>
+  ctrlKey || metaKey || SCROLL_KEYS.includes(key) || /^F\d/.test(key);
 
 let shield: HTMLElement | undefined;
 

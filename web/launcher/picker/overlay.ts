@@ -1,9 +1,11 @@
 // What the human sees while picking: an outline with a label, and a bar with the prompt.
 
+import type { Rect } from "../../protocol/index.ts";
+import { keepPopoverOpen } from "../dom/popover.ts";
 import { isAlive, isFrame, rectOf } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
 import { adopt, make, place } from "../ui/elements.ts";
-import { language, say, speakAs } from "../ui/words.ts";
+import { language, say, speakAs, type Word } from "../ui/words.ts";
 
 const STYLES = `
 .picker, .picker * { pointer-events: none; }
@@ -14,7 +16,9 @@ const STYLES = `
   font: 600 11px/18px ui-monospace, Menlo, Consolas, monospace; background: #4f46e5; color: #fff;
 }
 .picker .label span { margin-left: 8px; font-weight: 400; }
+.picker .sheet ~ .label span { margin-left: 0; }
 .picker .cover { pointer-events: auto; }
+.aiti.picker .sheet { position: fixed; inset: 0; border-radius: 0; pointer-events: auto; touch-action: none; cursor: crosshair; }
 .shield { all: initial; position: fixed; z-index: 2147483647; }
 .picker .prompt {
   transform-origin: 100% 100%; display: flex; align-items: center; gap: 16px; width: max-content;
@@ -25,6 +29,11 @@ const STYLES = `
 .picker .prompt button { pointer-events: auto; }
 .picker .prompt kbd { margin-left: 6px; font: inherit; font-weight: 400; color: var(--muted); }
 `;
+
+type Words = Record<"title" | "keys" | "touch", Word>;
+
+const ELEMENT_WORDS: Words = { title: "pickTitle", keys: "pickKeys", touch: "pickTouch" };
+export const AREA_WORDS: Words = { title: "areaTitle", keys: "areaKeys", touch: "areaTouch" };
 
 const LABEL_HEIGHT = 26;
 const BAR_MARGIN = 16;
@@ -45,6 +54,8 @@ function caption(element: Element) {
 
 export class Overlay {
   target: Element | null = null;
+  /** Outlined where there is no target. */
+  area: Rect | null = null;
   readonly bar: HTMLElement;
   private cancel: HTMLElement;
   private outline = make("div", { class: "outline", hidden: "" });
@@ -52,14 +63,14 @@ export class Overlay {
   private element = make("div", { class: "aiti picker" }, this.outline, this.label);
   private covers = new Map<Element, HTMLElement>();
 
-  constructor(host: Host, prompt: string) {
+  constructor(host: Host, prompt: string, words = ELEMENT_WORDS) {
     speakAs(host.ui);
     this.element.lang = language();
     const touch = matchMedia("(hover: none)").matches;
-    const hint = make("small", {}, say(touch ? "pickTouch" : "pickKeys"));
+    const hint = make("small", {}, say(touch ? words.touch : words.keys));
     const shortcut = touch ? "" : make("kbd", { "aria-hidden": "true" }, "Esc");
     this.cancel = make("button", { type: "button", class: "action", tabindex: "-1" }, say("cancel"), shortcut);
-    const text = make("div", {}, make("b", {}, prompt || say("pickTitle")), hint);
+    const text = make("div", {}, make("b", {}, prompt || say(words.title)), hint);
     this.bar = make("div", { class: "prompt", role: "status", tabindex: "-1" }, text, this.cancel);
     this.element.append(this.bar);
     if (!styled) adopt(host, STYLES);
@@ -81,6 +92,14 @@ export class Overlay {
       this.element.prepend(cover);
     }
     for (const [element, cover] of this.covers) cover.hidden = !opaque.includes(element);
+  }
+
+  /** Lays a sheet over the whole page, so that a drag neither scrolls it nor ends at a frame's edge. */
+  coverPage(): HTMLElement {
+    const sheet = make("button", { type: "button", class: "sheet", tabindex: "-1", "aria-hidden": "true" });
+    keepPopoverOpen(sheet);
+    this.element.prepend(sheet);
+    return sheet;
   }
 
   remove(): void {
@@ -105,11 +124,11 @@ export class Overlay {
     this.placeBar();
     for (const [element, cover] of this.covers) if (isAlive(element)) place(cover, boxOf(element));
     if (this.target && !isAlive(this.target)) this.target = null;
-    this.outline.hidden = this.label.hidden = !this.target;
-    if (!this.target) return;
+    const box = this.target ? boxOf(this.target) : this.area;
+    this.outline.hidden = this.label.hidden = !box;
+    if (!box) return;
 
-    const box = boxOf(this.target);
-    const [name, size] = [caption(this.target), `${Math.round(box.w)} × ${Math.round(box.h)}`];
+    const [name, size] = [this.target ? caption(this.target) : "", `${Math.round(box.w)} × ${Math.round(box.h)}`];
     if (this.label.textContent !== name + size) this.label.replaceChildren(name, make("span", {}, size));
     place(this.outline, box);
     const below = Math.min(box.y + box.h + 4, innerHeight - LABEL_HEIGHT);

@@ -11,7 +11,7 @@ export const BASE = `
 }
 :host::backdrop { display: none !important; }
 :host([data-capturing]) { opacity: 0 !important; }
-:host([data-picking]) > :not(.picker), :host([data-picking]) > :not(.picker) * {
+:host([data-picking]) > :not(.picker, .pins), :host([data-picking]) > :not(.picker, .pins) * {
   opacity: 0 !important; pointer-events: none !important;
 }
 .aiti {

@@ -1,0 +1,1 @@
+export { CopyLeavesImages, SentImages } from "./sent-images.tsx";
