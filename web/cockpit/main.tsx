@@ -12,6 +12,7 @@ import { followBridge } from "./state/live.ts";
 import { flushOutbox, keepOutboxOnClose } from "./state/outbox.ts";
 import { rememberOwnPage } from "./state/own-page.ts";
 import { followPending } from "./state/pending.ts";
+import { showPinsOnPage } from "./state/pins.ts";
 import { forgetOldPages } from "./state/pop-out.ts";
 import { followRoutes, shareRecipient } from "./state/recipient.ts";
 import { phase, signIn } from "./state/sign-in.ts";
@@ -38,6 +39,7 @@ if (phase.value === "ready") {
   keepOutboxOnClose();
   followConversation();
   followPending();
+  showPinsOnPage();
   followTrials();
   announcePresence();
   callAttention();

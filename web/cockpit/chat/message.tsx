@@ -4,6 +4,7 @@ import type { Message, Reply } from "../../protocol/index.ts";
 import { NoticeEntry } from "../cards/notice-entry.tsx";
 import { replyInWords } from "../cards/wording.ts";
 import { t, timeOf } from "../i18n.ts";
+import { SentImages } from "../images/index.ts";
 import { attach, insert, TAG } from "../state/draft.ts";
 import { labelOf, lastPart, nameOf } from "../state/recipient.ts";
 import { isOwnProject, projectOf } from "../state/scope.ts";
@@ -77,6 +78,7 @@ function Pushed({ copies }: { copies: Entry }) {
     <article class="said">
       <div class="bubble">
         <Folded text={typed ?? text}>{(shown) => <p class="plain">{withTags(shown)}</p>}</Folded>
+        <SentImages message={copies[0]} />
         {expanded && (
           <Disclosure look="expansion" summary={[<Icon key="icon" name="chevron" />, t("What the agent reads")]}>
             {() => <pre>{text}</pre>}

@@ -2,6 +2,7 @@
 
 import type { Message } from "../../protocol/index.ts";
 import { t } from "../i18n.ts";
+import { CopyLeavesImages } from "../images/index.ts";
 import { report } from "../state/api.ts";
 import { connectInfo } from "../state/live.ts";
 import { addressable, agentOf, chooseRecipient, EVERYONE, labelOf, nameOf } from "../state/recipient.ts";
@@ -60,6 +61,7 @@ export function Unread({ copies }: { copies: Entry }) {
         {!first.agentKey && !isUndecided(first) && action(t("Connect an agent"), async () => showView("settings"))}
         {action(t("Cancel message"), () => Promise.all(unread.map(cancel)))}
       </div>
+      <CopyLeavesImages message={first} />
     </div>
   );
 }
