@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { attached, png, RED } from "../images/pictures.js";
 import { aiti, startBridge, tempDir } from "../support/bridge.js";
 import { connectMcp } from "../support/mcp.js";
 import { makeHome } from "./home.js";
@@ -17,7 +18,7 @@ async function session(name, cwd = tempDir("project")) {
   const { agentKey } = (await mcp.call("aiti_hello")).json;
   return {
     cwd,
-    send: (text) => bridge.human("push", { text, to: agentKey }),
+    send: (text, attachments) => bridge.human("push", { text, attachments, to: agentKey }),
     statuses: async () => (await bridge.agent(`inbox-status?agentId=${agentKey}`)).messages.map((row) => row.status),
   };
 }
@@ -83,6 +84,12 @@ test("cuts a long message, and says where the rest is", async () => {
   const context = await hook(own.cwd);
   expect(context.length).toBeLessThan(10_000);
   expect(context).toContain("aiti_inbox returns the rest");
+});
+
+test("says where a message's images are", async () => {
+  const own = await session("claude-code");
+  await own.send("Like this", [await attached(bridge, 1, png(2, 2, RED))]);
+  expect(await hook(own.cwd)).toContain("call aiti_inbox to see them");
 });
 
 test("is silent without a bridge, and starts none", async () => {

@@ -1,10 +1,34 @@
 import { expect, onTestFinished, test } from "vitest";
 import { agentKeyOf } from "../../../integrations/openclaw/identity.ts";
+import { attached, GREEN, pixelsOf, png, RED } from "../../images/pictures.js";
 import { converse, eventually, held, play, watchCockpit, world } from "../world.js";
 
 const count = (text, part) => text.split(part).length - 1;
 
 export function messages() {
+  test("a message's images reach the model as image parts, also from behind a running turn", async () => {
+    const talk = await converse("images");
+    const slow = held({ text: "Seen one." });
+    const requests = [play("the first mock-up", slow), play("the second mock-up", { text: "Seen two." })];
+    const push = async (text, colour) =>
+      world.bridge.human("push", {
+        to: talk.agentKey,
+        text,
+        attachments: [await attached(world.bridge, 1, png(40, 30, colour))],
+      });
+    await push("the first mock-up", RED);
+    await eventually(() => slow.reached).toBe(true);
+    await push("the second mock-up", GREEN);
+    await talk.queued();
+    slow.release();
+    await eventually(talk.answers).toEqual(["Seen one.", "Seen two."]);
+    const lastColour = ([{ body }]) => {
+      const { image_url } = body.messages.flatMap(({ content }) => content ?? []).findLast((part) => part.image_url);
+      return pixelsOf({ data: image_url.url.split(",")[1] }).at(0.5, 0.5);
+    };
+    expect(requests.map(lastColour)).toEqual([RED, GREEN]);
+  });
+
   test("a cockpit message with a picked element reaches the model once, expanded, and the reply streams", async () => {
     const { cockpit, app } = world;
     const talk = await converse("pick");
