@@ -29,19 +29,21 @@ export function Thumbnail({ image: { id, tag, redrawn }, action, onOpen }: Props
     observer.observe(button.current as Element);
     return () => observer.disconnect();
   }, [id, isConnected, url, failed]);
+  const pixels = typeof redrawn === "boolean" && (redrawn ? t("Redrawn") : t("Real pixels"));
+  const failure = failed.value && t("Cannot be shown");
   return (
     <button
       ref={button}
       type="button"
       class="thumbnail"
-      aria-label={action}
+      aria-label={[action, failure, pixels].filter(Boolean).join(" · ")}
       title={action}
       disabled={!url.value}
       onClick={() => onOpen(url.value)}
     >
       {url.value && <img src={url.value} alt={t("Image {tag}", { tag })} draggable={false} />}
-      {failed.value && <span class="danger">{t("Cannot be shown")}</span>}
-      {typeof redrawn === "boolean" && <small>{redrawn ? t("Redrawn") : t("Real pixels")}</small>}
+      {failure && <span class="danger">{failure}</span>}
+      {pixels && <small>{pixels}</small>}
     </button>
   );
 }
