@@ -13,6 +13,7 @@ mod codex_transcript;
 mod coding_agent;
 mod events;
 mod opencode;
+mod opencode_asking;
 mod opencode_rules;
 mod options;
 mod pi;

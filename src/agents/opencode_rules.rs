@@ -1,24 +1,23 @@
-//! What opencode may do in a confined task, and in a conversation. The last rule that matches decides.
+//! What opencode may do in a confined task. The last rule that matches decides.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Context;
 use jsonc_parser::cst::CstRootNode;
 use serde_json::{Map, Value, json};
 
-use super::{AgentOptions, events::text, opencode, options::folders_from_top};
+use super::AgentOptions;
 use crate::{
     files::{self, read_bounded, real_path},
     limits,
-    process::{Environment, Git},
+    process::Git,
     text::advice,
 };
 
-const USER_SETTINGS: [&str; 3] = ["config.json", "opencode.json", "opencode.jsonc"];
-const PROJECT_SETTINGS: [&str; 4] =
+pub const PROJECT_SETTINGS: [&str; 4] =
     ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"];
 
-/// `OPENCODE_PERMISSION` for a task.
+/// The value of `OPENCODE_PERMISSION`.
 pub fn permissions(options: &AgentOptions) -> anyhow::Result<Value> {
     let mut rules = Map::from_iter([("edit".to_owned(), json!({ "*": "allow" }))]);
     for folder in options.project_folders() {
@@ -37,51 +36,14 @@ pub fn permissions(options: &AgentOptions) -> anyhow::Result<Value> {
     Ok(rules.into())
 }
 
-fn rules_in(settings_file: &Path) -> anyhow::Result<Value> {
+/// The `permission` of one of opencode's settings files.
+pub fn rules_in(settings_file: &Path) -> anyhow::Result<Value> {
     let invalid =
         || advice(format!("{} is not valid, so its rules cannot be kept", settings_file.display()), "Mend it");
     let Some(bytes) = read_bounded(settings_file, limits::MESSAGE_BYTES)? else { return Ok(Value::Null) };
     let text = String::from_utf8_lossy(&bytes);
     let settings = CstRootNode::parse(text.trim_start_matches('\u{feff}'), &Default::default());
     Ok(settings.with_context(invalid)?.to_serde_value().unwrap_or_default()["permission"].clone())
-}
-
-/// `OPENCODE_PERMISSION` for a conversation: opencode asks before each edit, command and use of the web. What the user
-/// or the project denies stays denied, and a command that the user has allowed by its pattern stays allowed.
-pub fn asking_permissions(environment: &Environment, root: &Path) -> anyhow::Result<Value> {
-    let in_home = || Some(Path::new(environment.get("HOME")?).join(".config"));
-    let config_home = environment.get("XDG_CONFIG_HOME").map(PathBuf::from).or_else(in_home);
-    let users_files =
-        config_home.iter().flat_map(|folder| USER_SETTINGS.map(|name| folder.join("opencode").join(name)));
-    let users_files = users_files.chain(environment.get("OPENCODE_CONFIG").map(PathBuf::from));
-    let mut sources = users_files.map(|path| Ok((rules_in(&path)?, true))).collect::<anyhow::Result<Vec<_>>>()?;
-    for folder in folders_from_top(root) {
-        for name in PROJECT_SETTINGS {
-            sources.push((rules_in(&folder.join(name))?, false));
-        }
-    }
-    let own = environment.text("OPENCODE_PERMISSION").and_then(|own| serde_json::from_str(own).ok());
-    let mut rules: Map<_, _> = own.unwrap_or_default();
-    sources.extend([(opencode::inline_config(environment)["permission"].clone(), true), (rules.clone().into(), true)]);
-    for tool in ["edit", "bash", "webfetch", "websearch"] {
-        // opencode would merge rules under the tool's own name into the user's, in an order that is not ours.
-        let key = format!("{tool}*");
-        set_last(&mut rules, &key, "*", "ask");
-        for (permission, is_users) in &sources {
-            let rule = permission.get(tool).or(permission.get("*")).unwrap_or(permission);
-            let whole_tool = rule.is_string().then_some(("*", rule));
-            let by_pattern =
-                permission[tool].as_object().into_iter().flatten().map(|(pattern, action)| (pattern.as_str(), action));
-            for (pattern, action) in whole_tool.into_iter().chain(by_pattern) {
-                let is_kept = action == "deny" || (action == "allow" && *is_users && tool == "bash" && pattern != "*");
-                // A blanket rule must not outrank the denials before it.
-                if is_kept || pattern != "*" {
-                    set_last(&mut rules, &key, pattern, if is_kept { text(action) } else { "ask" });
-                }
-            }
-        }
-    }
-    Ok(rules.into())
 }
 
 /// The project's settings are shut out, since they could lift the confinement. What they deny still counts, with the
@@ -95,7 +57,7 @@ fn add_denials(rules: &mut Map<String, Value>, permission: &Value) {
     }
 }
 
-fn set_last(rules: &mut Map<String, Value>, tool: &str, pattern: &str, action: &str) {
+pub fn set_last(rules: &mut Map<String, Value>, tool: &str, pattern: &str, action: &str) {
     if let Value::Object(by_pattern) = rules.entry(tool).or_insert(json!({})) {
         by_pattern.shift_remove(pattern);
         by_pattern.insert(pattern.into(), action.into());

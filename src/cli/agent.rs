@@ -15,7 +15,7 @@ use crate::{
     },
     client::{self, BridgeLocator},
     project::Project,
-    protocol::{AgentAvailability, AgentFailure, AgentFailureKind},
+    protocol::{AgentAvailability, AgentFailure, AgentFailureKind, ConversationState, ConversationViews},
 };
 
 #[derive(clap::Args)]
@@ -26,8 +26,9 @@ pub struct Args {
     #[arg(long, global = true, value_name = "DIR")]
     project: Option<PathBuf>,
     /// Print the result as JSON
-    #[arg(long, global = true)]
-    json: bool,
+    // Under the name `json`, clap would also hand it to the option of that name at the top.
+    #[arg(long = "json", global = true)]
+    as_json: bool,
 }
 
 #[derive(clap::Subcommand)]
@@ -52,10 +53,10 @@ pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode>
     match args.command {
         Command::Use { name, command } => {
             let choice = AgentChoice::new(name.as_deref(), command.as_deref())?;
-            choose(&locator, &project, choice, args.json).await?;
+            choose(&locator, &project, choice, args.as_json).await?;
         }
-        Command::List => list(&locator, &project, args.json).await?,
-        Command::Stop => stop(&locator, &project, args.json).await?,
+        Command::List => list(&locator, &project, args.as_json).await?,
+        Command::Stop => stop(&locator, &project, args.as_json).await?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -115,8 +116,9 @@ async fn list(locator: &BridgeLocator, project: &Project, json: bool) -> anyhow:
     });
     let all_choices = choices::read_all(locator.data.path())?;
     let chosen = project.root().ancestors().find_map(|root| all_choices.get(&Project::new(root.to_string_lossy())));
+    let running = running(locator).await?;
     if json {
-        say(json!({ "project": project, "chosen": chosen, "agents": agents }).to_string());
+        say(json!({ "project": project, "chosen": chosen, "agents": agents, "running": running }).to_string());
         return Ok(());
     }
     for ListedAgent { name, title, availability } in agents {
@@ -133,7 +135,28 @@ async fn list(locator: &BridgeLocator, project: &Project, json: bool) -> anyhow:
             format!("\nNo agent is chosen for {project}. Send offers the installed ones, or run `aiti agent use NAME`.")
         }
     });
+    for RunningRow { project, name, pid, .. } in running {
+        say(format!("{name} runs in {project}, as process {pid}."));
+    }
     Ok(())
+}
+
+#[derive(Serialize)]
+struct RunningRow {
+    project: Project,
+    name: String,
+    pid: u32,
+    state: ConversationState,
+}
+
+async fn running(locator: &BridgeLocator) -> anyhow::Result<Vec<RunningRow>> {
+    let Some(bridge) = locator.find().await? else { return Ok(Vec::new()) };
+    let views: ConversationViews =
+        serde_json::from_value(client::json(bridge.owner(Method::GET, "/bridge/conversations")).await?)?;
+    let rows = views.conversations.into_iter().filter_map(|view| {
+        Some(RunningRow { project: view.project, name: view.agent?.name, pid: view.pid?, state: view.state })
+    });
+    Ok(rows.collect())
 }
 
 async fn stop(locator: &BridgeLocator, project: &Project, json: bool) -> anyhow::Result<()> {

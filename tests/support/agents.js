@@ -23,6 +23,14 @@ request_max_retries = 0
 stream_max_retries = 0
 `;
 
+/** The settings for a bridge whose login shell has that environment. The bridge itself gets none of it. */
+export function loginShellEnv(model) {
+  const { HOME, ...settings } = agentEnv(model);
+  const profile = Object.entries(settings).map(([name, value]) => `export ${name}='${value}'\n`);
+  writeFileSync(join(HOME, ".profile"), profile.join(""));
+  return { HOME, SHELL: "/bin/sh", PATH: "/usr/bin:/bin" };
+}
+
 /** The environment of that home. Its PATH has the test's agents and the system's own programs alone. */
 export function agentEnv(model, extra = {}) {
   const off = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "CLAUDE_CODE"];

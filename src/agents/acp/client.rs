@@ -31,7 +31,6 @@ use super::{
     failures::Blame,
     incoming::Incoming,
     lines::{self, OtherOutput},
-    settings::Settings,
 };
 use crate::{
     VERSION,
@@ -148,7 +147,7 @@ impl Connection {
     }
 
     async fn open_session(&self, method: &str, params: Value) -> Result<Value, Error> {
-        self.change_settings(method, params, |settings, opened| *settings = Settings::of_session(opened)).await
+        self.change_settings(method, params, Incoming::take_opened_session).await
     }
 
     /// `note` runs before the agent's next message is read, which may change the settings again.
@@ -156,13 +155,13 @@ impl Connection {
         &self,
         method: &str,
         params: Value,
-        note: impl FnOnce(&mut Settings, &Value) + Send + 'static,
+        note: impl FnOnce(&mut Incoming, &Value) + Send + 'static,
     ) -> Result<Value, Error> {
         let ((tell, told), incoming) = (oneshot::channel(), self.incoming.clone());
         self.agent.prepare_request(UntypedMessage::new(method, params)?).on_receiving_result(move |answer| {
             if let Ok(answer) = &answer {
                 let mut incoming = incoming.lock();
-                note(&mut incoming.settings, answer);
+                note(&mut incoming, answer);
                 incoming.send_settings();
             }
             let _ = tell.send(answer);
@@ -190,7 +189,7 @@ impl Session {
         let (method, mut params) = self.connection.incoming.lock().settings.request_to_change(id, value);
         params["sessionId"] = self.id.as_str().into();
         let (id, value) = (id.to_owned(), value.to_owned());
-        let note = move |settings: &mut Settings, answer: &Value| {
+        let note = move |Incoming { settings, .. }: &mut Incoming, answer: &Value| {
             settings.note_value(&id, &value);
             settings.replace_options(answer);
         };

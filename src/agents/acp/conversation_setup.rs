@@ -13,10 +13,10 @@ use tempfile::TempDir;
 
 use super::{
     KnownAgent, Start,
-    quirks::{PI_QUESTION_TITLE, SETUP_SERVER_NAME},
+    quirks::{PI_ERROR_PREFIX, PI_QUESTION_TITLE, SETUP_SERVER_NAME},
 };
 use crate::{
-    agents::{PageTools, codex, opencode, opencode_rules, pi},
+    agents::{PageTools, codex, opencode_asking, pi},
     files, limits,
     process::{Environment, this_program_path, write_wrapper},
 };
@@ -48,8 +48,10 @@ pub fn prepare(start: &Start) -> anyhow::Result<Prepared> {
         }
     }
     if may_be(KnownAgent::Opencode) {
-        set("OPENCODE_PERMISSION", opencode_rules::asking_permissions(login, start.root)?.to_string().into());
-        set("OPENCODE_CONFIG_CONTENT", opencode_config(login).to_string().into());
+        let mut config = opencode_asking::config(login);
+        config["mcp"][SETUP_SERVER_NAME] = json!({ "enabled": false });
+        set("OPENCODE_CONFIG_CONTENT", config.to_string().into());
+        set("OPENCODE_PERMISSION", opencode_asking::permissions(login, start.root).to_string().into());
     }
     if may_be(KnownAgent::Gemini) && may_trust_for_gemini(login, start.root) {
         set("GEMINI_CLI_TRUST_WORKSPACE", "true".into());
@@ -61,16 +63,6 @@ pub fn prepare(start: &Start) -> anyhow::Result<Prepared> {
         set("PI_ACP_PI_COMMAND", wrapper.with_context(|| format!("Cannot write in {}", folder.display()))?.into());
     }
     Ok(Prepared { environment: Environment(variables), _scratch: scratch })
-}
-
-fn opencode_config(login: &Environment) -> Value {
-    let mut config = opencode::inline_config(login);
-    config["mcp"][SETUP_SERVER_NAME] = json!({ "enabled": false });
-    // The rule that makes opencode ask would otherwise let its plan mode edit.
-    if config.get("agent").is_none() {
-        config["agent"] = json!({ "plan": { "permission": { "edit": { "*": "deny", "*plans/*.md": "ask" } } } });
-    }
-    config
 }
 
 /// Gemini CLI starts no MCP server in a folder that it does not trust. Trust also runs the hooks in a project's
@@ -89,7 +81,7 @@ fn may_trust_for_gemini(login: &Environment, root: &Path) -> bool {
 
 /// pi-acp passes no MCP server on, and pi never asks. An extension does both, and only a wrapper can make pi load it.
 fn write_pi_wrapper(pi: &Path, folder: &Path, tools: &PageTools) -> io::Result<PathBuf> {
-    let settings = json!({ "serverName": PageTools::SERVER_NAME, "server": pi::mcp_server(tools), "questionTitle": PI_QUESTION_TITLE });
+    let settings = json!({ "serverName": PageTools::SERVER_NAME, "server": pi::mcp_server(tools), "questionTitle": PI_QUESTION_TITLE, "errorPrefix": PI_ERROR_PREFIX });
     let extension = folder.join("pi-conversation.js");
     files::write_private(&folder.join("pi-settings.json"), settings.to_string().as_bytes())?;
     files::write_private(&extension, PI_EXTENSION.as_bytes())?;

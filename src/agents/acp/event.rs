@@ -19,7 +19,6 @@ pub enum Event {
     Usage(ContextUsage),
     Commands(Vec<SlashCommand>),
     Settings(Vec<AgentSetting>),
-    Title(String),
     /// Later events do not wait for its answer.
     Permission(PermissionRequest),
     TurnEnded(Result<StopReason, AgentFailure>),

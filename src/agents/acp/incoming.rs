@@ -27,6 +27,7 @@ pub struct Incoming {
     pub settings: Settings,
     /// `session/load` repeats the whole conversation, which aiti has already.
     pub is_replaying: bool,
+    banner: Option<String>,
     turn: TurnSoFar,
 }
 
@@ -43,7 +44,7 @@ pub struct TurnSoFar {
 
 impl Incoming {
     pub fn new(events: EventSender) -> Self {
-        Self { events, settings: Settings::default(), is_replaying: false, turn: TurnSoFar::default() }
+        Self { events, settings: Settings::default(), is_replaying: false, banner: None, turn: TurnSoFar::default() }
     }
 
     pub fn send(&self, event: Event) {
@@ -54,13 +55,20 @@ impl Incoming {
         self.send(Event::Settings(self.settings.list()));
     }
 
+    pub fn take_opened_session(&mut self, opened: &Value) {
+        self.settings = Settings::of_session(opened);
+        self.banner = quirks::banner(opened).map(str::to_owned);
+    }
+
     pub fn take_update(&mut self, update: &Value) {
         let listed = |key: &str| update[key].as_array().into_iter().flatten();
+        self.turn.has_model_error |= quirks::is_model_error(update);
         match text(&update["sessionUpdate"]) {
             "available_commands_update" => {
                 self.send(Event::Commands(listed("availableCommands").filter_map(read_command).collect()));
             }
             _ if self.is_replaying => {}
+            "agent_message_chunk" if self.banner.take_if(|banner| update["content"]["text"] == *banner).is_some() => {}
             "agent_message_chunk" => {
                 let words = words_of(&update["content"]);
                 keep_tail(&mut self.turn.last_words, &words, LAST_WORDS_BYTES);
@@ -81,12 +89,6 @@ impl Incoming {
             "config_option_update" => {
                 self.settings.replace_options(update);
                 self.send_settings();
-            }
-            "session_info_update" => {
-                self.turn.has_model_error |= quirks::is_model_error(update);
-                if let Some(title) = update["title"].as_str() {
-                    self.send(Event::Title(title.into()));
-                }
             }
             _ => {}
         }

@@ -1,8 +1,8 @@
-// Loaded by pi for a conversation: adds the page's tools, and asks before a call that changes anything.
+// Loaded by pi for a conversation: adds the page's tools, asks before a call that changes anything, and reports errors.
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 
-const { serverName, server, questionTitle } = JSON.parse(
+const { serverName, server, questionTitle, errorPrefix } = JSON.parse(
   readFileSync(new URL("pi-settings.json", import.meta.url), "utf8"),
 );
 
@@ -21,5 +21,14 @@ export default function (pi) {
     if (["read", "grep", "find", "ls"].includes(call.toolName)) return;
     if (await ui.confirm(questionTitle, JSON.stringify(describe(call)))) return;
     return { block: true, reason: "The user did not approve this call." };
+  });
+  // pi-acp would end the turn normally, and say nothing. The last answer decides, since pi retries after an error.
+  let lastAnswer;
+  pi.on("message_end", ({ message }) => {
+    if (message.role === "assistant") lastAnswer = message;
+  });
+  pi.on("agent_settled", (_, { ui }) => {
+    if (lastAnswer?.stopReason === "error") ui.notify(`${errorPrefix}${lastAnswer.errorMessage}`, "error");
+    lastAnswer = undefined;
   });
 }

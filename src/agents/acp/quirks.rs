@@ -17,6 +17,8 @@ use crate::{
 pub const SETUP_SERVER_NAME: &str = "aiti";
 /// The title of the question with which `pi-conversation.js` asks for a permission.
 pub const PI_QUESTION_TITLE: &str = "aiti: permission";
+/// How `pi-conversation.js` begins its notice of a model error.
+pub const PI_ERROR_PREFIX: &str = "Model error: ";
 
 /// The protocol cannot confine an agent that does not ask. An agent says who it is only once it runs, so each gets the
 /// settings of all that take theirs from the environment.
@@ -55,9 +57,12 @@ pub async fn read_transcript(agent_name: &str, session_id: &str, options: &Agent
     codex::read_transcript(options, agent_name.contains("codex").then_some(session_id), turn).await;
 }
 
-/// codex-acp ends a turn normally after a model error, and says so only in a `session_info_update`.
+/// codex-acp and pi-acp end a turn normally after a model error, which only such an update tells of.
 pub fn is_model_error(update: &Value) -> bool {
-    update["_meta"]["codex"]["threadStatus"]["type"] == "systemError"
+    let meta = &update["_meta"];
+    meta["codex"]["threadStatus"]["type"] == "systemError"
+        || (meta["piAcp"]["notify"]["level"] == "error"
+            && text(&update["content"]["text"]).starts_with(PI_ERROR_PREFIX))
 }
 
 /// What a call was for, if opencode failed it by a rule without asking.
@@ -71,11 +76,20 @@ pub fn patched_paths(call: &ToolCall) -> impl Iterator<Item = &str> {
     codex_transcript::changed_paths(&call.input["changes"]).chain(opencode::patched_paths(&call.input))
 }
 
-/// codex-acp gives a command's output and an MCP server's answer outside the call's content.
-pub fn unlisted_output(update: &Value) -> Option<String> {
+/// codex-acp gives an MCP server's answer outside the call's content.
+pub fn unlisted_output(update: &Value) -> Option<&str> {
     let raw = &update["rawOutput"];
-    let places = [raw, &raw["formatted_output"], &raw["result"]["content"][0]["text"], &raw["error"]["message"]];
-    places.into_iter().find_map(Value::as_str).map(str::to_owned)
+    [raw, &raw["result"]["content"][0]["text"], &raw["error"]["message"]].into_iter().find_map(Value::as_str)
+}
+
+/// codex-acp and pi-acp give a command's output in pieces, as if to a terminal.
+pub fn more_output(update: &Value) -> Option<&str> {
+    ["terminal_output", "terminal_output_delta"].into_iter().find_map(|key| update["_meta"][key]["data"].as_str())
+}
+
+/// pi-acp sends this text again as a message, which would pass for the start of its first answer.
+pub fn banner(opened: &Value) -> Option<&str> {
+    opened["_meta"]["piAcp"]["startupInfo"].as_str()
 }
 
 /// pi knows no permissions, so its extension asks a question that holds the call.

@@ -22,6 +22,7 @@ use crate::{
 /// A first start may have plugins or a package to fetch.
 const START_TIMEOUT: Duration = Duration::from_secs(90);
 const SETTING_TIMEOUT: Duration = Duration::from_secs(30);
+const EXIT_CODE_OF_MISSING_INTERPRETER: i32 = 127;
 
 pub struct Start<'a> {
     pub installation: &'a Installation,
@@ -84,7 +85,11 @@ impl RunningAgent {
         if start.choice.command.is_some() || failure.kind == AgentFailureKind::SignInNeeded {
             return Err(failure);
         }
-        Err(blame.unless_old_node(failure, start.installation.node_version().await))
+        match start.installation.node_version().await {
+            // The user's copy of the agent may be a native program.
+            None if exit.code != EXIT_CODE_OF_MISSING_INTERPRETER => Err(failure),
+            found => Err(blame.unless_old_node(failure, found)),
+        }
     }
 
     pub fn session_id(&self) -> &str {

@@ -8,12 +8,15 @@ use serde_json::Value;
 use super::quirks;
 use crate::{
     agents::events::text,
+    process::keep_tail,
     protocol::{FileEdit, ToolKind, ToolStatus},
 };
 
 /// The names under which agents' tools take a path, beside those that end in `path` or `paths`.
 const PATH_ARGUMENTS: [&str; 5] = ["file", "files", "filename", "dir", "directory"];
 const MOVE_ARGUMENTS: [&str; 5] = ["source", "destination", "from", "to", "target"];
+/// Each piece makes an event with the whole call, so the output kept is short.
+const STREAMED_OUTPUT_BYTES: usize = 16 << 10;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ToolCall {
@@ -60,7 +63,10 @@ impl ToolCall {
             self.meta[key] = value.clone();
         }
         if let Some(output) = quirks::unlisted_output(update).filter(|_| self.output.is_empty()) {
-            self.output = output;
+            self.output = output.into();
+        }
+        if let Some(piece) = quirks::more_output(update) {
+            keep_tail(&mut self.output, piece, STREAMED_OUTPUT_BYTES);
         }
         if !self.is_over() || self.page_tool.is_none() {
             self.page_tool = quirks::page_tool(self).map(str::to_owned);
