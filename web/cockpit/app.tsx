@@ -1,17 +1,25 @@
+import { useSignalEffect } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { Cards } from "./cards/queue.tsx";
 import { Composer } from "./chat/composer.tsx";
 import { Conversation } from "./chat/conversation.tsx";
 import { Roster } from "./chat/roster.tsx";
 import { Search } from "./chat/search.tsx";
+import { Activity } from "./conversation/activity.tsx";
+import { AgentControls } from "./conversation/agent-controls.tsx";
+import { AgentView } from "./conversation/agent-view.tsx";
+import { EarlierConversations, openConversation } from "./conversation/earlier.tsx";
+import { SlashCommands } from "./conversation/slash-commands.tsx";
 import { t } from "./i18n.ts";
 import { Banners } from "./setup/banners.tsx";
 import { NoBridge, SignedOut } from "./setup/gate.tsx";
 import { Settings } from "./setup/settings.tsx";
-import { token } from "./state/api.ts";
+import { report, token } from "./state/api.ts";
 import { framed, tellLauncher } from "./state/launcher.ts";
 import { connection, page, rosterKnown } from "./state/live.ts";
+import { ownProject } from "./state/own-page.ts";
 import { picking } from "./state/pending.ts";
+import { ownConversation } from "./state/project-agent.ts";
 import { phase } from "./state/sign-in.ts";
 import { showView, view } from "./state/view.ts";
 import { TaskPanel } from "./tasks/index.ts";
@@ -31,7 +39,8 @@ function stepBack(event: KeyboardEvent): void {
 }
 
 function Header() {
-  const toggle = (name: "search" | "settings") => ({
+  const project = ownConversation.value?.project;
+  const toggle = (name: typeof view.value) => ({
     "aria-pressed": view.value === name,
     onClick: () => showView(view.value === name ? "chat" : name),
   });
@@ -43,6 +52,16 @@ function Header() {
       </h1>
       <Roster />
       <div class="header-tools">
+        {project && (
+          <>
+            <IconButton
+              icon="plus"
+              label={t("New conversation")}
+              onClick={() => openConversation(project).catch(report)}
+            />
+            <IconButton icon="history" label={t("Earlier conversations")} {...toggle("earlier")} />
+          </>
+        )}
         <IconButton icon="search" label={t("Search")} {...toggle("search")} />
         <IconButton icon="settings" label={t("Settings")} {...toggle("settings")} />
       </div>
@@ -50,11 +69,23 @@ function Header() {
   );
 }
 
+function View() {
+  const project = ownProject.value;
+  if (view.value === "search") return <Search />;
+  if (view.value === "settings") return <Settings />;
+  if (view.value === "earlier" && project) return <EarlierConversations key={project} project={project} />;
+  if (view.value === "agent" && project) return <AgentView project={project} />;
+  return <Conversation />;
+}
+
 export function App() {
   useEffect(() => {
     addEventListener("keydown", stepBack);
     return () => removeEventListener("keydown", stepBack);
   }, []);
+  useSignalEffect(() => {
+    if (!ownProject.value && (view.value === "earlier" || view.value === "agent")) showView("chat");
+  });
   if (phase.value === "starting") return null;
   if (phase.value === "static") return <NoBridge />;
   if (!token.value) return <SignedOut />;
@@ -65,12 +96,17 @@ export function App() {
       <Header />
       <main class="main">
         <Banners />
-        {view.value === "chat" && <Conversation />}
-        {view.value === "search" && <Search />}
-        {view.value === "settings" && <Settings />}
+        <View />
+        <Activity />
         {view.value === "chat" && <TaskPanel page={page.value} />}
         <Cards />
-        {view.value === "chat" && <Composer />}
+        {view.value === "chat" && (
+          <>
+            <SlashCommands />
+            <Composer />
+            <AgentControls />
+          </>
+        )}
       </main>
     </div>
   );

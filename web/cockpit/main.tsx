@@ -14,8 +14,10 @@ import { rememberOwnPage } from "./state/own-page.ts";
 import { followPending } from "./state/pending.ts";
 import { showPinsOnPage } from "./state/pins.ts";
 import { forgetOldPages } from "./state/pop-out.ts";
+import { followProjectAgents } from "./state/project-agent.ts";
 import { followRoutes, shareRecipient } from "./state/recipient.ts";
 import { phase, signIn } from "./state/sign-in.ts";
+import { followTurns } from "./state/turns.ts";
 import { theme } from "./state/view.ts";
 import { followTrials } from "./state/web-agent.ts";
 
@@ -31,6 +33,8 @@ await signIn();
 if (phase.value === "ready") {
   followBridge();
   followRoutes();
+  followProjectAgents();
+  followTurns();
   rememberOwnPage();
   forgetOldPages();
   shareDraft();

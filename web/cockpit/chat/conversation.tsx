@@ -1,6 +1,11 @@
-import { useSignal } from "@preact/signals";
+import { computed, useSignal } from "@preact/signals";
 import { Fragment } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Message } from "../../protocol/index.ts";
+import { StartFailure } from "../conversation/failure.tsx";
+import { Queued } from "../conversation/queued.tsx";
+import { TurnView } from "../conversation/turn.tsx";
+import { sortIntoTurns } from "../conversation/turn-rows.ts";
 import { t } from "../i18n.ts";
 import { Welcome } from "../setup/welcome.tsx";
 import { report } from "../state/api.ts";
@@ -8,9 +13,11 @@ import { hasOlder, historyLoaded, loadOlder, messages, streaming } from "../stat
 import { questions, sites } from "../state/live.ts";
 import { ownProject } from "../state/own-page.ts";
 import { lastPart } from "../state/recipient.ts";
-import { agentInScope, allProjects, unscoped } from "../state/scope.ts";
+import { agentInScope, allProjects, conversationsInScope, unscoped } from "../state/scope.ts";
+import { turns } from "../state/turns.ts";
 import { type Entry, entriesOf, isPush } from "./entries.ts";
 import { EntryView, Streaming } from "./message.tsx";
+import { ToLatest } from "./to-latest.tsx";
 import { isUnread, Unread } from "./unread.tsx";
 
 function ScopeSwitch() {
@@ -56,6 +63,8 @@ function Drafts() {
   );
 }
 
+const failedStarts = computed(() => conversationsInScope.value.filter(({ state }) => state.kind === "failed"));
+
 const Empty = () => (
   <div class="scroller">
     <ScopeSwitch />
@@ -65,7 +74,14 @@ const Empty = () => (
 
 export function Conversation() {
   const scroller = useRef<HTMLDivElement>(null);
-  const entries = entriesOf(messages.value);
+  const { rows, replies } = sortIntoTurns(messages.value, turns.value);
+  const entries = entriesOf(rows);
+  const latestWithTurn = rows.findLast(({ id }) => turns.value.has(id));
+  const turnOf = (message: Message) => {
+    const live = turns.value.get(message.id);
+    const latest = message === latestWithTurn;
+    return live && <TurnView key={message.id} live={live} latest={latest} replies={replies.get(message.id)} />;
+  };
   const lastPush = entries.findLast(([message]) => isPush(message));
   const newestSeen = useRef(0);
   // The scroller is a reversed column: 0 is its end, and it stays there as the log grows. Only a new message of the
@@ -74,10 +90,11 @@ export function Conversation() {
     if (lastPush && lastPush[0].seq > newestSeen.current) scroller.current?.scrollTo(0, 0);
     newestSeen.current = messages.peek().at(-1)?.seq ?? 0;
   });
-  if (!entries.length && !drafts().length) return <Empty />;
+  if (!entries.length && !drafts().length && !failedStarts.value.length) return <Empty />;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
     <div class="scroller from-end" ref={scroller} role="log" aria-label={t("Conversation")} tabIndex={0}>
+      <ToLatest scroller={scroller} />
       <div class="column log">
         <ScopeSwitch />
         {hasOlder.value && (
@@ -89,10 +106,15 @@ export function Conversation() {
           <Fragment key={entry[0].id}>
             <EntryView entry={entry} />
             {isPush(entry[0]) && entry !== lastPush && <EarlierUnread copies={entry} />}
+            {isPush(entry[0]) && <Queued copies={entry} />}
+            {entry.map(turnOf)}
           </Fragment>
         ))}
         <Drafts />
         {lastPush && <Unread copies={lastPush} />}
+        {failedStarts.value.map((conversation) => (
+          <StartFailure key={conversation.project} conversation={conversation} />
+        ))}
       </div>
     </div>
   );

@@ -1,5 +1,3 @@
-import { useSignal } from "@preact/signals";
-import type { ComponentChildren } from "preact";
 import type { Message, Reply } from "../../protocol/index.ts";
 import { NoticeEntry } from "../cards/notice-entry.tsx";
 import { replyInWords } from "../cards/wording.ts";
@@ -10,31 +8,10 @@ import { labelOf, lastPart, nameOf } from "../state/recipient.ts";
 import { isOwnProject, projectOf } from "../state/scope.ts";
 import { showView } from "../state/view.ts";
 import { CopyButton } from "../ui/copy.tsx";
+import { Disclosure } from "../ui/disclosure.tsx";
 import { Icon, IconButton } from "../ui/icon.tsx";
 import { Folded, Markdown } from "../ui/text.tsx";
 import { type Entry, isPush } from "./entries.ts";
-
-/** Its content is built on first opening. */
-function Disclosure({
-  summary,
-  look,
-  children,
-}: {
-  summary: ComponentChildren;
-  look: string;
-  children(): ComponentChildren;
-}) {
-  const open = useSignal(false);
-  const toggle = (event: { currentTarget: HTMLDetailsElement }) => {
-    open.value = event.currentTarget.open;
-  };
-  return (
-    <details class={look} onToggle={toggle}>
-      <summary>{summary}</summary>
-      {open.value && children()}
-    </details>
-  );
-}
 
 const STATES = {
   pending: ["clock", "pending"],
@@ -113,12 +90,21 @@ function Replied({ message }: { message: Message }) {
   );
 }
 
-function Answered({ message }: { message: Message }) {
-  const failed = message.status === "error";
+export function AnswerTools({ text }: { text: string }) {
   const quote = () => {
     showView("chat");
-    insert(attach({ answer: message.text }));
+    insert(attach({ answer: text }));
   };
+  return (
+    <span class="answer-tools">
+      <IconButton icon="quote" label={t("Quote this answer")} onClick={quote} />
+      <CopyButton compact text={text} label={t("Copy this answer")} />
+    </span>
+  );
+}
+
+function Answered({ message }: { message: Message }) {
+  const failed = message.status === "error";
   return (
     <article class={failed ? "answer failed" : "answer"}>
       <header class="meta">
@@ -126,10 +112,7 @@ function Answered({ message }: { message: Message }) {
         <OtherProject message={message} />
         {failed && <span class="danger">{t("failed")}</span>}
         <Time at={message.at} />
-        <span class="answer-tools">
-          <IconButton icon="quote" label={t("Quote this answer")} onClick={quote} />
-          <CopyButton compact text={message.text} label={t("Copy this answer")} />
-        </span>
+        <AnswerTools text={message.text} />
       </header>
       <Markdown text={message.text} />
     </article>

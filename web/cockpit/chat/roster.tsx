@@ -1,8 +1,9 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { AgentView } from "../../protocol/index.ts";
+import type { AgentView, ConversationView } from "../../protocol/index.ts";
 import { t } from "../i18n.ts";
 import { report } from "../state/api.ts";
 import { connection } from "../state/live.ts";
+import { conversationOfAgent } from "../state/project-agent.ts";
 import {
   addressable,
   agentOf,
@@ -16,8 +17,16 @@ import {
 } from "../state/recipient.ts";
 import { deliverUndecided } from "../state/waiting.ts";
 
+function stateOfConversation({ state }: ConversationView): [look: string, label: string] {
+  if (state.kind === "idle") return ["listening", t("starts on Send")];
+  if (state.kind === "failed") return ["idle", t("failed")];
+  return ["listening", state.kind === "ready" ? t("ready") : t("busy")];
+}
+
 function stateOf(agent: AgentView | undefined): [look: string, label: string] {
   if (!agent?.present || !agent.registered || connection.value === "lost") return ["away", t("offline")];
+  const conversation = conversationOfAgent(agent.agentKey);
+  if (conversation) return stateOfConversation(conversation);
   if (agent.listening) return ["listening", t("listening")];
   return ["idle", t("not listening")];
 }

@@ -1,38 +1,40 @@
-import { useSignal, useSignalEffect } from "@preact/signals";
+import { useSignal } from "@preact/signals";
+import { Fragment } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { HistoryPage } from "../../protocol/index.ts";
+import type { HistoryPage, Message } from "../../protocol/index.ts";
+import { openConversation } from "../conversation/earlier.tsx";
 import { t } from "../i18n.ts";
 import { api, report } from "../state/api.ts";
 import { PAGE_SIZE } from "../state/conversation.ts";
+import { ownProject } from "../state/own-page.ts";
+import { conversationIdOf, projectOf } from "../state/scope.ts";
+import { ActionButton } from "../ui/action-button.tsx";
+import { useSearch } from "../ui/use-search.ts";
 import { entriesOf } from "./entries.ts";
 import { EntryView } from "./message.tsx";
 
-const TYPING_PAUSE_MS = 200;
+const search = (q: string, more: Record<string, string>, signal?: AbortSignal) =>
+  api<HistoryPage>(`history?${new URLSearchParams({ q, limit: `${PAGE_SIZE}`, ...more })}`, undefined, signal);
+
+function OpenConversation({ message }: { message: Message }) {
+  const [project, id] = [projectOf(message), conversationIdOf(message)];
+  if (!id || !project || project !== ownProject.value) return null;
+  const look = message.from === "window" ? "link unread-link" : "link unread-link under-answer";
+  return (
+    <ActionButton class={look} act={() => openConversation(project, id)}>
+      {t("Open its conversation")}
+    </ActionButton>
+  );
+}
 
 export function Search() {
   const input = useRef<HTMLInputElement>(null);
   const query = useSignal("");
-  const found = useSignal<(HistoryPage & { q: string }) | null>(null);
-  const search = (q: string, more: Record<string, string>, signal?: AbortSignal) =>
-    api<HistoryPage>(`history?${new URLSearchParams({ q, limit: `${PAGE_SIZE}`, ...more })}`, undefined, signal);
+  const found = useSearch(query.value.trim(), async (q, signal) =>
+    q ? { q, ...(await search(q, {}, signal)) } : null,
+  );
 
   useLayoutEffect(() => input.current?.focus(), []);
-  useSignalEffect(() => {
-    const q = query.value.trim();
-    if (!q) {
-      found.value = null;
-      return;
-    }
-    const superseded = new AbortController();
-    const run = async () => {
-      found.value = { q, ...(await search(q, {}, superseded.signal)) };
-    };
-    const timer = setTimeout(() => run().catch(report), TYPING_PAUSE_MS);
-    return () => {
-      clearTimeout(timer);
-      superseded.abort();
-    };
-  });
   const searchOlder = async () => {
     const shown = found.value;
     if (!shown) return;
@@ -61,7 +63,10 @@ export function Search() {
           {entriesOf(found.value?.messages ?? [])
             .reverse()
             .map((entry) => (
-              <EntryView key={entry[0].id} entry={entry} />
+              <Fragment key={entry[0].id}>
+                <EntryView entry={entry} />
+                <OpenConversation message={entry[0]} />
+              </Fragment>
             ))}
           {found.value?.more && (
             <button type="button" class="button small older" onClick={() => searchOlder().catch(report)}>

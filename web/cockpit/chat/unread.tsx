@@ -1,11 +1,13 @@
 // Under a message that no agent has read: why not, and what the human can do about it.
 
 import type { Message } from "../../protocol/index.ts";
+import { Offer } from "../conversation/offer.tsx";
 import { t } from "../i18n.ts";
 import { CopyLeavesImages } from "../images/index.ts";
 import { report } from "../state/api.ts";
 import { connectInfo } from "../state/live.ts";
-import { addressable, agentOf, chooseRecipient, EVERYONE, labelOf, nameOf } from "../state/recipient.ts";
+import { conversationOf } from "../state/project-agent.ts";
+import { addressable, agentOf, chooseRecipient, EVERYONE, labelOf, lastPart, nameOf } from "../state/recipient.ts";
 import { isUndecided, projectOf } from "../state/scope.ts";
 import { showView } from "../state/view.ts";
 import { cancel, deliverUndecided, isFromOwnPage, redirect } from "../state/waiting.ts";
@@ -13,6 +15,8 @@ import { CopyButton } from "../ui/copy.tsx";
 import type { Entry } from "./entries.ts";
 
 export const isUnread = (copy: Message) => copy.status === "pending" && !agentOf(copy.agentKey)?.listening;
+
+const isUnreadOrCancelled = (copy: Message) => isUnread(copy) || copy.status === "cancelled";
 
 function reason(first: Message, unread: Message[]): string {
   if (isUndecided(first)) return t("Saved. Several agents could take it. Who gets your messages from here?");
@@ -45,14 +49,32 @@ export function Unread({ copies }: { copies: Entry }) {
     await redirect(first, to);
     await Promise.all(rest.map(cancel));
   };
+  const project = projectOf(first);
+  // Nothing is started beside an agent that listens or has the message.
+  const startable = project && !conversationOf(project)?.agent && copies.every(isUnreadOrCancelled);
+  const handOver = async (agentKey: string) => {
+    chooseRecipient(null);
+    // The bridge has delivered what waited for nobody in particular.
+    if (first.agentKey) await sendTo(agentKey);
+  };
   const action = (label: string, act: () => Promise<unknown>) => (
     <button key={label} type="button" class="button small" onClick={() => act().catch(report)}>
       {label}
     </button>
   );
   return (
-    <div class="unheard" role="status">
+    <div class={startable ? "unheard offering" : "unheard"} role="status">
       <p>{reason(first, unread)}</p>
+      {startable && (
+        <Offer
+          project={project}
+          onChosen={handOver}
+          invitation={t(
+            "Who should take it? That agent runs with your own sign-in, and can edit the files in {folder}. aiti remembers your choice.",
+            { folder: lastPart(project) },
+          )}
+        />
+      )}
       <div class="row">
         {others.map(({ agentKey }) => action(t("Send to {name}", { name: labelOf(agentKey) }), () => sendTo(agentKey)))}
         {isUndecided(first) && others.length > 1 && action(t("Send to all"), () => sendTo(EVERYONE))}

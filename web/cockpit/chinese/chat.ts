@@ -29,6 +29,7 @@ export const chat = {
   "1 tool call": "1 次工具调用",
   "{count} tool calls": "{count} 次工具调用",
   "{count} failed": "{count} 次失败",
+  "Go to the latest": "回到最新",
   "Show earlier": "显示更早的内容",
   "Show all {count} characters": "显示全部 {count} 个字符",
   "Search the history": "搜索历史记录",

@@ -4,7 +4,9 @@ import { batch, effect, signal, untracked } from "@preact/signals";
 import type { HistoryPage, Message, Status } from "../../protocol/index.ts";
 import { api, report } from "./api.ts";
 import { connection, onBridge, rosterKnown } from "./live.ts";
-import { inScope, scopeQuery } from "./scope.ts";
+import { conversationOfAgent } from "./project-agent.ts";
+import { historyPath, inScope } from "./scope.ts";
+import { loadTurnsOf } from "./turns.ts";
 
 export const PAGE_SIZE = 50;
 /** How many rows may arrive live before the oldest ones give way. */
@@ -44,12 +46,18 @@ export const showChanged = (changed: Message[]) => show([...messages.value, ...c
 /** Counts the loads of the latest messages, so that a response for an earlier scope or connection is dropped. */
 let loads = 0;
 
-async function loadLatest(scope: string): Promise<void> {
+async function loadPage(query: string): Promise<HistoryPage> {
+  const page = await api<HistoryPage>(`${historyPath.peek()}limit=${PAGE_SIZE}${query}`);
+  await loadTurnsOf(page.messages);
+  return page;
+}
+
+async function loadLatest(): Promise<void> {
   const load = ++loads;
   const stale = new Set(messages.value);
   announced.clear();
   streaming.value = {};
-  const latest = await api<HistoryPage>(`history?limit=${PAGE_SIZE}${scope}`);
+  const latest = await loadPage("");
   if (load !== loads) return;
   const from = latest.messages[0]?.seq ?? 0;
   batch(() => {
@@ -62,9 +70,7 @@ async function loadLatest(scope: string): Promise<void> {
 
 export async function loadOlder(): Promise<void> {
   const load = loads;
-  const older = await api<HistoryPage>(
-    `history?limit=${PAGE_SIZE}&before=${messages.value[0]?.seq}${scopeQuery.value}`,
-  );
+  const older = await loadPage(`&before=${messages.value[0]?.seq}`);
   if (load !== loads) return;
   batch(() => {
     room += older.messages.length;
@@ -75,6 +81,8 @@ export async function loadOlder(): Promise<void> {
 
 export function followConversation(): void {
   onBridge("message", ({ message }) => {
+    // Its turn shows that call.
+    if (message.kind === "agent_tool" && conversationOfAgent(message.agentKey)) return;
     const { [message.group]: finished, ...rest } = streaming.value;
     if (finished) streaming.value = rest;
     show([...messages.value, message]);
@@ -83,7 +91,7 @@ export function followConversation(): void {
     for (const id of ids) announced.set(id, status);
     show(messages.value);
   });
-  onBridge("historyDeleted", () => loadLatest(scopeQuery.value).catch(report));
+  onBridge("historyDeleted", () => loadLatest().catch(report));
   onBridge("draft", ({ group, agentKey, text }) => {
     if (!messages.value.some((row) => row.group === group))
       streaming.value = { ...streaming.value, [group]: { agentKey, text } };
@@ -98,7 +106,6 @@ export function followConversation(): void {
     if (left.length < writing.length) streaming.value = Object.fromEntries(left);
   });
   effect(() => {
-    const scope = scopeQuery.value;
-    if (connection.value === "open" && rosterKnown.value) untracked(() => loadLatest(scope)).catch(report);
+    if (historyPath.value && connection.value === "open" && rosterKnown.value) untracked(loadLatest).catch(report);
   });
 }

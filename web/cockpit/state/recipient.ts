@@ -5,6 +5,7 @@ import type { AgentView, Route, Routes } from "../../protocol/index.ts";
 import { agents, isBound, onBridge } from "./live.ts";
 import { ownOrigin, ownPageId, ownProject } from "./own-page.ts";
 import { shareWithPopOut } from "./pop-out.ts";
+import { conversationOfAgent, ownConversation } from "./project-agent.ts";
 import { keptInBrowser, keptInTab } from "./storage.ts";
 
 export const EVERYONE = "all";
@@ -63,9 +64,14 @@ export const automaticRoute = computed((): Route => {
   return route ?? { kind: "waits", project: null };
 });
 
+/** The bridge holds an agent for every project that ever chose one, and those would crowd each other's lists. */
+const isHeldForOtherProject = ({ kind, agentKey }: AgentView) =>
+  kind === "conversation" && !!ownOrigin.value && agentKey !== ownConversation.value?.agentKey;
+
 export const addressable = computed(() =>
   agents.value
-    .filter((agent) => agent.registered && agent.kind === "interactive" && agent.present)
+    .filter((agent) => agent.registered && agent.present && !isHeldForOtherProject(agent))
+    .filter(({ kind }) => kind === "interactive" || kind === "conversation")
     .sort((one, other) => one.agentKey.localeCompare(other.agentKey)),
 );
 
@@ -75,6 +81,9 @@ export const recipients = computed((): string[] => {
   if (chosen) return chosen === EVERYONE ? addressable.value.map((agent) => agent.agentKey) : [chosen];
   return route.kind === "agents" ? route.keys : [];
 });
+
+/** The conversation that the next message would go to. */
+export const addressedConversation = computed(() => recipients.value.map(conversationOfAgent).find(Boolean));
 
 export const agentOf = (key: string | null): AgentView | undefined =>
   agents.value.find((agent) => agent.agentKey === key);

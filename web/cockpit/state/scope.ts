@@ -3,6 +3,7 @@
 import { computed, signal } from "@preact/signals";
 import type { Message } from "../../protocol/index.ts";
 import { lostProject, ownOrigin, ownProject } from "./own-page.ts";
+import { conversations, ownConversation } from "./project-agent.ts";
 import { agentOf } from "./recipient.ts";
 
 export const allProjects = signal(false);
@@ -12,24 +13,36 @@ export const unscoped = computed(() => !ownOrigin.value || lostProject.value);
 
 const showsAll = computed(() => allProjects.value || unscoped.value);
 
-/** To be added to the query of `history`. */
-export const scopeQuery = computed(() => {
-  if (showsAll.value) return "";
-  return ownProject.value ? `&project=${encodeURIComponent(ownProject.value)}` : "&projectless=true";
+/** The route and the query that give the history in scope. */
+export const historyPath = computed(() => {
+  if (showsAll.value) return "history?";
+  if (!ownProject.value) return "history?projectless=true&";
+  const id = ownConversation.value?.conversationId;
+  return `conversations/history?${new URLSearchParams({ project: ownProject.value, ...(id && { id }) })}&`;
 });
+
+export const conversationsInScope = computed(() =>
+  conversations.value.filter(({ project }) => showsAll.value || project === ownProject.value),
+);
 
 interface Addressing {
   project?: unknown;
   undecided?: unknown;
+  conversation?: unknown;
+  turn?: unknown;
 }
 
 const addressingOf = ({ payload }: Message) => (payload ?? {}) as Addressing;
 
+const asText = (value: unknown) => (typeof value === "string" ? value : null);
+
 /** The project of the page that it came from, or of the message that it answers. */
-export function projectOf(message: Message): string | null {
-  const { project } = addressingOf(message);
-  return typeof project === "string" ? project : null;
-}
+export const projectOf = (message: Message) => asText(addressingOf(message).project);
+
+export const conversationIdOf = (message: Message) => asText(addressingOf(message).conversation);
+
+/** The turn that took it, or whose answer it is. */
+export const turnIdOf = (message: Message) => asText(addressingOf(message).turn);
 
 /** It waits for the human to choose among several agents. */
 export const isUndecided = (message: Message) =>

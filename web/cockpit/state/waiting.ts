@@ -1,6 +1,6 @@
 // What the human can do with a message that no agent has read.
 
-import type { Message } from "../../protocol/index.ts";
+import type { Message, MessageCopies, OneMessage } from "../../protocol/index.ts";
 import { api } from "./api.ts";
 import { messages, showChanged } from "./conversation.ts";
 import { draft, edit } from "./draft.ts";
@@ -8,11 +8,11 @@ import { ownPageId } from "./own-page.ts";
 import { isUndecided } from "./scope.ts";
 
 export async function redirect({ id }: Message, to: string): Promise<void> {
-  showChanged((await api<{ messages: Message[] }>("push/redirect", { id, to })).messages);
+  showChanged((await api<MessageCopies>("push/redirect", { id, to })).messages);
 }
 
 export async function cancel({ id, group }: Message): Promise<void> {
-  showChanged([(await api<{ message: Message }>("push/cancel", { id })).message]);
+  showChanged([(await api<OneMessage>("push/cancel", { id })).message]);
   // Sending the same text again is then a new message.
   edit({ unconfirmed: draft.value.unconfirmed?.filter((sent) => `push:${sent.id}` !== group) });
 }

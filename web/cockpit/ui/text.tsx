@@ -6,6 +6,7 @@ import { Marked, type TokenizerExtension } from "marked";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { t } from "../i18n.ts";
+import { sectionsOf } from "./markdown-sections.ts";
 
 const FOLDED_CHARS = 8000;
 /** Some Markdown takes quadratic time to parse. */
@@ -91,6 +92,17 @@ export function Markdown({ text }: { text: string }) {
     <Folded text={text}>
       {(shown) => (shown.length > MARKDOWN_CHARS ? <p class="plain">{shown}</p> : <Rendered text={shown} />)}
     </Folded>
+  );
+}
+
+/** For a text that streams in. It is never folded, since the reader is at its end. */
+export function GrowingMarkdown({ text }: { text: string }) {
+  return (
+    <>
+      {sectionsOf(text).map((section, index) => (
+        <Rendered key={index} text={section} />
+      ))}
+    </>
   );
 }
 

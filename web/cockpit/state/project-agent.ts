@@ -1,0 +1,45 @@
+// The agent that the bridge starts and holds for each project, and what the human can ask of it.
+
+import { computed, signal } from "@preact/signals";
+import type { AgentOffer, ConversationView, OfferedAgent } from "../../protocol/index.ts";
+import { api, problem } from "./api.ts";
+import { onBridge } from "./live.ts";
+import { ownProject } from "./own-page.ts";
+
+export const conversations = signal<ConversationView[]>([]);
+
+export const conversationOf = (project: string | null) => conversations.value.find((view) => view.project === project);
+
+export const conversationOfAgent = (agentKey: string | null) =>
+  conversations.value.find((view) => view.agentKey === agentKey);
+
+export const ownConversation = computed(() => conversationOf(ownProject.value));
+
+export const isBusy = ({ state }: ConversationView) => !["idle", "ready", "failed"].includes(state.kind);
+
+export function followProjectAgents(): void {
+  onBridge("conversations", (frame) => {
+    conversations.value = frame.conversations;
+  });
+}
+
+/** Every agent that aiti knows, installed or not; `null` until the bridge has looked. */
+export const offeredAgents = signal<OfferedAgent[] | null>(null);
+
+export async function lookForAgents(): Promise<void> {
+  offeredAgents.value = (await api<AgentOffer>("conversations/agents")).agents;
+}
+
+interface Orders {
+  choose: { agent: string; install: boolean };
+  start: object;
+  stop: object;
+  new: object;
+  open: { id: string };
+  setting: { id: string; value: string };
+}
+
+export function order<Name extends keyof Orders>(name: Name, project: string, details: Orders[Name]) {
+  problem.value = null;
+  return api<{ agentKey?: string }>(`conversations/${name}`, { project, ...details });
+}
