@@ -16,7 +16,7 @@ interface Entry {
 const REMEMBERED_FIELDS = 50;
 const HANDED_OVER = 20;
 const HINTS = ["id", "name", "autocomplete", "aria-label", "placeholder"];
-const namesSecret = new RegExp(
+const secretHint = new RegExp(
   String.raw`${NAME}(?:[\s\d_*:\uff1a.#\]-]|again|input|field|value|show|hide|webauthn)*(?:$|[(\uff08])`,
   "i",
 );
@@ -52,7 +52,7 @@ function looksSecret(field: Field): boolean {
   const hints = [labelOf(field), ...HINTS.map((name) => field.getAttribute(name) ?? "")];
   return (
     field.type === "password" ||
-    hints.some((hint) => namesSecret.test(hint.slice(0, 100))) ||
+    hints.some((hint) => secretHint.test(hint.slice(0, 100))) ||
     // A one-time code often has a box for each character.
     (field.maxLength === 1 &&
       (/otp|code|digit/i.test(hints.join()) ||

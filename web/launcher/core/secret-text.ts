@@ -20,7 +20,12 @@ const rules = [
   })),
 ];
 
+/** The only matches that can go on past the end of a line. */
+const spansLines = /PRIVATE KEY-----|\\\n/i;
+
+/** Goes line by line, so that one suspect word does not make every rule search a whole snapshot. */
 export function maskPatterns(text: string): string {
+  if (text.includes("\n") && !spansLines.test(text)) return text.split("\n").map(maskPatterns).join("\n");
   if (!suspect.test(text)) return text;
   return rules.reduce(
     (rest, { find, unless }) =>
