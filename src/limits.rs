@@ -13,7 +13,9 @@ pub const IMAGE_SIDE: usize = 2000;
 /// In base64 this many stay within the 10 MiB that MCP clients take in one result.
 pub const IMAGES_PER_MESSAGE: usize = 6;
 pub const STEPS: usize = 100;
-pub const PAGE_ROWS: usize = 1000;
+/// For each type of entry in a page's timeline.
+pub const TIMELINE_ENTRIES: usize = 1000;
+pub const TIMELINE_BYTES: usize = 4 << 20;
 pub const LIVE_PAGES: usize = 2000;
 pub const CLOSED_PAGES: usize = 50;
 pub const OPEN_QUESTIONS_PER_AGENT: usize = 50;

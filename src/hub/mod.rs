@@ -25,10 +25,10 @@ pub mod push;
 pub mod questions;
 mod replies;
 mod routing;
-pub mod rows;
 mod shared_values;
 mod sites;
 pub mod tags;
+pub mod timeline;
 pub mod turns;
 mod waiting;
 

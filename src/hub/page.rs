@@ -1,4 +1,4 @@
-//! One tab. It outlives its connections, so that a reload keeps its id, logs and calls.
+//! One tab. It outlives its connections, so that a reload keeps its id, timeline and calls.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -9,7 +9,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{calls::Event, departure::Departure, rows::Rows};
+use super::{calls::Event, departure::Departure, timeline::Timeline};
 use crate::{
     fault::{Fallible, Fault, Kind},
     protocol::{Capability, PageFacts, ToPage},
@@ -64,7 +64,7 @@ pub struct Page {
     pub origin: String,
     /// Peer and origin are loopback, and nothing forwarded the connection.
     pub local: bool,
-    pub rows: Mutex<Rows>,
+    pub timeline: Mutex<Timeline>,
     pub(super) state: Mutex<State>,
     pub(super) socket: watch::Sender<SocketState>,
 }
@@ -77,7 +77,7 @@ impl Page {
             id,
             origin,
             local,
-            rows: Default::default(),
+            timeline: Default::default(),
             state,
             socket: watch::Sender::new(SocketState::Down(Instant::now())),
         }
@@ -116,7 +116,7 @@ impl Page {
         {
             *text = clip(text, limit).replace(char::is_control, " ");
         }
-        self.rows.lock().set_code(facts.code.unwrap_or_default());
+        self.timeline.lock().set_code(facts.code.unwrap_or_default());
         let mut state = self.state.lock();
         if facts.focused && !state.facts.focused {
             state.focused_at = now_ms();

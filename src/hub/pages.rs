@@ -156,13 +156,13 @@ impl Hub {
                 page.set_facts(facts);
                 self.cockpits.roster_changed();
             }
-            FromPage::Rows { logs, requests, dropped_logs, dropped_requests } => {
-                let mut rows = page.rows.lock();
-                rows.dropped_logs += u64::from(dropped_logs);
-                rows.dropped_requests += u64::from(dropped_requests);
-                requests.into_iter().for_each(|row| rows.add_request(row));
-                let errors: Vec<_> = logs.into_iter().filter_map(|row| rows.add_log(&page.id, row)).collect();
-                drop(rows);
+            FromPage::Timeline { entries, dropped, now } => {
+                let mut timeline = page.timeline.lock();
+                if let Some(page_now) = now {
+                    timeline.compare_clocks(page_now as i64, now_ms(), page.local);
+                }
+                let errors = timeline.receive(&page.id, entries, dropped);
+                drop(timeline);
                 for error in errors.iter().take(10) {
                     self.report_page_error(page, error);
                     self.cockpits.roster_changed();

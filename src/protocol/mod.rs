@@ -13,6 +13,7 @@ mod page_call;
 mod question;
 mod relay;
 mod rest;
+mod timeline;
 
 pub use agent_rest::*;
 pub use agent_session::*;
@@ -26,6 +27,7 @@ pub use page_call::*;
 pub use question::*;
 pub use relay::*;
 pub use rest::*;
+pub use timeline::*;
 use ts_rs::{Config, TS};
 
 pub fn typescript() -> String {
@@ -55,8 +57,14 @@ pub fn typescript() -> String {
         PageError,
         Device,
         PageFacts,
+        PageEntry,
+        Dropped,
+        NavigationRow,
         LogRow,
+        RequestKind,
         RequestRow,
+        BodyExcerpt,
+        FrameRow,
         Claim,
         FromPage,
         ToPage,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::{PageRequest, Picked};
+use super::{Dropped, PageEntry, PageRequest, Picked};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[serde(default, rename_all = "camelCase")]
@@ -46,36 +46,6 @@ pub struct LoadedCode {
     pub errors_since: i64,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, TS)]
-#[ts(optional_fields)]
-pub struct LogRow {
-    pub ts: i64,
-    pub level: String,
-    pub text: String,
-    pub count: u32,
-    /// For errors: `error`, `unhandledrejection`, `resource`, `policy` or `console.error`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub kind: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub stack: Option<String>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct RequestRow {
-    pub id: String,
-    pub ts: i64,
-    pub kind: String,
-    pub method: String,
-    pub url: String,
-    /// `None` while in flight; 0 when no response came.
-    pub status: Option<u16>,
-    pub status_text: String,
-    pub duration_ms: Option<u64>,
-    pub size: Option<u64>,
-    pub error: Option<String>,
-}
-
 /// A tab's right to its id.
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -99,11 +69,13 @@ pub enum FromPage {
     Facts {
         facts: PageFacts,
     },
-    Rows {
-        logs: Vec<LogRow>,
-        requests: Vec<RequestRow>,
-        dropped_logs: u32,
-        dropped_requests: u32,
+    /// `now` is the page's clock as it sends this.
+    Timeline {
+        entries: Vec<PageEntry>,
+        #[serde(default)]
+        #[ts(type = "Partial<Dropped>")]
+        dropped: Dropped,
+        now: Option<f64>,
     },
     Started {
         id: u64,

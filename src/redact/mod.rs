@@ -1,8 +1,11 @@
 //! What the database may hold of a tool call or a card. Agents and the human get the whole; only the copy is redacted.
+//! Also the masking of headers and bodies, which follows the page's own.
 
 mod call;
 pub mod card;
 mod text;
+mod traffic;
 
 pub use call::{Redactor, ToolCall};
 pub use text::mask_patterns;
+pub use traffic::{mask_body, mask_header};

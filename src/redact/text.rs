@@ -87,6 +87,11 @@ pub(super) fn mentions_secret(text: &str) -> bool {
     NAME.is_match(text.as_bytes())
 }
 
+/// What says that a secret is absent, such as `undefined`.
+pub(super) fn is_harmless(value: &str) -> bool {
+    HARMLESS.is_match(value.as_bytes())
+}
+
 pub(super) fn is_name_of_secret(text: &str) -> bool {
     WHOLE_NAME.is_match(text.as_bytes())
 }

@@ -1,16 +1,16 @@
 //! The tools that read what the bridge knows.
 
-use std::{collections::VecDeque, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::context::{Body, Context, ToolResult};
 use crate::{
     fault::{Fallible, Kind},
-    hub::page::Page,
-    protocol::{FlushRequest, RequestRow},
+    hub::{page::Page, timeline::Lane},
+    protocol::FlushRequest,
     time,
 };
 
@@ -31,18 +31,46 @@ pub(super) struct Logs {
     page_id: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+/// What a list of the timeline's entries leaves out.
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Network {
-    url: Option<String>,
-    status: Option<u16>,
-    #[serde(default)]
-    error_only: bool,
-    limit: Option<usize>,
-    page_id: Option<String>,
+pub(super) struct Counts {
+    pub buffer_size: usize,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub older_matches: usize,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub dropped: usize,
 }
 
-async fn flushed(context: &mut Context, named: Option<&str>) -> Fallible<Arc<Page>> {
+#[derive(Serialize)]
+struct LogList<'a> {
+    logs: Vec<ListedLog<'a>>,
+    #[serde(flatten)]
+    counts: Counts,
+}
+
+#[derive(Serialize)]
+struct ListedLog<'a> {
+    ts: String,
+    level: &'a str,
+    text: &'a str,
+    count: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stack: Option<&'a str>,
+}
+
+pub(super) fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
+pub(super) fn parse_since(since: Option<&str>) -> Fallible<i64> {
+    since.map_or(Ok(i64::MIN), time::parse_ms).map_err(|error| Kind::Invalid.because(error))
+}
+
+/// The page, once it has sent what it held back.
+pub(super) async fn flushed(context: &mut Context, named: Option<&str>) -> Fallible<Arc<Page>> {
     let page = context.page(named).await?;
     if page.live() {
         let _ = tokio::time::timeout(FLUSH_TIME, page.call(FlushRequest, FLUSH_TIME)).await;
@@ -50,31 +78,8 @@ async fn flushed(context: &mut Context, named: Option<&str>) -> Fallible<Arc<Pag
     Ok(page)
 }
 
-/// The newest matching rows, and what is not among them.
-fn newest<Row: Serialize>(
-    name: &str,
-    rows: &VecDeque<Row>,
-    dropped: u64,
-    limit: usize,
-    wanted: impl Fn(&&Row) -> bool,
-) -> Value {
-    let matching: Vec<_> = rows.iter().filter(wanted).collect();
-    let older = matching.len().saturating_sub(limit);
-    let dated = matching[older..].iter().map(|row| {
-        let mut row = json!(row);
-        row["ts"] = json!(time::iso(row["ts"].as_i64().unwrap_or_default()));
-        row
-    });
-    let mut result = json!({ name: dated.collect::<Vec<_>>(), "bufferSize": rows.len() });
-    for (name, count) in
-        [("olderMatches", older as u64), ("dropped", dropped)].into_iter().filter(|(_, count)| *count > 0)
-    {
-        result[name] = json!(count);
-    }
-    result
-}
-
-fn of_page(page: &Page, mut result: Value) -> ToolResult {
+pub(super) fn of_page(page: &Page, view: impl Serialize) -> ToolResult {
+    let mut result = json!(view);
     if !page.live() {
         result["pageClosed"] = json!(true);
     }
@@ -82,30 +87,28 @@ fn of_page(page: &Page, mut result: Value) -> ToolResult {
 }
 
 pub(super) async fn logs(context: &mut Context, Logs { level, since, limit, page_id }: Logs) -> ToolResult {
-    let since = since.as_deref().map(time::parse_ms).transpose().map_err(|error| Kind::Invalid.because(error))?;
+    let since = parse_since(since.as_deref())?;
     let level = level.map(|level| level.to_lowercase().replace("warning", "warn")).filter(|level| level != "all");
     if level.as_ref().is_some_and(|level| !LEVELS.contains(&level.as_str())) {
         return Err(Kind::Invalid.because(format!("`level` is one of {}.", LEVELS.join(", "))).into());
     }
     let page = flushed(context, page_id.as_deref()).await?;
-    let rows = page.rows.lock();
-    let result = newest("logs", &rows.logs, rows.dropped_logs, limit.unwrap_or(50).min(200), |row| {
-        level.as_ref().is_none_or(|level| *level == row.level) && since.is_none_or(|since| row.ts >= since)
+    let timeline = page.timeline.lock();
+    let matching: Vec<_> = timeline
+        .logs()
+        .filter(|(entry, row)| entry.at >= since && level.as_ref().is_none_or(|level| *level == row.level))
+        .collect();
+    let older_matches = matching.len().saturating_sub(limit.unwrap_or(50).min(200));
+    let logs = matching[older_matches..].iter().map(|(entry, row)| ListedLog {
+        ts: time::iso(entry.at),
+        level: &row.level,
+        text: &row.text,
+        count: row.count,
+        kind: row.kind.as_deref(),
+        stack: row.stack.as_deref(),
     });
-    of_page(&page, result)
-}
-
-pub(super) async fn network(context: &mut Context, wanted: Network) -> ToolResult {
-    let page = flushed(context, wanted.page_id.as_deref()).await?;
-    let failed = |row: &RequestRow| row.error.is_some() || row.status >= Some(400);
-    let rows = page.rows.lock();
-    let result =
-        newest("requests", &rows.requests, rows.dropped_requests, wanted.limit.unwrap_or(30).min(100), |row| {
-            wanted.url.as_ref().is_none_or(|part| row.url.contains(part))
-                && row.status >= wanted.status
-                && (!wanted.error_only || failed(row))
-        });
-    of_page(&page, result)
+    let counts = Counts { buffer_size: timeline.logs().count(), older_matches, dropped: timeline.dropped(Lane::Logs) };
+    of_page(&page, LogList { logs: logs.collect(), counts })
 }
 
 pub(super) async fn status(context: &mut Context, _: Nothing) -> ToolResult {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{
     ask, commands,
     context::{Context, ToolResult},
-    exec, file_stat, inbox, page, records, schema,
+    exec, file_stat, inbox, network, page, records, schema,
 };
 use crate::{
     fault::{Fallible, Kind},
@@ -54,7 +54,8 @@ pub(super) static TOOLS: LazyLock<[Tool; 17]> = LazyLock::new(|| [
     tool!("page_exec", ACTS, exec::exec, exec::Exec,
         format!("Run one command in the page. E = selector|xpath|ref. {}", commands::summary())),
     tool!("page_logs", READS, records::logs, records::Logs, "Console output and errors, also of a closed page."),
-    tool!("page_network", READS, records::network, records::Network, "fetch and XHR calls. url: substring. status: minimum."),
+    tool!("page_network", READS, network::network, network::Network,
+        "Requests and sockets. url: substring. status: minimum. id: one's headers, bodies, frames."),
     tool!("self_ui", READS, page::dialogs, page::Dialogs, "The open dialogs, with their fields and buttons."),
     tool!("form_fill", ACTS, page::fill_form, page::FillForm, "Fill fields in a dialog (by its text or index) or the page, then click button."),
     tool!("bridge_status", READS, records::status, records::Nothing, "The pages, with pageId and device; self marks the one the human used last."),

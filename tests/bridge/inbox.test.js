@@ -149,8 +149,8 @@ test("page errors reach subscribers alone: on the stream, else in the inbox", as
   ]);
   const stream = await streamPeer(bridge, "test/live");
   const page = await pagePeer(bridge);
-  const row = { ts: 1, level: "error", text: "boom", count: 1, kind: "error" };
-  page.send({ type: "rows", logs: [row, row], requests: [], droppedLogs: 0, droppedRequests: 0 });
+  const row = { type: "log", ts: 1, level: "error", text: "boom", count: 1, kind: "error" };
+  page.send({ type: "timeline", entries: [row, row] });
   expect((await inbox({ wait: 60 })).messages).toMatchObject([{ kind: "page_error", pageId: page.pageId }]);
   await expect.poll(() => stream.events).toMatchObject([{ type: "page_event", event: "page_error" }]);
   expect((await inbox({}, { sessionId: "deaf" })).messages).toEqual([]);

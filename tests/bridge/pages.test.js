@@ -156,9 +156,9 @@ test("uploads come from inside the project alone, and file_stat looks from there
 
 test("blank optional arguments count as absent, and a log level is never silently unknown", async () => {
   const page = await pagePeer(bridge, { answer: ({ args }) => JSON.stringify(args) });
-  const logs = [{ level: "warn", text: "careful", ts: 1, count: 1 }];
-  const requests = [{ id: "1", kind: "fetch", method: "GET", url: "/slow", statusText: "", ts: 1 }];
-  page.send({ type: "rows", logs, requests, droppedLogs: 0, droppedRequests: 0 });
+  const log = { type: "log", level: "warn", text: "careful", ts: 1, count: 1 };
+  const request = { type: "request", id: "1", kind: "fetch", method: "GET", url: "/slow", ts: 1 };
+  page.send({ type: "timeline", entries: [log, request] });
   for (const level of ["", "all", "WARNING"]) {
     expect((await bridge.call("page_logs", { level, since: "", limit: 0, pageId: "" })).json.logs).toHaveLength(1);
   }

@@ -26,7 +26,8 @@ test("a document that comes with an error status says so, however it is reached"
   expect(await tab.snapshot()).toContain("(HTTP 500)");
   expect(await tab.exec("Page.navigate", { url: "/lost" })).toEqual({ ok: true, status: 404 });
   expect((await tab.call("page_network", { errorOnly: true })).json.requests).toMatchObject([
-    { kind: "document", url: `${stage.site.url}/order`, status: 500 },
+    { kind: "document", url: `${stage.site.url}/framed`, status: 503 },
+    { kind: "document", method: "POST", url: `${stage.site.url}/order`, status: 500 },
     { kind: "document", status: 404 },
   ]);
   expect(await tab.act({ do: "navigate", value: stage.site.add("Fine") })).not.toMatch(/HTTP|request/);

@@ -27,8 +27,8 @@ function gate(path) {
   return { reached, open: async () => (await reached).end() };
 }
 
-test("the launcher is under 16 KB gzipped, and loads no other part by itself", async () => {
-  expect(gzipSync(await launcherText()).length).toBeLessThan(16_000);
+test("the launcher is under 18 KB gzipped, and loads no other part by itself", async () => {
+  expect(gzipSync(await launcherText()).length).toBeLessThan(18_000);
   const { page } = await stage.open("");
   const loaded = await page.evaluate('performance.getEntriesByType("resource").map(({ name }) => name)');
   expect(loaded.filter((name) => name.includes("/aiti"))).toEqual([`${stage.bridge.url}/aiti/aiti-launcher.js`]);

@@ -238,5 +238,5 @@ test("a step reports the XHR calls of a frame without a launcher, answered or no
   const tab = await stage.open(`<iframe src="${frame}"></iframe>`);
   const { text } = await tab.call("page_act", { steps: [{ do: "click", text: "Ask" }] });
   expect(text).toContain("request: GET /teapot → 418");
-  expect(text).toContain("request: GET /cut → failed (no response)");
+  expect(text).toContain("request: GET /cut → failed (network error)");
 });

@@ -129,21 +129,9 @@ test("a socket that sends too much, too deep or nonsense is closed alone", async
 test("a page keeps its last 1,000 logs and requests, and the rest are counted", async () => {
   const page = await pagePeer(bridge, { answer: () => null });
   const rows = (make) => Array.from({ length: 1250 }, (_, index) => make(index));
-  page.send({
-    type: "rows",
-    droppedLogs: 5,
-    droppedRequests: 0,
-    logs: rows((index) => ({ level: "log", text: `line ${index}`, ts: index, count: 1 })),
-    requests: rows((index) => ({
-      id: `r${index}`,
-      kind: "fetch",
-      method: "GET",
-      url: `/r${index}`,
-      status: 200,
-      statusText: "OK",
-      ts: index,
-    })),
-  });
+  const logs = rows((ts) => ({ type: "log", level: "log", text: `line ${ts}`, ts, count: 1 }));
+  const requests = rows((ts) => ({ type: "request", id: `r${ts}`, kind: "fetch", method: "GET", url: `/r${ts}`, ts }));
+  page.send({ type: "timeline", entries: [...logs, ...requests], dropped: { log: 5 } });
   const read = async (tool) => (await bridge.call(tool, { pageId: page.pageId })).json;
   expect(await read("page_logs")).toMatchObject({ dropped: 255 });
   expect(await read("page_network")).toMatchObject({ dropped: 250 });

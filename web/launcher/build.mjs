@@ -1,6 +1,9 @@
 import { readFileSync } from "node:fs";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { minify } from "terser";
 
+const CORE = "public/aiti-launcher.js";
 const PARTS = ["engine", "commands", "window", "picker", "sources", "redraw"];
 
 // Puts the launcher on the ignore list of the browser's devtools, so that a console row still names the app's line.
@@ -19,12 +22,18 @@ export const amongApps = (root, ...injected) => ({
   ]),
 });
 
-export default async ({ bundle, root }) => {
+/** The core is in every page, and Terser makes it about 2% smaller than esbuild alone. */
+async function finishCore(file) {
+  const { code } = await minify(await readFile(file, "utf8"), { ecma: 2022, format: { ascii_only: true } });
+  await writeFile(file, `${code}\n${footer}\n`);
+}
+
+export default async ({ bundle, root, out }) => {
   const entryOf = (part) => `web/launcher/${part}/index.ts`;
   // The redraw's library must not show up in the app's logs and requests.
   const options = { redraw: { ...amongApps(root, "redraw/quiet-fetch.ts"), drop: ["console"] } };
   await Promise.all([
-    bundle(entryOf("core"), "public/aiti-launcher.js", { ...amongApps(root), format: "iife", footer: { js: footer } }),
+    bundle(entryOf("core"), CORE, { ...amongApps(root), format: "iife" }).then(() => finishCore(join(out, CORE))),
     ...PARTS.map((part) => bundle(entryOf(part), `public/aiti-${part}.js`, options[part] ?? amongApps(root))),
   ]);
 };

@@ -76,10 +76,12 @@ export interface Host {
   /** `show` is set when a new card should open the window. Returns a function that ends the subscription. */
   onStatus(listener: (show: boolean) => void): () => void;
   /**
-   * Hears each console row, and each request when it starts and when it ends. In a document that a carried call
+   * Hears each console row, and each fetch, XHR or failed document when it starts and when it ends. In a document that a carried call
    * reached, the first listener also gets the rows from before it subscribed.
    */
   onRecord(listener: (row: Recorded) => void): () => void;
+  /** Records a same-origin frame, and its secret fields. Each frame gets this by itself once it has loaded. */
+  watchWindow(view: Window): void;
   dialogs: Dialogs;
   frames: Frames;
   /** The browser's own `fetch`: what goes through it is not recorded as the app's request. */

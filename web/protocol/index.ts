@@ -106,21 +106,65 @@ export type PageFacts = { url: string, title: string, hidden: boolean, focused: 
  */
 errorsSince: number, }, };
 
+export type PageEntry = { "type": "navigation" } & NavigationRow | { "type": "request" } & RequestRow | { "type": "frame" } & FrameRow | { "type": "log" } & LogRow;
+
+export type Dropped = { navigation: number, request: number, frame: number, log: number, };
+
+export type NavigationRow = { ts: number, url: string, 
+/**
+ * The browser's word: `navigate`, `reload` or `back_forward`; within a document, `push`, `replace` or `traverse`.
+ */
+how: string, sameDocument: boolean, };
+
 export type LogRow = { ts: number, level: string, text: string, count: number, 
 /**
  * For errors: `error`, `unhandledrejection`, `resource`, `policy` or `console.error`.
  */
 kind?: string, stack?: string, };
 
-export type RequestRow = { id: string, ts: number, kind: string, method: string, url: string, 
+export type RequestKind = "fetch" | "xhr" | "document" | "asset" | "beacon" | "download" | "websocket" | "eventsource";
+
+export type RequestRow = { id: string, ts: number, kind: RequestKind, 
 /**
- * `None` while in flight; 0 when no response came.
+ * Empty where the page saw only the request's end.
  */
-status: number | null, statusText: string, durationMs: number | null, size: number | null, error: string | null, };
+method: string, url: string, 
+/**
+ * `None` while in flight; 0 when no response came, or the browser keeps its status from the page.
+ */
+status: number | null, statusText?: string, durationMs?: number, error?: string, 
+/**
+ * A line for each, as `name: value`.
+ */
+requestHeaders?: string, responseHeaders?: string, requestBody?: BodyExcerpt, responseBody?: BodyExcerpt, };
+
+export type BodyExcerpt = { text: string, 
+/**
+ * The body goes on after `text`.
+ */
+cut: boolean, };
+
+export type FrameRow = { ts: number, 
+/**
+ * The id of the socket's or the response's request.
+ */
+request: string, 
+/**
+ * Counts that request's frames from 1, those that were left out included.
+ */
+number: number, 
+/**
+ * The type of the socket's event, or `send`, `unsent` or `chunk`.
+ */
+event: string, text?: string, 
+/**
+ * The code with which a WebSocket closed.
+ */
+code?: number, };
 
 export type Claim = { pageId: string, secret: string, };
 
-export type FromPage = { "type": "hello", claim: Claim | null, epoch: number, lastCall: number, running: Array<number>, facts: PageFacts, } | { "type": "facts", facts: PageFacts, } | { "type": "rows", logs: Array<LogRow>, requests: Array<RequestRow>, droppedLogs: number, droppedRequests: number, } | { "type": "started", id: number, } | { "type": "progress", id: number, text: string, } | { "type": "done", id: number, value: JsonValue, } | { "type": "failed", id: number, error: string, } | { "type": "picked", questionId: string, element: Picked, } | { "type": "alarm", id: number, ms: number, } | { "type": "plainEntry", text: string, } | { "type": "frozen" } | { "type": "heading", url: string, };
+export type FromPage = { "type": "hello", claim: Claim | null, epoch: number, lastCall: number, running: Array<number>, facts: PageFacts, } | { "type": "facts", facts: PageFacts, } | { "type": "timeline", entries: Array<PageEntry>, dropped: Partial<Dropped>, now: number | null, } | { "type": "started", id: number, } | { "type": "progress", id: number, text: string, } | { "type": "done", id: number, value: JsonValue, } | { "type": "failed", id: number, error: string, } | { "type": "picked", questionId: string, element: Picked, } | { "type": "alarm", id: number, ms: number, } | { "type": "plainEntry", text: string, } | { "type": "frozen" } | { "type": "heading", url: string, };
 
 export type ToPage = { "type": "unadmitted" } | { "type": "welcome", claim: Claim, awaited: Array<number>, aiUrl: string | null, now: number, } | { "type": "call", id: number, now: number, 
 /**

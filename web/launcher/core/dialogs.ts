@@ -1,9 +1,9 @@
 // `alert`, `confirm` and `prompt` stop the page, and its socket with it. While an agent acts, they are answered for it.
 
 import type { Dialogs } from "../host.ts";
+import { log } from "./log-rows.ts";
 import { clip, mask } from "./mask.ts";
 import { attempt, intercept, stringify } from "./natives.ts";
-import { log } from "./recorder.ts";
 import { maskLabelled } from "./secret-text.ts";
 
 const NOTES = 50;

@@ -5,17 +5,17 @@ import type { CallJournal } from "./calls.ts";
 import type { DialogState } from "./dialogs.ts";
 import type { Identity } from "./link.ts";
 import { attempt, parse, stringify } from "./natives.ts";
-import type { Unsent } from "./recorder.ts";
+import type { Unsent } from "./timeline.ts";
 
 const FORMAT = 1;
 
-/** The next document may run another version of aiti, so renaming a field needs a new `FORMAT`. */
+/** The next document may run another version of aiti, so a field that changes its meaning needs a new `FORMAT`. */
 export interface Handover {
   at: number;
   identity: Identity;
   nextRef: number;
   kept: Record<string, unknown>;
-  rows: Unsent;
+  unsent: Unsent;
   ledger: CallJournal;
   dialogs: DialogState;
 }
@@ -39,27 +39,21 @@ export function takeHandover(): Handover | undefined {
     if (!text) return undefined;
     sessionStorage.removeItem(key);
     const handover: Handover = parse(text);
-    const { identity, kept, rows, ledger, dialogs } = handover;
-    const lists = [rows.logs, rows.requests, ledger.carried, ledger.results, dialogs.notes];
+    const { identity, kept, unsent, ledger, dialogs } = handover;
+    const lists = [unsent.entries, ledger.carried, ledger.results, dialogs.notes];
     const whole = lists.every(Array.isArray) && kept && [identity.epoch, handover.nextRef].every(Number.isInteger);
     return whole ? handover : undefined;
   });
 }
 
 export function leaveHandover(handover: Handover): void {
-  const { rows, ledger } = handover;
-  const withoutRows = {
-    ...handover,
-    rows: {
-      logs: [],
-      requests: [],
-      droppedLogs: rows.droppedLogs + rows.logs.length,
-      droppedRequests: rows.droppedRequests + rows.requests.length,
-    },
-  };
-  const bare = { ...withoutRows, ledger: { ...ledger, carried: [], results: [] } };
+  const { unsent, ledger } = handover;
+  const dropped = { ...unsent.dropped };
+  for (const { type } of unsent.entries) dropped[type] = (dropped[type] ?? 0) + 1;
+  const withoutEntries = { ...handover, unsent: { entries: [], dropped } };
+  const bare = { ...withoutEntries, ledger: { ...ledger, carried: [], results: [] } };
   // The storage may be nearly full; the tab's identity matters most.
-  [handover, withoutRows, bare].some((version) =>
+  [handover, withoutEntries, bare].some((version) =>
     attempt(() => {
       sessionStorage.setItem(key, stringify(version));
       return true;

@@ -13,9 +13,10 @@ import * as link from "./link.ts";
 import { listen } from "./listeners.ts";
 import { mask } from "./mask.ts";
 import { now } from "./natives.ts";
-import * as recorder from "./recorder.ts";
 import { range as refRange } from "./refs.ts";
 import * as clock from "./sleep.ts";
+import * as timeline from "./timeline.ts";
+import { addNavigation } from "./watch-loads.ts";
 
 /** A little over the time for which the bridge waits for a page that left during a call. */
 const CARRY_MS = 10_000;
@@ -33,7 +34,7 @@ export let redirecting = false;
 export function endCarry() {
   if (!calls.idle()) return;
   Object.assign(dialogs, { answer: null, notes: [] });
-  recorder.holdForListener(false);
+  timeline.holdForListener(false);
   removeEventListener("beforeunload", noteRedirect);
   redirecting = false;
 }
@@ -50,10 +51,10 @@ function resumeFromHandover(restored = false) {
     if (!restored) refRange.first = refRange.next;
     Object.assign(tabState, handover.kept);
     Object.assign(calls.journal, handover.ledger);
-    recorder.inherit(handover.rows);
+    timeline.inherit(handover.unsent);
     if (handover.ledger.carried.length && now() - handover.at < CARRY_MS) {
       Object.assign(dialogs, handover.dialogs);
-      recorder.holdForListener(true);
+      timeline.holdForListener(true);
       addEventListener("beforeunload", noteRedirect);
       setTimeout(endCarry, CARRY_MS);
     }
@@ -64,7 +65,9 @@ function resumeFromHandover(restored = false) {
 /** A document from the back/forward cache is shown before the one that it replaces has heard `pagehide`. */
 async function restoreFromCache() {
   pendingHandover = undefined;
-  recorder.forget();
+  // They were handed over.
+  timeline.unsent.entries = [];
+  addNavigation("back_forward");
   for (let polls = 0; awaitsHandover() && polls < HANDOVER_POLLS && !pendingHandover; polls++) {
     await clock.sleep(HANDOVER_POLL_MS);
   }
@@ -78,13 +81,13 @@ function handOver() {
   calls.abortAll();
   clock.wakeAll();
   endCarry();
-  recorder.conclude();
+  timeline.catchUp();
   pendingHandover = {
     at: now(),
     identity,
     nextRef: refRange.next,
     kept: tabState,
-    rows: recorder.unsent,
+    unsent: timeline.unsent,
     ledger: journal,
     dialogs: dialogState,
   };
@@ -98,7 +101,7 @@ export function start() {
   listen("pagehide", handOver);
   listen("pageshow", () => pendingHandover && restoreFromCache());
   listen("freeze", () => {
-    recorder.flush();
+    timeline.flush();
     link.send({ type: "frozen" });
     link.close();
   });

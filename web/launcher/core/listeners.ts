@@ -17,6 +17,12 @@ export function always(type: string, handler: (event: never) => void, capture = 
   add();
 }
 
+/** The same for a window that may be a frame's. */
+export function alwaysIn(view: Window, type: string, handler: (event: never) => void): void {
+  if (view === window) always(type, handler);
+  else view.addEventListener(type, handler as EventListener, true);
+}
+
 /** `document.open()`, with which apps show a server's error page, erases every listener. */
 export function listenAgain(): void {
   for (const add of lasting) add();

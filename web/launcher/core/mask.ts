@@ -29,3 +29,5 @@ export const mask = { url: text, text, start, all, isSecret };
 export function clip(words: string, limit: number): string {
   return words.length > limit ? `${words.slice(0, limit)}… [${words.length - limit} more characters]` : words;
 }
+
+export const maskAndClip = (words: string, limit: number) => clip(start(words, limit), limit);

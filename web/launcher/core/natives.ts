@@ -17,7 +17,7 @@ export function attempt<T>(run: () => T): T | undefined {
   }
 }
 
-/** Replaces a function with a proxy, which keeps its name, its length and its look of native code. */
+/** Replaces a function or a class with a proxy, which keeps its name, its length and its look of native code. */
 export function intercept<Owner extends object, Args extends unknown[]>(
   owner: Owner,
   name: keyof Owner,
@@ -26,6 +26,8 @@ export function intercept<Owner extends object, Args extends unknown[]>(
   attempt(() => {
     owner[name] = new Proxy(owner[name] as Owner[keyof Owner] & (() => unknown), {
       apply: (original, self, args) => around(() => Reflect.apply(original, self, args), args as Args, self),
+      construct: (original, args, kind) =>
+        around(() => Reflect.construct(original, args, kind), args as Args, kind) as object,
     });
   });
 }

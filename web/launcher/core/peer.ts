@@ -10,8 +10,8 @@ import * as lifecycle from "./lifecycle.ts";
 import type { Peer } from "./link.ts";
 import { now } from "./natives.ts";
 import { callPart, loadOperation } from "./parts.ts";
-import * as recorder from "./recorder.ts";
 import * as clock from "./sleep.ts";
+import * as timeline from "./timeline.ts";
 
 /** How long a carried call waits for a redirect that may never replace the document. */
 const REDIRECT_MS = 3000;
@@ -27,7 +27,7 @@ export function createPeer(
   let followingPicks = false;
 
   async function perform(op: Op, args: unknown, call: Call): Promise<unknown> {
-    if (op === "flush") return recorder.flush();
+    if (op === "flush") return timeline.flush();
     const operation = await loadOperation(host, op);
     // The part would not know of a navigation that began before it ran, and would end the call in the wrong document.
     if (call.carried && lifecycle.redirecting) await clock.sleep(REDIRECT_MS);
@@ -65,7 +65,7 @@ export function createPeer(
         return connection.update({ connection: "unadmitted" });
       case "welcome": {
         Object.assign(lifecycle.identity, { issuer: host.bridge, claim: frame.claim });
-        recorder.flush();
+        timeline.flush();
         calls.welcome(frame.awaited, frame.now, greetedAt ?? now(), perform);
         lifecycle.endCarry();
         const first = !connection.everConnected;

@@ -1,7 +1,7 @@
 // A tab keeps its core while aiti is upgraded, and then loads the parts of the new version.
 
 /** Raise it when the parts come to need something that the core of the last release lacks. */
-export const REVISION = 2;
+export const REVISION = 3;
 
 export function assertCoreMatches(): void {
   if (Reflect.get(window, "__dbgLauncherInstalled").revision === REVISION) return;

@@ -5,9 +5,6 @@ import { attempt } from "./natives.ts";
 import { keepEnteredIn } from "./secret-fields.ts";
 import { type Options, runTab, type Tab } from "./tab.ts";
 import { relayFrameEvents } from "./ui.ts";
-import { watchConsole } from "./watch-console.ts";
-import { watchNetwork } from "./watch-network.ts";
-import { watchPolicy } from "./watch-policy.ts";
 
 export type { Socket } from "./link.ts";
 export type { Options };
@@ -19,7 +16,7 @@ function enclosingTab(view: Window): Tab | undefined {
   const parent = view.frameElement?.ownerDocument.defaultView;
   if (!parent) return undefined;
   const tab: Tab | undefined = Reflect.get(parent, GUARD);
-  return tab?.guardDialogs ? tab : enclosingTab(parent);
+  return tab?.host?.watchWindow ? tab : enclosingTab(parent);
 }
 
 /** Returns nothing where a launcher runs already, in this window or around it. */
@@ -29,12 +26,8 @@ export function start(options: Options = {}): Host | undefined {
   const tab = enclosing ?? runTab(options);
   Object.defineProperty(window, GUARD, { value: tab });
   if (enclosing) relayFrameEvents(tab.host);
-  watchPolicy(tab);
-  watchConsole(tab.recorder);
-  watchNetwork(tab.recorder.request);
+  else keepEnteredIn(tab.host.kept);
   tab.guardDialogs(window);
-  tab.watchFields(window);
-  if (enclosing) return undefined;
-  keepEnteredIn(tab.host.kept);
-  return tab.host;
+  tab.host.watchWindow(window);
+  return enclosing ? undefined : tab.host;
 }

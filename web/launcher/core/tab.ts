@@ -15,12 +15,13 @@ import { mask } from "./mask.ts";
 import { fetchUnrecorded } from "./natives.ts";
 import { createLoader } from "./parts.ts";
 import { createPeer } from "./peer.ts";
-import * as recorder from "./recorder.ts";
 import * as refs from "./refs.ts";
 import { REVISION } from "./revision.ts";
 import * as clock from "./sleep.ts";
+import * as timeline from "./timeline.ts";
 import { createUi } from "./ui.ts";
 import { watchFields } from "./watch-fields.ts";
+import { recordWindow } from "./watch-window.ts";
 import { installWindowTriggers } from "./window-triggers.ts";
 
 export interface Options {
@@ -41,7 +42,7 @@ export function runTab(options: Options) {
     document.querySelector('script[src*="aiti-launcher.js"]')) as HTMLScriptElement | null;
   // A framework that hydrates the whole document would trip over a tag that its server did not write.
   if (script?.hasAttribute("data-injected")) script.remove();
-  recorder.setHooks({
+  timeline.setHooks({
     beforeSend: () => loaded.catchUp(),
     // The app's own `pagehide` handlers run after the launcher's, and may still log.
     changed: () => lifecycle.pendingHandover && leaveHandover(lifecycle.pendingHandover),
@@ -56,7 +57,8 @@ export function runTab(options: Options) {
     script,
     status: connection.status,
     onStatus: connection.onStatus,
-    onRecord: recorder.onRecord,
+    onRecord: timeline.onRecord,
+    watchWindow: watchFields(timeline.catchUp, recordWindow),
     dialogs: dialogs.controls,
     frames: createFrames(),
     fetch: fetchUnrecorded,
@@ -79,9 +81,7 @@ export function runTab(options: Options) {
   return {
     revision: REVISION,
     host,
-    recorder: { log: recorder.log, logValues: recorder.logValues, request: recorder.request },
     globals,
     guardDialogs: dialogs.guard,
-    watchFields: watchFields(recorder.catchUp),
   };
 }

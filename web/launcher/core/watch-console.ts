@@ -1,14 +1,16 @@
 // Console output, uncaught errors and files that failed to load.
 
 import { describe, describeArguments, describeCauses, flatCopies, isError } from "./describe.ts";
-import { always } from "./listeners.ts";
+import { alwaysIn } from "./listeners.ts";
+import { log, logValues } from "./log-rows.ts";
 import { attempt, intercept } from "./natives.ts";
-import type { Recorder } from "./recorder.ts";
+import { beginRequest } from "./request-rows.ts";
 import { callerStack, stackOf } from "./stacks.ts";
 
 const LEVELS = ["log", "info", "warn", "error", "debug"] as const;
 
-export function watchConsole({ log, logValues }: Recorder): void {
+export function watchConsole(view: typeof window): void {
+  const { console } = view;
   // A listener or an app's `toString` may log in turn.
   let recording = false;
   const record = (level: string, args: unknown[]) => {
@@ -36,11 +38,13 @@ export function watchConsole({ log, logValues }: Recorder): void {
   });
 
   const onError = (event: ErrorEvent) => {
-    const { target, error, message, filename, lineno, colno } = event;
-    if (target instanceof Element) {
-      const source =
-        (target as HTMLImageElement).currentSrc || target.getAttribute("src") || target.getAttribute("href");
-      if (source) log("error", `Failed to load <${target.localName}> ${source}`, "resource");
+    const { error, message, filename, lineno, colno } = event;
+    const target = event.target as HTMLImageElement;
+    if (target.nodeType) {
+      const source = target.currentSrc || target.getAttribute("src") || target.getAttribute("href");
+      if (!source) return;
+      log("error", `Failed to load <${target.localName}> ${source}`, "resource");
+      beginRequest(view, "asset", "", source).failed("failed to load");
     } else if (message) {
       log(
         "error",
@@ -50,8 +54,8 @@ export function watchConsole({ log, logValues }: Recorder): void {
       );
     }
   };
-  always("error", onError);
-  always("unhandledrejection", ({ reason }: PromiseRejectionEvent) => {
+  alwaysIn(view, "error", onError);
+  alwaysIn(view, "unhandledrejection", ({ reason }: PromiseRejectionEvent) => {
     log("error", `Unhandled rejection: ${describe(reason)}`, "unhandledrejection", stackOf(reason));
   });
 }

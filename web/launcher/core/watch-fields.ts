@@ -1,14 +1,17 @@
 // Tells the registry of each secret field before the app can reveal it, in shadow roots and same-origin frames too.
 
-import { always } from "./listeners.ts";
+import { alwaysIn } from "./listeners.ts";
 import { attempt, intercept } from "./natives.ts";
 import { isSecret, register } from "./secret-fields.ts";
 
 /** A "show" button acts on one of these, and may replace a field that the browser or the app had filled. */
 const PRESSES = ["pointerdown", "click", "change"];
 
-/** `beforeChange` runs while the registry still holds a field's last value. Returns the function that adds a window. */
-export function watchFields(beforeChange: () => void): (view: Window) => void {
+/**
+ * `beforeChange` runs while the registry still holds a field's last value, and `found` gets each same-origin window.
+ * Returns the function that adds a window.
+ */
+export function watchFields(beforeChange: () => void, found: (view: Window) => void): (view: Window) => void {
   const watched = new WeakSet<Document>();
   const typeChanges = new MutationObserver((records) => {
     for (const { target, oldValue } of records) {
@@ -42,12 +45,10 @@ export function watchFields(beforeChange: () => void): (view: Window) => void {
   const watchIfAllowed = (view?: Window | null) => view && attempt(() => watchWindow(view));
 
   function watchWindow(view: Window) {
-    for (const type of [...PRESSES, "beforeinput", "input"]) {
-      if (view === window) always(type, notice);
-      else view.addEventListener(type, notice, true);
-    }
+    for (const type of [...PRESSES, "beforeinput", "input"]) alwaysIn(view, type, notice);
     if (watched.has(view.document)) return;
     watched.add(view.document);
+    found(view);
     watchRoot(view.document);
     intercept((view as typeof window).Element.prototype, "attachShadow", (proceed) => {
       const root = proceed() as ShadowRoot;

@@ -1,21 +1,22 @@
 // What the page's Content-Security-Policy blocks. The browser writes that to its console, past the page's `console`.
 
-import { listen } from "./listeners.ts";
+import { address } from "./connection.ts";
+import { alwaysIn } from "./listeners.ts";
+import { log } from "./log-rows.ts";
 import { policyObstacle } from "./obstacles.ts";
-import type { Tab } from "./tab.ts";
 import { describeViolation } from "./violations.ts";
 
 /** The parts that evaluate, fetch or draw for aiti. The app's own code is called from the core and the engine too. */
 const OWN_PART = /\/aiti-(commands|picker|redraw|sources|window)\.js/;
 
-export function watchPolicy({ host, recorder }: Tab): void {
-  listen("securitypolicyviolation", (violation: SecurityPolicyViolationEvent) => {
-    const { disposition, sourceFile, lineNumber, columnNumber } = violation;
-    if (OWN_PART.test(sourceFile) || policyObstacle(violation, host.bridge)) return;
+export function watchPolicy(view: Window): void {
+  alwaysIn(view, "securitypolicyviolation", (violation: SecurityPolicyViolationEvent) => {
+    const { isTrusted, disposition, sourceFile, lineNumber, columnNumber } = violation;
+    if (!isTrusted || OWN_PART.test(sourceFile) || policyObstacle(violation, address.url)) return;
     const text = describeViolation(violation);
     const isInApp = sourceFile && !sourceFile.includes("/aiti-");
     const stack = isInApp ? `    at ${sourceFile}:${lineNumber}:${columnNumber}` : undefined;
-    if (disposition === "enforce") recorder.log("error", text, "policy", stack);
-    else recorder.log("warn", text);
+    if (disposition === "enforce") log("error", text, "policy", stack);
+    else log("warn", text);
   });
 }

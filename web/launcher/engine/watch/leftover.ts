@@ -3,7 +3,6 @@
 import type { RequestRow } from "../../../protocol/index.ts";
 import type { Host } from "../../host.ts";
 import type { Line } from "../outline/line.ts";
-import { isOfBareFrame } from "./bare-frame.ts";
 import type { Watch } from "./watch.ts";
 
 /** A hidden tab runs its timers once a second. */
@@ -39,7 +38,7 @@ export class Leftover {
   constructor(watch: Watch, outline: Line[], host: Host, reported: boolean) {
     this.reported = reported;
     this.outline = outline;
-    this.requests = new Map([...watch.requests].filter(([id, { status }]) => status === null && !isOfBareFrame(id)));
+    this.requests = new Map([...watch.requests].filter(([, { status }]) => status === null));
     this.timers = [...watch.work.jobs].filter((job) => job.due > performance.now() && job.caused);
     this.subscriptions = [
       host.onRecord((row) => {

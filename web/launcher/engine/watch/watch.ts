@@ -11,7 +11,6 @@ import { HOVER_MARK } from "../input/hover-styles.ts";
 import type { Note } from "../notes.ts";
 import { tick } from "../pace.ts";
 import type { Finding } from "../report.ts";
-import { watchBareFrame } from "./bare-frame.ts";
 import { watchGestures } from "./gestures.ts";
 import { heldFrames, runFrame } from "./hidden.ts";
 import { watchInlineHandlers } from "./inline-handlers.ts";
@@ -112,7 +111,7 @@ export class Watch {
     const { patches, host } = this;
     const common = { note: (note: Note) => this.note(note), maskUrl: (url: string) => host.mask.url(url) };
     host.frames.watch(view);
-    watchBareFrame(view, patches, host, (row) => this.record(row));
+    host.watchWindow(view);
     this.reactions.watch(view, patches);
     this.traces.watch(view, patches, host);
     this.work.track(view, patches, (url) => /\/bridge\/page\b/.test(url));

@@ -1,0 +1,76 @@
+// Reads along with the app's fetch, without changing what the app gets or when.
+//
+// Chromium drains a cloned body with no regard for the app's pace, and a clone keeps a stream open that the app has
+// cancelled. So only a body that is short, has failed or is being read whole anyway is cloned. Of any other, the
+// timeline gets the chunks that the app itself reads.
+
+import { attempt, intercept } from "./natives.ts";
+import { READ_LIMIT, type RecordedRequest } from "./request-rows.ts";
+import { FRAME_READ_BYTES, frameRecorder } from "./socket-frames.ts";
+
+export const isText = (contentType: string | null) => /^text|json|xml\b|urlenc|graphql/i.test(contentType ?? "");
+
+/** Gives the start of a stream that is aiti's own. A pipe is out of sight of a call, which waits for the app's reads. */
+export function readStart(stream: ReadableStream<Uint8Array> | null, done: (text: string) => void): void {
+  const decoder = new TextDecoder();
+  let text = "";
+  const close = () => done(text);
+  const write = (chunk: Uint8Array) => {
+    text += decoder.decode(chunk.subarray(0, READ_LIMIT), { stream: true });
+    if (text.length < READ_LIMIT / 4) return;
+    close();
+    throw new Error("Enough");
+  };
+  stream?.pipeTo(new WritableStream({ write, close })).catch(() => {});
+}
+
+/** Hears what the app reads from a stream, or from a reader, iterator or transformed stream that it gets from it. */
+function overhear(source: Record<PropertyKey, unknown>, heard: (chunk: unknown) => void) {
+  for (const name of ["getReader", "pipeThrough", "values", Symbol.asyncIterator]) {
+    intercept(source, name, (proceed) => overhear(proceed() as typeof source, heard));
+  }
+  for (const name of ["read", "next"]) {
+    intercept(source, name, (proceed) =>
+      (proceed() as Promise<IteratorResult<unknown>>).then((result) => {
+        if (result.value) attempt(() => heard(result.value));
+        return result;
+      }),
+    );
+  }
+  return source;
+}
+
+/** The responses whose bodies are recorded only if the app reads them whole. */
+const unread = new WeakMap<object, () => void>();
+
+export function watchWholeReads(view: typeof window): void {
+  for (const name of ["json", "text", "clone"] as const) {
+    intercept(view.Response.prototype, name, (proceed, _args, response) => {
+      attempt(() => unread.get(response as object)?.());
+      return proceed();
+    });
+  }
+}
+
+export function recordBody(response: Response, request: RecordedRequest): void {
+  const type = response.headers.get("content-type");
+  const length = Number(response.headers.get("content-length"));
+  const copy = () => {
+    unread.delete(response);
+    readStart(response.clone().body, request.received);
+  };
+  const failed = response.status >= 400;
+  const isEndless = type?.includes("event-stream");
+  if (!isText(type) && (type || !failed)) return;
+  if (!isEndless && (failed || (length && length < READ_LIMIT))) {
+    copy();
+    return;
+  }
+  if (!isEndless) unread.set(response, copy);
+  const addFrame = frameRecorder(request.id);
+  const decoder = new TextDecoder();
+  overhear(response.body as never, (chunk) => {
+    const bytes = (chunk as Uint8Array).subarray?.(0, FRAME_READ_BYTES);
+    addFrame("chunk", bytes ? decoder.decode(bytes, { stream: true }) : chunk);
+  });
+}
