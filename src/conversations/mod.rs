@@ -52,6 +52,10 @@ struct Shared {
     board: Board,
 }
 
+fn choice_of(agent: KnownAgent) -> AgentChoice {
+    AgentChoice { name: agent.name().into(), command: None }
+}
+
 fn repository_of(project: &Project) -> Project {
     Project::new(files::project_root(project.root()).display().to_string())
 }
@@ -99,7 +103,8 @@ impl Conversations {
         live_turn::end_cut_off(&hub).await?;
         let shared = Arc::new(Shared { hub, tools_url, tool_names, board: Board::default() });
         let conversations = Arc::new(Self { shared, registry: Mutex::default() });
-        conversations.reload_choices().await.unwrap_or_else(|fault| tracing::warn!("{fault}"));
+        conversations.read_choices().await.unwrap_or_else(|fault| tracing::warn!("{fault}"));
+        tokio::spawn(conversations.shared.hub.clone().hand_over_from_former_listeners());
         tokio::spawn(conversations.clone().follow_new_projects());
         Ok(conversations)
     }
@@ -125,8 +130,19 @@ impl Conversations {
         }
     }
 
-    /// Reads the choices from the data directory. An agent that failed to start is tried again.
+    /// After `aiti agent use`. An agent that failed to start for a message is tried again.
     pub async fn reload_choices(&self) -> Fallible<()> {
+        self.read_choices().await?;
+        for view in self.views() {
+            let has_queue = *self.shared.hub.queue_length(&view.agent_key).borrow() > 0;
+            if has_queue && view.agent.is_some() && matches!(view.state, ConversationState::Failed { .. }) {
+                self.start(&view.project).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn read_choices(&self) -> Fallible<()> {
         let mut registry = self.registry.lock().await;
         registry.choices = choices::read_all(self.shared.hub.data.path())?;
         for (project, runner) in &registry.runners {
@@ -171,19 +187,22 @@ impl Conversations {
         Ok(AgentOffer { agents: KnownAgent::ALL.into_iter().map(offered).collect() })
     }
 
-    /// Remembers an agent of the table for the project, and returns the key of its inbox.
+    /// Remembers an agent of the table for the project and starts it. Returns the key of its inbox.
     pub async fn choose(&self, project: &Project, name: &str, install_adapter: bool) -> Fallible<String> {
         let agent = KnownAgent::named(name).ok_or_else(|| {
             let names = KnownAgent::ALL.map(KnownAgent::name).join(", ");
             Kind::Invalid.because(format!("`agent` is one of {names}. For another, run `aiti agent use --command`."))
         })?;
         let runner = self.runner(project).await?;
+        // Ahead of the choice, which would start the agent without its adapter.
         if install_adapter {
             runner.order(Order::Install(agent)).await?;
         }
-        let choice = AgentChoice { name: agent.name().into(), command: None };
-        choices::write(self.shared.hub.data.path(), project, &choice)?;
-        self.reload_choices().await?;
+        choices::write(self.shared.hub.data.path(), project, &choice_of(agent))?;
+        self.read_choices().await?;
+        if !install_adapter {
+            runner.order(Order::Start).await?;
+        }
         Ok(conversation_key(project))
     }
 

@@ -143,8 +143,8 @@ pub(super) struct Agent {
     /// The number of undelivered messages. Its receivers also wake for each new one.
     pub unread: watch::Sender<usize>,
     pub unconsumed: usize,
-    /// When its last wait in `aiti_inbox` ended.
-    pub listened_at: i64,
+    /// When it last ended a wait in `aiti_inbox`, or answered after one. `None` once it has stopped listening.
+    pub listened_at: Option<i64>,
     pub page_events: broadcast::Sender<compat::StreamEvent>,
 }
 
@@ -155,7 +155,7 @@ impl Agent {
             connections: [0; 3],
             unread: watch::Sender::new(0),
             unconsumed: 0,
-            listened_at: 0,
+            listened_at: None,
             page_events: broadcast::Sender::new(16),
         }
     }
@@ -189,19 +189,20 @@ impl Agent {
         self.record.kind == AgentKind::Conversation && self.record.standing.takes_messages()
     }
 
-    fn listening(&self) -> bool {
+    pub fn listening(&self) -> bool {
         self.starts_on_demand() || self.holds(ConnectionKind::Stream) || self.holds(ConnectionKind::Wait)
     }
 
-    /// It has read messages since it last waited for some, and has yet to answer them.
-    pub fn works_between_waits(&self) -> bool {
-        self.unconsumed > *self.unread.borrow() && now_ms() - self.listened_at < PRESENT_MS
-    }
-
-    /// It listens, or is between two waits, so that no other agent should be started beside it.
+    /// It listens, or is about to again, so that no other agent should be started beside it.
     pub fn attends(&self) -> bool {
-        let waited_just_now = now_ms() - self.listened_at < BETWEEN_WAITS_MS;
-        self.listening() || (self.present() && (waited_just_now || self.works_between_waits()))
+        let Some(listened_at) = self.listened_at.filter(|_| !self.listening()) else { return self.listening() };
+        let since = |at: i64| now_ms() - at;
+        let owes_answer = self.unconsumed > *self.unread.borrow();
+        // Without a connection, only its calls show that it is still there.
+        let works = owes_answer
+            && since(listened_at) < PRESENT_MS
+            && (self.connected() || since(self.record.last_seen) < BETWEEN_WAITS_MS);
+        self.record.standing.takes_messages() && self.present() && (works || since(listened_at) < BETWEEN_WAITS_MS)
     }
 
     pub fn listed(&self) -> bool {

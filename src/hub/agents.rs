@@ -62,6 +62,17 @@ impl Agents {
         self.read(key, Agent::starts_on_demand)
     }
 
+    pub fn is_listening(&self, key: &str) -> bool {
+        self.read(key, Agent::listening)
+    }
+
+    /// The agents that have stopped listening since this was last asked.
+    pub fn take_former_listeners(&self) -> Vec<String> {
+        let mut agents = self.by_key.lock();
+        let former = agents.iter_mut().filter(|(_, agent)| agent.listened_at.is_some() && !agent.attends());
+        former.filter_map(|(key, agent)| agent.listened_at.take().map(|_| key.clone())).collect()
+    }
+
     pub fn unconsumed(&self, key: &str) -> usize {
         self.read(key, |agent| agent.unconsumed)
     }
@@ -72,6 +83,10 @@ impl Agents {
 
     pub fn set_inbox_counts(&self, key: &str, unread: usize, unconsumed: usize) {
         self.change(key, |agent| {
+            // A listener that has just answered waits again next.
+            if unconsumed < agent.unconsumed && agent.listened_at.is_some() {
+                agent.listened_at = Some(now_ms());
+            }
             agent.unconsumed = unconsumed;
             agent.unread.send_replace(unread);
         });
@@ -160,7 +175,7 @@ impl Drop for ConnectionGuard {
             agent.connections[self.kind as usize] -= 1;
             agent.record.last_seen = now_ms();
             if self.kind == ConnectionKind::Wait {
-                agent.listened_at = now_ms();
+                agent.listened_at = Some(now_ms());
             }
         });
         self.hub.cockpits.roster_changed();

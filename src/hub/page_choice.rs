@@ -7,7 +7,7 @@ use super::{Hub, agent_state::AgentRecord, page::Page};
 use crate::{
     fault::{Fallible, Kind},
     project::Project,
-    protocol::AgentKind,
+    protocol::{AgentKind, PageView},
     text::{clip, quoted},
 };
 
@@ -21,11 +21,21 @@ impl Hub {
 
     /// A conversation's agent has the pages of its project, and the one whose message the human gave it.
     fn is_open_to(&self, page: &Page, agent: &AgentRecord) -> bool {
+        if agent.kind != AgentKind::Conversation {
+            return true;
+        }
         let project = self.project_of(page);
         let is_own = project.is_some() && Project::may_overlap(project.as_ref(), agent.cwd.as_deref());
         let is_sender =
             agent.bound_page.as_ref() == Some(&page.id) && (project.is_none() || project == agent.visited_project);
-        agent.kind != AgentKind::Conversation || is_own || is_sender
+        is_own || is_sender
+    }
+
+    /// The pages that the agent may know of.
+    pub fn page_views_for(&self, key: &str) -> Vec<PageView> {
+        let (agent, mut views) = (self.agent(key), self.page_views());
+        views.retain(|view| self.page(&view.page_id).is_some_and(|page| self.is_open_to(&page, &agent)));
+        views
     }
 
     /// Makes the page that a message came from the agent's default.

@@ -67,7 +67,7 @@ impl Hub {
         let source = SentFrom { page_id: push.page_id(), project: project.as_ref() };
         let automatic = push.to.as_deref().is_none_or(str::is_empty);
         let copy = |key: Option<&str>| {
-            let provisional = automatic && key.is_some_and(|key| self.agent(key).standing.calls_only());
+            let provisional = automatic && key.is_some_and(|key| self.may_never_read(key, project.as_ref()));
             self.copy_for(key, push, expanded).into_settled().with_project(project.clone()).provisional_if(provisional)
         };
         Ok(match self.route(push.to.as_deref(), source, push.ask)? {

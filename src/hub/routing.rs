@@ -83,8 +83,13 @@ fn choose_beside_conversation(candidates: &[Candidate], source: SentFrom, conver
 }
 
 impl Hub {
+    /// The key of the project's conversation, if an agent is chosen for it.
+    pub(super) fn conversation_of(&self, project: Option<&Project>) -> Option<String> {
+        project.map(conversation_key).filter(|key| self.agents.starts_on_demand(key))
+    }
+
     fn automatic_route(&self, candidates: &[Candidate], source: SentFrom, can_ask: bool) -> Route {
-        match source.project.map(conversation_key).filter(|key| self.agents.starts_on_demand(key)) {
+        match self.conversation_of(source.project) {
             Some(conversation) => choose_beside_conversation(candidates, source, conversation),
             None => choose(candidates, source, can_ask, || self.may_take(source.project, None)),
         }

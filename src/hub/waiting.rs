@@ -1,7 +1,7 @@
 //! Messages that no agent has read yet: an arriving agent takes those of its project, and the human may redirect or
 //! cancel any of them.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 
@@ -17,6 +17,8 @@ use crate::{
     secret,
     store::{self, Db, messages},
 };
+
+const HAND_OVER_INTERVAL: Duration = Duration::from_secs(1);
 
 /// The projects for whose first agent a message waits; `None` stands for any agent.
 #[derive(Default)]
@@ -88,15 +90,48 @@ impl Hub {
             let mut unread = messages::open(db, &holder, Status::Pending, 0, u32::MAX)?;
             unread.retain(|message| message.provisional() && fits(message.project()));
             for message in unread {
-                if messages::in_group(db, &message.group)?.iter().any(|copy| copy.agent_key.as_deref() == Some(key)) {
-                    continue;
+                if !messages::in_group(db, &message.group)?.iter().any(|copy| copy.agent_key.as_deref() == Some(key)) {
+                    self.take_over(db, message, &holder, key)?;
                 }
-                let moved = store::atomically(db, || {
-                    self.save_agent(db, key)?;
-                    messages::address(db, message.into_settled(), key)
-                })?;
-                self.publish(db, &moved)?;
-                self.recount(db, &holder)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn take_over(&self, db: &Db, message: Message, holder: &str, key: &str) -> Fallible<()> {
+        let moved = store::atomically(db, || {
+            self.save_agent(db, key)?;
+            messages::address(db, message.into_settled(), key)
+        })?;
+        self.publish(db, &moved)?;
+        self.recount(db, holder)
+    }
+
+    /// Whether a message that the bridge gives this agent is provisional: the agent only calls tools, or was preferred
+    /// to the project's conversation on the guess that it will listen again.
+    pub(super) fn may_never_read(&self, key: &str, project: Option<&Project>) -> bool {
+        self.agent(key).standing.calls_only()
+            || (!self.agents.is_listening(key) && self.conversation_of(project).is_some())
+    }
+
+    /// Where that guess was wrong, gives the conversation the messages that nobody has read.
+    pub async fn hand_over_from_former_listeners(self: Arc<Self>) {
+        loop {
+            tokio::time::sleep(HAND_OVER_INTERVAL).await;
+            for holder in self.agents.take_former_listeners() {
+                self.spawn_on_db_thread(move |hub, db| hub.hand_over_to_conversations(db, &holder));
+            }
+        }
+    }
+
+    fn hand_over_to_conversations(&self, db: &Db, holder: &str) -> Fallible<()> {
+        for message in messages::open(db, holder, Status::Pending, 0, u32::MAX)? {
+            let Some(key) = self.conversation_of(message.project().as_ref()).filter(|_| message.provisional()) else {
+                continue;
+            };
+            let is_unread = |copy: &Message| copy.status == Status::Pending && copy.agent_key.as_ref() != Some(&key);
+            if messages::in_group(db, &message.group)?.iter().all(is_unread) {
+                self.take_over(db, message, holder, &key)?;
             }
         }
         Ok(())

@@ -113,7 +113,7 @@ pub(super) async fn logs(context: &mut Context, Logs { level, since, limit, page
 
 pub(super) async fn status(context: &mut Context, _: Nothing) -> ToolResult {
     let hub = &context.hub;
-    let mut pages = hub.page_views();
+    let mut pages = hub.page_views_for(&context.key);
     // The few that closed last still have logs worth reading.
     let open = pages.iter().filter(|page| page.active).count();
     pages[open..].sort_by_key(|page| -page.last_seen);

@@ -44,8 +44,9 @@ test("a listening agent gets the message and nothing starts, but one that is onl
   expect(await project.view()).toMatchObject({ state: { kind: "idle" } });
 
   await bridge.agent("agent/leave", own);
+  await until(() => project.prompts().length === 1, "what it never read is handed over");
   await project.ask("Third");
-  expect(project.prompts()).toEqual(["Third"]);
+  expect(project.prompts()).toEqual(["While it works on the first", "Third"]);
 });
 
 test("the agent's token reaches the sending page and no other project's, and ends with the process", async () => {
@@ -54,12 +55,13 @@ test("the agent's token reaches the sending page and no other project's, and end
   const sender = await pagePeer(bridge, { origin: project.origin, answer: () => ({ text: "the second tab" }) });
   const snapshot = (pageId) => ({ tool: { name: "page_snapshot", arguments: { pageId } } });
   await project.ask(scripted("One", snapshot(), snapshot(other.page.pageId), snapshot(stranger.pageId)));
-  await project.ask(scripted("Two", snapshot()), { payload: { pageId: sender.pageId } });
+  await project.ask(scripted("Two", snapshot(), { tool: { name: "bridge_status" } }), { payload: { pageId: sender.pageId } });
   expect(project.received("tool").map(({ result }) => result.content[0].text)).toEqual([
     expect.stringContaining(project.root),
     expect.stringContaining("not of this project"),
     expect.stringContaining("not of this project"),
     expect.stringContaining("the second tab"),
+    expect.not.stringContaining(other.origin),
   ]);
   await bridge.human("push", { text: "From no project", payload: { pageId: stranger.pageId } });
   expect(await other.view()).toMatchObject({ state: { kind: "idle" } });

@@ -109,6 +109,17 @@ test("Stop cancels the turn and keeps the process, and the message can be sent a
   expect(project.received("start")).toHaveLength(1);
 });
 
+test.each([true, false])("an image is a part of the prompt, or is said to be left out (takes: %s)", async (images) => {
+  const project = await newProject(bridge, { traits: { images } });
+  const data = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+  const attachments = [{ tag: "[image1]", content: { image: await bridge.human("images", { data }) } }];
+  const { turn } = await project.ask("Like [image1]", { attachments });
+  await project.ended((await bridge.human("conversations/again", { turnId: turn.id })).message);
+  const part = images ? { type: "image", data, mimeType: "image/png" } : { text: expect.stringContaining("left out") };
+  expect(project.received("session/prompt").map(({ params }) => params.prompt[1])).toMatchObject([part, part]);
+  expect(turn.imagesLeftOut).toBe(images ? 0 : 1);
+});
+
 test("an error, a refusal and a limit each end the turn as what they are", async () => {
   const project = await newProject(bridge);
   const outcome = async (step) => (await project.ask(scripted("Go", step))).turn.outcome;

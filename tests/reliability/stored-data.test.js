@@ -14,7 +14,7 @@ function copyOfFixture(format = 1) {
   return dataDir;
 }
 
-test.each([1, 2])("a database of format %i opens whole", async (format) => {
+test.each([1, 2, 3])("a database of format %i opens whole", async (format) => {
   const held = JSON.parse(readFileSync(join(FIXTURE, "contents.json"), "utf8"));
   const bridge = await startBridge({ dataDir: copyOfFixture(format) });
   onTestFinished(bridge.stop);
@@ -31,6 +31,16 @@ test.each([1, 2])("a database of format %i opens whole", async (format) => {
   expect((await call("aiti_inbox")).messages.map(({ id }) => id)).toEqual(held.inbox);
   await human.reply(held.questions[0], { approved: true });
   expect((await call("user_confirm", { questionId: held.questions[0].id })).value).toEqual({ approved: true });
+});
+
+test("the conversations and images of format 3 open whole", async () => {
+  const [dataDir, folder] = [tempDir("data"), join(ROOT, "tests/fixtures/format-3/conversations")];
+  copyFileSync(join(folder, "aiti.db"), join(dataDir, "aiti.db"));
+  const bridge = await startBridge({ dataDir });
+  onTestFinished(bridge.stop);
+  for (const [route, answer] of Object.entries(JSON.parse(readFileSync(join(folder, "answers.json"), "utf8")))) {
+    expect(await bridge.human(route)).toMatchObject(answer);
+  }
 });
 
 test.each([

@@ -8,7 +8,7 @@ use super::{Runner, State};
 use crate::{
     agents::acp::{AgentChoice, KnownAgent},
     conversations::{
-        Shared,
+        Shared, choice_of,
         history::unknown_conversation,
         session::{Session, SessionRecord, offers},
     },
@@ -26,6 +26,7 @@ pub enum Order {
         id: String,
         value: String,
     },
+    /// Chooses the agent too, and starts it once its adapter is there.
     Install(KnownAgent),
     Start,
     StopTurn,
@@ -87,14 +88,16 @@ impl Runner {
     pub(super) async fn obey_at_rest(&mut self, request: Request, unchanged: State) -> State {
         let next = match request.order.clone() {
             Order::Choose(choice) => {
-                let is_retry = matches!(unchanged, State::Failed(_)) || choice != self.choice;
-                self.choose(choice).await.map(|()| is_retry.then_some(State::Idle))
+                let is_new = choice != self.choice;
+                self.choose(choice).await.map(|()| is_new.then_some(State::Idle))
             }
             Order::ChangeSetting { id, value } => {
                 self.change_setting(request, id, value, None);
                 return unchanged;
             }
-            Order::Install(agent) => Ok(Some(State::Installing(agent))),
+            Order::Install(agent) => {
+                self.choose(Some(choice_of(agent))).await.map(|()| Some(State::Installing(agent)))
+            }
             Order::Start if self.choice.is_some() => Ok(Some(State::Starting)),
             Order::Start => Err(Kind::Conflict.because("This project has no agent yet. Choose one first.")),
             Order::StopTurn => Ok(None),

@@ -50,3 +50,24 @@ fn a_record_keeps_its_stored_spelling() {
         assert_eq!(json!(record), stored);
     }
 }
+
+#[test]
+fn a_listener_attends_between_its_waits_and_while_it_works() {
+    const LATER: i64 = BETWEEN_WAITS_MS;
+    for (connection, waited_ms_ago, silent_ms, owes_answer, attends) in [
+        (Some(Wait), None, 0, false, true),
+        (Some(Slot), None, 0, true, false),
+        (Some(Slot), Some(0), 0, false, true),
+        (Some(Slot), Some(LATER), 0, false, false),
+        (Some(Slot), Some(LATER), LATER, true, true),
+        (Some(Slot), Some(PRESENT_MS), 0, true, false),
+        (None, Some(LATER), 0, true, true),
+        (None, Some(LATER), LATER, true, false),
+    ] {
+        let record = AgentRecord { standing: Registered, last_seen: now_ms() - silent_ms, ..AgentRecord::default() };
+        let listened_at = waited_ms_ago.map(|ms| now_ms() - ms);
+        let mut agent = Agent { listened_at, unconsumed: owes_answer.into(), ..Agent::new(record) };
+        connection.into_iter().for_each(|kind| agent.connections[kind as usize] = 1);
+        assert_eq!(agent.attends(), attends, "{connection:?} {waited_ms_ago:?} {silent_ms} {owes_answer}");
+    }
+}
