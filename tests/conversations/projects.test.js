@@ -55,7 +55,9 @@ test("the agent's token reaches the sending page and no other project's, and end
   const sender = await pagePeer(bridge, { origin: project.origin, answer: () => ({ text: "the second tab" }) });
   const snapshot = (pageId) => ({ tool: { name: "page_snapshot", arguments: { pageId } } });
   await project.ask(scripted("One", snapshot(), snapshot(other.page.pageId), snapshot(stranger.pageId)));
-  await project.ask(scripted("Two", snapshot(), { tool: { name: "bridge_status" } }), { payload: { pageId: sender.pageId } });
+  await project.ask(scripted("Two", snapshot(), { tool: { name: "bridge_status" } }), {
+    payload: { pageId: sender.pageId },
+  });
   expect(project.received("tool").map(({ result }) => result.content[0].text)).toEqual([
     expect.stringContaining(project.root),
     expect.stringContaining("not of this project"),

@@ -95,9 +95,7 @@ impl Runner {
                 self.change_setting(request, id, value, None);
                 return unchanged;
             }
-            Order::Install(agent) => {
-                self.choose(Some(choice_of(agent))).await.map(|()| Some(State::Installing(agent)))
-            }
+            Order::Install(agent) => self.choose(Some(choice_of(agent))).await.map(|()| Some(State::Installing(agent))),
             Order::Start if self.choice.is_some() => Ok(Some(State::Starting)),
             Order::Start => Err(Kind::Conflict.because("This project has no agent yet. Choose one first.")),
             Order::StopTurn => Ok(None),
