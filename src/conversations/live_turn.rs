@@ -31,6 +31,7 @@ const SAVE_GAP: Duration = Duration::from_millis(250);
 pub(super) struct LiveTurn {
     hub: Arc<Hub>,
     board: Board,
+    tool_names: Arc<[&'static str]>,
     transcript: Mutex<Transcript>,
     /// Knows which files' text may not be shown. `None` for a turn that was stopped before it ran.
     recording: Option<Arc<TurnRecording>>,
@@ -54,6 +55,7 @@ impl LiveTurn {
         let live = Arc::new(Self {
             hub: shared.hub.clone(),
             board: shared.board.clone(),
+            tool_names: shared.tool_names.clone(),
             transcript: Mutex::new(Transcript::new(turn)),
             recording,
             saved_revision: Mutex::new(0),
@@ -130,7 +132,7 @@ impl LiveTurn {
             let mut saved = live.saved_revision.lock();
             let (items, revision) = live.transcript.lock().items_since(*saved);
             *saved = revision;
-            let items = items.into_iter().map(|item| stored_form::item(hub, item)).collect();
+            let items = items.into_iter().map(|item| stored_form::item(hub, &live.tool_names, item)).collect();
             (stored_form::header(ended.unwrap_or_else(|| live.header())), items)
         };
         if let Err(fault) = self.hub.save_turn(changes, rows).await {

@@ -3,7 +3,7 @@
 use crate::{
     hub::{Hub, turns::TurnRows},
     limits,
-    protocol::{AgentFailure, Turn, TurnCall, TurnContent, TurnItem, TurnOutcome},
+    protocol::{AgentFailure, ToolKind, Turn, TurnCall, TurnContent, TurnItem, TurnOutcome},
     redact::mask_patterns,
 };
 
@@ -14,19 +14,26 @@ pub(super) fn header(mut turn: Turn) -> Turn {
     turn
 }
 
-pub(super) fn item(hub: &Hub, mut item: TurnItem) -> TurnItem {
+/// An unknown agent may name aiti's tools in any way, and a guess is enough to withhold something.
+fn page_tool_of(call: &TurnCall, tool_names: &[&str]) -> Option<String> {
+    let named = || tool_names.iter().find(|name| call.tool_kind == ToolKind::Other && call.title.contains(**name));
+    call.page_tool.clone().or_else(|| named().map(ToString::to_string))
+}
+
+pub(super) fn item(hub: &Hub, tool_names: &[&str], mut item: TurnItem) -> TurnItem {
     let mask = |text: &mut String| *text = hub.without_secrets(text);
     match &mut item.content {
         TurnContent::Text { text } => *text = mask_patterns(text),
         TurnContent::Thought { text } => mask(text),
         TurnContent::Plan { steps } => steps.iter_mut().for_each(|step| mask(&mut step.content)),
-        // Only the log of tool calls knows which of these arguments are secret. Some agents repeat them in the title.
-        TurnContent::Call(TurnCall { page_tool: Some(tool), title, input, output, .. }) => {
-            (*title, *input, *output) = (tool.clone(), String::new(), String::new());
-        }
-        TurnContent::Call(TurnCall { title, input, output, edits, .. }) => {
-            [title, input, output].into_iter().chain(edits.iter_mut().map(|edit| &mut edit.patch)).for_each(mask);
-        }
+        TurnContent::Call(call) => match page_tool_of(call, tool_names) {
+            // Only the log of tool calls knows which arguments are secret. Some agents repeat them in the title.
+            Some(tool) => (call.title, call.input, call.output) = (tool, String::new(), String::new()),
+            None => {
+                let patches = call.edits.iter_mut().map(|edit| &mut edit.patch);
+                [&mut call.title, &mut call.input, &mut call.output].into_iter().chain(patches).for_each(mask);
+            }
+        },
     }
     item
 }

@@ -27,9 +27,16 @@ const RULES = {
     ),
     ...["", "/runtimes", "/show"].map((name) => `GET /bridge/tasks${name}`),
     ...["start", "cancel", "undo", "redo"].map((name) => `POST /bridge/tasks/${name}`),
+    ...["agents", "list", "history", "turns"].map((name) => `GET /bridge/conversations/${name}`),
+    ...["choose", "start", "stop", "new", "open", "setting", "again"].map(
+      (name) => `POST /bridge/conversations/${name}`,
+    ),
+    "GET /bridge/turns/changes",
+    ...["undo", "redo"].map((name) => `POST /bridge/turns/${name}`),
     ...["reply", "pause", "perform"].map((name) => `POST /bridge/questions/${name}`),
   ],
   "human owner": [
+    "GET /bridge/conversations",
     "GET /bridge/history",
     "POST /bridge/login/code",
     "POST /bridge/pair/confirm",
@@ -38,6 +45,7 @@ const RULES = {
   owner: [
     "GET /bridge/status",
     "POST /bridge/history/delete",
+    ...["reload", "end"].map((name) => `POST /bridge/conversations/${name}`),
     ...["sites/project", "sites/admit", "pages/dead-end", "rotate", "stop"].map((name) => `POST /bridge/${name}`),
   ],
 };

@@ -168,8 +168,10 @@ test("the answer to a question that outlived its turn starts the next", async ()
 test("secrets in a turn are not stored, and deleting history takes turns off the disk", async () => {
   const project = await newProject(bridge);
   // Escaped, so that the human's own message holds neither.
-  const script = scripted("Go", { think: "password=hunter2x9 near the wombat" }, { say: "Done" });
-  const message = await project.send(script.replace("hunter", "\\u0068unter").replace("wombat", "\\u0077ombat"));
+  const rawInput = { steps: [{ do: "fill", ref: "e1", value: "hunter2x9" }] };
+  const update = { sessionUpdate: "tool_call", toolCallId: "fill", title: "Using page_act", rawInput };
+  const script = scripted("Go", { think: "password=hunter2x9 near the wombat" }, { update }, { say: "Done" });
+  const message = await project.send(script.replaceAll("hunter", "\\u0068unter").replace("wombat", "\\u0077ombat"));
   await project.ended(message);
   const files = () => ["aiti.db", "aiti.db-wal"].map((name) => readFileSync(join(bridge.dataDir, name))).join();
   expect(files()).toContain("password=*** near the wombat");
