@@ -138,10 +138,11 @@ impl Runner {
             ..turn
         };
         let command = prompt::as_slash_command(&message, &self.record.commands);
-        let circumstances =
-            Circumstances { briefed: session.briefed || command.is_some(), takes_images, notice: recording.notice() };
-        let parts = prompt::compose(command.unwrap_or(&message.text), images, circumstances);
         let briefs = command.is_none();
+        // A notice that is not asked for waits for the next turn.
+        let notice = briefs.then(|| recording.notice()).flatten();
+        let circumstances = Circumstances { briefed: session.briefed || !briefs, takes_images, notice };
+        let parts = prompt::compose(command.unwrap_or(&message.text), images, circumstances);
         if !hub.begin_turn(turn.clone(), message).await? {
             return Ok(false);
         }
