@@ -14,6 +14,7 @@ pub mod format1;
 mod git;
 mod heartbeat;
 mod history;
+mod known_blobs;
 mod lines;
 mod listing;
 mod own_versions;

@@ -13,6 +13,7 @@ use super::{
     doubt::{Doubt, Origins, is_live_database, keep_journals_with_databases},
     git::{Repository, both},
     heartbeat::Heartbeat,
+    known_blobs::KnownBlobs,
     listing::{Listing, Scope, Visibility},
     own_versions::OwnVersions,
     pack::{Pack, Span},
@@ -159,6 +160,7 @@ impl Recording {
             committed::unpin(repository, &self.id);
         }
         let _ = fs::remove_dir_all(&self.folder);
+        KnownBlobs::remember(&repository.top, snapshot);
         Ok(record)
     }
 

@@ -9,6 +9,7 @@ use super::{
     copies::Copies,
     disk::{Disk, FileFacts, FileTime, FolderFacts},
     git::{Repository, both},
+    known_blobs::KnownBlobs,
     listing::{Listing, Scope, Visibility},
     pack::{Pack, Span},
     path::TreePath,
@@ -25,8 +26,8 @@ const VISIBLE_BYTES: Allowance = Allowance { each: 64 << 20, all: 256 << 20 };
 pub const IGNORED_BYTES: Allowance = Allowance { each: 8 << 20, all: 32 << 20 };
 
 /// Copying all of a tree this small is quicker than asking git which files it holds.
-const SMALL_TREE_FILES: usize = 200;
-const SMALL_TREE_BYTES: u64 = 1 << 20;
+pub const SMALL_TREE_FILES: usize = 200;
+pub const SMALL_TREE_BYTES: u64 = 1 << 20;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -64,10 +65,16 @@ impl Snapshot {
         let mut disk = Disk::new(&repository.top);
         let listing = Listing::of(repository, &scope)?;
         let is_small = is_small(&listing, &mut disk);
-        let (blobs, found): (_, Vec<_>) = both(
-            || if is_small { Ok(BTreeMap::new()) } else { committed::unfiltered_blobs(repository) },
-            || listing.files.keys().map(|path| disk.file(path)).collect(),
-        );
+        let ask_git = || committed::unfiltered_blobs(repository);
+        let mut look = || listing.files.keys().map(|path| disk.file(path)).collect::<Vec<_>>();
+        let (blobs, found) = match KnownBlobs::take(&repository.top, &listing) {
+            _ if is_small => (Ok(BTreeMap::new()), look()),
+            Some(known) => {
+                let found = look();
+                (known.still_valid(&listing, &found).map_or_else(ask_git, Ok), found)
+            }
+            None => both(ask_git, look),
+        };
         let mut blobs = blobs?;
         let (mut files, mut repositories) = (Vec::new(), BTreeSet::new());
         for ((path, visibility), found) in listing.files.into_iter().zip(found) {

@@ -137,6 +137,23 @@ test("an earlier turn is undone around later ones, and the agent is told once", 
   await expect(undo({ turn: { id: "../bridge" } })).rejects.toMatchObject({ status: 404 });
 });
 
+test("in a tree too large to copy, each turn is undone to the bytes that it found", async () => {
+  const project = await projectWith(Object.fromEntries(Array.from({ length: 210 }, (_, n) => [`${n}.js`, `${n}\n`])));
+  project.git("add", "--all");
+  project.git("commit", "-qm", "Start");
+  const names = ["0.js", "1.js"];
+  const overwriteAndUndo = async () => {
+    const before = names.map(project.read);
+    await undo(await project.ask(scripted("go", { run: "echo x > 0.js; echo x > 1.js" })));
+    expect(names.map(project.read)).toEqual(before);
+  };
+  await project.ask("look");
+  project.save("0.js", "a\n");
+  await overwriteAndUndo();
+  project.git("commit", "-qam", "Mine");
+  await overwriteAndUndo();
+});
+
 test("a folder that is no repository has diff and undo, gains no file, and its .env stays out of the diff", async () => {
   const project = await projectWith({ "app.js": "1\n", ".env": "OLD=value-one\n" });
   rmSync(join(project.root, ".git"), { recursive: true });

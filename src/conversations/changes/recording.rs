@@ -39,6 +39,7 @@ struct State {
     calls: Option<Calls>,
     lock: Option<Lock>,
     may_have_written: bool,
+    is_notice_told: bool,
     is_finished: bool,
 }
 
@@ -145,8 +146,10 @@ impl TurnRecording {
         &self.entry.root
     }
 
-    /// What the agent has to know of the human's undos and redos, ahead of this turn's prompt.
+    /// What the agent has to know of the human's undos and redos, for this turn's prompt. If it is not asked for,
+    /// it waits for the next turn.
     pub fn notice(&self) -> Option<&str> {
+        self.state.lock().is_notice_told = true;
         self.notice.as_deref()
     }
 
@@ -192,9 +195,11 @@ impl TurnRecording {
     pub async fn finish(self: &Arc<Self>) -> bool {
         let turn = self.clone();
         let work = move || {
-            let State { calls, lock: _lock, may_have_written, .. } =
+            let State { calls, lock: _lock, may_have_written, is_notice_told, .. } =
                 std::mem::replace(&mut *turn.state.lock(), State { is_finished: true, ..State::default() });
-            Untold::of(&turn.data, turn.root()).clear();
+            if is_notice_told {
+                Untold::of(&turn.data, turn.root()).clear();
+            }
             Ok(match calls {
                 None if may_have_written => true,
                 calls => conclude(&turn.data, &turn.turn_id, calls.map(|mut calls| calls.finish()).transpose()),
