@@ -1,4 +1,4 @@
-// The card with which a conversation's agent asks leave for a call. Nothing of the call is folded or left out.
+// The card with which a conversation's agent asks leave for a call. No part of a command or a path is left out.
 
 import type { AskedPath } from "../../protocol/index.ts";
 import { t } from "../i18n.ts";
@@ -33,16 +33,21 @@ function Path({ path, leadsTo, caution }: AskedPath) {
 
 export function AgentCall({ question, card: { call }, form, active }: BodyProps<"permission">) {
   const isChange = call.action === "edit" || call.action === "delete" || call.action === "move";
-  const isTitleNeeded = !call.command && !(isChange && call.paths.length);
+  const isChangeOfPaths = isChange && call.paths.length > 0;
   return (
     <>
       {call.command && <Exact text={call.command} />}
-      {isTitleNeeded && call.title && <Exact text={call.title} />}
+      {!call.command && !isChangeOfPaths && call.title && <Exact text={call.title} />}
       {call.paths.map((path) => (
         <Path key={path.path} {...path} />
       ))}
       {isChange && !call.paths.length && <p class="danger">{t("The agent does not say which files.")}</p>}
-      {call.details && <Exact text={call.details} />}
+      {call.details && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+        <div class={isChangeOfPaths ? "change-text" : undefined} tabIndex={0}>
+          <Exact text={call.details} />
+        </div>
+      )}
       {call.isLasting && (
         <p class="danger">{t("The agent takes this approval for later calls too, and will not ask again.")}</p>
       )}
