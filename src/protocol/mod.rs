@@ -13,6 +13,7 @@ mod page_call;
 mod question;
 mod relay;
 mod rest;
+mod step_row;
 mod timeline;
 
 pub use agent_rest::*;
@@ -27,6 +28,7 @@ pub use page_call::*;
 pub use question::*;
 pub use relay::*;
 pub use rest::*;
+pub use step_row::*;
 pub use timeline::*;
 use ts_rs::{Config, TS};
 
@@ -65,6 +67,8 @@ pub fn typescript() -> String {
         RequestRow,
         BodyExcerpt,
         FrameRow,
+        StepRow,
+        Notice,
         Claim,
         FromPage,
         ToPage,

@@ -179,6 +179,8 @@ pub struct Target {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub row: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub nth: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exact: Option<bool>,

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::StepRow;
+
 #[derive(Debug, Clone, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum PageEntry {
@@ -10,6 +12,7 @@ pub enum PageEntry {
     Request(Box<RequestRow>),
     Frame(FrameRow),
     Log(LogRow),
+    Step(Box<StepRow>),
 }
 
 /// How many entries of each type there was no room for.
@@ -20,6 +23,7 @@ pub struct Dropped {
     pub request: u32,
     pub frame: u32,
     pub log: u32,
+    pub step: u32,
 }
 
 /// The tab shows another address. A frame's navigations are requests only.

@@ -6,7 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::context::{Body, Context, ToolResult};
+use super::{
+    context::{Body, Context, ToolResult},
+    steps,
+};
 use crate::{
     fault::{Fallible, Kind},
     hub::{page::Page, timeline::Lane},
@@ -22,8 +25,16 @@ const LEVELS: [&str; 5] = ["error", "warn", "info", "log", "debug"];
 pub(super) struct Nothing {}
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum LogSource {
+    Console,
+    Steps,
+}
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Logs {
+    source: Option<LogSource>,
     level: Option<String>,
     /// ISO time
     since: Option<String>,
@@ -86,8 +97,12 @@ pub(super) fn of_page(page: &Page, view: impl Serialize) -> ToolResult {
     Ok(Body::FromPage(result))
 }
 
-pub(super) async fn logs(context: &mut Context, Logs { level, since, limit, page_id }: Logs) -> ToolResult {
+pub(super) async fn logs(context: &mut Context, Logs { source, level, since, limit, page_id }: Logs) -> ToolResult {
     let since = parse_since(since.as_deref())?;
+    let limit = limit.unwrap_or(50).min(200);
+    if let Some(LogSource::Steps) = source {
+        return steps::list(context, page_id.as_deref(), since, limit).await;
+    }
     let level = level.map(|level| level.to_lowercase().replace("warning", "warn")).filter(|level| level != "all");
     if level.as_ref().is_some_and(|level| !LEVELS.contains(&level.as_str())) {
         return Err(Kind::Invalid.because(format!("`level` is one of {}.", LEVELS.join(", "))).into());
@@ -98,7 +113,7 @@ pub(super) async fn logs(context: &mut Context, Logs { level, since, limit, page
         .logs()
         .filter(|(entry, row)| entry.at >= since && level.as_ref().is_none_or(|level| *level == row.level))
         .collect();
-    let older_matches = matching.len().saturating_sub(limit.unwrap_or(50).min(200));
+    let older_matches = matching.len().saturating_sub(limit);
     let logs = matching[older_matches..].iter().map(|(entry, row)| ListedLog {
         ts: time::iso(entry.at),
         level: &row.level,

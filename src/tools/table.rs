@@ -47,7 +47,7 @@ pub(super) static TOOLS: LazyLock<[Tool; 17]> = LazyLock::new(|| [
          human's."),
     tool!("page_act", ACTS, page::act, page::Act,
         "Run steps in order and report what changed; stops at the first failure. Batch steps. Target: ref, selector, \
-         text, or role+name (nth picks one, from 0; exact: no substring). value: text (fill, type), key such as \
+         text, or role+name (row: its row's text; nth from 0; exact: no substring). value: text (fill, type), key such as \
          Control+a (press; no target = focus), option (select), URL (navigate), file path (upload), \
          up|down|top|bottom|pixels (scroll). drag takes to. Pointer: button, modifiers (Control+Shift), at (x,y from \
          the target's corner). wait: until the target is there, or gone. timeout in ms."),

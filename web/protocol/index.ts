@@ -106,9 +106,9 @@ export type PageFacts = { url: string, title: string, hidden: boolean, focused: 
  */
 errorsSince: number, }, };
 
-export type PageEntry = { "type": "navigation" } & NavigationRow | { "type": "request" } & RequestRow | { "type": "frame" } & FrameRow | { "type": "log" } & LogRow;
+export type PageEntry = { "type": "navigation" } & NavigationRow | { "type": "request" } & RequestRow | { "type": "frame" } & FrameRow | { "type": "log" } & LogRow | { "type": "step" } & StepRow;
 
-export type Dropped = { navigation: number, request: number, frame: number, log: number, };
+export type Dropped = { navigation: number, request: number, frame: number, log: number, step: number, };
 
 export type NavigationRow = { ts: number, url: string, 
 /**
@@ -162,6 +162,38 @@ event: string, text?: string,
  */
 code?: number, };
 
+export type StepRow = { id: string, 
+/**
+ * When the input began, before the app reacted.
+ */
+ts: number, 
+/**
+ * From then to its last key, or to the end of its drag.
+ */
+durationMs?: number, by: "human" | "agent", step: Step, 
+/**
+ * The target for a reader, such as `button "Delete" in "Milk"`. Empty for a step without one.
+ */
+element: string, 
+/**
+ * Why `page_act` cannot be trusted to repeat the step.
+ */
+notReplayable?: string, 
+/**
+ * The step's value is masked. This names it as a variable, such as `PASSWORD`.
+ */
+secret?: string, 
+/**
+ * Whether the DOM changed soon after the step. `None` where the page has not watched, or not for long enough.
+ */
+changedPage?: boolean, notices: Array<Notice>, };
+
+export type Notice = { kind: "status" | "text" | "dialog" | "invalid" | "disabled", text: string, 
+/**
+ * Counts from the step's start.
+ */
+afterMs: number, };
+
 export type Claim = { pageId: string, secret: string, };
 
 export type FromPage = { "type": "hello", claim: Claim | null, epoch: number, lastCall: number, running: Array<number>, facts: PageFacts, } | { "type": "facts", facts: PageFacts, } | { "type": "timeline", entries: Array<PageEntry>, dropped: Partial<Dropped>, now: number | null, } | { "type": "started", id: number, } | { "type": "progress", id: number, text: string, } | { "type": "done", id: number, value: JsonValue, } | { "type": "failed", id: number, error: string, } | { "type": "picked", questionId: string, element: Picked, } | { "type": "alarm", id: number, ms: number, } | { "type": "plainEntry", text: string, } | { "type": "frozen" } | { "type": "heading", url: string, };
@@ -174,13 +206,13 @@ limitMs: number, } & ({ "op": "flush", "args": FlushRequest } | { "op": "snapsho
 
 export type Action = "click" | "dblclick" | "hover" | "fill" | "type" | "press" | "select" | "check" | "uncheck" | "drag" | "scroll" | "upload" | "navigate" | "wait";
 
-export type Target = { ref?: string, selector?: string, text?: string, role?: string, name?: string, nth?: number, exact?: boolean, at?: string, };
+export type Target = { ref?: string, selector?: string, text?: string, role?: string, name?: string, row?: string, nth?: number, exact?: boolean, at?: string, };
 
 export type Step = { do: Action, value?: JsonValue, to?: Target, button?: "left" | "right" | "middle", modifiers?: string, gone?: boolean, timeout?: number, 
 /**
  * How to answer a confirm or prompt that the step raises: "accept" (default), "dismiss", or the text to enter
  */
-dialog?: string, ref?: string, selector?: string, text?: string, role?: string, name?: string, nth?: number, exact?: boolean, at?: string, };
+dialog?: string, ref?: string, selector?: string, text?: string, role?: string, name?: string, row?: string, nth?: number, exact?: boolean, at?: string, };
 
 export type PageRequest = { "op": "flush", "args": FlushRequest } | { "op": "snapshot", "args": SnapshotRequest } | { "op": "dialogs", "args": DialogsRequest } | { "op": "mapStack", "args": MapStackRequest } | { "op": "relocate", "args": RelocateRequest } | { "op": "redraw", "args": ShotOptions } | { "op": "exec", "args": ExecRequest } | { "op": "act", "args": ActRequest } | { "op": "fillForm", "args": FillFormRequest } | { "op": "pick", "args": PickRequest };
 

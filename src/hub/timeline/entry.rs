@@ -2,8 +2,8 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{Frame, Request};
-use crate::protocol::{LogRow, NavigationRow};
+use super::{Frame, Request, steps};
+use crate::protocol::{LogRow, NavigationRow, StepRow};
 
 /// What an entry takes beside its texts.
 const OVERHEAD_BYTES: usize = 200;
@@ -28,6 +28,7 @@ pub enum Event {
     Request(Box<Request>),
     Frame(Frame),
     Log(LogRow),
+    Step(Box<StepRow>),
 }
 
 /// The entries that share a limit.
@@ -37,10 +38,11 @@ pub enum Lane {
     Requests,
     Frames,
     Logs,
+    Steps,
 }
 
 impl Lane {
-    pub(super) const ALL: [Lane; 4] = [Lane::Navigations, Lane::Requests, Lane::Frames, Lane::Logs];
+    pub(super) const ALL: [Lane; 5] = [Lane::Navigations, Lane::Requests, Lane::Frames, Lane::Logs, Lane::Steps];
 }
 
 fn hash(value: impl Hash) -> u64 {
@@ -66,6 +68,7 @@ impl Entry {
             Event::Request(_) => Lane::Requests,
             Event::Frame(_) => Lane::Frames,
             Event::Log(_) => Lane::Logs,
+            Event::Step(_) => Lane::Steps,
         }
     }
 
@@ -82,6 +85,8 @@ impl Entry {
                 (frame.text.len(), hash((&frame.request, frame.kind, start)))
             }
             Event::Log(row) => (row.text.len() + row.stack.as_ref().map_or(0, String::len), hash(&row.level)),
+            // An agent's many steps displace only each other.
+            Event::Step(row) => (steps::bytes_of(row), row.by as u64),
         };
         (self.bytes, self.group) = (bytes + OVERHEAD_BYTES, group);
     }

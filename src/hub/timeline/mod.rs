@@ -10,6 +10,7 @@ mod errors;
 mod frame;
 mod receive;
 mod request;
+mod steps;
 
 use std::collections::HashSet;
 

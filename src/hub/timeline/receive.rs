@@ -15,7 +15,7 @@ const SAME_START_MS: u64 = 1500;
 /// The page sends frames group by group. Requests and navigations keep its order, since an end's time is an estimate.
 fn order_of_handling(entry: &PageEntry) -> Option<(i64, u64)> {
     match entry {
-        PageEntry::Navigation(_) | PageEntry::Request(_) => None,
+        PageEntry::Navigation(_) | PageEntry::Request(_) | PageEntry::Step(_) => None,
         PageEntry::Frame(row) => Some((row.ts, row.number)),
         PageEntry::Log(row) => Some((row.ts, u64::MAX)),
     }
@@ -51,10 +51,12 @@ impl Timeline {
                 PageEntry::Navigation(row) => self.add_navigation(row),
                 PageEntry::Request(row) => self.add_request(*row),
                 PageEntry::Frame(row) => self.add_frame(row),
+                PageEntry::Step(row) => self.add_step(*row),
                 PageEntry::Log(row) => errors.extend(self.add_log(page_id, row)),
             }
         }
-        for (lane, count) in Lane::ALL.into_iter().zip([lost.navigation, lost.request, lost.frame, lost.log]) {
+        for (lane, count) in Lane::ALL.into_iter().zip([lost.navigation, lost.request, lost.frame, lost.log, lost.step])
+        {
             self.dropped[lane as usize] += count as usize;
             self.trim(lane);
         }
@@ -100,6 +102,7 @@ impl Timeline {
             }
         } else {
             self.abandon_requests(at);
+            self.add_step_for_new_document(&row);
         }
         self.insert(Entry::new(at, Event::Navigation(row)));
     }
