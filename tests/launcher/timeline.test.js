@@ -139,7 +139,7 @@ test("a WebSocket has its frames in order, and a ticker hides none of the others
     socket.onopen = () => socket.send('{"token":"s3cret-1"}');
     socket.onmessage = () => count++;
     await new Promise((resolve) => socket.addEventListener("close", resolve));
-    socket.send("late");
+    socket.send("late".repeat(5000));
     return [count, WebSocket.prototype.constructor === WebSocket];
   }, url);
   expect(heard).toEqual([3001, true]);
@@ -152,7 +152,7 @@ test("a WebSocket has its frames in order, and a ticker hides none of the others
     ...[2997, 2998, 2999].map((tick) => `received {"tick":${tick}}`),
     "received Blob {}",
     "closed expired",
-    "unsent late",
+    `unsent ${"late".repeat(1000)}… [cut]`,
   ]);
 });
 

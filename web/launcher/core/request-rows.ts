@@ -19,7 +19,7 @@ let requestCount = 0;
 
 export type RecordedRequest = ReturnType<typeof beginRequest>;
 
-function excerpt(text: string, limit: number): BodyExcerpt {
+export function excerpt(text: string, limit: number): BodyExcerpt {
   const start = mask.start(text.slice(0, limit * 2), limit);
   return { text: start.slice(0, limit), cut: Math.max(start.length, text.length / 2) > limit };
 }

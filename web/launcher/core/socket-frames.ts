@@ -1,8 +1,8 @@
 // Makes the timeline's frames: what happens on a WebSocket or an event stream, and the chunks of a streamed response.
 
 import { describe } from "./describe.ts";
-import { maskAndClip } from "./mask.ts";
 import { now } from "./natives.ts";
+import { excerpt } from "./request-rows.ts";
 import { add, defer, deferred } from "./timeline.ts";
 
 const FRAME_CHARS = 4000;
@@ -13,6 +13,12 @@ const ALIKE_PER_BATCH = 20;
 const ALIKE_CHARS = 24;
 const GROUPS_PER_BATCH = 30;
 
+function frameText(words: string): string {
+  const { text, cut } = excerpt(words, FRAME_CHARS);
+  // A slice would keep a large message in memory for as long as its frame waits.
+  return cut ? structuredClone(`${text}… [cut]`) : text;
+}
+
 /** Returns the function that adds a frame of this request. `code` is that of a socket's close. */
 export function frameRecorder(request: string) {
   let count = 0;
@@ -21,7 +27,7 @@ export function frameRecorder(request: string) {
     const words = data === undefined ? data : describe(data);
     const start = deferred.size < GROUPS_PER_BATCH && words?.slice(0, ALIKE_CHARS).replace(/\d/g, "");
     const waiting = defer(request + event + start, () => {
-      const text = words && maskAndClip(words, FRAME_CHARS);
+      const text = words && frameText(words);
       add({ type: "frame", ts, request, number, event, text, code });
     });
     if (waiting.length > ALIKE_PER_BATCH) waiting.shift();
