@@ -1,20 +1,20 @@
-// Plays docs/getting-started.md with the real binary, Chromium and codex, and a scripted model:
+// Plays docs/getting-started.md with the real binary, Chromium and opencode, and a scripted model:
 //
 //   cargo build && node scripts/walkthrough.mjs
 //
-// It rewrites docs/pictures/, and prints the terminal output that the page quotes. Run scripts/install-packages first.
+// It rewrites docs/pictures/ and docs/cockpit.png, and prints the terminal output that the page quotes. Run scripts/install-packages first.
 
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PNG } from "pngjs";
-import { agentEnv, HOSTS_BIN } from "../tests/support/agents.js";
-import { aiti, BIN, ROOT, run, startBridge, until } from "../tests/support/bridge.js";
+import { agentEnv } from "../tests/support/agents.js";
+import { aiti, BIN, ROOT, startBridge, until } from "../tests/support/bridge.js";
 import { launchBrowser, openCockpit } from "../tests/support/chromium.js";
 import { startModel } from "../tests/support/model.js";
 
 const model = await startModel();
 const { HOME, ...settings } = agentEnv(model);
-// A task from the cockpit finds its agent through the login shell.
+// The bridge finds the agents through the login shell.
 const profile = Object.entries(settings).map(([name, value]) => `export ${name}='${value}'\n`);
 writeFileSync(join(HOME, ".profile"), profile.join(""));
 const bridge = await startBridge({
@@ -34,7 +34,6 @@ const cockpit = await openCockpit(page);
 await page.getByRole("button", { name: "Dock to the side" }).click();
 const button = (name) => cockpit.getByRole("button", { name, exact: true });
 const draft = cockpit.getByRole("textbox", { name: "Message" });
-const task = cockpit.getByRole("region", { name: "Tasks" }).getByRole("listitem").first();
 const total = (amount) => page.locator("#total", { hasText: amount }).waitFor();
 
 /** Prints text as it would be in a reader's home folder, with the bridge on its default port. */
@@ -47,26 +46,32 @@ async function type(...words) {
   print(`$ aiti ${words.join(" ")}\n${stdout}${stderr}`);
 }
 
-/** The picture leaves out the demo's own guide, to the left of the shop. */
-async function photograph(name) {
+/** The picture leaves out the demo's own guide, to the left of the shop. Its paths are a reader's too. */
+async function photograph(name, folder = "docs/pictures") {
+  await cockpit.locator("body").evaluate((body, home) => {
+    const texts = document.createTreeWalker(body, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) texts.currentNode.data = texts.currentNode.data.replaceAll(home, "/home/you");
+  }, HOME);
   const { x } = await page.locator("main").boundingBox();
   const clip = { x, y: 0, width: viewport.width - x, height: viewport.height };
   const picture = PNG.sync.read(await page.screenshot({ clip, animations: "disabled" }));
   const smallest = PNG.sync.write(picture, { colorType: 2, filterType: 0, deflateStrategy: 0 });
-  writeFileSync(join(ROOT, "docs/pictures", `${name}.png`), smallest);
+  writeFileSync(join(ROOT, folder, `${name}.png`), smallest);
 }
 
 /** The model makes these moves in turn. Each is given the results so far. */
 function script(...moves) {
-  model.script = ({ results }) => moves[results.length](results);
+  // opencode also asks for a title, in a request that offers no tools.
+  model.script = ({ results, tools }) => (tools.length ? moves[results.length](results) : { text: "The shop" });
 }
 
-function patch(before, after) {
-  const lines = ["*** Begin Patch", "*** Update File: basket.js", "@@", `-${before}`, `+${after}`, "*** End Patch"];
-  return { tool: "exec_command", args: { cmd: `apply_patch <<'END'\n${lines.join("\n")}\nEND` } };
-}
+const edit = (file, oldString, newString) => ({
+  tool: "edit",
+  args: { filePath: join(folder, file), oldString, newString },
+});
 
 async function signIn() {
+  await until(() => bridge.child.output.stdout.includes("coding agent"));
   print(`$ aiti demo\n${bridge.child.output.stdout}`);
   const code = await until(() => cockpit.getByLabel("Pairing code").textContent());
   await photograph("sign-in");
@@ -84,85 +89,67 @@ async function pickTheTotal() {
   await until(async () => (await draft.inputValue()).includes("[element1]"));
 }
 
-async function fixTheTotalAsTask() {
-  const sum = (amount) => `  return items.reduce((sum, item) => sum + ${amount}, 0);`;
+async function fixTheTotal() {
   script(
     () => ({ tool: "page_snapshot", args: { query: "total" } }),
-    () => ({ tool: "exec_command", args: { cmd: "grep -n price basket.js" } }),
-    () => patch(sum("item.price"), sum("item.price * item.quantity")),
+    () => ({ tool: "read", args: { filePath: join(folder, "basket.js") } }),
+    () => edit("basket.js", "sum + item.price", "sum + item.price * item.quantity"),
     () => total("$87.00").then(() => ({ tool: "page_act", args: { steps: [{ do: "wait", text: "$87.00" }] } })),
     () => ({ text: "`subtotal()` left out the quantities. The page shows **$87.00**." }),
   );
   await draft.fill("[element1] is too low");
-  await button("Run as task").click();
-  await cockpit.getByRole("combobox", { name: "Runtime" }).selectOption("codex");
-  await button("Start task").click();
-  await task.getByRole("region", { name: "Changes" }).getByText("item.quantity, 0").waitFor();
+  await button("Send").click();
+  await button("Start opencode").click({ trial: true });
+  await page.mouse.move(0, 0);
+  await photograph("offer");
+  await button("Start opencode").click();
+  await button("Undo").waitFor();
   print(`The agent's prompt:\n${model.requests.at(-1).prompt}\n`);
-  await photograph("task");
-  await type("task", "list");
-  const { tasks } = JSON.parse((await aiti(["task", "list", "--json"], terminal)).stdout);
-  await type("task", "show", tasks[0].id);
-  return tasks[0].id;
+  await photograph("cockpit", "docs");
 }
 
-async function undoAndRedo(id) {
+async function undoAndRedo() {
   await button("Undo").click();
   await total("$45.00");
   await button("Redo").waitFor();
   await photograph("undo");
-  await type("task", "redo", id);
+  await button("Redo").click();
   await total("$87.00");
-  await button("Hide this task").click();
 }
 
-async function fixTheCouponInConversation() {
-  const lookUp = (method) => `  return coupons.get(code.trim().${method}());`;
+async function fixTheCoupon() {
   const steps = [
     { do: "fill", role: "textbox", name: "Coupon", value: "BEANS10" },
     { do: "click", role: "button", name: "Apply" },
   ];
-  const summary =
-    "`findCoupon()` had a typo: `toUppercase` for `toUpperCase`. I applied the coupon, and it takes off **$8.70**.";
   let reloaded;
   script(
-    () => ({ tool: "aiti_inbox", args: { wait: 45 } }),
     () => {
       reloaded = page.waitForEvent("load");
-      return patch(lookUp("toUppercase"), lookUp("toUpperCase"));
+      return edit("basket.js", "toUppercase", "toUpperCase");
     },
     () => reloaded.then(() => ({ tool: "page_act", args: { steps } })),
-    ([inbox]) => ({ tool: "aiti_inbox", args: { ack: { ids: [inbox.match(/"id\\?":\\?"(\w+)/)[1]], summary } } }),
-    () => ({ tool: "user_confirm", args: { prompt: "“Check delivery” fails too. Shall I fix it?" } }),
-    () => ({ text: "Done." }),
+    () => ({ tool: "bash", args: { command: "node --check basket.js", description: "Checks the syntax" } }),
+    () => ({ text: "`findCoupon()` had a typo. I applied the coupon, and it takes off **$8.70**." }),
   );
-  await type("setup", "codex");
-  await type("doctor");
   await page.getByLabel("Coupon").fill("BEANS10");
   await page.getByRole("button", { name: "Apply" }).click();
   await button(/^\[error1\]/).click();
   await draft.fill("[error1] when I apply a coupon");
-
-  const words = ["exec", "--sandbox", "workspace-write", "-c", 'approval_policy="never"', "-"];
-  const codex = run(join(HOSTS_BIN, "codex"), words, { ...terminal, input: "Listen to aiti's inbox." });
-  const listener = async () => (await bridge.agent("agents")).agents.find((agent) => agent.listening);
-  // The cockpit names an agent's machine, which would be the one that runs this script.
-  await bridge.agent("agent/register", { agentKey: (await until(listener)).agentKey, device: "laptop" });
   await button("Send").click();
   await button("Approve").click({ trial: true });
-  await photograph("conversation");
-  await button("Reject").click();
-  await codex;
-  print(`The agent's results:\n${model.requests.at(-1).results.join("\n\n")}\n`);
-  await type("call", "page_act", '{"steps": [{"do": "click", "role": "button", "name": "Check delivery"}]}');
-  await type("call", "page_network", '{"errorOnly": true}');
+  await photograph("permission");
+  await button("Approve").click();
+  await cockpit.getByText("it takes off").waitFor();
 }
 
 try {
   await signIn();
   await pickTheTotal();
-  await undoAndRedo(await fixTheTotalAsTask());
-  await fixTheCouponInConversation();
+  await fixTheTotal();
+  await undoAndRedo();
+  await fixTheCoupon();
+  await type("call", "page_act", '{"steps": [{"do": "click", "role": "button", "name": "Check delivery"}]}');
 } finally {
   await browser.close();
   await bridge.stop();

@@ -1,12 +1,23 @@
 //! `aiti demo`
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
 use anyhow::Context;
 use etcetera::BaseStrategy;
 
 use super::say;
-use crate::{client::BridgeLocator, hub::projects::Term, project::Project, server::demo, text::advice};
+use crate::{
+    agents::acp::{Installation, KnownAgent},
+    client::BridgeLocator,
+    hub::projects::Term,
+    project::Project,
+    protocol::AgentAvailability,
+    server::demo,
+    text::advice,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,13 +32,12 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode> {
-    let settings: String =
-        locator.data.client_environment().iter().map(|(name, value)| format!("{name}={} ", word(value))).collect();
+    let data_dir = locator.data.path().to_owned();
     let Some(server) = args.serve.start(locator).await? else { return Ok(ExitCode::SUCCESS) };
     let folder = args.dir.clone().map_or_else(default_folder, Ok)?;
     let app = demo::start(&server.app, &folder, args.demo_port).await?;
     let root = super::project(Some(folder))?;
-    // A task's diff and undo need a repository. Without git the rest of the demo still works.
+    // A diff and an undo need a repository. Without git the rest of the demo still works.
     // The default folder gets its own, since a repository around it would be the user's dotfiles.
     let repository = if args.dir.is_some() { crate::files::project_root(root.as_ref()) } else { PathBuf::from(&root) };
     if !repository.join(".git").exists() {
@@ -39,15 +49,13 @@ pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode>
     }
     let next: String = url::form_urlencoded::byte_serialize(format!("{app}/").as_bytes()).collect();
     let link = format!("{}&next={next}", server.app.sign_in_link());
-    let aiti = word(&std::env::current_exe()?.display().to_string());
     say(format!(
         "aiti is running at {}\n\n  Open      {link}\n  App       {app}/\n  Files     {root}\n\n\
-         Connect an agent, in another terminal:\n\n  {settings}{aiti} setup\n  cd {}\n\n\
-         Start your agent there, and tell it: {}\n",
+         In the shop, press the aiti button, pick the total, say what is wrong, and press Send.",
         server.app.url,
-        word(&root),
-        crate::tools::LISTEN_PROMPT,
     ));
+    // The login shell may be slow, and the shop does not wait for it.
+    tokio::spawn(async move { say(agents_in_words(&data_dir).await) });
     args.serve.open(&link);
     server.run().await?;
     Ok(ExitCode::SUCCESS)
@@ -60,6 +68,25 @@ fn default_folder() -> anyhow::Result<PathBuf> {
     Ok(folders.data_dir().join("aiti-demo"))
 }
 
-fn word(text: &str) -> String {
-    shlex::try_quote(text).unwrap_or_default().into()
+/// Which agents Send can start, or what to install.
+async fn agents_in_words(data_dir: &Path) -> String {
+    let installation = match Installation::find(data_dir).await {
+        Ok(installation) => installation,
+        Err(failure) => return failure.message,
+    };
+    let (mut found, mut commands) = (Vec::new(), String::new());
+    for agent in KnownAgent::ALL {
+        match installation.availability(agent) {
+            AgentAvailability::Absent { install_command } => {
+                commands += &format!("  {:<13}{install_command}\n", agent.title());
+            }
+            _ => found.push(agent.title()),
+        }
+    }
+    if found.is_empty() {
+        return format!(
+            "Send needs a coding agent, and none is installed. Install one, and sign in to it:\n\n{commands}"
+        );
+    }
+    format!("Send offers to start one of your coding agents: {}.", found.join(", "))
 }

@@ -53,6 +53,22 @@ test("Send says what to install, offers what is there, and shows why a start fai
   expect(agent.received("session/prompt")).toHaveLength(2);
 });
 
+test("a message that an idle agent has not read goes to the agent that is started, in its own project alone", async () => {
+  const other = await world.open();
+  const { project, cockpit } = await world.open({ chosen: false });
+  world.install("copilot", `exec ${project.command}`);
+  await world.bridge.agent("agent/register", { agentId: "idle", sessionId: "main", name: "idle", cwd: project.root });
+  await say(cockpit, "hello");
+  await sees(cockpit, "idle is not listening");
+  await button(cockpit, "Start Copilot").click();
+  await sees(cockpit, "Heard: hello");
+  await say(cockpit, "again");
+  await sees(cockpit, "Heard: again");
+  expect(project.prompts()).toEqual(["hello", "again"]);
+  await sees(other.cockpit, "Point at it");
+  expect(await other.cockpit.getByText("Copilot").count()).toBe(0);
+});
+
 test("a turn shows live, the same after a reload and in a second window, and queues what comes meanwhile", async () => {
   const { project, page, cockpit, popOut } = await world.open({ files: { "a.js": "one\n" } });
   const proceed = gate();

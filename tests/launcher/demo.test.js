@@ -1,6 +1,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { startAgentBridge } from "../conversations/support.js";
 import { tempDir } from "../support/bridge.js";
 import { useStage } from "../support/browser.js";
 
@@ -38,4 +39,12 @@ test("the demo's three bugs show through the tools, and a one-line edit fixes ea
   await checkDelivery();
   await page.getByText("Arrives in 2 days.").waitFor();
   expect(await page.textContent("#total")).toBe("$78.30");
+});
+
+test("with no agent installed, the demo says what to install", async () => {
+  const demo = await startAgentBridge({ command: "demo" });
+  onTestFinished(demo.stop);
+  await expect
+    .poll(() => demo.child.output.stdout)
+    .toMatch(/none is installed[\s\S]+Codex +npm install -g @openai\/codex/);
 });

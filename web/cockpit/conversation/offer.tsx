@@ -3,23 +3,41 @@
 import { useEffect } from "preact/hooks";
 import type { OfferedAgent } from "../../protocol/index.ts";
 import { t } from "../i18n.ts";
-import { report } from "../state/api.ts";
-import { conversationOf, lookForAgents, offeredAgents, order } from "../state/project-agent.ts";
+import { conversationOf, lookForAgents, offeredAgents, offerProblem, order } from "../state/project-agent.ts";
 import { ActionButton, useAction } from "../ui/action-button.tsx";
 import { Snippet } from "../ui/copy.tsx";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { GuardedButton } from "../ui/guarded-button.tsx";
 import { Icon } from "../ui/icon.tsx";
+import { Sentence } from "../ui/text.tsx";
 
 export const isPresent = ({ availability }: OfferedAgent) => availability.state !== "absent";
 
 /** Looks again whenever a component that needs them appears. */
 export function useOfferedAgents(): OfferedAgent[] | null {
   useEffect(() => {
-    lookForAgents().catch(report);
+    lookForAgents();
   }, []);
   return offeredAgents.value;
 }
+
+export function Looking() {
+  if (!offerProblem.value) return <p class="muted">{t("Looking for coding agents…")}</p>;
+  return (
+    <div class="offer">
+      <p class="danger">
+        <Sentence text={offerProblem.value} />
+      </p>
+      <LookAgain />
+    </div>
+  );
+}
+
+const LookAgain = () => (
+  <div class="row">
+    <ActionButton act={lookForAgents}>{t("Look again")}</ActionButton>
+  </div>
+);
 
 function InstallCommands({ agents }: { agents: OfferedAgent[] }) {
   return (
@@ -50,9 +68,7 @@ export function NothingInstalled({ agents }: { agents: OfferedAgent[] }) {
       <p>{t("No coding agent is installed. Install one in a terminal, and sign in to it there.")}</p>
       <InstallCommands agents={agents.slice(0, SUGGESTED)} />
       <MoreAgents agents={agents.slice(SUGGESTED)} />
-      <div class="row">
-        <ActionButton act={lookForAgents}>{t("Look again")}</ActionButton>
-      </div>
+      <LookAgain />
     </div>
   );
 }
@@ -90,7 +106,7 @@ export function AgentChoice({ agent, project, onChosen }: ChoiceProps & { agent:
 
 export function Offer({ project, onChosen, invitation }: ChoiceProps & { invitation: string }) {
   const agents = useOfferedAgents();
-  if (!agents) return <p class="muted">{t("Looking for coding agents…")}</p>;
+  if (!agents) return <Looking />;
   if (!agents.some(isPresent)) return <NothingInstalled agents={agents} />;
   const chosen = conversationOf(project)?.agent?.name;
   const choices = [

@@ -1,7 +1,7 @@
 // What an agent said, thought, planned and called in one turn.
 
 import { useSignal } from "@preact/signals";
-import type { PlanStep, ToolStatus, TurnCall } from "../../protocol/index.ts";
+import type { PlanStep, ToolKind, ToolStatus, TurnCall } from "../../protocol/index.ts";
 import { Diff } from "../changes/diff.tsx";
 import { t } from "../i18n.ts";
 import type { LiveItem, LiveTurn } from "../state/turns.ts";
@@ -55,13 +55,29 @@ function Plan({ steps, running }: { steps: PlanStep[]; running: boolean }) {
   );
 }
 
+const VERBS: Partial<Record<ToolKind, Parameters<typeof t>[0]>> = {
+  read: "Read",
+  edit: "Edit",
+  delete: "Delete",
+  move: "Move",
+  search: "Search",
+  execute: "Run",
+  fetch: "Fetch",
+};
+
+/** Some agents title a call with its path alone, which does not tell a read from an edit. */
+function titleOf({ pageTool, title, toolKind }: TurnCall): string {
+  const verb = VERBS[toolKind];
+  return pageTool ?? (verb && !title.includes(" ") ? `${t(verb)} ${title}` : title);
+}
+
 function Call({ call, running }: { call: TurnCall; running: boolean }) {
-  const { title, pageTool, status, input, output, locations, edits } = call;
+  const { status, input, output, locations, edits } = call;
   const state = stateOf(status, running);
   const summary = (
     <>
       <StateMark state={state} />
-      <span class="step-title">{pageTool ?? title}</span>
+      <span class="step-title">{titleOf(call)}</span>
       {(state === "failed" || state === "unfinished") && <span aria-hidden="true">{t(STATES[state][1])}</span>}
     </>
   );

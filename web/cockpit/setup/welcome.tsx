@@ -1,4 +1,4 @@
-import { isPresent, NothingInstalled, useOfferedAgents } from "../conversation/offer.tsx";
+import { isPresent, Looking, NothingInstalled, useOfferedAgents } from "../conversation/offer.tsx";
 import { t } from "../i18n.ts";
 import { base } from "../state/api.ts";
 import { framed } from "../state/launcher.ts";
@@ -52,22 +52,21 @@ function WithAgent() {
   );
 }
 
-function InProject() {
+function InstalledAgents() {
   const agents = useOfferedAgents();
-  const names = agents?.filter(isPresent).map(({ title }) => title);
+  if (!agents) return <Looking />;
+  const names = agents.filter(isPresent).map(({ title }) => title);
+  if (!names.length) return <NothingInstalled agents={agents} />;
+  return <p class="muted">{t("Installed: {names}", { names: names.join(", ") })}</p>;
+}
+
+function InProject() {
   const summary = [<Icon key="icon" name="chevron" />, t("Or connect an agent that you run yourself")];
   return (
     <div class="column welcome ready">
       <Heading />
-      {agents && !names?.length ? (
-        <NothingInstalled agents={agents} />
-      ) : (
-        <p class="muted">
-          {t("Send starts your own coding agent, and it answers here.")}
-          <br />
-          {names ? t("Installed: {names}", { names: names.join(", ") }) : t("Looking for coding agents…")}
-        </p>
-      )}
+      <p class="muted">{t("Send starts your own coding agent, and it answers here.")}</p>
+      <InstalledAgents />
       <Disclosure look="expansion" summary={summary}>
         {() => (
           <div class="own-agent">

@@ -1,8 +1,8 @@
 // The agent that the bridge starts and holds for each project, and what the human can ask of it.
 
 import { computed, signal } from "@preact/signals";
-import type { AgentOffer, ConversationView, OfferedAgent } from "../../protocol/index.ts";
-import { api, problem } from "./api.ts";
+import type { AgentChosen, AgentOffer, ConversationView, OfferedAgent } from "../../protocol/index.ts";
+import { api, explain, problem } from "./api.ts";
 import { onBridge } from "./live.ts";
 import { ownProject } from "./own-page.ts";
 
@@ -26,8 +26,16 @@ export function followProjectAgents(): void {
 /** Every agent that aiti knows, installed or not; `null` until the bridge has looked. */
 export const offeredAgents = signal<OfferedAgent[] | null>(null);
 
+/** Why the bridge could not look, such as a login shell that hangs. */
+export const offerProblem = signal<string | null>(null);
+
 export async function lookForAgents(): Promise<void> {
-  offeredAgents.value = (await api<AgentOffer>("conversations/agents")).agents;
+  offerProblem.value = null;
+  try {
+    offeredAgents.value = (await api<AgentOffer>("conversations/agents")).agents;
+  } catch (error) {
+    offerProblem.value = explain(error);
+  }
 }
 
 interface Orders {
@@ -41,5 +49,5 @@ interface Orders {
 
 export function order<Name extends keyof Orders>(name: Name, project: string, details: Orders[Name]) {
   problem.value = null;
-  return api<{ agentKey?: string }>(`conversations/${name}`, { project, ...details });
+  return api<Partial<AgentChosen>>(`conversations/${name}`, { project, ...details });
 }

@@ -3,6 +3,7 @@
 import { batch, effect, type Signal, signal } from "@preact/signals";
 import type { Message, Turn, TurnContent, TurnList, TurnUpdate } from "../../protocol/index.ts";
 import { api } from "./api.ts";
+import { drawSoon, followTyping } from "./frame-pace.ts";
 import { connection, onBridge } from "./live.ts";
 import { turnIdOf } from "./scope.ts";
 
@@ -65,12 +66,13 @@ export async function loadTurnsOf(messages: Message[]): Promise<void> {
 }
 
 export function followTurns(): void {
+  followTyping();
   onBridge("turn", ({ update }) => {
     toldBySocket.add(update.turn.id);
     waiting.push(update);
     // A turn's start and end do not wait, so that they show together with the messages that come with them.
     if (update.whole || update.turn.endedAt || waiting.length >= MOST_WAITING) applyWaiting();
-    else if (waiting.length === 1) requestAnimationFrame(applyWaiting);
+    else if (waiting.length === 1) drawSoon(applyWaiting);
   });
   effect(() => {
     if (connection.value === "open") return;
