@@ -1,5 +1,6 @@
 // Finding, choosing, installing and starting an agent, and what is said when that fails.
 
+import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
@@ -159,9 +160,12 @@ test("an agent that takes no MCP server over HTTP gets one on stdio, for its own
 test("Gemini CLI is told to trust only a project that brings no settings for it", async () => {
   for (const [files, trust] of [
     [{}, "true"],
+    [{ ".env": "A=1", ".gitignore": ".env" }, "true"],
+    [{ ".env": "A=1" }, ""],
     [{ ".gemini/settings.json": "{}" }, ""],
   ]) {
     const project = await newProject(bridge, { chosen: false, files });
+    execFileSync("git", ["add", "."], { cwd: project.root, env: bridge.env });
     await project.use(`sh -c 'echo $GEMINI_CLI_TRUST_WORKSPACE'`);
     await project.send("hello");
     expect((await failureOf(project)).output).toBe(trust);

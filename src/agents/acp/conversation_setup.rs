@@ -18,7 +18,7 @@ use super::{
 use crate::{
     agents::{PageTools, codex, opencode_asking, pi},
     files, limits,
-    process::{Environment, this_program_path, write_wrapper},
+    process::{Environment, Git, this_program_path, write_wrapper},
 };
 
 const PI_EXTENSION: &str = include_str!("pi-conversation.js");
@@ -65,8 +65,8 @@ pub fn prepare(start: &Start) -> anyhow::Result<Prepared> {
     Ok(Prepared { environment: Environment(variables), _scratch: scratch })
 }
 
-/// Gemini CLI starts no MCP server in a folder that it does not trust. Trust also runs the hooks in a project's
-/// `.gemini`, so for such a project the user decides in Gemini CLI, and a folder that they distrusted stays so.
+/// Gemini CLI starts no MCP server in a folder that it does not trust. Trust also applies a project's `.gemini` and
+/// `.env`, which can name programs. Where those may have come with a clone, the user decides in Gemini CLI.
 fn may_trust_for_gemini(login: &Environment, root: &Path) -> bool {
     let read_rules = || {
         let home = login.get("GEMINI_CLI_HOME").or(login.get("HOME")).or(login.get("USERPROFILE"))?;
@@ -76,7 +76,9 @@ fn may_trust_for_gemini(login: &Environment, root: &Path) -> bool {
     };
     let is_distrusted =
         read_rules().into_iter().flatten().any(|(folder, rule)| rule == "DO_NOT_TRUST" && root.starts_with(folder));
-    !is_distrusted && !root.join(".gemini").exists() && login.get("GEMINI_CLI_TRUST_WORKSPACE").is_none()
+    let is_env_tracked = || Git::at(root).args(["ls-files", "--error-unmatch", ".env"]).bytes().is_ok();
+    let brings_settings = root.join(".gemini").exists() || (root.join(".env").exists() && is_env_tracked());
+    !is_distrusted && !brings_settings && login.get("GEMINI_CLI_TRUST_WORKSPACE").is_none()
 }
 
 /// pi-acp passes no MCP server on, and pi never asks. An extension does both, and only a wrapper can make pi load it.

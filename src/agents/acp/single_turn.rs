@@ -34,7 +34,13 @@ pub async fn run(agent: &AcpAgent, options: &AgentOptions<'_>, prompt: &str, tur
     let mut command = options.runner.command(&program)?;
     command.args(args);
     quirks::configure_for_task(options, &mut command)?;
-    let mut listener = TurnListener { options, turn, open_calls: HashMap::new(), refused_calls: HashSet::new() };
+    let mut listener = TurnListener {
+        options,
+        turn,
+        open_calls: HashMap::new(),
+        logged_calls: HashSet::new(),
+        refused_calls: HashSet::new(),
+    };
     let mut name_and_session = None;
     let ((sender, mut events), other_output) = (mpsc::unbounded_channel(), Arc::new(OtherOutput::default()));
     let talk = async |stdin, stdout| {
@@ -89,6 +95,7 @@ struct TurnListener<'a> {
     options: &'a AgentOptions<'a>,
     turn: &'a mut Turn,
     open_calls: HashMap<String, ToolCall>,
+    logged_calls: HashSet<String>,
     refused_calls: HashSet<String>,
 }
 
@@ -106,7 +113,8 @@ impl TurnListener<'_> {
     }
 
     fn take_call(&mut self, call: ToolCall) {
-        if self.open_calls.remove(&call.id).is_none() {
+        self.open_calls.remove(&call.id);
+        if self.logged_calls.insert(call.id.clone()) {
             self.options.log.action(&call.title);
             self.turn.answer.clear();
         }
