@@ -16,6 +16,9 @@ pub const STEPS: usize = 100;
 /// For each type of entry in a page's timeline.
 pub const TIMELINE_ENTRIES: usize = 1000;
 pub const TIMELINE_BYTES: usize = 4 << 20;
+/// For a project's error lines, and again for its other lines.
+pub const SERVER_LINE_BYTES: usize = 1 << 20;
+pub const SERVER_LINE_CHARS: usize = 4000;
 pub const LIVE_PAGES: usize = 2000;
 pub const CLOSED_PAGES: usize = 50;
 pub const OPEN_QUESTIONS_PER_AGENT: usize = 50;

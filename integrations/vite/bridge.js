@@ -11,13 +11,15 @@ const ANSWER_MS = 1000;
 /**
  * Joins or starts the bridge, and keeps it running until `leave` or the end of this process.
  * `url` gives its present address, or rejects with the cause and the next step.
- * @type {(bin: string | undefined, root: string, port: number, scheme: string) => { url(): Promise<string>, answers(): Promise<boolean>, leave(): void }}
+ * `output` takes the dev server's output, for agents.
+ * @type {(bin: string | undefined, root: string, port: number, scheme: string) => { url(): Promise<string>, answers(): Promise<boolean>, output: import("node:stream").Writable, leave(): void }}
  */
 export function joinBridge(bin, root, port, scheme) {
   const origins = ["localhost", "127.0.0.1", "[::1]"].map((name) => new URL(`${scheme}://${name}:${port}`).origin);
   const args = ["join", "--root", root, ...origins.flatMap((origin) => ["--origin", origin])];
   const program = findBinary(bin, root);
   const child = spawn(program, args, { windowsHide: true });
+  child.stdin.on("error", () => {});
   let latest = "";
   const started = new Promise((answer, fail) => {
     let complaint = "";
@@ -36,7 +38,7 @@ export function joinBridge(bin, root, port, scheme) {
   const url = () => started.then(() => String(JSON.parse(latest).url));
   const probe = async () => fetch(`${await url()}/healthz`, { method: "HEAD", signal: AbortSignal.timeout(ANSWER_MS) });
   const answers = async () => Boolean(await probe().catch(() => false));
-  return { url, answers, leave: () => child.stdin.destroy() };
+  return { url, answers, output: child.stdin, leave: () => child.stdin.end() };
 }
 
 /** @type {(option: string | undefined, root: string) => string} */

@@ -1,6 +1,7 @@
 // @ts-check
 
 import { joinBridge } from "./bridge.js";
+import { copyOutputTo, keepOutput } from "./output.js";
 
 const VITE_CLIENT = /\/vite\/dist\/client\/client\.mjs(\?|$)/;
 
@@ -15,6 +16,7 @@ const aiti = (options = {}) => {
   function join(port) {
     if (joined) return;
     joined = joinBridge(options.bin, config.root, port, config.server.https ? "https" : "http");
+    copyOutputTo(config.root, joined.output);
     joined.url().then(
       (url) => config.logger.info(`  ➜  aiti:    ${url} (run \`aiti open\` to sign in)`),
       (error) => config.logger.warn(`aiti is off: ${error.message}`),
@@ -39,6 +41,7 @@ const aiti = (options = {}) => {
 
     configureServer({ config: resolved, httpServer, middlewares }) {
       config = resolved;
+      keepOutput();
       httpServer?.once("listening", () => {
         const address = httpServer.address();
         if (address && typeof address === "object") join(address.port);

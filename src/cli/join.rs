@@ -1,10 +1,16 @@
-//! `aiti join`: how a dev server's plugin gets a bridge.
+//! `aiti join`: how a dev server's plugin gets a bridge. Its standard input takes the server's output.
 
 use std::{path::PathBuf, process::ExitCode};
 
 use serde_json::json;
 
-use crate::client::{BridgeLocator, ProjectClaim};
+use tokio::io::AsyncReadExt;
+
+use crate::{
+    client::{BridgeLocator, ProjectClaim},
+    dev_server::Collector,
+    project::Project,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,9 +31,17 @@ pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode>
     }
     let tell = |url: &str| super::say(json!({ "url": url }).to_string());
     tell(&bridge.url);
-    let (mut input, mut nowhere) = (tokio::io::stdin(), tokio::io::sink());
+    let collector = Collector::start(locator.clone(), Project::new(root));
+    let read_output = async {
+        let (intake, mut input, mut chunk) = (collector.intake(), tokio::io::stdin(), vec![0; 64 << 10]);
+        while let Ok(length @ 1..) = input.read(&mut chunk).await {
+            intake.add(&chunk[..length]);
+        }
+    };
     tokio::select! {
         never = locator.keep_running(bridge, tell) => match never {},
-        _ = tokio::io::copy(&mut input, &mut nowhere) => Ok(ExitCode::SUCCESS),
+        () = read_output => {}
     }
+    collector.finish().await;
+    Ok(ExitCode::SUCCESS)
 }

@@ -4,6 +4,7 @@ mod agent;
 mod call;
 mod completions;
 mod demo;
+mod dev;
 mod doctor;
 mod generate;
 mod history;
@@ -63,6 +64,8 @@ enum Command {
     Serve(serve::Args),
     /// Run the bridge and a small app with bugs to fix
     Demo(demo::Args),
+    /// Start a dev server, serve it with the launcher in its pages, and keep its output for agents
+    Dev(dev::Args),
     /// Serve any dev server with the launcher in its pages
     Proxy(proxy::Args),
     /// Choose, list or stop the agent that Send starts
@@ -179,6 +182,7 @@ async fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     match cli.command.unwrap_or(Command::Serve(cli.serve)) {
         Command::Serve(args) => serve::run(args, locator).await,
         Command::Demo(args) => demo::run(args, locator).await,
+        Command::Dev(args) => dev::run(args, locator).await,
         Command::Proxy(args) => proxy::run(args, locator).await,
         Command::Agent(args) => agent::run(args, locator).await,
         Command::Setup(args) => setup::run(args, locator).await,

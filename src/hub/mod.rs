@@ -25,6 +25,7 @@ pub mod push;
 pub mod questions;
 mod replies;
 mod routing;
+pub mod server_output;
 mod shared_values;
 mod sites;
 pub mod tags;
@@ -55,6 +56,7 @@ pub struct Hub {
     awaited_projects: waiting::AwaitedProjects,
     pages: pages::Pages,
     projects: projects::Projects,
+    server_output: server_output::ServerOutput,
     sites: sites::Sites,
     activity: activity::Activity,
 }
@@ -73,6 +75,7 @@ impl Hub {
             pages: Default::default(),
             projects: Default::default(),
             questions: Default::default(),
+            server_output: Default::default(),
             sites: Default::default(),
             activity: Default::default(),
         });

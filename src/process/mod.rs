@@ -5,7 +5,9 @@ mod git;
 pub mod login_shell;
 mod output;
 mod runner;
+pub mod sockets;
 pub mod supervisor;
+mod terminal;
 mod wrapper;
 
 pub use environment::Environment;
@@ -14,4 +16,5 @@ pub use output::{each_line, keep_tail};
 pub use runner::{
     Afterwards, Exit, NotOnPath, Runner, StopOnDrop, StopRequest, Stopped, this_program, this_program_path,
 };
+pub use terminal::TerminalCommand;
 pub use wrapper::write_wrapper;

@@ -57,7 +57,7 @@ pub struct Stopped(pub String);
 
 #[derive(Debug, thiserror::Error)]
 #[error("`{0}` was not found on PATH.")]
-pub struct NotOnPath(String);
+pub struct NotOnPath(pub(super) String);
 
 pub struct Exit {
     pub code: i32,

@@ -16,17 +16,20 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal,
 pub(super) const MARKER: &str = "AITI_TASK_RUN";
 /// From asking a process to end until killing it.
 const KILL_AFTER: Duration = Duration::from_secs(1);
+/// A dev server may have connections to close or a database to write.
+const KILL_AFTER_IN_TERMINAL: Duration = Duration::from_secs(3);
 const GIVE_UP_AFTER: Duration = Duration::from_secs(10);
 const PARENT_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 const EXIT_CODE_WHEN_STOPPED: u8 = 143;
 
 /// The whole life of a supervisor, which the process `parent` has started. Exits as `program` does.
-pub async fn supervise(parent: u32, program: &OsStr, args: &[OsString]) -> anyhow::Result<ExitCode> {
+/// `in_terminal`: the program shares the supervisor's terminal, and decides itself what Ctrl-C means.
+pub async fn supervise(parent: u32, in_terminal: bool, program: &OsStr, args: &[OsString]) -> anyhow::Result<ExitCode> {
     let run_id = std::env::var(MARKER).context("Only the controller starts a supervisor")?;
-    let told_to_stop = stop_signal()?;
+    let (told_to_end, interrupted) = (end_signal()?, interrupt_signal()?);
     let mut command = Command::new(program);
     command.args(args);
-    system::isolate(&mut command);
+    system::isolate(&mut command, in_terminal);
     let child = command.spawn().with_context(|| format!("Cannot start {}", program.display()))?;
     let (exited, exit) = tokio::sync::oneshot::channel();
     thread::spawn(move || exited.send(system::wait(child)));
@@ -37,11 +40,12 @@ pub async fn supervise(parent: u32, program: &OsStr, args: &[OsString]) -> anyho
     };
     let code = tokio::select! {
         code = exit => code.ok(),
-        () = told_to_stop => None,
+        () = told_to_end => None,
+        () = interrupted, if !in_terminal => None,
         () = orphaned => None,
     };
     if code.is_none() || system::may_have_descendants() {
-        end_processes(&run_id);
+        end_processes_within(&run_id, if in_terminal { KILL_AFTER_IN_TERMINAL } else { KILL_AFTER });
         // Collects the dead, which an init process in a container may never do.
         system::may_have_descendants();
     }
@@ -50,18 +54,35 @@ pub async fn supervise(parent: u32, program: &OsStr, args: &[OsString]) -> anyho
 
 /// Resolves on Ctrl-C, or when the system or a closing terminal asks this process to end.
 pub fn stop_signal() -> anyhow::Result<impl Future<Output = ()>> {
+    let (told_to_end, interrupted) = (end_signal()?, interrupt_signal()?);
+    Ok(async {
+        tokio::select! { () = told_to_end => {} () = interrupted => {} }
+    })
+}
+
+/// From this call on, Ctrl-C does not end the process.
+fn interrupt_signal() -> anyhow::Result<impl Future<Output = ()>> {
+    #[cfg(unix)]
+    let mut interrupt = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::interrupt())?;
+    #[cfg(not(unix))]
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { interrupt.recv().await.unwrap_or_default() })
+}
+
+/// Resolves when the system or a closing terminal asks this process to end.
+pub(super) fn end_signal() -> anyhow::Result<impl Future<Output = ()>> {
     #[cfg(unix)]
     {
         use tokio::signal::unix::{SignalKind, signal};
-        let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        let mut terminate = signal(SignalKind::terminate())?;
         let hangup = (!system::ignores_hangup()).then(|| signal(SignalKind::hangup())).transpose()?;
         Ok(async move {
             let hung_up = async { hangup?.recv().await };
-            tokio::select! { _ = interrupt.recv() => {} _ = terminate.recv() => {} Some(()) = hung_up => {} }
+            tokio::select! { _ = terminate.recv() => {} Some(()) = hung_up => {} }
         })
     }
     #[cfg(not(unix))]
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
+    Ok(std::future::pending())
 }
 
 /// Has a supervisor end its program. Returns no exit code if it had to be killed.
@@ -85,30 +106,44 @@ pub fn start_time(pid: u32) -> Option<u64> {
     system.process(pid).filter(|process| process.status() != ProcessStatus::Zombie).map(|process| process.start_time())
 }
 
-/// Ends every other process that bears the run's mark or descends from one that does.
-pub fn end_processes(run_id: &str) {
+/// Every other process that bears the run's mark, is among the `known` ids and start times, or descends from one such.
+fn find_processes<'a>(system: &'a mut System, run_id: &str, known: &HashSet<(Pid, u64)>) -> Vec<&'a sysinfo::Process> {
     let mark = OsString::from(format!("{MARKER}={run_id}"));
     let own = Pid::from_u32(std::process::id());
     let wanted = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
+    let all = system.processes();
+    let is_ours = |process: &sysinfo::Process| {
+        process.environ().contains(&mark) || known.contains(&(process.pid(), process.start_time()))
+    };
+    let lineage =
+        |process| std::iter::successors(Some(process), |process: &&sysinfo::Process| all.get(&process.parent()?));
+    let alive = all.values().filter(|process| process.pid() != own && process.status() != ProcessStatus::Zombie);
+    alive.filter(|process| lineage(*process).take(all.len()).any(is_ours)).collect()
+}
+
+pub(super) fn processes_of(run_id: &str) -> HashSet<u32> {
+    let Ok(mut system) = System::new() else { return HashSet::new() };
+    find_processes(&mut system, run_id, &HashSet::new()).iter().map(|process| process.pid().as_u32()).collect()
+}
+
+/// Ends every other process that bears the run's mark or descends from one that does.
+pub fn end_processes(run_id: &str) {
+    end_processes_within(run_id, KILL_AFTER);
+}
+
+fn end_processes_within(run_id: &str, kill_after: Duration) {
     let Ok(mut system) = System::new() else { return };
     let (mut asked, began) = (HashSet::new(), Instant::now());
     while began.elapsed() < GIVE_UP_AFTER {
-        system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
-        let all = system.processes();
         // One that was asked before still counts, though its marked parent may have gone since.
-        let is_ours = |process: &sysinfo::Process| {
-            process.environ().contains(&mark) || asked.contains(&(process.pid(), process.start_time()))
-        };
-        let lineage =
-            |process| std::iter::successors(Some(process), |process: &&sysinfo::Process| all.get(&process.parent()?));
-        let alive = all.values().filter(|process| process.pid() != own && process.status() != ProcessStatus::Zombie);
-        let left: Vec<_> = alive.filter(|process| lineage(*process).take(all.len()).any(is_ours)).collect();
+        let left = find_processes(&mut system, run_id, &asked);
         if left.is_empty() {
             return;
         }
         for process in left {
             let first_time = asked.insert((process.pid(), process.start_time()));
-            if began.elapsed() > KILL_AFTER || (first_time && process.kill_with(Signal::Term).is_none()) {
+            if began.elapsed() > kill_after || (first_time && process.kill_with(Signal::Term).is_none()) {
                 process.kill();
             }
         }
@@ -124,15 +159,18 @@ mod system {
         process::{Child, Command, ExitStatus},
     };
 
-    /// No terminal to prompt on, no signals shared with the parent, and orphans come back to us.
-    pub fn isolate(command: &mut Command) {
+    /// No signals shared with the parent, no terminal but one that was opened for it, and orphans come back to us.
+    pub fn isolate(command: &mut Command, in_terminal: bool) {
         // SAFETY: these calls take no pointers and change only this process's attributes.
         unsafe {
             libc::setsid();
             #[cfg(target_os = "linux")]
             libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1);
         }
-        command.process_group(0);
+        // Only the group that the supervisor leads may read its terminal.
+        if !in_terminal {
+            command.process_group(0);
+        }
     }
 
     /// Whether SIGHUP is ignored, as under `nohup`.
@@ -186,7 +224,7 @@ mod system {
 mod system {
     use std::process::{Child, Command};
 
-    pub fn isolate(_: &mut Command) {}
+    pub fn isolate(_: &mut Command, _: bool) {}
 
     pub fn wait(mut child: Child) -> u8 {
         child.wait().ok().and_then(|status| u8::try_from(status.code()?).ok()).unwrap_or(1)

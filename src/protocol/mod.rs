@@ -13,6 +13,7 @@ mod page_call;
 mod question;
 mod relay;
 mod rest;
+mod server_output;
 mod step_row;
 mod timeline;
 
@@ -28,6 +29,7 @@ pub use page_call::*;
 pub use question::*;
 pub use relay::*;
 pub use rest::*;
+pub use server_output::*;
 pub use step_row::*;
 pub use timeline::*;
 use ts_rs::{Config, TS};

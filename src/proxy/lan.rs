@@ -85,11 +85,11 @@ impl Lan {
     /// Trades a link for a pass, and sends the device on to sign in to the cockpit and then to the app.
     async fn pair(&self, visit: &Visit, key: &str) -> anyhow::Result<Response> {
         if self.links.lock().remove(&digest(&[key])).is_none_or(|expires| expires < Instant::now()) {
-            let used = "This link is used or expired. Press Enter where aiti proxy runs, and scan the new code.";
+            let used = "This link is used or expired. Press Enter where aiti runs, and scan the new code.";
             return Ok(notice::plain(StatusCode::FORBIDDEN, used));
         }
         self.proxy.bridge.admit(&visit.origin()).await?;
-        let app = self.proxy.upstream.start_page(&visit.origin());
+        let app = self.proxy.upstream().start_page(&visit.origin());
         let sign_in = self.proxy.bridge.sign_in_link(&self.bridge_origin(visit), &app).await?;
         let pass = secret::token();
         self.passes.lock().insert(digest(&[&pass]));

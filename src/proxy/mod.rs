@@ -10,7 +10,7 @@ mod inject;
 pub mod lan;
 mod notice;
 mod own_files;
-mod relay;
+pub mod relay;
 mod routes;
 mod service_worker;
 mod unpack;
@@ -26,12 +26,14 @@ use axum::{
     serve::ListenerExt,
 };
 pub use bridge_client::BridgeClient;
+use parking_lot::Mutex;
 use tokio::net::TcpListener;
 pub use upstream::Upstream;
 
 pub struct Proxy {
-    pub upstream: Upstream,
-    pub bridge: BridgeClient,
+    /// Replaced when the dev server moves to another port.
+    pub upstream: Mutex<Arc<Upstream>>,
+    pub bridge: Arc<BridgeClient>,
     /// Names besides the loopback ones under which the app may be visited.
     pub allowed_hosts: Vec<String>,
     /// The port on loopback. A visitor who names another came through a forwarded port.
@@ -41,6 +43,14 @@ pub struct Proxy {
 }
 
 impl Proxy {
+    pub fn upstream(&self) -> Arc<Upstream> {
+        self.upstream.lock().clone()
+    }
+
+    pub fn set_upstream(&self, upstream: Upstream) {
+        *self.upstream.lock() = Arc::new(upstream);
+    }
+
     /// Serves the app to this machine.
     pub async fn serve(self: Arc<Self>, listener: TcpListener) -> io::Result<()> {
         let handler = async |State(proxy): State<Arc<Self>>, request: Request| -> Response {

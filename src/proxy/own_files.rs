@@ -18,7 +18,7 @@ const BRIDGE_TIME: Duration = Duration::from_millis(500);
 
 pub async fn serve(proxy: &Proxy, name: &str) -> Response {
     if name == "upstream" {
-        return notice::plain(StatusCode::OK, if proxy.upstream.is_up().await { "up" } else { "down" });
+        return notice::plain(StatusCode::OK, if proxy.upstream().is_up().await { "up" } else { "down" });
     }
     let Some(script) = launcher_script(proxy, name).await else {
         return notice::plain(StatusCode::NOT_FOUND, "aiti proxy has no such file.");

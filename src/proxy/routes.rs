@@ -65,7 +65,7 @@ pub async fn to_app(proxy: &Arc<Proxy>, visit: &Visit, bridge: String, mut reque
             return match service_worker::posted_document(request).await {
                 Ok(document) => {
                     with_launcher(
-                        &Exchange { upstream: &proxy.upstream, visit, purpose: Purpose::Navigation },
+                        &Exchange { upstream: &proxy.upstream(), visit, purpose: Purpose::Navigation },
                         proxy,
                         bridge,
                         document,
@@ -84,7 +84,8 @@ pub async fn to_app(proxy: &Arc<Proxy>, visit: &Visit, bridge: String, mut reque
         document::ask_for_fresh_copy(request.headers_mut());
     }
     let path = request.uri().path().to_owned();
-    let exchange = Exchange { upstream: &proxy.upstream, visit, purpose };
+    let upstream = proxy.upstream();
+    let exchange = Exchange { upstream: &upstream, visit, purpose };
     let mut response = exchange.send(request).await;
     if is_worker {
         return service_worker::with_document_hook(response);

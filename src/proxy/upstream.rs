@@ -8,7 +8,7 @@ use axum::{
     http::{HeaderMap, HeaderName, HeaderValue, header},
     response::Response,
 };
-use tokio::{net::TcpStream, time::timeout};
+use tokio::{net::TcpStream, sync::Notify, time::timeout};
 use url::{Position, Url};
 
 use super::{
@@ -28,6 +28,8 @@ pub struct Upstream {
     http: reqwest::Client,
     pub(super) keep_host: bool,
     pub(super) host_choices: HostChoices,
+    /// Notified when the server refuses a connection.
+    pub missed: Notify,
 }
 
 impl Upstream {
@@ -62,7 +64,7 @@ impl Upstream {
         // A dev server's certificate is self-signed as a rule, and on loopback nobody stands in between.
         let unchecked = insecure || is_loopback(&url);
         let http = relay::client(&url).tls_danger_accept_invalid_certs(unchecked).build()?;
-        Ok(Self { http, url, keep_host, host_choices: HostChoices::default() })
+        Ok(Self { http, url, keep_host, host_choices: HostChoices::default(), missed: Notify::new() })
     }
 
     pub fn origin(&self) -> String {
@@ -104,7 +106,11 @@ impl Upstream {
         if host == Host::Servers {
             self.translate_request(request.headers_mut(), visit);
         }
-        let mut response = relay::send(&self.http, &self.origin(), request).await?;
+        let sent = relay::send(&self.http, &self.origin(), request).await;
+        if sent.as_ref().is_err_and(reqwest::Error::is_connect) {
+            self.missed.notify_one();
+        }
+        let mut response = sent?;
         self.translate_response(response.headers_mut(), visit);
         Ok(response)
     }

@@ -3,9 +3,11 @@
 
 mod call;
 pub mod card;
+mod server_lines;
 mod text;
 mod traffic;
 
 pub use call::{Redactor, ToolCall};
+pub use server_lines::LineMasker;
 pub use text::mask_patterns;
 pub use traffic::{mask_body, mask_header};

@@ -17,6 +17,7 @@ mod page_socket;
 mod relay_socket;
 mod route;
 pub mod routes;
+mod server_output;
 mod sign_in;
 mod statics;
 mod streams;

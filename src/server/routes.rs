@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{
     agent, cockpit_socket, conversations, editor, history, human, images, mcp, owner, page_socket, relay_socket,
     route::{AGENT, AGENT_OR_HUMAN, ANY_ROLE, Access, HUMAN, HUMAN_OR_OWNER, OWNER, Route, get, post},
-    sign_in, statics, streams, tasks, turn_changes,
+    server_output, sign_in, statics, streams, tasks, turn_changes,
 };
 
 pub fn table() -> Vec<Route> {
@@ -57,6 +57,7 @@ pub fn table() -> Vec<Route> {
         post("/bridge/sites/project", OWNER, owner::set_project),
         post("/bridge/sites/admit", OWNER, owner::admit),
         post("/bridge/pages/dead-end", OWNER, owner::note_dead_end),
+        post("/bridge/server-output", OWNER, server_output::receive),
         post("/bridge/history/delete", OWNER, history::delete),
         post("/bridge/rotate", OWNER, owner::rotate),
         post("/bridge/stop", OWNER, owner::stop),

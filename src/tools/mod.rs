@@ -12,6 +12,7 @@ mod picture;
 mod records;
 pub mod reference;
 mod schema;
+mod server_logs;
 mod steps;
 mod table;
 mod upload;

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{
     context::{Body, Context, ToolResult},
-    steps,
+    server_logs, steps,
 };
 use crate::{
     fault::{Fallible, Kind},
@@ -28,6 +28,7 @@ pub(super) struct Nothing {}
 #[serde(rename_all = "lowercase")]
 enum LogSource {
     Console,
+    Server,
     Steps,
 }
 
@@ -106,6 +107,10 @@ pub(super) async fn logs(context: &mut Context, Logs { source, level, since, lim
     let level = level.map(|level| level.to_lowercase().replace("warning", "warn")).filter(|level| level != "all");
     if level.as_ref().is_some_and(|level| !LEVELS.contains(&level.as_str())) {
         return Err(Kind::Invalid.because(format!("`level` is one of {}.", LEVELS.join(", "))).into());
+    }
+    if let Some(LogSource::Server) = source {
+        let wanted = server_logs::Wanted { level: level.as_deref(), since, limit, page_id: page_id.as_deref() };
+        return server_logs::list(context, wanted).await;
     }
     let page = flushed(context, page_id.as_deref()).await?;
     let timeline = page.timeline.lock();

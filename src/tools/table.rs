@@ -53,7 +53,7 @@ pub(super) static TOOLS: LazyLock<[Tool; 17]> = LazyLock::new(|| [
          the target's corner). wait: until the target is there, or gone. timeout in ms."),
     tool!("page_exec", ACTS, exec::exec, exec::Exec,
         format!("Run one command in the page. E = selector|xpath|ref. {}", commands::summary())),
-    tool!("page_logs", READS, records::logs, records::Logs, "Console output and errors, also of a closed page."),
+    tool!("page_logs", READS, records::logs, records::Logs, "Console output and errors, also of a closed page; or the dev server's output."),
     tool!("page_network", READS, network::network, network::Network,
         "Requests and sockets. url: substring. status: minimum. id: one's headers, bodies, frames."),
     tool!("self_ui", READS, page::dialogs, page::Dialogs, "The open dialogs, with their fields and buttons."),

@@ -45,6 +45,7 @@ const RULES = {
   owner: [
     "GET /bridge/status",
     "POST /bridge/history/delete",
+    "POST /bridge/server-output",
     ...["reload", "end"].map((name) => `POST /bridge/conversations/${name}`),
     ...["sites/project", "sites/admit", "pages/dead-end", "rotate", "stop"].map((name) => `POST /bridge/${name}`),
   ],
