@@ -131,6 +131,10 @@ export function startDevApp(bridge, name, moreFiles = {}) {
   writeFiles(root, { ...files, "offline.cjs": OFFLINE, ...moreFiles });
   mkdirSync(join(root, "node_modules"));
   for (const folder of packages) symlinkSync(folder, join(root, "node_modules", folder.split("/").at(-1)));
-  const env = { NEXT_TELEMETRY_DISABLED: "1", ASTRO_TELEMETRY_DISABLED: "1", NODE_OPTIONS: `-r ${root}/offline.cjs` };
+  const env = {
+    NEXT_TELEMETRY_DISABLED: "1",
+    ASTRO_TELEMETRY_DISABLED: "1",
+    NODE_OPTIONS: `--require ${root}/offline.cjs`,
+  };
   return runDev(bridge, root, command, { env });
 }
