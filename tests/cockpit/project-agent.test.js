@@ -62,11 +62,25 @@ test("a message that an idle agent has not read goes to the agent that is starte
   await sees(cockpit, "idle is not listening");
   await button(cockpit, "Start Copilot").click();
   await sees(cockpit, "Heard: hello");
+  await cockpit.locator("textarea:focus").waitFor();
   await say(cockpit, "again");
   await sees(cockpit, "Heard: again");
   expect(project.prompts()).toEqual(["hello", "again"]);
   await sees(other.cockpit, "Point at it");
   expect(await other.cockpit.getByText("Copilot").count()).toBe(0);
+});
+
+test("a browser that cannot vouch for a frame gets one way on, and no dead buttons", async () => {
+  const { project, page, cockpit } = await world.open({ chosen: false });
+  world.install("copilot", `exec ${project.command}`);
+  await page.addInitScript("delete IntersectionObserverEntry.prototype.isVisible");
+  await page.reload();
+  await say(cockpit, "hello");
+  const opened = page.context().waitForEvent("page");
+  await button(cockpit, "Continue in a separate window").click();
+  expect(await button(cockpit, /Start|start/).count()).toBe(0);
+  await button(await opened, "Start Copilot").click();
+  await sees(await opened, "Heard: hello");
 });
 
 test("a turn shows live, the same after a reload and in a second window, and queues what comes meanwhile", async () => {
@@ -81,6 +95,11 @@ test("a turn shows live, the same after a reload and in a second window, and que
     { think: "Perhaps the sum." },
     { update: { sessionUpdate: "plan", entries } },
     call("test", { title: "Run the tests", kind: "execute", status: "failed", content: output }),
+    call("act", {
+      title: "aiti_page_page_act",
+      status: "completed",
+      rawInput: { steps: [{ do: "fill", name: "PIN", value: "1" }] },
+    }),
     { write: { path: "a.js", text: "two\n" } },
     call("build", { title: "Build", status: "in_progress" }),
     { say: "It is **the" },
@@ -98,6 +117,7 @@ test("a turn shows live, the same after a reload and in a second window, and que
     await sees(turn, "It is the sum <img src=x>");
     await sees(turn, "Plan: 1 of 2 done");
     await sees(turn, "+two");
+    await sees(turn, /^page_act fill PIN$/);
     expect(await turn.getByRole("img", { name: "running" }).count()).toBe(2);
     expect(await turn.getByText("Perhaps the sum.").count()).toBe(0);
   }

@@ -4,6 +4,7 @@ import { replyInWords } from "../cards/wording.ts";
 import { t, timeOf } from "../i18n.ts";
 import { SentImages } from "../images/index.ts";
 import { attach, insert, TAG } from "../state/draft.ts";
+import { conversationOfAgent } from "../state/project-agent.ts";
 import { labelOf, lastPart, nameOf } from "../state/recipient.ts";
 import { isOwnProject, projectOf } from "../state/scope.ts";
 import { showView } from "../state/view.ts";
@@ -22,6 +23,8 @@ const STATES = {
 
 function Progress({ message }: { message: Message }) {
   const { status, agentKey } = message;
+  // Its turn, or its place in the queue, shows under it and says more.
+  if (conversationOfAgent(agentKey) && status !== "cancelled") return null;
   const [icon, label] = STATES[status === "ok" || status === "error" ? "consumed" : status];
   return (
     <span class={`progress ${status}`} title={agentKey ?? undefined}>
@@ -50,10 +53,11 @@ const withTags = (text: string) =>
 
 function Pushed({ copies }: { copies: Entry }) {
   const [{ typed, text, at }] = copies;
-  const expanded = typed !== null && !text.startsWith(typed);
+  // The line that names the page is not worth opening, and a context is.
+  const expanded = typed !== null && (!text.startsWith(typed) || text.slice(typed.length).trim().includes("\n"));
   return (
     <article class="said">
-      <div class="bubble">
+      <div class={copies.every(({ status }) => status === "cancelled") ? "bubble withdrawn" : "bubble"}>
         <Folded text={typed ?? text}>{(shown) => <p class="plain">{withTags(shown)}</p>}</Folded>
         <SentImages message={copies[0]} />
         {expanded && (

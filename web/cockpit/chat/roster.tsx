@@ -3,6 +3,7 @@ import type { AgentView, ConversationView } from "../../protocol/index.ts";
 import { t } from "../i18n.ts";
 import { report } from "../state/api.ts";
 import { connection } from "../state/live.ts";
+import { ownProject } from "../state/own-page.ts";
 import { conversationOfAgent } from "../state/project-agent.ts";
 import {
   addressable,
@@ -96,12 +97,15 @@ export function Roster() {
   // A chosen agent stays when it leaves, so that a message never goes to another one unasked.
   if (chosen && chosen !== EVERYONE && !keys.includes(chosen)) keys.push(chosen);
   if (!keys.length) {
+    const project = ownProject.value;
     return (
       <div class="roster">
         <p class="agent">
           <span class="dot away" />
           <b class="agent-name">{t("No agent connected")}</b>
-          <span class="agent-detail">{automaticInWords()}</span>
+          <span class="agent-detail">
+            {project ? t("Send offers one for {folder}", { folder: lastPart(project) }) : automaticInWords()}
+          </span>
         </p>
       </div>
     );

@@ -70,7 +70,7 @@ export function Unread({ copies }: { copies: Entry }) {
           project={project}
           onChosen={handOver}
           invitation={t(
-            "Who should take it? That agent runs with your own sign-in, and can edit the files in {folder}. aiti remembers your choice.",
+            "Choose the agent for {folder}, once. It uses your own sign-in, and can edit the files there.",
             { folder: lastPart(project) },
           )}
         />

@@ -12,6 +12,7 @@ export const chat = {
   "Each gets a copy": "各收到一份",
   "Asks you who gets it": "发送时询问你",
   "To {names}": "发给 {names}",
+  "Send offers one for {folder}": "发送后可为 {folder} 选择一个",
   "Waits for an agent in {folder}": "等待 {folder} 中的智能体",
   "Show all projects": "显示所有项目",
   "Show only {folder}": "只显示 {folder}",

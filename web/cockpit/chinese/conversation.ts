@@ -7,8 +7,10 @@ export const conversation = {
   "No other agent is installed.": "没有安装其他智能体。",
   "Other agents to install": "其他可安装的智能体",
   "Look again": "重新查找",
-  "Who should take it? That agent runs with your own sign-in, and can edit the files in {folder}. aiti remembers your choice.":
-    "交给谁处理？它将以你自己的登录身份在 {folder} 中运行，并可修改其中的文件。aiti 会记住你的选择。",
+  "Choose the agent for {folder}, once. It uses your own sign-in, and can edit the files there.":
+    "为 {folder} 选择智能体，只需一次。它使用你自己的登录身份，并可修改其中的文件。",
+  "In this browser, you choose the agent in a window that the page cannot cover.":
+    "在此浏览器中，请到页面无法遮挡的独立窗口里选择智能体。",
   "Start {name}": "启动 {name}",
   "{name} needs its adapter": "{name} 需要适配器",
   "Install and start {name}": "安装并启动 {name}",

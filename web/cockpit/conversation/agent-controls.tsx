@@ -3,6 +3,7 @@
 import type { AgentSetting } from "../../protocol/index.ts";
 import { t } from "../i18n.ts";
 import { report } from "../state/api.ts";
+import { ownProject } from "../state/own-page.ts";
 import { order } from "../state/project-agent.ts";
 import { addressedConversation } from "../state/recipient.ts";
 import { showView } from "../state/view.ts";
@@ -42,9 +43,11 @@ export function AgentControls() {
           {t("Load modes and commands")}
         </ActionButton>
       )}
-      <button type="button" class="link change-agent" onClick={() => showView("agent")}>
-        {t("Change agent")}
-      </button>
+      {project === ownProject.value && (
+        <button type="button" class="link change-agent" onClick={() => showView("agent")}>
+          {t("Change agent")}
+        </button>
+      )}
     </div>
   );
 }

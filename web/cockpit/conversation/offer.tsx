@@ -3,11 +3,12 @@
 import { useEffect } from "preact/hooks";
 import type { OfferedAgent } from "../../protocol/index.ts";
 import { t } from "../i18n.ts";
+import { field } from "../state/draft.ts";
 import { conversationOf, lookForAgents, offeredAgents, offerProblem, order } from "../state/project-agent.ts";
 import { ActionButton, useAction } from "../ui/action-button.tsx";
 import { Snippet } from "../ui/copy.tsx";
 import { Disclosure } from "../ui/disclosure.tsx";
-import { GuardedButton } from "../ui/guarded-button.tsx";
+import { GuardedButton, guardNeverOpens, PopOutButton } from "../ui/guarded-button.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Sentence } from "../ui/text.tsx";
 
@@ -85,6 +86,8 @@ export function AgentChoice({ agent, project, onChosen }: ChoiceProps & { agent:
   const choose = () =>
     run(async () => {
       const { agentKey } = await order("choose", project, { agent: name, install });
+      // The pressed button goes, and the keyboard would be left nowhere.
+      field.current?.focus();
       if (agentKey) await onChosen?.(agentKey);
     });
   if (!install) {
@@ -104,6 +107,19 @@ export function AgentChoice({ agent, project, onChosen }: ChoiceProps & { agent:
   );
 }
 
+function ChooseElsewhere({ choices }: { choices: OfferedAgent[] }) {
+  const names = choices.map(({ title }) => title).join(", ");
+  return (
+    <div class="offer">
+      <p>{t("In this browser, you choose the agent in a window that the page cannot cover.")}</p>
+      <p class="muted">{t("Installed: {names}", { names })}</p>
+      <div class="row">
+        <PopOutButton class="button small primary" />
+      </div>
+    </div>
+  );
+}
+
 export function Offer({ project, onChosen, invitation }: ChoiceProps & { invitation: string }) {
   const agents = useOfferedAgents();
   if (!agents) return <Looking />;
@@ -113,6 +129,7 @@ export function Offer({ project, onChosen, invitation }: ChoiceProps & { invitat
     ...agents.filter(({ name, availability }) => availability.state === "installed" && name !== chosen),
     ...agents.filter(({ availability }) => availability.state === "adapter_missing"),
   ];
+  if (guardNeverOpens && choices.length) return <ChooseElsewhere choices={choices} />;
   return (
     // biome-ignore lint/a11y/useSemanticElements: it groups buttons, not fields
     <div class="offer" role="group" aria-label={t("Agents to start")}>

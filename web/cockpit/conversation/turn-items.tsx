@@ -8,6 +8,7 @@ import type { LiveItem, LiveTurn } from "../state/turns.ts";
 import { Disclosure } from "../ui/disclosure.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { GrowingMarkdown } from "../ui/text.tsx";
+import { subjectOf } from "./call-subject.ts";
 import { Output } from "./output.tsx";
 
 /** Of a longer run of calls and thoughts, the earlier ones start folded. */
@@ -65,10 +66,12 @@ const VERBS: Partial<Record<ToolKind, Parameters<typeof t>[0]>> = {
   fetch: "Fetch",
 };
 
-/** Some agents title a call with its path alone, which does not tell a read from an edit. */
-function titleOf({ pageTool, title, toolKind }: TurnCall): string {
+/** Some agents title a call with its path alone, which does not tell a read from an edit, or with the tool's name. */
+function titleOf({ pageTool, title, toolKind, input }: TurnCall): string {
+  if (pageTool) return `${pageTool} ${subjectOf(input)}`.trim();
   const verb = VERBS[toolKind];
-  return pageTool ?? (verb && !title.includes(" ") ? `${t(verb)} ${title}` : title);
+  if (!verb || title.includes(" ")) return title;
+  return `${t(verb)} ${(toolKind === "search" && subjectOf(input)) || title}`;
 }
 
 function Call({ call, running }: { call: TurnCall; running: boolean }) {

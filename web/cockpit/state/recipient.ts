@@ -2,7 +2,7 @@
 
 import { computed, effect, signal } from "@preact/signals";
 import type { AgentView, Route, Routes } from "../../protocol/index.ts";
-import { agents, isBound, onBridge } from "./live.ts";
+import { agents, isBound, onBridge, sites } from "./live.ts";
 import { ownOrigin, ownPageId, ownProject } from "./own-page.ts";
 import { shareWithPopOut } from "./pop-out.ts";
 import { conversationOfAgent, ownConversation } from "./project-agent.ts";
@@ -64,9 +64,15 @@ export const automaticRoute = computed((): Route => {
   return route ?? { kind: "waits", project: null };
 });
 
-/** The bridge holds an agent for every project that ever chose one, and those would crowd each other's lists. */
-const isHeldForOtherProject = ({ kind, agentKey }: AgentView) =>
-  kind === "conversation" && !!ownOrigin.value && agentKey !== ownConversation.value?.agentKey;
+/**
+ * The bridge holds an agent for every project that ever chose one, and those would crowd each other's lists. A page of no
+ * known project may belong to any that serves no other app.
+ */
+function isHeldForOtherProject({ kind, agentKey, cwd }: AgentView): boolean {
+  if (kind !== "conversation" || !ownOrigin.value) return false;
+  if (ownProject.value) return agentKey !== ownConversation.value?.agentKey;
+  return sites.value.some(({ project }) => project === cwd);
+}
 
 export const addressable = computed(() =>
   agents.value

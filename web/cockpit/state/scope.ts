@@ -4,7 +4,7 @@ import { computed, signal } from "@preact/signals";
 import type { Message } from "../../protocol/index.ts";
 import { lostProject, ownOrigin, ownProject } from "./own-page.ts";
 import { conversations, ownConversation } from "./project-agent.ts";
-import { agentOf } from "./recipient.ts";
+import { addressedConversation, agentOf } from "./recipient.ts";
 
 export const allProjects = signal(false);
 
@@ -22,7 +22,9 @@ export const historyPath = computed(() => {
 });
 
 export const conversationsInScope = computed(() =>
-  conversations.value.filter(({ project }) => showsAll.value || project === ownProject.value),
+  conversations.value.filter(
+    (view) => showsAll.value || view.project === ownProject.value || view === addressedConversation.value,
+  ),
 );
 
 interface Addressing {

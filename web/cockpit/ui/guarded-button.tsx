@@ -15,13 +15,24 @@ const OFFER_POP_OUT_MS = 2000;
 type Sight = "waiting" | "clear" | "unverified";
 type Sighting = IntersectionObserverEntry & { isVisible?: boolean };
 
+/** Only Chromium's browsers can vouch for a frame. */
+export const guardNeverOpens = framed && !("isVisible" in IntersectionObserverEntry.prototype);
+
+export const PopOutButton = ({ class: look }: { class: string }) => (
+  <button type="button" class={look} onClick={() => tellLauncher({ type: "aiti_ai_pop_out" })}>
+    <Icon name="popOut" />
+    {t("Continue in a separate window")}
+  </button>
+);
+
 function watch(button: Element, tell: (sight: Sight) => void) {
   let timer: ReturnType<typeof setTimeout> | undefined;
   let visible = false;
   const restart = () => {
     clearTimeout(timer);
     tell("waiting");
-    timer = visible ? setTimeout(tell, STEADY_MS, "clear") : setTimeout(tell, OFFER_POP_OUT_MS, "unverified");
+    if (guardNeverOpens) tell("unverified");
+    else timer = visible ? setTimeout(tell, STEADY_MS, "clear") : setTimeout(tell, OFFER_POP_OUT_MS, "unverified");
   };
   const note = (sightings: Sighting[]) => {
     if (!sightings.length) return;
@@ -81,10 +92,7 @@ export function GuardedButton({ onClick, disabled = false, class: look = "button
       {!disabled && sight.value === "unverified" && (
         <p class="unverified">
           {t("The browser cannot confirm that this button is in plain sight.")}
-          <button type="button" class="link" onClick={() => tellLauncher({ type: "aiti_ai_pop_out" })}>
-            <Icon name="popOut" />
-            {t("Continue in a separate window")}
-          </button>
+          <PopOutButton class="link" />
         </p>
       )}
     </>
