@@ -35,7 +35,10 @@ test("a pasted and a dropped image outlive a reload and the pop-out, and are a m
   await composer(cockpit).click();
   await page.keyboard.press("ControlOrMeta+V");
   await thumbnail(cockpit, 1).waitFor();
+  await button(cockpit, "Settings").click();
+  await gone(composer(cockpit));
   await drop(cockpit, file("wrong.png", png(8, 8, BLUE)));
+  await thumbnail(cockpit, 2).waitFor();
   await drop(cockpit, file("mock-up.png", png(40, 20, GREEN)));
   await thumbnail(cockpit, 3).waitFor();
   await button(cockpit, "Remove [image2]").click();

@@ -11,6 +11,7 @@ import { AgentView } from "./conversation/agent-view.tsx";
 import { EarlierConversations, openConversation } from "./conversation/earlier.tsx";
 import { SlashCommands } from "./conversation/slash-commands.tsx";
 import { t } from "./i18n.ts";
+import { PasteAndDrop } from "./images/intake.tsx";
 import { Banners } from "./setup/banners.tsx";
 import { NoBridge, SignedOut } from "./setup/gate.tsx";
 import { Settings } from "./setup/settings.tsx";
@@ -100,6 +101,7 @@ export function App() {
         <Activity />
         {view.value === "chat" && <TaskPanel page={page.value} />}
         <Cards />
+        {view.value !== "chat" && <PasteAndDrop />}
         {view.value === "chat" && (
           <>
             <SlashCommands />

@@ -5,6 +5,7 @@ import { computed, signal } from "@preact/signals";
 import type { AttachedImage, NewImage, StoredImage } from "../../protocol/index.ts";
 import { api, explain, problem } from "../state/api.ts";
 import { attach, attachments, detach, edit } from "../state/draft.ts";
+import { showView } from "../state/view.ts";
 import { encode, MOST_IMAGES } from "./canvas.ts";
 import { type Picture, readFile, Unusable } from "./read-file.ts";
 import { t } from "./texts.ts";
@@ -69,6 +70,7 @@ const MOST_SHOWN_REFUSALS = 3;
 
 /** One after the other, so that they keep their order. A file that is refused does not stop the rest. */
 export function attachFiles(files: File[]): void {
+  showView("chat");
   const earlier = preparing.value;
   if (!earlier) problem.value = null;
   const work = (async () => {

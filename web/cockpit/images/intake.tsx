@@ -1,7 +1,7 @@
 // The ways in which a file comes in: pasted, dropped anywhere on the cockpit, or chosen.
 
 import { useSignal } from "@preact/signals";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { IconButton } from "../ui/icon.tsx";
 import { attachFiles } from "./attaching.ts";
 import { t } from "./texts.ts";
@@ -19,7 +19,7 @@ const carriesFiles = (event: DragEvent) => !!event.dataTransfer?.types.includes(
 
 export function PasteAndDrop() {
   const isOver = useSignal(false);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listening = new AbortController();
     const options = { signal: listening.signal };
     const drag = (event: DragEvent) => {
