@@ -11,6 +11,7 @@ const PARTS: Record<string, () => Promise<unknown>> = {
   picker: () => import("../../web/launcher/picker/index.ts"),
   sources: () => import("../../web/launcher/sources/index.ts"),
   redraw: () => import("../../web/launcher/redraw/index.ts"),
+  steps: () => import("../../web/launcher/steps/index.ts"),
 };
 
 const sockets = new Map<number, Socket>();

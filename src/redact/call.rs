@@ -101,8 +101,9 @@ impl Redactor {
         let mut found = Found::default();
         self.visit(&mut args, &mut found);
         found.private_result |= tool == "user_input" && mentions_secret(&args.to_string());
-        // Headers, bodies and frames stay in memory.
+        // Headers, bodies, frames and the human's steps stay in memory.
         found.private_result |= tool == "page_network" && args.get("id").is_some_and(|id| id != "" && !id.is_null());
+        found.private_result |= tool == "page_logs" && args.get("source").is_some_and(|source| source == "steps");
         let private = if failed { found.private_error } else { found.private_result };
         let result = match &result {
             None => CANCELLED,

@@ -207,7 +207,18 @@ test("off loopback, an agent gets a body only with the grant of control", async 
   const pageId = await until(() => page.pageId);
   const responseBody = { text: "Ada's address", cut: false };
   const row = { type: "request", id: "1", ts: 1, kind: "fetch", method: "GET", url: "/me", status: 200, responseBody };
-  page.send({ type: "timeline", entries: [row] });
+  const step = {
+    type: "step",
+    id: "2",
+    ts: 2,
+    by: "human",
+    step: { do: "fill", value: "Ada" },
+    element: "",
+    notices: [],
+  };
+  page.send({ type: "timeline", entries: [row, step] });
+  const steps = async () => (await stage.bridge.call("page_logs", { pageId, source: "steps" })).json;
+  expect(await steps()).toMatchObject({ steps: [], withheld: expect.stringContaining("grant of control") });
   const detail = () => stage.bridge.call("page_network", { pageId, id: "1" });
   const withheld = await detail();
   expect(withheld.json).toMatchObject({ status: 200, withheld: expect.stringContaining("grant of control") });
@@ -216,5 +227,6 @@ test("off loopback, an agent gets a body only with the grant of control", async 
   await human.reply(await human.card(), { approved: true });
   await acting;
   expect((await detail()).json.response.body).toBe("Ada's address");
+  expect((await steps()).steps).toMatchObject([{ by: "human", step: step.step }]);
   await Promise.all([page.close(), human.close()]);
 });

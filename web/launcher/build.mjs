@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { minify } from "terser";
 
 const CORE = "public/aiti-launcher.js";
-const PARTS = ["engine", "commands", "window", "picker", "sources", "redraw"];
+const PARTS = ["engine", "commands", "window", "picker", "sources", "redraw", "steps"];
 
 // Puts the launcher on the ignore list of the browser's devtools, so that a console row still names the app's line.
 const ignoreMe = { version: 3, sources: ["aiti"], names: [], mappings: "AAAA;".repeat(20), ignoreList: [0] };
@@ -30,8 +30,11 @@ async function finishCore(file) {
 
 export default async ({ bundle, root, out }) => {
   const entryOf = (part) => `web/launcher/${part}/index.ts`;
-  // The redraw's library must not show up in the app's logs and requests.
-  const options = { redraw: { ...amongApps(root, "redraw/quiet-fetch.ts"), drop: ["console"] } };
+  // The redraw's library must not show up in the app's logs and requests. The recorder also runs as a classic script.
+  const options = {
+    redraw: { ...amongApps(root, "redraw/quiet-fetch.ts"), drop: ["console"] },
+    steps: { ...amongApps(root), format: "iife" },
+  };
   await Promise.all([
     bundle(entryOf("core"), CORE, { ...amongApps(root), format: "iife" }).then(() => finishCore(join(out, CORE))),
     ...PARTS.map((part) => bundle(entryOf(part), `public/aiti-${part}.js`, options[part] ?? amongApps(root))),

@@ -3,7 +3,7 @@
 // and then loads the new parts, so the members of `Host` and `Call` keep their names.
 
 import type { Op, RequestOf, ResponseOf } from "../protocol/calls.ts";
-import type { LogRow, Picked, RequestRow } from "../protocol/index.ts";
+import type { LogRow, Picked, RequestRow, StepRow } from "../protocol/index.ts";
 
 export interface Call {
   /** Aborted when nobody waits for the result any more. */
@@ -45,6 +45,23 @@ export interface Frames {
   watch(view: Window): void;
 }
 
+export type StepEntry = StepRow & { type: "step" };
+
+export interface Steps {
+  /** Adds a step to the timeline, or sends it again after it has gone on. */
+  add(row: StepEntry): void;
+  /** Sends a step again, which may be an earlier one. */
+  update(row: StepEntry): void;
+  /** This document's latest step, the human's or an agent's. */
+  latest?: StepEntry;
+  /** The timeline's clock, which the app's fake timers do not stop. */
+  now(): number;
+  /** Set by the `steps` part. It gets the human's input before the app does. */
+  hear?(event: Event): void;
+  /** The input that came before that, each event with its element and its time. */
+  missed: [Event, Element, number][];
+}
+
 export type Connection = "connecting" | "unadmitted" | "connected" | "unreachable";
 
 export interface Status {
@@ -84,6 +101,7 @@ export interface Host {
   watchWindow(view: Window): void;
   dialogs: Dialogs;
   frames: Frames;
+  steps: Steps;
   /** The browser's own `fetch`: what goes through it is not recorded as the app's request. */
   fetch: typeof fetch;
   /** Hiding the tab does not slow it. */

@@ -21,6 +21,7 @@ import * as clock from "./sleep.ts";
 import * as timeline from "./timeline.ts";
 import { createUi } from "./ui.ts";
 import { watchFields } from "./watch-fields.ts";
+import { steps, watchInput } from "./watch-input.ts";
 import { recordWindow } from "./watch-window.ts";
 import { installWindowTriggers } from "./window-triggers.ts";
 
@@ -58,7 +59,12 @@ export function runTab(options: Options) {
     status: connection.status,
     onStatus: connection.onStatus,
     onRecord: timeline.onRecord,
-    watchWindow: watchFields(timeline.catchUp, recordWindow),
+    watchWindow: watchFields(
+      timeline.catchUp,
+      recordWindow,
+      watchInput(() => host),
+    ),
+    steps,
     dialogs: dialogs.controls,
     frames: createFrames(),
     fetch: fetchUnrecorded,

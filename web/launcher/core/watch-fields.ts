@@ -9,9 +9,13 @@ const PRESSES = ["pointerdown", "click", "change"];
 
 /**
  * `beforeChange` runs while the registry still holds a field's last value, and `found` gets each same-origin window.
- * Returns the function that adds a window.
+ * `listenIn` gets a window each time that it may have lost its listeners. Returns the function that adds a window.
  */
-export function watchFields(beforeChange: () => void, found: (view: Window) => void): (view: Window) => void {
+export function watchFields(
+  beforeChange: () => void,
+  found: (view: Window) => void,
+  listenIn: (view: Window) => void,
+): (view: Window) => void {
   const watched = new WeakSet<Document>();
   const typeChanges = new MutationObserver((records) => {
     for (const { target, oldValue } of records) {
@@ -46,6 +50,7 @@ export function watchFields(beforeChange: () => void, found: (view: Window) => v
 
   function watchWindow(view: Window) {
     for (const type of [...PRESSES, "beforeinput", "input"]) alwaysIn(view, type, notice);
+    listenIn(view);
     if (watched.has(view.document)) return;
     watched.add(view.document);
     found(view);

@@ -13,6 +13,7 @@ export function watchPolicy(view: Window): void {
   alwaysIn(view, "securitypolicyviolation", (violation: SecurityPolicyViolationEvent) => {
     const { isTrusted, disposition, sourceFile, lineNumber, columnNumber } = violation;
     if (!isTrusted || OWN_PART.test(sourceFile) || policyObstacle(violation, address.url)) return;
+    if ((violation.target as Element).localName === "aiti-ui") return;
     const text = describeViolation(violation);
     const isInApp = sourceFile && !sourceFile.includes("/aiti-");
     const stack = isInApp ? `    at ${sourceFile}:${lineNumber}:${columnNumber}` : undefined;

@@ -2,7 +2,7 @@
 
 import type { Host } from "../host.ts";
 import { quote } from "./text.ts";
-import { contains, isAlive, queryAll, type Root } from "./tree.ts";
+import { isAlive, queryAll, type Root } from "./tree.ts";
 
 /** The element, or why there is none: no such ref, a ref of an earlier document, or an element that has gone. */
 export function resolveRef(ref: string, host: Host): Element | "unknown" | "earlier" | "gone" {
@@ -14,7 +14,8 @@ export function resolveRef(ref: string, host: Host): Element | "unknown" | "earl
 /** The app's elements that match, without aiti's own. */
 export function selectAll(selector: string, host: Host, root: Root | undefined, advice: string): Element[] {
   try {
-    return queryAll(selector, root).filter((element) => !contains(host.ui, element));
+    const own = new Set([host.ui, ...queryAll("*", host.ui)]);
+    return queryAll(selector, root).filter((element) => !own.has(element));
   } catch {
     throw new Error(`${quote(selector)} is not a valid CSS selector. ${advice}`);
   }

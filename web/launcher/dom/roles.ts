@@ -81,6 +81,20 @@ export function roleOf(element: Element): string {
   return isEditingHost(element) || editContextOf(element) ? "textbox" : implicitRole(element);
 }
 
+/** The tags whose role `implicitRole` works out from more than the tag, other than an input's. */
+const CONDITIONAL_TAGS = pairs(
+  "combobox:select listbox:select link:a,area img:img,svg region:section banner:header contentinfo:footer " +
+    "rowheader:th columnheader:th",
+);
+
+/** A selector for at least all the elements with this role, which spares a search the rest of a large page. */
+export function mayHaveRole(role: string): string {
+  // No selector finds an element by its `EditContext`, which makes it a textbox.
+  if (role === "textbox") return "*";
+  const tags = [...TAG_ROLES].flatMap(([tag, given]) => (given === role ? tag : []));
+  return ["[role]", "input", ...tags, CONDITIONAL_TAGS.get(role) ?? []].flat().join();
+}
+
 export const OVERLAYS = words("dialog alertdialog menu listbox");
 export const CONTROLS = words(
   "button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio searchbox slider " +

@@ -3,6 +3,7 @@
 import type { Step } from "../../protocol/index.ts";
 import { pageAge } from "../core/document-load.ts";
 import type { Call, Host } from "../host.ts";
+import { recordAgentStep } from "./agent-steps.ts";
 import { appFocus } from "./input/focus.ts";
 import { followRefs } from "./items.ts";
 import { hasTarget } from "./locate.ts";
@@ -161,6 +162,7 @@ class Act {
     observation.beforeInput(this.begun + 1, step.do, element);
     this.ownFocus = undefined;
     this.turn.announceInput();
+    recordAgentStep(step, element, this.host);
     this.begun++;
     const awaitFrames = this.begun === this.steps.length ? watch.countFrames() : undefined;
     const check = await dispatch(watch, send);

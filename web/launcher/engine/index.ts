@@ -4,6 +4,7 @@ import type { OpsOf } from "../core/parts.ts";
 import { assertCoreMatches } from "../core/revision.ts";
 import type { Host, Operations } from "../host.ts";
 import { act } from "./act.ts";
+import { recordAgentStep } from "./agent-steps.ts";
 import { watchHotUpdates } from "./refs.ts";
 import type { Finding } from "./report.ts";
 import { printFindings } from "./report-text.ts";
@@ -30,6 +31,7 @@ export function perform(host: Host, element: Element | null, step: InputStep, si
       watch.cover(appRoots(run));
       const send = element ? await run.until(() => inputOn(element, step, run)) : (await prepare(step, run)).send;
       turn.announceInput();
+      recordAgentStep(step, element, host);
       turn.answerDialogsWith("accept");
       const check = await dispatch(watch, send);
       // The answer must be on its way before the document goes.

@@ -65,6 +65,8 @@ function refuseUnused(step: Step, { takes, insteadOfValue }: Usage): void {
 function checkTarget(target: Target): void {
   if (target.exact && !target.text && !target.name) throw new Error("`exact` needs a `text` or a `name` to apply to.");
   if (target.nth && !hasTarget(target)) throw new Error("`nth` needs a selector, text or role to pick from.");
+  if (target.row && !hasTarget({ ...target, ref: undefined }))
+    throw new Error("`row` needs a selector, text or role to pick from.");
   if (target.at) parsePoint(target.at);
 }
 

@@ -1,10 +1,9 @@
 // Ways to find an element again.
 
+import { GENERATED } from "../dom/generated-names.ts";
 import { elementsIn, frameOf, queryAll, rootsIn } from "../dom/tree.ts";
 
 const NAMING_ATTRIBUTES = ["data-testid", "data-test", "data-cy", "name", "aria-label"];
-/** Ids and classes that a build or a render makes up, and so differ next time. */
-const GENERATED = /[^\w-]|^_r_|^(radix|headlessui|css|sc|svelte|jsx)-|\d{4}|_\w*\d\w{3}/;
 
 const sameTag = (element: Element) =>
   elementsIn(element.parentNode).filter((sibling) => sibling.localName === element.localName);
