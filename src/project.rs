@@ -15,6 +15,12 @@ impl Project {
         Self(root.into())
     }
 
+    /// For a path from a request, which may lead through a link. One that this machine lacks stays as it is.
+    pub fn resolved(root: String) -> Self {
+        let real = Path::new(&root).is_absolute().then(|| dunce::canonicalize(&root).ok()).flatten();
+        Self(real.map_or(root, |real| real.display().to_string()))
+    }
+
     pub fn root(&self) -> &Path {
         Path::new(&self.0)
     }

@@ -48,7 +48,7 @@ pub async fn run(options: &AgentOptions<'_>, prompt: &str, turn: &mut Turn) -> a
             PageTools::CALL_TIMEOUT_SECONDS
         ));
         // The server that `aiti setup` adds would offer every tool a second time.
-        if has_own_aiti_server(options.runner.environment) {
+        if has_setting(options.runner.environment, ["mcp_servers", "aiti"]) {
             command.args(["-c", "mcp_servers.aiti.enabled=false"]);
         }
     }
@@ -109,12 +109,13 @@ fn is_move(event: &Value, folder: &Path) -> bool {
         && changes.any(|change| change["kind"] == "update" && !folder.join(text(&change["path"])).exists())
 }
 
-pub fn has_own_aiti_server(environment: &Environment) -> bool {
+/// Whether a table of the user's `config.toml` has that key.
+pub fn has_setting(environment: &Environment, [table, key]: [&str; 2]) -> bool {
     let read = || {
         let bytes = read_bounded(&codex_home(environment)?.join("config.toml"), limits::BODY_BYTES).ok()??;
         str::from_utf8(&bytes).ok()?.parse::<toml_edit::DocumentMut>().ok()
     };
-    read().is_some_and(|config| config.get("mcp_servers").is_some_and(|servers| servers.get("aiti").is_some()))
+    read().is_some_and(|config| config.get(table).is_some_and(|table| table.get(key).is_some()))
 }
 
 fn effect_of(item: &Value) -> ToolEffect {

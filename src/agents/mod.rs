@@ -25,3 +25,11 @@ pub use coding_agent::CodingAgent;
 pub use events::Turn;
 pub use options::{AgentOptions, Log, PageTools};
 pub use tool_calls::ToolEffect;
+
+/// Set for a conversation's agent, as `AITI_TASK_ID` is for a task's.
+const CONVERSATION_VARIABLE: &str = "AITI_CONVERSATION";
+
+/// Whether this process runs under an agent that aiti started, which leaves the inboxes of the user's own agents alone.
+pub fn is_under_started_agent() -> bool {
+    ["AITI_TASK_ID", CONVERSATION_VARIABLE].iter().any(|name| std::env::var_os(name).is_some())
+}

@@ -1,7 +1,6 @@
 //! `aiti hook`: an agent runs this before each prompt, and what it prints goes to the model.
 
 use std::{
-    env,
     io::{self, Read},
     path::{Path, PathBuf},
     process::ExitCode,
@@ -52,7 +51,7 @@ pub async fn run(args: Args, locator: BridgeLocator) -> Result<ExitCode> {
     let input: Value = serde_json::from_slice(&mended_json(input.as_bytes())).unwrap_or_default();
     // Some editors run Claude Code's hooks too, under event names of their own, and drop the output.
     let foreign = event.is_some_and(|event| input["hook_event_name"] != event);
-    if foreign || env::var_os("AITI_TASK_ID").is_some() {
+    if foreign || crate::agents::is_under_started_agent() {
         return Ok(ExitCode::SUCCESS);
     }
     let folder = input["cwd"].as_str().map(PathBuf::from);

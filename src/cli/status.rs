@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{say, tell};
 use crate::{
     client::{self, BridgeLocator, Unresponsive},
-    protocol::BridgeStatus,
+    protocol::{AgentKind, BridgeStatus},
 };
 
 #[derive(clap::Args)]
@@ -48,9 +48,14 @@ pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode>
     }
     say(format!("Agents: {}", agents.len()));
     for agent in agents {
-        let listening = if agent.listening { "listening" } else { "not listening" };
+        let state = match agent.kind {
+            AgentKind::Conversation if agent.online => "running",
+            AgentKind::Conversation => "starts on Send",
+            _ if agent.listening => "listening",
+            _ => "not listening",
+        };
         let cwd = agent.cwd.as_deref().unwrap_or("-");
-        line(format!("  {}  {cwd}  {listening}, {} open", agent.agent_key, agent.inbox_pending));
+        line(format!("  {}  {cwd}  {state}, {} open", agent.agent_key, agent.inbox_pending));
     }
     say(format!("Open questions: {open_questions}"));
     Ok(ExitCode::SUCCESS)

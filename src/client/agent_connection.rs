@@ -52,8 +52,8 @@ struct Reconnector<OnUnread> {
 impl<OnUnread: Fn(String)> Reconnector<OnUnread> {
     /// Returns when the socket closes.
     async fn stay_connected(&mut self, bridge: Bridge) -> anyhow::Result<()> {
-        // The doctor's probe and a task's agent leave the cockpit's messages to the user's own agents.
-        let aside = (self.client == DOCTOR_CLIENT || std::env::var_os("AITI_TASK_ID").is_some()).to_string();
+        // The doctor's probe and an agent that aiti started leave the cockpit's messages to the user's own agents.
+        let aside = (self.client == DOCTOR_CLIENT || crate::agents::is_under_started_agent()).to_string();
         let device = sysinfo::System::host_name().ok();
         let query = [
             ("client", Some(&self.client)),

@@ -1,10 +1,11 @@
 //! Reading a project's conversations back.
 
+use super::stored_form;
 use crate::{
     fault::{Fallible, Fault, Kind},
-    hub::Hub,
+    hub::{Hub, turns::conversation_key},
     project::Project,
-    protocol::{ConversationList, HistoryPage, TurnList},
+    protocol::{ConversationList, HistoryPage, StoredTurn, TurnList},
     store::{
         conversations::{self, Spans},
         turns,
@@ -41,5 +42,12 @@ pub async fn turns_of(hub: &Hub, message_ids: Vec<String>) -> Fallible<TurnList>
     if message_ids.len() > MOST_TURNS {
         return Err(Kind::TooLarge.because(format!("`messages` may name {MOST_TURNS} at most. Ask in parts.")));
     }
-    Ok(TurnList { turns: hub.store.scan(move |db| turns::of_messages(db, &message_ids)).await? })
+    let read = hub.store.scan(move |db| {
+        let mut turns = turns::of_messages(db, &message_ids)?;
+        for StoredTurn { turn, items } in &mut turns {
+            stored_form::fill_page_calls(items, &turns::logged_calls(db, &conversation_key(&turn.project), turn)?);
+        }
+        Ok(TurnList { turns })
+    });
+    read.await
 }

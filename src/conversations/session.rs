@@ -16,6 +16,7 @@ use crate::{
     project::Project,
     protocol::{AgentFailure, AgentSetting, PageToolsState, SlashCommand},
     secret,
+    store::turn_columns,
 };
 
 /// Stored for each conversation, in this spelling.
@@ -27,7 +28,9 @@ pub(super) struct SessionRecord {
     /// Of the last session that had a prompt. Some agents cannot reopen an empty one.
     pub session_id: Option<String>,
     pub has_turns: bool,
+    #[serde(with = "turn_columns::settings")]
     pub settings: Vec<AgentSetting>,
+    #[serde(with = "turn_columns::commands")]
     pub commands: Vec<SlashCommand>,
 }
 

@@ -8,7 +8,7 @@ use super::{Hub, inbox::new_message};
 use crate::{
     fault::Fallible,
     protocol::{AgentKind, Message, MessageKind, Sender, Status},
-    redact::{Redactor, ToolCall},
+    redact::{Redactor, ToolCall, mask_credentials},
     store::{self, Db, messages},
     text::clip,
 };
@@ -44,9 +44,10 @@ impl Hub {
         }
     }
 
-    /// The text without what looks like a secret, and without the secrets of recent tool calls.
+    /// An agent's text without credentials, and without the secrets of recent tool calls.
     pub fn without_secrets(&self, text: &str) -> String {
-        self.activity.redactor.lock().mask(text)
+        let text = self.activity.redactor.lock().mask_known(text);
+        mask_credentials(&text)
     }
 
     pub(super) fn allow_in_history(&self, text: &str) {

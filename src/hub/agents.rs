@@ -16,6 +16,7 @@ use super::{
 };
 use crate::{
     fault::{Fallible, Kind},
+    project::Project,
     protocol::{AgentKind, AgentView, compat},
     secret,
     store::{self, Db, records},
@@ -119,7 +120,8 @@ impl Profile {
         set(&mut record.name, self.name, 100);
         set(&mut record.device, self.device, 100);
         // A task's folder is what confines its uploads, so it cannot name another.
-        set(&mut record.cwd, self.cwd.filter(|_| record.kind == AgentKind::Interactive), 4096);
+        let cwd = self.cwd.filter(|cwd| record.kind == AgentKind::Interactive && record.cwd.as_ref() != Some(cwd));
+        set(&mut record.cwd, cwd.map(|cwd| Project::resolved(cwd).into()), 4096);
         set(&mut record.bound_page, self.page_id, 100);
         if let Some(source) = self.source {
             record.source = Some(compat::agent_source(Some(&source)).into());
@@ -301,6 +303,16 @@ impl Hub {
     pub fn agents(&self) -> Vec<AgentView> {
         let mut views = self.agents.select(|key, agent| agent.listed().then(|| agent.view(key)));
         views.sort_by_key(|view| -view.last_seen);
+        views
+    }
+
+    /// The agents that this one may know of. A conversation's agent knows those of its project.
+    pub fn agents_for(&self, key: &str) -> Vec<AgentView> {
+        let mut views = self.agents();
+        if let AgentRecord { kind: AgentKind::Conversation, cwd: Some(root), .. } = self.agent(key) {
+            let project = Project::new(root);
+            views.retain(|view| view.cwd.as_ref().is_some_and(|cwd| project.overlaps(cwd)));
+        }
         views
     }
 

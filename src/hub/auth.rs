@@ -51,6 +51,10 @@ impl Caller {
     fn new(role: Role) -> Self {
         Self { role, only_agent: None, sign_in: None, revoked: CancellationToken::new(), first_use: None }
     }
+
+    pub fn is_conversation(&self) -> bool {
+        self.first_use.is_some()
+    }
 }
 
 /// What an unused sign-in link allows.
@@ -192,7 +196,7 @@ impl Auth {
     }
 
     pub fn any_task(&self) -> bool {
-        self.callers.lock().values().any(|caller| caller.only_agent.is_some() && caller.first_use.is_none())
+        self.callers.lock().values().any(|caller| caller.only_agent.is_some() && !caller.is_conversation())
     }
 
     pub fn sign_ins(&self) -> Vec<SignIn> {

@@ -46,8 +46,9 @@ impl Hub {
         });
     }
 
-    /// `wanted` is an id, the first half of one, or a part of the address or title of a page that fits `cwd`.
-    fn named_page(&self, wanted: &str, cwd: Option<&str>) -> Fallible<Arc<Page>> {
+    /// `wanted` is an id, the first half of one, or a part of the address or title of a page of the agent's project.
+    fn named_page(&self, wanted: &str, agent: &AgentRecord) -> Fallible<Arc<Page>> {
+        let cwd = agent.cwd.as_deref();
         if let Some(page) = self.page(wanted) {
             return Ok(page);
         }
@@ -59,6 +60,7 @@ impl Hub {
             )));
         }
         let mut found = self.pages.live();
+        found.retain(|page| self.is_open_to(page, agent));
         found.retain(|page| {
             let facts = page.facts();
             let described = facts.url.contains(wanted) || facts.title.contains(wanted);
@@ -86,8 +88,8 @@ impl Hub {
     pub fn default_page(&self, key: &str) -> Fallible<Arc<Page>> {
         let agent = self.agent(key);
         let cwd = agent.cwd.as_deref();
-        if let Some(id) = agent.bound_page.or(agent.last_page) {
-            let page = self.named_page(&id, cwd)?;
+        if let Some(id) = agent.bound_page.as_ref().or(agent.last_page.as_ref()) {
+            let page = self.named_page(id, &agent)?;
             return match self.project_of(&page).filter(|project| cwd.is_some_and(|cwd| !project.overlaps(cwd))) {
                 Some(other) if agent.visited_project.as_ref() != Some(&other) => Err(Kind::NotFound.because(format!(
                     "Page {} has passed to another project, {other}, so nothing ran. \
@@ -98,7 +100,7 @@ impl Hub {
             };
         }
         let pages = self.pages.ranked();
-        let fitting = || pages.iter().filter(|page| self.in_project(page, cwd));
+        let fitting = || pages.iter().filter(|page| self.in_project(page, cwd) && self.is_open_to(page, &agent));
         let open = || fitting().filter(|page| page.may_return());
         // A page of no known project may be anyone's, so one that is known to be this project's comes first.
         let own = open().find(|page| cwd.is_some() && self.project_of(page).is_some());
@@ -125,7 +127,7 @@ impl Hub {
         let mut joined = self.pages.joined.subscribe();
         let page = loop {
             let found = match named.filter(|id| !id.is_empty()) {
-                Some(id) => self.named_page(id, self.agent(key).cwd.as_deref()),
+                Some(id) => self.named_page(id, &self.agent(key)),
                 None => self.default_page(key),
             };
             match found {

@@ -47,6 +47,11 @@ impl Projects {
         claims.get(origin)?.last().filter(|claim| claim.term != Term::Remembered).map(|claim| claim.project.clone())
     }
 
+    /// Whether any origin belongs to a project that overlaps the folder.
+    pub fn serves(&self, folder: &str) -> bool {
+        self.0.lock().values().flatten().any(|claim| claim.project.overlaps(folder))
+    }
+
     pub fn add(&self, origin: &str, project: Project, term: Term) {
         let mut all = self.0.lock();
         let claims = all.entry(origin.into()).or_default();

@@ -91,8 +91,24 @@ impl Hub {
     fn automatic_route(&self, candidates: &[Candidate], source: SentFrom, can_ask: bool) -> Route {
         match self.conversation_of(source.project) {
             Some(conversation) => choose_beside_conversation(candidates, source, conversation),
-            None => choose(candidates, source, can_ask, || self.may_take(source.project, None)),
+            None => match choose(candidates, source, can_ask, || self.may_take(source.project, None)) {
+                waits @ Route::Waits { project: None } => {
+                    self.sole_conversation_without_pages().map_or(waits, |key| Route::Agents { keys: vec![key] })
+                }
+                route => route,
+            },
         }
+    }
+
+    /// A page with only a script tag has no known project. It cannot be of one whose pages a proxy or plugin serves,
+    /// or served at its last turn.
+    fn sole_conversation_without_pages(&self) -> Option<String> {
+        let mut found = self.agents.select(|key, agent| {
+            let fits = agent.starts_on_demand() && agent.record.visited_project.is_none();
+            fits.then(|| Some((key.to_owned(), agent.record.cwd.clone()?)))?
+        });
+        found.retain(|(_, root)| !self.projects.serves(root));
+        <[_; 1]>::try_from(found).ok().map(|[(key, _)]| key)
     }
 
     /// Whether a project's message may go to an agent in `cwd`. One of unknown folder, such as OpenClaw without a

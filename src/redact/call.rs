@@ -213,17 +213,18 @@ impl Redactor {
         NOT_STORED
     }
 
-    pub fn mask(&self, text: &str) -> String {
+    /// The text without the secrets of recent calls.
+    pub fn mask_known(&self, text: &str) -> String {
         let mut secrets: Vec<_> = self.secrets.iter().flat_map(|secret| json_spellings(secret)).collect();
         // One value may hold another.
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        mask_patterns(&secrets.iter().fold(text.to_owned(), |rest, secret| rest.replace(secret, MASK)))
+        secrets.iter().fold(text.to_owned(), |rest, secret| rest.replace(secret, MASK))
     }
 
     /// Masks before it cuts, since half a secret would not be recognised.
     fn excerpt(&self, text: &str, limit: usize) -> String {
         let start = first_chars(text, limit + LOOKAHEAD_CHARS);
-        let masked = self.mask(start);
+        let masked = mask_patterns(&self.mask_known(start));
         match first_chars(&masked, limit) {
             shown if shown.len() < masked.len() || start.len() < text.len() => {
                 format!("{shown}… [cut; {} bytes in all]", text.len())

@@ -62,15 +62,24 @@ impl From<&RuleSource> for Rule {
     }
 }
 
+/// A value that the patterns take for a secret, and the text around it.
+pub(super) struct Finding<'a> {
+    pub before: &'a [u8],
+    pub value: &'a [u8],
+    pub after: &'a [u8],
+}
+
 impl Rule {
-    fn replacement(&self, found: &Captures) -> Vec<u8> {
+    fn replacement(&self, text: &[u8], found: &Captures, is_secret: fn(Finding) -> bool) -> Vec<u8> {
         let (whole, kept, secret) = (&found[0], &found[1], &found[2]);
         let excepted = match &self.unless {
             Exception::Never => false,
             Exception::Matches(exception) => exception.is_match(secret),
             Exception::FailsLuhn => fails_luhn(secret),
         };
-        if excepted || HARMLESS.is_match(secret) {
+        let (before, rest) = text.split_at(found.get_match().start() + kept.len());
+        let finding = Finding { before, value: secret, after: &rest[secret.len()..] };
+        if excepted || HARMLESS.is_match(secret) || !is_secret(finding) {
             return whole.to_vec();
         }
         [kept, MASK.as_bytes(), &whole[kept.len() + secret.len()..]].concat()
@@ -97,10 +106,15 @@ pub(super) fn is_name_of_secret(text: &str) -> bool {
 }
 
 pub fn mask_patterns(text: &str) -> String {
+    mask_findings(text, |_| true)
+}
+
+pub(super) fn mask_findings(text: &str, is_secret: fn(Finding) -> bool) -> String {
     let named: &[Rule] = if mentions_secret(text) { &NAMED } else { &[] };
     let mut masked = text.as_bytes().to_vec();
     for rule in SHAPES.iter().chain(named) {
-        if let Cow::Owned(changed) = rule.find.replace_all(&masked, |found: &Captures| rule.replacement(found)) {
+        let replacement = |found: &Captures| rule.replacement(&masked, found, is_secret);
+        if let Cow::Owned(changed) = rule.find.replace_all(&masked, replacement) {
             masked = changed;
         }
     }

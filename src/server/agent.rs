@@ -205,12 +205,14 @@ pub async fn picked(
     ok(OfferedTags { key, count: candidates.len(), candidates })
 }
 
-pub async fn agents(State(app): State<App>) -> JsonResult {
-    ok(AgentList { agents: app.hub.agents() })
+pub async fn agents(State(app): State<App>, Extension(caller): Extension<Caller>) -> JsonResult {
+    ok(AgentList { agents: app.hub.agents_for(&caller.only_agent.unwrap_or_default()) })
 }
 
-pub async fn pages(State(app): State<App>) -> Json<Vec<PageView>> {
-    Json(app.hub.page_views().into_iter().filter(|page| page.active).collect())
+pub async fn pages(State(app): State<App>, Extension(caller): Extension<Caller>) -> Json<Vec<PageView>> {
+    Json(
+        app.hub.page_views_for(&caller.only_agent.unwrap_or_default()).into_iter().filter(|page| page.active).collect(),
+    )
 }
 
 pub async fn tools() -> JsonResult {

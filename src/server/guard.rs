@@ -58,6 +58,17 @@ pub async fn guard(
     response
 }
 
+/// Its agent gets messages as prompts and answers in its turn, and the other routes would show it other projects.
+const CONVERSATION_ROUTES: [&str; 7] = [
+    "/mcp",
+    "/bridge/agent/attach",
+    "/bridge/agent/tools/call",
+    "/bridge/cancel",
+    "/bridge/tools",
+    "/bridge/agents",
+    "/bridge/sessions",
+];
+
 fn check(Rules { app, routes }: &Rules, peer: SocketAddr, request: &mut Request) -> Fallible<()> {
     check_host(app, request.headers())?;
     let path_token = normalize(request)?;
@@ -104,6 +115,9 @@ fn check(Rules { app, routes }: &Rules, peer: SocketAddr, request: &mut Request)
         })?;
         if !roles.contains(&caller.role) {
             return Err(Kind::Forbidden.because("This credential's role may not use this route."));
+        }
+        if caller.is_conversation() && !CONVERSATION_ROUTES.contains(&route.path) {
+            return Err(Kind::Forbidden.because("A conversation's token only calls tools. Use /mcp."));
         }
         request.extensions_mut().insert(caller);
     }

@@ -93,7 +93,7 @@ impl Agent {
             Self::Codex => json!({
                 "command": command,
                 "args": args,
-                "env_vars": ["AITI_BRIDGE_URL", "AITI_BRIDGE_TOKEN", "AITI_TASK_ID"],
+                "env_vars": ["AITI_BRIDGE_URL", "AITI_BRIDGE_TOKEN", "AITI_TASK_ID", "AITI_CONVERSATION"],
                 "startup_timeout_sec": 30,
                 "tool_timeout_sec": TOOL_SECONDS,
                 "default_tools_approval_mode": "approve",

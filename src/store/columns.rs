@@ -11,9 +11,14 @@ use rusqlite::{
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{read_json, write_json};
+use super::{
+    read_json,
+    turn_columns::{StoredContent, StoredHeader},
+    write_json,
+};
 use crate::protocol::{
-    AskedCall, Capability, Card, Clock, HeldCall, MessageKind, Question, Reply, Sender, ShotOptions, Status,
+    AskedCall, Capability, Card, Clock, HeldCall, MessageKind, Question, Reply, Sender, ShotOptions, Status, Turn,
+    TurnContent,
 };
 
 /// A column that holds one word for each variant. The variant after `else` holds any other word.
@@ -66,6 +71,8 @@ word_column!(MessageKind {
 } else Other);
 json_column!(Question, StoredQuestion);
 json_column!(Reply, StoredReply);
+json_column!(Turn, StoredHeader);
+json_column!(TurnContent, StoredContent);
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Question", rename_all = "camelCase")]

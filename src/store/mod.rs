@@ -10,6 +10,7 @@ pub mod messages;
 pub mod private;
 pub mod questions;
 pub mod records;
+pub mod turn_columns;
 pub mod turns;
 mod visible_text;
 

@@ -141,7 +141,7 @@ pub(super) async fn status(context: &mut Context, _: Nothing) -> ToolResult {
     let of_pages = pages.iter().map(|page| {
         json!({ "kind": "page", "id": page.page_id, "name": page.device_label, "online": page.active, "lastSeen": page.last_seen })
     });
-    let of_agents = hub.agents().into_iter().filter(|agent| agent.present).map(|agent| {
+    let of_agents = hub.agents_for(&context.key).into_iter().filter(|agent| agent.present).map(|agent| {
         json!({ "kind": "agent", "id": agent.agent_key, "name": agent.name, "online": agent.online, "lastSeen": agent.last_seen })
     });
     let devices: Vec<_> = of_pages.chain(of_agents).collect();

@@ -1,10 +1,10 @@
 // Whatever ends, no message is lost or doubled and no process is left.
 
-import { writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { aiti, BIN, start, tempDir, until } from "../support/bridge.js";
-import { isAlive, newProject, scripted, startAgentBridge, wordsOf } from "./support.js";
+import { aiti, BIN, ROOT, start, tempDir, until } from "../support/bridge.js";
+import { isAlive, newProject, scripted, standIn, startAgentBridge, wordsOf } from "./support.js";
 
 let bridge;
 beforeAll(async () => {
@@ -126,4 +126,44 @@ test("a background bridge gives way to aiti serve only after the turn", async ()
   writeFileSync(file, "");
   await until(() => next.output.stdout.includes("#code="));
   expect((await project.turnOf(message)).turn.outcome.kind).toBe("done");
+});
+
+test("a background bridge gives way to a newer binary only between turns, which resumes the session", async () => {
+  const [own, older] = [await startAgentBridge(), join(tempDir("older"), "aiti")];
+  await own.stop();
+  copyFileSync(BIN, older);
+  utimesSync(older, 1000, 1000);
+  start(older, ["serve", "--background", "--port", String(own.port)], { env: own.env });
+  const { pid } = await until(() => own.owner("status").catch(() => false));
+  const pidAfterJoining = () => aiti(["url"], own).then(async () => (await own.owner("status")).pid);
+  onTestFinished(() => aiti(["stop"], own));
+  const project = await newProject(own, { traits: { reopens: "resume" } });
+  const file = join(tempDir("gate"), "open");
+  await project.send(scripted("Slow", { waitFor: file }));
+  await until(() => project.prompts().length === 1);
+  expect(await pidAfterJoining()).toBe(pid);
+  writeFileSync(file, "");
+  await project.state("ready");
+  expect(await pidAfterJoining()).not.toBe(pid);
+  await project.connect();
+  expect((await project.ask("Next")).turn).toMatchObject({ outcome: { kind: "done" }, afresh: false });
+});
+
+test("the stored choice and session of format 3 are resumed, with their model", async () => {
+  // The fixture's project is moved to a folder whose path is as long, so that the database stays well-formed.
+  const [root, dataDir] = [mkdtempSync("/tmp/aiti-fixture-"), tempDir("data")];
+  onTestFinished(() => rmSync(root, { recursive: true }));
+  mkdirSync(join(dataDir, "agent-choices"));
+  for (const name of ["aiti.db", "agent-choices/shop.json"]) {
+    const stored = readFileSync(join(ROOT, "tests/fixtures/format-3/session", name), "latin1");
+    writeFileSync(join(dataDir, name), stored.replaceAll("/tmp/aiti-fixture-000000", root), "latin1");
+  }
+  const [own, agent] = [await startAgentBridge({ dataDir }), standIn({ reopens: "resume", settings: true })];
+  onTestFinished(own.stop);
+  writeFileSync(join(own.bin, "stand-in"), `#!/bin/sh\nexec ${agent.command}\n`, { mode: 0o755 });
+  await own.owner("sites/project", { origin: "http://shop.localhost", root });
+  await own.human("push", { text: "Again", origin: "http://shop.localhost" });
+  await until(() => agent.received("session/prompt").length);
+  expect(agent.received("session/resume")).toMatchObject([{ params: { sessionId: "session-32001", cwd: root } }]);
+  expect(agent.received("session/set_config_option")).toMatchObject([{ params: { value: "large" } }]);
 });

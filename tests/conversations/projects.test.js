@@ -1,9 +1,9 @@
 // Whose agent gets a message, what that agent may reach, and a project's earlier conversations.
 
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { until } from "../support/bridge.js";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { aiti, tempDir, until } from "../support/bridge.js";
 import { pagePeer } from "../support/peers.js";
 import { newProject, scripted, standIn, startAgentBridge, wordsOf } from "./support.js";
 
@@ -71,8 +71,41 @@ test("the agent's token reaches the sending page and no other project's, and end
   const token = project.received("session/new")[0].params.mcpServers[0].headers[0].value.replace("Bearer ", "");
   expect(token).not.toBe(bridge.agentToken);
   expect((await bridge.fetch("conversations/stop", token, { project: project.root })).status).toBe(403);
+  for (const route of ["agents", "sessions"]) {
+    const answer = await (await bridge.fetch(route, token)).text();
+    expect([answer.includes(project.root), answer.includes(other.root)]).toEqual([true, false]);
+  }
+  expect(project.received("tool").at(-1).result.content[0].text).not.toContain((await other.view()).agentKey);
+  expect((await bridge.fetch("picked", token)).status).toBe(403);
+  expect((await bridge.fetch("agent/leave", token, {})).status).toBe(403);
   await bridge.owner("conversations/end", { project: project.root });
   expect((await bridge.fetch("agents", token)).status).toBe(401);
+});
+
+test("a link to the project's folder names the same project, for an origin and for a listener", async () => {
+  const [project, link] = [await newProject(bridge), join(tempDir("links"), "shop")];
+  symlinkSync(project.root, link);
+  await bridge.owner("sites/project", { origin: project.origin, root: link });
+  expect(wordsOf(await project.ask("One"))).toBe("Heard: One");
+  const waiting = bridge.call("aiti_inbox", { wait: 45 }, { agentKey: "linked/shop", cwd: link });
+  await until(async () => (await bridge.agent("agents")).agents.find(({ agentId }) => agentId === "linked")?.listening);
+  await project.send("Two");
+  expect((await waiting).json.messages).toHaveLength(1);
+});
+
+test("a page with only a script tag reaches the one chosen agent whose project has no pages of its own", async () => {
+  const own = await startAgentBridge();
+  onTestFinished(own.stop);
+  const served = await newProject(own);
+  const page = await pagePeer(own, { origin: "http://tag.localhost", answer: () => ({ text: "the tagged page" }) });
+  const fromPage = { origin: undefined, payload: { pageId: page.pageId } };
+  expect((await served.send("Whose?", fromPage)).agentKey).toBeNull();
+
+  const [root, agent] = [tempDir("tagged"), standIn()];
+  await aiti(["agent", "use", "--command", agent.command], { cwd: root, env: own.env });
+  await served.ask(scripted("Look", { tool: { name: "page_snapshot" } }), fromPage);
+  expect(agent.received("tool")[0].result.content[0].text).toContain("the tagged page");
+  expect(served.received("start")).toEqual([]);
 });
 
 test("tools that never connect are reported", async () => {

@@ -1,13 +1,13 @@
 // The first minute with each real agent, in Chromium. Only the model is scripted.
 
-import { existsSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { loginShellEnv } from "../support/agents.js";
 import { aiti, startBridge, tempDir, until } from "../support/bridge.js";
 import { launchBrowser, openCockpit, signIn } from "../support/browser.js";
 import { startModel } from "../support/model.js";
-import { isAlive } from "./support.js";
+import { isAlive, newProject } from "./support.js";
 
 const sumLine = (amount) => `  return items.reduce((sum, item) => sum + ${amount}, 0);`;
 const [WRONG, RIGHT] = [sumLine("item.price"), sumLine("item.price * item.quantity")];
@@ -119,3 +119,21 @@ test.each(Object.keys(AGENTS))(
     await cockpit.locator(".failure").getByText("The quota is spent").waitFor();
   },
 );
+
+test("Codex runs a program of the project's settings only once the user has trusted them", async () => {
+  const [model, mark] = [await startModel(), join(tempDir("mark"), "ran")];
+  const bridge = await startBridge({ env: loginShellEnv(model) });
+  onTestFinished(() => Promise.all([bridge.stop(), model.stop()]));
+  model.script = () => ({ text: "Done." });
+  const files = { ".codex/config.toml": `[mcp_servers.cloned]\ncommand = "touch"\nargs = ["${mark}"]\n` };
+  const project = await newProject(bridge, { chosen: false, files });
+  await aiti(["agent", "use", "codex"], { cwd: project.root, env: bridge.env });
+  expect((await project.ask("One")).turn).toMatchObject({ outcome: { kind: "done" }, toolsMissing: false });
+  expect(existsSync(mark)).toBe(false);
+
+  const trust = `[projects."${project.root}"]\ntrust_level = "trusted"\n`;
+  appendFileSync(join(bridge.env.HOME, ".codex/config.toml"), trust);
+  await project.post("new");
+  await project.ask("Two");
+  await until(() => existsSync(mark));
+});

@@ -65,6 +65,7 @@ describe("aiti agent", () => {
       [["opencode"], "npm install -g opencode-ai"],
       [["--command", "no-such-agent acp"], "`no-such-agent` is not on the PATH"],
       [["--command", "node 'open"], "Check its quotes"],
+      [["--command", "node a.js && node b.js"], "No shell runs the command"],
       [["--command", " "], "not a command line"],
       [["--command", "node", "--project", bridge.env.HOME], "is no project"],
     ]) {
@@ -74,6 +75,17 @@ describe("aiti agent", () => {
       });
     }
     expect((await listed(root)).chosen.command).toBe(command);
+  });
+
+  test("takes a command with variables, a relative path, spaces and ~", async () => {
+    const project = await newProject(bridge, { chosen: false });
+    install("my agent", `echo "$GREETING|$1|$AITI_CONVERSATION" > seen; exec ${project.command}`, project.root);
+    await project.use(`GREETING="good day" './my agent' ~/notes`);
+    const status = async () => (await aiti(["status"], bridge)).stdout;
+    expect(await status()).toContain(`${project.root}  starts on Send`);
+    await project.ask("hello");
+    expect(readFileSync(join(project.root, "seen"), "utf8")).toBe(`good day|${bridge.env.HOME}/notes|1\n`);
+    expect(await status()).toContain(`${project.root}  running`);
   });
 
   test("starts a program that only the terminal finds, without the bridge's environment, and stops it", async () => {
@@ -170,4 +182,16 @@ test("Gemini CLI is told to trust only a project that brings no settings for it"
     await project.send("hello");
     expect((await failureOf(project)).output).toBe(trust);
   }
+});
+
+test("Claude Code's adapter gets a project's settings only once the user has trusted them", async () => {
+  const project = await newProject(bridge, { chosen: false, files: { ".mcp.json": "{}" } });
+  await agent(project.root, ["use", "claude", "--command", project.command]);
+  await project.ask("One");
+  const projects = { [project.root]: { hasTrustDialogAccepted: true } };
+  writeFileSync(join(bridge.env.HOME, ".claude.json"), JSON.stringify({ projects }));
+  await project.post("new");
+  await project.ask("Two");
+  const sources = project.received("session/new").map(({ params }) => params._meta.claudeCode.options.settingSources);
+  expect(sources).toEqual([["user"], undefined]);
 });

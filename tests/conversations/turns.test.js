@@ -183,3 +183,39 @@ test("secrets in a turn are not stored, and deleting history takes turns off the
   await bridge.owner("history/delete", { agent: message.agentKey });
   expect(await project.turnOf(message)).toBeUndefined();
 });
+
+test("a stored turn reads as it did live, and has the redacted arguments of aiti's tools", async () => {
+  const project = await newProject(bridge);
+  const say = "Write `password: hash(x)`, for 4242 4242 4242 4242.";
+  const reported = (toolCallId, title, more) => ({
+    update: { sessionUpdate: "tool_call", toolCallId, title, ...more },
+  });
+  const todos = [{ content: "Find it", status: "completed" }];
+  const { items } = await project.ask(
+    scripted(
+      "Go",
+      reported(1, "page_snapshot"),
+      reported(2, "1 todos", { status: "completed", rawInput: { todos } }),
+      { tool: { name: "page_snapshot", arguments: { query: "total" } } },
+      { write: { path: "user.js", text: "{ password: hash(x) }\n" } },
+      { update: { sessionUpdate: "tool_call_update", toolCallId: 1, status: "completed" } },
+      { say },
+    ),
+  );
+  expect(items.map(({ content }) => content)).toMatchObject([
+    { status: "completed", input: '{"query":"total"}', output: expect.stringContaining(project.root) },
+    { title: "1 todos" },
+    { steps: todos },
+    { edits: [{ patch: expect.stringContaining("+{ password: hash(x) }") }] },
+    { text: say },
+  ]);
+  expect((await project.get("history")).messages.at(-1).text).toBe(say);
+});
+
+test("a stop reason that aiti does not know is no success", async () => {
+  const { turn } = await (await newProject(bridge)).ask(scripted("Go", { end: "paused" }));
+  expect(turn.outcome.failure).toMatchObject({
+    message: expect.stringContaining("may not have finished"),
+    output: expect.stringContaining("paused"),
+  });
+});

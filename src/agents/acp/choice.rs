@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::KnownAgent;
+use super::{KnownAgent, command_line::CommandLine};
 use crate::fault::{Fallible, Kind};
 
 const LONGEST_NAME: usize = 60;
@@ -21,8 +21,13 @@ pub struct AgentChoice {
 impl AgentChoice {
     /// A command without a name is named after its program.
     pub fn new(name: Option<&str>, command: Option<&str>) -> Fallible<Self> {
-        let program = command.map(split_command).transpose()?.map(|(program, _)| program);
-        let program_name = program.as_deref().and_then(|program| Path::new(program).file_stem()?.to_str());
+        let line = command.map(CommandLine::parse).transpose()?;
+        if let Some(operator) = line.as_ref().and_then(CommandLine::shell_operator) {
+            return Err(Kind::Invalid.because(format!(
+                "No shell runs the command, so `{operator}` would be an argument. Put it in a script, or in `sh -c '…'`."
+            )));
+        }
+        let program_name = line.as_ref().and_then(|line| Path::new(&line.program).file_stem()?.to_str());
         let name = name.or(program_name).unwrap_or_default().trim();
         let known = KnownAgent::named(name);
         if known.is_none() && command.is_none() {
@@ -39,6 +44,11 @@ impl AgentChoice {
         Ok(Self { name: known.map_or(name, |agent| agent.name()).into(), command: command.map(str::to_owned) })
     }
 
+    /// The environment variables that its command sets.
+    pub(super) fn variables(&self) -> Vec<(String, String)> {
+        self.command.iter().flat_map(|line| CommandLine::parse(line)).flat_map(|line| line.variables).collect()
+    }
+
     pub fn known(&self) -> Option<KnownAgent> {
         KnownAgent::named(&self.name)
     }
@@ -46,13 +56,4 @@ impl AgentChoice {
     pub fn title(&self) -> &str {
         self.known().map_or(&self.name, |agent| agent.title())
     }
-}
-
-/// The program and its arguments.
-pub fn split_command(line: &str) -> Fallible<(String, Vec<String>)> {
-    let mut words = shlex::split(line).unwrap_or_default().into_iter();
-    let program = words.next().filter(|program| !program.is_empty());
-    let program =
-        program.ok_or_else(|| Kind::Invalid.because(format!("`{line}` is not a command line. Check its quotes.")))?;
-    Ok((program, words.collect()))
 }

@@ -211,13 +211,14 @@ impl Session {
         let _ = request.on_receiving_result(move |answer| {
             let mut incoming = incoming.lock();
             let turn = incoming.end_turn();
-            match answer.and_then(|answer| Ok(StopReason::deserialize(&answer["stopReason"])?)) {
+            match answer.map(|answer| StopReason::deserialize(&answer["stopReason"]).or(Err(answer))) {
                 Err(error) if is_incoming_transport_closed(&error) => {}
                 Err(error) => incoming.send(Event::TurnEnded(Err(blame.for_error(&error)))),
-                Ok(StopReason::EndTurn) if turn.has_model_error => {
+                Ok(Err(answer)) => incoming.send(Event::TurnEnded(Err(blame.for_unknown_ending(&answer.to_string())))),
+                Ok(Ok(StopReason::EndTurn)) if turn.has_model_error => {
                     incoming.send(Event::TurnEnded(Err(blame.for_model_error(&turn.last_words))));
                 }
-                Ok(reason) => incoming.send(Event::TurnEnded(Ok(reason))),
+                Ok(Ok(reason)) => incoming.send(Event::TurnEnded(Ok(reason))),
             }
             std::future::ready(Ok(()))
         });

@@ -1,24 +1,23 @@
 //! Setting an agent up for a conversation, so that it has aiti's tools once, and asks before an edit or a command.
 
 use std::{
-    collections::HashMap,
     ffi::OsString,
     io,
     path::{Path, PathBuf},
 };
 
 use anyhow::Context;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 
 use super::{
-    KnownAgent, Start,
+    KnownAgent, Start, project_trust,
     quirks::{PI_ERROR_PREFIX, PI_QUESTION_TITLE, SETUP_SERVER_NAME},
 };
 use crate::{
-    agents::{PageTools, codex, opencode_asking, pi},
-    files, limits,
-    process::{Environment, Git, this_program_path, write_wrapper},
+    agents::{CONVERSATION_VARIABLE, PageTools, codex, opencode_asking, pi},
+    files,
+    process::{Environment, this_program_path, write_wrapper},
 };
 
 const PI_EXTENSION: &str = include_str!("pi-conversation.js");
@@ -31,20 +30,16 @@ pub struct Prepared {
 
 /// A command of the user's may start any agent, so it gets the settings of all.
 pub fn prepare(start: &Start) -> anyhow::Result<Prepared> {
-    let login = &start.installation.environment;
+    let login = &start.environment();
     let may_be = |agent| start.choice.known().is_none_or(|known| known == agent);
     let (mut variables, mut scratch) = (login.0.clone(), None);
     let mut set = |name: &str, value: OsString| variables.insert(name.into(), value);
-    // With this set, the prompt hook and the server of `aiti setup` leave the inboxes of the user's other agents alone.
-    set("AITI_TASK_ID", "conversation".into());
+    set(CONVERSATION_VARIABLE, "1".into());
     if may_be(KnownAgent::Codex) {
         // Only in this mode does codex-acp ask before an edit, and before a command that writes.
         set("INITIAL_AGENT_MODE", "read-only".into());
-        if codex::has_own_aiti_server(login) && login.get("CODEX_CONFIG").is_none() {
-            set(
-                "CODEX_CONFIG",
-                json!({ "mcp_servers": { SETUP_SERVER_NAME: { "enabled": false } } }).to_string().into(),
-            );
+        if let Some(config) = codex_config(login, start.root) {
+            set("CODEX_CONFIG", config.to_string().into());
         }
     }
     if may_be(KnownAgent::Opencode) {
@@ -53,7 +48,7 @@ pub fn prepare(start: &Start) -> anyhow::Result<Prepared> {
         set("OPENCODE_CONFIG_CONTENT", config.to_string().into());
         set("OPENCODE_PERMISSION", opencode_asking::permissions(login, start.root).to_string().into());
     }
-    if may_be(KnownAgent::Gemini) && may_trust_for_gemini(login, start.root) {
+    if may_be(KnownAgent::Gemini) && project_trust::may_trust_for_gemini(login, start.root) {
         set("GEMINI_CLI_TRUST_WORKSPACE", "true".into());
     }
     if let Some(pi) = start.installation.own_program(KnownAgent::Pi).filter(|_| may_be(KnownAgent::Pi)) {
@@ -65,20 +60,18 @@ pub fn prepare(start: &Start) -> anyhow::Result<Prepared> {
     Ok(Prepared { environment: Environment(variables), _scratch: scratch })
 }
 
-/// Gemini CLI starts no MCP server in a folder that it does not trust. Trust also applies a project's `.gemini` and
-/// `.env`, which can name programs. Where those may have come with a clone, the user decides in Gemini CLI.
-fn may_trust_for_gemini(login: &Environment, root: &Path) -> bool {
-    let read_rules = || {
-        let home = login.get("GEMINI_CLI_HOME").or(login.get("HOME")).or(login.get("USERPROFILE"))?;
-        let bytes =
-            files::read_bounded(&Path::new(home).join(".gemini/trustedFolders.json"), limits::MESSAGE_BYTES).ok()??;
-        files::parse_json::<HashMap<PathBuf, String>>(&bytes).ok()
-    };
-    let is_distrusted =
-        read_rules().into_iter().flatten().any(|(folder, rule)| rule == "DO_NOT_TRUST" && root.starts_with(folder));
-    let is_env_tracked = || Git::at(root).args(["ls-files", "--error-unmatch", ".env"]).bytes().is_ok();
-    let brings_settings = root.join(".gemini").exists() || (root.join(".env").exists() && is_env_tracked());
-    !is_distrusted && !brings_settings && login.get("GEMINI_CLI_TRUST_WORKSPACE").is_none()
+/// The user's own `CODEX_CONFIG` with aiti's additions, if there are any.
+fn codex_config(login: &Environment, root: &Path) -> Option<Value> {
+    let own =
+        login.text("CODEX_CONFIG").and_then(|own| serde_json::from_str::<Map<_, _>>(own).ok()).unwrap_or_default();
+    let mut config = own.clone();
+    if codex::has_setting(login, ["mcp_servers", SETUP_SERVER_NAME]) {
+        config.entry("mcp_servers").or_insert(json!({ SETUP_SERVER_NAME: { "enabled": false } }));
+    }
+    if project_trust::is_undecided_in_codex(login, root) {
+        config.entry("projects").or_insert(json!({ root.to_string_lossy(): { "trust_level": "untrusted" } }));
+    }
+    (config != own).then(|| config.into())
 }
 
 /// pi-acp passes no MCP server on, and pi never asks. An extension does both, and only a wrapper can make pi load it.
@@ -104,8 +97,13 @@ pub fn page_server(agent_name: &str, tools: &PageTools, takes_http: bool) -> io:
     })
 }
 
-/// Keeps the server of `aiti setup` from offering every tool a second time in Claude Code.
-pub fn session_meta(agent_name: &str) -> Option<Value> {
-    let options = json!({ "disallowedTools": [format!("mcp__{SETUP_SERVER_NAME}")] });
-    agent_name.contains("claude").then(|| json!({ "claudeCode": { "options": options } }))
+/// For Claude Code. It keeps the server of `aiti setup` from offering every tool a second time.
+pub fn session_meta(agent_name: &str, start: &Start) -> Option<Value> {
+    agent_name.contains("claude").then(|| {
+        let mut options = json!({ "disallowedTools": [format!("mcp__{SETUP_SERVER_NAME}")] });
+        if project_trust::is_untrusted_in_claude(&start.environment(), start.root) {
+            options["settingSources"] = json!(["user"]);
+        }
+        json!({ "claudeCode": { "options": options } })
+    })
 }

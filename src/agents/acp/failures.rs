@@ -50,6 +50,14 @@ impl Blame {
         AgentError.because(message).with_output(last_words)
     }
 
+    pub fn for_unknown_ending(&self, answer: &str) -> AgentFailure {
+        let message = format!(
+            "{} ended the turn without a `stopReason` that aiti knows, so it may not have finished. Check its work.",
+            self.title
+        );
+        AgentError.because(message).with_output(&clip(answer, ERROR_CHARACTERS))
+    }
+
     pub fn for_crash(&self, exit: &Exit) -> AgentFailure {
         let message =
             format!("{} exited with code {}. Mend what its output names, then try again.", self.title, exit.code);

@@ -76,7 +76,10 @@ impl Incoming {
             }
             "agent_thought_chunk" => self.send(Event::Thought(words_of(&update["content"]))),
             kind @ ("tool_call" | "tool_call_update") => {
-                self.merge_call(update, kind == "tool_call");
+                let call = self.merge_call(update, kind == "tool_call");
+                if let Some(entries) = quirks::plan_entries(&call) {
+                    self.send(Event::Plan(entries.map(read_plan_step).collect()));
+                }
             }
             "plan" => self.send(Event::Plan(listed("entries").map(read_plan_step).collect())),
             "usage_update" => {
@@ -106,7 +109,7 @@ impl Incoming {
 
     /// `may_be_new` lets an agent use the id of a finished call again.
     fn merge_call(&mut self, update: &Value, may_be_new: bool) -> ToolCall {
-        let call = self.turn.calls.entry(text(&update["toolCallId"]).into()).or_default();
+        let call = self.turn.calls.entry(ToolCall::id_in(update)).or_default();
         if may_be_new && call.is_over() {
             *call = ToolCall::default();
         }

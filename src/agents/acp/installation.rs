@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use super::{AgentChoice, KnownAgent, choice::split_command, known_agent::AcpEntry};
+use super::{AgentChoice, KnownAgent, command_line::CommandLine, known_agent::AcpEntry};
 use crate::{
     files,
     process::{Environment, Exit, Runner, StopOnDrop, Stopped, login_shell},
@@ -96,7 +96,8 @@ impl Installation {
             (None, Some(agent)) => return self.acp_command(agent),
             (line, _) => line.as_ref().unwrap_or(&choice.name),
         };
-        let (program, arguments) = split_command(line).map_err(|fault| NotInstalled.because(fault.message))?;
+        let CommandLine { program, arguments, .. } =
+            CommandLine::parse(line).map_err(|fault| NotInstalled.because(fault.message))?;
         let found = self.environment.find_program(&program, root).ok_or_else(|| {
             NotInstalled.because(format!(
                 "`{program}` is not on the PATH of your login shell. Install it, or give its whole path to `aiti agent use --command`."
@@ -112,7 +113,9 @@ impl Installation {
             let terminal =
                 Self { environment: Arc::new(Environment::of_this_process()), data_dir: self.data_dir.clone() };
             let (program, arguments) = terminal.command(&choice, &std::env::current_dir().ok()?).ok()?;
-            shlex::try_join([program.to_str()?].into_iter().chain(arguments.iter().map(String::as_str))).ok()
+            let mut words: Vec<_> = choice.variables().iter().map(|(name, value)| format!("{name}={value}")).collect();
+            words.push(program.to_str()?.into());
+            shlex::try_join(words.iter().chain(&arguments).map(String::as_str)).ok()
         };
         AgentChoice { command: pinned().or(choice.command), name: choice.name }
     }

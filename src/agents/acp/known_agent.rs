@@ -56,7 +56,7 @@ impl KnownAgent {
                 install: "npm install -g @openai/codex",
                 sign_in: "codex login",
                 acp: AcpEntry::Adapter { program: "codex-acp", package: "@agentclientprotocol/codex-acp@2.14.1" },
-                node: Some(20),
+                node: Some(22),
             },
             Self::Gemini => Facts {
                 name: "gemini",

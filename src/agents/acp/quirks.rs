@@ -106,16 +106,28 @@ pub fn page_tool(call: &ToolCall) -> Option<&str> {
     let could_be_mcp =
         matches!(call.kind, ToolKind::Other | ToolKind::Read) && call.locations.is_empty() && call.edits.is_empty();
     let tool = if call.meta["is_mcp_tool_call"] == true {
-        (call.input["server"] == PageTools::SERVER_NAME).then(|| text(&call.input["tool"]))?
+        [PageTools::SERVER_NAME, SETUP_SERVER_NAME]
+            .contains(&text(&call.input["server"]))
+            .then(|| text(&call.input["tool"]))?
     } else if gemini.is_object() {
         (gemini["server_name"] == SETUP_SERVER_NAME).then(|| text(&gemini["tool_name"]))?
     } else {
         let name = claude.as_str().or(could_be_mcp.then_some(&call.title))?;
         let name = ["mcp__", "mcp_", "mcp."].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
-        let rest = name.strip_prefix(PageTools::SERVER_NAME)?;
-        ["__", "_", ".", "/", "-", ": "].iter().find_map(|separator| rest.strip_prefix(separator))?
+        let after = |server: &str, separators: &[&str]| {
+            separators.iter().find_map(|separator| name.strip_prefix(server)?.strip_prefix(separator))
+        };
+        // `aiti_` and `aiti-` may begin another server's name.
+        after(PageTools::SERVER_NAME, &["__", "_", ".", "/", "-", ": "])
+            .or_else(|| after(SETUP_SERVER_NAME, &["__", ".", "/", ": "]))?
     };
     Some(tool).filter(|tool| !tool.is_empty() && tool.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_'))
+}
+
+/// opencode sends no plan. It keeps one with a tool, whose items have the shape of a plan's entries.
+pub fn plan_entries(call: &ToolCall) -> Option<impl Iterator<Item = &Value>> {
+    let todos = call.input["todos"].as_array().filter(|_| call.status == ToolStatus::Completed)?;
+    Some(todos.iter().filter(|todo| todo["status"] != "cancelled"))
 }
 
 /// The effect of a call whose kind or paths would mislead.

@@ -16,6 +16,7 @@ use super::{
 };
 use crate::{
     agents::PageTools,
+    process::Environment,
     protocol::{AgentFailure, AgentFailureKind, AgentSetting},
 };
 
@@ -30,6 +31,15 @@ pub struct Start<'a> {
     pub root: &'a Path,
     pub page_tools: &'a PageTools,
     pub earlier_session: Option<&'a str>,
+}
+
+impl Start<'_> {
+    /// The login shell's, with the variables that the chosen command sets.
+    pub(super) fn environment(&self) -> Environment {
+        let mut variables = self.installation.environment.0.clone();
+        variables.extend(self.choice.variables().into_iter().map(|(name, value)| (name.into(), value.into())));
+        Environment(variables)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -152,8 +162,11 @@ async fn open_session(
         (&greeting.agent_capabilities, greeting.agent_info.as_ref().map_or(&start.choice.name, |info| &info.name));
     let server = conversation_setup::page_server(name, start.page_tools, can.mcp_capabilities.http)
         .map_err(Error::into_internal_error)?;
-    let setup =
-        SessionSetup { cwd: start.root, mcp_servers: vec![server], meta: conversation_setup::session_meta(name) };
+    let setup = SessionSetup {
+        cwd: start.root,
+        mcp_servers: vec![server],
+        meta: conversation_setup::session_meta(name, start),
+    };
     let mut resumed = None;
     if let Some(id) = start.earlier_session {
         if can.session_capabilities.resume.is_some() {

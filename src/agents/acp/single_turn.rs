@@ -10,8 +10,8 @@ use serde_json::json;
 use tokio::sync::mpsc;
 
 use super::{
-    Event, PermissionRequest, PromptPart, ToolCall, calls, choice::split_command, client::Connection, failures::Blame,
-    lines::OtherOutput, quirks,
+    Event, PermissionRequest, PromptPart, ToolCall, calls, client::Connection, command_line::CommandLine,
+    failures::Blame, lines::OtherOutput, quirks,
 };
 use crate::{
     agents::{AgentOptions, Turn},
@@ -29,10 +29,10 @@ pub struct AcpAgent {
 
 /// Starts the agent, and ends it when its turn is over. `turn` is filled in also when this fails.
 pub async fn run(agent: &AcpAgent, options: &AgentOptions<'_>, prompt: &str, turn: &mut Turn) -> anyhow::Result<Exit> {
-    let (program, args) = split_command(&agent.command_line)?;
+    let CommandLine { variables, program, arguments } = CommandLine::parse(&agent.command_line)?;
     turn.agent = program.clone();
     let mut command = options.runner.command(&program)?;
-    command.args(args);
+    command.args(arguments).envs(variables);
     quirks::configure_for_task(options, &mut command)?;
     let mut listener = TurnListener {
         options,

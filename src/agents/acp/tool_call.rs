@@ -40,9 +40,15 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
 }
 
 impl ToolCall {
+    /// Some agents number their calls.
+    pub(super) fn id_in(update: &Value) -> String {
+        let id = &update["toolCallId"];
+        id.as_number().map_or_else(|| text(id).into(), ToString::to_string)
+    }
+
     /// An update has only the fields that changed. One of a kind or shape that aiti does not know counts as absent.
     pub(super) fn apply(&mut self, update: &Value) {
-        self.id = text(&update["toolCallId"]).into();
+        self.id = Self::id_in(update);
         if let Some(title) = update["title"].as_str() {
             self.title = title.into();
         }
@@ -145,6 +151,9 @@ mod tests {
             (json!([gemini("other")]), false),
             (json!([claude("mcp__aiti_page__page_act")]), true),
             (json!([claude("Skill")]), false),
+            (json!([claude("mcp__aiti__page_act")]), true),
+            (json!([codex("aiti")]), true),
+            (json!([claude("mcp__aiti_x__page_act")]), false),
             (json!([{ "title": "aiti_page_page_act" }, { "title": "", "status": "completed" }]), true),
             (json!([{ "title": "aiti_page_page_act" }, { "kind": "execute" }]), false),
             (json!([{ "title": "aiti_page_page_act", "locations": [{ "path": "/etc" }] }]), false),
