@@ -23,6 +23,7 @@ mod server;
 mod setup;
 mod store;
 mod tasks;
+mod templates;
 mod text;
 mod time;
 mod tools;

@@ -28,6 +28,7 @@ mod routing;
 pub mod server_output;
 mod shared_values;
 mod sites;
+pub mod sources;
 pub mod tags;
 pub mod timeline;
 pub mod turns;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::{Hub, answers, inbox::new_message, page::Page, questions::unknown};
+use super::{Hub, answers, inbox::new_message, page::Page, questions::unknown, sources::complete_picks};
 use crate::{
     fault::{Fallible, Kind},
     limits,
@@ -149,13 +149,18 @@ impl Hub {
     }
 
     /// The one answer that a page may give: a pick that was asked of this very page.
-    pub(super) fn answer_with_pick(self: &Arc<Self>, page: &Page, id: String, element: Picked) {
+    pub(super) fn answer_with_pick(self: &Arc<Self>, page: &Page, id: String, mut element: Picked) {
         if self.questions.get(&id).is_ok_and(|open| open.card == Card::Pick && open.page_id.as_ref() == Some(&page.id))
         {
-            // No XPath reaches into a shadow root or a frame.
-            let selector = if element.xpath.is_empty() { &element.selector } else { &element.xpath }.clone();
-            let value = json!({ "selector": selector, "payload": Picked { page_id: page.id.clone(), ..element } });
-            self.spawn_on_db_thread(move |hub, db| hub.close_question(db, &id, Reply::Answered { value }));
+            let (hub, project, page_id) = (self.clone(), self.project_of(page), page.id.clone());
+            tokio::spawn(async move {
+                complete_picks(project, std::slice::from_mut(&mut element)).await;
+                element.source.markup = None;
+                // No XPath reaches into a shadow root or a frame.
+                let selector = if element.xpath.is_empty() { &element.selector } else { &element.xpath }.clone();
+                let value = json!({ "selector": selector, "payload": Picked { page_id, ..element } });
+                hub.spawn_on_db_thread(move |hub, db| hub.close_question(db, &id, Reply::Answered { value }));
+            });
         }
     }
 }

@@ -76,8 +76,7 @@ fn listing(head: String, rows: &[(&str, String)]) -> String {
 }
 
 fn place(source: &Source) -> String {
-    let file = source.file.clone().unwrap_or_default();
-    source.line.map_or_else(|| file.clone(), |line| format!("{file}:{line}"))
+    source.to_string()
 }
 
 fn tag_name(element: &Picked) -> String {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::{AttachedImage, SentImage};
+use super::{AttachedImage, SentImage, Source};
 use crate::project::Project;
 
 const IMAGES_FIELD: &str = "attachedImages";
@@ -211,17 +211,6 @@ pub struct Rect {
     pub y: f64,
     pub w: f64,
     pub h: f64,
-}
-
-/// Where an element was written. A line is given only where it is certain.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
-#[serde(default)]
-#[ts(optional_fields)]
-pub struct Source {
-    pub framework: Option<String>,
-    pub component: Option<String>,
-    pub file: Option<String>,
-    pub line: Option<u32>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]

@@ -14,6 +14,7 @@ mod question;
 mod relay;
 mod rest;
 mod server_output;
+mod source;
 mod step_row;
 mod timeline;
 
@@ -30,6 +31,7 @@ pub use question::*;
 pub use relay::*;
 pub use rest::*;
 pub use server_output::*;
+pub use source::*;
 pub use step_row::*;
 pub use timeline::*;
 use ts_rs::{Config, TS};
@@ -57,6 +59,10 @@ pub fn typescript() -> String {
         PageArea,
         Rect,
         Source,
+        LineKind,
+        FileLine,
+        Markup,
+        MarkupNode,
         Picked,
         PageError,
         Device,

@@ -168,8 +168,8 @@ impl From<Value> for PageText {
 #[serde(rename_all = "camelCase")]
 #[ts(optional_fields = nullable)]
 pub struct SourceLines {
-    #[ts(optional)]
-    pub line: Option<u32>,
+    #[serde(flatten)]
+    pub source: Source,
     pub used_at: Option<Source>,
 }
 

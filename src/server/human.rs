@@ -163,7 +163,7 @@ pub async fn assist(State(app): State<App>, Input(Assist { page_id, request }): 
     ) {
         return Err(Kind::Invalid.because("`op` is pick, relocate, mapStack or redraw."));
     }
-    ok(json!({ "value": page(&app, &page_id)?.relay(request, ASSIST_TIME).await? }))
+    ok(json!({ "value": app.hub.assist(&*page(&app, &page_id)?, request, ASSIST_TIME).await? }))
 }
 
 pub async fn revoke(State(app): State<App>, Input(Grant { origin, capability }): Input<Grant>) -> JsonResult {

@@ -8,6 +8,7 @@ import { join, parse } from "node:path";
 import { createServer } from "vite";
 import { expect } from "vitest";
 import { cleanEnv, tempDir } from "../support/bridge.js";
+import { stampFolder } from "./stamps.js";
 
 const here = import.meta.dirname;
 
@@ -50,6 +51,7 @@ export async function startNext(bridge, bundler = "turbopack") {
   renameSync(join(root, "app/parts"), join(root, "app/parts-[é]"));
   const page = join(root, "app/page.jsx");
   writeFileSync(page, readFileSync(page, "utf8").replaceAll("./parts/", "./parts-[é]/"));
+  stampFolder(root, "app/large");
   // Turbopack follows the link to node_modules only within its root.
   const config = { turbopack: { root: parse(root).root }, devIndicators: false };
   writeFileSync(join(root, "next.config.mjs"), `export default ${JSON.stringify(config)}`);

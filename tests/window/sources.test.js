@@ -91,6 +91,22 @@ async function addInNext({ edit, page }, file, before, text) {
   }
 }
 
+/** React has no stack for most elements of this page. */
+async function checkLargePage({ page, place, sourceOf }) {
+  await page.goto(new URL("large", page.url()).href);
+  await page.getByText("Floating").waitFor({ timeout: 90_000 });
+  const stacks = await page
+    .locator("section [data-truth]")
+    .evaluateAll((elements) =>
+      elements.map((each) => each[Object.keys(each).find((key) => key.startsWith("__reactFiber$"))]._debugStack.stack),
+    );
+  expect(stacks.filter((stack) => stack.includes("UnknownOwner")).length).toBeGreaterThan(30);
+  const at = (code) => `app/large/widgets.jsx:${place("app/large/widgets.jsx", code).line}`;
+  // Either of two tags may have made this one.
+  expect(await misplaced(page)).toEqual([`${at("if (done)")} is given as ${at("function Either")} (component)`]);
+  expect((await sourceOf("Late")).usedAt.line).toBe(place("app/large/page.jsx", "<Notice").line);
+}
+
 test("React 19 under Vite: file, line and component, and stacks", { timeout: SLOW }, async () => {
   const shop = await run(startVite(stage.bridge, "react", { plugins: [stampMarkup, react()] }));
   await checkShop(shop, "react", "src/App.jsx", "src/Card.jsx");
@@ -107,7 +123,8 @@ test("React 19 under Vite: file, line and component, and stacks", { timeout: SLO
   await shop.page.evaluate(() => performance.setResourceTimingBufferSize(0));
   shop.edit("src/Gallery.jsx", "<dt>Step</dt>", "<dt>Before</dt>\n<dd>{step - 1}</dd>\n$&");
   await shop.page.getByText("Before").waitFor({ timeout: 60_000 });
-  for (const fault of await misplaced(shop.page)) expect(fault).toMatch(/is given as src\/Gallery.jsx$/);
+  for (const fault of await misplaced(shop.page))
+    expect(fault).toMatch(/is given as src\/Gallery.jsx(:\d+ \(component\))?$/);
 
   await hotUpdate(shop, "src/App.jsx");
   await shop.check("Shop", "src/App.jsx", "<h1>");
@@ -158,49 +175,55 @@ test("Svelte 5 under Vite", { timeout: SLOW }, async () => {
   await shop.check("First", "src/App.svelte", "<li>First");
 });
 
-test.for(["turbopack", "webpack"])("Next.js with %s: client and server, edited", { timeout: SLOW }, async (bundler) => {
-  const app = await run(startNext(stage.bridge, bundler), "Hydrated");
-  const [page, terms] = ["page.jsx", "parts-[é]/terms.jsx"].map((name) => join(app.root, "app", name));
-  const clients = bundler === "webpack" ? "app" : join(app.root, "app");
-  const [counter, basket] = ["counter.jsx", "parts-[é]/basket.jsx"].map((name) => join(clients, name));
-  const add = (file, before, text) => addInNext(app, file, before, text);
-  // The two client files share a chunk, so one of them is not its first module, and each edit moves the other.
-  const checkAll = async () => {
-    await app.check("Hydrated", counter, "{state}<", { component: "Counter", usedAt: app.place(page, "<Counter") });
-    await app.check("State:", counter, "State:");
-    await app.check("Apples", basket, "{first}", { component: "Basket" });
-    await app.check("Pears", basket, "{second}");
-    await app.check("Also from the server", page, "Also from", { component: "Page" });
-    await app.check("No refunds", terms, "{rule}", { component: "Terms", usedAt: app.place(page, "<Terms") });
-    await checkStack(app, basket);
-  };
-  await checkAll();
-  await add(counter, "<span>State", "Added");
-  await checkAll();
-  await add(basket, "<span>{first}", "Plums");
-  await checkAll();
-  await add(basket, "<span>{first}", "Figs");
-  const picks = [await app.sourceOf("Also from the server")];
-  await add(page, "<p>From", "Sale");
-  picks.push(await app.sourceOf("Also from the server"));
-  await add(page, "<p>From", "Ends today");
-  for (const picked of picks) {
-    const { line } = await assist(stage.bridge, app.pageId, "relocate", { picked });
-    expect.soft(line, "a pick from before the edit").toBe(app.place(page, "Also from").line);
-  }
-  await checkAll();
-  await add(terms, "<p>{rule}", "Terms apply");
-  await checkAll();
-  await app.page.reload();
-  await app.page.getByText("Hydrated").waitFor();
-  await checkAll();
-  await add(basket, "<span>{first}", "Dates");
-  await checkAll();
+test.for(["turbopack", "webpack"])(
+  "Next.js with %s: client and server, edited, large",
+  { timeout: SLOW },
+  async (bundler) => {
+    const app = await run(startNext(stage.bridge, bundler), "Hydrated");
+    const [page, terms] = ["page.jsx", "parts-[é]/terms.jsx"].map((name) => join(app.root, "app", name));
+    const clients = bundler === "webpack" ? "app" : join(app.root, "app");
+    const [counter, basket] = ["counter.jsx", "parts-[é]/basket.jsx"].map((name) => join(clients, name));
+    const add = (file, before, text) => addInNext(app, file, before, text);
+    // The two client files share a chunk, so one of them is not its first module, and each edit moves the other.
+    const checkAll = async () => {
+      await app.check("Hydrated", counter, "{state}<", { component: "Counter", usedAt: app.place(page, "<Counter") });
+      await app.check("State:", counter, "State:");
+      await app.check("Apples", basket, "{first}", { component: "Basket" });
+      await app.check("Pears", basket, "{second}");
+      await app.check("Also from the server", page, "Also from", { component: "Page" });
+      await app.check("No refunds", terms, "{rule}", { component: "Terms", usedAt: app.place(page, "<Terms") });
+      await checkStack(app, basket);
+    };
+    await checkAll();
+    await add(counter, "<span>State", "Added");
+    await checkAll();
+    await add(basket, "<span>{first}", "Plums");
+    await checkAll();
+    await add(basket, "<span>{first}", "Figs");
+    const picks = [await app.sourceOf("Also from the server")];
+    await add(page, "<p>From", "Sale");
+    picks.push(await app.sourceOf("Also from the server"));
+    await add(page, "<p>From", "Ends today");
+    for (const picked of picks) {
+      const { line } = await assist(stage.bridge, app.pageId, "relocate", { picked });
+      expect.soft(line, "a pick from before the edit").toBe(app.place(page, "Also from").line);
+    }
+    await checkAll();
+    await add(terms, "<p>{rule}", "Terms apply");
+    await checkAll();
+    await app.page.reload();
+    await app.page.getByText("Hydrated").waitFor();
+    await checkAll();
+    await add(basket, "<span>{first}", "Dates");
+    await checkAll();
 
-  const stack = await app.page.evaluate(() => window.stack);
-  const earlier = await assist(stage.bridge, app.pageId, "mapStack", { stack, at: new Date(0).toISOString() });
-  expect(earlier, "a stack from before the page's code").toBe(stack);
-});
+    const stack = await app.page.evaluate(() => window.stack);
+    const earlier = await assist(stage.bridge, app.pageId, "mapStack", { stack, at: new Date(0).toISOString() });
+    expect(earlier, "a stack from before the page's code").toBe(stack);
+
+    await checkLargePage(app);
+  },
+);
 
 test("Turbopack: an edit withdraws errors, and a replaced chunk gives no wrong line", { timeout: SLOW }, async () => {
   const app = await run(startNext(stage.bridge), "Hydrated");
@@ -216,7 +239,7 @@ test("Turbopack: an edit withdraws errors, and a replaced chunk gives no wrong l
   await app.check("Check out", basket, "<button", { component: "Basket" });
   const unsure = await app.sourceOf("Pears");
   expect(unsure.file).toBe(basket);
-  expect([null, app.place(basket, "{second}<").line]).toContain(unsure.line ?? null);
+  expect(unsure.line).toBe(app.place(basket, unsure.lineKind === "component" ? "function Basket" : "{second}<").line);
 });
 
 test("a stack's unknown rows stay as they are, and a foreign origin is not asked", async () => {

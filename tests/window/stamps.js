@@ -1,6 +1,7 @@
 // Compilers stamp each tag with its true place, as `data-truth`. The product knows nothing of that attribute.
 
-import { basename } from "node:path";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 
 export const stampMarkup = {
   name: "stamp",
@@ -14,6 +15,20 @@ export const stampMarkup = {
     return { code: stamped.join("\n"), map: null };
   },
 };
+
+/** Stamps the JSX files of a folder in place. As an expression, the stamp does not tell tags apart in the file. */
+export function stampFolder(root, folder) {
+  for (const name of readdirSync(join(root, folder), { recursive: true }).filter((name) => name.endsWith(".jsx"))) {
+    const path = join(root, folder, name);
+    const stamped = readFileSync(path, "utf8")
+      .split("\n")
+      .map((row, index) => {
+        const stamp = `data-truth={"${folder}/${name}:${index + 1}"}`;
+        return row.replace('data-truth="here"', stamp).replace(/<[a-z]\w*(?=[\s>]|$)/g, `$& ${stamp}`);
+      });
+    writeFileSync(path, stamped.join("\n"));
+  }
+}
 
 const [ELEMENT, TEXT, ATTRIBUTE] = [1, 2, 6];
 
@@ -33,8 +48,8 @@ export function misplaced(page) {
     const stamped = document.querySelectorAll("[data-truth]");
     const faults = stamped.length < 10 ? ["the app is not stamped"] : [];
     for (const element of stamped) {
-      const { file, line } = (await locate(host, element)) ?? {};
-      const found = line ? `${file}:${line}` : file;
+      const { file, line, lineKind } = await locate(host, element);
+      const found = `${file?.replace(/^.*\/(?=app\/)/, "")}${line ? `:${line}` : ""}${lineKind ? ` (${lineKind})` : ""}`;
       if (found !== element.dataset.truth) faults.push(`${element.dataset.truth} is given as ${found}`);
     }
     return faults;

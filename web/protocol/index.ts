@@ -92,9 +92,65 @@ unlisted: number, pageId: string, url: string, };
 
 export type Rect = { x: number, y: number, w: number, h: number, };
 
-export type Source = { framework?: string, component?: string, file?: string, line?: number, };
+export type Source = { framework?: string, component?: string, file?: string, line?: number, lineKind?: LineKind, 
+/**
+ * The tags that may have made the element, likeliest first, where no single one stands out.
+ */
+candidates?: Array<FileLine>, 
+/**
+ * Asks the bridge to check the line, or to find one. It is not for agents.
+ */
+markup?: Markup, };
 
-export type Picked = { tag: string, role: string, name: string, text: string, ref: string, selector: string, xpath: string, rect: Rect, docRect: Rect, attributes: { [key in string]: string }, computed: { [key in string]: string }, usedAt: Source | null, pageId: string, url: string, framework?: string, component?: string, file?: string, line?: number, };
+export type LineKind = "inferred" | "component" | "use";
+
+export type FileLine = { file: string, line: number, };
+
+export type Markup = { element: MarkupNode, 
+/**
+ * Nearest first, and without their children.
+ */
+ancestors: Array<MarkupNode>, previous?: MarkupNode, 
+/**
+ * The path of the document's address.
+ */
+path: string, 
+/**
+ * The file that the page names for the element.
+ */
+template?: string, 
+/**
+ * When that file had last changed at the pick, in ms. The page's line holds only for that version.
+ */
+modified?: number, };
+
+export type MarkupNode = { tag: string, 
+/**
+ * A value that was cut ends in `…`, and so does such a `text`.
+ */
+attributes: { [key in string]: string }, 
+/**
+ * Its own text nodes, without those of its children.
+ */
+text: string, 
+/**
+ * The first few of `child_count`.
+ */
+children: Array<MarkupNode>, childCount: number, 
+/**
+ * How many of its parent's children have its tag, and which of them it is, from 0.
+ */
+alike: number, position: number, };
+
+export type Picked = { tag: string, role: string, name: string, text: string, ref: string, selector: string, xpath: string, rect: Rect, docRect: Rect, attributes: { [key in string]: string }, computed: { [key in string]: string }, usedAt: Source | null, pageId: string, url: string, framework?: string, component?: string, file?: string, line?: number, lineKind?: LineKind, 
+/**
+ * The tags that may have made the element, likeliest first, where no single one stands out.
+ */
+candidates?: Array<FileLine>, 
+/**
+ * Asks the bridge to check the line, or to find one. It is not for agents.
+ */
+markup?: Markup, };
 
 export type PageError = { kind: string, message: string, stack: string, pageId: string, at: string, };
 
@@ -258,7 +314,15 @@ export type FormEntry = { selector?: string, label?: string, value: JsonValue, }
 
 export type PageText = string;
 
-export type SourceLines = { line?: number, usedAt?: Source | null, };
+export type SourceLines = { usedAt?: Source | null, framework?: string, component?: string, file?: string, line?: number, lineKind?: LineKind, 
+/**
+ * The tags that may have made the element, likeliest first, where no single one stands out.
+ */
+candidates?: Array<FileLine>, 
+/**
+ * Asks the bridge to check the line, or to find one. It is not for agents.
+ */
+markup?: Markup, };
 
 export type OpenDialogs = { dialogs: Array<OpenDialog>, };
 

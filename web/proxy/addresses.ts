@@ -2,6 +2,8 @@
 // launcher. An address changes when it is used, and not in the app's data, which may be signed, hashed, compared in
 // hydration, or edited and saved again.
 
+import "./astro-notes.ts";
+
 /** The dev server's names, each as `name:port`. */
 const serverHosts = document.currentScript?.dataset.serverHosts?.split(" ") ?? [];
 

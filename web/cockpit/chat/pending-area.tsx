@@ -1,12 +1,11 @@
 import type { Attached, Attachment } from "../../protocol/index.ts";
 import { t } from "../i18n.ts";
 import { t as tImages } from "../images/texts.ts";
-import { api, report } from "../state/api.ts";
 import { attachments, detach, draft, field, insert, numberOf } from "../state/draft.ts";
 import { noteFieldId, pin, writeNote } from "../state/pins.ts";
-import { lastPart } from "../state/recipient.ts";
 import { IconButton } from "../ui/icon.tsx";
 import { onEnter } from "../ui/keys.ts";
+import { SourceCandidates, SourceLink } from "./source-links.tsx";
 
 function summarize(content: Attached): string {
   if ("answer" in content) return content.answer;
@@ -37,7 +36,6 @@ function Note({ tag, note }: { tag: string; note: string }) {
 function Pending({ tag, content }: Attachment) {
   const element = "element" in content ? content.element : undefined;
   const summary = summarize(content).slice(0, 200);
-  const { pageId, file, line } = element ?? {};
   const note = draft.value.notes?.[tag];
   return (
     <li class={"error" in content ? "pending error" : "pending"}>
@@ -50,22 +48,12 @@ function Pending({ tag, content }: Attachment) {
         <span class="tag">{tag}</span>
         <span class="pending-summary">{summary}</span>
       </button>
-      {file && (
-        <button
-          type="button"
-          class="link source"
-          title={`${t("Open in editor")}: ${file}`}
-          onClick={() => api("editor", { pageId, file, line }).catch(report)}
-        >
-          <span class="unseen">{t("Open in editor")} </span>
-          {lastPart(file)}
-          {line ? `:${line}` : ""}
-        </button>
-      )}
+      {element && <SourceLink picked={element} />}
       {element && note === undefined && (
         <IconButton icon="pin" label={tImages("Pin {tag} with a note", { tag })} onClick={() => pin(tag)} />
       )}
       <IconButton icon="close" label={t("Remove {tag}", { tag })} onClick={() => detach(tag)} />
+      {element && <SourceCandidates picked={element} />}
       {note !== undefined && <Note tag={tag} note={note} />}
     </li>
   );

@@ -68,4 +68,8 @@ export const chat = {
   "Put {tag} into the text": "将 {tag} 插入正文",
   "Remove {tag}": "移除 {tag}",
   "Open in editor": "在编辑器中打开",
+  inferred: "推断",
+  "its component": "所在组件",
+  "where it is used": "使用处",
+  "Perhaps from": "可能来自",
 };

@@ -7,11 +7,11 @@ const RELOCATE_MS = 5000;
 
 /** Where the page cannot be asked, no line is certain, and the pick keeps its files alone. */
 async function relocated(picked: Picked): Promise<Picked> {
-  if (!picked.line && !picked.usedAt?.line) return picked;
-  const filesAlone = { line: undefined, usedAt: picked.usedAt && { ...picked.usedAt, line: undefined } };
+  if (!picked.line && !picked.usedAt?.line && !picked.markup) return picked;
+  const noLine = { line: undefined, lineKind: undefined, candidates: undefined };
   const asked = assist(picked.pageId, "relocate", { picked }, AbortSignal.timeout(RELOCATE_MS));
-  const { line, usedAt = null } = await asked.catch(() => filesAlone);
-  return { ...picked, line, usedAt };
+  const { usedAt, ...source } = await asked.catch(() => ({ usedAt: picked.usedAt && { ...picked.usedAt, ...noLine } }));
+  return { ...picked, ...noLine, ...source, usedAt: usedAt ?? null, markup: undefined };
 }
 
 async function renewed(content: Attached): Promise<Attached> {

@@ -27,7 +27,7 @@ export async function originOf(host: Host, element: Element): Promise<Origin | n
   const origin = await sources.locate(host, element, modules);
   const trace: Trace = { ref: host.refOf(element), at: Date.now(), urls: modules.urls, anchors: {} };
   for (const place of [origin, origin?.usedAt]) {
-    if (!place?.file || !place.line) continue;
+    if (!place?.file || !place.line || origin?.markup) continue;
     const text = await modules.sourceText(place.file, trace.urls);
     if (text) trace.anchors[keyOf(place)] = anchorAt(text, place.line);
   }
@@ -44,7 +44,7 @@ export async function currentLines(host: Host, picked: Picked, element: Element 
 
   async function currentLine(place: Source, now: Source | null | undefined): Promise<number | undefined> {
     if (!place.file || !place.line) return undefined;
-    if (now?.line && now.file === place.file) return now.line;
+    if (now?.line && now.file?.endsWith(place.file)) return now.line;
     if (!trace) return undefined;
     const anchor = trace.anchors[keyOf(place)];
     if (!anchor) {
@@ -55,9 +55,15 @@ export async function currentLines(host: Host, picked: Picked, element: Element 
     return text ? lineOf(anchor, text) : undefined;
   }
 
-  const { usedAt } = picked;
+  const { framework, component, file, usedAt } = picked;
+  const line = await currentLine(picked, located);
+  const lineKind = located?.line && located.line === line ? located.lineKind : picked.lineKind;
   return {
-    line: await currentLine(picked, located),
+    framework,
+    component,
+    file,
+    line,
+    lineKind: line ? lineKind : undefined,
     usedAt: usedAt && { ...usedAt, line: await currentLine(usedAt, located?.usedAt) },
   };
 }

@@ -10,8 +10,10 @@ export interface JsxTag {
   lastLine: number;
   /** The value is null where it is computed. A spread is listed as `...`. */
   attributes: Map<string, string | null> | null;
-  /** What stands between its tags, if that is text alone. */
-  text: string | null;
+  /** As the compiler counts them: tags, texts, and null for each expression. */
+  children: (JsxTag | string | null)[];
+  /** The tag among whose children it stands, also within an expression, and at which of them. */
+  place?: { holder: JsxTag; slot: number };
   /** The tag of which it is a child, with no expression in between. */
   parent: JsxTag | null;
   /** The name of the top-level declaration that holds it. */
@@ -22,7 +24,18 @@ const OPENING = /(?<![\w$])<([A-Za-z][\w.:-]*|(?=>))/g;
 const DECLARATION = /^(?:export\s+)?(?:default\s+)?(?:async\s+)?(?:function|class|const|let|var)\b\s*([\w$]*)/gm;
 const GAP = /(?:\s|\/\/.*|\/\*[\s\S]*?\*\/)*/y;
 
+const COMMENT_ALONE = /^\{(?:\s|\/\/.*\n|\/\*(?:[^*]|\*(?!\/))*\*\/)*\}$/;
+
+/** One lookup asks for the same file many times. */
+let latest = { source: "", tags: [] as JsxTag[] };
+
 export function jsxTags(source: string): JsxTag[] {
+  if (latest.source !== source) latest = { source, tags: readTags(source) };
+  return latest.tags;
+}
+
+function readTags(source: string): JsxTag[] {
+  const expressions: { start: number; end: number; holder: JsxTag; slot: number }[] = [];
   const declarations = [...source.matchAll(DECLARATION)];
   const known = new Map<number, { tag: JsxTag; end: number | null }>();
   let at = 0;
@@ -54,19 +67,25 @@ export function jsxTags(source: string): JsxTag[] {
   }
 
   function readChildren(tag: JsxTag) {
-    const start = at;
-    const children: JsxTag[] = [];
-    while (take(/(?=[<{])/g)) {
-      const end = at;
+    const { children } = tag;
+    for (let textStart = at; take(/(?=[<{])/g); textStart = at) {
+      const start = at;
+      const text = source.slice(textStart, start);
+      // The compiler drops white space that holds a line break.
+      if (/[^ \t\r\n]|^[ \t]+$/.test(text)) children.push(text);
       const closing = take(/<\/\s*([\w.:-]*)\s*>/y);
       if (closing) {
         if (closing[1] !== tag.name) return false;
-        for (const child of children) child.parent = tag;
-        tag.text = /[<{]/.test(source.slice(start, end)) ? null : source.slice(start, end);
+        for (const [slot, child] of children.entries()) {
+          if (child && typeof child !== "string") Object.assign(child, { parent: tag, place: { holder: tag, slot } });
+        }
         return true;
       }
       if (source[at] === "{") {
         if (!skipExpression()) return false;
+        if (COMMENT_ALONE.test(source.slice(start, at))) continue;
+        expressions.push({ start, end: at, holder: tag, slot: children.length });
+        children.push(null);
         continue;
       }
       const child = read(at);
@@ -84,7 +103,7 @@ export function jsxTags(source: string): JsxTag[] {
     const name = take(/[\w.:-]*/y)?.[0] ?? "";
     const line = lineAt(source, start);
     const within = declarations.findLast(({ index }) => index < start)?.[1] ?? "";
-    const tag: JsxTag = { name, line, lastLine: line, attributes: null, text: "", parent: null, within };
+    const tag: JsxTag = { name, line, lastLine: line, attributes: null, children: [], parent: null, within };
     const attributes = readAttributes();
     const whole = attributes && (take(/\/\s*>/y) || (take(/>/y) && readChildren(tag)));
     if (whole) Object.assign(tag, { attributes, lastLine: lineAt(source, at) });
@@ -94,5 +113,9 @@ export function jsxTags(source: string): JsxTag[] {
   }
 
   for (const { index } of source.matchAll(OPENING)) read(index);
+  for (const [start, { tag }] of known) {
+    const around = expressions.findLast((each) => each.start < start && start < each.end);
+    if (around?.holder.attributes) tag.place ??= { holder: around.holder, slot: around.slot };
+  }
   return [...known.values()].map(({ tag }) => tag);
 }

@@ -3,7 +3,8 @@
 import { AnyMap, originalPositionFor, sourceContentFor, type TraceMap } from "@jridgewell/trace-mapping";
 import { hotVersions, versionOf, withoutQuery } from "../core/hot-updates.ts";
 import type { Host } from "../host.ts";
-import { bundlerPath, isAbsolute, projectPath, viteBase } from "./paths.ts";
+import { isLibrary } from "./origin.ts";
+import { bundlerPath, isAbsolute, projectPath, viteBase, webpackModules } from "./paths.ts";
 import type { Frame } from "./stack.ts";
 import { fromChunk, fromHotUpdate, hotModuleOf, isChunk } from "./turbopack.ts";
 
@@ -23,6 +24,11 @@ export interface Position {
   text?: string | null;
   /** It is known that it was not. */
   unedited?: boolean;
+}
+
+export interface SourceFile {
+  file: string;
+  text: string | null;
 }
 
 export interface Hints {
@@ -46,6 +52,7 @@ const loadedChunks = new WeakMap<Document, Map<string, string>>();
 
 export class Modules {
   private scripts = new Map<string, Promise<Script | null>>();
+  private codes = new Map<string, Promise<string>>();
   private signal = AbortSignal.timeout(PATIENCE_MS);
 
   constructor(
@@ -113,6 +120,57 @@ export class Modules {
       if (text) return text;
     }
     return (await this.file(file)).text;
+  }
+
+  /** The files in the maps of these scripts. */
+  async sourceFiles(urls: string[]): Promise<SourceFile[]> {
+    const scripts = await Promise.all(urls.map((url) => this.script(url)));
+    const texts = new Map<string, string | null>();
+    for (const map of scripts.flatMap((script) => script?.map ?? [])) {
+      for (const [index, source] of map.resolvedSources.entries()) {
+        texts.set(this.pathOf(source), map.sourcesContent?.[index] ?? null);
+      }
+    }
+    return [...texts].map(([file, text]) => ({ file, text }));
+  }
+
+  /** A file that a compiler named, from Vite or from the bundle of Next.js that holds it. */
+  async sourceFile(name: string): Promise<SourceFile> {
+    const served = await this.file(name);
+    if (served.text) return served;
+    const [wanted, urls] = [
+      `/${served.file}`,
+      [...webpackModules(name, this.page), ...(await this.chunksNaming(name))],
+    ];
+    const isIt = ({ file }: SourceFile) => `/${file}`.endsWith(wanted) || wanted.endsWith(`/${file}`);
+    return (await this.sourceFiles(urls)).find(isIt) ?? served;
+  }
+
+  private async chunksNaming(name: string): Promise<string[]> {
+    if (!name.startsWith("[project]")) return [];
+    const urls = [...this.page.scripts]
+      .map(({ src }) => src)
+      .filter((url) => url.includes("/_next/") && !isLibrary(url));
+    return this.holding(urls, name);
+  }
+
+  /** The only module that Vite has served to this page with such code in it. */
+  async fileHolding(code: string): Promise<string | undefined> {
+    const loaded = this.page.defaultView?.performance.getEntriesByType("resource").map(({ name }) => name) ?? [];
+    const urls = [...loaded, ...Object.keys(hotVersions(this.host.kept))].map(withoutQuery);
+    const own = viteBase(this.page) ? urls.filter((url) => /\.[jt]sx$/.test(url) && !isLibrary(url)) : [];
+    const [url, another] = await this.holding(own, code);
+    return url && !another ? this.pathOf(url) : undefined;
+  }
+
+  /** Reads no maps, which are large. */
+  private async holding(urls: string[], text: string): Promise<string[]> {
+    const found = [...new Set(urls)].map(async (url) => {
+      const code = this.codes.get(url) ?? this.ask(url).then((response) => response.text());
+      this.codes.set(url, code);
+      return (await code.catch(() => "")).includes(text) ? [url] : [];
+    });
+    return (await Promise.all(found)).flat();
   }
 
   /** webpack runs every version of a module under one address. Undefined where no later update or reload is known. */
@@ -208,7 +266,7 @@ const latestVersionOf = (url: string) =>
   url.replace(/^(?<chunk>\w+:\/\/React\/[^/]+\/file:[^?]*).*/, "$<chunk>?latest");
 
 /** Not by `fetch`, which a Content-Security-Policy may deny for `data:`. */
-function decodeDataUrl(url: string) {
+export function decodeDataUrl(url: string) {
   const data = url.slice(url.indexOf(",") + 1);
   if (!/^[^,]*;base64,/.test(url)) return decodeURIComponent(data);
   return new TextDecoder().decode(Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0)));

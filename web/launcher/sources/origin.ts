@@ -19,5 +19,13 @@ export const stem = (file: string) => file.replace(/^.*[\\/]|\.\w+$/g, "");
 export function linesOpening(text: string, tag: string | null): number[] {
   const name = tag ? tag.replace(/\W/g, "\\$&") : "(?:[A-Z]|\\w+\\.)[\\w.]*";
   const opening = new RegExp(`<${name}(?![\\w.:-])|\\b(?:createElement|h)\\(\\s*["']?${name}["']?\\s*[,)]`, "g");
-  return [...text.matchAll(opening)].map((match) => lineAt(text, match.index));
+  return linesMatching(text, opening);
+}
+
+export const linesMatching = (text: string, pattern: RegExp) =>
+  [...text.matchAll(pattern)].map((at) => lineAt(text, at.index));
+
+export function linesDeclaring(text: string, name = ""): number[] {
+  if (!/^\w+$/.test(name)) return [];
+  return linesMatching(text, new RegExp(`\\b(?:function|class|const|let|var) +${name}\\b`, "g"));
 }

@@ -32,3 +32,11 @@ export function projectPath(url: string, page: Document): string {
   const root = [viteBase(page), `${location.origin}/`].find((base) => base && address.startsWith(base));
   return root ? address.slice(root.length) : bundlerPath(address);
 }
+
+/** The addresses under which Next.js with webpack runs the file of this absolute path. The closest match is first. */
+export function webpackModules(path: string, page: Document): string[] {
+  const chunks: [unknown, object][] = Reflect.get(page.defaultView ?? window, "webpackChunk_N_E") ?? [];
+  const ids = chunks.flatMap(([, modules]) => Object.keys(modules));
+  const matching = ids.filter((id) => path.replaceAll("\\", "/").endsWith(`/${bundlerPath(id)}`));
+  return matching.sort((one, other) => other.length - one.length).map((id) => `webpack-internal:///${id}`);
+}

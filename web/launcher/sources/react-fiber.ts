@@ -20,6 +20,7 @@ export interface Fiber {
   _debugSource?: Note | null;
   _debugStack?: Error | null;
   name?: string;
+  props?: Props;
   owner?: Fiber | null;
   debugStack?: Error | null;
 }
@@ -73,9 +74,12 @@ export function holderOf(fiber: Fiber): Fiber | null {
   return above ? shown(above) : null;
 }
 
-/** The file that the compiler's notes name in a component's code. */
-export function fileInCodeOf(component: Fiber | null): string | undefined {
-  const literal = /\bfileName: ("[^"]+")/.exec(String(layersOf(component).at(-1)))?.[1];
+/** A component's compiled code. A server component has none in the page. */
+export const codeOf = (component: Fiber | null) => String(layersOf(component).at(-1) ?? "");
+
+/** The file that the compiler's notes name in compiled code. */
+export function fileInCode(code: string): string | undefined {
+  const literal = /\bfileName: ("[^"]+")/.exec(code)?.[1];
   // SWC writes an accented letter as `\xe9`, which JSON lacks.
   return literal && JSON.parse(literal.replace(/\\./g, (pair) => (pair === "\\x" ? "\\u00" : pair)));
 }
@@ -131,15 +135,31 @@ export function currentJsx(fiber: Fiber): Jsx | undefined {
   }
 }
 
-/** Any element of the same component that has a stack of its own. It lies in the same file. */
-export function relativeWithStack(fiber: Fiber): Fiber | null {
-  const component = ownerOf(fiber)?.type;
+/** The fiber of the tag among whose children this one was written, and at which of them. */
+export function writtenParentOf(fiber: Fiber): { parent: Fiber; slot: number } | undefined {
+  const owner = ownerOf(fiber);
+  for (let parent = holderOf(fiber); parent && parent !== owner; parent = holderOf(parent)) {
+    if (ownerOf(parent) !== owner) continue;
+    const children = parent.memoizedProps?.children;
+    const slot = (Array.isArray(children) ? children : [children]).findIndex((child) =>
+      jsxIn(child).some(({ props }) => props === fiber.memoizedProps),
+    );
+    return slot < 0 ? undefined : { parent, slot };
+  }
+}
+
+/** Every fiber under the same root. */
+export function treeOf(fiber: Fiber): Fiber[] {
   let root = fiber;
   while (root.return) root = root.return;
-  const waiting = component ? [root] : [];
-  for (let each = waiting.pop(); each; each = waiting.pop()) {
-    if (ownerOf(each)?.type === component && framesOf(each).length) return each;
-    waiting.push(...[each.sibling, each.child].filter((next) => !!next));
-  }
-  return null;
+  const all = [root.stateNode?.current ?? root];
+  for (const { child, sibling } of all) all.push(...[child, sibling].filter((next) => !!next));
+  return all;
+}
+
+/** Any element of the same component that has a stack of its own. It lies in the same file. */
+export function relativeWithStack(fiber: Fiber, page: Fiber): Fiber | undefined {
+  const componentOf = (each: Fiber) => each._debugOwner?.type ?? each._debugOwner ?? each.owner;
+  const component = componentOf(fiber);
+  return treeOf(page).find((each) => component && componentOf(each) === component && framesOf(each).length);
 }

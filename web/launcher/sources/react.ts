@@ -3,12 +3,14 @@
 import type { Source } from "../../protocol/index.ts";
 import type { Modules, Position } from "./modules.ts";
 import { type Framework, isLibrary, linesOpening } from "./origin.ts";
+import { componentLine, siteInCode } from "./react-code.ts";
 import {
   authorOf,
+  codeOf,
   currentJsx,
   type Fiber,
   fiberOf,
-  fileInCodeOf,
+  fileInCode,
   framesOf,
   type Jsx,
   jsxIn,
@@ -26,7 +28,7 @@ const LONGEST_PREAMBLE = 30;
 
 async function fromFrame(frame: Frame | undefined, owner: Fiber | null, modules: Modules): Promise<Position | null> {
   if (!frame || isLibrary(frame.url)) return null;
-  const place = await modules.position(frame, { name: fileInCodeOf(owner) });
+  const place = await modules.position(frame, { name: fileInCode(codeOf(owner)) });
   return place && !isLibrary(place.file) ? place : null;
 }
 
@@ -59,32 +61,34 @@ function isUpToDate({ alternate, _debugSource, memoizedProps }: Fiber) {
   return memoizedProps !== alternate.memoizedProps || _debugSource.lineNumber === alternate._debugSource?.lineNumber;
 }
 
-/** React 19.0 keeps neither notes nor stacks. */
-async function unrecordedSite(fiber: Fiber, modules: Modules): Promise<Source | null> {
-  const name = fileInCodeOf(ownerOf(fiber));
-  if (!name || isLibrary(name)) return null;
-  const { file, text } = await modules.file(name);
-  return { file, line: text ? onlyLine(fiber, text, {}) : undefined };
+/** An element without a stack: React 19.0 keeps none, and later versions only so many. */
+async function unrecordedSite(fiber: Fiber, page: Fiber, modules: Modules): Promise<Source | null> {
+  const owner = ownerOf(fiber);
+  // The fiber inside a `memo` has no tag.
+  if (!owner || (typeof owner.type === "object" && fiber.type && owner.type?.type === fiber.type)) return null;
+  // A server component's file is more certain from a stack than from its name.
+  const inCode = owner.type ? await siteInCode(fiber, page, modules) : null;
+  const relative = inCode ? undefined : relativeWithStack(fiber, page);
+  const place = relative && (await placeOf(relative, modules));
+  if (!place) return owner.type ? inCode : siteInCode(fiber, page, modules);
+  return { file: place.file, line: place.text ? onlyLine(fiber, place.text, {}) : undefined };
 }
 
-async function siteOf(fiber: Fiber, modules: Modules): Promise<Source | null> {
-  if (!fiber._debugSource && !fiber._debugStack && !fiber.debugStack) return unrecordedSite(fiber, modules);
-  const site = await recordedSite(fiber, modules);
+const isRecorded = (holder: Fiber | Jsx) =>
+  !!(holder as Fiber)._debugSource || !!(holder as Jsx)._source || framesOf(holder).length > 0;
+
+async function siteOf(fiber: Fiber, page: Fiber, modules: Modules): Promise<Source | null> {
+  const current = isUpToDate(fiber) ? fiber : currentJsx(fiber);
+  if (!isRecorded(current ?? fiber)) return unrecordedSite(fiber, page, modules);
+  const site = await recordedSite(fiber, current, modules);
   if (site) return site;
   // A library's helper may have made it for the app's component, or its frame has no address.
-  const owners = await unrecordedSite(fiber, modules);
-  return owners && { file: owners.file };
+  const name = fileInCode(codeOf(ownerOf(fiber)));
+  return name && !isLibrary(name) ? { file: (await modules.sourceFile(name)).file } : null;
 }
 
-async function recordedSite(fiber: Fiber, modules: Modules): Promise<Source | null> {
-  const current = isUpToDate(fiber) ? fiber : currentJsx(fiber);
-  const holder = current ?? fiber;
-  if (holder._debugStack && !framesOf(holder).length) {
-    const relative = relativeWithStack(fiber);
-    const place = relative && (await placeOf(relative, modules));
-    return place && { file: place.file, line: place.text ? onlyLine(fiber, place.text, {}) : undefined };
-  }
-  const place = await placeOf(holder, modules);
+async function recordedSite(fiber: Fiber, current: Fiber | Jsx | undefined, modules: Modules): Promise<Source | null> {
+  const place = await placeOf(current ?? fiber, modules);
   if (!place) return null;
   const { file, text } = place;
   if (!text) return { file, line: current && fiber._debugSource ? place.line : undefined };
@@ -101,12 +105,20 @@ async function recordedSite(fiber: Fiber, modules: Modules): Promise<Source | nu
   };
 }
 
-/** An element of a library's component is placed where the app uses that component. */
-async function firstInApp(start: Fiber | null, modules: Modules) {
+/** An element of a library's component is placed where the app uses that component. `page` is the picked fiber. */
+async function firstInApp(start: Fiber | null, page: Fiber, modules: Modules) {
+  let isExact = true;
   for (let fiber = start; fiber; fiber = ownerOf(fiber)) {
-    const site = await siteOf(fiber, modules);
+    const site = await siteOf(fiber, page, modules);
     const author = authorOf(fiber);
-    if (site) return { source: { ...site, component: nameOf(author) }, author };
+    if (site?.file) {
+      const source: Source = { ...site, component: nameOf(author) };
+      if (site.line) return { source: isExact ? source : { ...source, lineKind: "use" as const }, author };
+      const line = author ? await componentLine(author, site.file, modules) : undefined;
+      return { source: line ? { ...source, line, lineKind: "component" as const } : source, author };
+    }
+    // With no stack, an owner that was not found may be the app's own, and not a library's.
+    isExact &&= isRecorded(fiber) || !(author && (!author.type || /\bcreateElement\(|jsxDEV/.test(codeOf(author))));
   }
   return null;
 }
@@ -115,8 +127,8 @@ export const react: Framework = {
   rendered: (element) => !!fiberOf(element),
   async locate(element, modules) {
     const fiber = fiberOf(element) as Fiber;
-    const written = await firstInApp(fiber, modules);
+    const written = await firstInApp(fiber, fiber, modules);
     if (!written) return { component: nameOf(ownerOf(fiber)) };
-    return { ...written.source, usedAt: (await firstInApp(written.author, modules))?.source };
+    return { ...written.source, usedAt: (await firstInApp(written.author, fiber, modules))?.source };
   },
 };

@@ -145,6 +145,15 @@ function candidates(vnode: VNode, tags: Tag[]): Tag[] {
   return placed.length > 1 && typeof vnode.type === "string" ? byOrder(placed, vnode, tags) : placed;
 }
 
+type Tracer = { vnodeToPos: WeakMap<object, [file: string, line: number, column: number]> };
+
+/** Nuxt's DevTools note the place of each vnode. That decides among tags that look alike. */
+function tracedLine(vnode: VNode, file: string, alike: Tag[]): number | undefined {
+  const tracer: Tracer | undefined = Reflect.get(window, "__vue_tracer__");
+  const [source, line] = tracer?.vnodeToPos.get(vnode.props ?? {}) ?? [];
+  return source && stem(source) === stem(file) && alike.some((tag) => tag.line === line) ? line : undefined;
+}
+
 /** An element of a library's component is placed where the app uses that component. */
 async function firstInApp(start: VNode, modules: Modules): Promise<{ source: Source; author: Instance } | null> {
   for (let vnode = start; vnode.ctx; vnode = vnode.ctx.vnode) {
@@ -152,7 +161,7 @@ async function firstInApp(start: VNode, modules: Modules): Promise<{ source: Sou
     if (!type.__file || isLibrary(type.__file)) continue;
     const { file, text } = await modules.file(type.__file);
     const found = candidates(vnode, templateTags(text ?? ""));
-    const line = found.length === 1 ? found[0]?.line : undefined;
+    const line = found.length === 1 ? found[0]?.line : tracedLine(vnode, file, found);
     return { source: { file, line, component: nameOf(type) }, author: vnode.ctx };
   }
   return null;

@@ -1,0 +1,3 @@
+export function Summary() {
+  return <p className="summary">Nothing is due</p>;
+}
