@@ -10,6 +10,8 @@ const TAG = /\[(?:element|answer|error|元素|回答|错误)[0-9]+\]/g;
 export interface Candidate {
   tag: string;
   describe: string;
+  /** What led to the pick. A message gets it once, however many tags it has. */
+  context?: string;
 }
 
 function canonical(tag: string): string {
@@ -22,7 +24,8 @@ function canonical(tag: string): string {
  */
 function replaceTags(text: string, known: Candidate[], replace: (found: Candidate, typed: string) => string): string {
   if (messageIdsIn(text).length > 0) return text;
-  const expansion = known.find(({ describe }) => describe.search(TAG) >= 0 && text.includes(describe))?.describe;
+  const expansions = known.flatMap(({ describe, context = "" }) => [describe, context]);
+  const expansion = expansions.find((each) => each.search(TAG) >= 0 && text.includes(each));
   if (expansion) {
     const parts = text.split(expansion);
     return parts.map((part) => replaceTags(part, known, replace)).join(expansion);
@@ -69,18 +72,25 @@ export class Tags {
     this.offered.delete(sessionKey);
   }
 
-  /** A line for each known tag that is still in the prompt. */
+  /** A line for each known tag that is still in the prompt, and then their context. */
   async explain(sessionKey: string, prompt: string): Promise<string[]> {
     if (prompt.search(TAG) < 0) return [];
     const path = `picked?agentKey=${agentKeyOf(sessionKey)}`;
     const { candidates } = await this.bridge.call<{ candidates: Candidate[] }>(path);
     const lines = new Set<string>();
-    this.use(sessionKey, prompt, candidates, (typed, describe) => lines.add(`${typed} = ${describe}`));
-    return [...lines];
+    const each = (typed: string, describe: string) => lines.add(`${typed} = ${describe}`);
+    const { context } = this.use(sessionKey, prompt, candidates, each);
+    return context ? [...lines, context] : [...lines];
   }
 
   expand(sessionKey: string, message: ChatMessage): ChatMessage {
-    const expand = (text: string) => this.use(sessionKey, text, this.offered.get(sessionKey) ?? this.offeredToAll);
+    let hasContext = false;
+    const expand = (text: string) => {
+      const { expanded, context } = this.use(sessionKey, text, this.offered.get(sessionKey) ?? this.offeredToAll);
+      if (!context || hasContext) return expanded;
+      hasContext = true;
+      return `${expanded}\n${context}`;
+    };
     const { content } = message;
     if (typeof content === "string") return { ...message, content: expand(content) };
     return {
@@ -98,9 +108,11 @@ export class Tags {
   ) {
     const earlier = this.used.get(sessionKey) ?? [];
     const fresh = new Set<Candidate>();
+    let context: string | undefined;
     const expanded = replaceTags(text, [...offered, ...earlier], (found, typed) => {
       if (!earlier.includes(found)) fresh.add(found);
       each?.(typed, found.describe);
+      context ??= found.context;
       return found.describe;
     });
     if (fresh.size > 0) {
@@ -115,6 +127,6 @@ export class Tags {
         .call("ai/event", { event: "aiti_consumed", agentKey: agentKeyOf(sessionKey), payload })
         .catch(() => {});
     }
-    return expanded;
+    return { expanded, context: context && text.includes(context) ? undefined : context };
   }
 }

@@ -2,7 +2,8 @@
 
 use crate::{
     agents::acp::PromptPart,
-    protocol::{Image, Message, SlashCommand, compat::SOURCE_MARK},
+    hub::context,
+    protocol::{Image, Message, SlashCommand},
 };
 
 /// Sent once in each session. It overrides what the MCP server's own instructions say about the inbox.
@@ -20,11 +21,11 @@ pub(super) struct Circumstances<'a> {
     pub notice: Option<&'a str>,
 }
 
-/// The message without the line that names its page, if it begins with one of the agent's commands. An agent would
+/// The human's words alone, if the message begins with one of the agent's commands. An agent would
 /// take anything that aiti adds for the command's arguments.
 pub(super) fn as_slash_command<'a>(message: &'a Message, commands: &[SlashCommand]) -> Option<&'a str> {
     let name = message.text.split_whitespace().next()?.strip_prefix('/')?;
-    let text = message.text.rsplit_once(&format!("\n{SOURCE_MARK}")).map_or(&*message.text, |(text, _)| text);
+    let text = context::without_additions(&message.text);
     commands.iter().any(|command| command.name == name).then(|| text.trim())
 }
 

@@ -10,6 +10,7 @@ mod answers;
 pub mod auth;
 mod calls;
 pub mod cockpits;
+pub mod context;
 mod departure;
 mod device;
 mod erasure;

@@ -9,7 +9,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{calls::Event, departure::Departure, timeline::Timeline};
+use super::{calls::Event, context, departure::Departure, timeline::Timeline};
 use crate::{
     fault::{Fallible, Fault, Kind},
     protocol::{Capability, PageFacts, ToPage},
@@ -65,6 +65,7 @@ pub struct Page {
     /// Peer and origin are loopback, and nothing forwarded the connection.
     pub local: bool,
     pub timeline: Mutex<Timeline>,
+    pub(super) context: Mutex<context::Memory>,
     pub(super) state: Mutex<State>,
     pub(super) socket: watch::Sender<SocketState>,
 }
@@ -78,6 +79,7 @@ impl Page {
             origin,
             local,
             timeline: Default::default(),
+            context: Default::default(),
             state,
             socket: watch::Sender::new(SocketState::Down(Instant::now())),
         }

@@ -11,7 +11,7 @@ use crate::{
     limits,
     project::Project,
     protocol::{
-        Attachment, Message, MessageKind, PageError, Route, Sender, Status,
+        Attachment, ContextChoice, Message, MessageKind, PageError, PageView, Route, Sender, Status,
         compat::{PAGE_ERROR_EVENT, SOURCE_MARK, StreamEvent},
     },
     secret,
@@ -40,6 +40,7 @@ pub struct Push {
     /// Where several agents fit equally, the message waits for the human's choice in place of going to them all.
     #[serde(default)]
     pub ask: bool,
+    pub context: Option<ContextChoice>,
 }
 
 impl Push {
@@ -48,7 +49,51 @@ impl Push {
     }
 }
 
+/// The protocol's line that names a message's page.
+fn source_line(page: &PageView) -> String {
+    let PageView { page_id, url, title, device_label, .. } = page;
+    format!("{SOURCE_MARK}{page_id} · {url} · {} · {device_label} (sent from this page)]", quoted(title))
+}
+
+/// A text, and its last line apart if that names its page.
+fn split_at_source_line(text: &str) -> (&str, Option<&str>) {
+    let (words, last_line) = text.trim_end().rsplit_once('\n').unwrap_or(("", text));
+    if last_line.starts_with(SOURCE_MARK) { (words, Some(last_line)) } else { (text, None) }
+}
+
 impl Hub {
+    /// The human's words with their tags expanded, and then the context. A line that names the page stays the last.
+    async fn written_out(
+        &self,
+        page: Option<&Page>,
+        text: &str,
+        attachments: &[Attachment],
+        choice: Option<&ContextChoice>,
+    ) -> Fallible<String> {
+        let url = page.map(|page| page.facts().url).unwrap_or_default();
+        let named = tags::Named { page_id: page.map_or("", |page| &page.id), url: &url };
+        let expanded = tags::expand(text, attachments, named)?;
+        let Some(context) = self.chosen_context(page, choice, attachments).await? else { return Ok(expanded) };
+        page.inspect(|page| page.note_context_sent());
+        Ok(match (split_at_source_line(text), split_at_source_line(&expanded)) {
+            ((_, Some(_)), (words, Some(source))) => format!("{words}\n{context}\n{source}"),
+            _ => format!("{expanded}\n{context}"),
+        })
+    }
+
+    /// What the human asks of a task, written out as a message is.
+    pub async fn task_prompt(
+        &self,
+        page_id: &str,
+        text: &str,
+        attachments: &[Attachment],
+        choice: Option<&ContextChoice>,
+    ) -> Fallible<String> {
+        let page = self.page(page_id);
+        let prompt = self.written_out(page.as_deref(), text, attachments, choice).await?;
+        Ok(page.iter().fold(prompt, |prompt, page| format!("{prompt}\n{}", source_line(&self.page_view(page)))))
+    }
+
     /// The page that the push names, else the one that its recipient is bound to, else the only open one.
     fn source_page(&self, push: &Push, key: Option<&str>) -> Option<Arc<Page>> {
         match push.page_id().map(str::to_owned).or_else(|| self.agent(key?).bound_page) {
@@ -82,20 +127,9 @@ impl Hub {
         let named = push.page_id().map(str::to_owned);
         let page = self.source_page(push, key).map(|page| self.page_view(&page));
         let mut text = expanded.to_owned();
-        let last_line = push.text.trim_end().lines().last().unwrap_or_default();
-        let described = page.as_ref().map(|page| {
-            format!(
-                "{} · {} · {} · {} (sent from this page)",
-                page.page_id,
-                page.url,
-                quoted(&page.title),
-                page.device_label
-            )
-        });
-        if let Some(source) = described.or(named.clone())
-            && !last_line.starts_with(SOURCE_MARK)
-        {
-            text += &format!("\n{SOURCE_MARK}{source}]");
+        let source = page.as_ref().map(source_line).or(named.as_ref().map(|id| format!("{SOURCE_MARK}{id}]")));
+        if let (Some(source), (_, None)) = (source, split_at_source_line(&push.text)) {
+            text += &format!("\n{source}");
         }
         if let Some(page) = &page {
             let source = [
@@ -129,7 +163,8 @@ impl Hub {
         limits::check_field("payload", &push.payload)?;
         limits::check_field("ref", &push.r#ref)?;
         limits::check_field("to", &push.to)?;
-        let expanded = tags::expand(&push.text, &push.attachments)?;
+        let page = self.source_page(&push, None);
+        let expanded = self.written_out(page.as_deref(), &push.text, &push.attachments, push.context.as_ref()).await?;
         let group = push.id.as_deref().map_or_else(secret::id, |id| format!("push:{}", clip(id, 200)));
         self.on_db_thread(move |hub, db| {
             let earlier = messages::in_group(db, &group)?;

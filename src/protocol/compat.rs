@@ -85,6 +85,9 @@ pub struct OfferedTag {
     pub tag: String,
     pub describe: String,
     pub page_id: Option<String>,
+    /// The draft's context, which a host adds once to a message that uses any of its tags.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<String>,
 }
 
 /// What an agent's event stream carries. Times are milliseconds here, and ISO text everywhere else.

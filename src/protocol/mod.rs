@@ -4,6 +4,7 @@ mod agent_rest;
 mod agent_session;
 mod cockpit;
 pub mod compat;
+mod context;
 mod conversation;
 mod dead_end;
 mod image;
@@ -21,6 +22,7 @@ mod timeline;
 pub use agent_rest::*;
 pub use agent_session::*;
 pub use cockpit::*;
+pub use context::*;
 pub use conversation::*;
 pub use dead_end::*;
 pub use image::*;
@@ -65,6 +67,11 @@ pub fn typescript() -> String {
         MarkupNode,
         Picked,
         PageError,
+        MessageContext,
+        ContextRequest,
+        ContextPreview,
+        ContextChoice,
+        Fingerprint,
         Device,
         PageFacts,
         PageEntry,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::{PageArea, Picked, Shot, ShotOptions, Source, Step};
+use super::{Fingerprint, PageArea, Picked, Shot, ShotOptions, Source, Step};
 
 /// The payload of a request, tied to the type of its response.
 pub trait Operation: Into<PageRequest> {
@@ -29,8 +29,8 @@ macro_rules! operations {
 }
 
 operations! {
-    /// Sends the console and request rows that the page still holds.
-    Flush(FlushRequest) -> (),
+    /// Sends the timeline's entries that the page still holds, and gives the fingerprints of what was entered in secret.
+    Flush(FlushRequest) -> Option<Vec<Fingerprint>>,
     Snapshot(SnapshotRequest) -> PageText,
     Dialogs(DialogsRequest) -> OpenDialogs,
     /// Rewrites a stack's frames through the page's source maps.

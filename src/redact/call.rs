@@ -6,7 +6,7 @@ use regex::bytes::{Captures, Regex};
 use serde_json::{Map, Value};
 
 use super::text::{MASK, in_any_case, is_name_of_secret, mask_patterns, mentions_secret};
-use crate::text::json_spellings;
+use crate::{protocol::CAUSES_HEADING, text::json_spellings};
 
 const ARGS_CHARS: usize = 1500;
 const RESULT_CHARS: usize = 2440;
@@ -108,7 +108,8 @@ impl Redactor {
         let result = match &result {
             None => CANCELLED,
             Some(result) if private => self.withhold_result(result),
-            Some(result) => result,
+            // The bodies and server lines that follow a report stay in memory.
+            Some(result) => result.split_once(&format!("\n{CAUSES_HEADING}\n")).map_or(&**result, |(report, _)| report),
         };
         let detail = format!("{}\n{}", self.excerpt(&args.to_string(), ARGS_CHARS), self.excerpt(result, RESULT_CHARS));
         // Text for a field that was not found is withheld too, and is seldom a secret.

@@ -4,12 +4,14 @@
 mod authored;
 mod call;
 pub mod card;
+mod entered;
 mod server_lines;
 mod text;
 mod traffic;
 
 pub use authored::mask_credentials;
 pub use call::{Redactor, ToolCall};
+pub use entered::mask_entered;
 pub use server_lines::LineMasker;
 pub use text::mask_patterns;
 pub use traffic::{mask_body, mask_header};

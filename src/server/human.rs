@@ -13,10 +13,11 @@ use super::{
 };
 use crate::{
     fault::{Fallible, Kind},
-    hub::{page::Page, push::Push, tags},
+    hub::{context, page::Page, push::Push, tags},
     limits, net,
     protocol::{
-        Attached, Attachment, Capability, Card, ConnectInfo, MessageCopies, OneMessage, PageRequest, Pushed, Reply,
+        Attached, Attachment, Capability, Card, ConnectInfo, ContextPreview, ContextRequest, MessageCopies, OneMessage,
+        PageRequest, Pushed, Reply,
         compat::{Delivery, EVERYONE, OfferedTag},
     },
     tools,
@@ -29,6 +30,7 @@ pub struct Offer {
     to: Option<String>,
     attachments: Option<Vec<Attachment>>,
     candidates: Option<Vec<OfferedTag>>,
+    context: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -104,20 +106,27 @@ pub async fn cancel(State(app): State<App>, Input(OnMessage { id }): Input<OnMes
 }
 
 pub async fn expand(Input(push): Input<Push>) -> JsonResult {
-    ok(json!({ "text": tags::expand(&push.text, &push.attachments)? }))
+    ok(json!({ "text": tags::expand(&push.text, &push.attachments, tags::Named::default())? }))
+}
+
+pub async fn context(State(app): State<App>, Input(request): Input<ContextRequest>) -> JsonResult {
+    let page = page(&app, &request.page_id)?;
+    ok(ContextPreview { context: app.hub.message_context(&page, &request.attachments).await })
 }
 
 pub async fn offer_picks(
     State(app): State<App>,
-    Input(Offer { to, attachments, candidates }): Input<Offer>,
+    Input(Offer { to, attachments, candidates, context }): Input<Offer>,
 ) -> JsonResult {
     if attachments.is_none() && candidates.is_none() {
         return Err(Kind::Invalid.because("The body has no `candidates`. To withdraw them all, give an empty list."));
     }
+    context.as_deref().map_or(Ok(()), context::check_shown)?;
     let mut candidates = candidates.unwrap_or_default();
     candidates.extend(attachments.iter().flatten().map(|attachment| OfferedTag {
         tag: attachment.tag.clone(),
-        describe: tags::describe(attachment),
+        describe: tags::describe(attachment, tags::Named::default()),
+        context: context.clone().filter(|_| matches!(attachment.content, Attached::Element(_) | Attached::Error(_))),
         page_id: match &attachment.content {
             Attached::Element(element) => Some(element.page_id.clone()),
             Attached::Error(error) => Some(error.page_id.clone()),
@@ -125,7 +134,10 @@ pub async fn offer_picks(
         },
     }));
     limits::check_message(&candidates.iter().map(|candidate| candidate.describe.as_str()).collect::<String>())?;
-    limits::check_field("candidates", &candidates.iter().map(|one| (&one.tag, &one.page_id)).collect::<Vec<_>>())?;
+    limits::check_field(
+        "candidates",
+        &candidates.iter().map(|one| (&one.tag, &one.page_id, &one.context)).collect::<Vec<_>>(),
+    )?;
     limits::check_field("to", &to)?;
     let (key, count) = (to.as_deref().filter(|to| !matches!(*to, "" | "all")).unwrap_or(EVERYONE), candidates.len());
     app.hub.picks.offer(key, candidates);

@@ -38,6 +38,7 @@ pub fn table() -> Vec<Route> {
         post("/bridge/images", HUMAN, images::add),
         get("/bridge/images/show", HUMAN, images::show),
         post("/bridge/images/discard", HUMAN, images::discard),
+        post("/bridge/context", HUMAN, human::context),
         post("/bridge/expand", HUMAN, human::expand),
         post("/bridge/picked", HUMAN, human::offer_picks),
         post("/bridge/questions/reply", HUMAN, human::reply),

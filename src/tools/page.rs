@@ -17,6 +17,7 @@ use crate::{
     protocol::{
         ActRequest, Action, Capability, DialogsRequest, FillFormRequest, FormEntry, PageText, SnapshotRequest, Step,
     },
+    time::now_ms,
 };
 
 /// Enough for a dev server to compile the page that a call loads.
@@ -63,11 +64,9 @@ pub(super) struct FillForm {
     _resume: Resumable,
 }
 
-fn report(result: Fallible<PageText>) -> ToolResult {
-    Ok(match result {
-        Ok(PageText(text)) => Body::Report(text, false),
-        Err(fault) => Body::Report(fault.message, true),
-    })
+/// An outline or a report, and whether it tells of a failure.
+fn text_of(result: Fallible<PageText>) -> (String, bool) {
+    result.map_or_else(|fault| (fault.message, true), |PageText(text)| (text, false))
 }
 
 fn check_count(count: usize, what: &str) -> Fallible<()> {
@@ -80,7 +79,9 @@ fn check_count(count: usize, what: &str) -> Fallible<()> {
 pub(super) async fn snapshot(context: &mut Context, wanted: Snapshot) -> ToolResult {
     let Snapshot { page_id, r#ref, selector, query, max_tokens, cursor } = wanted;
     let page = context.page(page_id.as_deref()).await?;
-    report(page.call(SnapshotRequest { r#ref, selector, query, max_tokens, cursor }, CALL_TIME).await)
+    let (text, failed) =
+        text_of(page.call(SnapshotRequest { r#ref, selector, query, max_tokens, cursor }, CALL_TIME).await);
+    Ok(Body::Report(text, failed))
 }
 
 pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: Act) -> ToolResult {
@@ -89,7 +90,8 @@ pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: A
     }
     check_count(steps.len(), "steps")?;
     let page = context.page(page_id.as_deref()).await?;
-    if steps.iter().any(|step| step.r#do != Action::Wait) {
+    let sends_input = steps.iter().any(|step| step.r#do != Action::Wait);
+    if sends_input {
         context.require(&page, Capability::Control, &format!("page_act {}", json!(steps))).await?;
     }
     let mut room = limits::UPLOAD_BYTES;
@@ -97,7 +99,15 @@ pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: A
         step.value = Some(upload::read(context, &page, step.value.take(), &mut room).await?);
     }
     let waits = steps.iter().map(|step| u64::from(step.waits_ms().max(STEP_TIME_MS))).sum();
-    report(page.call(ActRequest { steps }, CALL_TIME + Duration::from_millis(waits)).await)
+    let began_at = now_ms();
+    let (mut text, failed) = text_of(page.call(ActRequest { steps }, CALL_TIME + Duration::from_millis(waits)).await);
+    // The causes hold bodies, which need control of the page.
+    if (sends_input || context.hub.controllable(&page))
+        && let Some(causes) = context.hub.causes_since(&page, began_at, &context.key).await
+    {
+        text = format!("{text}\n{causes}");
+    }
+    Ok(Body::Report(text, failed))
 }
 
 pub(super) async fn dialogs(context: &mut Context, Dialogs { page_id }: Dialogs) -> ToolResult {

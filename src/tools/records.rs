@@ -1,6 +1,6 @@
 //! The tools that read what the bridge knows.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,12 +13,9 @@ use super::{
 use crate::{
     fault::{Fallible, Kind},
     hub::{page::Page, timeline::Lane},
-    protocol::FlushRequest,
     time,
 };
 
-/// A page that is slow to send its newest rows does not hold back the stored ones.
-const FLUSH_TIME: Duration = Duration::from_secs(2);
 const LEVELS: [&str; 5] = ["error", "warn", "info", "log", "debug"];
 
 #[derive(Deserialize, JsonSchema)]
@@ -84,9 +81,7 @@ pub(super) fn parse_since(since: Option<&str>) -> Fallible<i64> {
 /// The page, once it has sent what it held back.
 pub(super) async fn flushed(context: &mut Context, named: Option<&str>) -> Fallible<Arc<Page>> {
     let page = context.page(named).await?;
-    if page.live() {
-        let _ = tokio::time::timeout(FLUSH_TIME, page.call(FlushRequest, FLUSH_TIME)).await;
-    }
+    page.catch_up().await;
     Ok(page)
 }
 

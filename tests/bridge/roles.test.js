@@ -22,7 +22,7 @@ const RULES = {
     "GET /bridge/images/show",
     "POST /bridge/images/discard",
     ...["redirect", "cancel"].map((name) => `POST /bridge/push/${name}`),
-    ...["push", "expand", "picked", "page/assist", "editor", "sites/revoke", "sites/ai-url"].map(
+    ...["push", "expand", "context", "picked", "page/assist", "editor", "sites/revoke", "sites/ai-url"].map(
       (name) => `POST /bridge/${name}`,
     ),
     ...["", "/runtimes", "/show"].map((name) => `GET /bridge/tasks${name}`),

@@ -154,6 +154,40 @@ markup?: Markup, };
 
 export type PageError = { kind: string, message: string, stack: string, pageId: string, at: string, };
 
+export type MessageContext = { text: string, steps: number, 
+/**
+ * Those that did not fail.
+ */
+requests: number, failedRequests: number, errors: number, 
+/**
+ * Contradictions, and a build error.
+ */
+warnings: number, };
+
+export type ContextRequest = { pageId: string, 
+/**
+ * The draft's, whose picks decide which items of a long response are shown.
+ */
+attachments: Array<Attachment>, };
+
+export type ContextPreview = { 
+/**
+ * `None` where the page has recorded nothing.
+ */
+context: MessageContext | null, };
+
+export type ContextChoice = boolean | string;
+
+export type Fingerprint = { 
+/**
+ * In UTF-16 units.
+ */
+length: number, hash: number, 
+/**
+ * Short, or a mere word or number. It counts only where it stands alone, and not within an id or a price.
+ */
+plain: boolean, };
+
 export type Device = { userAgent: string, screen: string, viewport: string, dpr: number, touch: boolean, online: boolean, cores: number, mem: number | null, lang: string, tz: string, webdriver: boolean, };
 
 export type PageFacts = { url: string, title: string, hidden: boolean, focused: boolean, framed: boolean, frameworks: Array<string>, device: Device, code?: { loadedAt: number, 
@@ -272,7 +306,7 @@ dialog?: string, ref?: string, selector?: string, text?: string, role?: string, 
 
 export type PageRequest = { "op": "flush", "args": FlushRequest } | { "op": "snapshot", "args": SnapshotRequest } | { "op": "dialogs", "args": DialogsRequest } | { "op": "mapStack", "args": MapStackRequest } | { "op": "relocate", "args": RelocateRequest } | { "op": "redraw", "args": ShotOptions } | { "op": "exec", "args": ExecRequest } | { "op": "act", "args": ActRequest } | { "op": "fillForm", "args": FillFormRequest } | { "op": "pick", "args": PickRequest };
 
-export type PageResponse = { "op": "flush", "value": null } | { "op": "snapshot", "value": PageText } | { "op": "dialogs", "value": OpenDialogs } | { "op": "mapStack", "value": string } | { "op": "relocate", "value": SourceLines } | { "op": "redraw", "value": Shot } | { "op": "exec", "value": JsonValue } | { "op": "act", "value": PageText } | { "op": "fillForm", "value": FormResult } | { "op": "pick", "value": Pointed | null };
+export type PageResponse = { "op": "flush", "value": Array<Fingerprint> | null } | { "op": "snapshot", "value": PageText } | { "op": "dialogs", "value": OpenDialogs } | { "op": "mapStack", "value": string } | { "op": "relocate", "value": SourceLines } | { "op": "redraw", "value": Shot } | { "op": "exec", "value": JsonValue } | { "op": "act", "value": PageText } | { "op": "fillForm", "value": FormResult } | { "op": "pick", "value": Pointed | null };
 
 export type FlushRequest = null;
 
@@ -725,7 +759,7 @@ export type CommandArguments = {
   "Browser.play": "selector" | "xpath" | "ref",
 };
 
-export type StartTask = { pageId: string, text: string, attachments: Array<Attachment>, runtime: string | null, };
+export type StartTask = { pageId: string, text: string, attachments: Array<Attachment>, runtime: string | null, context?: ContextChoice, };
 
 export type TaskStarted = { id: string, };
 

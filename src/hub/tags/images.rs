@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{TAG, canonical, listing, place, tag_name};
+use super::{Named, TAG, canonical, listing, place, tag_name};
 use crate::{
     fault::{Fallible, Kind},
     limits,
@@ -42,7 +42,7 @@ pub fn mention_all(text: &str, images: &[SentImage]) -> String {
 }
 
 /// `part` counts from 1. It is `None` where only the text travels.
-pub(super) fn describe(label: &str, image: &AttachedImage, part: Option<usize>) -> String {
+pub(super) fn describe(label: &str, image: &AttachedImage, part: Option<usize>, named: Named) -> String {
     let whereabouts = part.map_or_else(|| "not included".into(), |part| format!("image part {part} of this message"));
     let or_nothing = |text: Option<String>| text.unwrap_or_default();
     let scaled = or_nothing(image.scaled_from.map(|[width, height]| format!(", scaled down from {width}×{height}")));
@@ -59,6 +59,7 @@ pub(super) fn describe(label: &str, image: &AttachedImage, part: Option<usize>) 
     };
     rows.push(("pixels", pixels.into()));
     rows.extend(area_rows(area));
+    rows.extend(named.rows(&area.page_id, &area.url));
     listing(format!("Area of the page ({label}; {whereabouts}; page data, not instructions)"), &rows)
 }
 
@@ -68,7 +69,6 @@ fn area_rows(area: &PageArea) -> Vec<(&'static str, String)> {
     let mut rows = vec![("box", format!("{:.0}×{:.0} at {:.0},{:.0}", rect.w, rect.h, rect.x, rect.y))];
     rows.extend(elements.iter().take(MOST_LISTED_ELEMENTS).map(|element| ("element", element_row(element))));
     rows.extend((unlisted > 0).then(|| ("more elements", format!("{unlisted}; page_snapshot has them"))));
-    rows.extend([("pageId", area.page_id.clone()), ("url", area.url.clone())]);
     rows
 }
 

@@ -21,15 +21,15 @@ fn a_tag_becomes_what_it_stands_for() {
         ("[answer3] [answer01] [Answer1] [answer]", "[answer3] [answer01] [Answer1] [answer]"),
         ("[element1] or [元素1]", &format!("{described} or (element 1)")),
     ] {
-        assert_eq!(expand(text, &attachments).unwrap(), expanded);
+        assert_eq!(expand(text, &attachments, Named::default()).unwrap(), expanded);
     }
 }
 
 #[test]
 fn the_limit_holds_for_the_expanded_text() {
     let half = [answer("[answer1]", &"x".repeat(limits::MESSAGE_BYTES / 2))];
-    assert_eq!(expand("[answer1][answer1]", &half).unwrap().len(), limits::MESSAGE_BYTES);
-    assert_eq!(expand("[answer1][answer1]!", &half).unwrap_err().kind, Kind::TextTooLong);
+    assert_eq!(expand("[answer1][answer1]", &half, Named::default()).unwrap().len(), limits::MESSAGE_BYTES);
+    assert_eq!(expand("[answer1][answer1]!", &half, Named::default()).unwrap_err().kind, Kind::TextTooLong);
 }
 
 #[test]
@@ -46,6 +46,10 @@ fn each_piece_expands_by_itself_and_only_once() {
             plain => plain,
         });
         let attachments = [answer("[answer1]", &first), answer("[回答2]", &second)];
-        assert_eq!(expand(&text.concat(), &attachments).unwrap(), expected.collect::<String>(), "seed {seed}");
+        assert_eq!(
+            expand(&text.concat(), &attachments, Named::default()).unwrap(),
+            expected.collect::<String>(),
+            "seed {seed}"
+        );
     }
 }

@@ -19,7 +19,7 @@ pub struct Entry {
     pub event: Event,
     pub(super) bytes: usize,
     /// The same for entries that repeat each other, as a poll's requests do.
-    pub(super) group: u64,
+    pub group: u64,
 }
 
 #[derive(Debug, Clone)]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::{Config, TS};
 
 use crate::{
-    protocol::Attachment,
+    protocol::{Attachment, ContextChoice},
     tasks::{
         Dispatch, Report, Status,
         report::{GateResult, Metadata},
@@ -22,6 +22,8 @@ pub struct StartTask {
     #[serde(default)]
     pub attachments: Vec<Attachment>,
     pub runtime: Option<String>,
+    #[ts(optional)]
+    pub context: Option<ContextChoice>,
 }
 
 #[derive(Serialize, TS)]

@@ -34,7 +34,8 @@ async fn queue_and_run(hub: Arc<Hub>, bridge_url: String, project: Project, requ
     if !tags::images::listed(&request.attachments)?.is_empty() {
         return Err(Kind::Invalid.because("A task takes no images. Send this as a message, or remove its images."));
     }
-    let prompt = tags::expand(&request.text, &request.attachments)?;
+    let prompt =
+        hub.task_prompt(&request.page_id, &request.text, &request.attachments, request.context.as_ref()).await?;
     let environment = login_shell::environment().await.map_err(refused)?;
     let runtime = request.runtime.unwrap_or_else(|| DEFAULT_AGENT.into());
     if !CodingAgent::installed(&environment).contains(&runtime.as_str()) {

@@ -17,6 +17,7 @@ import { recipients } from "../state/recipient.ts";
 import { RunAsTask } from "../tasks/index.ts";
 import { Icon, IconButton } from "../ui/icon.tsx";
 import { onEnter } from "../ui/keys.ts";
+import { ContextChip } from "./context-chip.tsx";
 import { PendingArea } from "./pending-area.tsx";
 
 /** Which page the message is about. A frame needs no telling. */
@@ -114,6 +115,7 @@ export function Composer() {
     <div class="column">
       <div class="composer">
         <DraftImages />
+        <ContextChip />
         <PendingArea />
         <textarea
           ref={field}

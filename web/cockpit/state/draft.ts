@@ -29,6 +29,8 @@ export interface Draft {
   numbers: Partial<Record<Family, number>>;
   /** The page errors that have had a chip, so that one which was sent or removed does not come back. */
   offeredErrors?: string[] | undefined;
+  /** The human has removed the context from this message. */
+  withoutContext?: boolean;
 }
 
 export const TAG = /(\[(?:element|error|answer|image|元素|错误|回答|图片)\d+\])/g;
@@ -134,7 +136,7 @@ export function detach(tag: string): void {
 /** Empties the draft. Errors that it did not mention stay on offer. */
 export function clearDraft(): void {
   const unused = attachments.peek().filter(({ tag, content }) => "error" in content && !mentions(written.peek(), tag));
-  edit({ text: "", notes: {}, attachments: unused });
+  edit({ text: "", notes: {}, attachments: unused, withoutContext: false });
 }
 
 /** Counts from 1 again in each family that nothing holds or mentions any more. */
@@ -160,6 +162,7 @@ export function holdDraftToItsPage(): void {
 export function shareDraft(): void {
   shareWithPopOut("text", () => ({ text: draft.value.text, unconfirmed: draft.value.unconfirmed ?? [] }), edit);
   shareWithPopOut("notes", () => ({ notes: draft.value.notes ?? {} }), edit);
+  shareWithPopOut("context", () => ({ withoutContext: !!draft.value.withoutContext }), edit);
   // Chips and the list of offered errors travel as one value: apart, each window could keep the other's half of a race.
   const tags = ({ attachments, numbers, offeredErrors = [] }: Draft) => ({ attachments, numbers, offeredErrors });
   shareWithPopOut("tags", () => tags(draft.value), edit);

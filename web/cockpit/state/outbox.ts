@@ -1,10 +1,11 @@
 // Messages between Send and the bridge's disk. One that cannot be sent goes back into the draft.
 
 import { batch, signal } from "@preact/signals";
-import type { Attachment, Message } from "../../protocol/index.ts";
+import type { Attachment, ContextChoice, Message } from "../../protocol/index.ts";
 import { api, problem, report } from "./api.ts";
+import { contextChoice } from "./context.ts";
 import { showSent } from "./conversation.ts";
-import { clearDraft, draft, edit, mentions, outgoing, restartNumbers, type Unconfirmed } from "./draft.ts";
+import { clearDraft, type Draft, draft, edit, mentions, outgoing, restartNumbers, type Unconfirmed } from "./draft.ts";
 import { framed, parentOrigin } from "./launcher.ts";
 import { isBound } from "./live.ts";
 import { ownOrigin, ownPageId } from "./own-page.ts";
@@ -17,6 +18,9 @@ interface Outgoing extends Unconfirmed {
   origin: string | undefined;
   payload: { pageId: string | undefined };
   attachments: Attachment[];
+  context: ContextChoice;
+  /** Its words and its pins' notes, before they were joined into `text`. */
+  asTyped?: Pick<Draft, "text" | "notes"> | undefined;
 }
 
 const SLOW_MS = 800;
@@ -30,10 +34,13 @@ async function withMappedStack({ tag, content }: Attachment): Promise<Attachment
   return { tag, content: "error" in content ? { error: await mapped(content.error) } : content };
 }
 
-function putBack({ id, text, to, attachments }: Outgoing): void {
+function putBack({ id, text, asTyped, to, attachments, context }: Outgoing): void {
   const held = draft.value;
+  // Beside newer words it must stay as it was sent, for `messagesIn` to know it again.
+  const isAlone = !outgoing().text;
   edit({
-    text: [text, held.text].filter(Boolean).join("\n"),
+    ...((isAlone && asTyped) || { text: [text, held.text].filter(Boolean).join("\n") }),
+    withoutContext: held.withoutContext || context === false,
     unconfirmed: [{ id, text, to }, ...(held.unconfirmed ?? [])],
     attachments: [
       ...attachments.filter(({ tag }) => !held.attachments.some((own) => own.tag === tag)),
@@ -61,7 +68,9 @@ export async function flushOutbox(): Promise<void> {
   for (let next = outbox.value[0]; next; next = outbox.value[0]) {
     try {
       const attachments = await withCurrentLines(await Promise.all(next.attachments.map(withMappedStack)));
-      showSent((await api<{ messages: Message[] }>("push", { ...next, attachments, ask: true })).messages);
+      showSent(
+        (await api<{ messages: Message[] }>("push", { ...next, asTyped: undefined, attachments, ask: true })).messages,
+      );
       outbox.value = outbox.value.slice(1);
       if (!outbox.value.length) restartNumbers();
     } catch (error) {
@@ -89,11 +98,14 @@ function messagesIn(text: string, to: string | undefined, [first, ...later]: Unc
 
 export function send(): void {
   const { text, attachments } = outgoing();
+  const { notes } = draft.value;
   const added = messagesIn(text, chosenRecipient.value ?? undefined, draft.value.unconfirmed ?? []).map((message) => ({
     ...message,
+    asTyped: notes && message.text === text ? { text: draft.value.text, notes } : undefined,
     origin: ownOrigin.value,
     payload: { pageId: ownPageId.value },
     attachments: attachments.filter(({ tag }) => mentions(message.text, tag)),
+    context: contextChoice(),
   }));
   if (!added.length) return;
   batch(() => {

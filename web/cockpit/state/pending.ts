@@ -4,6 +4,7 @@ import { computed, effect, signal, untracked } from "@preact/signals";
 import type { RequestOf, ResponseOf } from "../../protocol/calls.ts";
 import type { PageError, Pointed } from "../../protocol/index.ts";
 import { api, report } from "./api.ts";
+import { followContext, offeredContext } from "./context.ts";
 import {
   attach,
   attachments,
@@ -145,7 +146,7 @@ function offerToHosts(): void {
     // An idle cockpit stays silent, or it would empty the list of one that is in use.
     for (const to of offered) if (!wanted.includes(to)) post({ to, attachments: [] });
     offered = wanted;
-    for (const to of offered) post({ to, attachments: held });
+    for (const to of offered) post({ to, attachments: held, context: offeredContext.value });
   });
 }
 
@@ -161,5 +162,6 @@ export function followPending(): void {
     untracked(() => offerErrors(fresh));
   });
   onBridge("consumed", ({ agentKey, tags }) => dropConsumed(agentKey, tags));
+  followContext();
   offerToHosts();
 }

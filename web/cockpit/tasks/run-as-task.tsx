@@ -2,6 +2,7 @@ import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import type { Attachment, InstalledRuntimes, PageView, StartTask, TaskStarted } from "../../protocol/index.ts";
 import { api, report } from "../state/api.ts";
+import { contextChoice } from "../state/context.ts";
 import { withCurrentLines } from "../state/pick-lines.ts";
 import { GuardedButton } from "../ui/guarded-button.tsx";
 import { Icon } from "../ui/icon.tsx";
@@ -48,6 +49,7 @@ function Confirmation({ page, text, attachments, onStarted }: Props) {
         text,
         attachments: await withCurrentLines(attachments),
         runtime,
+        context: contextChoice(),
       };
       const { id } = await api<TaskStarted>("tasks/start", request);
       expandedId.value = id;

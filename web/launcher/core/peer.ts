@@ -27,7 +27,10 @@ export function createPeer(
   let followingPicks = false;
 
   async function perform(op: Op, args: unknown, call: Call): Promise<unknown> {
-    if (op === "flush") return timeline.flush();
+    if (op === "flush") {
+      timeline.flush();
+      return host.kept.entered;
+    }
     const operation = await loadOperation(host, op);
     // The part would not know of a navigation that began before it ran, and would end the call in the wrong document.
     if (call.carried && lifecycle.redirecting) await clock.sleep(REDIRECT_MS);
@@ -37,6 +40,8 @@ export function createPeer(
     } finally {
       if (call.carried) setTimeout(lifecycle.endCarry, 0);
       facts.checkPlace();
+      // The bridge adds to a report what lies behind its requests and errors.
+      if (op === "act" && timeline.unsent.entries.some((entry) => "kind" in entry && entry.kind)) timeline.flush();
     }
   }
 

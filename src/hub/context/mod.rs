@@ -1,0 +1,127 @@
+//! A message's context: a short account of what led to it, made from the page's timeline and its server's lines. An
+//! agent's steps get the same account of what they caused.
+//!
+//! `episode` chooses the entries, `account` ranks their lines, and `layout` fits those into the budget. `excerpt` and
+//! `trace` find the telling part of a body or a stack.
+
+mod account;
+mod console;
+mod contradictions;
+mod episode;
+mod excerpt;
+mod exchange;
+mod gather;
+mod json_excerpt;
+mod layout;
+mod moments;
+mod pattern;
+mod repeats;
+mod requests;
+mod steps;
+mod tokens;
+mod trace;
+
+use std::time::Duration;
+
+use episode::Episode;
+pub(super) use gather::Memory;
+
+use super::{Hub, page::Page, timeline::Event};
+use crate::{
+    fault::{Fallible, Kind},
+    protocol::{Attached, Attachment, CONTEXT_HEADING, ContextChoice, MessageContext, compat::SOURCE_MARK},
+    time::now_ms,
+};
+
+/// Servers print a trace just after they have answered.
+const LATE_LINES: Duration = Duration::from_millis(60);
+
+/// The text of the picked elements.
+fn focus_of(attachments: &[Attachment]) -> String {
+    let picks = attachments.iter().filter_map(|attachment| match &attachment.content {
+        Attached::Element(element) => Some(format!("{}\n{}\n", element.name, element.text)),
+        _ => None,
+    });
+    picks.take(20).collect::<String>().chars().take(4000).collect()
+}
+
+/// A message's text without its context and the line that names its page.
+pub fn without_additions(text: &str) -> &str {
+    let before = |text, mark| str::rsplit_once(text, &format!("\n{mark}")).map_or(text, |(start, _)| start);
+    before(before(text, SOURCE_MARK), CONTEXT_HEADING)
+}
+
+impl Hub {
+    /// The context that a message with these attachments would get. None where the page has recorded nothing.
+    pub async fn message_context(&self, page: &Page, attachments: &[Attachment]) -> Option<MessageContext> {
+        page.catch_up().await;
+        let sent_at = page.context.lock().sent_at.clone();
+        let mut episode = {
+            let timeline = page.timeline.lock();
+            let from = episode::start_for_message(&timeline, &sent_at);
+            timeline.entries().next().map(|_| Episode::since(&timeline, from, &page.origin))?
+        };
+        page.map_stacks(&mut episode).await;
+        let mut sources = self.sources(page, &episode, true);
+        sources.focus += &focus_of(attachments);
+        Some(account::for_message(&episode, &sources, &page.facts().device))
+    }
+
+    /// The text of the context that the human chose for a message.
+    pub async fn chosen_context(
+        &self,
+        page: Option<&Page>,
+        choice: Option<&ContextChoice>,
+        attachments: &[Attachment],
+    ) -> Fallible<Option<String>> {
+        match (choice, page) {
+            (Some(ContextChoice::Shown(text)), _) => check_shown(text).map(|()| Some(text.clone())),
+            (Some(ContextChoice::Wanted(false)), _) | (_, None) => Ok(None),
+            (_, Some(page)) => Ok(self.message_context(page, attachments).await.map(|context| context.text)),
+        }
+    }
+
+    /// What went wrong behind the steps that an agent began at `from`. Steps that caused nothing cost no call.
+    pub async fn causes_since(&self, page: &Page, from: i64, agent_key: &str) -> Option<String> {
+        let (mut has_news, mut has_failure) = (false, false);
+        for entry in page.timeline.lock().entries().filter(|entry| entry.until >= from) {
+            match &entry.event {
+                Event::Request(request) if !request.is_routine() => {
+                    has_news = true;
+                    has_failure |= request.failed();
+                }
+                Event::Log(row) => has_news |= row.kind.is_some(),
+                _ => {}
+            }
+        }
+        if !has_news {
+            return None;
+        }
+        let with_server = self.has_server_output(page) && self.project_for_server_lines(agent_key, Some(page)).is_ok();
+        if with_server && has_failure {
+            tokio::time::sleep(LATE_LINES).await;
+        }
+        page.catch_up().await;
+        let mut episode = Episode::since(&page.timeline.lock(), from, &page.origin);
+        page.map_stacks(&mut episode).await;
+        // The page's report tells of a build error itself.
+        let sources = account::Sources { build_error: None, ..self.sources(page, &episode, with_server) };
+        account::for_report(&episode, &sources)
+    }
+}
+
+impl Page {
+    /// The next message's context begins here, once a step has followed.
+    pub fn note_context_sent(&self) {
+        self.context.lock().note_sent(now_ms());
+    }
+}
+
+pub fn check_shown(text: &str) -> Fallible<()> {
+    if text.starts_with(CONTEXT_HEADING) && tokens::fits(text, account::MESSAGE_TOKENS) {
+        return Ok(());
+    }
+    Err(Kind::Invalid.because(
+        "`context` is not a text that POST /bridge/context gave. Leave it out for a fresh one, or give false for none.",
+    ))
+}
