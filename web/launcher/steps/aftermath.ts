@@ -70,7 +70,8 @@ export class Aftermath {
     this.roots = roots.slice(0, WATCHED_ROOTS);
     for (const root of this.roots)
       this.observer.observe(root, { ...CONTENT, attributes: true, attributeOldValue: true });
-    const quiet = roots.length > WATCHED_ROOTS ? undefined : setTimeout(() => this.setChanged(false), QUIET_MS);
+    const quiet =
+      roots.length > WATCHED_ROOTS ? undefined : setTimeout(() => this.isWatching && this.setChanged(false), QUIET_MS);
     this.timers = { quiet, end: setTimeout(() => this.stop(), WATCH_MS), read: undefined };
   }
 
