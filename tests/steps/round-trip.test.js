@@ -135,7 +135,8 @@ test.each(["SortableNative", "SortablePointer"])("a drag in %s", async (app) => 
     ["B", "C", "A"],
     async (page) => {
       const release = await drag(page, page.getByText("Item A"), page.getByText("Item C"), { y: 8 });
-      await page.locator("#app > [data-id=C] + [data-id=A]").first().waitFor();
+      // Sortable puts its copy of the dragged item at the list's end too.
+      await page.locator("[data-id=C] + [data-id=A]:not(.sortable-fallback)").waitFor();
       await release();
     },
   );

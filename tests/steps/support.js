@@ -41,6 +41,7 @@ export async function drag(page, from, to, { x = 0, y = 0 } = {}) {
   await page.mouse.move(...start);
   await page.mouse.down();
   await page.mouse.move(start[0], start[1] + 10, { steps: 2 });
-  await page.mouse.move(end[0] + x, end[1] + y, { steps: 4 });
+  // It jumps over the items between, since Sortable ignores the moves that closely follow a swap.
+  for (const short of [2, 1, 0]) await page.mouse.move(end[0] + x, end[1] + y - short);
   return () => page.mouse.up();
 }
