@@ -4,7 +4,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scripted, standIn } from "../conversations/support.js";
-import { tempDir } from "../support/bridge.js";
+import { aiti, tempDir } from "../support/bridge.js";
 import { audit } from "./audit.js";
 import { button, composer, draftOf, gone, say, sees } from "./desk.js";
 import { useProjects } from "./held-agent.js";
@@ -217,4 +217,18 @@ test("a turn that a killed bridge cut off runs again only when asked, and a cras
   await say(cockpit, "look");
   await sees(cockpit, /^aiti's tools did not connect/);
   expect(project.prompts()).toEqual(["slow", "slow", "look"]);
+});
+
+test("over a page of no known project, the sole chosen agent's failure and its turn both show", async () => {
+  const { cockpit } = await world.open({ chosen: false, origin: "http://elsewhere.localhost" });
+  const signIn = gate();
+  const use = ["agent", "use", "--command", standIn({ signIn }).command];
+  await aiti(use, { cwd: tempDir("project"), env: world.bridge.env });
+  await sees(cockpit, "starts on Send");
+  expect(await cockpit.getByRole("radio").count()).toBe(1);
+  await say(cockpit, "hello");
+  await sees(cockpit, "needs you to sign in");
+  open(signIn);
+  await button(cockpit, "Try again").click();
+  await sees(cockpit.locator(".turn"), "Heard: hello");
 });
