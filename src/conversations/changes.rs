@@ -1,12 +1,14 @@
 //! What each turn changed in its project's files: recording it, showing it, undo and redo.
 
 mod calls;
+mod deletion;
 mod index;
 mod notice;
 mod recording;
 mod undo;
 mod view;
 
+pub use deletion::delete_history;
 pub use recording::{TurnRecording, begin, recover};
 pub use undo::reverse;
 pub use view::show;

@@ -9,6 +9,7 @@ use super::{
     json::{Input, JsonResult, Params, ok},
 };
 use crate::{
+    conversations::changes,
     fault::{Fallible, Kind},
     hub::auth::Caller,
     project::Project,
@@ -77,7 +78,7 @@ pub async fn delete(State(app): State<App>, Input(wanted): Input<Deletion>) -> J
         return Err(Kind::Invalid.because("Nothing was deleted. Give either `all`, or `text`, `before` or `agent`."));
     }
     let before_ms = before.as_deref().map(time::parse_ms).transpose().map_err(|error| Kind::Invalid.because(error))?;
-    ok(app.hub.delete_history(Selection { text, before_ms, agent, keep_messages }, dry_run).await?)
+    ok(changes::delete_history(&app.hub, Selection { text, before_ms, agent, keep_messages }, dry_run).await?)
 }
 
 pub async fn inbox_status(

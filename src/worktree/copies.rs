@@ -66,12 +66,16 @@ impl Copies {
         Ok(Some(span))
     }
 
-    pub fn close(self) -> anyhow::Result<Pack> {
+    pub fn pack(&self) -> Pack {
+        self.pack.clone()
+    }
+
+    pub fn close(self) -> anyhow::Result<()> {
         self.writer.keep()?;
         if self.current != self.earlier {
             // Not flushed: without a whole index, the files are merely copied again.
             fs::write(&self.index_path, serde_json::to_vec(&self.current)?)?;
         }
-        Ok(self.pack)
+        Ok(())
     }
 }

@@ -12,8 +12,8 @@ use super::{
 impl Recording {
     /// Whether undo could take back any change to this file or folder. `path` is absolute, with no link in it.
     pub fn covers(&self, path: &Path) -> bool {
-        let Some(name) = self.name_of(path) else { return false };
-        let Snapshot { files, large_folders, repositories, scope, .. } = &self.snapshot;
+        let (Some(name), Ok(())) = (self.name_of(path), self.wait_until_saved()) else { return false };
+        let Snapshot { files, large_folders, repositories, scope, .. } = &*self.snapshot;
         let mut unwatched = large_folders.iter().chain(repositories);
         let mut inside = files.range(name.clone()..).take_while(|(file, _)| file.bytes().starts_with(name.bytes()));
         !scope.excludes(&name)

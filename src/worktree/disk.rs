@@ -6,12 +6,15 @@ use std::{
     io::{self, Cursor, Read},
     ops::{Add, Sub},
     path::Path,
+    thread,
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
 use serde::{Deserialize, Serialize};
 
-use super::path::TreePath;
+use super::{git::both, path::TreePath};
+
+const FILES_WORTH_A_THREAD: usize = 500;
 
 /// Nanoseconds since 1970 by the file system's clock, which is coarser than the system's and lags behind it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -122,6 +125,12 @@ impl<'a> Disk<'a> {
         self.has_folders_of(path).then(|| FileFacts::at(&path.under(self.top)))?
     }
 
+    /// As `file` for each, on all cores.
+    pub fn files<'p>(&mut self, paths: impl Iterator<Item = &'p TreePath>) -> Vec<Option<FileFacts>> {
+        let paths: Vec<_> = paths.map(|path| self.has_folders_of(path).then_some(path)).collect();
+        look_at(self.top, &paths, thread::available_parallelism().map_or(1, usize::from))
+    }
+
     pub fn folder(&mut self, name: &[u8]) -> Option<FolderFacts> {
         if let Some(known) = self.folders.get(name) {
             return *known;
@@ -152,6 +161,16 @@ impl<'a> Disk<'a> {
             Kind::Link => Box::new(Cursor::new(fs::read_link(path)?.into_os_string().into_encoded_bytes())),
         })
     }
+}
+
+fn look_at(top: &Path, paths: &[Option<&TreePath>], threads: usize) -> Vec<Option<FileFacts>> {
+    if threads < 2 || paths.len() < 2 * FILES_WORTH_A_THREAD {
+        return paths.iter().map(|path| FileFacts::at(&(*path)?.under(top))).collect();
+    }
+    let (first, second) = paths.split_at(paths.len() / 2);
+    let (mut found, more) = both(|| look_at(top, first, threads / 2), || look_at(top, second, threads / 2));
+    found.extend(more);
+    found
 }
 
 #[cfg(unix)]

@@ -19,7 +19,7 @@ use super::{
 const ENTRIES_IN_IGNORED_FOLDER: usize = 200;
 const FILES_IN_ALL_IGNORED_FOLDERS: usize = 2000;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
     /// Files and folders of the caller's own, from the tree's top. A final `*` stands for any ending.
     pub excluded: Vec<String>,

@@ -55,8 +55,18 @@ impl OwnVersions {
     pub fn note_after_edit(&self) {
         // A stale version would pass the agent's latest edit off as the user's.
         if self.present_text().is_none_or(|text| replace(&self.after, &text).is_err()) {
-            let _ = (fs::remove_file(&self.before), fs::remove_file(&self.after));
+            self.forget();
         }
+    }
+
+    /// The file after the agent's last edit.
+    pub fn kept_text(&self) -> Option<String> {
+        fs::read_to_string(&self.after).ok()
+    }
+
+    /// Leaves the file to the recording's two ends.
+    pub fn forget(&self) {
+        let _ = (fs::remove_file(&self.before), fs::remove_file(&self.after));
     }
 
     /// Puts the versions into the change, and says whether it did.

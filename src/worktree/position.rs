@@ -14,6 +14,14 @@ pub struct Head {
     pub commit: Option<String>,
 }
 
+impl Head {
+    pub(super) fn is_current(&self, repository: &Repository) -> bool {
+        let name = self.branch.as_ref().map_or("HEAD".into(), |branch| format!("refs/heads/{branch}"));
+        let ask_git = || repository.git().args(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]).text().ok();
+        repository.stand_in_folder.is_some() || ask_git() == self.commit.as_ref().map(|id| format!("{id}\n{name}"))
+    }
+}
+
 impl Display for Head {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let branch = self.branch.as_deref().unwrap_or("no branch");

@@ -92,6 +92,9 @@ pub struct Summary {
     /// Whether it is known when the run ended, so that any change after a crash has its doubt.
     #[serde(default)]
     pub is_end_known: bool,
+    /// Nothing told the agent's changes from the user's saves, so all count as the agent's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unsorted: bool,
 }
 
 pub struct Record {

@@ -4,7 +4,11 @@ use std::{
     collections::{BTreeMap, BTreeSet, HashSet},
     fs, io,
     path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
+    thread::{self, JoinHandle},
 };
+
+use parking_lot::Mutex;
 
 use super::{
     committed,
@@ -13,7 +17,7 @@ use super::{
     doubt::{Doubt, Origins, is_live_database, keep_journals_with_databases},
     git::{Repository, both},
     heartbeat::Heartbeat,
-    known_blobs::KnownBlobs,
+    last_look,
     listing::{Listing, Scope, Visibility},
     own_versions::OwnVersions,
     pack::{Pack, Span},
@@ -28,7 +32,10 @@ pub struct Recording {
     pub(super) repository: Repository,
     id: String,
     folder: PathBuf,
-    pub(super) snapshot: Snapshot,
+    pub(super) snapshot: Arc<Snapshot>,
+    /// Puts the snapshot on disk.
+    saving: Mutex<Option<JoinHandle<anyhow::Result<()>>>>,
+    saved: OnceLock<Result<(), String>>,
     /// `None` in a recording that was resumed.
     heartbeat: Option<Heartbeat>,
 }
@@ -42,24 +49,62 @@ pub struct Touched<'a> {
     ignored: bool,
 }
 
+pub struct ChangedFile {
+    /// From the tree's top.
+    pub name: PathBuf,
+    /// `None` if it was deleted.
+    pub changed_at: Option<FileTime>,
+    pub ignored: bool,
+}
+
+pub struct Verdict {
+    /// One for each changed file.
+    pub doubts: Vec<Option<Doubt>>,
+    pub is_unsorted: bool,
+}
+
 impl Recording {
     /// The snapshot is kept on disk, so that another process can `resume` after a crash.
     pub fn start(repository: &Repository, id: &str, scope: Scope) -> anyhow::Result<Self> {
+        let recording = Self::start_and_save_later(repository, id, scope)?;
+        recording.wait_until_saved().inspect_err(|_| Self::discard(repository, id))?;
+        Ok(recording)
+    }
+
+    /// Returns as soon as the tree may change. The snapshot reaches the disk a moment later.
+    pub fn start_and_save_later(repository: &Repository, id: &str, scope: Scope) -> anyhow::Result<Self> {
         let folder = folder_of(repository, "recordings", id)?;
         let others = fs::read_dir(repository.private.join("recordings")).is_ok_and(|mut all| all.next().is_some());
         files::private_folder().recursive(true).create(&folder)?;
         let begin = || {
-            let copies = Copies::open(repository, others)?;
-            let snapshot = Snapshot::take(repository, scope, FileTime::now(&folder)?, copies)?;
-            let (pinned, written) = both(
-                || snapshot.needed_commit().map_or(Ok(()), |commit| committed::pin(repository, id, commit)),
-                || anyhow::Ok(files::write_private(&folder.join("snapshot.json"), &serde_json::to_vec(&snapshot)?)?),
-            );
-            pinned.and(written)?;
-            anyhow::Ok((snapshot, Heartbeat::start(&folder)?))
+            let mut copies = Copies::open(repository, others)?;
+            let snapshot = Arc::new(Snapshot::take(repository, scope, FileTime::now(&folder)?, &mut copies)?);
+            let heartbeat = Heartbeat::start(&folder)?;
+            let (repository, id, path, saved) =
+                (repository.clone(), id.to_owned(), folder.join("snapshot.json"), snapshot.clone());
+            let saving = thread::Builder::new().spawn(move || {
+                copies.close()?;
+                files::write_private(&path, &serde_json::to_vec(&*saved)?)?;
+                saved.needed_commit().map_or(Ok(()), |commit| committed::pin(&repository, &id, commit))
+            })?;
+            anyhow::Ok((snapshot, Some(heartbeat), Mutex::new(Some(saving))))
         };
-        let (snapshot, heartbeat) = begin().inspect_err(|_| Self::discard(repository, id))?;
-        Ok(Self { repository: repository.clone(), id: id.into(), folder, snapshot, heartbeat: Some(heartbeat) })
+        let (snapshot, heartbeat, saving) = begin().inspect_err(|_| Self::discard(repository, id))?;
+        Ok(Self {
+            repository: repository.clone(),
+            id: id.into(),
+            folder,
+            snapshot,
+            saving,
+            saved: OnceLock::new(),
+            heartbeat,
+        })
+    }
+
+    pub(super) fn wait_until_saved(&self) -> anyhow::Result<()> {
+        let join = |thread: JoinHandle<_>| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let wait = || self.saving.lock().take().map_or(Ok(()), join).map_err(|error| format!("{error:#}"));
+        self.saved.get_or_init(wait).clone().map_err(anyhow::Error::msg)
     }
 
     /// `None` if no such recording is under way.
@@ -70,7 +115,9 @@ impl Recording {
             repository: repository.clone(),
             id: id.into(),
             folder,
-            snapshot,
+            snapshot: Arc::new(snapshot),
+            saving: Mutex::default(),
+            saved: OnceLock::new(),
             heartbeat: None,
         }))
     }
@@ -108,12 +155,21 @@ impl Recording {
     ///
     /// After an error the recording is still under way.
     pub fn finish(&self, doubt_about: impl Fn(&Path, Option<FileTime>) -> Option<Doubt>) -> anyhow::Result<Record> {
+        self.finish_with(|files| Verdict {
+            doubts: files.iter().map(|file| doubt_about(&file.name, file.changed_at)).collect(),
+            is_unsorted: false,
+        })
+    }
+
+    /// For a judge that needs to see all changed files at once.
+    pub fn finish_with(&self, judge: impl FnOnce(&[ChangedFile]) -> Verdict) -> anyhow::Result<Record> {
+        self.wait_until_saved().unwrap_or_else(|error| tracing::warn!("Cannot save a snapshot: {error:#}"));
         let Self { repository, snapshot, .. } = self;
         let now = self.now()?;
         let mut disk = Disk::new(&repository.top);
         let (listing, (stash, found)) = both(
             || Listing::of(repository, &snapshot.scope),
-            || (latest_stash(repository), snapshot.files.keys().map(|path| disk.file(path)).collect()),
+            || (latest_stash(repository), disk.files(snapshot.files.keys())),
         );
         let listing = listing?;
         let (touched, repositories) = self.touched(&listing, found, &mut disk);
@@ -124,11 +180,17 @@ impl Recording {
         let origins = Origins::of(snapshot.taken_at, &changes, &changed);
         let ignored_copies = snapshot.ignored_copies();
         let crashed_by = self.crashed_by();
-        for (change, file) in changes.iter_mut().zip(&changed) {
+        let describe = |file: &Touched| ChangedFile {
+            name: system_path(file.path.bytes()),
+            changed_at: file.after.map(|facts| facts.stamp.changed),
+            ignored: file.ignored,
+        };
+        let Verdict { doubts, is_unsorted } = judge(&changed.iter().map(describe).collect::<Vec<_>>());
+        for ((change, file), doubt) in changes.iter_mut().zip(&changed).zip(doubts) {
             let is_narrowed = self.own_versions(&change.path.under(self.top())).narrow(change, &draft.pack())?;
             let changed_at = file.after.map(|facts| facts.stamp.changed);
-            change.doubt = if let Some(doubt) = doubt_about(&system_path(change.path.bytes()), changed_at) {
-                Some(doubt)
+            change.doubt = if doubt.is_some() {
+                doubt
             } else if !is_narrowed && crashed_by.is_some_and(|crash| changed_at.is_some_and(|at| at > crash)) {
                 Some(Doubt::AfterCrash)
             } else if file.before.is_none() && file.after.is_some_and(|facts| origins.may_be_only_copy(&facts)) {
@@ -154,17 +216,19 @@ impl Recording {
             head_at_start: Some(snapshot.head.clone()),
             position_at_end: Some(Position { head: listing.head.clone(), stash }),
             is_end_known: self.heartbeat.is_some() || crashed_by.is_some(),
+            is_unsorted,
         };
         let record = draft.publish(repository, &self.id, &summary)?;
         if snapshot.needed_commit().is_some() {
             committed::unpin(repository, &self.id);
         }
         let _ = fs::remove_dir_all(&self.folder);
-        KnownBlobs::remember(&repository.top, snapshot);
+        last_look::remember(&repository.top, snapshot, listing, now);
         Ok(record)
     }
 
     pub fn abandon(self) {
+        let _ = self.wait_until_saved();
         Self::discard(&self.repository, &self.id);
     }
 

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    committed,
+    committed::{self, Blob},
     copies::Copies,
     disk::{Disk, FileFacts, FileTime, FolderFacts},
     git::{Repository, both},
-    known_blobs::KnownBlobs,
+    last_look,
     listing::{Listing, Scope, Visibility},
     pack::{Pack, Span},
     path::TreePath,
@@ -26,8 +26,8 @@ const VISIBLE_BYTES: Allowance = Allowance { each: 64 << 20, all: 256 << 20 };
 pub const IGNORED_BYTES: Allowance = Allowance { each: 8 << 20, all: 32 << 20 };
 
 /// Copying all of a tree this small is quicker than asking git which files it holds.
-pub const SMALL_TREE_FILES: usize = 200;
-pub const SMALL_TREE_BYTES: u64 = 1 << 20;
+const SMALL_TREE_FILES: usize = 200;
+const SMALL_TREE_BYTES: u64 = 1 << 20;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -61,27 +61,15 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    pub fn take(repository: &Repository, scope: Scope, now: FileTime, mut copies: Copies) -> anyhow::Result<Self> {
+    pub fn take(repository: &Repository, scope: Scope, now: FileTime, copies: &mut Copies) -> anyhow::Result<Self> {
         let mut disk = Disk::new(&repository.top);
-        let listing = Listing::of(repository, &scope)?;
-        let is_small = is_small(&listing, &mut disk);
-        let ask_git = || committed::unfiltered_blobs(repository);
-        let mut look = || listing.files.keys().map(|path| disk.file(path)).collect::<Vec<_>>();
-        let (blobs, found) = match KnownBlobs::take(&repository.top, &listing) {
-            _ if is_small => (Ok(BTreeMap::new()), look()),
-            Some(known) => {
-                let found = look();
-                (known.still_valid(&listing, &found).map_or_else(ask_git, Ok), found)
-            }
-            None => both(ask_git, look),
-        };
-        let mut blobs = blobs?;
+        let Look { listing, found, blobs } = Look::at(repository, &scope, &mut disk)?;
         let (mut files, mut repositories) = (Vec::new(), BTreeSet::new());
-        for ((path, visibility), found) in listing.files.into_iter().zip(found) {
+        for (((path, visibility), found), blob) in listing.files.into_iter().zip(found).zip(blobs) {
             if let Some(facts) = found {
                 // Git's word does not cover a file that was saved while it was being asked.
                 let is_unchanged = !listing.changed.contains(&path) && facts.stamp.changed < now;
-                let blob = blobs.remove(&path).filter(|blob| is_unchanged && blob.size == facts.stamp.size);
+                let blob = blob.filter(|blob| is_unchanged && blob.size == facts.stamp.size);
                 let source = blob.map_or(Source::Unrecorded, |blob| Source::Committed(blob.id));
                 files.push((path, WatchedFile { facts, visibility, source }));
             } else if is_repository(&disk, &path) {
@@ -111,7 +99,7 @@ impl Snapshot {
             folders: disk.seen_folders().collect(),
             large_folders: listing.large_folders,
             repositories,
-            copies: copies.close()?,
+            copies: copies.pack(),
         })
     }
 
@@ -137,11 +125,40 @@ impl Snapshot {
     }
 }
 
-fn is_small(listing: &Listing, disk: &mut Disk) -> bool {
-    let visible = listing.files.iter().filter(|(_, visibility)| **visibility == Visibility::Visible);
-    visible.clone().nth(SMALL_TREE_FILES).is_none()
-        && visible.filter_map(|(path, _)| disk.file(path)).map(|facts| facts.stamp.size).sum::<u64>()
-            <= SMALL_TREE_BYTES
+/// `found` and `blobs` have an item for each of the listing's files.
+struct Look {
+    listing: Listing,
+    found: Vec<Option<FileFacts>>,
+    blobs: Vec<Option<Blob>>,
+}
+
+impl Look {
+    fn at(repository: &Repository, scope: &Scope, disk: &mut Disk) -> anyhow::Result<Self> {
+        let (last, mut known) = last_look::take(&repository.top).unzip();
+        if let Some(last) = last {
+            let (holds, found) = both(|| last.still_holds(repository, scope), || disk.files(last.listing.files.keys()));
+            if holds && let Some(blobs) = known.take().and_then(|known| known.of(&last.listing, &found)) {
+                return Ok(Self { listing: last.listing, found, blobs });
+            }
+            *disk = Disk::new(disk.top);
+        }
+        let listing = Listing::of(repository, scope)?;
+        let found = disk.files(listing.files.keys());
+        let visible = listing.files.values().zip(&found).filter(|(visibility, _)| **visibility == Visibility::Visible);
+        let is_small = is_quick_to_copy(visible.filter_map(|(_, facts)| Some(facts.as_ref()?.stamp.size)));
+        let blobs = if let Some(blobs) = known.and_then(|known| known.of(&listing, &found)) {
+            blobs
+        } else {
+            let mut by_path = if is_small { BTreeMap::new() } else { committed::unfiltered_blobs(repository)? };
+            listing.files.keys().map(|path| by_path.remove(path)).collect()
+        };
+        Ok(Self { listing, found, blobs })
+    }
+}
+
+pub fn is_quick_to_copy(sizes: impl Iterator<Item = u64>) -> bool {
+    let (count, bytes) = sizes.fold((0, 0), |(count, bytes), size| (count + 1, bytes + size));
+    count <= SMALL_TREE_FILES && bytes <= SMALL_TREE_BYTES
 }
 
 pub fn is_repository(disk: &Disk, path: &TreePath) -> bool {

@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { aiti, BIN, start, tempDir, until } from "../support/bridge.js";
+import { aiti, BIN, ROOT, start, tempDir, until } from "../support/bridge.js";
 import { humanPeer, pagePeer } from "../support/peers.js";
 import { isAlive, newProject, scripted, startAgentBridge, wordsOf } from "./support.js";
 
@@ -107,6 +107,7 @@ test("a save during a turn whose command was rejected, or that only talks, has n
   project.save("app.js", "2\n");
   await human.reply(card, { status: "rejected" });
   const turns = [await project.ended(refused)];
+  await project.ask(scripted("show that you report edits", write("other.js", "1\n")));
   const held = pause(project);
   const talking = await project.send(scripted("why?", ...held.steps));
   await held.reached();
@@ -118,6 +119,48 @@ test("a save during a turn whose command was rejected, or that only talks, has n
     await expect(undo(turn)).rejects.toThrow("no file is chosen");
   }
   expect((await project.ask("and now?")).turn.hasChanges).toBe(false);
+});
+
+const reportDone = (call) => ({
+  update: { sessionUpdate: "tool_call", toolCallId: "a", title: "Work", status: "completed", ...call },
+});
+
+test.each([
+  ["no call", []],
+  ["an edit without a path, before it is made", [reportDone({ kind: "edit" })]],
+  ["a command, before it is run", [reportDone({ kind: "execute", rawInput: { command: "fix" } })]],
+  ["a read", [reportDone({ kind: "read" })]],
+])("Undo restores the work of a custom agent that reports %s, and leaves saves around the turn", async (_, reports) => {
+  const project = await projectWith({ "app.js": "1\n2\n3\n", "notes.md": "a\n", ".gitignore": "*.log\n" });
+  project.save("notes.md", "before\n");
+  const held = pause(project);
+  const writes = Object.entries({ "app.js": "one\n2\n3\n", "new.js": "" });
+  const steps = [...reports, ...held.steps, ...writes.map(([path, text]) => ({ unreported: { path, text } }))];
+  const message = await project.send(scripted("fix", ...steps));
+  await held.reached();
+  project.save("server.log", "GET /\n");
+  held.release();
+  const turn = await project.ended(message);
+  project.save("app.js", "one\n2\nafter\n");
+  expect((await changesOf(turn)).diff).toContain("-1\n+one\n");
+  await undo(turn);
+  const files = ["app.js", "new.js", "notes.md", "server.log"].map(project.read);
+  expect(files).toEqual(["1\n2\nafter\n", null, "before\n", "GET /\n"]);
+});
+
+test("edits that are reported as done before they are made are undone whole", async () => {
+  const project = await projectWith({ "app.js": "1\n2\n3\n" });
+  const holds = [pause(project), pause(project)];
+  const steps = ["one\n2\n3\n", "one\n2\nthree\n"].flatMap((text, at) => [
+    reportDone({ toolCallId: `${at}`, kind: "edit", content: [{ type: "diff", path: "app.js", newText: text }] }),
+    ...holds[at].steps,
+    { unreported: { path: "app.js", text } },
+    { think: "…" },
+  ]);
+  const message = await project.send(scripted("fix", ...steps));
+  for (const held of holds) await held.reached().then(held.release);
+  await undo(await project.ended(message));
+  expect(project.read("app.js")).toBe("1\n2\n3\n");
 });
 
 test("an earlier turn is undone around later ones, and the agent is told once", async () => {
@@ -141,17 +184,30 @@ test("in a tree too large to copy, each turn is undone to the bytes that it foun
   const project = await projectWith(Object.fromEntries(Array.from({ length: 210 }, (_, n) => [`${n}.js`, `${n}\n`])));
   project.git("add", "--all");
   project.git("commit", "-qm", "Start");
-  const names = ["0.js", "1.js"];
+  const names = ["0.js", "1.js", "empty/new.js"];
+  mkdirSync(join(project.root, "empty"));
   const overwriteAndUndo = async () => {
     const before = names.map(project.read);
-    await undo(await project.ask(scripted("go", { run: "echo x > 0.js; echo x > 1.js" })));
-    expect(names.map(project.read)).toEqual(before);
+    const turn = await project.ask(scripted("go", { run: names.map((name) => `echo x > ${name}`).join(";") }));
+    const changes = await changesOf(turn);
+    await undo(turn);
+    expect([names.map(project.read), changes.hasHeadMoved]).toEqual([before, false]);
+    await project.ask("look");
+    return changes.diff;
   };
   await project.ask("look");
-  project.save("0.js", "a\n");
-  await overwriteAndUndo();
-  project.git("commit", "-qam", "Mine");
-  await overwriteAndUndo();
+  for (const between of [
+    () => project.save("0.js", "a\n"),
+    () => project.git("commit", "-qam", "Mine"),
+    () => project.git("checkout", "-qb", "other"),
+    () => rmSync(join(project.root, "1.js")),
+    () => project.save("empty/new.js", "mine\n"),
+  ]) {
+    between();
+    await overwriteAndUndo();
+  }
+  writeFileSync(join(project.root, ".git/info/exclude"), "empty\n");
+  expect(await overwriteAndUndo()).not.toContain("mine");
 });
 
 test("a folder that is no repository has diff and undo, gains no file, and its .env stays out of the diff", async () => {
@@ -239,4 +295,36 @@ test("a turn that a killed bridge cut off is shown and undone, without what was 
   expect(turn.turn).toMatchObject({ outcome: { kind: "cut_off" }, hasChanges: true });
   await undo(turn);
   expect(["app.js", "made.txt", "notes.md"].map(project.read)).toEqual(["1\n2\nmine\n", null, "mine\n"]);
+});
+
+test("the records of format 3 are shown and undone: of a repository, of a plain folder, and of a cut-off turn", async () => {
+  const home = tempDir("home");
+  execFileSync("tar", ["--no-same-owner", "-xzf", join(ROOT, "tests/fixtures/format-3/turns.tar.gz"), "-C", home]);
+  for (const name of readdirSync(home, { recursive: true }).filter((name) => name.endsWith("json"))) {
+    writeFileSync(join(home, name), readFileSync(join(home, name), "utf8").replaceAll("/home/you", home));
+  }
+  cpSync(join(home, ".aiti/turns"), join(bridge.dataDir, "turns"), { recursive: true });
+  const turns = JSON.parse(readFileSync(join(home, "turns.json"), "utf8"));
+  expect(turns).toHaveLength(3);
+  for (const { id, folder, file } of turns) {
+    expect((await changesOf({ turn: { id } })).diff).toContain("-old\n+new\n");
+    await undo({ turn: { id } }, { only: [file] });
+    expect(readFileSync(join(home, folder, file), "utf8")).toBe("old\n");
+  }
+});
+
+test("deleting a turn from the history deletes its record, and at last the copy of a plain folder", async () => {
+  const [project, plain] = [await projectWith({ "app.js": "1\n" }), await projectWith({ "app.js": "1\n" })];
+  rmSync(join(plain.root, ".git"), { recursive: true });
+  const kept = await project.ask(scripted("keep", write("app.js", "2\n")));
+  await project.ask(scripted("forget-me", write("other.js", "2\n")));
+  const inPlain = await plain.ask(scripted("keep", write("app.js", "2\n")));
+  await bridge.owner("history/delete", { text: "forget-me" });
+  expect(readdirSync(join(project.root, ".git/aiti/records"))).toEqual([kept.turn.id]);
+  await undo(inPlain);
+  await bridge.owner("history/delete", { all: true });
+  expect(readdirSync(join(project.root, ".git/aiti/records"))).toEqual([]);
+  expect(readdirSync(join(bridge.dataDir, "turns")).filter((name) => /^folder-|json$/.test(name))).toEqual([]);
+  await undo(await plain.ask(scripted("again", write("app.js", "3\n"))));
+  expect(plain.read("app.js")).toBe("1\n");
 });

@@ -859,4 +859,8 @@ otherFiles: number,
 /**
  * Removed folders whose contents were not recorded.
  */
-lostFolders: Array<string>, hasHeadMoved: boolean, };
+lostFolders: Array<string>, hasHeadMoved: boolean, 
+/**
+ * The agent named no file, so the ticked ones may include the human's saves.
+ */
+isUnsorted: boolean, };

@@ -20,7 +20,7 @@ use crate::{
     },
     files::real_path,
     protocol::ToolStatus,
-    worktree::{Doubt, FileTime, Record, Recording, ReportedEdits},
+    worktree::{ChangedFile, Doubt, FileTime, Record, Recording, ReportedEdits, Verdict},
 };
 
 const JOURNAL: &str = "calls.ndjson";
@@ -107,6 +107,9 @@ impl Calls {
         }
         if has_ended {
             self.keep_versions_after(&call);
+            if earlier.is_none() {
+                self.forget_versions_of_edits_to_come(reported);
+            }
         } else {
             self.keep_versions_before(&call, reported, event)?;
         }
@@ -158,6 +161,21 @@ impl Calls {
         }
     }
 
+    /// A simple agent reports an edit as done, and only then makes it.
+    fn forget_versions_of_edits_to_come(&self, reported: &ToolCall) {
+        for edit in &reported.edits {
+            let versions = self.recording.own_versions(&self.file(&edit.path));
+            if !versions.kept_text().is_some_and(|text| text.contains(&edit.new_text)) {
+                versions.forget();
+            }
+        }
+    }
+
+    /// Whether the agent named a file, as one does that reports its edits.
+    pub fn names_files(&self) -> bool {
+        self.by_id.values().any(|call| !call.named().is_empty())
+    }
+
     pub fn finish(&mut self) -> anyhow::Result<Record> {
         let end = self.recording.crashed_by().map_or_else(|| self.recording.now(), Ok)?;
         let open: Vec<_> = self.by_id.values().filter(|call| call.ended.is_none()).cloned().collect();
@@ -168,7 +186,23 @@ impl Calls {
         }
         let mut edits = ReportedEdits::default();
         self.by_id.values().filter(|call| !call.is_void).for_each(|call| edits.add(&self.root, &call.effect));
-        self.recording.finish(|name, changed_at| self.doubt_about(&edits, name, changed_at))
+        self.recording.finish_with(|files| self.judge(&edits, files))
+    }
+
+    /// If the calls of an agent that may be silent explain no change at all, the changes are most likely its work
+    /// all the same. Not so if it was refused something, which shows that it asks before it acts.
+    fn judge(&self, edits: &ReportedEdits, files: &[ChangedFile]) -> Verdict {
+        let doubts: Vec<_> = files.iter().map(|file| self.doubt_about(edits, &file.name, file.changed_at)).collect();
+        let is_any_explained = files.iter().zip(&doubts).any(|(file, doubt)| doubt.is_none() && !file.ignored);
+        if !self.may_be_silent || is_any_explained || self.by_id.values().any(|call| call.is_void) {
+            return Verdict { doubts, is_unsorted: false };
+        }
+        // A dev server writes ignored files at any time.
+        let is_source =
+            |file: &ChangedFile| !file.ignored && self.recording.top().join(&file.name).starts_with(&self.root);
+        let doubts =
+            files.iter().zip(doubts).map(|(file, doubt)| doubt.and((!is_source(file)).then_some(Doubt::Unnamed)));
+        Verdict { doubts: doubts.collect(), is_unsorted: files.iter().any(is_source) }
     }
 
     /// A task's rule, and besides: what changed while no command ran is not a command's work.
@@ -177,9 +211,6 @@ impl Calls {
         let path = top.join(name);
         if edits.includes(&path) {
             return None;
-        }
-        if self.may_be_silent && self.by_id.is_empty() {
-            return Some(Doubt::Unnamed);
         }
         // After a crash, a later save hides whether a command had changed the file too.
         let is_after_crash = self.recording.crashed_by().is_some_and(|crash| changed_at.is_some_and(|at| at > crash));

@@ -20,7 +20,7 @@ pub struct IndexEntry {
     pub root: PathBuf,
     /// `None` if the project could not be recorded.
     pub repository: Option<Repository>,
-    /// The agent is none that aiti knows, and ACP does not oblige it to report its calls.
+    /// The agent is none that aiti knows, and has yet to name a file that it changed. ACP does not oblige it to.
     pub may_be_silent: bool,
     /// Why the turn has no record.
     pub problem: Option<String>,
@@ -35,10 +35,18 @@ pub fn path_for(data: &DataDir, kind: &str, subject: &str) -> PathBuf {
     folder(data).join(format!("{kind}-{}", secret::digest(&[subject])))
 }
 
+pub fn stand_in_of(data: &DataDir, root: &Path) -> PathBuf {
+    path_for(data, "folder", &root.to_string_lossy())
+}
+
 /// The repository that holds the project, else a stand-in.
 pub fn repository_of(data: &DataDir, root: &Path) -> anyhow::Result<Repository> {
-    let store = || path_for(data, "folder", &root.to_string_lossy());
-    Repository::around(root).map_or_else(|| Repository::stand_in_for(root, &store()), Ok)
+    Repository::around(root).map_or_else(|| Repository::stand_in_for(root, &stand_in_of(data, root)), Ok)
+}
+
+pub fn turn_ids(data: &DataDir) -> Vec<String> {
+    let entries = fs::read_dir(folder(data)).into_iter().flatten().flatten();
+    entries.filter_map(|entry| Some(entry.file_name().to_str()?.strip_suffix(".json")?.to_owned())).collect()
 }
 
 fn path(data: &DataDir, turn_id: &str) -> PathBuf {

@@ -1,6 +1,11 @@
 //! A turn's hold on its project's tree: the lock, and the recording from the prompt to the turn's end.
 
-use std::{path::Path, sync::Arc, time::Duration};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use parking_lot::Mutex;
 
@@ -30,6 +35,8 @@ pub struct TurnRecording {
     turn_id: String,
     entry: IndexEntry,
     notice: Option<String>,
+    /// For a custom agent, a file that exists once it has named an edit in this project.
+    naming_mark: Option<PathBuf>,
     state: Mutex<State>,
 }
 
@@ -53,10 +60,13 @@ pub async fn begin(
     turn_id: &str,
     on_wait: impl FnOnce(),
 ) -> Arc<TurnRecording> {
-    let entry =
-        IndexEntry { root: real_path(root), repository: None, may_be_silent: agent.command.is_some(), problem: None };
-    let mut turn =
-        TurnRecording { data: data.clone(), turn_id: turn_id.into(), entry, notice: None, state: Mutex::default() };
+    let root = real_path(root);
+    let mark_of = |command| index::path_for(data, "names-edits", &format!("{} {command:?}", root.display()));
+    let naming_mark = agent.command.as_ref().map(mark_of);
+    let may_be_silent = naming_mark.as_ref().is_some_and(|mark| !mark.exists());
+    let entry = IndexEntry { root, repository: None, may_be_silent, problem: None };
+    let (data, turn_id) = (data.clone(), turn_id.into());
+    let mut turn = TurnRecording { data, turn_id, entry, notice: None, naming_mark, state: Mutex::default() };
     let mut on_wait = Some(on_wait);
     loop {
         let attempt = tokio::task::spawn_blocking(move || (turn.start_if_free(), turn));
@@ -138,7 +148,7 @@ impl TurnRecording {
         self.entry.repository = Some(repository.clone());
         self.entry.save(&self.data, &self.turn_id)?;
         self.state.get_mut().calls =
-            Some(Calls::of(Recording::start(&repository, &self.turn_id, scope)?, &self.entry)?);
+            Some(Calls::of(Recording::start_and_save_later(&repository, &self.turn_id, scope)?, &self.entry)?);
         Ok(())
     }
 
@@ -199,6 +209,9 @@ impl TurnRecording {
                 std::mem::replace(&mut *turn.state.lock(), State { is_finished: true, ..State::default() });
             if is_notice_told {
                 Untold::of(&turn.data, turn.root()).clear();
+            }
+            if let Some(mark) = turn.naming_mark.as_ref().filter(|_| calls.as_ref().is_some_and(Calls::names_files)) {
+                let _ = fs::write(mark, "");
             }
             Ok(match calls {
                 None if may_have_written => true,

@@ -26,6 +26,8 @@ pub struct TurnChanges {
     /// Removed folders whose contents were not recorded.
     lost_folders: Vec<String>,
     has_head_moved: bool,
+    /// The agent named no file, so the ticked ones may include the human's saves.
+    is_unsorted: bool,
 }
 
 pub async fn show(data: DataDir, turn_id: String) -> Fallible<TurnChanges> {
@@ -53,6 +55,7 @@ fn describe(record: &Record) -> anyhow::Result<TurnChanges> {
         own_files: summary.changes.len() - other_files,
         other_files,
         lost_folders: summary.removed_unwatched.iter().map(ToString::to_string).collect(),
+        is_unsorted: summary.is_unsorted,
         has_head_moved: summary.head_at_start.as_ref() != summary.position_at_end.as_ref().map(|end| &end.head),
     })
 }

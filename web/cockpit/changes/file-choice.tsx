@@ -17,11 +17,16 @@ const REASONS = {
 } as const;
 const TURN_REASONS = { ...REASONS, someone_elses: "Changed during the turn, but not by the agent." } as const;
 
+const UNSORTED = {
+  task: "The task was interrupted, so these may include edits of yours. Untick those.",
+  turn: "The agent did not say which files it changed. Untick any that you saved yourself.",
+} as const;
+
 const offered = ({ undo, redo }: Selections) => [undo, redo].filter(({ files }) => files.length);
 
 interface Context {
   of: "task" | "turn";
-  /** The files were recorded after a crash, and some may hold later edits without saying so. */
+  /** The ticked files may hold the human's edits without saying so. */
   isUnsorted?: boolean;
 }
 
@@ -32,9 +37,7 @@ function FileChoice({ selection, of, isUnsorted }: Context & { selection: Select
     <fieldset class="file-choice">
       <legend>{t(direction === "undo" ? "Files to undo" : "Files to redo")}</legend>
       {setAside && <p>{t("Some of its changes are stashed or on another branch. Bring them back first.")}</p>}
-      {isUnsorted && direction === "undo" && (
-        <p>{t("The task was interrupted, so these may include edits of yours. Untick those.")}</p>
-      )}
+      {isUnsorted && direction === "undo" && <p>{t(UNSORTED[of])}</p>}
       <div class="scroll-box">
         {files.map((file) => {
           const reason = file.state === "ready" ? file.doubt : file.state;

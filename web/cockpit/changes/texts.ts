@@ -23,6 +23,8 @@ export const CHANGES = {
     "任务被中断，其中可能有你自己的编辑。请取消勾选这些文件。",
   "Replace the later edits too. They are kept, and you can take this back.":
     "同时覆盖后来的编辑。它们会被保留，此操作可以还原。",
+  "The agent did not say which files it changed. Untick any that you saved yourself.":
+    "智能体没有说明它改了哪些文件。请取消勾选你自己保存的文件。",
   Changes: "改动",
   "Files changed: {count}": "改动的文件：{count}",
   "Changed during the turn, but not by the agent.": "在这一轮期间改动，但不是智能体改的。",

@@ -108,7 +108,7 @@ function Recorded({ turnId, latest, changes }: { turnId: string; latest: boolean
       {isOpen && (
         <>
           {changes.hasHeadMoved && <p>{t("HEAD moved during the turn. Undo restores files, not commits.")}</p>}
-          <FileChoices selections={selections} of="turn" />
+          <FileChoices selections={selections} of="turn" isUnsorted={changes.isUnsorted} />
           {changes.diff && <Diff patch={changes.diff} />}
           {changes.isDiffCut && (
             <p class="muted">{t("The diff is too long to show in full. Undo covers all of it.")}</p>
