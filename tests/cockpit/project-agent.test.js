@@ -132,6 +132,9 @@ test("a turn shows live, the same after a reload and in a second window, and que
   await say(cockpit, "queued");
   await sees(window, /^Queued for/);
   await audit(window);
+  const [pick, send] = await Promise.all(["Pick element", "Send"].map((name) => button(window, name).boundingBox()));
+  expect(send.y).toBe(pick.y);
+  expect((await window.getByRole("combobox", { name: "Page" }).boundingBox()).width).toBeGreaterThan(200);
   open(proceed);
   for (const scope of [cockpit, window]) {
     await sees(scope, "Heard: queued");

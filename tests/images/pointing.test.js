@@ -136,6 +136,11 @@ describe("without a shared tab", () => {
     await page.evaluate("scrollBy(0, 50)");
     await expect.poll(() => page.locator(".pins .pin").first().boundingBox()).toMatchObject({ x: 100, y: 50 });
     await composer(cockpit).fill("Two things:");
+    await page.route("**/bridge/push", (route) => route.abort(), { times: 1 });
+    await button(cockpit, "Send").click();
+    await cockpit.getByRole("alert").waitFor();
+    expect(await cockpit.getByLabel("Note for [element3]").inputValue()).toBe("Make it larger");
+    expect(await composer(cockpit).inputValue()).toBe("Two things:");
     await button(cockpit, "Send").click();
     const { text } = await received(desk.bridge, agent);
     expect(text).toMatch(/^Two things:\n1\. Too bright <div>.*selector: #green.*\n3\. Make it larger <button> "Pay"/s);
