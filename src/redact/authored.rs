@@ -13,6 +13,10 @@ const SHORTEST_WITHOUT_DIGIT: usize = 12;
 const SHORTEST_CARD: usize = 15;
 
 static ISSUED_KEY: LazyLock<Regex> = LazyLock::new(|| in_any_case(r"^(eyJ|AKIA|AIza|gh[pousr]_)[\w-]{8}"));
+/// The name of an algorithm, or a read of the environment.
+static TERM: LazyLock<Regex> = LazyLock::new(|| {
+    in_any_case(r"^((sha|base|aes|oauth|argon|pbkdf|[her]s|u?int)-?\d{1,3}|uuid-?v\d)$|\benv(iron)?[.\[]|getenv\(")
+});
 static NUMBERS: LazyLock<Regex> = LazyLock::new(|| in_any_case(r"^[\d -]+$"));
 static CARD_NAME: LazyLock<Regex> = LazyLock::new(|| in_any_case(r"card|\bcc|visa|amex"));
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| in_any_case(r"\$[{(]|\{\w*[{}]|(^|:)[<$%]|[^;] "));
@@ -28,7 +32,7 @@ fn is_credential(Finding { before, value, after }: Finding) -> bool {
     let (bytes, has_digit) = (value.as_bytes(), value.contains(|letter: char| letter.is_ascii_digit()));
     if before.ends_with(b"KEY-----") || ISSUED_KEY.is_match(bytes) {
         true
-    } else if value.len() < SHORTEST_SECRET || is_name_of_secret(value) {
+    } else if value.len() < SHORTEST_SECRET || is_name_of_secret(value) || TERM.is_match(bytes) {
         false
     } else if NUMBERS.is_match(bytes) {
         // One run of numbers in ten passes a card's checksum.
@@ -66,6 +70,8 @@ mod tests {
             "fetch(`/reset?token=${token}&code=${code}`)",
             "postgres://${user}:${password}@db and ssh://git@host",
             "API_KEY=<your-key-1>",
+            "const API_KEY=process.env.API_KEY;",
+            "Store the token sha256 hash.",
         ] {
             assert_eq!(mask_credentials(text), text);
         }
