@@ -12,6 +12,7 @@ const PARTS: Record<string, () => Promise<unknown>> = {
   sources: () => import("../../web/launcher/sources/index.ts"),
   redraw: () => import("../../web/launcher/redraw/index.ts"),
   steps: () => import("../../web/launcher/steps/index.ts"),
+  inspect: () => import("../../web/launcher/inspect/index.ts"),
 };
 
 const sockets = new Map<number, Socket>();

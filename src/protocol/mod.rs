@@ -99,6 +99,8 @@ pub fn typescript() -> String {
         Pin,
         Pointed,
         SnapshotRequest,
+        InspectRequest,
+        Inspection,
         ActRequest,
         ExecRequest,
         MapStackRequest,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::{Fingerprint, PageArea, Picked, Shot, ShotOptions, Source, Step};
+use super::{Fingerprint, PageArea, Picked, Shot, ShotOptions, Source, Step, Target};
 
 /// The payload of a request, tied to the type of its response.
 pub trait Operation: Into<PageRequest> {
@@ -32,6 +32,7 @@ operations! {
     /// Sends the timeline's entries that the page still holds, and gives the fingerprints of what was entered in secret.
     Flush(FlushRequest) -> Option<Vec<Fingerprint>>,
     Snapshot(SnapshotRequest) -> PageText,
+    Inspect(InspectRequest) -> Inspection,
     Dialogs(DialogsRequest) -> OpenDialogs,
     /// Rewrites a stack's frames through the page's source maps.
     MapStack(MapStackRequest) -> String,
@@ -102,6 +103,30 @@ pub struct SnapshotRequest {
     pub max_tokens: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cursor: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct InspectRequest {
+    pub target: Target,
+    /// One part of the report, such as `Cart.props.items` or `css.width`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    pub max_tokens: u32,
+    /// Whether the agent may read props, state and stores.
+    pub with_state: bool,
+}
+
+/// The bridge completes the source from the project's files, and prints it between the title and the details.
+#[derive(Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields = nullable)]
+pub struct Inspection {
+    pub title: String,
+    pub source: Option<Source>,
+    pub used_at: Option<Source>,
+    pub details: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]

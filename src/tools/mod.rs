@@ -6,6 +6,7 @@ mod context;
 mod exec;
 mod file_stat;
 mod inbox;
+mod inspect;
 mod network;
 mod page;
 mod picture;

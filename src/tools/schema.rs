@@ -25,8 +25,9 @@ const EMPTY_IS_A_VALUE: [(&str, &str); 7] = [
 ];
 
 /// The arguments that are absent also when they are 0, false, `[]`, or an object of nothing else.
-const ZERO_IS_ABSENT: [(&str, &str); 6] = [
+const ZERO_IS_ABSENT: [(&str, &str); 7] = [
     ("page_snapshot", "maxTokens"),
+    ("page_inspect", "maxTokens"),
     ("page_act.steps", "to"),
     ("page_logs", "limit"),
     ("page_network", "limit"),
@@ -91,6 +92,13 @@ pub(super) fn tidy(tool: &Tool, mut args: Value) -> Fallible<Value> {
     };
     let takes = |name: &str| tool.schema["properties"].get(name).is_some();
     fields.retain(|name, value| !value.is_null() && (name != "token" || takes(name)));
+    // An object under `target` is an element's target, whose fields belong among the other arguments.
+    if takes("selector")
+        && let Some(Value::Object(target)) = fields.get("target").cloned()
+    {
+        fields.remove("target");
+        fields.extend(target);
+    }
     for (spelling, name) in SPELLINGS {
         if !takes(name) || (spelling != name && takes(spelling)) {
             continue;
@@ -164,6 +172,7 @@ mod tests {
             ("page_logs", json!({ "limit": 0, "level": "", "since": null, "token": "t", "other": "" }), json!({})),
             ("page_logs", json!({ "target": "p1" }), json!({ "pageId": "p1" })),
             ("page_logs", json!({ "target": "p1", "pageId": "p2" }), json!({ "pageId": "p2" })),
+            ("page_inspect", json!({ "target": { "ref": "e1" } }), json!({ "ref": "e1" })),
             ("page_snapshot", json!({ "query": "12" }), json!({ "query": "12" })),
             ("page_act", json!({ "steps": r#"[{"do":"click","nth":"0","exact":"true"}]"# }), click),
             (

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { minify } from "terser";
 
 const CORE = "public/aiti-launcher.js";
-const PARTS = ["engine", "commands", "window", "picker", "sources", "redraw", "steps"];
+const PARTS = ["engine", "commands", "window", "picker", "sources", "redraw", "steps", "inspect"];
 
 // Puts the launcher on the ignore list of the browser's devtools, so that a console row still names the app's line.
 const ignoreMe = { version: 3, sources: ["aiti"], names: [], mappings: "AAAA;".repeat(20), ignoreList: [0] };

@@ -1,4 +1,5 @@
 import { attempt } from "../core/natives.ts";
+import { rulesOf, sheetsOf } from "../dom/style-sheets.ts";
 import { windowOf } from "../dom/tree.ts";
 import { type Commands, cut, firstRows, number, record, text, within } from "./command.ts";
 import { find } from "./find.ts";
@@ -13,11 +14,6 @@ function computed(element: Element, names: string[]) {
   const style = getComputedStyle(element);
   return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(dashed(name))]));
 }
-
-const sheetsOf = (root: DocumentOrShadowRoot) => [...root.styleSheets, ...root.adoptedStyleSheets];
-
-/** Nothing for a sheet of another origin that was loaded without CORS. */
-const rulesOf = (sheet: CSSStyleSheet) => attempt(() => [...sheet.cssRules]);
 
 function matchedRules(element: Element): CSSStyleRule[] {
   const view = windowOf(element);

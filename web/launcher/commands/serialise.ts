@@ -9,7 +9,7 @@ import { cut, excerpt } from "./command.ts";
 const DEPTH = 20;
 const TOTAL_CHARS = 100_000;
 
-function isNode(value: object): value is Node {
+export function isNode(value: object): value is Node {
   try {
     // Holds for the nodes of every frame, and for no look-alike.
     return "nodeType" in value && Node.prototype.isSameNode.call(value, value as Node);
@@ -18,7 +18,7 @@ function isNode(value: object): value is Node {
   }
 }
 
-function describeNode(node: Node, host: Host): string {
+export function describeNode(node: Node, host: Host): string {
   if (!isElement(node)) return `[${`${node.nodeName} ${excerpt(node.nodeValue ?? "", 80)}`.trim()}]`;
   const id = node.getAttribute("id");
   const name = [node.localName + (id ? `#${id}` : ""), ...[...node.classList].slice(0, 3)].join(".");

@@ -17,6 +17,7 @@ const PART_OF = {
   relocate: "picker",
   mapStack: "sources",
   redraw: "redraw",
+  inspect: "inspect",
 } as const satisfies Record<Exclude<Op, "flush">, string>;
 
 /** The requests that a part must handle. */

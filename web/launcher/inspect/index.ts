@@ -1,0 +1,113 @@
+// `page_inspect`: an element's source, why it does not show, the state behind it and the rules that style it.
+
+import type { Inspection, InspectRequest } from "../../protocol/index.ts";
+import type { OpsOf } from "../core/parts.ts";
+import { assertCoreMatches } from "../core/revision.ts";
+import { boundsOf } from "../dom/clipping.ts";
+import { count } from "../dom/text.ts";
+import { isVisible, rectOf } from "../dom/tree.ts";
+import { describe, tagOf } from "../engine/describe.ts";
+import type { Host, Operations } from "../host.ts";
+import { isScrolledAway, whyClipped } from "./clipped.ts";
+import { whyCovered, whyUnclickable } from "./covered.ts";
+import { Cascade } from "./css/cascade.ts";
+import { Places } from "./css/places.ts";
+import { CssReport } from "./css/report.ts";
+import { type Scene, whyHidden } from "./hidden.ts";
+import { ownersOf, StateReport } from "./state/report.ts";
+import { findTarget } from "./target.ts";
+
+/** Code, numbers and paths take more tokens than prose. */
+const CHARS_A_TOKEN = 2.5;
+/** For the bridge's heading and source, and for the lines that say what was left out. */
+const RESERVED_CHARS = 300;
+/** Of the room after the findings, the rules keep this much if state wants it all. */
+const CSS_SHARE = 0.4;
+const NO_COMPONENTS = "components: none found. aiti reads React, Vue 3, and Svelte's development build.";
+
+const sizeOf = (lines: string[]) => lines.reduce((sum, line) => sum + line.length + 1, 0);
+
+/** The lines that fit, in their order, and a last one that counts the others. */
+function fit(lines: string[], room: number, advice: string): string[] {
+  let left = room;
+  const kept = lines.filter((line, index) => {
+    left -= line.length + 1;
+    return left >= 0 || index === 0;
+  });
+  const shown = kept.map((line) =>
+    line.length > Math.max(room, 200) ? `${line.slice(0, Math.max(room, 200)).toWellFormed()}…` : line,
+  );
+  return kept.length < lines.length
+    ? [...shown, `  … ${count(lines.length - kept.length, "line")} left out. ${advice}`]
+    : shown;
+}
+
+function boxLine(element: Element): string {
+  const { x, y, width, height } = rectOf(element, boundsOf(element));
+  const [left, top, wide, high] = [x, y, width, height].map((size) => Math.round(size * 10) / 10);
+  const box = width || height || isVisible(element) ? `${wide}×${high} at ${left},${top}` : "none";
+  return `box: ${box}; viewport ${innerWidth}×${innerHeight}`;
+}
+
+async function findings(scene: Scene, at: string | undefined, host: Host): Promise<string[]> {
+  const { element } = scene;
+  const hidden = (await whyHidden(scene)).map((cause) => `hidden: ${cause}`);
+  const { width, height } = boundsOf(element);
+  if (!isVisible(element) || !width || !height) return hidden;
+  const unclickable = await whyUnclickable(scene);
+  const found = [
+    ...hidden,
+    ...(await whyClipped(scene)).map((cause) => `clipped: ${cause}`),
+    // The pointer cannot tell what lies over an element that it passes through.
+    ...(unclickable
+      ? [`unclickable: ${unclickable}`]
+      : (await whyCovered(scene, at, host)).map((cause) => `covered: ${cause}`)),
+    ...(isScrolledAway(element)
+      ? ["out of view: scrolling brings it in. Whether anything covers it there is unknown"]
+      : []),
+  ];
+  return found.length ? found : ["visible: not hidden or clipped, and the pointer reaches it"];
+}
+
+async function inspect({ target, path, maxTokens, withState }: InspectRequest, host: Host): Promise<Inspection> {
+  const [element, sources] = await Promise.all([
+    findTarget(target, host),
+    host.load<typeof import("../sources/index.ts")>("sources"),
+  ]);
+  const modules = new sources.Modules(host, element.ownerDocument);
+  const css = new CssReport(new Cascade(), new Places(host, element.ownerDocument, modules));
+  const described = describe(element, host);
+  const title = described.includes(`<${tagOf(element)}>`) ? described : `${described} <${tagOf(element)}>`;
+  const room = maxTokens * CHARS_A_TOKEN - RESERVED_CHARS - title.length;
+  const indented = (rules: string[]) => rules.map((rule) => `  ${rule}`);
+
+  if (path === "css" || path?.startsWith("css.")) {
+    const rules = await (path === "css" ? css.all(element) : css.contest(element, path.slice("css.".length)));
+    return { title, details: fit(indented(rules), room, "Raise maxTokens, or name a property, as in css.width.") };
+  }
+  const owners = ownersOf(element);
+  const state = owners && new StateReport(owners, host);
+  const stateLines = (share: number) => (!state ? [NO_COMPONENTS] : withState ? state.all(share) : state.withheld());
+  if (path) return { title, details: state && withState && path !== "state" ? state.at(path, room) : stateLines(room) };
+
+  const name = (other: Element) => (other === element ? "it" : `<${tagOf(other)}> [ref=${host.refOf(other)}]`);
+  const box = boxLine(element);
+  const [origin, found, rules] = await Promise.all([
+    sources.locate(host, element, modules).catch(() => null),
+    findings({ element, css, name }, target.at, host),
+    css.all(element).then(indented),
+  ]);
+  const head = fit([box, ...found], room, "Raise maxTokens.");
+  const left = room - sizeOf(head);
+  const components = stateLines(left - Math.min(sizeOf(rules), left * CSS_SHARE));
+  const styles = rules.length ? ["css:", ...rules] : ["css: no rule of the page applies"];
+  const details = [...head, ...components, ...fit(styles, left - sizeOf(components), 'path "css" gives them.')];
+  return { title, source: origin, usedAt: origin?.usedAt, details };
+}
+
+export const operations: Operations<OpsOf<"inspect">> = {
+  inspect(args, _call, host) {
+    assertCoreMatches();
+    return inspect(args, host);
+  },
+};

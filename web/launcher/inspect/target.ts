@@ -1,0 +1,67 @@
+// Finds a target as a step does, and else among the elements that are hidden.
+
+import type { Target } from "../../protocol/index.ts";
+import { indexedLabels, nameOf, roleOf, UNRENDERED } from "../dom/aria.ts";
+import type { Matches } from "../dom/search.ts";
+import { FITS, holdsWords, withoutSpaces } from "../dom/text.ts";
+import { closest, contains, isVisible, queryAll } from "../dom/tree.ts";
+import { describe, surroundings, tagOf } from "../engine/describe.ts";
+import { rowText } from "../engine/items.ts";
+import { bySelector, matches, tiers, wording } from "../engine/locate.ts";
+import { filter } from "../engine/pace.ts";
+import { byRef } from "../engine/refs.ts";
+import type { Host } from "../host.ts";
+
+const LISTED = 8;
+
+/** A hidden element shows no text and may have no name, so its markup stands in for both. */
+async function matchesIfShown({ ref, selector, text, role, name, row, exact }: Target, host: Host): Promise<Matches> {
+  const root = ref ? byRef(ref, host) : document;
+  const wanted = name ?? text;
+  const needle = withoutSpaces(wanted ?? "").toLowerCase();
+  const holdsText = (element: Element) => withoutSpaces(element.textContent).toLowerCase().includes(needle);
+  const isInnermost = (element: Element) => holdsText(element) && ![...element.children].some(holdsText);
+  const mayHaveName = (element: Element) =>
+    element.matches("input,select,textarea,img,[aria-label],[aria-labelledby],[title]");
+  const wantedRole = role === "image" ? "img" : role?.toLowerCase();
+  const fits = (element: Element) =>
+    (wantedRole ? roleOf(element) === wantedRole : !!selector || mayHaveName(element) || isInnermost(element)) &&
+    !closest(element, (outer) => UNRENDERED.has(outer.localName)) &&
+    (!row || holdsWords(rowText(element), row));
+  const elements = await filter(selector ? bySelector(selector, host, root) : queryAll("*", root), fits);
+  if (!wanted) return { elements, fit: "exact" };
+  const labels = indexedLabels();
+  const ranked = await tiers(elements, wanted, (element) => [
+    element.textContent,
+    ...(mayHaveName(element) ? [nameOf(element, undefined, labels)] : []),
+    ...[...labels(element)].map((label) => label.textContent),
+  ]);
+  const rank = exact ? 0 : ranked.findIndex((tier) => tier.length);
+  return { elements: ranked[rank] ?? [], fit: FITS[rank] ?? "part" };
+}
+
+async function candidates(target: Target, host: Host): Promise<Element[]> {
+  const shown = await matches(target, host);
+  const isEnough = shown.elements.length > (target.nth ?? 0);
+  if (isEnough && shown.fit === "exact") return shown.elements;
+  const all = await matchesIfShown(target, host);
+  const isBetter = isEnough ? FITS.indexOf(all.fit) < FITS.indexOf(shown.fit) : all.elements.length > 0;
+  return isBetter ? all.elements.filter((element) => !contains(host.ui, element)) : shown.elements;
+}
+
+export async function findTarget(target: Target, host: Host): Promise<Element> {
+  const found = await candidates(target, host);
+  const element = found[target.nth ?? 0];
+  if (element && (found.length === 1 || target.nth != null)) return element;
+  if (!found.length) {
+    throw new Error(
+      `No element matches ${wording(target)}, shown or hidden. If the app has not rendered it, inspect what should hold it.`,
+    );
+  }
+  const rows = found.slice(0, LISTED).map((each, index) => {
+    const hidden = isVisible(each) ? "" : ` <${tagOf(each)}> (hidden)`;
+    return `\n  nth ${index}: ${describe(each, host)}${surroundings(each)}${hidden}`;
+  });
+  const more = found.length > LISTED ? `\n  … ${found.length - LISTED} more` : "";
+  throw new Error(`${wording(target)} has ${found.length} matches. Use a ref, or nth from 0:${rows.join("")}${more}`);
+}
