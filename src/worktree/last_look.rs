@@ -16,7 +16,9 @@ use super::{
     listing::{Listing, Scope, Visibility},
     path::TreePath,
     snapshot::{Snapshot, Source, is_quick_to_copy},
+    stand_in::MOST_ENTRIES,
 };
+use crate::files;
 
 const MOST_TREES: usize = 4;
 
@@ -25,6 +27,7 @@ static BY_TREE: Mutex<BTreeMap<PathBuf, (LastListing, KnownBlobs)>> = Mutex::new
 /// The listing at the recording's end.
 pub struct LastListing {
     pub listing: Listing,
+    repository: Repository,
     listed_at: FileTime,
     scope: Scope,
 }
@@ -36,7 +39,7 @@ pub struct KnownBlobs {
     files: Vec<(TreePath, Stamp, Option<String>)>,
 }
 
-pub fn remember(top: &Path, snapshot: &Snapshot, listing: Listing, listed_at: FileTime) {
+pub fn remember(repository: &Repository, snapshot: &Snapshot, listing: Listing, listed_at: FileTime) {
     let files = snapshot.files.iter().map(|(path, file)| {
         let blob = if let Source::Committed(id) = &file.source { Some(id.clone()) } else { None };
         (path.clone(), file.facts.stamp, blob)
@@ -46,7 +49,22 @@ pub fn remember(top: &Path, snapshot: &Snapshot, listing: Listing, listed_at: Fi
     if by_tree.len() >= MOST_TREES {
         by_tree.pop_first();
     }
-    by_tree.insert(top.into(), (LastListing { listing, listed_at, scope: snapshot.scope.clone() }, blobs));
+    let last = LastListing { listing, repository: repository.clone(), listed_at, scope: snapshot.scope.clone() };
+    by_tree.insert(repository.top.clone(), (last, blobs));
+}
+
+impl Repository {
+    /// The one in which the folder was last recorded, unless a repository was made or removed since, or a plain folder
+    /// has grown too large.
+    pub fn last_around(folder: &Path) -> Option<Self> {
+        let top = files::project_root(folder);
+        let (repository, file_count) =
+            BY_TREE.lock().get(&top).map(|(last, _)| (last.repository.clone(), last.listing.files.len()))?;
+        let is_plain = !top.join(".git").exists();
+        let is_same_kind = is_plain == repository.stand_in_folder.is_some();
+        (is_same_kind && repository.of_this_tree().exists() && !(is_plain && file_count > MOST_ENTRIES))
+            .then_some(repository)
+    }
 }
 
 pub fn take(top: &Path) -> Option<(LastListing, KnownBlobs)> {

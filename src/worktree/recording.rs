@@ -223,7 +223,7 @@ impl Recording {
             committed::unpin(repository, &self.id);
         }
         let _ = fs::remove_dir_all(&self.folder);
-        last_look::remember(&repository.top, snapshot, listing, now);
+        last_look::remember(repository, snapshot, listing, now);
         Ok(record)
     }
 

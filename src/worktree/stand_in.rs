@@ -27,7 +27,7 @@ const IGNORED: [&str; 16] = [
     "*.log",
 ];
 /// A larger folder, such as a home directory, is no project, and copying it would hold up the work.
-const MOST_ENTRIES: usize = 20_000;
+pub(super) const MOST_ENTRIES: usize = 20_000;
 
 impl Repository {
     /// Keeps git's files, and with them the records, in `store`.

@@ -226,6 +226,9 @@ test("a folder that is no repository has diff and undo, gains no file, and its .
   await undo(turn);
   expect(readdirSync(project.root).sort()).toEqual([".env", "app.js"]);
   expect(["app.js", ".env"].map(project.read)).toEqual(["1\n", "OLD=value-one\n"]);
+  project.git("init", "-q");
+  const inRepository = await project.ask(scripted("go", write("app.js", "3\n")));
+  expect(readdirSync(join(project.root, ".git/aiti/records"))).toEqual([inRepository.turn.id]);
 });
 
 test.each(["a repository", "a plain folder"])("in %s, a turn, a task and an undo never write at once", async (kind) => {

@@ -41,7 +41,9 @@ pub fn stand_in_of(data: &DataDir, root: &Path) -> PathBuf {
 
 /// The repository that holds the project, else a stand-in.
 pub fn repository_of(data: &DataDir, root: &Path) -> anyhow::Result<Repository> {
-    Repository::around(root).map_or_else(|| Repository::stand_in_for(root, &stand_in_of(data, root)), Ok)
+    Repository::last_around(root)
+        .or_else(|| Repository::around(root))
+        .map_or_else(|| Repository::stand_in_for(root, &stand_in_of(data, root)), Ok)
 }
 
 pub fn turn_ids(data: &DataDir) -> Vec<String> {
