@@ -3,14 +3,15 @@
 use std::{
     cmp::Reverse,
     collections::{HashMap, HashSet},
-    net::SocketAddr,
+    net::{Ipv4Addr, SocketAddr},
     sync::Arc,
     time::Duration,
 };
 
 use tokio::{
+    net::TcpStream,
     task::{JoinHandle, spawn_blocking},
-    time::{Instant, sleep},
+    time::{Instant, sleep, timeout},
 };
 use url::Url;
 
@@ -19,7 +20,7 @@ use super::{
     printed_address::Printed,
     probe::{Rank, probe},
 };
-use crate::process::sockets;
+use crate::process::sockets::{self, Listening};
 
 /// Looking at every process's sockets is not free, so it slows down and then stops while nothing happens.
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
@@ -111,7 +112,7 @@ impl AddressFinder {
             let is_sure = self
                 .chosen
                 .as_ref()
-                .is_some_and(|chosen| chosen.rank >= Rank::Page && self.candidates.contains_key(&chosen.port));
+                .is_some_and(|chosen| chosen.rank > Rank::Api && self.candidates.contains_key(&chosen.port));
             let is_resting = is_sure && began.elapsed() > WATCH_TIME;
             tokio::select! {
                 () = sleep((began.elapsed() / 10).clamp(FIRST_PAUSE, LONGEST_PAUSE)), if !is_resting => {}
@@ -123,8 +124,17 @@ impl AddressFinder {
 
     async fn look(&mut self) {
         let run_id = self.run_id.clone();
-        let listening = spawn_blocking(move || sockets::listening(&run_id)).await.unwrap_or_default();
+        let mut listening = spawn_blocking(move || sockets::listening(&run_id)).await.unwrap_or_default();
         let printed = self.printed.all();
+        if !listening.iter().any(|socket| socket.is_of_run) {
+            // Docker holds its ports as another user, whose sockets are not listed.
+            for port in printed.keys().filter(|port| !self.taken_before.contains(port)) {
+                let address = SocketAddr::from((Ipv4Addr::LOCALHOST, *port));
+                if timeout(FIRST_PAUSE, TcpStream::connect(address)).await.is_ok_and(|socket| socket.is_ok()) {
+                    listening.push(Listening { address, is_of_run: false });
+                }
+            }
+        }
         let mut present = HashMap::new();
         for socket in &listening {
             let port = socket.address.port();

@@ -57,6 +57,7 @@ pub(super) struct State {
     pub departure: Departure,
     pub calls: HashMap<u64, mpsc::UnboundedSender<Event>>,
     pub last_call: u64,
+    pub edit_checks: super::freshness::EditChecks,
 }
 
 pub struct Page {

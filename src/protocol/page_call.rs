@@ -33,6 +33,8 @@ operations! {
     Flush(FlushRequest) -> Option<Vec<Fingerprint>>,
     Snapshot(SnapshotRequest) -> PageText,
     Inspect(InspectRequest) -> Inspection,
+    /// Says for each edited file, in their order, whether the page has loaded it since.
+    CompareEdits(CompareEditsRequest) -> Vec<EditState>,
     Dialogs(DialogsRequest) -> OpenDialogs,
     /// Rewrites a stack's frames through the page's source maps.
     MapStack(MapStackRequest) -> String,
@@ -55,6 +57,29 @@ impl PageRequest {
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct FlushRequest;
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct CompareEditsRequest {
+    pub edits: Vec<EditedFile>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct EditedFile {
+    /// From the project's root.
+    pub file: String,
+    /// An age, since the page may have another clock.
+    pub age_ms: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum EditState {
+    Current,
+    Older,
+    /// The page has not loaded it by its name. It may be in a bundle, or none of the page's.
+    Unknown,
+}
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct DialogsRequest {}

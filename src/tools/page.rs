@@ -79,8 +79,8 @@ fn check_count(count: usize, what: &str) -> Fallible<()> {
 pub(super) async fn snapshot(context: &mut Context, wanted: Snapshot) -> ToolResult {
     let Snapshot { page_id, r#ref, selector, query, max_tokens, cursor } = wanted;
     let page = context.page(page_id.as_deref()).await?;
-    let (text, failed) =
-        text_of(page.call(SnapshotRequest { r#ref, selector, query, max_tokens, cursor }, CALL_TIME).await);
+    let call = page.call(SnapshotRequest { r#ref, selector, query, max_tokens, cursor }, CALL_TIME);
+    let (text, failed) = text_of(context.hub.with_fresh_code(&page, call).await);
     Ok(Body::Report(text, failed))
 }
 
@@ -99,8 +99,12 @@ pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: A
         step.value = Some(upload::read(context, &page, step.value.take(), &mut room).await?);
     }
     let waits = steps.iter().map(|step| u64::from(step.waits_ms().max(STEP_TIME_MS))).sum();
-    let began_at = now_ms();
-    let (mut text, failed) = text_of(page.call(ActRequest { steps }, CALL_TIME + Duration::from_millis(waits)).await);
+    let mut began_at = 0;
+    let call = async {
+        began_at = now_ms();
+        page.call(ActRequest { steps }, CALL_TIME + Duration::from_millis(waits)).await
+    };
+    let (mut text, failed) = text_of(context.hub.with_fresh_code(&page, call).await);
     // The causes hold bodies, which need control of the page.
     if (sends_input || context.hub.controllable(&page))
         && let Some(causes) = context.hub.causes_since(&page, began_at, &context.key).await

@@ -1,5 +1,7 @@
 // Real dev servers under `aiti dev`.
 
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { PATIENT } from "../reach/support.js";
 import { openTab, useStage } from "../support/browser.js";
@@ -9,14 +11,19 @@ import { rowsOf } from "./support.js";
 const stage = useStage();
 
 const STACKS = [
-  { name: "django", frame: /shop\.py", line 9/ },
-  { name: "vite", frame: /api\.js:5/ },
-  { name: "next", frame: /route\.js:2/ },
-  { name: "astro", frame: /save\.js:2/ },
+  { name: "django", frame: /shop\.py", line 9/, file: "templates/shop.html" },
+  { name: "vite", frame: /api\.js:5/, file: "src/Shop.jsx", tool: "Vite" },
+  { name: "next", frame: /route\.js:2/, file: "app/Shop.jsx", tool: "Next.js" },
+  { name: "astro", frame: /save\.js:2/, file: "src/pages/index.astro" },
 ];
 
-describe.for(STACKS)("$name", ({ name, frame }) => {
+describe.for(STACKS)("$name", ({ name, frame, file, tool }) => {
   let app, tab;
+  const edit = (from, to) => {
+    const path = join(app.root, file);
+    writeFileSync(path, readFileSync(path, "utf8").replace(from, to));
+  };
+  const click = (label) => tab.call("page_act", { steps: [{ do: "click", role: "button", name: label }] });
   beforeAll(async () => {
     app = startDevApp(stage.bridge, name);
     tab = await openTab(stage.context, stage.bridge, await app.url());
@@ -36,5 +43,45 @@ describe.for(STACKS)("$name", ({ name, frame }) => {
     };
     await expect.poll(trace, PATIENT).toContain("no stock left");
     await expect.poll(trace).toMatch(frame);
+    expect(await tab.snapshot()).not.toContain("build error");
   });
+
+  if (name === "django") {
+    test("a page whose template has changed is said to be stale until it reloads", async () => {
+      edit(">Save<", ">Store<");
+      expect(await tab.snapshot()).toContain(`the page may be stale: ${file} changed after it loaded`);
+      expect(await tab.act({ do: "navigate", value: "reload" })).not.toContain("stale");
+    });
+  } else {
+    test("a call right after an edit sees the new code", async () => {
+      edit(">Save<", ">Store<");
+      const outline = await tab.snapshot();
+      expect(outline).toContain('button "Store"');
+      expect(outline).not.toContain("stale");
+    });
+  }
+
+  if (tool) {
+    test("a build error is reported with its file and line, until it is fixed", async () => {
+      edit("</h1>", "</h2>");
+      const error = `${tool} cannot build ${file}:8: `;
+      expect(await tab.snapshot()).toContain(`build error: ${error}`);
+      await tab.page.getByText("Expected corresponding JSX closing tag").first().waitFor();
+      const blocked = await click("Store");
+      expect(blocked).toMatchObject({ isError: true, text: expect.stringContaining(error) });
+      expect(blocked.text).not.toContain("Close or move");
+      const { logs } = (await tab.call("page_logs", { level: "error" })).json;
+      expect(logs.filter((row) => row.kind === "build")).toMatchObject([
+        { text: expect.stringContaining("Shop.jsx:8") },
+      ]);
+
+      // In a long file, the place of Vite's error lies beyond what the timeline keeps of its message.
+      edit(/<\/h2>(.*)/s, `</h1>$1import './missing.js'\nexport const long = "${"x".repeat(5000)}";`);
+      expect(await tab.snapshot()).toMatch(new RegExp(`cannot build ${file}:13: .*missing\\.js`));
+
+      edit(/import '.*/s, "");
+      const fixed = await click("Store");
+      expect(fixed).toMatchObject({ isError: false, text: expect.not.stringMatching(/build error|stale/) });
+    });
+  }
 });

@@ -1,4 +1,4 @@
-// A dev server's lines: what is kept of them, whose they are, and who gets them.
+// A dev server's lines: what is kept of them, whose they are, and who gets them. And edits to its files.
 
 import { appendFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -74,6 +74,27 @@ test("lines are tied to their requests, and go only to the project's agents", as
     const refused = await askForLines(stage.bridge, tempDir("other"), args);
     expect(refused).toMatchObject({ isError: true, text: expect.stringContaining(reason) });
   }
+});
+
+test("a page that has not loaded an edited script is told to run stale code", async () => {
+  const script = `import { readFileSync } from "node:fs";
+    const server = await serve((request, response) => {
+      if (request.url === "/shop.js") return response.end(readFileSync("public/shop.js"));
+      response.setHeader("content-type", "text/html").end("<script src=/shop.js></script><button>Save</button>");
+    });
+    console.log("Local:", server.url);`;
+  const dev = runScript(stage.bridge, script);
+  writeFiles(dev.root, { "public/shop.js": "" });
+  const tab = await stage.visit(await dev.url());
+  writeFiles(dev.root, { "server/shop.js": "" });
+  expect(await tab.snapshot()).not.toContain("stale");
+
+  writeFiles(dev.root, { "public/shop.js": "// edited" });
+  const notice = "stale code: the page has not loaded the edit of public/shop.js.";
+  expect(await tab.act({ do: "click", role: "button" })).toContain(notice);
+  expect(await tab.snapshot()).toContain(notice);
+  await tab.act({ do: "navigate", value: "reload" });
+  expect(await tab.snapshot()).not.toContain("stale");
 });
 
 test("aiti proxy follows a log file from its end, through rotation and truncation", async () => {

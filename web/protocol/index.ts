@@ -293,6 +293,7 @@ export type ToPage = { "type": "unadmitted" } | { "type": "welcome", claim: Clai
  * The bridge waits this long for the result. The page then stops the call, even if no `Cancel` gets through.
  */
 limitMs: number, } & ({ "op": "flush", "args": FlushRequest } | { "op": "snapshot", "args": SnapshotRequest } | { "op": "inspect", "args": InspectRequest } | { "op": "dialogs", "args": DialogsRequest } | { "op": "mapStack", "args": MapStackRequest } | { "op": "relocate", "args": RelocateRequest } | { "op": "redraw", "args": ShotOptions } | { "op": "exec", "args": ExecRequest } | { "op": "act", "args": ActRequest } | { "op": "fillForm", "args": FillFormRequest } | { "op": "pick", "args": PickRequest }) | { "type": "cancel", id: number, } | { "type": "wake", id: number, } | { "type": "cards", count: number, show: boolean, pick: [string, string] | null, };
+limitMs: number, } & ({ "op": "flush", "args": FlushRequest } | { "op": "snapshot", "args": SnapshotRequest } | { "op": "compareEdits", "args": CompareEditsRequest } | { "op": "dialogs", "args": DialogsRequest } | { "op": "mapStack", "args": MapStackRequest } | { "op": "relocate", "args": RelocateRequest } | { "op": "redraw", "args": ShotOptions } | { "op": "exec", "args": ExecRequest } | { "op": "act", "args": ActRequest } | { "op": "fillForm", "args": FillFormRequest } | { "op": "pick", "args": PickRequest }) | { "type": "cancel", id: number, } | { "type": "wake", id: number, } | { "type": "cards", count: number, show: boolean, pick: [string, string] | null, };
 
 export type Action = "click" | "dblclick" | "hover" | "fill" | "type" | "press" | "select" | "check" | "uncheck" | "drag" | "scroll" | "upload" | "navigate" | "wait";
 
@@ -308,6 +309,9 @@ export type PageRequest = { "op": "flush", "args": FlushRequest } | { "op": "sna
 
 export type PageResponse = { "op": "flush", "value": Array<Fingerprint> | null } | { "op": "snapshot", "value": PageText } | { "op": "dialogs", "value": OpenDialogs } | { "op": "mapStack", "value": string } | { "op": "relocate", "value": SourceLines } | { "op": "redraw", "value": Shot } | { "op": "exec", "value": JsonValue } | { "op": "act", "value": PageText } | { "op": "fillForm", "value": FormResult } | { "op": "pick", "value": Pointed | null };
 export type PageResponse = { "op": "flush", "value": null } | { "op": "snapshot", "value": PageText } | { "op": "inspect", "value": Inspection } | { "op": "dialogs", "value": OpenDialogs } | { "op": "mapStack", "value": string } | { "op": "relocate", "value": SourceLines } | { "op": "redraw", "value": Shot } | { "op": "exec", "value": JsonValue } | { "op": "act", "value": PageText } | { "op": "fillForm", "value": FormResult } | { "op": "pick", "value": Pointed | null };
+export type PageRequest = { "op": "flush", "args": FlushRequest } | { "op": "snapshot", "args": SnapshotRequest } | { "op": "compareEdits", "args": CompareEditsRequest } | { "op": "dialogs", "args": DialogsRequest } | { "op": "mapStack", "args": MapStackRequest } | { "op": "relocate", "args": RelocateRequest } | { "op": "redraw", "args": ShotOptions } | { "op": "exec", "args": ExecRequest } | { "op": "act", "args": ActRequest } | { "op": "fillForm", "args": FillFormRequest } | { "op": "pick", "args": PickRequest };
+
+export type PageResponse = { "op": "flush", "value": Array<Fingerprint> | null } | { "op": "snapshot", "value": PageText } | { "op": "compareEdits", "value": Array<EditState> } | { "op": "dialogs", "value": OpenDialogs } | { "op": "mapStack", "value": string } | { "op": "relocate", "value": SourceLines } | { "op": "redraw", "value": Shot } | { "op": "exec", "value": JsonValue } | { "op": "act", "value": PageText } | { "op": "fillForm", "value": FormResult } | { "op": "pick", "value": Pointed | null };
 
 export type FlushRequest = null;
 
@@ -348,6 +352,20 @@ export type MapStackRequest = { stack: string,
  * When the stack was taken, as an ISO time. Code that came later does not map it.
  */
 at?: string, };
+
+export type CompareEditsRequest = { edits: Array<EditedFile>, };
+
+export type EditedFile = { 
+/**
+ * From the project's root.
+ */
+file: string, 
+/**
+ * An age, since the page may have another clock.
+ */
+ageMs: number, };
+
+export type EditState = "current" | "older" | "unknown";
 
 export type RelocateRequest = { picked: Picked, };
 

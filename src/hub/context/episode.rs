@@ -83,7 +83,9 @@ fn is_own_row(row: &LogRow) -> bool {
 fn console(timeline: &Timeline, from: i64, moments: &Moments) -> Vec<Timed<LogRow>> {
     let mut distinct: Vec<Timed<LogRow>> = Vec::new();
     let mut places = HashMap::new();
-    for (entry, row) in timeline.logs().rev().filter(|(entry, row)| entry.at >= from && is_own_row(row)) {
+    // A build error has a line of its own, for as long as it stands.
+    let rows = timeline.logs().rev().filter(|(_, row)| row.kind.as_deref() != Some("build"));
+    for (entry, row) in rows.filter(|(entry, row)| entry.at >= from && is_own_row(row)) {
         let place = *places.entry(&row.text).or_insert(distinct.len());
         match distinct.get_mut(place) {
             Some(later) => later.item.count = later.item.count.saturating_add(row.count),

@@ -116,7 +116,7 @@ impl Hub {
             prefixes: Prefixes(root.into_iter().chain([format!("{}/", page.origin)]).collect()),
             focus: acted_on.collect(),
             errors_since: page.facts().code.map_or(i64::MIN, |code| code.errors_since),
-            build_error: None,
+            build_error: self.build_error(page).map(|error| error.to_string()),
             ..Sources::default()
         };
         if !with_server || !self.has_server_output(page) {

@@ -4,6 +4,8 @@
 //! page checks `Hub::controllable` first, unless the human sends it in a message.
 
 mod body;
+mod build_error;
+mod builds;
 mod crowding;
 mod entry;
 mod errors;
@@ -15,6 +17,8 @@ mod steps;
 use std::collections::HashSet;
 
 pub use body::Body;
+pub use build_error::BuildError;
+pub use builds::Builds;
 pub use crowding::eviction_order;
 pub use entry::{Entry, Event, Lane};
 pub use frame::{Frame, FrameKind};
@@ -38,6 +42,7 @@ pub struct Timeline {
     entries: Vec<Entry>,
     dropped: [usize; Lane::ALL.len()],
     errors: errors::RecentErrors,
+    builds: Builds,
     /// The bridge's clock minus the page's, as seen by the quickest batch.
     clock_offset: Option<i64>,
 }

@@ -1,6 +1,8 @@
 //! Turns what a page reports into entries: a repeat is counted, and the parts of one request become one entry.
 
-use super::{Entry, Event, Frame, Lane, Outcome, Request, Timeline, request::address_of};
+use super::{
+    Entry, Event, Frame, FrameKind, Lane, Outcome, Request, Timeline, builds::tells_of_code, request::address_of,
+};
 use crate::{
     protocol::{Dropped, FrameRow, LogRow, NavigationRow, PageEntry, PageError, RequestKind, RequestRow},
     text::clip,
@@ -102,6 +104,7 @@ impl Timeline {
             }
         } else {
             self.abandon_requests(at);
+            self.forget_builds(at);
             self.add_step_for_new_document(&row);
         }
         self.insert(Entry::new(at, Event::Navigation(row)));
@@ -155,13 +158,19 @@ impl Timeline {
 
     fn add_frame(&mut self, row: FrameRow) {
         let at = self.bridge_time(row.ts);
-        let frame = Frame::from(row);
+        let (page_time, frame) = (row.ts, Frame::from(row));
+        // A bridge that has restarted does not know the sockets that were open already.
+        let mut may_tell_of_builds = frame.kind == FrameKind::Closed || tells_of_code(&frame.text);
         if let Some(index) = self.find_request(|_, request| request.id == frame.request) {
             let entry = &mut self.entries[index];
             if let Event::Request(request) = &mut entry.event {
                 request.follow(&frame);
+                may_tell_of_builds = request.is_tooling();
             }
             entry.until = entry.until.max(at);
+        }
+        if may_tell_of_builds {
+            self.follow_builds(at, page_time, &frame);
         }
         self.insert(Entry::new(at, Event::Frame(frame)));
     }

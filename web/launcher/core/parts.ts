@@ -10,6 +10,7 @@ import { notRunning } from "./obstacles.ts";
 const PART_OF = {
   snapshot: "engine",
   act: "engine",
+  compareEdits: "engine",
   exec: "commands",
   dialogs: "commands",
   fillForm: "commands",

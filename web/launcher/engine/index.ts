@@ -5,6 +5,7 @@ import { assertCoreMatches } from "../core/revision.ts";
 import type { Host, Operations } from "../host.ts";
 import { act } from "./act.ts";
 import { recordAgentStep } from "./agent-steps.ts";
+import { compareEdits, watchLoadedFiles } from "./loaded-files.ts";
 import { watchHotUpdates } from "./refs.ts";
 import type { Finding } from "./report.ts";
 import { printFindings } from "./report-text.ts";
@@ -55,11 +56,14 @@ export const operations: Operations<OpsOf<"engine">> = {
   snapshot(args, _call, host) {
     assertCoreMatches();
     watchHotUpdates(host);
+    watchLoadedFiles();
     return snapshot(args, host);
   },
+  compareEdits: (args, _call, host) => compareEdits(args, host),
   act(args, call, host) {
     assertCoreMatches();
     watchHotUpdates(host);
+    watchLoadedFiles();
     // While it waits for its turn, a navigation hands the call on as it came.
     call.carry(() => call.carried ?? { begun: 0, seen: [] });
     const turn = new Turn(host);

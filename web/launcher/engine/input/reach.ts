@@ -17,6 +17,7 @@ import {
 } from "../../dom/tree.ts";
 import { isTiny, isVisuallyHiddenInput, visibleProxies } from "../../dom/visibility.ts";
 import type { Host } from "../../host.ts";
+import { assertNoBuildOverlay } from "../build-overlay.ts";
 import { describe, tagOf } from "../describe.ts";
 import { ASK_THE_HUMAN } from "../notes.ts";
 import { NotYet, type Run } from "../run.ts";
@@ -57,6 +58,7 @@ const drawingOf = (field: Element, proxies: Element[]) =>
 function obstacle(element: Element, proxy: Element, at: Point | undefined, run: Run): string {
   const { host } = run;
   const name = describe(element, host) + (at ? ` at ${at.x},${at.y}` : "");
+  assertNoBuildOverlay(name, run);
   if (closest(element, (outer) => outer.hasAttribute("inert")))
     return `${name} is inert, as behind a modal. Close that first.`;
   const aim = aimOf(proxy, at, host);
