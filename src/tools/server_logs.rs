@@ -88,7 +88,12 @@ pub(super) async fn list(context: &mut Context, Wanted { level, since, limit, pa
     };
     let older_matches = rows.len() - rows.iter().rev().take(limit).take_while(fits).count();
     let spans = context.hub.request_spans(&project);
-    let logs = rows.drain(older_matches..).map(|line| row(line, &spans)).collect();
+    let pages = context.hub.pages_of_project(&project);
+    let masked = |line: ServerLine| ServerLine {
+        text: pages.iter().fold(line.text, |text, page| page.mask_entered(&text)),
+        ..line
+    };
+    let logs = rows.drain(older_matches..).map(|line| row(masked(line), &spans)).collect();
     let counts = Counts { buffer_size: lines.kept, older_matches, dropped: lines.dropped };
     Ok(Body::FromPage(json!(ServerLogList { logs, counts })))
 }

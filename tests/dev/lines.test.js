@@ -51,7 +51,8 @@ test("lines are tied to their requests, and go only to the project's agents", as
   const script = `const held = [];
     const server = await serve((request, response) => {
       if (request.url === "/late") return response.writeHead(500).end(() => console.log("Error: after the response"));
-      if (!request.url.startsWith("/held")) return response.setHeader("content-type", "text/html").end("<h1>Shop</h1>");
+      if (request.url === "/sign-in") return request.on("data", (text) => response.end(console.log("tried " + text)));
+      if (!request.url.startsWith("/held")) return response.setHeader("content-type", "text/html").end("<input type=password>");
       if (held.push(response) < 2) return;
       console.log("while both ran");
       for (const each of held) each.end();
@@ -66,6 +67,10 @@ test("lines are tied to their requests, and go only to the project's agents", as
   expect((await rowOf("while both ran")).during.join()).toMatch(/GET \/held-1 200.*GET \/held-2 200/);
   await tab.page.evaluate(() => fetch("/late", { method: "POST" }));
   await expect.poll(async () => JSON.stringify(await rowOf("after the response"))).toContain("POST /late 500");
+
+  await tab.page.locator("input").fill("k9-typed-value");
+  await tab.page.evaluate(() => fetch("/sign-in", { method: "POST", body: document.querySelector("input").value }));
+  await expect.poll(() => rowOf("tried")).toMatchObject({ text: "tried ***" });
 
   for (const [args, reason] of [
     [{ pageId: tab.pageId }, "of another project"],

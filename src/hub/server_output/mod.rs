@@ -2,7 +2,10 @@
 
 mod tying;
 
-use std::collections::{HashMap, VecDeque};
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::Arc,
+};
 
 use parking_lot::Mutex;
 pub use tying::RequestSpans;
@@ -82,11 +85,15 @@ impl Hub {
         self.project_of(page).and_then(kept).map(|kept| kept.matching).unwrap_or_default()
     }
 
-    /// Locks the timelines of the project's pages, so the caller must hold none.
-    pub fn request_spans(&self, project: &Project) -> RequestSpans {
+    pub fn pages_of_project(&self, project: &Project) -> Vec<Arc<Page>> {
         let mut pages = self.pages.all();
         pages.retain(|page| self.project_of(page).as_ref() == Some(project));
-        RequestSpans::of(&pages)
+        pages
+    }
+
+    /// Locks the timelines of the project's pages, so the caller must hold none.
+    pub fn request_spans(&self, project: &Project) -> RequestSpans {
+        RequestSpans::of(&self.pages_of_project(project))
     }
 
     /// Locks the timelines of the project's pages, so the caller must hold none.
