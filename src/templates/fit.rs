@@ -110,10 +110,10 @@ fn own_evidence(template: &Template, tag: &Tag, node: &MarkupNode) -> Option<i32
     Some(attributes + text + (children - 2 * missing as i32).clamp(-4, MOST_FROM_CHILDREN))
 }
 
-/// The children of the tag's parent that have its name.
+/// The tags that have its parent and its name.
 fn alike(template: &Template, tag: &Tag) -> Vec<usize> {
-    let siblings = tag.parent.iter().flat_map(|&parent| &template.tags[parent].children);
-    siblings.copied().filter(|&index| template.tags[index].name == tag.name).collect()
+    let siblings = tag.parent.map_or(&template.roots, |parent| &template.tags[parent].children);
+    siblings.iter().copied().filter(|&index| template.tags[index].name == tag.name).collect()
 }
 
 /// Where each of several like tags renders once, their order tells them apart.

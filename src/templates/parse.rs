@@ -8,6 +8,9 @@ const RAW_TEXT: [&str; 3] = ["script", "style", "textarea"];
 /// A tag of a group ends an open one of the same group.
 const SELF_ENDING: [&[&str]; 6] = [&["li"], &["p"], &["option"], &["dt", "dd"], &["td", "th"], &["tr"]];
 
+/// Stands for an attribute that drops or repeats its tag.
+const REPEATS: &str = "*";
+
 pub struct Attribute {
     pub name: String,
     pub value: String,
@@ -51,11 +54,25 @@ impl Tag {
     pub fn has_output(&self) -> bool {
         self.text.contains(OUTPUT as char)
     }
+
+    /// Returns the child before the new one.
+    fn adopt(&mut self, index: usize, child: &Tag) -> Option<usize> {
+        if child.is_component() {
+            self.text.push(OUTPUT.into());
+        }
+        if child.attributes.iter().any(|attribute| attribute.name == REPEATS) {
+            self.text.push(CONTROL.into());
+        }
+        let previous = self.children.last().copied();
+        self.children.push(index);
+        previous
+    }
 }
 
 pub struct Template {
     pub file: String,
     pub tags: Vec<Tag>,
+    pub roots: Vec<usize>,
 }
 
 struct Reader<'a> {
@@ -130,9 +147,6 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Stands for an attribute that drops or repeats its tag.
-const REPEATS: &str = "*";
-
 fn string(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
@@ -141,8 +155,8 @@ impl Template {
     pub fn parse(file: &str, text: &[u8]) -> Self {
         let masked = holes::with_holes(file, text);
         let mut reader = Reader { bytes: &masked, at: 0 };
-        let mut template = Self { file: file.into(), tags: Vec::new() };
-        let (mut open, mut last_root) = (Vec::<usize>::new(), None);
+        let mut template = Self { file: file.into(), tags: Vec::new(), roots: Vec::new() };
+        let mut open = Vec::<usize>::new();
         let (mut line, mut counted) = (1, 0);
         loop {
             let between = reader.until(|byte| byte == b'<');
@@ -178,8 +192,9 @@ impl Template {
             tag.parent = open.last().copied();
             tag.previous = match tag.parent {
                 Some(parent) => template.tags[parent].adopt(index, &tag),
-                None => last_root.replace(index),
+                None => template.roots.last().copied(),
             };
+            template.roots.extend(tag.parent.is_none().then_some(index));
             template.tags.push(tag);
             open.extend((!is_closed).then_some(index));
         }
@@ -193,20 +208,5 @@ impl Template {
         if let Some(group) = SELF_ENDING.iter().find(|group| is_among(next, group)) {
             open.pop_if(|last| is_among(&self.tags[*last], group));
         }
-    }
-}
-
-impl Tag {
-    /// Returns the child before the new one.
-    fn adopt(&mut self, index: usize, child: &Tag) -> Option<usize> {
-        if child.is_component() {
-            self.text.push(OUTPUT.into());
-        }
-        if child.attributes.iter().any(|attribute| attribute.name == REPEATS) {
-            self.text.push(CONTROL.into());
-        }
-        let previous = self.children.last().copied();
-        self.children.push(index);
-        previous
     }
 }

@@ -6,18 +6,19 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { PATIENT } from "../reach/support.js";
 import { openTab, useStage } from "../support/browser.js";
 import { startDevApp } from "../support/dev-apps.js";
+import { clickOn, pick } from "../window/helpers.js";
 import { rowsOf } from "./support.js";
 
 const stage = useStage();
 
 const STACKS = [
-  { name: "django", frame: /shop\.py", line 9/, file: "templates/shop.html" },
-  { name: "vite", frame: /api\.js:5/, file: "src/Shop.jsx", tool: "Vite" },
-  { name: "next", frame: /route\.js:2/, file: "app/Shop.jsx", tool: "Next.js" },
-  { name: "astro", frame: /save\.js:2/, file: "src/pages/index.astro" },
+  { name: "django", frame: /shop\.py", line 9/, file: "templates/shop.html", line: 3 },
+  { name: "vite", frame: /api\.js:5/, file: "src/Shop.jsx", line: 8, tool: "Vite" },
+  { name: "next", frame: /route\.js:2/, file: "app/Shop.jsx", line: 8, tool: "Next.js" },
+  { name: "astro", frame: /save\.js:2/, file: "src/pages/index.astro", line: 4 },
 ];
 
-describe.for(STACKS)("$name", ({ name, frame, file, tool }) => {
+describe.for(STACKS)("$name", ({ name, frame, file, line, tool }) => {
   let app, tab;
   const edit = (from, to) => {
     const path = join(app.root, file);
@@ -32,6 +33,14 @@ describe.for(STACKS)("$name", ({ name, frame, file, tool }) => {
   afterAll(async () => {
     await tab?.page.close();
     await app?.stop();
+  });
+
+  test("a pick gives its source", async () => {
+    // Astro's toolbar removes the attributes that name it.
+    await tab.page.waitForFunction(() => !document.querySelector("[data-astro-source-file]"));
+    const picked = await pick(stage.bridge, tab, () => clickOn(tab.page.getByRole("heading", { name: "Shop" })));
+    expect(picked.file.replace(`${app.root}/`, "")).toBe(file);
+    expect([picked.line, picked.lineKind]).toEqual([line, name === "django" ? "inferred" : undefined]);
   });
 
   test("the trace of a failed request is tied to it", async () => {

@@ -148,6 +148,13 @@ export function writtenParentOf(fiber: Fiber): { parent: Fiber; slot: number } |
   }
 }
 
+/** The only child that `user` was given, as if it were a fiber, if `clone` is a copy of it. */
+export function originalOf(clone: Fiber, user: Fiber): Fiber | undefined {
+  const child = user.memoizedProps?.children as Jsx | undefined;
+  if (!child?.props || child.type !== clone.type || child.props.children !== clone.memoizedProps?.children) return;
+  return { type: clone.type, memoizedProps: child.props, _debugOwner: child._owner, _debugStack: child._debugStack };
+}
+
 /** Every fiber under the same root. */
 export function treeOf(fiber: Fiber): Fiber[] {
   let root = fiber;

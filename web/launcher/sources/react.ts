@@ -16,6 +16,7 @@ import {
   jsxIn,
   type Note,
   nameOf,
+  originalOf,
   ownerOf,
   relativeWithStack,
   tagOf,
@@ -109,6 +110,8 @@ async function recordedSite(fiber: Fiber, current: Fiber | Jsx | undefined, modu
 async function firstInApp(start: Fiber | null, page: Fiber, modules: Modules) {
   let isExact = true;
   for (let fiber = start; fiber; fiber = ownerOf(fiber)) {
+    // The app's own element has lost its owner if a library cloned it, as for `asChild`.
+    if (start && fiber !== start && !isRecorded(start)) fiber = originalOf(start, fiber) ?? fiber;
     const site = await siteOf(fiber, page, modules);
     const author = authorOf(fiber);
     if (site?.file) {

@@ -2,7 +2,7 @@
 
 import * as parts from "./index.js";
 
-const { Action, BillingRow, Either, Floating, Heading, Loader, Menu, Prices, ShippingRow, Sized, Tree, Warning } =
+const { Action, BillingRow, Either, Floating, Heading, Loader, Menu, Prices, ShippingRow, Sized, Slot, Tree, Warning } =
   parts;
 
 export function Everything() {
@@ -20,6 +20,9 @@ export function Everything() {
       <Loader render={(state) => <div>{state}</div>} />
       <Prices name="Pears" total={3} />
       <Menu first="/a" second="/b" />
+      <Slot>
+        <kbd>Enter</kbd>
+      </Slot>
       <Either done text="Paid" />
       <ul>
         {["One", "Two"].map((item) => (

@@ -1,5 +1,5 @@
 import Link from "next/link";
-import { Component, forwardRef, memo, useEffect, useState } from "react";
+import { Component, cloneElement, forwardRef, memo, useEffect, useState } from "react";
 import { createPortal } from "react-dom";
 
 function createBadge(tone) {
@@ -97,6 +97,9 @@ export function Menu({ first, second }) {
     </nav>
   );
 }
+
+/** Like a library's, its code has no tag. */
+export const Slot = ({ children }) => cloneElement(children, { ref: () => {}, title: "Cloned" });
 
 export function Either({ done, text }) {
   if (done) return <output className={text}>{text}</output>;
