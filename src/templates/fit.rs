@@ -136,9 +136,12 @@ fn ancestor_evidence(template: &Template, tag: &Tag, ancestors: &[MarkupNode]) -
         // The browser adds a `tbody` and a script a wrapper; each branch of a condition may open the same element.
         let further = template.tags[index].parent;
         let is_telling = |evidence: &i32| *evidence > 0 || node.tag == "tbody";
+        let most_past_wrapper = if node.tag == "tbody" { MOST_FROM_ANCESTOR } else { 1 };
         let step = fit(index, node)
             .map(|evidence| (evidence + order_evidence(template, index, node), index, outer))
-            .or_else(|| Some((fit(index, outer.first()?).filter(is_telling)?.min(1), index, &outer[1..])))
+            .or_else(|| {
+                Some((fit(index, outer.first()?).filter(is_telling)?.min(most_past_wrapper), index, &outer[1..]))
+            })
             .or_else(|| Some((fit(further?, node).filter(is_telling)?.min(1), further?, outer)));
         let Some((evidence, index, outer)) = step else {
             let is_open = template.tags[index].is_component();
