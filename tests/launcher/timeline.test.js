@@ -184,18 +184,34 @@ test("a stream reaches the app as it comes, ends when the app cancels it, and ha
     await expectDetail(tab, url, { frames: [{ text: "event: price\ndata: 7\n\n" }] });
 });
 
+test("a secret that two chunks share is masked, and a stream's last words are kept", async () => {
+  const answering = new Promise((resolve) =>
+    stage.site.route("/halves", (_, response) => {
+      response.writeHead(200, { "content-type": "text/event-stream" }).write('data: 1\n\ndata: {"token":"s3c');
+      resolve(response);
+    }),
+  );
+  const tab = await stage.open("");
+  await tab.page.evaluate("fetch('/halves').then(({ body }) => (window.reader = body.getReader()).read())");
+  (await answering).end('ret-half"}\n\nbye');
+  await tab.page.evaluate("(async () => { while (!(await reader.read()).done); })()");
+  const { frames } = await detailOf(tab, "/halves");
+  expect(frames.map(({ text }) => text)).toEqual(["data: 1\n\n", 'data: {"token":"***"}\n\n', "bye"]);
+});
+
 test("polling and hot reload leave room for the rest, and `since` leaves out what was before", async () => {
-  const url = await socketServer(() => {});
+  const url = await socketServer((socket) => socket.protocol || socket.send('{"type":"hot"}'));
   stage.site.serve("/poll", "{}", "application/json");
   const tab = await stage.open("");
   await tab.page.evaluate(async (url) => {
     new WebSocket(url, "vite-hmr");
+    await new Promise((resolve) => new WebSocket(`${url}/ws`).addEventListener("message", resolve));
     await fetch("/save", { method: "POST" });
     for (let count = 0; count < 40; count++) await fetch(`/poll?count=${count}`);
   }, url);
   const listed = await listOf(tab, { limit: 5 });
   expect(listed.map((row) => row.url.split(/[/=]/).at(-1))).toEqual(["save", "36", "37", "38", "39"]);
-  expect(await listOf(tab, { url })).toMatchObject([{ kind: "websocket" }]);
+  expect(await listOf(tab, { url })).toMatchObject([{ kind: "websocket" }, { kind: "websocket" }]);
   const since = await listOf(tab, { since: listed.at(-1).ts });
   expect([since.at(-1).id, since.some((row) => row.method === "POST")]).toEqual([listed.at(-1).id, false]);
 });

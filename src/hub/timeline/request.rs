@@ -17,6 +17,8 @@ use crate::{
 /// A WebSocket's close is no failure if it was asked for, or the page or the server went away in good order.
 const ORDERLY_CLOSE_CODES: [u16; 3] = [1000, 1001, 1005];
 
+const WEBPACK_GREETINGS: [&str; 2] = [r#"{"type":"hot"}"#, r#"{"type":"liveReload"}"#];
+
 /// By which dev servers, their tools and aiti talk to a page.
 static TOOLING_ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
     let paths = [
@@ -43,6 +45,8 @@ pub struct Request {
     pub received: Payload,
     /// How many frames there were, those that the timeline does not hold included.
     pub frames: u64,
+    /// webpack's dev server uses the plain address `/ws`, so only its greeting tells it from the app's socket.
+    is_hot_reload: bool,
     /// The id of the row that told of its end, where that is another row than the one of its start.
     pub(super) end_id: Option<String>,
 }
@@ -116,6 +120,7 @@ impl Request {
             sent: Payload::default(),
             received: Payload::default(),
             frames: 0,
+            is_hot_reload: false,
             end_id: None,
         };
         request.update(row);
@@ -148,6 +153,7 @@ impl Request {
     /// A socket's outcome is what its latest frames say.
     pub(super) fn follow(&mut self, frame: &Frame) {
         self.frames = self.frames.max(frame.number);
+        self.is_hot_reload |= frame.kind == FrameKind::Received && WEBPACK_GREETINGS.contains(&frame.text.as_str());
         let status = if self.kind == RequestKind::WebSocket { 101 } else { 200 };
         match (frame.kind, frame.close_code) {
             (FrameKind::Opened, _) => self.outcome = Outcome::Answered { status, text: String::new() },
@@ -171,7 +177,7 @@ impl Request {
     /// Hot reload, aiti's own files and the like: none of the app's doing.
     pub fn is_tooling(&self) -> bool {
         let is_vite = self.sent.header("sec-websocket-protocol").is_some_and(|name| name.starts_with("vite-"));
-        is_vite || TOOLING_ADDRESS.is_match(self.address())
+        is_vite || self.is_hot_reload || TOOLING_ADDRESS.is_match(self.address())
     }
 
     /// Tooling, or a document that loaded well and that the page did not ask for. Lists leave these out.

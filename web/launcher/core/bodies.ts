@@ -8,6 +8,8 @@ import { attempt, intercept } from "./natives.ts";
 import { READ_LIMIT, type RecordedRequest } from "./request-rows.ts";
 import { FRAME_READ_BYTES, frameRecorder } from "./socket-frames.ts";
 
+const LINE_CHARS = 2000;
+
 export const isText = (contentType: string | null) => /^text|json|xml\b|urlenc|graphql/i.test(contentType ?? "");
 
 /** Gives the start of a stream that is aiti's own. A pipe is out of sight of a call, which waits for the app's reads. */
@@ -24,17 +26,23 @@ export function readStart(stream: ReadableStream<Uint8Array> | null, done: (text
   stream?.pipeTo(new WritableStream({ write, close })).catch(() => {});
 }
 
-/** Hears what the app reads from a stream, or from a reader, iterator or transformed stream that it gets from it. */
-function overhear(source: Record<PropertyKey, unknown>, heard: (chunk: unknown) => void) {
+/** Hears what the app reads from a stream, or from what it gets from that, and `undefined` at the end. */
+function overhear(source: Record<PropertyKey, unknown>, heard: (chunk?: unknown) => void) {
   for (const name of ["getReader", "pipeThrough", "values", Symbol.asyncIterator]) {
     intercept(source, name, (proceed) => overhear(proceed() as typeof source, heard));
   }
   for (const name of ["read", "next"]) {
     intercept(source, name, (proceed) =>
-      (proceed() as Promise<IteratorResult<unknown>>).then((result) => {
-        if (result.value) attempt(() => heard(result.value));
-        return result;
-      }),
+      (proceed() as Promise<IteratorResult<unknown>>).then(
+        (result) => {
+          attempt(() => heard(result.value));
+          return result;
+        },
+        (error) => {
+          heard();
+          throw error;
+        },
+      ),
     );
   }
   return source;
@@ -69,8 +77,21 @@ export function recordBody(response: Response, request: RecordedRequest): void {
   if (!isEndless) unread.set(response, copy);
   const addFrame = frameRecorder(request.id);
   const decoder = new TextDecoder();
-  overhear(response.body as never, (chunk) => {
-    const bytes = (chunk as Uint8Array).subarray?.(0, FRAME_READ_BYTES);
-    addFrame("chunk", bytes ? decoder.decode(bytes, { stream: true }) : chunk);
+  /** An unfinished line waits for the next chunk, since half a secret would not be recognised. */
+  let waiting = "";
+  const decode = (bytes: Uint8Array) => decoder.decode(bytes, { stream: true });
+  overhear(response.body as never, (chunk = "") => {
+    const bytes = chunk as Uint8Array;
+    if (!bytes.subarray && typeof chunk !== "string") return addFrame("chunk", chunk);
+    // Of a long chunk, the middle lies past a frame's cut.
+    const text =
+      waiting +
+      (bytes.subarray
+        ? decode(bytes.subarray(0, FRAME_READ_BYTES)) + decode(bytes.subarray(FRAME_READ_BYTES).subarray(-LINE_CHARS))
+        : chunk);
+    const ended = ["\n", ","].map((mark) => text.lastIndexOf(mark) + 1).find((at) => text.length - at < LINE_CHARS);
+    const end = chunk ? (ended ?? text.length) : text.length;
+    waiting = text.slice(end);
+    if (end) addFrame("chunk", text.slice(0, end));
   });
 }
