@@ -3,30 +3,90 @@
 import { expect, test } from "vitest";
 import { failure } from "../engine/steps.js";
 import { inChromium } from "../engine/tabs.js";
+import { historyOf } from "../secrets/disk.js";
 import { rowsOf, stepsOf } from "./support.js";
 
 const { open, stage } = inChromium();
 
 const button = (name) => ({ role: "button", name, exact: true });
 
-test("the first click is recorded though it posts a form, and a reload is a step", async () => {
+/** Keeps the recorder from the tab, as a suspended bridge would. Returns the function that lets it through. */
+async function holdRecorder({ page }) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route("**/aiti-steps.js", (route) => released.then(() => route.continue()).catch(() => {}));
+  return release;
+}
+
+test("the app does not wait for the recorder, and a first click that posts a form is recorded", async () => {
   const answer = stage.site.add("<h1>Done</h1>");
   const row = (name) => `<li>${name}<form method="post" action="${answer}"><button>Delete</button></form></li>`;
-  const tab = await open(`<ul>${row("Milk")}${row("Bread")}</ul>`);
-  expect(await tab.read("performance.getEntriesByType('resource').map(({ name }) => name).join()")).not.toContain(
-    "aiti-steps",
-  );
-  // The pointer's first move asks for the recorder, and that answer never comes.
-  await tab.page.route("**/aiti-steps.js", (route) => route.request().resourceType() === "xhr" && route.continue());
+  const tab = await open(`<input aria-label="Note"><ul>${row("Milk")}${row("Bread")}</ul>`);
+  const release = await holdRecorder(tab);
+  await tab.page.getByLabel("Note").pressSequentially("hi");
   await tab.page.getByText("Delete").last().click();
   await tab.page.getByText("Done").waitFor();
+  release();
   await tab.page.reload();
   await expect
-    .poll(() => stepsOf(tab))
+    .poll(async () => (await rowsOf(tab)).map(({ step, notReplayable }) => [step, !!notReplayable]))
     .toEqual([
-      { do: "click", ...button("Delete"), row: "Bread" },
-      { do: "navigate", value: "reload" },
+      [{ do: "fill" }, true],
+      [{ do: "click", ...button("Delete"), row: "Bread" }, false],
+      [{ do: "navigate", value: "reload" }, false],
     ]);
+});
+
+test("input that comes before the recorder has the targets and values of its own time", async () => {
+  const row = (name) => `<li>${name} <button onclick="this.parentNode.remove()">Drop</button></li>`;
+  const tab = await open(`<input aria-label="New" onkeydown="if (event.key === 'Enter') value = ''">
+    <input type="checkbox" aria-label="Urgent"><ul>${row("Milk")}${row("Bread")}</ul><p role="status" id="line"></p>
+    <b onclick="this.remove()">Twin</b><b>Twin</b>
+    <button onclick="confirm('Sure?'); textContent = 'Undo'; line.textContent = 'Saved'">Save</button>`);
+  const release = await holdRecorder(tab);
+  tab.page.on("dialog", (dialog) => dialog.dismiss());
+  await tab.page.getByLabel("New").pressSequentially("Tea");
+  await tab.page.keyboard.press("Enter");
+  await tab.page.getByLabel("Urgent").click();
+  for (const text of ["Drop", "Twin", "Save"]) await tab.page.getByText(text).first().click();
+  release();
+  const rows = await rowsOf(tab);
+  expect(rows.map(({ step, notReplayable }) => (notReplayable ? "not replayable" : step))).toEqual([
+    { do: "fill", role: "textbox", name: "New", exact: true, value: "Tea" },
+    { do: "press", value: "Enter" },
+    { do: "check", role: "checkbox", name: "Urgent", exact: true },
+    { do: "click", ...button("Drop"), row: "Milk" },
+    "not replayable",
+    { do: "click", ...button("Save"), dialog: "dismiss" },
+  ]);
+  await expect.poll(async () => (await rowsOf(tab)).at(-1).shown).toContainEqual({ kind: "status", text: "Saved" });
+});
+
+test("a message in the answer to a form belongs to its step, and the history keeps no step", async () => {
+  const answer = stage.site.add('<p class="flash">Order saved</p>');
+  const tab = await open(
+    `<form method="post" action="${answer}"><input aria-label="City"><button>Send</button></form>`,
+  );
+  await tab.page.getByLabel("City").fill("Timbuktu");
+  await expect.poll(() => stepsOf(tab)).toMatchObject([{ value: "Timbuktu" }]);
+  await tab.page.getByText("Send").click();
+  await tab.page.getByText("Order saved").waitFor();
+  await expect.poll(async () => (await rowsOf(tab)).at(-1).shown).toEqual([{ kind: "status", text: "Order saved" }]);
+  await tab.call("page_network", { id: "last-call" });
+  const history = async () => JSON.stringify(await historyOf(stage.bridge));
+  await expect.poll(history).toContain("last-call");
+  expect(await history()).not.toContain("Timbuktu");
+});
+
+test("steps are recorded under a strict policy with Trusted Types, which nothing violates", async () => {
+  const policy = "script-src 'nonce-n'; style-src 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
+  const head = `<meta http-equiv="Content-Security-Policy" content="${policy}">
+    <script nonce="n">violations = []; onsecuritypolicyviolation = (event) => violations.push(event.sample)</script>
+    ${stage.site.launcherTag().replace("<script", '<script nonce="n"')}`;
+  const tab = await open("<button>Go</button>", { head });
+  await tab.page.getByText("Go").click();
+  expect(await stepsOf(tab)).toEqual([{ do: "click", ...button("Go") }]);
+  expect(await tab.read("violations")).toEqual([]);
 });
 
 test("secrets are masked, also a revealed password, a code and a card's fields", async () => {

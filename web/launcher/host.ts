@@ -3,7 +3,7 @@
 // and then loads the new parts, so the members of `Host` and `Call` keep their names.
 
 import type { Op, RequestOf, ResponseOf } from "../protocol/calls.ts";
-import type { LogRow, Picked, RequestRow, StepRow } from "../protocol/index.ts";
+import type { LogRow, Picked, RequestRow, StepRow, Target } from "../protocol/index.ts";
 
 export interface Call {
   /** Aborted when nobody waits for the result any more. */
@@ -47,6 +47,28 @@ export interface Frames {
 
 export type StepEntry = StepRow & { type: "step" };
 
+export interface Sketch {
+  description: string;
+  /** How many elements of its kind have the same words, itself included. */
+  alike: number;
+  /** Only for a plain button or link that its words, or those and its row's, tell from all others. */
+  target?: Target;
+}
+
+/** An event that came before the recorder, with its element as that was then. */
+export interface MissedInput {
+  event: Event;
+  element: Element;
+  ts: number;
+  sketch: Sketch;
+  value?: string;
+  checked?: boolean;
+  /** What the app changed from then until the next event. */
+  changes: MutationRecord[];
+  /** The `alert`, `confirm` or `prompt` that it raised: the message, and the human's answer. */
+  dialog?: [unknown, unknown];
+}
+
 export interface Steps {
   /** Adds a step to the timeline, or sends it again after it has gone on. */
   add(row: StepEntry): void;
@@ -58,8 +80,9 @@ export interface Steps {
   now(): number;
   /** Set by the `steps` part. It gets the human's input before the app does. */
   hear?(event: Event): void;
-  /** The input that came before that, each event with its element and its time. */
-  missed: [Event, Element, number][];
+  missed: MissedInput[];
+  /** Settles when that part has taken the missed input, or has failed to load. */
+  loading?: Promise<void>;
 }
 
 export type Connection = "connecting" | "unadmitted" | "connected" | "unreachable";

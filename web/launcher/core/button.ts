@@ -37,9 +37,8 @@ export function drawButton(host: Host, clicked: () => void): void {
 
   const button = create("button", "aiti-open");
   note = create("div", "aiti-note");
-  button.setAttribute("type", "button");
-  button.setAttribute("aria-label", "Open aiti");
-  note.setAttribute("role", "status");
+  Object.assign(button, { type: "button", ariaLabel: "Open aiti" });
+  note.role = "status";
   button.append("aiti");
   root.append(button, note);
 

@@ -3,6 +3,7 @@
 import type { Dialogs } from "../host.ts";
 import { log } from "./log-rows.ts";
 import { clip, mask } from "./mask.ts";
+import { missed } from "./missed-input.ts";
 import { attempt, intercept, stringify } from "./natives.ts";
 import { maskLabelled } from "./secret-text.ts";
 
@@ -38,7 +39,13 @@ export function guard(view: Window) {
     if (guarded.has(view.document)) return;
     guarded.add(view.document);
     for (const kind of ["alert", "confirm", "prompt"] as const) {
-      intercept(view, kind, (proceed, args) => (state.answer === null ? proceed() : answer(kind, state.answer, args)));
+      intercept(view, kind, (proceed, args) => {
+        if (state.answer !== null) return answer(kind, state.answer, args);
+        const given = proceed();
+        const cause = missed.at(-1);
+        if (cause) cause.dialog = [args[0], given];
+        return given;
+      });
     }
   });
   for (let index = 0; view[index]; index++) {

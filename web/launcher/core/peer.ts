@@ -28,6 +28,7 @@ export function createPeer(
 
   async function perform(op: Op, args: unknown, call: Call): Promise<unknown> {
     if (op === "flush") {
+      if (host.steps.missed.length) await host.steps.loading;
       timeline.flush();
       return host.kept.entered;
     }

@@ -21,7 +21,7 @@ import * as clock from "./sleep.ts";
 import * as timeline from "./timeline.ts";
 import { createUi } from "./ui.ts";
 import { watchFields } from "./watch-fields.ts";
-import { steps, watchInput } from "./watch-input.ts";
+import { loadRecorder, steps, watchInput } from "./watch-input.ts";
 import { recordWindow } from "./watch-window.ts";
 import { installWindowTriggers } from "./window-triggers.ts";
 
@@ -84,6 +84,7 @@ export function runTab(options: Options) {
   link.setPeer(createPeer(host, facts, loaded.code, options.socket));
   installWindowTriggers(host);
   lifecycle.start();
+  if (host.kept.hadInput) loadRecorder(host);
   return {
     revision: REVISION,
     host,

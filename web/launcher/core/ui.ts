@@ -5,10 +5,10 @@ import type { Host } from "../host.ts";
 import { always, listenAgain, subscribe } from "./listeners.ts";
 
 const FENCED =
-  "click dblclick auxclick contextmenu pointerdown pointerup pointermove pointerover pointerout pointercancel " +
-  "mousedown mouseup mousemove mouseover mouseout touchstart touchmove touchend wheel keydown keyup keypress " +
-  "touchcancel gotpointercapture lostpointercapture dragstart copy cut paste " +
-  "beforeinput input focus blur focusin focusout error";
+  "click dblclick contextmenu pointerdown pointerup pointermove pointerover pointercancel keydown " +
+  "beforeinput input dragstart auxclick pointerout mousedown mouseup mousemove mouseover mouseout keyup keypress " +
+  "touchstart touchmove touchend touchcancel wheel gotpointercapture lostpointercapture copy cut paste " +
+  "focus blur focusin focusout error";
 
 export function createUi(): Pick<Host, "ui" | "on" | "always" | "intercept" | "frameListeners"> {
   const ui = document.createElement("aiti-ui");

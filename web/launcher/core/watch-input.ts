@@ -1,23 +1,18 @@
-// Hands the human's input to the `steps` part, which loads when the pointer first moves.
+// Hands the human's input to the `steps` part, which loads at the tab's first input.
 
 import type { Host } from "../host.ts";
 import { state as dialogs } from "./dialogs.ts";
-import { alwaysIn } from "./listeners.ts";
+import { alwaysIn, listen } from "./listeners.ts";
+import { addMissed, keep, missed } from "./missed-input.ts";
 import { attempt, now } from "./natives.ts";
 import { add } from "./timeline.ts";
 
 const INPUTS =
   "click dblclick contextmenu pointerdown pointerup pointermove pointerover pointercancel keydown " +
   "beforeinput input dragstart dragend drop invalid";
-/** A bridge that has not sent the part within this time may have stopped, and must not stop the page. */
-const PATIENCE_MS = 1000;
-const MISSED_EVENTS = 200;
-
-const Request = XMLHttpRequest;
-const { open: openUnrecorded, send: sendUnrecorded } = Request.prototype;
 
 export const steps: Host["steps"] = {
-  missed: [],
+  missed,
   now,
   add(row) {
     steps.latest = row;
@@ -26,21 +21,21 @@ export const steps: Host["steps"] = {
   update: (row) => add(row, true),
 };
 
-/** Blocks the page, since a target must be chosen before the app has reacted or left. */
-function loadAtOnce({ bridge, script, ui }: Host) {
-  const request = new Request();
-  openUnrecorded.call(request, "GET", `${bridge}/aiti-steps.js`, false);
-  sendUnrecorded.call(request);
-  if (request.status !== 200) return;
-  const part = Object.assign(document.createElement("script"), { nonce: script?.nonce, text: request.responseText });
-  ui.shadowRoot?.append(part);
+let askedWhile: string;
+
+/** A load that has failed is tried again when the connection changes. */
+export function loadRecorder(host: Host): void {
+  if (askedWhile === host.status.connection) return;
+  askedWhile = host.status.connection;
+  host.kept.hadInput = true;
+  steps.loading = host.load<{ record(host: Host): void }>("steps").then(
+    (part) => part.record(host),
+    () => {},
+  );
 }
 
 /** Returns the function that adds a window. */
 export function watchInput(getHost: () => Host): (view: Window) => void {
-  let askedWhile: string;
-  let blocksUntil: number;
-
   function hear(event: Event) {
     const { type, isTrusted } = event;
     const mayBeAgents = dialogs.answer !== null && /^in/.test(type);
@@ -48,17 +43,14 @@ export function watchInput(getHost: () => Host): (view: Window) => void {
     if (!isTrusted && (type !== "input" || !navigator.webdriver || mayBeAgents)) return;
     if (steps.hear) return steps.hear(event);
     const host = getHost();
-    if (type === "pointerover" || mayBeAgents || event.composedPath().includes(host.ui)) return;
-    blocksUntil ??= now() + PATIENCE_MS;
-    if (type !== "pointermove") {
-      if (steps.missed.length < MISSED_EVENTS) steps.missed.push([event, event.composedPath()[0] as Element, now()]);
-      if (host.script && now() < blocksUntil) attempt(() => loadAtOnce(host));
-      blocksUntil = 0;
-    }
-    if (!steps.hear && askedWhile !== host.status.connection) host.load("steps").catch(() => {});
-    askedWhile = host.status.connection;
+    const path = event.composedPath();
+    // A page that loads under a resting pointer hears `pointerover` too.
+    if (type === "pointerover" || mayBeAgents || path.includes(host.ui)) return;
+    loadRecorder(host);
+    if (type !== "pointermove") attempt(() => keep(event, path[0] as never));
   }
 
+  listen("pagehide", addMissed);
   return (view) => {
     for (const type of INPUTS.split(" ")) alwaysIn(view, type, hear);
   };

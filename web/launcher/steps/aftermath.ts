@@ -12,7 +12,7 @@ const STATUS =
   "[role=status],[role=alert],[role=alertdialog],[aria-live]:not([aria-live=off]),output,[data-sonner-toast]," +
   "[class*=toast i],[class*=snackbar i],[class*=notification i],[class*=alert i],[class*=flash i]," +
   "[id*=toast i],[id*=status i]";
-const WATCH_MS = 6000;
+export const WATCH_MS = 6000;
 /** A page that has not changed by then is said not to have. A later change still corrects that. */
 const QUIET_MS = 300;
 /** Reading a text needs the page's styles, so it waits until the app has finished a run of changes. */
@@ -108,6 +108,14 @@ export class Aftermath {
     this.changed();
   }
 
+  /** Takes the status messages that the document has already. */
+  readMessages(): void {
+    const messages = [...document.querySelectorAll(`${STATUS},.messages,.errorlist,.notice,#notice`)];
+    for (const message of messages.slice(0, 4 * NOTICES)) {
+      if (message.textContent.trim().length <= MESSAGE_CHARS) this.noteShown("status", message);
+    }
+  }
+
   private setChanged(changedPage: boolean): void {
     const { row } = this.draft;
     if (row.changedPage || row.changedPage === changedPage) return;
@@ -115,7 +123,7 @@ export class Aftermath {
     this.changed();
   }
 
-  private collect(all: MutationRecord[]): void {
+  collect(all: MutationRecord[]): void {
     if (this.isOvertaken()) return void this.observer.disconnect();
     // An app often shows its message last.
     const sample = all.length > CHANGES ? [...all.slice(0, CHANGES / 2), ...all.slice(-CHANGES / 2)] : all;

@@ -21,6 +21,12 @@ function recordAnswer(question: string, answer: unknown, journal: Journal): void
   if (draft.isCommitted) journal.host.steps.update(row);
 }
 
+/** For a dialog that was answered before the recorder loaded. */
+export function recordDialog(message: unknown, answer: unknown, journal: Journal): void {
+  journal.note("dialog", String(message ?? ""));
+  recordAnswer(String(message), answer, journal);
+}
+
 /** Covers a window's dialogs, and the file choosers of inputs that are not in its document. */
 export function watchView(view: typeof window, journal: Journal): void {
   if (watched.has(view.Array)) return;

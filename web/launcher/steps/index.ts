@@ -1,16 +1,16 @@
-// Records the human's input as steps of `page_act`. The part starts as it loads, and exports nothing, since the core
-// may run it as a classic script in the middle of the first click.
+// Records the human's input as steps of `page_act`.
 
 import { attempt } from "../core/natives.ts";
 import { closest, windowOf } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
-import { watchHistory, watchView } from "./browser-input.ts";
+import { recordDialog, watchHistory, watchView } from "./browser-input.ts";
 import { recordChoice, recordDrop } from "./choices.ts";
 import { Journal } from "./journal.ts";
 import { Keyboard } from "./keyboard.ts";
 import { Pointer } from "./pointer.ts";
 
-function startRecording(host: Host): void {
+export function record(host: Host): void {
+  if (host.steps.hear) return;
   const journal = new Journal(host);
   const [pointer, keyboard] = [new Pointer(journal), new Keyboard(journal)];
   const handlers: Record<string, (event: never, target: Element) => void> = {
@@ -40,14 +40,17 @@ function startRecording(host: Host): void {
 
   // A fault of the recorder must not show up as an error of the app's.
   host.steps.hear = (event) => attempt(() => handle(event, event.composedPath()[0] as Element));
-  for (const [event, target, ts] of host.steps.missed.splice(0)) {
-    journal.lateSince = event.eventPhase === event.NONE ? ts : undefined;
-    attempt(() => handle(event, target));
+  attempt(() => journal.resume());
+  for (const input of host.steps.missed.splice(0)) {
+    journal.late = input;
+    attempt(() => {
+      handle(input.event, input.element);
+      journal.noteChanges(input.changes);
+      if (input.dialog) recordDialog(...input.dialog, journal);
+    });
   }
-  journal.lateSince = undefined;
+  journal.late = undefined;
+  journal.settle();
   host.always("pagehide", () => journal.leave());
   watchHistory(journal);
 }
-
-const { host } = Reflect.get(window, "__dbgLauncherInstalled") as { host: Host };
-if (!host.steps.hear) startRecording(host);

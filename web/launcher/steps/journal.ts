@@ -2,10 +2,12 @@
 // known what the input was.
 
 import type { Action, Notice } from "../../protocol/index.ts";
+import { documentLoad } from "../core/document-load.ts";
+import { sketchOf } from "../core/sketch.ts";
 import { nameOf } from "../dom/aria.ts";
 import { newStepRow } from "../dom/step-rows.ts";
-import type { Host, StepEntry } from "../host.ts";
-import { Aftermath } from "./aftermath.ts";
+import type { Host, MissedInput, StepEntry } from "../host.ts";
+import { Aftermath, WATCH_MS } from "./aftermath.ts";
 import type { Choice } from "./targets.ts";
 
 export interface Draft {
@@ -16,10 +18,18 @@ export interface Draft {
   targetFault?: { reason: string | undefined };
 }
 
+/** Whether a target that was chosen after the app had reacted would have been proven before. */
+function stillHolds({ notReplayable }: Choice, { element, sketch }: MissedInput, host: Host): boolean {
+  if (notReplayable && (sketch.target || !element.isConnected)) return false;
+  const { description, alike } = sketchOf(element, host.mask);
+  // The search covers the elements that have come since, but not those that have gone.
+  return description === sketch.description && alike >= sketch.alike;
+}
+
 export class Journal {
   readonly host: Host;
-  /** The time of the event being handled, if the app has had it already. */
-  lateSince: number | undefined;
+  /** The event being handled, if the app has had it already. */
+  late: MissedInput | undefined;
   lastKeyAt = 0;
   /** The latest step that began. What the page shows is put down to it. */
   private current: Draft | undefined;
@@ -51,15 +61,43 @@ export class Journal {
 
   leave(): void {
     this.settle();
+    const answered = this.answered;
     this.aftermath?.stop();
+    if (!answered?.isCommitted) return;
+    this.host.kept.leavingStep = answered.row;
+    // This also writes the handover again.
+    this.host.steps.update(answered.row);
+  }
+
+  /** The answer to a form or a link is the next document, so its messages belong to the step that left. */
+  resume(): void {
+    const { kept, steps } = this.host;
+    const row = kept.leavingStep as StepEntry | undefined;
+    kept.leavingStep = undefined;
+    if (!row || steps.latest || documentLoad()?.type !== "navigate" || !document.referrer) return;
+    if (performance.timeOrigin - row.ts - (row.durationMs ?? 0) > WATCH_MS) return;
+    const read = () => {
+      if (this.current || row.secret) return;
+      this.watchAfter({ row, element: null, isCommitted: true });
+      this.aftermath?.readMessages();
+    };
+    if (document.readyState === "loading") addEventListener("DOMContentLoaded", read);
+    else read();
+  }
+
+  noteChanges(changes: MutationRecord[]): void {
+    if (this.answered) this.aftermath?.collect(changes);
   }
 
   draft(action: Action, choice?: Choice): Draft {
     const row = newStepRow("human", { do: action, ...choice?.target }, choice?.description ?? "", this.host);
     row.notReplayable = choice?.notReplayable;
-    if (this.lateSince) {
-      row.ts = this.lateSince;
-      if (choice) row.notReplayable = "the app had reacted before the recorder loaded";
+    if (this.late) row.ts = this.late.ts;
+    if (this.late && choice && !stillHolds(choice, this.late, this.host)) {
+      const { description, target } = this.late.sketch;
+      row.step = { do: action, ...target };
+      row.element = description;
+      row.notReplayable = target ? undefined : "the app had reacted before the recorder loaded";
     }
     return { row, element: choice?.element ?? null, isCommitted: false };
   }
@@ -71,7 +109,7 @@ export class Journal {
     this.current = draft;
     const isOvertaken = () => draft.isCommitted && this.host.steps.latest?.by === "agent";
     const changed = () => draft.isCommitted && this.host.steps.update(draft.row);
-    this.aftermath = this.lateSince ? undefined : new Aftermath(draft, this.host, changed, isOvertaken);
+    this.aftermath = new Aftermath(draft, this.host, changed, isOvertaken);
     return draft;
   }
 

@@ -97,6 +97,8 @@ export class Keyboard {
     // Enter in a one-line field is announced as a line break, and changes nothing.
     if (!field || (isTag(field, "input") && event.inputType === "insertLineBreak")) return;
     this.journal.settle();
+    // Its `input` event has the text.
+    if (this.journal.late) return;
     const before = contentOf(field);
     const draft = this.draftFill(field);
     this.edited = field;
@@ -109,7 +111,9 @@ export class Keyboard {
   input(event: InputEvent, target: Element): void {
     const field = hidesItsText(target) ? undefined : textFieldAround(target);
     if (!field || !event.isTrusted) return;
-    if (field === this.edited) this.entered = contentOf(field);
+    if (this.journal.late) {
+      this.commitFill(this.draftFill(field), field, this.journal.late.value);
+    } else if (field === this.edited) this.entered = contentOf(field);
     // The browser's autofill and a number's arrows announce nothing.
     else if (!event.inputType) {
       this.journal.settle();
@@ -121,7 +125,7 @@ export class Keyboard {
     const { journal } = this;
     const hasLines = !isTag(field, "input");
     const hasList = field.matches("[aria-expanded=true],[aria-activedescendant]");
-    const before = contentOf(field);
+    const before = journal.late?.value ?? contentOf(field);
     const movesCaret = CARET_KEYS.test(event.key) ? !!before : LINE_KEYS.test(event.key) && hasLines && !hasList;
     if (movesCaret) return;
     const deletes = /^(Backspace|Delete)$/.test(event.key) && !!before;
@@ -179,7 +183,7 @@ export class Keyboard {
     return this.unfilled.draft;
   }
 
-  private commitFill(draft: Draft, field: Element): void {
+  private commitFill(draft: Draft, field: Element, text = contentOf(field)): void {
     const { journal } = this;
     const { last, host } = journal;
     const { row } = draft;
@@ -190,7 +194,7 @@ export class Keyboard {
     draft.targetFault ??= { reason: row.notReplayable };
     row.notReplayable = draft.targetFault.reason;
     if (row.secret || isPrivate(field, host)) concealValue(row, field);
-    else withValue(row, contentOf(field) || (this.entered ?? ""), host);
+    else withValue(row, text || (this.entered ?? ""), host);
     if (field.querySelector(BEYOND_TEXT))
       row.notReplayable ??= "the editor holds more than the plain text that it shows";
     journal.extend(journal.watchAfter(draft));

@@ -62,7 +62,9 @@ export class Pointer {
     const field = controlOf(hit.closest("select,label") ?? hit);
     // What is chosen in these is the step.
     if (!event.isPrimary || event.button > 2 || isOnScrollbar(hit, event) || (isPicker(field) && !event.button)) return;
-    const hovers = this.hovers.takeFor(hit).map((place) => journal.draft("hover", chooseTarget(place, journal.host)));
+    // The element of a press that came before the recorder may have gone.
+    const places = isAlive(hit) ? this.hovers.takeFor(hit) : [];
+    const hovers = places.map((place) => journal.draft("hover", chooseTarget(place, journal.host)));
     const draft = this.draftClick(event, hit);
     const [element, start] = [draft.element as Element, pointOf(event)];
     this.press = {
@@ -172,7 +174,10 @@ export class Pointer {
   private draftClick(event: MouseEvent, hit: Element): Draft {
     const choice = choosePressed(hit, this.journal.host);
     const [button, modifiers] = [BUTTONS[event.button], heldKeys(event).join("+") || undefined];
-    const isOn = button || modifiers ? undefined : stateOf(choice.element);
+    const { late } = this.journal;
+    const state = stateOf(choice.element);
+    const stateBefore = late && state !== undefined ? (hit === choice.element ? late.checked : undefined) : state;
+    const isOn = button || modifiers ? undefined : stateBefore;
     const isToggled = isOn === false || (isOn && roleOf(controlOf(choice.element)) !== "radio");
     const draft = this.journal.draft(isToggled ? (isOn ? "uncheck" : "check") : "click", choice);
     const at = !isToggled && needsPlace(choice) ? placeIn(boundsOf(choice.element), pointOf(event)) : undefined;
