@@ -22,7 +22,7 @@ export const amongApps = (root, ...injected) => ({
   ]),
 });
 
-const LETTERS = "etnrioaslcudpfhgmy";
+const LETTERS = "etnrsoiaclpudhmgf";
 /** Names from few letters compress better than the shortest ones. */
 const shortName = (number) =>
   LETTERS[number % LETTERS.length] +
@@ -32,7 +32,7 @@ const shortName = (number) =>
 async function finishCore(file) {
   const { code } = await minify(await readFile(file, "utf8"), {
     ecma: 2022,
-    compress: { passes: 3, hoist_funs: true, unsafe_arrows: true, keep_fargs: false },
+    compress: { passes: 3, sequences: false, unsafe_arrows: true, keep_fargs: false },
     mangle: { nth_identifier: { get: shortName } },
     format: { ascii_only: true, wrap_func_args: false },
   });

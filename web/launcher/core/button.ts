@@ -18,10 +18,6 @@ background:#1c1b22;color:#fff;font:13px/1.5 system-ui,sans-serif;overflow-wrap:a
 .aiti-note:empty,.aiti-open[hidden]{display:none}
 @media print{.aiti-open,.aiti-note{display:none}}`;
 
-function create(tag: string, className: string): HTMLElement {
-  return Object.assign(document.createElement(tag), { className });
-}
-
 let note: HTMLElement;
 
 /** Shows a note above the button, once that is drawn. An empty text removes it. */
@@ -35,11 +31,13 @@ export function drawButton(host: Host, clicked: () => void): void {
   sheet.replaceSync(STYLES);
   root.adoptedStyleSheets = [sheet];
 
-  const button = create("button", "aiti-open");
-  note = create("div", "aiti-note");
-  Object.assign(button, { type: "button", ariaLabel: "Open aiti" });
-  note.role = "status";
-  button.append("aiti");
+  const button = Object.assign(document.createElement("button"), {
+    className: "aiti-open",
+    type: "button",
+    ariaLabel: "Open aiti",
+    textContent: "aiti",
+  });
+  note = Object.assign(document.createElement("div"), { className: "aiti-note", role: "status" });
   root.append(button, note);
 
   host.onStatus(() => {
@@ -52,7 +50,7 @@ export function drawButton(host: Host, clicked: () => void): void {
   });
   // The app's focused field keeps the focus, and its open menus stay open.
   host.on(button, "mousedown", (event: Event) => event.preventDefault());
-  host.on(button, "pointerover", () => keepPopoverOpen(button as HTMLButtonElement));
+  host.on(button, "pointerover", () => keepPopoverOpen(button));
   host.on(button, "click", (event: Event) => {
     event.preventDefault();
     clicked();

@@ -28,7 +28,7 @@ export function sketchOf(hit: Element, mask: Host["mask"]): Sketch {
   );
   const row = alike[1] && element.ownerDocument.evaluate(ROW_TEXT, element).stringValue;
   const rivals = row ? alike.filter((each) => each.closest("li,tr")?.textContent.includes(row)) : alike;
-  const role = hit.closest("a") ? "link" : "button";
+  const role = button?.matches("a") ? "link" : "button";
   const words = `${button ? role : hit.localName} "${name}"${row ? ` in "${row}"` : ""}`;
   const description = mask.text(words);
   const isOnly = rivals[0] === button && !rivals[1] && button.matches(PLAINLY_NAMED);
