@@ -74,7 +74,6 @@ impl Hub {
         let named = tags::Named { page_id: page.map_or("", |page| &page.id), url: &url };
         let expanded = tags::expand(text, attachments, named)?;
         let Some(context) = self.chosen_context(page, choice, attachments).await? else { return Ok(expanded) };
-        page.inspect(|page| page.note_context_sent());
         Ok(match (split_at_source_line(text), split_at_source_line(&expanded)) {
             ((_, Some(_)), (words, Some(source))) => format!("{words}\n{context}\n{source}"),
             _ => format!("{expanded}\n{context}"),
@@ -91,6 +90,7 @@ impl Hub {
     ) -> Fallible<String> {
         let page = self.page(page_id);
         let prompt = self.written_out(page.as_deref(), text, attachments, choice).await?;
+        page.iter().for_each(|page| page.note_sent(&prompt));
         Ok(page.iter().fold(prompt, |prompt, page| format!("{prompt}\n{}", source_line(&self.page_view(page)))))
     }
 
@@ -180,6 +180,7 @@ impl Hub {
                 copies.first().map_or(Ok(()), |first| store::images::link(db, first))?;
                 Ok(copies)
             })?;
+            page.iter().for_each(|page| page.note_sent(&expanded));
             hub.awaited_projects.add(&copies);
             copies.iter().try_for_each(|copy| hub.publish(db, copy))?;
             Ok(copies)

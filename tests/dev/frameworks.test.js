@@ -75,6 +75,7 @@ describe.for(STACKS)("$name", ({ name, frame, file, line, tool }) => {
       edit("</h1>", "</h2>");
       const error = `${tool} cannot build ${file}:8: `;
       expect(await tab.snapshot()).toContain(`build error: ${error}`);
+      expect((await stage.bridge.human("context", { pageId: tab.pageId })).context.text).toContain(`! ${error}`);
       await tab.page.getByText("Expected corresponding JSX closing tag").first().waitFor();
       const blocked = await click("Store");
       expect(blocked).toMatchObject({ isError: true, text: expect.stringContaining(error) });

@@ -135,7 +135,7 @@ pub fn for_message(episode: &Episode, sources: &Sources, device: &Device) -> Mes
     let has_more = all.requests + rest.steps + rest.errors + rest.other_console_rows > 0
         || all.has_earlier
         || sources.has_server_lines;
-    let ending = if has_more { left_out(&rest, sources.has_server_lines) } else { "No requests were made.".into() };
+    let ending = if has_more { left_out(&rest, sources.has_server_lines) } else { "No requests were recorded.".into() };
     let body = lines.iter().map(|(_, text)| text.as_str());
     MessageContext {
         text: [heading.as_str()].into_iter().chain(body).chain([ending.as_str()]).collect::<Vec<_>>().join("\n"),

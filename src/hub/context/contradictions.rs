@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     hub::timeline::FrameKind,
-    protocol::{Notice, NoticeKind, RequestKind, StepRow},
+    protocol::{Actor, Notice, NoticeKind, RequestKind, StepRow},
     text::quoted,
 };
 
@@ -39,23 +39,42 @@ fn claims(step: &StepRow) -> impl Iterator<Item = &Notice> {
     })
 }
 
-fn of_step(step: &Timed<StepRow>, episode: &Episode, sources: &Sources) -> Option<String> {
-    let is_own = |one: &&Timed<Exchange>| {
-        one.age == step.age && one.item.is_caused && one.item.request.kind != RequestKind::Asset
+/// A new row with the words "fix the error" claims nothing.
+fn repeats_typing(notice: &Notice, episode: &Episode) -> bool {
+    let mut typed = episode.steps.iter().filter_map(|step| step.item.step.value.as_ref()?.as_str());
+    typed.any(|text| notice.text.contains(text) && (SUCCESS.is_in(text) || FAILURE.is_in(text)))
+}
+
+/// The requests whose outcome the step's notices may tell: its own, else those of the step before, if they ended after
+/// it began. An agent's call has the notices of all its steps on the last.
+fn answered_by<'a>(step: &Timed<StepRow>, episode: &'a Episode) -> Vec<&'a Timed<Exchange>> {
+    let may_be_told = |one: &&Timed<Exchange>| {
+        let Exchange { request, is_caused, .. } = &one.item;
+        let ended_after = request.duration_ms.is_none_or(|took| one.at.saturating_add(took as i64) >= step.at);
+        let is_in_time = one.age == step.age || (one.age > step.age && (ended_after || step.item.by == Actor::Agent));
+        *is_caused && is_in_time && !matches!(request.kind, RequestKind::Asset | RequestKind::WebSocket)
     };
-    let caused: Vec<_> = episode.exchanges.iter().filter(is_own).collect();
+    let mut caused: Vec<_> = episode.exchanges.iter().filter(may_be_told).collect();
+    let latest = caused.last().map(|one| one.age);
+    caused.retain(|one| Some(one.age) == latest);
+    caused
+}
+
+fn of_step(step: &Timed<StepRow>, episode: &Episode, sources: &Sources) -> Option<String> {
+    let caused = answered_by(step, episode);
     let writes: Vec<_> =
         caused.iter().copied().filter(|one| is_write(&one.item.request) && !one.item.is_aside).collect();
     let shown = |notice: &Notice| format!("Contradiction: the page showed {}", quoted(&fit(&notice.text, 25)));
     let told = |one: &Exchange| format!("{} → {}", name_of(&one.request, sources), outcome_of(one, sources));
-    if let Some(failure) = claims(&step.item).find(|notice| FAILURE.is_in(&notice.text)) {
+    let claims = || claims(&step.item).filter(|notice| !repeats_typing(notice, episode));
+    if let Some(failure) = claims().find(|notice| FAILURE.is_in(&notice.text)) {
         let went_well = caused.iter().all(|one| one.item.health == Health::Fine);
         return writes
             .last()
             .filter(|_| went_well)
             .map(|write| format!("{}, but {}", shown(failure), told(&write.item)));
     }
-    let success = claims(&step.item).find(|notice| SUCCESS.is_in(&notice.text) && !NEGATION.is_in(&notice.text))?;
+    let success = claims().find(|notice| SUCCESS.is_in(&notice.text) && !NEGATION.is_in(&notice.text))?;
     let is_lost = |one: &Exchange| {
         (one.has_failed() && !one.is_mended) || matches!(one.health, Health::Waiting(2..) | Health::CutByLeaving)
     };

@@ -26,7 +26,11 @@ use std::time::Duration;
 use episode::Episode;
 pub(super) use gather::Memory;
 
-use super::{Hub, page::Page, timeline::Event};
+use super::{
+    Hub,
+    page::Page,
+    timeline::{Event, FrameKind},
+};
 use crate::{
     fault::{Fallible, Kind},
     protocol::{Attached, Attachment, CONTEXT_HEADING, ContextChoice, MessageContext, compat::SOURCE_MARK},
@@ -91,6 +95,7 @@ impl Hub {
                     has_failure |= request.failed();
                 }
                 Event::Log(row) => has_news |= row.kind.is_some(),
+                Event::Frame(frame) => has_news |= matches!(frame.kind, FrameKind::Sent | FrameKind::Unsent),
                 _ => {}
             }
         }
@@ -111,9 +116,11 @@ impl Hub {
 }
 
 impl Page {
-    /// The next message's context begins here, once a step has followed.
-    pub fn note_context_sent(&self) {
-        self.context.lock().note_sent(now_ms());
+    /// If the message has a context, the next one's begins here, once a step has followed.
+    pub(super) fn note_sent(&self, message: &str) {
+        if message.contains(CONTEXT_HEADING) {
+            self.context.lock().note_sent(now_ms());
+        }
     }
 }
 

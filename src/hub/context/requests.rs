@@ -22,9 +22,11 @@ const REASON_SHARE: (usize, usize) = (170, 300);
 const TELLING_RESPONSE_HEADERS: [&str; 4] = ["allow", "retry-after", "www-authenticate", "location"];
 
 static CACHES: Pattern = Pattern::any_of(&[r"max-age=[1-9]"]);
-/// A server's line for a request that went well, which says no more than the request's own line.
-static ACCESS_LOG: Pattern =
-    Pattern::any_of(&[r#"\b(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) /\S*( HTTP/[\d.]+"?)? [123]\d\d\b"#]);
+/// A server's line for a request that went well, or for the browser's own.
+static ACCESS_LOG: Pattern = Pattern::any_of(&[
+    r#"\b(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) /\S*( HTTP/[\d.]+"?)? [123]\d\d\b"#,
+    r"/favicon\.ico",
+]);
 
 /// As in `POST /api/save`.
 pub fn name_of(request: &Request, sources: &Sources) -> String {
@@ -86,7 +88,9 @@ fn telling_headers(request: &Request) -> Vec<String> {
     let is_json = request.sent.body.as_ref().is_some_and(|body| body.text.starts_with(['{', '[']));
     match request.sent.header("content-type") {
         None if is_json && is_scripts => told.push("the script set no content-type".into()),
-        Some(kind) if status == 415 || is_json != kind.contains("json") && !kind.contains("urlencoded") => {
+        Some(kind)
+            if status == 415 || (request.sent.body.is_some() && is_json != kind.contains("json") && is_scripts) =>
+        {
             told.push(format!("sent content-type: {kind}"));
         }
         _ => {}

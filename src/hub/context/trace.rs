@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{
+    json_excerpt,
     pattern::Pattern,
     tokens::{fit, tokens_in},
 };
@@ -30,7 +31,7 @@ static LIBRARY: Pattern = Pattern::any_of(&[
 ]);
 static EXCEPTION: Pattern = Pattern::any_of(&[
     r"^(\W+|Uncaught |Caused by:? )?[\w.:\\]*(Error|Exception|NotFound|DoesNotExist|Invalid|Missing)( \[\w+\])?(:|\)| at | in | \(|$)",
-    r"^Exception (Type|Value):|^panic:|^In template .*error at line|^Showing .* where line",
+    r"^[A-Z]\w*(::\w+)+( in | \(|$)|^Exception Value:|^panic:|^In template .*error at line|^Showing .* where line",
 ]);
 static TROUBLE: Pattern = Pattern::any_of(&[
     r"(?i)error|exception|\bfail|fatal|panic|\bwarn|denied|refused|reject|forbidden|unauthori[sz]ed|unpermitted|invalid",
@@ -38,9 +39,12 @@ static TROUBLE: Pattern = Pattern::any_of(&[
     r"\bE[A-Z]{5,}\b|错误|失败|异常|⨯",
 ]);
 static FILLER: Pattern = Pattern::any_of(&[
-    r"^Traceback \(most recent|^During handling of|^The above exception|^(Request (Method|URL)|Django Version):",
-    r"^(Error|Action Controller: Exception caught|Exception:)$|^\.\.\. \d+ ",
+    r"^Traceback \(most recent|^During handling of|^The above exception|^(Request (Method|URL)|Django Version|Exception Type):",
+    r"^(Error|Action Controller: Exception caught|Exception:)$|^\.\.\. \d+ |^// Werkzeug Debugger$",
 ]);
+/// What Foreman, Docker Compose, concurrently and Turborepo put before each line.
+static RUNNER_PREFIX: Pattern =
+    Pattern::any_of(&[r"^((\d\d:\d\d:\d\d )?[a-z][\w.-]* +\||\[[a-z\d][\w:@/.-]*\]|\S+:(dev|start|serve):)( +|$)"]);
 static NOISE_IN_PLACE: Pattern = Pattern::any_of(&[r"file://|webpack-internal:///(\([\w-]+\)/)?(\./)?|\?[tv]=\w+"]);
 
 /// How much a line tells, the most first.
@@ -78,6 +82,18 @@ pub fn tells_of_trouble(text: &str) -> bool {
 
 fn has_words(line: &&str) -> bool {
     line.chars().any(char::is_alphanumeric) && !FILLER.is_in(line)
+}
+
+/// A structured log has a whole trace in one line of JSON. That stands as its message and the lines of its stack.
+fn unfold_record(line: &str) -> Vec<String> {
+    let unfolded = || {
+        let record = json_excerpt::parse(Some(line).filter(|line| line.contains("\\n"))?)?;
+        let places = ["/err/stack", "/error/stack", "/stack", "/exception", "/exc_info", "/stack_trace"];
+        let stack = places.into_iter().find_map(|place| record.pointer(place)?.as_str())?;
+        let message = ["msg", "message", "event"].into_iter().find_map(|name| record[name].as_str());
+        Some(message.into_iter().chain(stack.lines()).map(String::from).collect())
+    };
+    unfolded().unwrap_or_else(|| vec![line.into()])
 }
 
 /// The innermost frames of the user's own code, or the innermost of all where there is none.
@@ -118,7 +134,9 @@ impl Digest {
     pub fn of_output<'a>(lines: impl Iterator<Item = &'a str>, prefixes: &Prefixes) -> Self {
         let (mut kept, mut frames) = (Vec::new(), Vec::<String>::new());
         let mut awaits_code = false;
-        for line in lines.map(str::trim).filter(has_words) {
+        for printed in lines.flat_map(unfold_record) {
+            let bare = RUNNER_PREFIX.replace(printed.trim(), "");
+            let Some(line) = Some(bare.as_str()).filter(has_words) else { continue };
             if FRAME.is_in(line) {
                 awaits_code = line.starts_with("File \"");
                 frames.push(line.into());
@@ -137,10 +155,10 @@ impl Digest {
             let worth = match kept.last() {
                 _ if is_exception || ends_traceback => Worth::Exception,
                 Some((Worth::Exception, _)) => Worth::Trouble,
-                _ if TROUBLE.is_in(line) => Worth::Trouble,
+                _ if TROUBLE.is_in(&printed) => Worth::Trouble,
                 _ => Worth::Other,
             };
-            kept.push((worth, prefixes.strip(line)));
+            kept.push((worth, prefixes.strip(printed.trim())));
         }
         kept.extend(telling_frames(&frames, prefixes));
         Self(without_repeats(kept))
@@ -172,9 +190,10 @@ impl Digest {
         for (index, line) in prose.iter().enumerate() {
             let Some(worth) = worth_of(index, line) else { continue };
             let line = prefixes.strip(line);
-            let gist = line.strip_prefix("Exception Type: ").or(line.strip_prefix("Exception Value: "));
-            if !kept.iter().any(|(_, earlier)| earlier.contains(gist.unwrap_or(&line))) {
-                kept.push((worth, line));
+            let line =
+                line.strip_prefix("Exception Value:").map_or(&*line, |value| value.trim_start_matches([':', ' ']));
+            if !kept.iter().any(|(_, earlier)| earlier.contains(line)) {
+                kept.push((worth, line.into()));
             }
         }
         // A plain traceback has each frame's code, and repeats the frames that the page lists above it.

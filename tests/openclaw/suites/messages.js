@@ -199,7 +199,7 @@ export function messages() {
     const { bridge, gateway } = world;
     const talk = await converse("tags");
     const candidates = [
-      { tag: "[element1]", describe: "<button> costs $& more than [element2]" },
+      { tag: "[element1]", describe: "<button> costs $& more than [element2]", context: "POST /cart → 422" },
       { tag: "[element2]", describe: "<input> never mentioned" },
     ];
     await bridge.human("picked", { to: talk.agentKey, candidates });
@@ -210,9 +210,10 @@ export function messages() {
     const requests = play("look at", { text: "Seen." });
     await talk.chat("look at [元素1] and [element9]");
     expect(requests[0].prompt).toContain("<button> costs $& more");
+    expect(requests[0].prompt).toContain("POST /cart → 422");
     expect(JSON.stringify(requests[0].body)).not.toContain("never mentioned");
     expect(JSON.stringify(await gateway.history(talk.sessionKey))).toContain(
-      "look at <button> costs $& more than [element2] and [element9]",
+      "look at <button> costs $& more than [element2] and [element9]\\nPOST /cart → 422",
     );
     await eventually(() => bridge.agent(`picked?agentKey=${talk.agentKey}`)).toMatchObject({
       candidates: [candidates[1]],

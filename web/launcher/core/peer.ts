@@ -16,6 +16,10 @@ import * as timeline from "./timeline.ts";
 /** How long a carried call waits for a redirect that may never replace the document. */
 const REDIRECT_MS = 3000;
 
+/** The bridge adds to a report what lies behind these: a request, an error, or a frame that the app sends. */
+const isExplained = (entry: { type: string; kind?: string; event?: string }) =>
+  entry.kind || /^(send|unsent)$/.test(`${entry.event}`);
+
 export function createPeer(
   host: Host,
   facts: ReturnType<typeof watchFacts>,
@@ -41,8 +45,8 @@ export function createPeer(
     } finally {
       if (call.carried) setTimeout(lifecycle.endCarry, 0);
       facts.checkPlace();
-      // The bridge adds to a report what lies behind its requests and errors.
-      if (op === "act" && timeline.unsent.entries.some((entry) => "kind" in entry && entry.kind)) timeline.flush();
+      timeline.catchUp();
+      if (op === "act" && timeline.unsent.entries.some(isExplained)) timeline.flush();
     }
   }
 

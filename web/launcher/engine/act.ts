@@ -3,7 +3,7 @@
 import type { Step } from "../../protocol/index.ts";
 import { pageAge } from "../core/document-load.ts";
 import type { Call, Host } from "../host.ts";
-import { recordAgentStep } from "./agent-steps.ts";
+import { recordAgentStep, recordTextsShown } from "./agent-steps.ts";
 import { appFocus } from "./input/focus.ts";
 import { followRefs } from "./items.ts";
 import { hasTarget } from "./locate.ts";
@@ -201,6 +201,7 @@ class Act {
       this.readBack.noteLostValues(this.begun);
       const expectsEffect = !failure && this.mode.kind === "act";
       const findings = await observation.report({ steps, begun: this.begun, failed: !!failure, expectsEffect });
+      if (this.mode.kind !== "observe") recordTextsShown(findings, this.host);
       return { steps, failure, caveats: [...watch.caveats.values()], findings };
     } finally {
       watch.stop();
