@@ -67,7 +67,7 @@ export async function converse(name) {
     sessionKey,
     agentKey,
     chat: (text) => gateway.chat(sessionKey, text),
-    push: (text) => bridge.human("push", { to: agentKey, text }),
+    push: (text, fields) => bridge.human("push", { to: agentKey, text, ...fields }),
     texts: async (kind) => (await rows(kind)).map((row) => row.text),
     answers: async () => (await rows("agent_answer")).map((row) => row.text),
     /** Waits until OpenClaw has put the last message behind the running turn. */

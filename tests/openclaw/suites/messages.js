@@ -159,6 +159,9 @@ export function messages() {
     expect(await talk.answers()).toEqual(["Fine."]);
   });
 
+  // A message's context has the page's errors too. Without it, an error in a prompt came by the subscription.
+  const NO_CONTEXT = { context: false };
+
   test("a page error starts no turn, and waits for one", async () => {
     const talk = await converse("errors");
     play("watch the page", { tool: "aiti_hello", args: { subEvents: ["page_error"] } }, { text: "Watching." });
@@ -168,10 +171,10 @@ export function messages() {
     const { frames } = await watchCockpit();
     await world.app.page.evaluate(() => reportError(new Error("kettle exploded")));
     await eventually(() => JSON.stringify(frames)).toContain("kettle exploded");
-    await talk.push("any news");
+    await talk.push("any news", NO_CONTEXT);
     await eventually(talk.answers).toEqual(["Watching.", "Some."]);
     // The stream may put the error after that message, but not after another.
-    await talk.push("any news");
+    await talk.push("any news", NO_CONTEXT);
     await eventually(talk.answers).toHaveLength(3);
     expect(asked.filter(({ prompt }) => prompt.includes("kettle exploded"))).toHaveLength(1);
     expect(unasked).toEqual([]);
@@ -186,10 +189,10 @@ export function messages() {
     await eventually(stored).toMatchObject([{ kind: "page_error", status: "pending" }]);
 
     const talk = await converse("latecomer");
-    await talk.push("first look");
+    await talk.push("first look", NO_CONTEXT);
     await eventually(talk.answers).toHaveLength(1);
     await bridge.restart();
-    await talk.push("second look");
+    await talk.push("second look", NO_CONTEXT);
     await eventually(talk.answers).toHaveLength(2);
     const told = world.model.requests.filter(({ prompt, tools }) => tools.length && prompt.includes("boiler burst"));
     expect(told.map(({ prompt }) => /Good morning|first look/.test(prompt))).toEqual([true]);
