@@ -50,3 +50,15 @@ test("a turn shows its diff, and Undo and Redo change the file", async () => {
   await source().toBe("const total = price * count;\n");
   await button(cockpit, "Undo").waitFor();
 });
+
+test("Undo rests while a later turn runs, and works at its end", async () => {
+  await say(
+    cockpit,
+    scripted("Run the tests", { ask: { title: "Test", kind: "execute", rawInput: { command: "make" } } }),
+  );
+  await button(cockpit, "Reject").waitFor();
+  expect(await button(cockpit, "Undo").isDisabled()).toBe(true);
+  await button(cockpit, "Reject").click();
+  await button(cockpit, "Undo").click();
+  await expect.poll(() => readFileSync(join(project.root, "app.js"), "utf8")).toBe("const total = price;\n");
+});

@@ -59,7 +59,14 @@ function useChanges(turnId: string, latest: boolean) {
   return { section, changes: changes.value, failure: failure.value };
 }
 
-function Recorded({ turnId, latest, changes }: { turnId: string; latest: boolean; changes: Changes }) {
+interface Props {
+  turnId: string;
+  latest: boolean;
+  /** A later turn holds the tree, so the bridge would refuse an undo. Its last words show a moment before it ends. */
+  isTreeHeld: boolean;
+}
+
+function Recorded({ turnId, latest, isTreeHeld, changes }: Props & { changes: Changes }) {
   const chosenOpen = useSignal<boolean | null>(null);
   const refusal = useSignal<string | null>(null);
   /** The buttons rest from a press until the bridge has said what they offer next. */
@@ -94,7 +101,7 @@ function Recorded({ turnId, latest, changes }: { turnId: string; latest: boolean
           {changes.undone && t(changes.undone === "wholly" ? "undone" : "partly undone")}
         </span>
         {(isOpen || changes.ownFiles > 0) && (
-          <UndoButtons selections={selections} disabled={pressedOn.value === changes} perform={perform} />
+          <UndoButtons selections={selections} disabled={isTreeHeld || pressedOn.value === changes} perform={perform} />
         )}
       </div>
       {refusal.value && (
@@ -119,13 +126,13 @@ function Recorded({ turnId, latest, changes }: { turnId: string; latest: boolean
   );
 }
 
-export function TurnChanges({ turnId, latest }: { turnId: string; latest: boolean }) {
-  const { section, changes, failure } = useChanges(turnId, latest);
+export function TurnChanges(props: Props) {
+  const { section, changes, failure } = useChanges(props.turnId, props.latest);
   const problem = changes?.problem && t("This turn has no diff and no undo: {cause}", { cause: changes.problem });
   return (
     <div ref={section} class="turn-changes">
       {(failure || problem) && <p class="danger">{failure || problem}</p>}
-      {changes?.offer && <Recorded turnId={turnId} latest={latest} changes={changes} />}
+      {changes?.offer && <Recorded {...props} changes={changes} />}
     </div>
   );
 }

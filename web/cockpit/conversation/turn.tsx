@@ -86,7 +86,9 @@ export function TurnView({ live, latest, replies }: Props) {
   const turn = live.turn.value;
   const { agentTitle: name, startedAt, endedAt, usage, imagesLeftOut } = turn;
   const running = turn.outcome.kind === "running";
-  const toolsMissing = turn.toolsMissing || (running && conversationOf(turn.project)?.tools === "missing");
+  const conversation = conversationOf(turn.project);
+  const toolsMissing = turn.toolsMissing || (running && conversation?.tools === "missing");
+  const isTreeHeld = conversation?.state.kind === "working" || conversation?.state.kind === "stopping";
   const words = running ? "" : wordsOf(live);
   return (
     <article class="answer turn" aria-busy={running}>
@@ -111,7 +113,7 @@ export function TurnView({ live, latest, replies }: Props) {
       {turn.truncated && <Note text={t("This turn is too long to keep whole. Some of it is left out.")} />}
       {replies && <Replies replies={replies} />}
       <Outcome turn={turn} silent={!running && !live.items.value.size} />
-      {!running && turn.hasChanges && <TurnChanges turnId={turn.id} latest={latest} />}
+      {!running && turn.hasChanges && <TurnChanges turnId={turn.id} latest={latest} isTreeHeld={isTreeHeld} />}
       {usage && (
         <footer class="meta">
           {[endedAt && clockTime(endedAt - startedAt), usageInWords(usage)].filter(Boolean).join(" · ")}
