@@ -1,5 +1,7 @@
 //! Turns the bytes that a program writes to a terminal into lines of plain text.
 
+use std::io::BufRead;
+
 use anstyle_parse::{DefaultCharAccumulator, Params, Parser, Perform};
 
 /// Of one line, with its escapes. It leaves room to recognise a secret that the later cut would halve.
@@ -12,8 +14,10 @@ pub struct LineSplitter {
 
 impl LineSplitter {
     /// Gives each line that the bytes finish, unless it is blank.
-    pub fn split(&mut self, bytes: &[u8], mut take: impl FnMut(String)) {
-        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+    pub fn split(&mut self, mut bytes: &[u8], mut take: impl FnMut(String)) {
+        while !bytes.is_empty() {
+            let rest = bytes;
+            let piece = &rest[..bytes.skip_until(b'\n').expect("a slice can be read")];
             self.append(piece);
             if piece.ends_with(b"\n") {
                 self.unfinished_text().map(&mut take);
@@ -23,6 +27,9 @@ impl LineSplitter {
     }
 
     pub fn unfinished_text(&self) -> Option<String> {
+        if let Some(text) = plain(self.unfinished.trim_ascii_end()) {
+            return (!text.is_empty()).then(|| text.to_owned());
+        }
         // Each line is parsed alone, so an escape that never ends swallows no other.
         let (mut parser, mut screen) = (Parser::<DefaultCharAccumulator>::new(), Row::default());
         String::from_utf8_lossy(&self.unfinished).bytes().for_each(|byte| parser.advance(&mut screen, byte));
@@ -39,6 +46,15 @@ impl LineSplitter {
         }
         self.unfinished.extend_from_slice(&piece[..piece.len().min(LINE_BYTES - self.unfinished.len())]);
     }
+}
+
+/// Most lines of a flood are printable ASCII, and the server waits while a line is parsed.
+fn plain(line: &[u8]) -> Option<&str> {
+    let mut rest = line;
+    while let [b' '..=b'~', after @ ..] = rest {
+        rest = after;
+    }
+    if rest.is_empty() { str::from_utf8(line).ok() } else { None }
 }
 
 #[derive(Default)]
