@@ -3,6 +3,7 @@
 use std::{
     convert::Infallible,
     ffi::OsString,
+    path::Path,
     process::ExitCode,
     sync::{Arc, mpsc},
     time::Duration,
@@ -80,11 +81,23 @@ pub async fn run(Args { url, options, command }: Args, locator: BridgeLocator) -
     collector.finish().await;
     match exit {
         Err(error) if error.is::<NotOnPath>() => {
-            let advice = "Give the program and its arguments as separate words, as in `aiti dev -- npm run dev`.";
+            let advice = advice_when_not_found(&command[0].to_string_lossy());
             eprintln!("aiti: {} {advice}", printable(&explain(&error)));
             Ok(EXIT_CODE_WHEN_NOT_FOUND.into())
         }
         exit => Ok(exit?.into()),
+    }
+}
+
+fn advice_when_not_found(program: &str) -> &'static str {
+    if Path::new(program).is_file() {
+        "A file of that name is here: give its interpreter first, or make it executable and give its path."
+    } else if program.contains('=') {
+        "Set variables before aiti, as in `PORT=3000 aiti dev -- npm run dev`."
+    } else if program.contains(' ') {
+        "Give the program and its arguments as separate words, as in `aiti dev -- npm run dev`."
+    } else {
+        "Install it, or start it through its package manager, as in `aiti dev -- npm run dev`."
     }
 }
 

@@ -90,9 +90,15 @@ test("a second Ctrl-C ends a server that ignores the first", async () => {
   expect(pids.filter(isRunning)).toEqual([]);
 });
 
-test("a command that does not exist is named", async () => {
-  const { code, stderr } = await runDev(bridge, tempDir(), ["npm run dev"]).child.ended;
-  expect([code, stderr]).toEqual([127, expect.stringMatching(/`npm run dev` was not found.*separate words/)]);
+test.for([
+  ["npm run dev", "separate words"],
+  ["PORT=3000", "Set variables before aiti"],
+  ["no-such-server", "Install it"],
+  [import.meta.filename, "give its interpreter"],
+])("a command that cannot be started is named, with the next step: %#", async ([program, advice]) => {
+  const { code, stderr } = await runDev(bridge, tempDir(), [program]).child.ended;
+  expect([code, stderr]).toEqual([127, expect.stringContaining(`\`${program}\` was not found`)]);
+  expect(stderr).toContain(advice);
 });
 
 test("a server that prints nothing is found beside its API, and another program's port is left alone", async () => {
