@@ -30,7 +30,7 @@ const RENDER_MS: i64 = 150;
 const ERROR_PAGE_MS: i64 = 3000;
 const POLL: Duration = Duration::from_millis(25);
 const ANSWER_TIME: Duration = Duration::from_secs(5);
-/// A large project's files are not looked at again for each of many quick calls.
+/// A large project's files are not looked at again for each of many quick calls, unless its dev server has news.
 const ALWAYS_SCANNED_ENTRIES: usize = 500;
 const ENTRIES_PER_MS_OF_PAUSE: usize = 10;
 const NAMED_FILES: usize = 3;
@@ -40,6 +40,7 @@ const NAMED_FILES: usize = 3;
 pub struct EditChecks {
     /// The page has all that it needs of the edits up to this time.
     fresh_until: i64,
+    scanned_at: i64,
     next_scan_at: i64,
 }
 
@@ -53,7 +54,8 @@ struct Staleness {
 enum Cause {
     NotLoaded,
     StillBuilding,
-    Template,
+    /// The page may or may not be made from the file.
+    Unsure,
 }
 
 impl fmt::Display for Staleness {
@@ -66,7 +68,7 @@ impl fmt::Display for Staleness {
         match self.cause {
             Cause::NotLoaded => write!(out, "stale code: the page has not loaded the edit of {files}. {RELOAD}"),
             Cause::StillBuilding => write!(out, "stale code: the dev server is still building {files}. Call again."),
-            Cause::Template => write!(out, "the page may be stale: {files} changed after it loaded. {RELOAD}"),
+            Cause::Unsure => write!(out, "the page may be stale: {files} changed after it loaded. {RELOAD}"),
         }
     }
 }
@@ -116,23 +118,34 @@ fn judge(page: &Page, edits: &[Edit], states: &[EditState]) -> Verdict {
         unloaded().filter(|(edit, state)| wanted(edit, **state)).map(|(edit, _)| edit.file.clone()).collect()
     };
     let stale = |files, cause| Verdict::Stale(Staleness { files, cause, document_at: builds.document_at });
-    let behind = files_where(&|_, state| state == EditState::Older);
-    let unannounced = files_where(&|edit, state| state == EditState::Unknown && edit.at > builds.heard_at);
+    let older_where =
+        |wanted: &dyn Fn(&Edit) -> bool| files_where(&|edit, state| state == EditState::Older && wanted(edit));
+    // A page that has had an update since may have dropped the file's import.
+    let behind = older_where(&|edit| !edit.has_namesake && edit.at > builds.heard_at);
+    let awaited = older_where(&|edit| match edit.has_namesake {
+        // If no new load follows the dev server's news, the page has the namesake, and not the file.
+        true => edit.at <= builds.heard_at && now < builds.heard_at + NOTICE_MS,
+        false => now < edit.at + UPDATE_MS,
+    });
+    let unannounced = files_where(&|edit, state| state != EditState::Current && edit.at > builds.heard_at);
     let has_failed = builds.error.is_some() && builds.heard_at >= edits[0].at;
     if builds.is_building && !has_failed {
         return if age < BUILD_MS { Verdict::Wait } else { stale(vec![edits[0].file.clone()], Cause::StillBuilding) };
     }
     let is_due = (builds.reloads && age < BUILD_MS)
-        || (!behind.is_empty() && age < UPDATE_MS)
+        || !awaited.is_empty()
         || (!unannounced.is_empty() && age < NOTICE_MS)
         || (is_applying_update(page, builds.heard_at, now) && age < BUILD_MS);
-    let templates = files_where(&|edit, _| edit.is_template && !builds.has_socket());
+    let unsure = files_where(&|edit, state| match builds.has_socket() {
+        true => state == EditState::Older && !edit.has_namesake,
+        false => state == EditState::Older || edit.is_template,
+    });
     if builds.has_socket() && is_due && !has_failed {
         Verdict::Wait
     } else if !behind.is_empty() {
         stale(behind, Cause::NotLoaded)
-    } else if !templates.is_empty() {
-        stale(templates, Cause::Template)
+    } else if !unsure.is_empty() {
+        stale(unsure, Cause::Unsure)
     } else {
         Verdict::Fresh
     }
@@ -141,15 +154,19 @@ fn judge(page: &Page, edits: &[Edit], states: &[EditState]) -> Verdict {
 impl Hub {
     async fn edits_for(&self, page: &Page) -> Option<Vec<Edit>> {
         let (project, checks, now) = (self.served_project(page)?, page.state.lock().edit_checks, now_ms());
-        let loaded_at = builds_of(page).document_at.or_else(|| Some(page.facts().code?.loaded_at))?;
-        if !page.live() || now < checks.next_scan_at {
+        let builds = builds_of(page);
+        let loaded_at = builds.document_at.or_else(|| Some(page.facts().code?.loaded_at))?;
+        let has_news = builds.is_building || builds.heard_at >= checks.scanned_at;
+        if !page.live() || (now < checks.next_scan_at && !has_news) {
             return None;
         }
         let after = loaded_at.max(checks.fresh_until);
         let scan = spawn_blocking(move || edits::scan(project.root(), after, now)).await.ok()?;
         let pause = scan.entries.saturating_sub(ALWAYS_SCANNED_ENTRIES) / ENTRIES_PER_MS_OF_PAUSE;
+        let checks = &mut page.state.lock().edit_checks;
+        checks.scanned_at = now;
         // A page that is found stale must be told so at every call.
-        page.state.lock().edit_checks.next_scan_at = if scan.edits.is_empty() { now + pause as i64 } else { 0 };
+        checks.next_scan_at = if scan.edits.is_empty() { now + pause as i64 } else { 0 };
         Some(scan.edits).filter(|edits| !edits.is_empty())
     }
 

@@ -68,6 +68,15 @@ pub fn vary_by_purpose(response: &mut Response) {
     response.headers_mut().append(header::VARY, HeaderValue::from_static("Upgrade-Insecure-Requests"));
 }
 
+/// Where a server says nothing of caching, a browser guesses from the file's age, and a reload would miss an edit.
+pub fn revalidate_code(response: &mut Response) {
+    let headers = response.headers_mut();
+    let kind = text(headers, "content-type");
+    if (kind.contains("javascript") || kind.starts_with("text/css")) && !headers.contains_key(header::EXPIRES) {
+        headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-cache"));
+    }
+}
+
 /// A document that cannot be unpacked is left as it is, without the mark.
 pub fn add_launcher(response: &mut Response, needs: Needs, addresses: Addresses, purpose: Purpose) {
     let Some(html) = take_plain_body(response) else { return };

@@ -90,6 +90,7 @@ pub async fn to_app(proxy: &Arc<Proxy>, visit: &Visit, bridge: String, mut reque
     if is_worker {
         return service_worker::with_document_hook(response);
     }
+    document::revalidate_code(&mut response);
     if document::is_html(&response) {
         document::vary_by_purpose(&mut response);
         if purpose != Purpose::Other {

@@ -84,7 +84,9 @@ test("lines are tied to their requests, and go only to the project's agents", as
 test("a page that has not loaded an edited script is told to run stale code", async () => {
   const script = `import { readFileSync } from "node:fs";
     const server = await serve((request, response) => {
-      if (request.url === "/shop.js") return response.end(readFileSync("public/shop.js"));
+      // A browser would keep so old a file for months.
+      const headers = { "content-type": "text/javascript", "last-modified": new Date(0).toUTCString() };
+      if (request.url === "/shop.js") return response.writeHead(200, headers).end(readFileSync("public/shop.js"));
       response.setHeader("content-type", "text/html").end("<script src=/shop.js></script><button>Save</button>");
     });
     console.log("Local:", server.url);`;
@@ -94,12 +96,17 @@ test("a page that has not loaded an edited script is told to run stale code", as
   writeFiles(dev.root, { "server/shop.js": "" });
   expect(await tab.snapshot()).not.toContain("stale");
 
-  writeFiles(dev.root, { "public/shop.js": "// edited" });
+  // The page's `/shop.js` would fit this file too.
+  writeFiles(dev.root, { "shop.js": "" });
+  expect(await tab.snapshot()).toContain("the page may be stale: shop.js changed");
+
+  writeFiles(dev.root, { "public/shop.js": "document.title = 'edited'" });
   const notice = "stale code: the page has not loaded the edit of public/shop.js.";
   expect(await tab.act({ do: "click", role: "button" })).toContain(notice);
   expect(await tab.snapshot()).toContain(notice);
   await tab.act({ do: "navigate", value: "reload" });
   expect(await tab.snapshot()).not.toContain("stale");
+  expect(await tab.page.title()).toBe("edited");
 });
 
 test("aiti proxy follows a log file from its end, through rotation and truncation", async () => {
