@@ -68,6 +68,22 @@ test("lines are tied to their requests, and go only to the project's agents", as
   await tab.page.evaluate(() => fetch("/late", { method: "POST" }));
   await expect.poll(async () => JSON.stringify(await rowOf("after the response"))).toContain("POST /late 500");
 
+  // The browser reads `cache` inside `fetch`, which here takes until the clock has moved on.
+  const calledAt = await tab.page.evaluate(async () => {
+    let readAt;
+    const init = {
+      get cache() {
+        readAt = Date.now();
+        while (Date.now() === readAt);
+        return "default";
+      },
+    };
+    await fetch("/slow-to-send", init);
+    return readAt;
+  });
+  const { requests } = (await tab.call("page_network", {})).json;
+  expect(Date.parse(requests.find(({ url }) => url.endsWith("/slow-to-send")).ts)).toBeLessThanOrEqual(calledAt);
+
   await tab.page.locator("input").fill("k9-typed-value");
   await tab.page.evaluate(() => fetch("/sign-in", { method: "POST", body: document.querySelector("input").value }));
   await expect.poll(() => rowOf("tried")).toMatchObject({ text: "tried ***" });

@@ -2,7 +2,7 @@
 
 import { isText, readStart, recordBody, watchWholeReads } from "./bodies.ts";
 import { describe } from "./describe.ts";
-import { attempt, intercept, stringify } from "./natives.ts";
+import { attempt, intercept, now, stringify } from "./natives.ts";
 import { beginRequest, type RecordedRequest } from "./request-rows.ts";
 import { disown } from "./stacks.ts";
 
@@ -19,6 +19,8 @@ function watchFetch(view: typeof window): void {
     const given = (input as Request)?.clone ? (input as Request) : undefined;
     // Sending a `Request` uses its body up.
     const copy = attempt(() => given && !init?.body && isText(given.headers.get("content-type")) && given.clone());
+    // The server may print its lines before `fetch` returns.
+    const startedAt = now();
     const response = proceed() as Promise<Response>;
     const recorded = attempt(() => {
       const request = beginRequest(
@@ -27,6 +29,7 @@ function watchFetch(view: typeof window): void {
         `${init?.method ?? given?.method ?? "GET"}`,
         given?.url ?? input,
         true,
+        startedAt,
       );
       const headers = attempt(() => linesOf(init?.headers ?? given?.headers));
       attempt(() => recordSent(request, init?.body, headers));
