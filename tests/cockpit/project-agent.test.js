@@ -2,7 +2,7 @@
 
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { scripted, standIn } from "../conversations/support.js";
 import { aiti, tempDir } from "../support/bridge.js";
 import { audit } from "./audit.js";
@@ -222,16 +222,20 @@ test("a turn that a killed bridge cut off runs again only when asked, and a cras
   expect(project.prompts()).toEqual(["slow", "slow", "look"]);
 });
 
-test("over a page of no known project, the sole chosen agent's failure and its turn both show", async () => {
-  const { cockpit } = await world.open({ chosen: false, origin: "http://elsewhere.localhost" });
-  const signIn = gate();
-  const use = ["agent", "use", "--command", standIn({ signIn }).command];
-  await aiti(use, { cwd: tempDir("project"), env: world.bridge.env });
-  await sees(cockpit, "starts on Send");
-  expect(await cockpit.getByRole("radio").count()).toBe(1);
-  await say(cockpit, "hello");
-  await sees(cockpit, "needs you to sign in");
-  open(signIn);
-  await button(cockpit, "Try again").click();
-  await sees(cockpit.locator(".turn"), "Heard: hello");
+describe("on a bridge with no other project", () => {
+  const world = useProjects();
+
+  test("over a page of no known project, the sole chosen agent's failure and its turn both show", async () => {
+    const { cockpit } = await world.open({ chosen: false, origin: "http://elsewhere.localhost" });
+    const signIn = gate();
+    const use = ["agent", "use", "--command", standIn({ signIn }).command];
+    await aiti(use, { cwd: tempDir("project"), env: world.bridge.env });
+    await sees(cockpit, "starts on Send");
+    expect(await cockpit.getByRole("radio").count()).toBe(1);
+    await say(cockpit, "hello");
+    await sees(cockpit, "needs you to sign in");
+    open(signIn);
+    await button(cockpit, "Try again").click();
+    await sees(cockpit.locator(".turn"), "Heard: hello");
+  });
 });

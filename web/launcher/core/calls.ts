@@ -99,7 +99,7 @@ export function receive({ id, op, args, limitMs, now: sent }: Extract<ToPage, { 
   clockOffset = Math.min(clockOffset, age);
   journal.lastCall = id;
   if (age - clockOffset > STALE_MS) {
-    const error = "The page was busy or paused when the call came, so nothing ran. Try again.";
+    const error = "The page was busy or paused, so nothing ran. Try again.";
     answer(id, link.encode({ type: "failed", id, error }));
     // It may be a clock that jumped; a new connection measures the offset again.
     link.connect();

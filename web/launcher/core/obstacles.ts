@@ -4,7 +4,7 @@ export const notRunning = (bridge: string) =>
   `No bridge answers at ${bridge}. Start one with \`aiti serve\`; this page connects by itself.`;
 
 export const mixedContent = (bridge: string) =>
-  `An https page may not connect to ${bridge}. Serve the bridge over https, or on this machine's loopback.`;
+  `An https page may not connect to ${bridge}. Serve the bridge over https, or on localhost.`;
 
 export function policyObstacle(violation: SecurityPolicyViolationEvent, bridge: string): string | undefined {
   const { disposition, blockedURI, effectiveDirective } = violation;

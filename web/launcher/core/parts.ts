@@ -58,10 +58,7 @@ export function createLoader(bases: () => string[], bundled?: (name: string) => 
       }
     }
     parts.delete(name);
-    throw new Error(
-      `The page could not load ${urls[0]}. Check that its server runs, ` +
-        "and that script-src of the page's Content-Security-Policy allows it.",
-    );
+    throw new Error(`The page could not load ${urls[0]}. Check its server, and the page's Content-Security-Policy.`);
   }
 
   return <Part>(name: string) => {
