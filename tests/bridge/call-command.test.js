@@ -8,7 +8,7 @@ import { cockpitPeer, pagePeer } from "../support/peers.js";
 
 test.each([
   [["page_logs", "--help"], /limit \(integer\)\n +The newest N.*\$ aiti call page_logs .*"logs":/s],
-  [["-h", "page_exec"], /Runtime\.evaluate\(expression/],
+  [["-h", "page_exec"], /Runtime\.evaluate\n +expression: An expression/],
   [["--help"], /Usage: aiti call .*--data-dir/s],
 ])("aiti call %j explains itself, and starts no bridge", async (words, expected) => {
   const env = cleanEnv({ AITI_BRIDGE_PORT: "0" });
