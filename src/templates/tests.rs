@@ -55,8 +55,9 @@ fn completed(root: &TempDir, source: &mut Source) -> String {
 fn an_element_has_a_line_only_where_one_tag_stands_out() {
     const SAVE: &str = r#"<button class="btn">Save</button>"#;
     const PICKED_SAVE: &str = r#"<button picked class="btn">Save</button>"#;
+    type Files<'a> = &'a [(&'a str, &'a str)];
     #[rustfmt::skip]
-    let cases: &[(&[(&str, &str)], &str, &str)] = &[
+    let cases: &[(Files, &str, &str)] = &[
         (&[("a.html", "<p>x</p>\n<button class=\"btn {% if a > 1 %}on{% endif %}\">{% trans \"Save\" %}</button>")], PICKED_SAVE, "a.html:2!"),
         (&[("a.j2", "{# <button class=\"btn\">Save</button> #}\n<button\n class='btn'>Save</button>")], PICKED_SAVE, "a.j2:2!"),
         (&[("a.blade.php", "@if ($a->b > f(1))\n<button @disabled($a->c) class=\"btn\">{{ __('Save') }}</button>@endif")], PICKED_SAVE, "a.blade.php:2!"),
