@@ -1,4 +1,5 @@
 import type { Host } from "../host.ts";
+import type { InputDriver } from "./input/driver.ts";
 import type { Note } from "./notes.ts";
 import { settle } from "./watch/settle.ts";
 import type { Watch } from "./watch/watch.ts";
@@ -17,6 +18,7 @@ export class NotYet extends Error {
 export interface Run {
   host: Host;
   watch: Watch;
+  driver: InputDriver;
   /** The caller knows options by their values, not by the labels that a snapshot shows. */
   knowsValues?: boolean;
   /** How long `until` tries, in ms. */
@@ -56,6 +58,7 @@ export async function until<Result>(watch: Watch, timeout: number, attempt: () =
 export const runOf = (host: Host, watch: Watch, timeout: number, step?: number): Run => ({
   host,
   watch,
+  driver: watch.driver,
   timeout,
   note: (note) => watch.note({ ...note, step }),
   until: (attempt) => until(watch, timeout, attempt),

@@ -4,15 +4,13 @@ import type { Action, Step, Target } from "../../protocol/index.ts";
 import { isTag, isVisible } from "../dom/tree.ts";
 import { describe } from "./describe.ts";
 import { check, choose, selectOf, valuesAfterClick } from "./input/choices.ts";
-import { type Destination, drag } from "./input/drag.ts";
+import { type Destination, Route } from "./input/drag.ts";
 import { fieldOf, fill, type } from "./input/fields.ts";
 import { appFocus } from "./input/focus.ts";
 import { flagsOf, parseModifiers } from "./input/key-names.ts";
 import { pressOn } from "./input/keyboard.ts";
 import { widgetFor } from "./input/mirror.ts";
-import { holding } from "./input/modifiers.ts";
 import { navigate } from "./input/navigate.ts";
-import { click, hover } from "./input/pointer.ts";
 import { assertEnabled, reach } from "./input/reach.ts";
 import { describeClipping } from "./input/reveal.ts";
 import { scroll } from "./input/scroll.ts";
@@ -64,7 +62,8 @@ async function dragDestinationOf(step: Step, run: Run, admit: Admit): Promise<De
 async function withPointer(element: Element, step: Step, run: Run, send: (spot: Spot) => Promise<Check>) {
   const spot = await reach(element, run, placeOf(step));
   const held = parseModifiers(step.modifiers);
-  return () => (held.length ? holding(held, element.ownerDocument.body ?? element, run, () => send(spot)) : send(spot));
+  const fallback = element.ownerDocument.body ?? element;
+  return () => (held.length ? run.driver.holding(held, fallback, run, () => send(spot)) : send(spot));
 }
 
 /** Reaches the element, and returns the field that takes the step's keys. */
@@ -88,17 +87,17 @@ function mirroredSelect(element: Element) {
 
 const onClick: OnElement = async (element, step, run) => {
   const list = isTag(element, "option") && buttonOf(step) === "left" && element.closest("select");
-  if (!list) return withPointer(element, step, run, (spot) => click(spot, run, 1, buttonOf(step)));
+  if (!list) return withPointer(element, step, run, (spot) => run.driver.click(spot, run, 1, buttonOf(step)));
   const value = valuesAfterClick(element, list, flagsOf(parseModifiers(step.modifiers)));
   return inputOn(list, { do: "select", value }, { ...run, knowsValues: true });
 };
 
 const onDoubleClick: OnElement = (element, step, run) =>
-  withPointer(element, step, run, (spot) => click(spot, run, 2, buttonOf(step)));
+  withPointer(element, step, run, (spot) => run.driver.click(spot, run, 2, buttonOf(step)));
 
 const onDrag: OnElement = async (element, step, run, admit) => {
   const to = await dragDestinationOf(step, run, admit);
-  return withPointer(element, step, run, (spot) => drag(spot, to, buttonOf(step), run));
+  return withPointer(element, step, run, (spot) => run.driver.drag(new Route(spot, to, run), buttonOf(step), run));
 };
 
 const onCheck: OnElement = async (element, step, run) => {
@@ -127,10 +126,13 @@ const onKeys =
     return () => send(field, textOf(step), run);
   };
 
+const onHover: OnElement = (element, step, run) =>
+  withPointer(element, step, run, (spot) => run.driver.hover(spot, run));
+
 export const HANDLERS: Record<InputStep["do"], Handler> = {
   click: { onElement: onClick },
   dblclick: { onElement: onDoubleClick },
-  hover: { onElement: (element, step, run) => withPointer(element, step, run, hover), takesDisabled: true },
+  hover: { onElement: onHover, takesDisabled: true },
   drag: { onElement: onDrag },
   check: { onElement: onCheck },
   uncheck: { onElement: onCheck },

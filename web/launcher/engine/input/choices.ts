@@ -16,7 +16,6 @@ import { focus } from "./focus.ts";
 import type { ModifierFlags } from "./key-names.ts";
 import { chooseListed, pick } from "./lists.ts";
 import { widgetFor } from "./mirror.ts";
-import { click } from "./pointer.ts";
 import { assertEnabled, controlOf, reach } from "./reach.ts";
 import type { Spot } from "./spots.ts";
 
@@ -58,12 +57,12 @@ export async function check(element: Element, spot: Spot, wanted: boolean, run: 
   assertEnabled(toggle, run.host);
   const isOthers = followItem(toggle);
   const isAround = contains(toggle, element) || !!closest(element, (outer) => controlOf(outer) === toggle);
-  await click(isAround ? spot : await run.until(() => reach(toggle, run)), run);
+  await run.driver.click(isAround ? spot : await run.until(() => reach(toggle, run)), run);
   if (wasMixed) {
     // The first click only settles a mixed state, on either side.
     await settle(run.watch);
     const settled = current(toggle);
-    if (settled && isOn(settled) !== wanted) await click(await run.until(() => reach(settled, run)), run);
+    if (settled && isOn(settled) !== wanted) await run.driver.click(await run.until(() => reach(settled, run)), run);
   }
   return () => {
     const shown = current(toggle);

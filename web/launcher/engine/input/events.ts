@@ -56,3 +56,11 @@ export function setValue(field: HTMLInputElement | HTMLTextAreaElement, value: s
   const { prototype } = windowOf(field)[field.localName === "input" ? "HTMLInputElement" : "HTMLTextAreaElement"];
   Reflect.set(prototype, "value", value, field);
 }
+
+export function newTransfer(element: Element, effectAllowed = "uninitialized"): DataTransfer {
+  // A transfer made by a script ignores writes to these two.
+  return Object.defineProperties(new (windowOf(element).DataTransfer)(), {
+    effectAllowed: { value: effectAllowed, writable: true },
+    dropEffect: { value: "none", writable: true },
+  });
+}

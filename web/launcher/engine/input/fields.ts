@@ -12,11 +12,11 @@ import { tick } from "../pace.ts";
 import { current } from "../refs.ts";
 import { type Check, NotYet, type Run } from "../run.ts";
 import { settle } from "../watch/settle.ts";
-import { edit, isEditable, isTextField, paste, selectAll, type TextField } from "./editing.ts";
-import { fire, fireChange, fireInputAndChange, send, sendKey, setValue } from "./events.ts";
+import { isEditable, isTextField, paste, type TextField } from "./editing.ts";
+import { fireInputAndChange, setValue } from "./events.ts";
 import { appFocus } from "./focus.ts";
-import { keyOf, parseChord } from "./key-names.ts";
-import { enterField, press } from "./keyboard.ts";
+import { keyOf } from "./key-names.ts";
+import { enterField } from "./keyboard.ts";
 import { occurrences, PassedKeys } from "./passed-keys.ts";
 import { assertEnabled, controlOf } from "./reach.ts";
 import { isReformatted, lettersAndDigits } from "./reformatting.ts";
@@ -31,9 +31,6 @@ const FORMATS: Record<string, string> = {
   range: "50",
   number: "12.5",
 };
-
-/** What an on-screen keyboard sends. Masks note the selection on it, and older apps search on its release. */
-const UNIDENTIFIED = { key: "Unidentified", code: "", keyCode: 0 };
 
 const isField = (element: Element) =>
   isEditingHost(element) ||
@@ -159,7 +156,7 @@ type AfterKey = (key: string, rest: string, wasCancelled: boolean) => void;
 async function pressAll(text: string, run: Run, afterEach?: AfterKey): Promise<void> {
   for (const { segment, index } of new Intl.Segmenter().segment(text)) {
     const isEnter = /^[\r\n]+$/.test(segment);
-    const allowed = await press(keyOf(isEnter ? "Enter" : segment === "\t" ? "Tab" : segment), run);
+    const allowed = await run.driver.press(keyOf(isEnter ? "Enter" : segment === "\t" ? "Tab" : segment), run);
     // An editor may draw its new line only with the next frame.
     await (isEnter ? settle(run.watch) : tick());
     await run.watch.runHeldFrames();
@@ -170,20 +167,12 @@ async function pressAll(text: string, run: Run, afterEach?: AfterKey): Promise<v
 
 async function fillEditor(editor: Element, text: string, run: Run): Promise<void> {
   // Only the editor's own "select all" covers the lines that it has not rendered.
-  const selectKey = parseChord("Mod+a").key;
-  if (await sendKey(editor, "keydown", selectKey)) await selectAll(editor);
-  await sendKey(editor, "keyup", selectKey);
+  await run.driver.selectAll(editor, run);
   await settle(run.watch);
-  if (!text) return void (await press(keyOf("Backspace"), run));
+  if (!text) return void (await run.driver.press(keyOf("Backspace"), run));
   // Pasted lines escape automatic indentation, and an Enter that would send a chat message.
   if ((text.includes("\n") || isKeyCatcher(editor)) && (await paste(editor, { "text/plain": text }))) return;
-  // A terminal takes a paste without cancelling it, and would take the text again if it came as typing.
-  if (isKeyCatcher(editor) && isTextField(editor)) return edit(editor, "insertFromPaste", text);
-  for (const [index, line] of text.split("\n").entries()) {
-    if (index) await edit(editor, "insertParagraph");
-    if (line) await edit(editor, "insertText", line);
-    await tick();
-  }
+  await run.driver.insertText(editor, text, run);
 }
 
 export async function fill(field: Element, given: string, run: Run): Promise<Check> {
@@ -197,19 +186,8 @@ export async function fill(field: Element, given: string, run: Run): Promise<Che
   // A part of a date takes its digits one by one, and each visit starts it afresh.
   if (!native && text && roleOf(field) === "spinbutton") await pressAll(text, run);
   else if (!native || isKeyCatcher(field)) await fillEditor(field, text, run);
-  else if (isTextField(field)) {
-    const init = text ? { inputType: "insertText", data: text } : { inputType: "deleteContentBackward" };
-    native.select();
-    const key = text ? UNIDENTIFIED : keyOf("Backspace");
-    // A mask may cancel the key and do the deleting itself.
-    const handled = !(await sendKey(native, "keydown", key)) && !text && native.value !== before;
-    if (!handled && (await send(native, "InputEvent", "beforeinput", init))) {
-      setValue(native, text);
-      fire(native, "InputEvent", "input", { ...init, cancelable: false });
-    }
-    await sendKey(native, "keyup", key);
-    if (native.value !== before) fireChange(native);
-  } else {
+  else if (isTextField(field)) await run.driver.replaceText(field, text, run);
+  else {
     setValue(native, text);
     fireInputAndChange(native);
   }

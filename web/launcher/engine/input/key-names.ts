@@ -149,3 +149,18 @@ export function parseChord(chord: string): Chord {
   else if (key.shiftKey) held.push(keyOf("Shift"));
   return { held, key: { ...key, ...flagsOf(held) } };
 }
+
+export type ClipboardCommand = "copy" | "cut" | "paste";
+
+export function clipboardCommandOf({ key, ctrlKey, metaKey, shiftKey, altKey }: Key): ClipboardCommand | undefined {
+  const [name, command] = [key.toLowerCase(), ctrlKey || metaKey];
+  if (altKey) return undefined;
+  if (command && name === "v") return "paste";
+  if (command && !shiftKey && (name === "c" || name === "insert")) return "copy";
+  if (command && !shiftKey && name === "x") return "cut";
+  if (command || !shiftKey || IS_APPLE) return undefined;
+  return name === "insert" ? "paste" : name === "delete" ? "cut" : undefined;
+}
+
+/** What an on-screen keyboard sends. Masks note the selection on it, and older apps search on its release. */
+export const UNIDENTIFIED: Key = { key: "Unidentified", code: "", keyCode: 0 };

@@ -2,34 +2,10 @@ import { closest, deepActiveElement, isFrame, isTag } from "../../dom/tree.ts";
 import { describe } from "../describe.ts";
 import { ASK_THE_HUMAN } from "../notes.ts";
 import type { Check, Run } from "../run.ts";
-import { clipboardCommandOf, withOwnClipboard } from "./clipboard.ts";
 import { caretToEnd, isEditable } from "./editing.ts";
-import { sendKey } from "./events.ts";
 import { appFocus, blur, focus } from "./focus.ts";
-import { activate, clicksOnSpace, keyDefault } from "./key-defaults.ts";
-import { flagOf, isCharacter, type Key, parseChord } from "./key-names.ts";
-import { holding } from "./modifiers.ts";
+import { clipboardCommandOf, flagOf, parseChord } from "./key-names.ts";
 import { controlOf } from "./reach.ts";
-
-/**
- * Each event goes to what has the focus at that moment, which the app may move in between.
- * Returns false if the app cancelled the key.
- */
-export async function press(key: Key, run: Run, fallback: Element = document.body): Promise<boolean> {
-  const target = () => appFocus(run.host) ?? (fallback.isConnected ? fallback : document.body);
-  const first = target();
-  let allowed = await sendKey(first, "keydown", key);
-  const produces = (isCharacter(key.key) || key.key === "Enter") && !key.ctrlKey && !key.metaKey && !key.altKey;
-  if (allowed && produces) allowed = await sendKey(target(), "keypress", key);
-  let released: boolean;
-  try {
-    if (allowed) await keyDefault(target(), key, run);
-  } finally {
-    released = await sendKey(target(), "keyup", key);
-  }
-  if (key.key === " " && allowed && released && target() === first && clicksOnSpace(first)) activate(first);
-  return allowed;
-}
 
 /** Focuses the element unless it has the focus. The caret of a field then goes to the end of its text. */
 export async function enterField(element: Element): Promise<boolean> {
@@ -52,11 +28,12 @@ export async function pressOn(element: Element | null, chord: string, run: Run):
   if (receiver && isFrame(receiver) && !receiver.contentDocument) {
     throw new Error(`The focus is in a cross-origin frame, ${describe(receiver)}. ${ASK_THE_HUMAN}`);
   }
+  const { driver } = run;
   const { held, key } = parseChord(chord);
   const fallback = control ?? (isTag(deepActiveElement(), "body") ? deepActiveElement() : null) ?? document.body;
-  const pressChord = () => holding(held, fallback, run, () => press(key, run, fallback));
-  if (flagOf(key)) await holding([...held, key], fallback, run, async () => {});
-  else if (clipboardCommandOf(key)) await withOwnClipboard(receiver ?? fallback, run, pressChord);
+  const pressChord = () => driver.holding(held, fallback, run, () => driver.press(key, run, fallback));
+  if (flagOf(key)) await driver.holding([...held, key], fallback, run, async () => {});
+  else if (clipboardCommandOf(key)) await driver.withClipboard(receiver ?? fallback, run, pressChord);
   else await pressChord();
   return undefined;
 }

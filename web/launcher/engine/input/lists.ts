@@ -15,8 +15,6 @@ import { isTextField } from "./editing.ts";
 import { fill } from "./fields.ts";
 import { appFocus } from "./focus.ts";
 import { keyOf } from "./key-names.ts";
-import { press } from "./keyboard.ts";
-import { click } from "./pointer.ts";
 import { assertEnabled, reach } from "./reach.ts";
 import { announceScroll } from "./scroll.ts";
 
@@ -120,7 +118,7 @@ class Dropdown {
     const isEntry = (each: Element) =>
       isTextField(each) && findableTest(run.host)(each) && !isVisuallyHiddenInput(each);
     const entry = queryAll("input,textarea", widget).find(isEntry);
-    await click(await run.until(() => reach(entry ?? widget, run).catch(() => reach(widget, run))), run);
+    await run.driver.click(await run.until(() => reach(entry ?? widget, run).catch(() => reach(widget, run))), run);
     await settle(run.watch);
     this.opened = true;
   }
@@ -191,7 +189,7 @@ class Dropdown {
     if (isMarked() && this.multiple && !isHighlight && !this.select)
       return void run.note({ kind: "selectedAlready", option: name });
     const isCommand = roleOf(option) === "menuitem";
-    await click(spot, run);
+    await run.driver.click(spot, run);
     await settle(run.watch);
     return () => {
       if (isCommand || isMarked() || !isAlive(widget)) return;
@@ -208,7 +206,7 @@ class Dropdown {
 
   /** A list for several options stays open, over the rest of the page. */
   async close(): Promise<void> {
-    if (this.opened && this.isExpanded()) await press(keyOf("Escape"), this.run);
+    if (this.opened && this.isExpanded()) await this.run.driver.press(keyOf("Escape"), this.run);
   }
 }
 

@@ -1,11 +1,11 @@
-import { boundsOf, ownClip, pageOf, shownPart, viewportOf } from "../../dom/clipping.ts";
+import { boundsOf, pageOf, shownPart, viewportOf } from "../../dom/clipping.ts";
 import { quote } from "../../dom/text.ts";
-import { closest, elementAt, isFrame, queryAll, rectOf } from "../../dom/tree.ts";
+import { closest, isFrame, queryAll } from "../../dom/tree.ts";
 import { kindAndName } from "../describe.ts";
 import { scrollPosition, scrollsDown } from "../outline/states.ts";
 import { filter } from "../pace.ts";
 import type { Check, Run } from "../run.ts";
-import { fire, send } from "./events.ts";
+import { fire } from "./events.ts";
 import { describeClipping, reveal } from "./reveal.ts";
 
 const PAGE_SHARE = 0.85;
@@ -77,15 +77,9 @@ export async function scroll(element: Element | null, amount: string, run: Run):
   const start = [box.scrollLeft, box.scrollTop].join();
   if (element && !amount) await bringIntoView(element, run);
   else {
-    const [left, top] = distanceOf(amount || "down", box);
-    const { x, y, width, height } = element ? rectOf(element) : new DOMRect(0, 0, innerWidth, innerHeight);
-    const [clientX, clientY] = [x + width / 2, y + height / 2];
-    const under = element ?? (isPage ? box : (elementAt(clientX, clientY, run.host.ui) ?? box));
-    if (!(await send(under, "WheelEvent", "wheel", { deltaX: left, deltaY: top, clientX, clientY }))) {
+    const [x, y] = distanceOf(amount || "down", box);
+    if (!(await run.driver.turnWheel({ box, target: element, distance: { x, y } }, run)))
       return void run.note({ kind: "wheelHandled" });
-    }
-    const clip = isPage ? viewportOf(box.ownerDocument) : ownClip(box);
-    box.scrollBy({ left: clip?.x === "hidden" ? 0 : left, top: clip?.y === "hidden" ? 0 : top, behavior: "instant" });
   }
   const moved = start !== [box.scrollLeft, box.scrollTop].join();
   if (moved && document.hidden) {

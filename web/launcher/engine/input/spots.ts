@@ -3,10 +3,10 @@
 import { boundsOf, boxesOf, shownPart } from "../../dom/clipping.ts";
 import { CONTROLS, roleOf } from "../../dom/roles.ts";
 import { quote } from "../../dom/text.ts";
-import { closest, contains, elementAt, isTag, type Point, rectOf } from "../../dom/tree.ts";
+import { closest, contains, elementAt, isAlive, isTag, type Point, rectOf } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
 import { describe } from "../describe.ts";
-import { NotYet } from "../run.ts";
+import { NotYet, type Run } from "../run.ts";
 
 export interface Spot extends Point {
   /** The deepest element at the point, which gets the events. */
@@ -58,6 +58,12 @@ function* pointsOn(element: Element): Generator<Point> {
   }
 }
 
+export const spotAt = (point: Point, { host }: Run): Spot => ({
+  x: point.x,
+  y: point.y,
+  hit: elementAt(point.x, point.y, host.ui) ?? document.documentElement,
+});
+
 /** The spot at exactly that place of the element, unless something else is there. */
 export function spotAtPlace(element: Element, at: Point, host: Host): Spot | null {
   const point = cornerOf(element, aimOf(element, at, host));
@@ -81,4 +87,11 @@ export function spotOn(element: Element, host: Host): Spot | null {
     onInnerControl ??= { ...point, hit };
   }
   return onInnerControl;
+}
+
+/** Where the spot is now: the app may have shifted or replaced its element since the last event. */
+export function followSpot(spot: Spot, run: Run): Spot {
+  const there = spotAt(spot, run);
+  if (!isAlive(spot.hit) || contains(spot.hit, there.hit)) return there;
+  return spotOn(spot.hit, run.host) ?? there;
 }

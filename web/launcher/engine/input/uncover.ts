@@ -16,7 +16,6 @@ import { tagOf } from "../describe.ts";
 import type { Run } from "../run.ts";
 import { settle } from "../watch/settle.ts";
 import { coordinates, send } from "./events.ts";
-import { hover } from "./pointer.ts";
 import type { Spot } from "./spots.ts";
 
 const MOST_MOVES = 20;
@@ -49,7 +48,7 @@ const pointAt: Means = async (clip, _, run) => {
   if (clip.isViewport) return;
   if (!spotIn(clip, run)) scrollToShow(clip.box, clip.box.getBoundingClientRect(), 0.5);
   const spot = spotIn(clip, run);
-  if (spot) await hover(spot);
+  if (spot) await run.driver.hover(spot, run);
 };
 
 /** Custom scrollbars, virtual lists and pages that scroll by script move their content on the wheel's events. */

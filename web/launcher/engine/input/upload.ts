@@ -2,9 +2,7 @@ import { isTag, queryAll, windowOf } from "../../dom/tree.ts";
 import { describe } from "../describe.ts";
 import type { Check, Run } from "../run.ts";
 import { settle } from "../watch/settle.ts";
-import { dropAt, newTransfer } from "./drag.ts";
-import { fireInputAndChange } from "./events.ts";
-import { click } from "./pointer.ts";
+import { fireInputAndChange, newTransfer } from "./events.ts";
 import { assertEnabled, controlOf, reach } from "./reach.ts";
 
 interface SentFile {
@@ -43,12 +41,12 @@ export async function upload(element: Element, value: unknown, run: Run): Promis
   if (!input) {
     const spot = await run.until(() => reach(element, run));
     const isButton = element.matches("button,a,[role=button],[role=menuitem]");
-    if (!isButton && (await dropAt(spot, transfer, run)))
+    if (!isButton && (await run.driver.dropFiles(spot, transfer, run)))
       return void run.note({ kind: "uploaded", how: "dropped", files: names });
     run.watch.onChooser = (opened) => {
       input = opened;
     };
-    await click(spot, run);
+    await run.driver.click(spot, run);
     await settle(run.watch);
     run.watch.onChooser = undefined;
   }

@@ -1,7 +1,7 @@
 // Some things happen only after a gesture of a real human. An app that asks for one must not look dead.
 
 import { isTag } from "../../dom/tree.ts";
-import { keepCopiedText } from "../input/clipboard.ts";
+import { keepCopiedText } from "../input/scripted/clipboard.ts";
 import type { Note } from "../notes.ts";
 import { isNewTab } from "./links.ts";
 import type { Patches } from "./patches.ts";

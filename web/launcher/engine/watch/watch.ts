@@ -6,8 +6,8 @@ import { clip, quote } from "../../dom/text.ts";
 import { isElement, isTag } from "../../dom/tree.ts";
 import type { Host, Recorded } from "../../host.ts";
 import { describe } from "../describe.ts";
-import { announceFocusChanges } from "../input/focus.ts";
-import { HOVER_MARK } from "../input/hover-styles.ts";
+import type { InputDriver } from "../input/driver.ts";
+import { HOVER_MARK } from "../input/scripted/hover-styles.ts";
 import type { Note } from "../notes.ts";
 import { tick } from "../pace.ts";
 import type { Finding } from "../report.ts";
@@ -25,6 +25,7 @@ const NAVIGATION_MS = 10_000;
 const FRAME_MS = { first: 1000, later: 50 };
 
 export class Watch {
+  readonly driver: InputDriver;
   readonly reactions = new Reactions(() => this.takeMutations());
   readonly traces = new Traces(this.reactions);
   readonly work = new Work(() => this.wake?.(), this.traces, this.reactions);
@@ -58,7 +59,8 @@ export class Watch {
   private gone = false;
   private frameless = false;
 
-  constructor(host: Host, signal?: AbortSignal) {
+  constructor(host: Host, driver: InputDriver, signal?: AbortSignal) {
+    this.driver = driver;
     this.host = host;
     this.signal = signal;
     this.oldFrames = new Set(this.heldFrames());
@@ -115,7 +117,7 @@ export class Watch {
     this.reactions.watch(view, patches);
     this.traces.watch(view, patches, host);
     this.work.track(view, patches, (url) => /\/bridge\/page\b/.test(url));
-    announceFocusChanges(view, patches);
+    this.driver.watch(view, patches, this);
     if (!this.passive) watchInlineHandlers(view, patches, common.note);
     if (!this.passive)
       watchGestures(view, patches, {

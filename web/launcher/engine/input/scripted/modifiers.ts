@@ -1,9 +1,9 @@
 // Shift, Control, Alt and Meta, held down for the length of another input.
 
-import type { Run } from "../run.ts";
-import { sendKey } from "./events.ts";
-import { appFocus } from "./focus.ts";
-import { flagsOf, type Key } from "./key-names.ts";
+import type { Run } from "../../run.ts";
+import { sendKey } from "../events.ts";
+import { appFocus } from "../focus.ts";
+import { flagsOf, type Key } from "../key-names.ts";
 
 let down: Key[] = [];
 

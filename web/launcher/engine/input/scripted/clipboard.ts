@@ -1,14 +1,13 @@
 // The copy, cut and paste keys. They use a clipboard of aiti's own, since the system's belongs to the human.
 
-import { deepActiveElement, isTag, windowOf } from "../../dom/tree.ts";
-import type { Run } from "../run.ts";
-import { Patches } from "../watch/patches.ts";
-import { settle } from "../watch/settle.ts";
-import { edit, isTextField, newClipboardData, paste, selectionOf } from "./editing.ts";
-import { fire } from "./events.ts";
-import { IS_APPLE, type Key } from "./key-names.ts";
-
-export type ClipboardCommand = "copy" | "cut" | "paste";
+import { deepActiveElement, isTag, windowOf } from "../../../dom/tree.ts";
+import type { Run } from "../../run.ts";
+import { Patches } from "../../watch/patches.ts";
+import { settle } from "../../watch/settle.ts";
+import { isTextField, newClipboardData, paste, selectionOf } from "../editing.ts";
+import { fire } from "../events.ts";
+import type { ClipboardCommand } from "../key-names.ts";
+import { edit } from "./edits.ts";
 
 /** The content by its media type. It lasts as long as the document. */
 let clipboard: Record<string, string> = {};
@@ -16,16 +15,6 @@ let clipboard: Record<string, string> = {};
 /** Puts what the app copies at an agent's click within reach of the paste key. */
 export function keepCopiedText(text: string): void {
   clipboard = { "text/plain": text };
-}
-
-export function clipboardCommandOf({ key, ctrlKey, metaKey, shiftKey, altKey }: Key): ClipboardCommand | undefined {
-  const [name, command] = [key.toLowerCase(), ctrlKey || metaKey];
-  if (altKey) return undefined;
-  if (command && name === "v") return "paste";
-  if (command && !shiftKey && (name === "c" || name === "insert")) return "copy";
-  if (command && !shiftKey && name === "x") return "cut";
-  if (command || !shiftKey || IS_APPLE) return undefined;
-  return name === "insert" ? "paste" : name === "delete" ? "cut" : undefined;
 }
 
 function selectedContent(element: Element): Record<string, string> | undefined {

@@ -1,27 +1,15 @@
 // One mouse: the events that a browser sends as it moves, is pressed and is released, with their default actions.
 
-import type { Step } from "../../../protocol/index.ts";
-import {
-  closest,
-  contains,
-  elementAt,
-  isAlive,
-  isTag,
-  type Point,
-  parentOf,
-  pointIn,
-  windowOf,
-} from "../../dom/tree.ts";
-import { tick } from "../pace.ts";
-import type { Check, Run } from "../run.ts";
-import { Patches } from "../watch/patches.ts";
-import { coordinates, fire, send } from "./events.ts";
-import { focusAt } from "./focus.ts";
+import { closest, contains, isAlive, isTag, type Point, parentOf, pointIn, windowOf } from "../../../dom/tree.ts";
+import { tick } from "../../pace.ts";
+import type { Check, Run } from "../../run.ts";
+import { Patches } from "../../watch/patches.ts";
+import type { Button } from "../driver.ts";
+import { coordinates, fire, send } from "../events.ts";
+import { followSpot, type Spot, spotAt } from "../spots.ts";
+import { focusAt } from "./focus-defaults.ts";
 import { beginHover, followPointer } from "./hover-styles.ts";
 import { heldFlags } from "./modifiers.ts";
-import { type Spot, spotOn } from "./spots.ts";
-
-export type Button = NonNullable<Step["button"]>;
 
 /** Each button's number in `button`, and its bit in `buttons`. */
 const BUTTONS = { left: { index: 0, bit: 1 }, middle: { index: 1, bit: 4 }, right: { index: 2, bit: 2 } };
@@ -70,12 +58,6 @@ function cross(to: Element): void {
     for (const element of entered.toReversed()) if (!left.includes(element)) tell(element, "enter", from, false);
   }
 }
-
-export const spotAt = (point: Point, { host }: Run): Spot => ({
-  x: point.x,
-  y: point.y,
-  hit: elementAt(point.x, point.y, host.ui) ?? document.documentElement,
-});
 
 export async function moveTo(spot: Spot): Promise<void> {
   const movement = { movementX: spot.x - position.x, movementY: spot.y - position.y };
@@ -190,20 +172,14 @@ const looksAlike = (a: Element, b: Element) => a.localName === b.localName && a.
 
 export async function click(start: Spot, run: Run, times = 1, button: Button = "left"): Promise<Check> {
   await moveTo(start);
-  /** The app may have shifted or replaced the element since the last event. */
-  const again = (spot: Spot) => {
-    const there = spotAt(spot, run);
-    if (!isAlive(spot.hit) || contains(spot.hit, there.hit)) return there;
-    return spotOn(spot.hit, run.host) ?? there;
-  };
   let spot = start;
   for (let clicks = 1; clicks <= times; clicks++) {
-    if (!isAlive(spot.hit)) spot = again(spot);
+    if (!isAlive(spot.hit)) spot = followSpot(spot, run);
     const pressed = spot;
     const target = await withButton(pressed.hit, async () => {
       await down(pressed, button, run, clicks);
       await tick();
-      position = spot = again(pressed);
+      position = spot = followSpot(pressed, run);
       const released = await up(spot.hit, button, clicks);
       if (captor === released) return released;
       // What was only rendered anew is still clicked, but not what lay under an option that the press has closed.

@@ -1,14 +1,16 @@
 // What the browser does for a key that the app has not cancelled. It does none of it for a scripted event.
 
-import { closest, isTag, queryAll, rectOf } from "../../dom/tree.ts";
-import type { Run } from "../run.ts";
-import { clipboardCommandOf, runClipboardCommand } from "./clipboard.ts";
-import { edit, isEditable, isTextField, selectAll, selectionChanged, selectionOf, type TextField } from "./editing.ts";
-import { coordinates, fire, fireInputAndChange, setValue } from "./events.ts";
-import { commitEdit, focus, focusNext, radioGroup } from "./focus.ts";
-import { IS_APPLE, isCharacter, type Key } from "./key-names.ts";
+import { closest, isTag, queryAll, rectOf } from "../../../dom/tree.ts";
+import type { Run } from "../../run.ts";
+import { isEditable, isTextField, selectionChanged, selectionOf, type TextField, watchCaret } from "../editing.ts";
+import { coordinates, fire, fireInputAndChange, setValue } from "../events.ts";
+import { commitEdit, focus, radioGroup } from "../focus.ts";
+import { clipboardCommandOf, IS_APPLE, isCharacter, type Key } from "../key-names.ts";
+import { scroll } from "../scroll.ts";
+import { runClipboardCommand } from "./clipboard.ts";
+import { edit, selectAll } from "./edits.ts";
+import { focusNext } from "./focus-defaults.ts";
 import { askForMenu } from "./pointer.ts";
-import { scroll } from "./scroll.ts";
 
 const BUTTONS = "button,summary,input:is([type=button],[type=submit],[type=reset],[type=image],[type=file])";
 const SCROLLS: Record<string, string> = {
@@ -149,12 +151,6 @@ function typeAhead(select: HTMLSelectElement, letter: string): void {
   fireInputAndChange(select);
 }
 
-function caretOf(element: Element): string {
-  if (isTextField(element)) return [element.selectionStart, element.selectionEnd].join();
-  const selection = selectionOf(element);
-  return [selection?.focusOffset, selection?.focusNode?.nodeValue, selection?.toString().length].join();
-}
-
 async function shortcut(element: Element, { key, shiftKey }: Key): Promise<void> {
   const letter = key.toLowerCase();
   if (letter === "a") await selectAll(element);
@@ -170,7 +166,7 @@ function menuByKey(element: Element, run: Run): Promise<void> {
 
 export async function keyDefault(element: Element, key: Key, run: Run): Promise<void> {
   const name = key.key;
-  const caret = isCharacter(name) && !key.ctrlKey && !key.metaKey ? null : caretOf(element);
+  const noteCaret = watchCaret(element, key, run);
   const command = clipboardCommandOf(key);
   if (command) await runClipboardCommand(element, command);
   else if (name === "ContextMenu" || (name === "F10" && key.shiftKey)) await menuByKey(element, run);
@@ -182,5 +178,5 @@ export async function keyDefault(element: Element, key: Key, run: Run): Promise<
   else if (isCharacter(name) && (key.ctrlKey || key.metaKey)) await shortcut(element, key);
   else if (isCharacter(name) && isTag(element, "select")) typeAhead(element, name);
   else if (isCharacter(name) && !key.altKey) await edit(element, "insertText", name);
-  if (caret !== null && caret !== caretOf(element)) run.watch.traces.add("moved the caret or the selection");
+  noteCaret();
 }

@@ -1,6 +1,6 @@
 // No event makes `:hover` match. So, from a hover step until the pointer leaves, each such rule also matches a mark.
 
-import { contains, parentOf } from "../../dom/tree.ts";
+import { contains, parentOf } from "../../../dom/tree.ts";
 
 export const HOVER_MARK = "data-aiti-hover";
 const HOVER = /(?<!\\):hover(?![\w-])/g;

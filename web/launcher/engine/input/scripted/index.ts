@@ -1,0 +1,25 @@
+// The driver for the human's tab. A scripted event has no default action, so this folder imitates them.
+
+import type { InputDriver } from "../driver.ts";
+import { announceFocusChanges } from "../focus.ts";
+import { withOwnClipboard } from "./clipboard.ts";
+import { drag, dropAt } from "./drag.ts";
+import { insertText, press, pressSelectAll, replaceText } from "./keyboard.ts";
+import { holding } from "./modifiers.ts";
+import { click, hover } from "./pointer.ts";
+import { turnWheel } from "./wheel.ts";
+
+export const scripted: InputDriver = {
+  watch: announceFocusChanges,
+  click,
+  hover,
+  drag,
+  dropFiles: dropAt,
+  turnWheel,
+  holding,
+  press,
+  withClipboard: withOwnClipboard,
+  replaceText,
+  selectAll: pressSelectAll,
+  insertText,
+};
