@@ -1,6 +1,8 @@
 // The launcher with all of its parts, in the site's own world. What the site's CSP would block goes through the relay.
 
+import { findBridge, normalise } from "../../web/launcher/core/address.ts";
 import { type Socket, start } from "../../web/launcher/core/start.ts";
+import { giveRefs } from "../../web/launcher/dom/refs.ts";
 import { type Captured, toPage, toRelay } from "./channel.ts";
 
 /** Bundled, and yet evaluated only on first use. */
@@ -12,6 +14,7 @@ const PARTS: Record<string, () => Promise<unknown>> = {
   sources: () => import("../../web/launcher/sources/index.ts"),
   redraw: () => import("../../web/launcher/redraw/index.ts"),
   steps: () => import("../../web/launcher/steps/index.ts"),
+  obstacles: () => import("../../web/launcher/obstacles/index.ts"),
   inspect: () => import("../../web/launcher/inspect/index.ts"),
 };
 
@@ -49,15 +52,16 @@ async function capture(): Promise<string> {
 
 const bridge = Promise.withResolvers<string>();
 const host = start({
-  bridge: bridge.promise,
+  locate: (script, chosen) => bridge.promise.then((given) => findBridge(script, chosen ?? given)),
   load: (name) => PARTS[name]?.(),
   socket: openSocket,
-  loadFrame: (frame, url) => toRelay.send({ type: "frame", url }, frame),
-  capture,
 });
 
 // Without a host, the page has a launcher already: its own, or this one from when the site was enabled before.
 if (host) {
+  giveRefs(host);
+  host.capture = capture;
+  host.loadFrame = (frame, url) => toRelay.send({ type: "frame", url }, frame);
   const hiding = new CSSStyleSheet();
   host.ui.shadowRoot?.adoptedStyleSheets.push(hiding);
   toPage.listen((message) => {
@@ -66,7 +70,7 @@ if (host) {
       case "bridge":
         hiding.replaceSync("");
         return host.bridge && host.bridge !== message.url
-          ? host.switchBridge(message.url)
+          ? host.switchBridge(normalise(message.url) ?? null)
           : bridge.resolve(message.url);
       case "off":
         return hiding.replaceSync(":host > * { display: none !important }");

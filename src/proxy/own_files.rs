@@ -20,16 +20,20 @@ pub async fn serve(proxy: &Proxy, name: &str) -> Response {
     if name == "upstream" {
         return notice::plain(StatusCode::OK, if proxy.upstream().is_up().await { "up" } else { "down" });
     }
+    if name == "aiti-launcher.map" {
+        return ([(header::CONTENT_TYPE, "application/json")], asset("public/aiti-launcher.map")).into_response();
+    }
+    // `web/proxy/launcher.ts`: the core, behind the script that keeps a page inside the proxy.
+    let name = if name == "aiti-launcher.js" { "aiti-proxied.js" } else { name };
     let Some(script) = launcher_script(proxy, name).await else {
         return notice::plain(StatusCode::NOT_FOUND, "aiti proxy has no such file.");
     };
-    let ahead = if name == "aiti-launcher.js" { asset("proxy/addresses.js") } else { Bytes::new() };
     let headers = [
         (header::CONTENT_TYPE, "text/javascript; charset=utf-8"),
         (header::CACHE_CONTROL, "no-cache"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     ];
-    (headers, [ahead, script].concat()).into_response()
+    (headers, script).into_response()
 }
 
 /// The bridge's copy matches its protocol, even if it is of another version than the proxy. Without an answer, the
@@ -48,5 +52,5 @@ async fn launcher_script(proxy: &Proxy, name: &str) -> Option<Bytes> {
 }
 
 pub fn asset(path: &str) -> Bytes {
-    assets::get(path).expect("web/proxy/build.mjs makes this file").into_owned().into()
+    assets::get(path).expect("web/build.mjs makes this file").into_owned().into()
 }

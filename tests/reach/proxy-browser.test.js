@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import http from "node:http";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { aiti, BIN, cleanEnv, startBridge, tempDir } from "../support/bridge.js";
 import { launchBrowser, openCockpit, signIn } from "../support/browser.js";
@@ -132,6 +133,34 @@ test("a server that is down gets a page that says so, and loads the app once it 
   up = true;
   await page.getByRole("heading", { name: "Back" }).waitFor();
   expect(page.url()).toBe(`${front.url}/cart`);
+});
+
+test("a proxied page loads at most 18 KB gzipped before first use, and its launcher is on the devtools' ignore list", async () => {
+  const page = await context.newPage();
+  onTestFinished(() => page.close());
+  await page.goto(proxy.url + upstream.serve({}, "<!doctype html><p>Shop"));
+  await page.locator(".aiti-open[data-connection=connected]").waitFor();
+  const loaded = await page.evaluate('performance.getEntriesByType("resource").map(({ name }) => name)');
+  const launcher = `${proxy.url}/__aiti/aiti-launcher.js`;
+  expect(loaded.filter((name) => name.includes("aiti"))).toEqual([launcher]);
+  const { text } = await request(launcher);
+  expect(gzipSync(text).length).toBeLessThanOrEqual(18_000);
+  const map = await request(new URL(text.match(/sourceMappingURL=(\S+)\n$/)[1], launcher).href);
+  expect(JSON.parse(map.text).ignoreList).toEqual([0]);
+});
+
+test("with its bridge out of reach, a proxied page still gets the reason from the proxy", async () => {
+  const page = await context.newPage();
+  onTestFinished(() => page.close());
+  await page.goto(proxy.url + upstream.serve({}, "<!doctype html><p>Shop"));
+  await page.locator(".aiti-open[data-connection=connected]").waitFor();
+  // The proxy cannot widen a policy that a script adds.
+  await page.evaluate(() => {
+    const policy = { httpEquiv: "Content-Security-Policy", content: "connect-src 'self'" };
+    document.head.append(Object.assign(document.createElement("meta"), policy));
+    window.__dbgLauncherInstalled.host.switchBridge(null);
+  });
+  await page.locator(".aiti-note", { hasText: `Add ${bridge.url}` }).waitFor();
 });
 
 test("the proxy starts a bridge, and another if that one dies", async () => {

@@ -131,6 +131,8 @@ export interface Host {
   sleep(ms: number): Promise<void>;
   /** Small JSON values that outlive a reload of this tab. */
   kept: Record<string, unknown>;
+  /** The lowest number of a ref that this document gave out, and the next. */
+  refRange: { first: number; next: number };
   /** The ref of an element, for as long as it lives. Numbers are never used twice in one tab. */
   refOf(element: Element): string;
   /** `"earlier"`: the ref is from a document before this one. `"collected"`: its element is long gone. */

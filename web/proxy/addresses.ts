@@ -3,6 +3,7 @@
 // hydration, or edited and saved again.
 
 import "./astro-notes.ts";
+import { intercept } from "../launcher/core/intercept.ts";
 
 /** The dev server's names, each as `name:port`. */
 const serverHosts = document.currentScript?.dataset.serverHosts?.split(" ") ?? [];
@@ -20,12 +21,10 @@ function atProxy<Address>(address: Address): Address | string {
   return url.origin === origin ? address : origin + url.pathname + url.search + url.hash;
 }
 
-/** A proxy keeps the name, the constants and the look of native code of what it wraps. */
-function withAddressAt<Wrapped extends object>(position: number, original: Wrapped): Wrapped {
-  const moved = (args: unknown[]) => args.map((value, index) => (index === position ? atProxy(value) : value));
-  return new Proxy(original, {
-    apply: (target, self, args) => Reflect.apply(target as () => unknown, self, moved(args)),
-    construct: (target, args, subclass) => Reflect.construct(target as () => unknown, moved(args), subclass),
+function moveAddressAt<Owner extends object>(position: number, owner: Owner, name: keyof Owner) {
+  intercept(owner, name, (proceed, args) => {
+    if (position in args) args[position] = atProxy(args[position]);
+    return proceed();
   });
 }
 
@@ -38,10 +37,9 @@ const CALLS: [owner: object | undefined, names: string[], addressPosition: numbe
 ];
 for (const [owner = {}, names, position] of CALLS) {
   for (const name of names.filter((name) => name in owner)) {
-    const original = Reflect.get(owner, name);
-    const wrapped = withAddressAt(position, original);
-    Reflect.set(owner, name, wrapped);
-    if (original.prototype) original.prototype.constructor = wrapped;
+    moveAddressAt(position, owner, name as never);
+    const wrapped = Reflect.get(owner, name);
+    if (wrapped.prototype) wrapped.prototype.constructor = wrapped;
   }
 }
 
@@ -50,8 +48,9 @@ for (const [{ prototype }, name] of [
   [HTMLIFrameElement, "src"],
   [HTMLLinkElement, "href"],
 ] as const) {
-  const setter = Object.getOwnPropertyDescriptor(prototype, name)?.set;
-  if (setter) Object.defineProperty(prototype, name, { set: withAddressAt(0, setter) });
+  const property = Object.getOwnPropertyDescriptor(prototype, name) as PropertyDescriptor;
+  moveAddressAt(0, property, "set");
+  Object.defineProperty(prototype, name, property);
   prototype.setAttribute = function (attribute, value) {
     Element.prototype.setAttribute.call(this, attribute, attribute === name ? atProxy(value) : value);
   };
@@ -89,11 +88,9 @@ addEventListener(
   },
   true,
 );
-HTMLFormElement.prototype.submit = new Proxy(HTMLFormElement.prototype.submit, {
-  apply(submit, form) {
-    moveAttributes(form, ["action"]);
-    submit.call(form);
-  },
+intercept(HTMLFormElement.prototype, "submit", (proceed, _args, form) => {
+  moveAttributes(form as HTMLFormElement, ["action"]);
+  return proceed();
 });
 
 // A picture loads from any origin, so it moves only once it has failed: on a phone, or under the page's policy.

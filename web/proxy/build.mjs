@@ -1,8 +1,8 @@
-import { amongApps } from "../launcher/build.mjs";
+import { bundleCore } from "../launcher/build.mjs";
 
-export default async ({ bundle, root }) => {
+export default async ({ bundle, out }) => {
   await Promise.all([
-    bundle("web/proxy/addresses.ts", "proxy/addresses.js", { ...amongApps(root), format: "iife" }),
+    bundleCore({ bundle, out }, "web/proxy/launcher.ts", "public/aiti-proxied.js"),
     bundle("web/proxy/service-worker.ts", "proxy/service-worker.js", { format: "iife" }),
   ]);
 };

@@ -1,3 +1,6 @@
+import * as obstacles from "../obstacles/index.ts";
+import { findBridge } from "./address.ts";
 import { start } from "./start.ts";
 
-start();
+// What keeps the page from its bridge would keep the obstacles from loading too.
+start({ locate: findBridge, load: (name) => (name === "obstacles" ? obstacles : undefined) });

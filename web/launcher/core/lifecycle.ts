@@ -13,7 +13,6 @@ import * as link from "./link.ts";
 import { listen } from "./listeners.ts";
 import { mask } from "./mask.ts";
 import { now } from "./natives.ts";
-import { range as refRange } from "./refs.ts";
 import * as clock from "./sleep.ts";
 import * as timeline from "./timeline.ts";
 import { addNavigation } from "./watch-loads.ts";
@@ -24,6 +23,7 @@ const HANDOVER_POLL_MS = 10;
 const HANDOVER_POLLS = 100;
 
 export const tabState: Host["kept"] = {};
+export const refRange: Host["refRange"] = { first: 1, next: 1 };
 export let identity: link.Identity = { epoch: 0 };
 /** Set from `pagehide` until the document is shown again, if it ever is. */
 export let pendingHandover: Handover | undefined;

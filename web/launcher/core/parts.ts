@@ -5,7 +5,6 @@ import type { Host, Operations } from "../host.ts";
 import { showNote } from "./button.ts";
 import * as connection from "./connection.ts";
 import * as link from "./link.ts";
-import { notRunning } from "./obstacles.ts";
 
 const PART_OF = {
   snapshot: "engine",
@@ -30,7 +29,10 @@ export type OpsOf<Part> = {
 export function callPart(host: Host, part: string, entry: string) {
   host.load<Record<string, (host: Host) => void>>(part).then(
     (exports) => exports[entry]?.(host),
-    (error) => showNote(connection.obstacle ?? (link.ready() ? error.message : notRunning(host.bridge))),
+    async (error) => {
+      const obstacles = link.ready() ? undefined : await connection.loadObstacles();
+      showNote(connection.obstacle ?? obstacles?.notRunning(host.bridge) ?? error.message);
+    },
   );
 }
 
@@ -47,7 +49,8 @@ export function createLoader(bases: () => string[], bundled?: (name: string) => 
   let failures = 0;
 
   async function fetchPart(name: string) {
-    if (bundled) return bundled(name);
+    const own = bundled?.(name);
+    if (own) return own;
     const urls = [...new Set(bases().map((base) => new URL(`aiti-${name}.js`, base).href))];
     for (const url of urls) {
       try {

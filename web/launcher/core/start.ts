@@ -1,4 +1,4 @@
-// The launcher's entry point, for the script tag and for the browser extension.
+// The launcher's entry point, for the script tag, the proxy and for the browser extension.
 
 import type { Host } from "../host.ts";
 import { attempt } from "./natives.ts";
@@ -20,7 +20,7 @@ function enclosingTab(view: Window): Tab | undefined {
 }
 
 /** Returns nothing where a launcher runs already, in this window or around it. */
-export function start(options: Options = {}): Host | undefined {
+export function start(options: Options): Host | undefined {
   if (GUARD in window) return undefined;
   const enclosing = attempt(() => enclosingTab(window));
   const tab = enclosing ?? runTab(options);

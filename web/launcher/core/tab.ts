@@ -15,7 +15,6 @@ import { mask } from "./mask.ts";
 import { fetchUnrecorded } from "./natives.ts";
 import { createLoader } from "./parts.ts";
 import { createPeer } from "./peer.ts";
-import * as refs from "./refs.ts";
 import { REVISION } from "./revision.ts";
 import * as clock from "./sleep.ts";
 import * as timeline from "./timeline.ts";
@@ -26,12 +25,9 @@ import { recordWindow } from "./watch-window.ts";
 import { installWindowTriggers } from "./window-triggers.ts";
 
 export interface Options {
-  /** Takes precedence over every other way to name the bridge. Recording starts at once even if it comes later. */
-  bridge?: string | Promise<string>;
-  /** Gives a part's exports by its name, where the parts are bundled with the core. */
+  locate: connection.Locate;
+  /** Gives a part's exports by its name, if that part is bundled with the core. */
   load?: (name: string) => unknown;
-  capture?: Host["capture"];
-  loadFrame?: Host["loadFrame"];
   /** Stands in for `new WebSocket(url)`. */
   socket?: (url: string) => link.Socket;
 }
@@ -50,7 +46,8 @@ export function runTab(options: Options) {
   });
   const sendFacts = (facts: PageFacts) => link.send({ type: "facts", facts: { ...facts, code: loaded.code } });
   const facts = watchFacts(sendFacts);
-  const host: Host = {
+  const load: Host["load"] = createLoader(() => [script?.src || `${host.bridge}/`, `${host.bridge}/`], options.load);
+  const withoutRefs: Omit<Host, "refOf" | "byRef"> = {
     ...createUi(),
     get bridge() {
       return connection.address.url;
@@ -62,7 +59,7 @@ export function runTab(options: Options) {
     watchWindow: watchFields(
       timeline.catchUp,
       recordWindow,
-      watchInput(() => host),
+      watchInput((): Host => host),
     ),
     steps,
     dialogs: dialogs.controls,
@@ -70,16 +67,15 @@ export function runTab(options: Options) {
     fetch: fetchUnrecorded,
     sleep: clock.sleep,
     kept: lifecycle.tabState,
-    refOf: refs.refOf,
-    byRef: refs.byRef,
+    refRange: lifecycle.refRange,
     mask,
     allowInHistory: (text) => link.send({ type: "plainEntry", text }),
     sendPick: (questionId, element) => link.send({ type: "picked", questionId, element }),
-    switchBridge: connection.start(script, options.bridge),
-    load: createLoader(() => [script?.src || `${host.bridge}/`, `${host.bridge}/`], options.load),
-    capture: options.capture,
-    loadFrame: options.loadFrame,
+    switchBridge: connection.start(script, options.locate, load),
+    load,
   };
+  // `dom/refs.ts` adds the rest.
+  const host = withoutRefs as Host;
   const loaded = watchLoadedCode(host.kept, () => sendFacts(facts.read()));
   link.setPeer(createPeer(host, facts, loaded.code, options.socket));
   installWindowTriggers(host);

@@ -1,5 +1,6 @@
 import type { Picked } from "../../protocol/index.ts";
 import type { FromFrame } from "../../protocol/window.ts";
+import { normalise } from "../core/address.ts";
 import type { Host } from "../host.ts";
 import { adopt, button, make } from "../ui/elements.ts";
 import { FocusReturn, hideFocusLoss, takeFocus } from "../ui/focus.ts";
@@ -163,7 +164,7 @@ export class AitiWindow {
         return void this.probe(message.payload?.url ?? null);
       case "aiti_ai_set_bridge":
         this.host.kept.wasReset = false;
-        return this.host.switchBridge(message.payload?.url ?? null);
+        return this.host.switchBridge(normalise(message.payload?.url) ?? null);
       case "aiti_ai_look":
         this.host.ui.lang = message.payload.language;
         this.host.ui.dataset.aitiTheme = message.payload.theme;

@@ -6,12 +6,8 @@ export const notRunning = (bridge: string) =>
 export const mixedContent = (bridge: string) =>
   `An https page may not connect to ${bridge}. Serve the bridge over https, or on localhost.`;
 
-export function policyObstacle(violation: SecurityPolicyViolationEvent, bridge: string): string | undefined {
-  const { disposition, blockedURI, effectiveDirective } = violation;
-  if (!bridge) return undefined;
-  const { host, origin } = new URL(bridge);
-  const ours = blockedURI.includes(`//${host}`) && (origin !== location.origin || blockedURI.includes("/aiti"));
-  if (disposition !== "enforce" || !ours) return undefined;
+export function policyObstacle({ effectiveDirective }: SecurityPolicyViolationEvent, bridge: string): string {
+  const { origin } = new URL(bridge);
   const source = effectiveDirective === "connect-src" ? `${origin} ${origin.replace("http", "ws")}` : origin;
   return (
     `This page's Content-Security-Policy blocks the bridge. Add ${source} to ${effectiveDirective}, ` +
