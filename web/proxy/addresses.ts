@@ -1,5 +1,5 @@
-// Keeps a page inside the proxy when the app names the dev server's own address. The proxy puts this ahead of the
-// launcher. An address changes when it is used, and not in the app's data, which may be signed, hashed, compared in
+// Keeps a page inside the proxy when the app names the dev server's own address. This runs ahead of the
+// core. An address changes when it is used, and not in the app's data, which may be signed, hashed, compared in
 // hydration, or edited and saved again.
 
 import "./astro-notes.ts";
