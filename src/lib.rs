@@ -2,6 +2,7 @@
 
 mod agents;
 mod assets;
+mod browser;
 pub mod cli;
 mod client;
 mod conversations;

@@ -6,6 +6,12 @@ use anyhow::anyhow;
 use tokio::net::TcpListener;
 use url::{Host, Url};
 
+/// Under this name the proxy's port leads to the bridge. So one forwarded port is enough, and yet the cockpit has
+/// another origin than the app.
+pub const BRIDGE_NAME: &str = "aiti.localhost";
+/// A header of each response of a bridge, by which aiti's browser knows one under any address.
+pub const BRIDGE_MARK: &str = "x-aiti-bridge";
+
 pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),

@@ -70,14 +70,16 @@ enum Action {
         parent: u32,
         #[arg(long)]
         in_terminal: bool,
+        #[arg(long)]
+        devtools_pipe: bool,
         #[arg(required = true, last = true)]
         command: Vec<OsString>,
     },
 }
 
 pub async fn run(args: Args, _: BridgeLocator) -> anyhow::Result<ExitCode> {
-    if let Action::Supervise { parent, in_terminal, command } = &args.action {
-        return supervisor::supervise(*parent, *in_terminal, &command[0], &command[1..]).await;
+    if let Action::Supervise { parent, in_terminal, devtools_pipe, command } = &args.action {
+        return supervisor::supervise(*parent, *in_terminal, *devtools_pipe, &command[0], &command[1..]).await;
     }
     let stop = CancellationToken::new();
     if let Action::Run(_) | Action::Undo { .. } | Action::Redo(_) = args.action {

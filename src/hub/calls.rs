@@ -145,6 +145,10 @@ impl Page {
                 Some(Event::Ended(result)) => return result.map(Some).map_err(|error| Kind::Invalid.because(error)),
                 Some(Event::Left) if repeatable => return Ok(None),
                 Some(Event::Left) if stage != Stage::Started && self.state.lock().frozen => return Err(self.gone()),
+                Some(Event::Left) if self.closure().is_some() => {
+                    kind = Kind::PageLeftDuringCall;
+                    break "was closed or crashed during the call".to_owned();
+                }
                 Some(Event::Left) => left = Some(Instant::now()),
                 Some(Event::Back { running, .. }) if running.contains(&sent.id) => {
                     (stage, left) = (Stage::Started, None)

@@ -126,7 +126,7 @@ impl Cockpit {
 
     pub fn roster(&self) -> ToCockpit {
         let hub = &self.hub;
-        let errors = hub.pages.live().iter().flat_map(|page| page.timeline.lock().recent_errors()).collect();
+        let errors = hub.pages.of_human().iter().flat_map(|page| page.timeline.lock().recent_errors()).collect();
         let (pages, sites) = (hub.page_views(), hub.sites());
         ToCockpit::Roster { agents: hub.agents(), routes: hub.routes(&pages, &sites), pages, sites, errors }
     }

@@ -41,7 +41,7 @@ impl Hub {
         let dead_end = Arc::new(dead_end);
         let Ok(origin) = net::web_url(&dead_end.asked).map(|url| net::origin(&url)) else { return };
         let mut pages = self.pages.all();
-        pages.retain(|page| page.origin == origin && page.may_return());
+        pages.retain(|page| page.origin() == origin && !page.is_own() && page.may_return());
         // After a redirect or an address that the human typed, no page has named it, and any may be the one.
         let is_named = pages.iter().any(|page| page.state.lock().departure.heads_for(&dead_end.asked));
         for page in pages {
@@ -69,7 +69,7 @@ impl Page {
         let dead_end = departure.dead_end.as_ref().filter(|(heard, dead_end)| {
             near(*heard, if departure.heads_for(&dead_end.asked) { RELOAD_TIME } else { RESPONSE_TIME })
         });
-        let is_elsewhere = |url: &str| net::web_url(url).is_ok_and(|url| net::origin(&url) != self.origin);
+        let is_elsewhere = |url: &str| net::web_url(url).is_ok_and(|url| net::origin(&url) != self.origin());
         Some(match (&departure.heading, dead_end) {
             (Some((begun, url)), _) if near(*begun, NAVIGATION_TIME) && is_elsewhere(url) => {
                 format!("went to {}, {OTHER_ORIGIN}", quoted(url))

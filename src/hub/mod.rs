@@ -19,6 +19,7 @@ mod freshness;
 mod images;
 pub mod inbox;
 mod open_questions;
+mod own_pages;
 pub mod page;
 mod page_choice;
 mod pages;

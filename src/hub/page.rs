@@ -9,10 +9,10 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{calls::Event, context, departure::Departure, timeline::Timeline};
+use super::{calls::Event, context, departure::Departure, own_pages::Ownership, timeline::Timeline};
 use crate::{
     fault::{Fallible, Fault, Kind},
-    protocol::{Capability, PageFacts, ToPage},
+    protocol::{Capability, Claim, PageFacts, ToPage},
     text::clip,
     time::now_ms,
 };
@@ -62,8 +62,12 @@ pub(super) struct State {
 
 pub struct Page {
     pub id: String,
-    pub origin: String,
-    /// Peer and origin are loopback, and nothing forwarded the connection.
+    /// Only a tab of aiti's browser ever changes it.
+    pub(super) origin: Mutex<String>,
+    /// Set for a tab of aiti's browser.
+    pub(super) ownership: Option<Ownership>,
+    /// Peer and origin are loopback, and nothing forwarded the connection. So is a tab of aiti's browser taken to be,
+    /// which goes only where agents may have control.
     pub local: bool,
     pub timeline: Mutex<Timeline>,
     pub(super) context: Mutex<context::Memory>,
@@ -77,12 +81,39 @@ impl Page {
         let state = Mutex::new(State { last_call: now_ms() as u64 * 1000, focused_at: now_ms(), ..State::default() });
         Self {
             id,
-            origin,
+            origin: Mutex::new(origin),
+            ownership: None,
             local,
             timeline: Default::default(),
             context: Default::default(),
             state,
             socket: watch::Sender::new(SocketState::Down(Instant::now())),
+        }
+    }
+
+    pub fn origin(&self) -> String {
+        self.origin.lock().clone()
+    }
+
+    /// Makes `to_page` the page's connection, and tells the calls that wait. `back` is an `Event::Back`.
+    pub(super) fn welcome(
+        &self,
+        to_page: PageSender,
+        claim: Claim,
+        ai_url: Option<String>,
+        facts: PageFacts,
+        back: Event,
+    ) {
+        self.set_facts(facts);
+        let mut state = self.state.lock();
+        state.frozen = false;
+        state.departure = Default::default();
+        to_page.send(ToPage::Welcome { claim, awaited: state.calls.keys().copied().collect(), ai_url, now: now_ms() });
+        if let SocketState::Up(old) = self.socket.send_replace(SocketState::Up(to_page)) {
+            old.closed.cancel();
+        }
+        for call in state.calls.values() {
+            let _ = call.send(back.clone());
         }
     }
 
@@ -98,7 +129,8 @@ impl Page {
     }
 
     pub(super) fn may_return(&self) -> bool {
-        !matches!(*self.socket.borrow(), SocketState::Down(since) if since.elapsed() > RELOAD_TIME)
+        self.closure().is_none()
+            && !matches!(*self.socket.borrow(), SocketState::Down(since) if since.elapsed() > RELOAD_TIME)
     }
 
     pub(super) fn last_seen(&self) -> i64 {
@@ -142,6 +174,15 @@ impl Page {
     }
 
     pub(super) fn gone(&self) -> Fault {
+        if self.is_own() {
+            return self.closure().unwrap_or_else(|| {
+                Kind::PageGone.because(format!(
+                    "Page {} shows a document in which aiti's launcher cannot run, such as XML or one that forbids \
+                     scripts. Close it with page_exec Page.close, and open another with page_open.",
+                    self.id
+                ))
+            });
+        }
         let frozen = self.state.lock().frozen;
         let kind = if frozen { Kind::PageFrozen } else { Kind::PageGone };
         kind.because(if frozen {
@@ -168,8 +209,8 @@ impl Page {
                 SocketState::Up(_) => return Ok(()),
                 SocketState::Down(since) => *since,
             };
-            let frozen = self.state.lock().frozen;
-            if frozen || tokio::time::timeout_at(since + RELOAD_TIME, socket.changed()).await.is_err() {
+            let stays_away = self.state.lock().frozen || self.closure().is_some();
+            if stays_away || tokio::time::timeout_at(since + RELOAD_TIME, socket.changed()).await.is_err() {
                 return Err(self.gone());
             }
         }

@@ -20,9 +20,9 @@ impl Hub {
     }
 
     /// A conversation's agent has the pages of its project, and the one whose message the human gave it.
-    fn is_open_to(&self, page: &Page, agent: &AgentRecord) -> bool {
-        if agent.kind != AgentKind::Conversation {
-            return true;
+    fn is_open_to(&self, page: &Page, key: &str, agent: &AgentRecord) -> bool {
+        if page.is_own() || agent.kind != AgentKind::Conversation {
+            return page.admits(key, agent);
         }
         let project = self.project_of(page);
         let is_own = project.is_some() && Project::may_overlap(project.as_ref(), agent.cwd.as_deref());
@@ -33,9 +33,8 @@ impl Hub {
 
     /// The pages that the agent may know of.
     pub fn page_views_for(&self, key: &str) -> Vec<PageView> {
-        let (agent, mut views) = (self.agent(key), self.page_views());
-        views.retain(|view| self.page(&view.page_id).is_some_and(|page| self.is_open_to(&page, &agent)));
-        views
+        let agent = self.agent(key);
+        self.views_of(|page| self.is_open_to(page, key, &agent))
     }
 
     /// Makes the page that a message came from the agent's default.
@@ -47,12 +46,13 @@ impl Hub {
     }
 
     /// `wanted` is an id, the first half of one, or a part of the address or title of a page of the agent's project.
-    fn named_page(&self, wanted: &str, agent: &AgentRecord) -> Fallible<Arc<Page>> {
+    fn named_page(&self, wanted: &str, key: &str, agent: &AgentRecord) -> Fallible<Arc<Page>> {
         let cwd = agent.cwd.as_deref();
-        if let Some(page) = self.page(wanted) {
+        let known = |id: &str| self.page(id).filter(|page| page.admits(key, agent));
+        if let Some(page) = known(wanted) {
             return Ok(page);
         }
-        if let Some(tab) = wanted.split_once('/').and_then(|(instance, _)| self.page(&format!("{instance}/host"))) {
+        if let Some(tab) = wanted.split_once('/').and_then(|(instance, _)| known(&format!("{instance}/host"))) {
             return Err(Kind::NotFound.because(format!(
                 "A frame has no pageId of its own. Pass {}: selectors and refs reach into same-origin frames, and \
                  Runtime.evaluate takes a contextId.",
@@ -60,7 +60,7 @@ impl Hub {
             )));
         }
         let mut found = self.pages.live();
-        found.retain(|page| self.is_open_to(page, agent));
+        found.retain(|page| self.is_open_to(page, key, agent));
         found.retain(|page| {
             let facts = page.facts();
             let described = facts.url.contains(wanted) || facts.title.contains(wanted);
@@ -89,7 +89,7 @@ impl Hub {
         let agent = self.agent(key);
         let cwd = agent.cwd.as_deref();
         if let Some(id) = agent.bound_page.as_ref().or(agent.last_page.as_ref()) {
-            let page = self.named_page(id, &agent)?;
+            let page = self.named_page(id, key, &agent)?;
             return match self.project_of(&page).filter(|project| cwd.is_some_and(|cwd| !project.overlaps(cwd))) {
                 Some(other) if agent.visited_project.as_ref() != Some(&other) => Err(Kind::NotFound.because(format!(
                     "Page {} has passed to another project, {other}, so nothing ran. \
@@ -99,8 +99,10 @@ impl Hub {
                 _ => Ok(page),
             };
         }
-        let pages = self.pages.ranked();
-        let fitting = || pages.iter().filter(|page| self.in_project(page, cwd) && self.is_open_to(page, &agent));
+        // A tab of aiti's browser may be in the midst of another agent's work, so it must be asked for.
+        let mut pages = self.pages.ranked();
+        pages.retain(|page| !page.is_own());
+        let fitting = || pages.iter().filter(|page| self.in_project(page, cwd) && self.is_open_to(page, key, &agent));
         let open = || fitting().filter(|page| page.may_return());
         // A page of no known project may be anyone's, so one that is known to be this project's comes first.
         let own = open().find(|page| cwd.is_some() && self.project_of(page).is_some());
@@ -108,9 +110,9 @@ impl Hub {
         let closed = || fitting().max_by_key(|page| page.last_seen());
         own.or_else(|| open().next()).or_else(closed).cloned().ok_or_else(|| {
             Kind::NotFound.because(if pages.iter().any(|page| page.live()) {
-                "No page of this project is open. Ask the human to open the app, or pass a pageId from bridge_status."
+                "No page of this project is open. Ask the human to open the app, pass a pageId from bridge_status, or use page_open."
             } else {
-                "No page is connected. Ask the human to open the app with aiti's launcher in it (`aiti proxy URL` adds it)."
+                "No page is connected. Ask the human to open the app with aiti's launcher in it (`aiti proxy URL` adds it), or use page_open."
             })
         })
     }
@@ -127,7 +129,7 @@ impl Hub {
         let mut joined = self.pages.joined.subscribe();
         let page = loop {
             let found = match named.filter(|id| !id.is_empty()) {
-                Some(id) => self.named_page(id, &self.agent(key)),
+                Some(id) => self.named_page(id, key, &self.agent(key)),
                 None => self.default_page(key),
             };
             match found {
@@ -140,7 +142,7 @@ impl Hub {
                 Ok(page) => break page,
             }
         };
-        if !self.is_open_to(&page, &self.agent(key)) {
+        if !self.is_open_to(&page, key, &self.agent(key)) {
             return Err(Kind::Forbidden.because(format!(
                 "Page {} is not of this project, so nothing ran. Pass the pageId of one that is, or ask the human to open the app.",
                 page.id

@@ -15,7 +15,7 @@ use crate::{
     fault::{Fallible, Kind},
     limits,
     project::Project,
-    protocol::{Capability, Claim, FromPage, PageView, ToPage, compat},
+    protocol::{Capability, Claim, FromPage, PageView, compat},
     secret,
     text::clip,
     time::now_ms,
@@ -23,7 +23,7 @@ use crate::{
 
 #[derive(Default)]
 pub(super) struct Pages {
-    by_id: Mutex<HashMap<String, Arc<Page>>>,
+    pub by_id: Mutex<HashMap<String, Arc<Page>>>,
     /// The project of each closed page when it left, since another may take over its origin.
     closed_in: Mutex<HashMap<String, Option<Project>>>,
     pub joined: watch::Sender<()>,
@@ -38,12 +38,23 @@ impl Pages {
         self.all().into_iter().filter(|page| page.live()).collect()
     }
 
+    /// The open pages, without the tabs of aiti's browser.
+    pub fn of_human(&self) -> Vec<Arc<Page>> {
+        self.all().into_iter().filter(|page| page.live() && !page.is_own()).collect()
+    }
+
     /// Open pages first, and among them the one that the human used last.
     pub fn ranked(&self) -> Vec<Arc<Page>> {
         let mut pages = self.all();
         pages.sort_by_cached_key(|page| {
             let state = page.state.lock();
-            std::cmp::Reverse((page.live(), state.window_used_at, !state.facts.framed, state.focused_at))
+            std::cmp::Reverse((
+                page.live(),
+                !page.is_own(),
+                state.window_used_at,
+                !state.facts.framed,
+                state.focused_at,
+            ))
         });
         pages
     }
@@ -55,14 +66,18 @@ impl Hub {
     }
 
     pub fn project_of(&self, page: &Page) -> Option<Project> {
+        if let Some(folder) = page.ownership.as_ref().and_then(|ownership| ownership.folder.as_ref()) {
+            let served = self.projects.of(&page.origin()).filter(|project| project.overlaps(folder.root()));
+            return served.or_else(|| Some(folder.clone()));
+        }
         let closed_in = self.pages.closed_in.lock().get(&page.id).cloned();
-        closed_in.unwrap_or_else(|| self.projects.of(&page.origin))
+        closed_in.unwrap_or_else(|| self.projects.of(&page.origin()))
     }
 
     /// The page's project, if that project's proxy or plugin still serves the page's origin. Only then may aiti change
     /// files there on the page's behalf.
     pub fn served_project(&self, page: &Page) -> Option<Project> {
-        self.projects.confirmed(&page.origin).filter(|root| self.project_of(page).as_ref() == Some(root))
+        self.projects.confirmed(&page.origin()).filter(|root| self.project_of(page).as_ref() == Some(root))
     }
 
     /// Takes a page's first frame.
@@ -95,22 +110,9 @@ impl Hub {
         }
         let page =
             by_id.entry(id.clone()).or_insert_with(|| Arc::new(Page::new(id.clone(), origin.into(), local))).clone();
-        page.set_facts(facts);
         self.pages.closed_in.lock().remove(&id);
-        {
-            let mut state = page.state.lock();
-            state.frozen = false;
-            state.departure = Default::default();
-            let (claim, awaited) =
-                (Claim { secret: seal(&id, &project), page_id: id }, state.calls.keys().copied().collect());
-            to_page.send(ToPage::Welcome { claim, awaited, ai_url: self.site(origin).ai_url, now: now_ms() });
-            if let SocketState::Up(old) = page.socket.send_replace(SocketState::Up(to_page)) {
-                old.closed.cancel();
-            }
-            for call in state.calls.values() {
-                let _ = call.send(Event::Back { last_call, running: running.clone() });
-            }
-        }
+        let claim = Claim { secret: seal(&id, &project), page_id: id };
+        page.welcome(to_page, claim, self.site(origin).ai_url, facts, Event::Back { last_call, running });
         drop(by_id);
         self.pages.joined.send_replace(());
         self.cockpits.roster_changed();
@@ -128,7 +130,7 @@ impl Hub {
             state.left_at = now_ms();
             page.socket.send_replace(SocketState::Down(Instant::now()));
         }
-        self.pages.closed_in.lock().insert(page.id.clone(), self.projects.of(&page.origin));
+        self.pages.closed_in.lock().insert(page.id.clone(), self.projects.of(&page.origin()));
         page.tell_calls(&Event::Left);
         let mut closed: Vec<_> =
             by_id.values().filter(|page| !page.live()).map(|page| (-page.last_seen(), page.id.clone())).collect();
@@ -181,7 +183,7 @@ impl Hub {
     }
 
     pub fn controllable(&self, page: &Page) -> bool {
-        page.local || self.granted(&page.origin, Capability::Control) || page.state.lock().controllable
+        page.local || self.granted(&page.origin(), Capability::Control) || page.state.lock().controllable
     }
 
     pub fn page_view(&self, page: &Page) -> PageView {
@@ -189,7 +191,7 @@ impl Hub {
         PageView {
             page_id: page.id.clone(),
             compat: compat::PageFields::new(&page.id),
-            origin: page.origin.clone(),
+            origin: page.origin(),
             project: self.project_of(page),
             active: page.live(),
             controllable: self.controllable(page),
@@ -197,7 +199,7 @@ impl Hub {
             is_self: false,
             mine: false,
             device: device::describe(&facts.device),
-            device_label: device::label(&facts.device),
+            device_label: if page.is_own() { "aiti's browser".into() } else { device::label(&facts.device) },
             url: facts.url,
             title: facts.title,
             frameworks: facts.frameworks,
@@ -205,8 +207,14 @@ impl Hub {
         }
     }
 
+    /// The human's pages.
     pub fn page_views(&self) -> Vec<PageView> {
-        let pages = self.pages.ranked();
+        self.views_of(|page| !page.is_own())
+    }
+
+    pub(super) fn views_of(&self, wanted: impl Fn(&Page) -> bool) -> Vec<PageView> {
+        let mut pages = self.pages.ranked();
+        pages.retain(|page| wanted(page));
         let mut views: Vec<_> = pages.iter().map(|page| self.page_view(page)).collect();
         if let Some(first) = views.first_mut() {
             first.is_self = first.active && pages[0].state.lock().window_used_at > 0;

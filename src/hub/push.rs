@@ -88,7 +88,7 @@ impl Hub {
         attachments: &[Attachment],
         choice: Option<&ContextChoice>,
     ) -> Fallible<String> {
-        let page = self.page(page_id);
+        let page = self.page(page_id).filter(|page| !page.is_own());
         let prompt = self.written_out(page.as_deref(), text, attachments, choice).await?;
         page.iter().for_each(|page| page.note_sent(&prompt));
         Ok(page.iter().fold(prompt, |prompt, page| format!("{prompt}\n{}", source_line(&self.page_view(page)))))
@@ -97,9 +97,9 @@ impl Hub {
     /// The page that the push names, else the one that its recipient is bound to, else the only open one.
     fn source_page(&self, push: &Push, key: Option<&str>) -> Option<Arc<Page>> {
         match push.page_id().map(str::to_owned).or_else(|| self.agent(key?).bound_page) {
-            Some(id) => self.page(&id),
+            Some(id) => self.page(&id).filter(|page| !page.is_own()),
             None if push.origin.is_some() => None,
-            None => <[_; 1]>::try_from(self.pages.live()).ok().map(|[only]| only),
+            None => <[_; 1]>::try_from(self.pages.of_human()).ok().map(|[only]| only),
         }
     }
 
@@ -198,7 +198,8 @@ impl Hub {
                 Some(id) => *id == page.id && (in_project || record.visited_project == project),
                 None => in_project,
             };
-            if !watches || !record.sub_events.iter().any(|event| event == PAGE_ERROR_EVENT) {
+            if !watches || !page.admits(key, record) || !record.sub_events.iter().any(|event| event == PAGE_ERROR_EVENT)
+            {
                 return None;
             }
             if agent.holds(ConnectionKind::Stream) {

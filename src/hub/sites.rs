@@ -64,8 +64,14 @@ impl Hub {
         let withdraw =
             move |site: &mut Site| site.grants.retain(|held| *held != capability && capability != Capability::Connect);
         self.change_site(origin.clone(), withdraw).await?;
-        for page in self.pages.all().iter().filter(|page| page.origin == origin) {
+        for page in self.pages.all().iter().filter(|page| page.origin() == origin) {
             page.revoke(capability);
+            if page.is_own()
+                && !page.needs_no_grant()
+                && matches!(capability, Capability::Connect | Capability::Control)
+            {
+                self.close_own_page(page, "the human revoked the grant for its origin");
+            }
         }
         Ok(())
     }

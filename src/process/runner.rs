@@ -98,8 +98,17 @@ impl Runner<'_> {
     /// A command to which the program's own arguments can be added.
     pub fn command(&self, program: &str) -> anyhow::Result<Command> {
         let found = self.environment.find_program(program, self.folder).ok_or_else(|| NotOnPath(program.into()))?;
+        self.supervised(&found, &[])
+    }
+
+    /// Like `command`, for a Chromium whose DevTools pipe takes the place of its standard input and output.
+    pub fn browser_command(&self, program: &Path) -> anyhow::Result<Command> {
+        self.supervised(program, &["--devtools-pipe"])
+    }
+
+    fn supervised(&self, program: &Path, options: &[&str]) -> anyhow::Result<Command> {
         let mut command = this_program()?;
-        command.args(["task", "supervise", &std::process::id().to_string(), "--"]).arg(found);
+        command.args(["task", "supervise"]).args(options).args([&std::process::id().to_string(), "--"]).arg(program);
         command.env_clear().envs(&self.environment.0).env(supervisor::MARKER, self.run_id);
         // Some programs trust PWD over the real working directory.
         command.current_dir(self.folder).env("PWD", self.folder);

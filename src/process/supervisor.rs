@@ -24,12 +24,22 @@ const EXIT_CODE_WHEN_STOPPED: u8 = 143;
 
 /// The whole life of a supervisor, which the process `parent` has started. Exits as `program` does.
 /// `in_terminal`: the program shares the supervisor's terminal, and decides itself what Ctrl-C means.
-pub async fn supervise(parent: u32, in_terminal: bool, program: &OsStr, args: &[OsString]) -> anyhow::Result<ExitCode> {
+/// `devtools_pipe`: the program is a Chromium, and gets the supervisor's input and output as its DevTools pipe.
+pub async fn supervise(
+    parent: u32,
+    in_terminal: bool,
+    devtools_pipe: bool,
+    program: &OsStr,
+    args: &[OsString],
+) -> anyhow::Result<ExitCode> {
     let run_id = std::env::var(MARKER).context("Only the controller starts a supervisor")?;
     let (told_to_end, interrupted) = (end_signal()?, interrupt_signal()?);
     let mut command = Command::new(program);
     command.args(args);
     system::isolate(&mut command, in_terminal);
+    if devtools_pipe {
+        system::pass_devtools_pipe(&mut command);
+    }
     let child = command.spawn().with_context(|| format!("Cannot start {}", program.display()))?;
     let (exited, exit) = tokio::sync::oneshot::channel();
     thread::spawn(move || exited.send(system::wait(child)));
@@ -173,6 +183,17 @@ mod system {
         }
     }
 
+    /// Chromium reads descriptor 3 and writes 4. What it prints goes to the standard error.
+    pub fn pass_devtools_pipe(command: &mut Command) {
+        let rearrange = || {
+            // SAFETY: `dup2` takes no pointers.
+            let copied = [(0, 3), (1, 4), (2, 1)].into_iter().all(|(from, to)| unsafe { libc::dup2(from, to) } != -1);
+            if copied { Ok(()) } else { Err(io::Error::last_os_error()) }
+        };
+        // SAFETY: `dup2` may be called between fork and exec, and nothing is allocated.
+        unsafe { command.pre_exec(rearrange) };
+    }
+
     /// Whether SIGHUP is ignored, as under `nohup`.
     pub fn ignores_hangup() -> bool {
         // SAFETY: a zeroed `sigaction` is valid, and with no new action the call only fills it in.
@@ -222,9 +243,19 @@ mod system {
 
 #[cfg(not(unix))]
 mod system {
-    use std::process::{Child, Command};
+    use std::{
+        io,
+        os::windows::io::AsRawHandle,
+        process::{Child, Command, Stdio},
+    };
 
     pub fn isolate(_: &mut Command, _: bool) {}
+
+    /// The supervisor has inherited both handles, so its child inherits them under the same numbers.
+    pub fn pass_devtools_pipe(command: &mut Command) {
+        let (input, output) = (io::stdin().as_raw_handle() as usize, io::stdout().as_raw_handle() as usize);
+        command.arg(format!("--remote-debugging-io-pipes={input},{output}")).stdin(Stdio::null()).stdout(Stdio::null());
+    }
 
     pub fn wait(mut child: Child) -> u8 {
         child.wait().ok().and_then(|status| u8::try_from(status.code()?).ok()).unwrap_or(1)

@@ -2,6 +2,7 @@
 
 mod agent_rest;
 mod agent_session;
+mod browser;
 mod cockpit;
 pub mod compat;
 mod context;
@@ -21,6 +22,7 @@ mod timeline;
 
 pub use agent_rest::*;
 pub use agent_session::*;
+pub use browser::*;
 pub use cockpit::*;
 pub use context::*;
 pub use conversation::*;
@@ -87,6 +89,9 @@ pub fn typescript() -> String {
         Claim,
         FromPage,
         ToPage,
+        BrowserRequest,
+        FromDriven,
+        ToDriven,
         Action,
         Target,
         Step,

@@ -18,14 +18,10 @@ use super::{
     lan, notice, own_files, service_worker,
     visit::Visit,
 };
-use crate::secret;
+use crate::{net::BRIDGE_NAME, secret};
 
 /// The only paths that the proxy takes from the app.
 pub const OWN_PATH: &str = "/__aiti/";
-
-/// Under this name the proxy's port leads to the bridge. So one forwarded port is enough, and yet the cockpit has
-/// another origin than the app.
-const BRIDGE_NAME: &str = "aiti.localhost";
 
 /// A browser opens one WebSocket at a time to a port, so one that waits for the bridge holds up the app's.
 const BRIDGE_SOCKET_TIME: Duration = Duration::from_secs(2);

@@ -135,7 +135,7 @@ pub async fn call_tool(
         Profile { cwd: call.cwd, source: call.source, ..Profile::default() }.apply(record)
     });
     let patience = call.max_wait_seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    let context = Context::new(app.hub.clone(), key.clone(), patience);
+    let context = Context::new(app.hub.clone(), app.browser.clone(), key.clone(), patience);
     let name = call.cancel_id.map(|id| cancel_name(&caller, &id));
     let Output { mut text, is_error, mut image, attached } =
         run_tool(&app, &caller, name, context, &call.tool, call.args).await;

@@ -6,13 +6,14 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use crate::{conversations::Conversations, data_dir::Address, fault::Fault, hub::Hub};
+use crate::{browser::Browser, conversations::Conversations, data_dir::Address, fault::Fault, hub::Hub};
 
 const DATA_CHECK_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct State {
     pub hub: Arc<Hub>,
     pub(super) conversations: Arc<Conversations>,
+    pub(super) browser: Arc<Browser>,
     pub url: String,
     /// The loopback origins at which this bridge listens.
     pub(super) loopback_origins: Vec<String>,

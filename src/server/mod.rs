@@ -40,7 +40,13 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use crate::{conversations::Conversations, data_dir::DataDir, hub::Hub, net, tools};
+use crate::{
+    browser::{BridgeAddresses, Browser},
+    conversations::Conversations,
+    data_dir::DataDir,
+    hub::Hub,
+    net, tools,
+};
 
 const IDLE_TIME: Duration = Duration::from_secs(15 * 60);
 
@@ -78,7 +84,10 @@ impl Server {
             listeners.extend(twin);
         }
         let conversations = Conversations::open(hub.clone(), format!("{url}/mcp"), tools::names()).await?;
+        let addresses = BridgeAddresses { port: Some(bound.port()), public_url: options.public_url.clone() };
+        let browser = Browser::new(hub.clone(), hub.data.path().join("browser"), addresses);
         let app = Arc::new(State {
+            browser,
             hub,
             conversations,
             url,
@@ -113,7 +122,7 @@ impl Server {
             // `bridge.json` is not withdrawn, since by now it may be another bridge's.
             lost = app.watch_data() => return Err(lost.into()),
         }
-        app.conversations.close().await;
+        tokio::join!(app.conversations.close(), app.browser.close());
         app.hub.data.withdraw();
         app.hub.flush().await;
         // The lock ends with the process, as the sockets do. Else `aiti stop` would return while a call can still be

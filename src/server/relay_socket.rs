@@ -128,7 +128,8 @@ async fn serve(app: App, caller: Caller, held: ConnectionGuard, mut socket: WebS
                     Some(Ok(Message::Text(text))) => match serde_json::from_str(&text) {
                         Ok(FromRelay::Call { id, tool, args }) => {
                             let (app, caller) = (&app, &caller);
-                            let mut context = Context::new(app.hub.clone(), key.clone(), Some(MAX_HUMAN_WAIT));
+                            let (hub, browser) = (app.hub.clone(), app.browser.clone());
+                            let mut context = Context::new(hub, browser, key.clone(), Some(MAX_HUMAN_WAIT));
                             context.client_leaving = client_leaving.clone();
                             let (call, stop) =
                                 abortable(async move { run_tool(app, caller, None, context, &tool, args).await });

@@ -90,6 +90,7 @@ impl Context {
         let page = match (named, &card) {
             (_, Card::Pick) => {
                 let page = self.page(named).await?;
+                super::open::require_human(&page, "A pick")?;
                 page.present().await?;
                 Some(page)
             }

@@ -18,6 +18,8 @@ pub(super) enum Needs {
     /// A real click.
     Gesture,
     Screenshot,
+    /// A tab of aiti's browser, which runs the command itself.
+    OwnTab,
 }
 
 pub(super) struct Command {
@@ -72,6 +74,7 @@ pub(super) const COMMANDS: &[Command] = &[
     command("Page.getMeta", &[]),
     command("Page.getFrameTree", &[]),
     command("Page.reload", &[]),
+    command("Page.close", &[]).needing(Needs::OwnTab),
     command("Page.navigate", &["url"]),
     command("Page.scrollTo", &["top", "left"]).also(&["behavior"]),
     command("Page.scrollIntoView", &[ELEMENT]).also(&["smooth"]),
@@ -145,7 +148,8 @@ pub fn command_types() -> String {
         let names: Vec<_> = command.argument_names().iter().map(|name| format!("{name:?}")).collect();
         format!("  {:?}: {},\n", command.name, if names.is_empty() { "never".into() } else { names.join(" | ") })
     };
-    let rows: String = COMMANDS.iter().filter(|command| command.needs != Needs::Screenshot).map(declare).collect();
+    let in_page = |command: &&Command| !matches!(command.needs, Needs::Screenshot | Needs::OwnTab);
+    let rows: String = COMMANDS.iter().filter(in_page).map(declare).collect();
     format!("\nexport type CommandArguments = {{\n{rows}}};\n")
 }
 

@@ -8,6 +8,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
+    browser::Browser,
     fault::{Fallible, Fault, Kind},
     hub::{Hub, page::Page},
     protocol::{Capability, HeldCall, Image, Output},
@@ -18,6 +19,7 @@ pub const MAX_HUMAN_WAIT: Duration = Duration::from_secs(44);
 
 pub struct Context {
     pub(super) hub: Arc<Hub>,
+    pub(super) browser: Arc<Browser>,
     pub(super) key: String,
     /// When a wait on the human returns `pending`; `None` waits for ever.
     deadline: Option<Instant>,
@@ -33,10 +35,10 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(hub: Arc<Hub>, key: String, patience: Option<Duration>) -> Self {
+    pub fn new(hub: Arc<Hub>, browser: Arc<Browser>, key: String, patience: Option<Duration>) -> Self {
         let deadline = patience.and_then(|patience| Instant::now().checked_add(patience));
         let (client_leaving, asked, call) = Default::default();
-        Self { hub, key, deadline, client_leaving, asked, call, allowed: None, page_id: None }
+        Self { hub, browser, key, deadline, client_leaving, asked, call, allowed: None, page_id: None }
     }
 
     /// Counts the caller as present. `aiti_inbox` and `aiti_hello` do that themselves, for the identity that they name.
@@ -64,7 +66,7 @@ impl Context {
 
 impl Output {
     pub fn failure(error: &str) -> Self {
-        Body::from(Kind::Unavailable.because(error)).render(None, 0)
+        Body::from(Kind::Unavailable.because(error)).render(None, &[])
     }
 }
 
@@ -101,8 +103,9 @@ impl From<Fault> for EarlyEnd {
 pub(super) type ToolResult = Result<Body, EarlyEnd>;
 
 impl Body {
-    pub fn render(self, page_id: Option<&str>, unread: usize) -> Output {
-        let notice = (unread > 0).then(|| format!("{unread} unread in your inbox: call aiti_inbox."));
+    /// `notices` are the bridge's own sentences.
+    pub fn render(self, page_id: Option<&str>, notices: &[String]) -> Output {
+        let notice = (!notices.is_empty()).then(|| notices.join(" "));
         let mut attached = Vec::new();
         let (mut value, is_error, image) = match self {
             Body::Report(report, is_error) => {

@@ -10,6 +10,7 @@ use super::{
     ask::Resumable,
     commands::{self, Needs},
     context::{Body, Context, ToolResult},
+    open,
     page::CALL_TIME,
     picture, schema,
 };
@@ -50,6 +51,11 @@ pub(super) async fn exec(context: &mut Context, Exec { cmd, args, page_id, .. }:
     command.check(&args)?;
     let (cmd, args) = (command.name, Value::Object(args));
     let page = context.page(page_id.as_deref()).await?;
+    match command.needs {
+        Needs::OwnTab => return open::close(context, &page),
+        Needs::Gesture => open::require_human(&page, cmd)?,
+        _ => {}
+    }
     if command.needs != Needs::Control {
         page.present().await?;
     }
@@ -77,7 +83,12 @@ async fn screenshot(
         return Err(Kind::Invalid.because("A screenshot's `format` is png or jpeg.").into());
     }
     options.max_width = options.max_width.clamp(16, picture::LONGEST_SIDE);
-    if !context.hub.granted(&page.origin, Capability::Screenshot) {
+    if page.is_own() {
+        context.require(page, Capability::Screenshot, &reason).await?;
+        let Some(tab) = context.browser.tab(&page.id) else { return Err(page.closed().await.into()) };
+        return Ok(picture::result(tab.screenshot(&options, picture::LONGEST_SIDE).await?, None)?);
+    }
+    if !context.hub.granted(&page.origin(), Capability::Screenshot) {
         let question = context.question(Card::Screenshot { options }, reason, Some(page));
         let timeout = timeout.filter(|ms| *ms > 0).map_or(SCREENSHOT_MS, |ms| ms.clamp(5_000, 3_600_000));
         return context.ask(question.expiring(Some(timeout))).await;

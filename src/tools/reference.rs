@@ -68,7 +68,7 @@ fn command_arguments(command: &Command) -> impl Iterator<Item = (String, &'stati
 
 fn command_row(command: &Command) -> String {
     let asks = match command.needs {
-        Needs::Control => "",
+        Needs::Control | Needs::OwnTab => "",
         Needs::Storage => "a grant",
         Needs::Gesture => "a click",
         Needs::Screenshot => "the picture",

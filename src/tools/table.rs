@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{
     ask, commands,
     context::{Context, ToolResult},
-    exec, file_stat, inbox, inspect, network, page, records, schema,
+    exec, file_stat, inbox, inspect, network, open, page, records, schema,
 };
 use crate::{
     fault::{Fallible, Kind},
@@ -40,7 +40,7 @@ macro_rules! tool {
 }
 
 #[rustfmt::skip]
-pub(super) static TOOLS: LazyLock<[Tool; 18]> = LazyLock::new(|| [
+pub(super) static TOOLS: LazyLock<[Tool; 19]> = LazyLock::new(|| [
     tool!("page_snapshot", READS, page::snapshot, page::Snapshot,
         "Outline of the live page: roles, names, values, states, and refs for page_act. Narrow it with ref, selector \
          or query (text search); cursor continues it. Without pageId, any tool uses the page you last used, else the \
@@ -54,6 +54,8 @@ pub(super) static TOOLS: LazyLock<[Tool; 18]> = LazyLock::new(|| [
     tool!("page_inspect", READS, inspect::inspect, inspect::Inspect,
         "A target's source, component props and state, stores, deciding CSS rules, and why it is hidden or covered. \
          path: one part (Cart.props.items, css.width)."),
+    tool!("page_open", ACTS, open::open, open::Open,
+        "Open url in a new tab of aiti's own browser: not signed in, no human needed, real screenshots."),
     tool!("page_exec", ACTS, exec::exec, exec::Exec,
         format!("Run one command in the page. E = selector|xpath|ref. {}", commands::summary())),
     tool!("page_logs", READS, records::logs, records::Logs, "Console output and errors, also of a closed page; or the dev server's output."),

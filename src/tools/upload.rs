@@ -20,7 +20,7 @@ pub(super) async fn read(context: &Context, page: &Page, value: Option<Value>, r
             .map_err(|_| Kind::Invalid.because("An upload step needs `value`: a file's path, or a list of paths."))?,
     };
     let hub = &context.hub;
-    let root = hub.agent(&context.key).cwd.or(hub.site(&page.origin).project.map(String::from)).ok_or_else(|| {
+    let root = hub.agent(&context.key).cwd.or(hub.site(&page.origin()).project.map(String::from)).ok_or_else(|| {
         Kind::Invalid
             .because("Your project's folder is unknown, and uploads come only from there. Give `cwd` to aiti_hello.")
     })?;

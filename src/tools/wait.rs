@@ -21,8 +21,9 @@ impl Context {
     pub(super) fn question(&self, card: Card, prompt: String, page: Option<&Page>) -> Question {
         Question {
             agent_key: Some(self.key.clone()),
-            page_id: page.map(|page| page.id.clone()),
-            origin: page.map(|page| page.origin.clone()),
+            // The human sees no tab of aiti's browser, so a card about one shows on their own pages.
+            page_id: page.filter(|page| !page.is_own()).map(|page| page.id.clone()),
+            origin: page.map(|page| page.origin()),
             ..Question::new(card, prompt)
         }
     }
@@ -94,17 +95,24 @@ impl Context {
     pub(super) async fn require(&mut self, page: &Page, capability: Capability, what: &str) -> Result<(), EarlyEnd> {
         let held = match capability {
             Capability::Control => self.hub.controllable(page),
-            _ => self.allowed == Some(capability) || self.hub.granted(&page.origin, capability),
+            _ if page.needs_no_grant() => true,
+            _ => self.allowed == Some(capability) || self.hub.granted(&page.origin(), capability),
         };
         if held {
             return Ok(());
         }
         let mut call = self.call.clone();
         call.args["pageId"] = json!(page.id);
-        let question = Question {
-            held_call: Some(call),
-            ..self.question(Card::Grant { capability }, clip(what, 600), Some(page))
-        };
+        let question = self.question(Card::Grant { capability }, clip(what, 600), Some(page));
+        let waiter = self.hub.ask(Question { held_call: Some(call), ..question }).await?;
+        self.use_grant(waiter, capability).await
+    }
+
+    /// Returns once this call may take a tab of aiti's browser to the origin.
+    pub(super) async fn require_origin(&mut self, origin: String, what: &str) -> Result<(), EarlyEnd> {
+        let capability = Capability::Control;
+        let question = self.question(Card::Grant { capability }, clip(what, 600), None);
+        let question = Question { held_call: Some(self.call.clone()), origin: Some(origin), ..question };
         let waiter = self.hub.ask(question).await?;
         self.use_grant(waiter, capability).await
     }

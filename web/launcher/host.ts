@@ -3,7 +3,7 @@
 // and then loads the new parts, so the members of `Host` and `Call` keep their names.
 
 import type { Op, RequestOf, ResponseOf } from "../protocol/calls.ts";
-import type { LogRow, Picked, RequestRow, StepRow, Target } from "../protocol/index.ts";
+import type { BrowserRequest, LogRow, Picked, RequestRow, StepRow, Target } from "../protocol/index.ts";
 
 export interface Call {
   /** Aborted when nobody waits for the result any more. */
@@ -97,6 +97,16 @@ export interface Status {
   pick: [string, string] | null;
 }
 
+/** What only aiti's browser can do for a page. The bridge honours it only while a call acts in the tab. */
+export interface OwnBrowser {
+  /** The tab has a window on the human's screen. */
+  visible: boolean;
+  /** Rejects with the bridge's words. */
+  ask(request: BrowserRequest): Promise<unknown>;
+  /** Makes a function from its source, whatever the page's policy. */
+  compile(source: string): Promise<() => unknown>;
+}
+
 export interface Host {
   /** The bridge, without a trailing slash; it ends in `/aiti`. */
   bridge: string;
@@ -154,6 +164,8 @@ export interface Host {
   switchBridge(url: string | null): void;
   /** Loads `aiti-<name>.js` from beside the launcher, once. */
   load<Part>(name: string): Promise<Part>;
+  /** Set in aiti's browser. There the page's scripts must never get hold of the host. */
+  browser?: OwnBrowser;
   /** Set by the browser extension: the tab's real pixels as a data URL. */
   capture?: () => Promise<string>;
   /** Set by the browser extension: loads `url` in the frame, past the page's own policy. */

@@ -294,6 +294,12 @@ export type ToPage = { "type": "unadmitted" } | { "type": "welcome", claim: Clai
  */
 limitMs: number, } & ({ "op": "flush", "args": FlushRequest } | { "op": "snapshot", "args": SnapshotRequest } | { "op": "inspect", "args": InspectRequest } | { "op": "compareEdits", "args": CompareEditsRequest } | { "op": "dialogs", "args": DialogsRequest } | { "op": "mapStack", "args": MapStackRequest } | { "op": "relocate", "args": RelocateRequest } | { "op": "redraw", "args": ShotOptions } | { "op": "exec", "args": ExecRequest } | { "op": "act", "args": ActRequest } | { "op": "fillForm", "args": FillFormRequest } | { "op": "pick", "args": PickRequest }) | { "type": "cancel", id: number, } | { "type": "wake", id: number, } | { "type": "cards", count: number, show: boolean, pick: [string, string] | null, };
 
+export type BrowserRequest = { "op": "compile", valueId: number, function: string, };
+
+export type FromDriven = "arrived" | { "frame": FromPage } | { "handover": { json: string, } } | { "load": { id: number, part: string, } } | { "ask": { id: number, request: BrowserRequest, } } | "refusedAddress";
+
+export type ToDriven = { "type": "greeting", handover: string | null, visible: boolean, } | { "type": "frame", json: string, } | { "type": "value", id: number, } | { "type": "answer", id: number, value: JsonValue, } | { "type": "failure", id: number, error: string, };
+
 export type Action = "click" | "dblclick" | "hover" | "fill" | "type" | "press" | "select" | "check" | "uncheck" | "drag" | "scroll" | "upload" | "navigate" | "wait";
 
 export type Target = { ref?: string, selector?: string, text?: string, role?: string, name?: string, row?: string, nth?: number, exact?: boolean, at?: string, };

@@ -112,8 +112,8 @@ impl Hub {
         let root = self.project_of(page).map(|project| format!("{project}{}", std::path::MAIN_SEPARATOR));
         let acted_on = episode.steps.iter().rev().take(3).map(|step| format!("{}\n", step.item.element));
         let mut sources = Sources {
-            origin: page.origin.clone(),
-            prefixes: Prefixes(root.into_iter().chain([format!("{}/", page.origin)]).collect()),
+            origin: page.origin(),
+            prefixes: Prefixes(root.into_iter().chain([format!("{}/", page.origin())]).collect()),
             focus: acted_on.collect(),
             errors_since: page.facts().code.map_or(i64::MIN, |code| code.errors_since),
             build_error: self.build_error(page).map(|error| error.to_string()),

@@ -63,7 +63,7 @@ impl Hub {
         let mut episode = {
             let timeline = page.timeline.lock();
             let from = episode::start_for_message(&timeline, &sent_at);
-            timeline.entries().next().map(|_| Episode::since(&timeline, from, &page.origin))?
+            timeline.entries().next().map(|_| Episode::since(&timeline, from, &page.origin()))?
         };
         page.map_stacks(&mut episode).await;
         let mut sources = self.sources(page, &episode, true);
@@ -107,7 +107,7 @@ impl Hub {
             tokio::time::sleep(LATE_LINES).await;
         }
         page.catch_up().await;
-        let mut episode = Episode::since(&page.timeline.lock(), from, &page.origin);
+        let mut episode = Episode::since(&page.timeline.lock(), from, &page.origin());
         page.map_stacks(&mut episode).await;
         // The page's report tells of a build error itself.
         let sources = account::Sources { build_error: None, ..self.sources(page, &episode, with_server) };

@@ -17,7 +17,7 @@ impl Hub {
     pub fn show_cards(&self, page_id: &str, show: bool) {
         let open = self.questions.list();
         let has_cards = open.iter().any(|question| question.page_id.as_deref() == Some(page_id));
-        let pages = if has_cards { self.pages.live() } else { Vec::from_iter(self.page(page_id)) };
+        let pages = if has_cards { self.pages.of_human() } else { Vec::from_iter(self.page(page_id)) };
         pages.iter().for_each(|page| self.send_cards(page, &open, show && page.id == page_id));
     }
 

@@ -40,7 +40,7 @@ impl RequestSpan {
     /// `None` for a request that the project's servers cannot have got.
     fn of(page: &Page, entry: &Entry, request: &Request, last_seen: i64) -> Option<Self> {
         let url = Url::parse(&request.url).ok().filter(|_| !request.is_tooling())?;
-        let page_url = Url::parse(&page.origin).ok()?;
+        let page_url = Url::parse(&page.origin()).ok()?;
         if !net::is_loopback(&url) && url.host() != page_url.host() {
             return None;
         }
@@ -53,7 +53,7 @@ impl RequestSpan {
             (_, Outcome::Pending) => last_seen,
             _ => entry.until,
         };
-        let address = request.address().strip_prefix(&page.origin).filter(|path| path.starts_with('/'));
+        let address = request.address().strip_prefix(&page.origin()).filter(|path| path.starts_with('/'));
         let address = clip(address.unwrap_or(request.address()), SHOWN_URL_CHARS);
         let outcome = match &request.outcome {
             Outcome::Answered { status, .. } => format!(" {status}"),

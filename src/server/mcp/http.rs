@@ -101,7 +101,7 @@ impl Transport for Arc<Exchange> {
         let client = client_name(context).filter(|_| context.meta.protocol_version().is_some());
         let (hub, key) = (&self.app.hub, self.key(client.as_deref()));
         hub.update_agent(&key, |record| self.profile().apply(record));
-        let call = Context::new(hub.clone(), key, Some(MAX_HUMAN_WAIT));
+        let call = Context::new(hub.clone(), self.app.browser.clone(), key, Some(MAX_HUMAN_WAIT));
         run_tool(&self.app, &self.caller, self.call_name(&context.id), call, tool, args).await
     }
 }

@@ -38,10 +38,11 @@ async function depart(go: () => void, call: Call, host: Host) {
 
 const navigate: Command<"url"> = (args, call, host) => {
   const url = webUrl(args);
-  if (call.carried || (url.origin === location.origin && !keepsDocument(url.href))) {
+  const keepsPage = host.browser || url.origin === location.origin;
+  if (call.carried || (keepsPage && !keepsDocument(url.href))) {
     return leaveBy(() => location.assign(url), call, host);
   }
-  // A document of another origin is another page to the bridge, and could not finish this call.
+  // In the human's tab, a document of another origin is another page to the bridge, and could not finish this call.
   location.assign(url);
   return true;
 };

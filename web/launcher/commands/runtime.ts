@@ -31,7 +31,7 @@ const evaluate: Commands<"Runtime">["Runtime.evaluate"] = async (args, call, hos
   const [code, view, limit] = [text(args, "expression"), contextOf(args), number(args, "maxChars", TEXT_CHARS)];
 
   async function run() {
-    const { value, wrapped } = runScript(view, code, host);
+    const { value, wrapped } = await runScript(view, code, host);
     const result = (value: unknown) => ({ type: typeof value, value: serialise(value, host, limit) });
     if (wrapped || flag(args, "awaitPromise")) return { ...result(await value), awaited: true };
     if (Object.prototype.toString.call(value) !== "[object Promise]") return result(value);

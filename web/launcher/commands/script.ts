@@ -1,6 +1,7 @@
-// Runs an agent's code in a window: by `eval`, or where the page's policy forbids that, in a script with its nonce.
+// Runs an agent's code in a window: by `eval`, or where the page's policy forbids that, in a script with its nonce
+// or through aiti's browser.
 
-import type { Host } from "../host.ts";
+import type { Host, OwnBrowser } from "../host.ts";
 
 type View = typeof window;
 interface Policies {
@@ -108,11 +109,25 @@ function byNonce(view: View, { trust }: Means, code: string, wrapped: boolean, h
   );
 }
 
+async function byBrowser({ compile }: OwnBrowser, code: string, wrapped: boolean): Promise<Evaluation> {
+  let failure: unknown;
+  for (const reading of readings(code, wrapped)) {
+    const compiled = await compile(reading).catch((error) => {
+      failure = error;
+    });
+    if (compiled) return { value: compiled(), wrapped };
+  }
+  throw failure;
+}
+
 export class Forbidden extends Error {}
 
-export function runScript(view: View, code: string, host: Host): Evaluation {
+export function runScript(view: View, code: string, host: Host): Evaluation | Promise<Evaluation> {
   const means = known.get(view.document) ?? meansOf(view);
   known.set(view.document, means);
   const wrapped = /\bawait\b/.test(code);
-  return means.canEval ? byEval(view, means, code, wrapped) : byNonce(view, means, code, wrapped, host);
+  if (means.canEval) return byEval(view, means, code, wrapped);
+  return host.browser && view === window
+    ? byBrowser(host.browser, code, wrapped)
+    : byNonce(view, means, code, wrapped, host);
 }

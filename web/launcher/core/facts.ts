@@ -1,6 +1,7 @@
 // What the bridge knows about a page without asking.
 
 import type { Device, PageFacts } from "../../protocol/index.ts";
+import * as link from "./link.ts";
 import { always } from "./listeners.ts";
 import { mask } from "./mask.ts";
 import { attempt, stringify } from "./natives.ts";
@@ -66,6 +67,8 @@ export function watchFacts(changed: (facts: PageFacts) => void) {
   }
 
   function check() {
+    // A change before the welcome would count as told, and never be sent.
+    if (!link.ready()) return;
     const before = told;
     const facts = read();
     if (told !== before) changed(facts);

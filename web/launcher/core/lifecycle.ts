@@ -43,8 +43,7 @@ function noteRedirect() {
   redirecting = true;
 }
 
-function resumeFromHandover(restored = false) {
-  const handover = takeHandover();
+export function resumeFromHandover(restored = false, handover = takeHandover()) {
   if (handover) {
     identity = handover.identity;
     refRange.next = Math.max(refRange.next, handover.nextRef);

@@ -75,6 +75,7 @@ export function createPeer(
         return connection.update({ connection: "unadmitted" });
       case "welcome": {
         Object.assign(lifecycle.identity, { issuer: host.bridge, claim: frame.claim });
+        facts.checkPlace();
         timeline.flush();
         calls.welcome(frame.awaited, frame.now, greetedAt ?? now(), perform);
         lifecycle.endCarry();

@@ -9,10 +9,10 @@ import { relayFrameEvents } from "./ui.ts";
 export type { Socket } from "./link.ts";
 export type { Options };
 
-const GUARD = "__dbgLauncherInstalled";
+export const GUARD = "__dbgLauncherInstalled";
 
 /** The launcher of the nearest same-origin ancestor that has one. Its page includes this frame. */
-function enclosingTab(view: Window): Tab | undefined {
+export function enclosingTab(view: Window): Tab | undefined {
   const parent = view.frameElement?.ownerDocument.defaultView;
   if (!parent) return undefined;
   const tab: Tab | undefined = Reflect.get(parent, GUARD);

@@ -59,7 +59,7 @@ export function createUi(): Pick<Host, "ui" | "on" | "always" | "intercept" | "f
 }
 
 /** Call in a frame of the page. A listener added later would run after those that the app has put on the frame's window. */
-export function relayFrameEvents({ frameListeners }: Host): void {
+export function relayFrameEvents({ frameListeners }: Pick<Host, "frameListeners">): void {
   for (const type of FENCED.split(" ")) {
     always(type, (event: Event) => {
       for (const listener of frameListeners) listener(event);

@@ -1,3 +1,8 @@
+import { documentLoad } from "../core/document-load.ts";
+
+/** The browser's own error page, which aiti's browser can show, stands for the address that failed. */
+export const standsFor = (url: string) => (url.startsWith("chrome-error:") ? (documentLoad()?.name ?? url) : url);
+
 export const withoutHash = (url: string) => url.split("#")[0];
 
 /** Whether going to this address only changes the hash, and so keeps the document. */
@@ -5,6 +10,6 @@ export const keepsDocument = (url: string) => url.includes("#") && withoutHash(u
 
 /** Nothing for what is no http or https address. */
 export function parseWebUrl(address: string, base: string): URL | undefined {
-  const url = URL.canParse(address, base) ? new URL(address, base) : undefined;
+  const url = URL.canParse(address, standsFor(base)) ? new URL(address, standsFor(base)) : undefined;
   return url && /^https?:$/.test(url.protocol) ? url : undefined;
 }

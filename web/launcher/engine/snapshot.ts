@@ -1,6 +1,6 @@
 import type { SnapshotRequest } from "../../protocol/index.ts";
 import { failedLoad } from "../core/document-load.ts";
-import { withoutHash } from "../dom/address.ts";
+import { standsFor, withoutHash } from "../dom/address.ts";
 import { quote } from "../dom/text.ts";
 import { closest, deepActiveElement, isVisible, parentOf } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
@@ -21,8 +21,9 @@ const LARGEST_ROW = 12;
 export function pageAddress(host: Host): PageAddress {
   const load = failedLoad();
   // A router may since have shown another address in this document.
-  const status = load && withoutHash(load.name) === withoutHash(location.href) ? load.responseStatus : undefined;
-  return { title: document.title, url: host.mask.url(location.href), status };
+  const url = standsFor(location.href);
+  const status = load && withoutHash(load.name) === withoutHash(url) ? load.responseStatus : undefined;
+  return { title: document.title, url: host.mask.url(url), status };
 }
 
 function scopesOf({ ref, selector }: SnapshotRequest, host: Host): Element[] {

@@ -1,0 +1,85 @@
+//! The browser's command line.
+
+use std::path::Path;
+
+use super::BridgeAddresses;
+
+const ALWAYS: &[&str] = &[
+    "--remote-debugging-pipe",
+    "--no-startup-window",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-search-engine-choice-screen",
+    // Nothing of the user's: no keychain, account or extension.
+    "--password-store=basic",
+    "--use-mock-keychain",
+    "--disable-sync",
+    "--disable-extensions",
+    "--disable-default-apps",
+    "--disable-component-extensions-with-background-pages",
+    // No traffic but the pages' own.
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-domain-reliability",
+    "--disable-client-side-phishing-detection",
+    "--disable-field-trial-config",
+    "--disable-breakpad",
+    "--metrics-recording-only",
+    "--no-pings",
+    // Every tab runs as if it were in front.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    "--disable-hang-monitor",
+    "--disable-smooth-scrolling",
+    "--force-color-profile=srgb",
+];
+
+const FEATURES_OFF: &[&str] = &[
+    // These show a document without a request, which the guard would not see.
+    "BackForwardCache",
+    "Prerender2",
+    // With this, each click would wait for a frame.
+    "DeferRendererTasksAfterInput",
+    // These call home.
+    "AutofillServerCommunication",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "Translate",
+];
+
+pub fn arguments(profile: &Path, visible: bool, as_root: bool, bridge: &BridgeAddresses) -> Vec<String> {
+    let mut arguments: Vec<_> = ALWAYS.iter().map(ToString::to_string).collect();
+    arguments.push(format!("--disable-features={}", FEATURES_OFF.join(",")));
+    arguments.push(format!("--user-data-dir={}", profile.display()));
+    arguments.push(format!("--host-resolver-rules={}", bridge.resolver_rules()));
+    if !visible {
+        arguments.extend(["--headless=new", "--mute-audio"].map(String::from));
+    }
+    // Chromium refuses to start its sandbox as root.
+    arguments.extend(as_root.then(|| "--no-sandbox".into()));
+    arguments
+}
+
+pub fn is_root() -> bool {
+    // SAFETY: the call has no arguments and cannot fail.
+    #[cfg(unix)]
+    return unsafe { libc::geteuid() } == 0;
+    #[cfg(not(unix))]
+    false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_root_goes_without_the_sandbox() {
+        for as_root in [false, true] {
+            let arguments = arguments(Path::new("profile"), false, as_root, &BridgeAddresses::default());
+            assert_eq!(arguments.iter().any(|argument| argument.contains("sandbox")), as_root);
+        }
+    }
+}

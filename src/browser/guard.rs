@@ -1,0 +1,120 @@
+//! Where this browser may go. Its input is trusted, so it must never reach what takes trusted input for the human's.
+
+use std::{fmt, sync::Arc};
+
+use serde_json::Value;
+use url::Url;
+
+use crate::{hub::Hub, net, protocol::Capability};
+
+/// Where the bridge answers. Without a server there is no such place.
+#[derive(Default)]
+pub struct BridgeAddresses {
+    /// Under any host name, since any name may lead to this machine.
+    pub port: Option<u16>,
+    pub public_url: Option<Url>,
+}
+
+impl BridgeAddresses {
+    pub(super) fn holds(&self, url: &Url) -> bool {
+        (self.port.is_some() && url.port_or_known_default() == self.port)
+            || url.host_str().is_some_and(|host| host.trim_end_matches('.') == net::BRIDGE_NAME)
+            || self.public_url.as_ref().is_some_and(|public| public.origin() == url.origin())
+    }
+
+    /// Keeps away what no request's interception sees, such as a WebSocket.
+    pub(super) fn resolver_rules(&self) -> String {
+        let public =
+            self.public_url.as_ref().and_then(|url| Some(format!("{}:{}", url.host()?, url.port_or_known_default()?)));
+        let hosts = [Some(net::BRIDGE_NAME.into()), self.port.map(|port| format!("*:{port}")), public];
+        hosts.into_iter().flatten().map(|host| format!("MAP {host} ~NOTFOUND")).collect::<Vec<_>>().join(",")
+    }
+}
+
+/// Something that the browser did not do. Its words hold nothing of a page's but an origin.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Refusal {
+    NotWeb,
+    Bridge,
+    /// The origin that lacks the human's grant.
+    Ungranted(String),
+    Popup,
+    Download,
+    Dialog,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::NotWeb => write!(out, "aiti's browser refused an address that is not http or https."),
+            Self::Bridge => {
+                write!(out, "aiti's browser refused to load the bridge's own address, which is the human's.")
+            }
+            Self::Ungranted(origin) => write!(
+                out,
+                "aiti's browser did not go to {origin}, which needs the human's grant. page_open with that address asks for it."
+            ),
+            Self::Popup => write!(out, "aiti's browser refused a popup or a new tab. Open its address with page_open."),
+            Self::Download => {
+                write!(
+                    out,
+                    "aiti's browser refused a download, so no file was saved. Read it with page_exec Runtime.fetch."
+                )
+            }
+            Self::Dialog => write!(out, "aiti's browser dismissed a dialog that no step was there to answer."),
+        }
+    }
+}
+
+pub struct Guard {
+    hub: Arc<Hub>,
+    pub bridge: BridgeAddresses,
+}
+
+impl Guard {
+    pub fn new(hub: Arc<Hub>, bridge: BridgeAddresses) -> Self {
+        Self { hub, bridge }
+    }
+
+    /// Whether a tab may have this top-level page. `granted` are the origins allowed for that tab alone.
+    pub fn check_page(&self, url: &Url, granted: &[String]) -> Result<(), Refusal> {
+        let origin = net::origin(url);
+        if !matches!(url.scheme(), "http" | "https") {
+            Err(Refusal::NotWeb)
+        } else if self.bridge.holds(url) {
+            Err(Refusal::Bridge)
+        } else if net::is_loopback(url) || granted.contains(&origin) || self.hub.granted(&origin, Capability::Control) {
+            Ok(())
+        } else {
+            Err(Refusal::Ungranted(origin))
+        }
+    }
+}
+
+/// Whether a response comes from a bridge, under an address that only a proxy or a tunnel knows.
+pub fn is_from_bridge(headers: &Value) -> bool {
+    let mut names = headers.as_array().into_iter().flatten().filter_map(|header| header["name"].as_str());
+    names.any(|name| name.eq_ignore_ascii_case(net::BRIDGE_MARK))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bridge_is_known_under_each_of_its_names() {
+        let bridge = BridgeAddresses { port: Some(8777), public_url: Url::parse("https://aiti.example/aiti").ok() };
+        for (url, is_bridge) in [
+            ("http://localhost:8777/aiti/cockpit.html", true),
+            ("http://[::1]:8777", true),
+            ("http://0x7f.1:8777", true),
+            ("http://any.example:8777", true),
+            ("http://AITI.localhost.:3000", true),
+            ("https://aiti.example:443/", true),
+            ("https://aiti.example:444/", false),
+            ("http://localhost:3000/aiti/", false),
+        ] {
+            assert_eq!(bridge.holds(&Url::parse(url).unwrap()), is_bridge, "{url}");
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! What the launcher may ask of the browser while a call acts in its tab. Agents get no raw access to the protocol.
+
+use serde_json::Value;
+
+use super::tab::Tab;
+use crate::{fault::Fallible, protocol::BrowserRequest};
+
+pub async fn answer(tab: &Tab, request: BrowserRequest) -> Fallible<Value> {
+    match request {
+        BrowserRequest::Compile { value_id, function } => tab.compile(value_id, &function).await,
+    }
+}

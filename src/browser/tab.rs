@@ -1,0 +1,227 @@
+//! One tab: a context of its own that stays off the disk, one target in it, and its page in the hub.
+
+use std::{
+    collections::HashSet,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+use futures_util::future::try_join_all;
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::{sync::watch, time::timeout};
+use url::Url;
+
+use super::{
+    Refusal, Viewport, Wanted,
+    devtools::{self, Session},
+    instance::Instance,
+    launcher::Launcher,
+};
+use crate::{
+    fault::{Fallible, Fault, Kind},
+    hub::{Hub, page::Page},
+    net,
+};
+
+/// Enough for a dev server to compile the page.
+const OPEN_TIME: Duration = Duration::from_secs(35);
+/// How long a parsed document's images and frames may hold up the result.
+const LOAD_TIME: Duration = Duration::from_secs(3);
+const KEPT_REFUSALS: usize = 8;
+
+pub enum Unopened {
+    Refused(Refusal),
+    Failed(Fault),
+}
+
+impl From<Fault> for Unopened {
+    fn from(fault: Fault) -> Self {
+        Self::Failed(fault)
+    }
+}
+
+/// How far the top-level document has come.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Progress {
+    Loading,
+    Parsed,
+    Loaded,
+}
+
+pub(super) struct Target {
+    /// Also the id of its main frame.
+    pub id: String,
+    pub session: Session,
+}
+
+pub struct Tab {
+    pub page: Arc<Page>,
+    pub(super) hub: Arc<Hub>,
+    pub(super) instance: Arc<Instance>,
+    pub(super) launcher: Launcher,
+    pub(super) progress: watch::Sender<Progress>,
+    /// The ids of the frames below the main one, and of the sessions of those that run in other processes.
+    pub(super) frames: Mutex<HashSet<String>>,
+    context: OnceLock<String>,
+    target: OnceLock<Target>,
+    granted: Vec<String>,
+    refusals: Mutex<Vec<Refusal>>,
+}
+
+impl Tab {
+    pub(super) fn new(instance: Arc<Instance>, hub: Arc<Hub>, wanted: &Wanted) -> Arc<Self> {
+        let tab = Arc::new(Self {
+            page: hub.new_own_page(&wanted.opener, net::origin(&wanted.url)),
+            hub,
+            instance,
+            launcher: Launcher::new(),
+            progress: watch::Sender::new(Progress::Loading),
+            frames: Mutex::default(),
+            context: OnceLock::new(),
+            target: OnceLock::new(),
+            granted: wanted.granted.clone(),
+            refusals: Mutex::default(),
+        });
+        // The hub may close the page by itself, when the human revokes a grant.
+        let closing = tab.clone();
+        tokio::spawn(async move {
+            closing.page.closed().await;
+            closing.release();
+        });
+        tab
+    }
+
+    /// Sends a command to the tab. It is queued by this call, so commands keep their order.
+    pub(super) fn send(&self, method: &'static str, params: Value) -> impl Future<Output = Fallible<Value>> + use<> {
+        let sent = self.target.get().map(|target| target.session.send(method, params));
+        async { sent.ok_or_else(devtools::closed)?.await }
+    }
+
+    /// `reason` completes "The tab was closed, since …".
+    pub fn close(&self, reason: &str) {
+        self.hub.close_own_page(&self.page, reason);
+        self.release();
+    }
+
+    fn release(&self) {
+        self.instance.remove_tab(self);
+        if let Some(context) = self.context.get() {
+            self.instance.session.tell("Target.disposeBrowserContext", json!({ "browserContextId": context }));
+        }
+    }
+
+    /// What the browser has refused since this was last asked.
+    pub fn take_refusals(&self) -> Vec<Refusal> {
+        std::mem::take(&mut self.refusals.lock())
+    }
+
+    pub(super) fn refuse(&self, refusal: Refusal) {
+        let mut refusals = self.refusals.lock();
+        if refusals.len() < KEPT_REFUSALS && !refusals.contains(&refusal) {
+            refusals.push(refusal);
+        }
+    }
+
+    pub(super) fn check_page(&self, url: &Url) -> Result<(), Refusal> {
+        self.instance.guard.check_page(url, &self.granted)
+    }
+
+    pub(super) fn has_context(&self, id: &str) -> bool {
+        self.context.get().is_some_and(|context| context == id)
+    }
+
+    pub(super) fn target_id(&self) -> Option<String> {
+        Some(self.target.get()?.id.clone())
+    }
+
+    pub(super) fn is_main_frame(&self, id: &str) -> bool {
+        self.target.get().is_some_and(|target| target.id == id)
+    }
+
+    pub(super) fn has_frame(&self, id: &str) -> bool {
+        self.is_main_frame(id) || self.frames.lock().contains(id)
+    }
+
+    pub(super) fn is_main_session(&self, id: &str) -> bool {
+        self.target.get().is_some_and(|target| target.session.id.as_deref() == Some(id))
+    }
+
+    pub(super) fn has_session(&self, id: &str) -> bool {
+        self.is_main_session(id) || self.frames.lock().contains(id)
+    }
+
+    /// False if the tab has its target already.
+    pub(super) fn take_target(&self, id: &str, session: &Session) -> bool {
+        self.target.set(Target { id: id.into(), session: session.clone() }).is_ok()
+    }
+
+    /// Readies the tab's own session, or that of a frame in another process, and lets it run.
+    pub(super) fn prepare(&self, session: &Session) -> impl Future<Output = Fallible<Vec<Value>>> + use<> {
+        let frames = json!({
+            "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{ "type": "iframe" }],
+        });
+        let mut commands = vec![
+            ("Page.enable", json!({})),
+            ("Page.setInterceptFileChooserDialog", json!({ "enabled": true })),
+            ("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })),
+            ("Target.setAutoAttach", frames),
+        ];
+        commands.extend(self.launcher.injection());
+        commands.push(("Runtime.runIfWaitingForDebugger", json!({})));
+        try_join_all(commands.into_iter().map(|(method, params)| session.send(method, params)).collect::<Vec<_>>())
+    }
+
+    async fn create(&self, viewport: Option<Viewport>) -> Fallible<()> {
+        self.instance.started().await?;
+        let browser = &self.instance.session;
+        let created = browser.send("Target.createBrowserContext", json!({})).await?;
+        let context = self.context.get_or_init(|| created["browserContextId"].as_str().unwrap_or_default().into());
+        let no_downloads = json!({ "behavior": "deny", "browserContextId": context, "eventsEnabled": true });
+        browser.send("Browser.setDownloadBehavior", no_downloads).await?;
+        browser.send("Target.createTarget", json!({ "url": "about:blank", "browserContextId": context })).await?;
+        self.prepare(&self.target.get().ok_or_else(devtools::closed)?.session).await?;
+        // A window that the human can see keeps its own size, unless one was asked for.
+        if let Some(viewport) = viewport.or((!self.instance.visible).then_some(Viewport::DESKTOP)) {
+            self.send("Emulation.setDeviceMetricsOverride", viewport.metrics()).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn load(&self, wanted: &Wanted) -> Result<(), Unopened> {
+        self.create(wanted.viewport).await?;
+        let failed = |cause: &str| Kind::Unavailable.because(format!("{} {cause}", net::origin(&wanted.url)));
+        let arrive = async {
+            let navigated = self.send("Page.navigate", json!({ "url": wanted.url.as_str() })).await?;
+            if let Some(error) = navigated["errorText"].as_str().filter(|_| !is_error_status(&navigated)) {
+                let download = (navigated["isDownload"] == true).then_some(Refusal::Download);
+                return Err(self.take_refusals().pop().or(download).map_or_else(
+                    || failed(&format!("did not load ({error}). Check the address, and that its server runs.")).into(),
+                    Unopened::Refused,
+                ));
+            }
+            let mut progress = self.progress.subscribe();
+            let _ = progress.wait_for(|progress| *progress >= Progress::Parsed).await;
+            let _ = timeout(LOAD_TIME, progress.wait_for(|progress| *progress == Progress::Loaded)).await;
+            if !self.page.has_joined(LOAD_TIME).await {
+                return Err(failed(
+                    "answered with a document in which aiti's launcher cannot run, such as XML or one that forbids \
+                     scripts. Open an HTML page, and read this address with page_exec Runtime.fetch.",
+                )
+                .into());
+            }
+            Ok(())
+        };
+        tokio::select! {
+            arrived = timeout(OPEN_TIME, arrive) => {
+                arrived.map_err(|_| failed("did not send a whole page within 35 s. Check its server, then try again."))?
+            }
+            fault = self.page.closed() => Err(fault.into()),
+        }
+    }
+}
+
+/// The server answered with an error status and no body, for which the browser shows a page of its own.
+fn is_error_status(navigated: &Value) -> bool {
+    navigated["errorText"] == "net::ERR_HTTP_RESPONSE_CODE_FAILURE"
+}

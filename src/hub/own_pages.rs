@@ -1,0 +1,121 @@
+//! The pages that are tabs of aiti's browser. Each belongs to the project of the agent that opened it, keeps its id
+//! across origins, and is never the human's.
+
+use std::{sync::Arc, time::Duration};
+
+use tokio::sync::SetOnce;
+
+use super::{
+    Hub,
+    agent_state::{AgentRecord, Presence},
+    calls::Event,
+    page::{Page, PageSender, SocketState},
+};
+use crate::{
+    fault::{Fault, Kind},
+    net,
+    project::Project,
+    protocol::{Claim, PageFacts},
+    secret,
+};
+
+pub(super) struct Ownership {
+    /// The key of the agent that opened it.
+    opener: String,
+    /// That agent's folder, if it has named one.
+    pub folder: Option<Project>,
+    /// Why the tab was closed.
+    closed: SetOnce<String>,
+}
+
+impl Page {
+    /// Whether it is a tab of aiti's browser.
+    pub fn is_own(&self) -> bool {
+        self.ownership.is_some()
+    }
+
+    /// False for a tab of aiti's browser that another project opened, or an agent that named no project.
+    pub fn admits(&self, key: &str, agent: &AgentRecord) -> bool {
+        self.ownership.as_ref().is_none_or(|Ownership { opener, folder, .. }| {
+            opener == key || folder.as_ref().zip(agent.cwd.as_ref()).is_some_and(|(folder, cwd)| folder.overlaps(cwd))
+        })
+    }
+
+    /// Whether it is a tab of aiti's browser on a loopback origin, for which the human is asked nothing.
+    pub fn needs_no_grant(&self) -> bool {
+        self.is_own() && net::web_url(&self.origin()).is_ok_and(|origin| net::is_loopback(&origin))
+    }
+
+    pub fn move_to(&self, origin: String) {
+        *self.origin.lock() = origin;
+    }
+
+    /// Waits for the launcher of a new tab.
+    pub async fn has_joined(&self, limit: Duration) -> bool {
+        let mut socket = self.socket.subscribe();
+        tokio::time::timeout(limit, socket.wait_for(|socket| matches!(socket, SocketState::Up(_)))).await.is_ok()
+    }
+
+    /// Returns when this tab of aiti's browser is closed, with the error for a call that comes too late.
+    pub async fn closed(&self) -> Fault {
+        let Some(ownership) = &self.ownership else { return std::future::pending().await };
+        self.closed_because(ownership.closed.wait().await)
+    }
+
+    pub(super) fn closure(&self) -> Option<Fault> {
+        Some(self.closed_because(self.ownership.as_ref()?.closed.get()?))
+    }
+
+    fn closed_because(&self, reason: &str) -> Fault {
+        Kind::PageGone.because(format!("Page {} was closed, since {reason}. page_open opens another.", self.id))
+    }
+}
+
+impl Hub {
+    /// The hub lists it once its launcher has joined.
+    pub fn new_own_page(&self, opener: &str, origin: String) -> Arc<Page> {
+        let mut page = Page::new(format!("{}/host", secret::random(6)), origin, true);
+        let folder = self.agent(opener).cwd.map(Project::new);
+        page.ownership = Some(Ownership { opener: opener.into(), folder, closed: SetOnce::new() });
+        Arc::new(page)
+    }
+
+    /// Takes the `hello` of each of the tab's documents.
+    pub fn join_own_page(
+        &self,
+        page: &Arc<Page>,
+        facts: PageFacts,
+        last_call: u64,
+        running: Vec<u64>,
+        to_page: PageSender,
+    ) {
+        let mut by_id = self.pages.by_id.lock();
+        if page.closure().is_some() {
+            return to_page.closed.cancel();
+        }
+        by_id.insert(page.id.clone(), page.clone());
+        // With no secret, no socket can claim this id.
+        let claim = Claim { page_id: page.id.clone(), secret: String::new() };
+        page.welcome(to_page, claim, None, facts, Event::Back { last_call, running });
+    }
+
+    /// `reason` completes "The tab was closed, since …". The first one stands.
+    pub fn close_own_page(&self, page: &Page, reason: &str) {
+        let joining = self.pages.by_id.lock();
+        let _ = page.ownership.as_ref().map(|ownership| ownership.closed.set(reason.into()));
+        drop(joining);
+        if let Some(to_page) = page.sender() {
+            self.leave_page(page, &to_page);
+            to_page.closed.cancel();
+        }
+    }
+
+    /// Whether the agent that opened this tab of aiti's browser has gone.
+    pub fn is_abandoned(&self, page: &Page) -> bool {
+        page.ownership.as_ref().is_some_and(|Ownership { opener, .. }| {
+            self.agents
+                .select(|key, agent| (key == opener && agent.presence() != Presence::Away).then_some(()))
+                .is_empty()
+        })
+    }
+}

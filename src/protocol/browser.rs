@@ -1,0 +1,64 @@
+//! The channel between the bridge and the launcher in a tab of aiti's browser.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+use super::FromPage;
+
+/// What only the browser can do for a page. It is honoured only while a call acts in that tab.
+#[derive(Debug, Deserialize, TS)]
+#[serde(tag = "op", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum BrowserRequest {
+    /// Makes a function from its source, whatever the page's policy. It comes as the `Value` with that id.
+    Compile { value_id: u32, function: String },
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum FromDriven {
+    /// A new top-level document waits for its `Greeting`.
+    Arrived,
+    /// What a page would send on its socket.
+    Frame(Box<FromPage>),
+    /// The document may be about to go, and leaves this to the next.
+    Handover {
+        json: String,
+    },
+    /// Asks for one of the launcher's parts, whose exports come as a `Value`.
+    Load {
+        id: u32,
+        part: String,
+    },
+    Ask {
+        id: u32,
+        request: BrowserRequest,
+    },
+    /// A frame was kept from an address that another program would open.
+    RefusedAddress,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum ToDriven {
+    Greeting {
+        handover: Option<String>,
+        visible: bool,
+    },
+    /// What a page would get on its socket.
+    Frame {
+        json: String,
+    },
+    /// Comes with a value that JSON cannot hold.
+    Value {
+        id: u32,
+    },
+    Answer {
+        id: u32,
+        value: Value,
+    },
+    Failure {
+        id: u32,
+        error: String,
+    },
+}
