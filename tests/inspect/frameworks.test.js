@@ -19,8 +19,8 @@ async function clickOnce({ page }) {
   return page.evaluate("({ ...effects })");
 }
 
-async function run(app, plugins) {
-  const server = await startVite(stage.bridge, `stores-${app}`, { plugins });
+async function run(app, plugins, config) {
+  const server = await startVite(stage.bridge, `stores-${app}`, { plugins, ...config });
   onTestFinished(server.stop);
   const tab = await stage.visit(server.url);
   const read = (file) => readFileSync(join(server.root, file), "utf8");
@@ -88,6 +88,13 @@ test("React 19 under Vite: hooks, a class, context, three stores, and the lines 
   expect(await at("Line.state")).toContain("{quantity: 2}");
 });
 
+test("with Vite's source maps for styles, a file is named from the project's root", async () => {
+  const { tab, place } = await run("react", react(), { css: { devSourcemap: true } });
+  const report = await inspect(tab, { ...BUTTON, path: "css" });
+  expect(report).toContain(`{ width: 300px } ${place("src/line.module.css", ".wide")}`);
+  expect(report).toContain(`{ padding: 4px } ${place("src/base.css", ".line")}`);
+});
+
 test("React 18 gives the same state", async () => {
   const report = await inspect(
     await runBundled("development", { react: "react-18", "react-dom": "react-dom-18" }),
@@ -110,7 +117,7 @@ test("Vue: props, refs, data and Pinia, and no computed value is evaluated", asy
   const { tab, place } = await run("vue", vue());
   const report = await inspect(tab, BUTTON);
   expect(report).toContain('Line.props: {name: "Pears"}');
-  expect(report).toContain("Line.state: {quantity: 2, total: 6, unused: [computed, not evaluated]}");
+  expect(report).toContain("Line.state: {quantity: 2, total: 6, unused: [computed, not evaluated], ladder: 5}");
   expect(report).toContain("App.state: {open: true}");
   expect(report).toContain(
     'cart (Pinia): {items: ["Pears"], apiKey: "***", sizes: Map {Pears: 2}, size: 1, unused: [computed',
@@ -119,13 +126,14 @@ test("Vue: props, refs, data and Pinia, and no computed value is evaluated", asy
   expect(await tab.page.evaluate("effects.getters")).toBe(0);
 });
 
-test("Svelte: props and runes, and a prop's expression is not run", async () => {
+test("Svelte: props and runes, and no prop's expression, derived value or store is run", async () => {
   const { tab, effects, place } = await run("svelte", svelte());
   const report = await inspect(tab, BUTTON);
   expect(report).toContain("innermost first): Line < App");
   expect(report).toContain(
-    'Line.props: {name: "Pears", basket: {owner: "Ada", items: [{id: 1}]}, price: [= till.price]}',
+    'Line.props: {name: "Pears", basket: {owner: "Ada", items: [{id: 1}]}, price: [= till.price], ',
   );
+  expect(report).toContain("feed: [= $feed], tax: [= tax], size: 1, twice: 2, later: [not evaluated]}");
   expect(report).toMatch(/Line\.state: .*total: 6.*quantity: 2/);
   expect(report).toMatch(/App\.state: .*basket\.owner: "Ada"/);
   expect(report).not.toMatch(/App\.state: .*quantity/);

@@ -1,6 +1,6 @@
-import { attempt } from "../core/natives.ts";
 import { rulesOf, sheetsOf } from "../dom/style-sheets.ts";
-import { windowOf } from "../dom/tree.ts";
+import { Cascade } from "../inspect/css/cascade.ts";
+import { dashed } from "../inspect/css/properties.ts";
 import { type Commands, cut, firstRows, number, record, text, within } from "./command.ts";
 import { find } from "./find.ts";
 
@@ -8,39 +8,12 @@ const USUAL =
   "display,position,width,height,margin,padding,border,color,background-color,font-family,font-size,font-weight," +
   "line-height,opacity,visibility,overflow,z-index";
 
-const dashed = (name: string) => (name.startsWith("--") ? name : name.replace(/[A-Z]/g, "-$&").toLowerCase());
-
 function computed(element: Element, names: string[]) {
   const style = getComputedStyle(element);
   return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(dashed(name))]));
 }
 
-function matchedRules(element: Element): CSSStyleRule[] {
-  const view = windowOf(element);
-  const matched: CSSStyleRule[] = [];
-  const mediaApplies = (media: MediaList) => view.matchMedia(media.mediaText).matches;
-
-  function visitSheet(sheet: CSSStyleSheet | null) {
-    if (sheet && !sheet.disabled && mediaApplies(sheet.media)) visit(rulesOf(sheet) ?? [], ":root");
-  }
-  function visit(rules: Iterable<CSSRule>, outer: string) {
-    for (const rule of rules) {
-      if (rule instanceof view.CSSImportRule) {
-        if (mediaApplies(rule.media)) visitSheet(rule.styleSheet);
-      } else if (rule instanceof view.CSSStyleRule) {
-        const selector = rule.selectorText.replaceAll("&", () => `:is(${outer})`);
-        if (attempt(() => element.matches(selector))) matched.push(rule);
-        visit(rule.cssRules ?? [], selector);
-      } else if (rule instanceof view.CSSGroupingRule) {
-        if (rule instanceof view.CSSMediaRule && !mediaApplies(rule.media)) continue;
-        if (rule instanceof view.CSSSupportsRule && !CSS.supports(rule.conditionText)) continue;
-        visit(rule.cssRules, outer);
-      }
-    }
-  }
-  sheetsOf(element.getRootNode() as Document).forEach(visitSheet);
-  return matched;
-}
+const matchedRules = (element: Element) => new Cascade().matches(element).filter(({ isActive }) => isActive);
 
 export const css: Commands<"CSS"> = {
   "CSS.getComputedStyle": (args, _call, host) =>
@@ -48,10 +21,10 @@ export const css: Commands<"CSS"> = {
 
   // Later rules come first: they tend to win, and a cut should cost the resets.
   "CSS.getMatchedRules": (args, _call, host) =>
-    firstRows(args, matchedRules(find(args, host)).reverse(), (rule) => ({
-      selector: rule.selectorText,
+    firstRows(args, matchedRules(find(args, host)).reverse(), ({ rule, selector }) => ({
+      selector: rule.written.selectorText ?? selector,
       cssText: cut(rule.style.cssText, 1000),
-      source: host.mask.url(rule.parentStyleSheet?.href ?? "inline"),
+      source: host.mask.url(rule.written.parentStyleSheet?.href ?? "inline"),
     })),
 
   "CSS.setStyle"(args, _call, host) {

@@ -1,12 +1,15 @@
 // What cuts off an element that is drawn: a box around it, the viewport, or its own box.
 
 import { type Axis, boundsOf, type Clip, clippedBy, ownClip, shownPart } from "../dom/clipping.ts";
-import { blameSet, lineage, type Scene } from "./hidden.ts";
+import { CLIPS_ALL } from "./hidden.ts";
+import { blameSet, lineage, type Scene } from "./scene.ts";
 
 /** Rounding lets an edge stick out by less than this. */
 const SLACK_PX = 1;
 const OFFSETS = ["left", "top", "right", "bottom", "transform", "translate", "margin-left", "margin-top"];
 const SIZES: Record<Axis, string[]> = { x: ["width", "max-width"], y: ["height", "max-height"] };
+
+const isShape = (clipPath: string) => clipPath !== "none" && !CLIPS_ALL.test(clipPath);
 
 function edgesOf({ x, y, width, height, right, bottom }: DOMRect): [string, Axis, DOMRect][] {
   if (Math.min(width, height) <= 3 * SLACK_PX) return [];
@@ -63,7 +66,12 @@ async function ownOverflow(scene: Scene): Promise<string[]> {
     (clip?.x === "hidden" && scrollWidth > clientWidth + SLACK_PX && "x") ||
     (clip?.y === "hidden" && scrollHeight > clientHeight + SLACK_PX && "y");
   if (!axis) return [];
-  const causes = await blameBox(element, axis, scene, ["text-overflow", "text-wrap-mode", "-webkit-line-clamp"]);
+  const causes = await blameBox(element, axis, scene, [
+    "text-overflow",
+    "text-indent",
+    "text-wrap-mode",
+    "-webkit-line-clamp",
+  ]);
   return [`its content needs ${scrollWidth}×${scrollHeight} and gets ${clientWidth}×${clientHeight}: ${causes}`];
 }
 
@@ -86,7 +94,7 @@ export async function whyClipped(scene: Scene): Promise<string[]> {
       causes.push(describeClip(clip, axis, `its ${group.map(({ side }) => side).join(" and ")} part`, scene));
     }
   }
-  const shaped = lineage(element).filter((outer) => getComputedStyle(outer).clipPath !== "none");
+  const shaped = lineage(element).filter((outer) => isShape(getComputedStyle(outer).clipPath));
   causes.push(
     ...shaped.map(async (outer) => `perhaps, since ${name(outer)} has ${await css.blame(outer, "clip-path")}`),
   );

@@ -4,7 +4,7 @@ import { boxesOf, shownPart } from "../dom/clipping.ts";
 import { closest, contains, elementAt, type Point, parentOf } from "../dom/tree.ts";
 import { aimOf, cornerOf, parsePoint, samplesOf } from "../engine/input/spots.ts";
 import type { Host } from "../host.ts";
-import { blameSet, lineage, type Scene } from "./hidden.ts";
+import { blameSet, lineage, overlayOf, type Scene } from "./scene.ts";
 
 const MOST_COVERS = 2;
 /** A hit test rounds its point, and so finds a neighbour this close to an edge. */
@@ -21,6 +21,10 @@ const STACKS_UNLESS = {
   isolation: "auto",
   "mix-blend-mode": "normal",
   "clip-path": "none",
+  "mask-image": "none",
+  perspective: "none",
+  "transform-style": "flat",
+  "content-visibility": "visible",
 };
 
 /** The properties by which an element begins a stacking context. */
@@ -38,7 +42,8 @@ function stackingProperties(element: Element): string[] {
         ? ["position"]
         : []),
     ...others.map(([name]) => name),
-    ...(/transform|opacity/.test(style.willChange) ? ["will-change"] : []),
+    ...(/layout|paint|strict|content/.test(style.contain) ? ["contain"] : []),
+    ...(/transform|translate|scale|rotate|opacity|filter/.test(style.willChange) ? ["will-change"] : []),
   ];
 }
 
@@ -67,13 +72,6 @@ function pointsOn(element: Element, at: string | undefined, host: Host): Point[]
     if (!shown) return [];
     const [x, y] = [Math.min(EDGE_PX, shown.width / 3), Math.min(EDGE_PX, shown.height / 3)];
     return samplesOf(new DOMRect(shown.x + x, shown.y + y, shown.width - 2 * x, shown.height - 2 * y));
-  });
-}
-
-function overlayOf(outer: Element): string | undefined {
-  return ["::after", "::before"].find((pseudo) => {
-    const { content, position } = getComputedStyle(outer, pseudo);
-    return content !== "none" && /absolute|fixed/.test(position);
   });
 }
 

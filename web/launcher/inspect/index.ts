@@ -4,43 +4,29 @@ import type { Inspection, InspectRequest } from "../../protocol/index.ts";
 import type { OpsOf } from "../core/parts.ts";
 import { assertCoreMatches } from "../core/revision.ts";
 import { boundsOf } from "../dom/clipping.ts";
-import { count } from "../dom/text.ts";
 import { isVisible, rectOf } from "../dom/tree.ts";
 import { describe, tagOf } from "../engine/describe.ts";
 import type { Host, Operations } from "../host.ts";
+import { fit, sizeOf } from "./budget.ts";
 import { isScrolledAway, whyClipped } from "./clipped.ts";
 import { whyCovered, whyUnclickable } from "./covered.ts";
 import { Cascade } from "./css/cascade.ts";
+import { copyForeignSheets } from "./css/foreign-sheets.ts";
+import { treeOf } from "./css/matching.ts";
 import { Places } from "./css/places.ts";
 import { CssReport } from "./css/report.ts";
-import { type Scene, whyHidden } from "./hidden.ts";
+import { whyHidden } from "./hidden.ts";
+import { lineage, type Scene } from "./scene.ts";
 import { ownersOf, StateReport } from "./state/report.ts";
 import { findTarget } from "./target.ts";
 
-/** Code, numbers and paths take more tokens than prose. */
-const CHARS_A_TOKEN = 2.5;
-/** For the bridge's heading and source, and for the lines that say what was left out. */
-const RESERVED_CHARS = 300;
+/** For the bridge's heading. */
+const HEADING_TOKENS = 20;
+/** For the words around the files of the source line, or for a template's place, which the bridge finds. */
+const SOURCE_TOKENS = 25;
 /** Of the room after the findings, the rules keep this much if state wants it all. */
 const CSS_SHARE = 0.4;
 const NO_COMPONENTS = "components: none found. aiti reads React, Vue 3, and Svelte's development build.";
-
-const sizeOf = (lines: string[]) => lines.reduce((sum, line) => sum + line.length + 1, 0);
-
-/** The lines that fit, in their order, and a last one that counts the others. */
-function fit(lines: string[], room: number, advice: string): string[] {
-  let left = room;
-  const kept = lines.filter((line, index) => {
-    left -= line.length + 1;
-    return left >= 0 || index === 0;
-  });
-  const shown = kept.map((line) =>
-    line.length > Math.max(room, 200) ? `${line.slice(0, Math.max(room, 200)).toWellFormed()}…` : line,
-  );
-  return kept.length < lines.length
-    ? [...shown, `  … ${count(lines.length - kept.length, "line")} left out. ${advice}`]
-    : shown;
-}
 
 function boxLine(element: Element): string {
   const { x, y, width, height } = rectOf(element, boundsOf(element));
@@ -53,7 +39,8 @@ async function findings(scene: Scene, at: string | undefined, host: Host): Promi
   const { element } = scene;
   const hidden = (await whyHidden(scene)).map((cause) => `hidden: ${cause}`);
   const { width, height } = boundsOf(element);
-  if (!isVisible(element) || !width || !height) return hidden;
+  if (!isVisible(element) || !width || !height)
+    return hidden.length ? hidden : ["not hidden; it has no area of its own"];
   const unclickable = await whyUnclickable(scene);
   const found = [
     ...hidden,
@@ -62,6 +49,7 @@ async function findings(scene: Scene, at: string | undefined, host: Host): Promi
     ...(unclickable
       ? [`unclickable: ${unclickable}`]
       : (await whyCovered(scene, at, host)).map((cause) => `covered: ${cause}`)),
+    ...(element.matches(":disabled") ? ["unclickable: it is disabled"] : []),
     ...(isScrolledAway(element)
       ? ["out of view: scrolling brings it in. Whether anything covers it there is unknown"]
       : []),
@@ -75,10 +63,11 @@ async function inspect({ target, path, maxTokens, withState }: InspectRequest, h
     host.load<typeof import("../sources/index.ts")>("sources"),
   ]);
   const modules = new sources.Modules(host, element.ownerDocument);
-  const css = new CssReport(new Cascade(), new Places(host, element.ownerDocument, modules));
+  const copies = await copyForeignSheets([...new Set(lineage(element).map(treeOf))], host);
+  const css = new CssReport(new Cascade(copies), new Places(host, element.ownerDocument, modules, copies));
   const described = describe(element, host);
   const title = described.includes(`<${tagOf(element)}>`) ? described : `${described} <${tagOf(element)}>`;
-  const room = maxTokens * CHARS_A_TOKEN - RESERVED_CHARS - title.length;
+  const room = maxTokens - HEADING_TOKENS - sizeOf([title]);
   const indented = (rules: string[]) => rules.map((rule) => `  ${rule}`);
 
   if (path === "css" || path?.startsWith("css.")) {
@@ -87,8 +76,12 @@ async function inspect({ target, path, maxTokens, withState }: InspectRequest, h
   }
   const owners = ownersOf(element);
   const state = owners && new StateReport(owners, host);
-  const stateLines = (share: number) => (!state ? [NO_COMPONENTS] : withState ? state.all(share) : state.withheld());
-  if (path) return { title, details: state && withState && path !== "state" ? state.at(path, room) : stateLines(room) };
+  const stateLines = (share: number, author?: string) =>
+    !state ? [NO_COMPONENTS] : withState ? state.all(share, author) : state.withheld();
+  if (path) {
+    const lines = state && withState && path !== "state" ? state.at(path, room) : stateLines(room);
+    return { title, details: fit(lines, room, "Raise maxTokens.") };
+  }
 
   const name = (other: Element) => (other === element ? "it" : `<${tagOf(other)}> [ref=${host.refOf(other)}]`);
   const box = boxLine(element);
@@ -97,11 +90,14 @@ async function inspect({ target, path, maxTokens, withState }: InspectRequest, h
     findings({ element, css, name }, target.at, host),
     css.all(element).then(indented),
   ]);
-  const head = fit([box, ...found], room, "Raise maxTokens.");
-  const left = room - sizeOf(head);
-  const components = stateLines(left - Math.min(sizeOf(rules), left * CSS_SHARE));
+  const named = [origin?.file, origin?.component, origin?.usedAt?.file].filter((each) => each != null);
+  const forDetails = room - SOURCE_TOKENS - sizeOf(named);
+  const head = [box, ...found];
+  const left = forDetails - sizeOf(head);
+  const components = stateLines(left - Math.min(sizeOf(rules), left * CSS_SHARE), origin?.component ?? undefined);
   const styles = rules.length ? ["css:", ...rules] : ["css: no rule of the page applies"];
-  const details = [...head, ...components, ...fit(styles, left - sizeOf(components), 'path "css" gives them.')];
+  const advice = 'path "css" or "state" gives more; so does maxTokens.';
+  const details = fit([...head, ...components, ...styles], forDetails, advice);
   return { title, source: origin, usedAt: origin?.usedAt, details };
 }
 

@@ -1,10 +1,10 @@
 // Finds a target as a step does, and else among the elements that are hidden.
 
 import type { Target } from "../../protocol/index.ts";
-import { indexedLabels, nameOf, roleOf, UNRENDERED } from "../dom/aria.ts";
-import type { Matches } from "../dom/search.ts";
+import { indexedLabels, nameOf, UNRENDERED } from "../dom/aria.ts";
+import { type Matches, roleTest } from "../dom/search.ts";
 import { FITS, holdsWords, withoutSpaces } from "../dom/text.ts";
-import { closest, contains, isVisible, queryAll } from "../dom/tree.ts";
+import { closest, contains, elementsIn, isVisible, queryAll, type Root, rootsIn } from "../dom/tree.ts";
 import { describe, surroundings, tagOf } from "../engine/describe.ts";
 import { rowText } from "../engine/items.ts";
 import { bySelector, matches, tiers, wording } from "../engine/locate.ts";
@@ -13,22 +13,38 @@ import { byRef } from "../engine/refs.ts";
 import type { Host } from "../host.ts";
 
 const LISTED = 8;
+const NAMEABLE = "input,select,textarea,img,[aria-label],[aria-labelledby],[title]";
+
+/** Goes down only where the markup holds the text, which spares nearly all of a large page. */
+function innermostHolding(needle: string, root: Root): Element[] {
+  const holdsText = (element: Element) => withoutSpaces(element.textContent).toLowerCase().includes(needle);
+  const below = (parent: Root): Element[] =>
+    elementsIn(parent)
+      .filter(holdsText)
+      .flatMap((holder) => {
+        const inner = below(holder);
+        return inner.length ? inner : [holder];
+      });
+  return rootsIn(root).flatMap(below);
+}
 
 /** A hidden element shows no text and may have no name, so its markup stands in for both. */
 async function matchesIfShown({ ref, selector, text, role, name, row, exact }: Target, host: Host): Promise<Matches> {
   const root = ref ? byRef(ref, host) : document;
   const wanted = name ?? text;
   const needle = withoutSpaces(wanted ?? "").toLowerCase();
-  const holdsText = (element: Element) => withoutSpaces(element.textContent).toLowerCase().includes(needle);
-  const isInnermost = (element: Element) => holdsText(element) && ![...element.children].some(holdsText);
-  const mayHaveName = (element: Element) =>
-    element.matches("input,select,textarea,img,[aria-label],[aria-labelledby],[title]");
-  const wantedRole = role === "image" ? "img" : role?.toLowerCase();
+  const mayHaveName = (element: Element) => element.matches(NAMEABLE);
+  const ofRole = role ? roleTest(role) : undefined;
+  const possible = selector
+    ? bySelector(selector, host, root)
+    : ofRole
+      ? queryAll(ofRole.candidates, root)
+      : [...new Set([...innermostHolding(needle, root), ...queryAll(NAMEABLE, root)])];
   const fits = (element: Element) =>
-    (wantedRole ? roleOf(element) === wantedRole : !!selector || mayHaveName(element) || isInnermost(element)) &&
+    (ofRole?.fits(element) ?? true) &&
     !closest(element, (outer) => UNRENDERED.has(outer.localName)) &&
     (!row || holdsWords(rowText(element), row));
-  const elements = await filter(selector ? bySelector(selector, host, root) : queryAll("*", root), fits);
+  const elements = await filter(possible, fits);
   if (!wanted) return { elements, fit: "exact" };
   const labels = indexedLabels();
   const ranked = await tiers(elements, wanted, (element) => [

@@ -55,7 +55,10 @@ export function blocksIn(source: string, lineComments = false): Block[] {
       const holdsNoRules = !!outer?.holdsNoRules || /^@(-\w+-)?keyframes/.test(prelude);
       const isRule = !holdsNoRules && !prelude.startsWith("@");
       const key = isRule ? keyOf(prelude, outer?.key) : (outer?.key ?? "");
-      const collecting = isRule ? { key, offset: index - piece.trimStart().length, declarations: "" } : undefined;
+      // A condition that is nested in a rule may hold declarations of its own.
+      const isNested = !!key && /^@(media|container|supports|layer)\b/.test(prelude);
+      const collecting =
+        isRule || isNested ? { key, offset: index - piece.trimStart().length, declarations: "" } : undefined;
       if (collecting) blocks.push(collecting);
       if (outer) outer.collecting = undefined;
       around.push({ key, collecting, holdsNoRules });
@@ -65,5 +68,13 @@ export function blocksIn(source: string, lineComments = false): Block[] {
     }
     start = index + 1;
   }
-  return blocks;
+  return blocks.filter(({ declarations }) => /[^\s;]/.test(declarations));
+}
+
+/** The files that an import may mean, the likeliest first. Sass lets it leave out `_` and the extension. */
+export function importedFiles(name: string, from: string): string[] {
+  const { href } = new URL(name, from);
+  if (/\.(css|scss|less)$/.test(name)) return [href];
+  if (from.endsWith(".less")) return [`${href}.less`];
+  return from.endsWith(".css") ? [] : [href.replace(/_?([^/]+)$/, "_$1.scss"), `${href}.scss`, `${href}/_index.scss`];
 }

@@ -5,9 +5,11 @@ import { rulesOf } from "../../dom/style-sheets.ts";
 import type { Host } from "../../host.ts";
 import { decodeDataUrl, type Modules } from "../../sources/modules.ts";
 import { lineAt } from "../../sources/origin.ts";
-import { projectPath, viteBase } from "../../sources/paths.ts";
-import { type Block, blocksIn, keyOf, stylesIn } from "./blocks.ts";
+import { isAbsolute, projectPath, viteBase } from "../../sources/paths.ts";
+import { type Block, blocksIn, importedFiles, keyOf, stylesIn } from "./blocks.ts";
+import type { Copies } from "./foreign-sheets.ts";
 import { normalised } from "./properties.ts";
+import type { Rule } from "./rules.ts";
 
 interface SheetText {
   url: string;
@@ -20,7 +22,16 @@ const MOST_IMPORTS = 30;
 const MARKUP = /\.(vue|svelte|astro|html)$/;
 /** A compiler rewrites declarations that have one of these. */
 const COMPILED = /\$|@\w|url\(|v-bind\(|composes:|theme\(|animation/;
-const IMPORT = /@(?:import|use|forward)\s+(?:url\()?["']((?!\w+:|\/)[^"']+\.(?:css|scss|less))["']/g;
+const IMPORT = /@(?:import|use|forward)\s+(?:url\()?["']((?!\w+:|\/)[^"']+)["']/g;
+/** The attributes by which a library marks the `<style>` elements that it fills. */
+const MAKERS = { "data-emotion": "Emotion", "data-styled": "styled-components" };
+
+/** Whether a text has a block for these declarations. Those that follow a nested rule have none. */
+const opensBlock = (rule: CSSRule) =>
+  "selectorText" in rule ||
+  (!!rule.parentRule &&
+    !("selectorText" in rule.parentRule) &&
+    (rule.parentRule as CSSGroupingRule).cssRules[0] === rule);
 
 function keyOfRule(rule: CSSRule | null): string {
   if (!rule) return "";
@@ -36,7 +47,8 @@ function remembered<Key, Value>(known: Map<Key, Value>, key: Key, make: () => Va
 function rulesByKey(sheet: CSSStyleSheet): Map<string, CSSStyleRule[]> {
   const found = new Map<string, CSSStyleRule[]>();
   const visit = (rule: CSSRule) => {
-    if ("selectorText" in rule) remembered(found, keyOfRule(rule), () => []).push(rule as CSSStyleRule);
+    if ((rule as Partial<CSSStyleRule>).style?.length && opensBlock(rule))
+      remembered(found, keyOfRule(rule), () => []).push(rule as CSSStyleRule);
     for (const inner of (rule as CSSGroupingRule).cssRules ?? []) visit(inner);
   };
   rulesOf(sheet)?.forEach(visit);
@@ -56,28 +68,35 @@ export class Places {
   private originals = new Map<string, Promise<SheetText[]>>();
   private maps = new Map<string, Promise<InstanceType<typeof AnyMap> | null>>();
   private viteNames = new Map<string, Promise<string>>();
+  private markup?: Promise<string | null>;
 
   constructor(
     private host: Host,
     private page: Document,
     private modules: Modules,
+    private copies: Copies,
   ) {}
 
-  async of(rule: CSSStyleRule): Promise<string> {
+  async of({ holder, written }: Rule): Promise<string> {
+    const rule = opensBlock(holder) ? holder : written;
     const sheet = rule.parentStyleSheet;
-    if (!sheet?.ownerNode && !sheet?.ownerRule) return "a constructed sheet";
-    const served = await remembered(this.served, sheet, () => this.readServed(sheet));
+    const copy = [...this.copies.values()].find((each) => each.sheet === sheet);
+    if (!sheet || !(copy ?? sheet.ownerNode ?? sheet.ownerRule)) return "a constructed sheet";
+    const href = copy?.url ?? sheet.href;
+    const served = await remembered(this.served, sheet, async () =>
+      copy ? parse(copy.url, copy.text, false) : this.readServed(sheet),
+    );
     const block = served && this.find(rule, [served])?.block;
-    const mapped = block && (await this.throughMap(served, block));
-    if (mapped) return mapped;
     const viteUrl = this.viteUrlOf(sheet);
+    const mapped = block && (await this.throughMap(served, block, viteUrl));
+    if (mapped) return mapped;
     if (viteUrl) return this.inViteProject(rule, viteUrl);
-    if (!sheet.href) return this.inStyleElement(sheet, served, block);
+    if (!href) return this.inStyleElement(sheet, served, block);
     // webpack joins many files into one sheet, each under a banner.
     const banners = block
       ? [...served.text.slice(0, block.offset).matchAll(/!\*\*\* css .*!(?:\.\/)?(\S+) \*\*\*!/g)]
       : [];
-    const file = projectPath(sheet.href, this.page);
+    const file = projectPath(href, this.page);
     return banners.at(-1)?.[1] ?? (block ? `${file}:${lineAt(served.text, block.offset)}` : file);
   }
 
@@ -92,10 +111,9 @@ export class Places {
     const equal = written.filter(({ block }) => normalised(block.declarations) === cssText);
     const equalTwins = twins.filter(({ style }) => style.cssText === cssText);
     if (equal.length === equalTwins.length) return equal[equalTwins.indexOf(rule)];
-    const [only] = written;
-    return twins.length === 1 && written.length === 1 && COMPILED.test(only?.block.declarations ?? "")
-      ? only
-      : undefined;
+    const pairs = ({ block }: { block: Block }, index: number) =>
+      COMPILED.test(block.declarations) || normalised(block.declarations) === twins[index]?.style.cssText;
+    return twins.length === written.length && written.every(pairs) ? written[twins.indexOf(rule)] : undefined;
   }
 
   private async read(url: string, options: RequestInit = {}): Promise<string | null> {
@@ -121,14 +139,17 @@ export class Places {
     return text ? new AnyMap(text, address.href) : null;
   }
 
-  private async throughMap({ url, text }: SheetText, { offset }: Block): Promise<string | undefined> {
+  private async throughMap({ url, text }: SheetText, { offset }: Block, viteUrl?: string): Promise<string | undefined> {
     const link = /\/\*# sourceMappingURL=(\S+?)\s*\*\/\s*$/.exec(text)?.[1];
     const map = link && (await remembered(this.maps, url + link, () => this.readMap(link, url).catch(() => null)));
     if (!map) return undefined;
     const column = offset - text.lastIndexOf("\n", offset) - 1;
     const { source, line } = originalPositionFor(map, { line: lineAt(text, offset), column });
     if (source === null) return undefined;
-    const file = await this.nameOf(source);
+    // Vite's maps name files by their place on disk, which is no address.
+    const onDisk = map.sources.filter((each) => each !== null).filter(isAbsolute);
+    const path = onDisk.find((each) => each === map.sources[map.resolvedSources.indexOf(source)]);
+    const file = viteUrl && path ? await this.fromRoot(path, viteUrl, onDisk) : await this.nameOf(source);
     const original = sourceContentFor(map, source);
     // Without a map of its own, Tailwind's output passes for the file that it was made from.
     if (original?.includes("/*! tailwindcss")) return file;
@@ -164,32 +185,42 @@ export class Places {
     const text = await this.read(url, { method: "PROPFIND", cache: "no-store" });
     if (!text) return [];
     const own = parse(url, text);
-    const imported = [...own.text.matchAll(IMPORT)].map(([, name = ""]) =>
-      this.readOriginal(new URL(name, url).href, seen),
-    );
+    const imported = [...own.text.matchAll(IMPORT)].map(async ([, name = ""]) => {
+      for (const file of importedFiles(name, url)) {
+        const found = await this.readOriginal(file, seen);
+        if (found.length) return found;
+      }
+      return [];
+    });
     return [...(await Promise.all(imported)).flat(), own];
   }
 
+  /** A path without the project's root, which shows in the path on disk of the sheet at `url`. */
+  private async fromRoot(path: string, url: string, onDisk: string[] = []): Promise<string> {
+    const entry = await this.nameOf(url);
+    const entryPath = [projectPath(url, this.page), ...onDisk].find((each) => each.endsWith(`/${entry}`));
+    const root = entryPath?.slice(0, -entry.length) ?? "";
+    return path.startsWith(root) ? path.slice(root.length) : path;
+  }
+
   private async inViteProject(rule: CSSStyleRule, url: string): Promise<string> {
-    const [originals, entry] = await Promise.all([
-      remembered(this.originals, url, () => this.readOriginal(url)),
-      this.nameOf(url),
-    ]);
-    const found = this.find(rule, originals);
-    if (!found) return `compiled from ${entry}`;
-    const [entryPath, path] = [projectPath(url, this.page), projectPath(found.source.url, this.page)];
-    const root = entryPath.endsWith(entry) ? entryPath.slice(0, -entry.length) : "";
-    return `${path.startsWith(root) ? path.slice(root.length) : path}:${lineAt(found.source.text, found.block.offset)}`;
+    const found = this.find(rule, await remembered(this.originals, url, () => this.readOriginal(url)));
+    if (!found) return `compiled from ${await this.nameOf(url)}`;
+    const file = await this.fromRoot(projectPath(found.source.url, this.page), url);
+    return `${file}:${lineAt(found.source.text, found.block.offset)}`;
   }
 
   /** The document is read from the browser's cache alone, since asking for it again could have an effect. */
   private async inStyleElement(sheet: CSSStyleSheet, served: SheetText | null, block?: Block | null): Promise<string> {
     const owner = sheet.ownerNode as Element;
+    const maker = Object.entries(MAKERS).find(([attribute]) => owner.hasAttribute(attribute))?.[1];
+    if (maker) return `made by ${maker}`;
     const root = owner.getRootNode() as Document | ShadowRoot;
     const number = [...root.querySelectorAll("style")].indexOf(owner as HTMLStyleElement) + 1;
     const name = `<style> ${number}${"host" in root ? ` of <${root.host.localName}>` : ""}`;
     if (!served || !block) return name;
-    const markup = await this.read(this.page.URL, { cache: "only-if-cached", mode: "same-origin" });
+    this.markup ??= this.read(this.page.URL, { cache: "only-if-cached", mode: "same-origin" });
+    const markup = await this.markup;
     const [before = "", ...after] = markup?.replaceAll("\r\n", "\n").split(served.text) ?? [];
     const line = lineAt(served.text, block.offset);
     if (after.length !== 1 || !/<style[^>]*>$/i.test(before.slice(-500))) return `${name}, its line ${line}`;

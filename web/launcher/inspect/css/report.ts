@@ -5,10 +5,12 @@ import { closest, parentOf } from "../../dom/tree.ts";
 import { tagOf } from "../../engine/describe.ts";
 import { type Cascade, type Declaration, isActive, sets } from "./cascade.ts";
 import type { Places } from "./places.ts";
-import { DECIDES_BOX, LAYS_OUT_CHILDREN, longhandsOf, physicalName, USUALLY_INHERITED } from "./properties.ts";
+import { DECIDES_BOX, dashed, LAYS_OUT_CHILDREN, longhandsOf, physicalName, USUALLY_INHERITED } from "./properties.ts";
 
 const VALUE_CHARS = 120;
 const SELECTOR_CHARS = 160;
+const TRANSITION = "a transition";
+const KEYWORD = /^([a-z-]+|[\d.]+)$/;
 
 const decidesBox = ({ properties }: Declaration) => properties.some((name) => DECIDES_BOX.test(name));
 const unique = (found: (Declaration | undefined)[]) => [...new Set(found)].filter((each) => !!each);
@@ -22,12 +24,16 @@ export class CssReport {
   /** `display: none, by .menu (site.css:3)`. Without a rule of the page's, only the computed value. */
   async blame(element: Element, property: string): Promise<string> {
     const declaration = this.cascade.decider(element, property);
-    const computed = `${property}: ${getComputedStyle(element).getPropertyValue(property)}`;
-    const animation = animationOf(element, property);
+    const value = getComputedStyle(element).getPropertyValue(property);
+    const computed = `${property}: ${value}`;
+    const animation = this.animated(element).get(property);
     if (animation) return `${computed}, by ${animation}`;
+    const isRefuted =
+      !declaration || (KEYWORD.test(value) && KEYWORD.test(declaration.value) && declaration.value !== value);
+    if (isRefuted && this.cascade.unreadable.length) return `${computed}, perhaps by a rule in ${this.unreadable()}`;
     if (!declaration) return computed;
     const { match } = declaration;
-    const origin = match && `${selectorOf(declaration)} (${await this.places.of(match.rule.written)})`;
+    const origin = match && `${selectorOf(declaration)} (${await this.places.of(match.rule)})`;
     return [`${this.print(declaration)}, by`, origin ?? "its style attribute", ...(match?.rule.conditions ?? [])].join(
       " ",
     );
@@ -70,14 +76,15 @@ export class CssReport {
     const style = getComputedStyle(element);
     const properties = longhandsOf(name).map((longhand) => physicalName(longhand, style));
     if (!properties.length) throw new Error(`This browser knows no CSS property "${clip(name, 60)}". Try css.width.`);
-    const winners = unique(properties.map((property) => this.cascade.decider(element, property)));
+    const winners = unique(properties.flatMap((property) => this.cascade.deciders(element, property)));
     const others = this.cascade
       .declarations(element)
       .filter((each) => !winners.includes(each) && properties.some((property) => sets(each, property)));
+    const attribute = element.hasAttribute(name) ? ` It has a ${name} attribute.` : "";
     return [
       `computed ${name}: ${clip(style.getPropertyValue(name), 500)}`,
       ...this.notes(element),
-      ...(winners.length ? await this.lines(element, winners) : ["No rule of the page sets it."]),
+      ...(winners.length ? await this.lines(element, winners) : [`No rule of the page sets it.${attribute}`]),
       ...(await this.lines(element, this.variablesOf(element, winners))),
       ...(await this.lines(element, others.filter(isActive), "overridden")),
       ...(await this.lines(
@@ -88,18 +95,28 @@ export class CssReport {
     ];
   }
 
+  private unreadable(): string {
+    return [...new Set(this.cascade.unreadable)].map((url) => clip(url, 100)).join(", ");
+  }
+
+  /** An important declaration wins over an animation, though not over a transition. */
+  private animated(element: Element): Map<string, string> {
+    const applies = ([property, by]: [string, string]) =>
+      by === TRANSITION || !this.cascade.winner(element, property)?.important;
+    return new Map([...animatedProperties(element)].filter(applies));
+  }
+
   private notes(element: Element): string[] {
-    const unreadable = [...new Set(this.cascade.unreadable)].map((url) => clip(url, 100));
-    const animated = [...animatedProperties(element)].map(
-      ([property, by]) => `${property} is set by ${by}, over any rule`,
-    );
-    return unreadable.length
-      ? [`unknown: rules in ${unreadable.join(", ")}, which another origin serves without CORS`, ...animated]
-      : animated;
+    const unreadable = this.unreadable();
+    return [
+      ...(unreadable ? [`unknown: rules in ${unreadable}, which another origin keeps from the page`] : []),
+      ...[...this.animated(element)].map(([property, by]) => `${property} is set by ${by}, over any rule`),
+    ];
   }
 
   private wonBy(declaration: Declaration): string[] {
-    return declaration.properties.filter((name) => this.cascade.winner(declaration.element, name) === declaration);
+    const { element, properties } = declaration;
+    return properties.filter((name) => this.cascade.winners(element, name).includes(declaration));
   }
 
   /** The declarations of the custom properties that these use, and of those that they use in turn. */
@@ -154,31 +171,23 @@ export class CssReport {
         const { element, match } = first;
         const prefix = element === subject ? label : `${label ?? "inherited from"} <${tagOf(element)}>`;
         const body = group.toReversed().map((each) => this.print(each));
-        const place = match ? [await this.places.of(match.rule.written), ...match.rule.conditions] : [];
+        const place = match ? [await this.places.of(match.rule), ...match.rule.conditions] : [];
         return [`${prefix ? `${prefix}: ` : ""}${selectorOf(first)} { ${body.join("; ")} }`, ...place].join(" ");
       }),
     );
   }
 }
 
-const selectorOf = ({ match }: Declaration) =>
-  match ? clip(match.selector.replace(/:is\(([^(),]*)\)/g, "$1"), SELECTOR_CHARS) : "style attribute";
+const selectorOf = ({ match }: Declaration) => (match ? clip(match.selector, SELECTOR_CHARS) : "style attribute");
 
 function animatedProperties(element: Element): Map<string, string> {
   const animated = new Map<string, string>();
   for (const animation of element.getAnimations()) {
     const { animationName, transitionProperty } = animation as Partial<CSSAnimation & CSSTransition>;
-    const by = animationName
-      ? `@keyframes ${animationName}`
-      : transitionProperty
-        ? "a transition"
-        : "a script's animation";
+    const by = animationName ? `@keyframes ${animationName}` : transitionProperty ? TRANSITION : "a script's animation";
     for (const key of (animation.effect as KeyframeEffect).getKeyframes().flatMap(Object.keys)) {
-      if (!/^(offset|computedOffset|easing|composite)$/.test(key))
-        animated.set(key.replace(/[A-Z]/g, "-$&").toLowerCase(), by);
+      if (!/^(offset|computedOffset|easing|composite)$/.test(key)) animated.set(dashed(key), by);
     }
   }
   return animated;
 }
-
-const animationOf = (element: Element, property: string) => animatedProperties(element).get(property);

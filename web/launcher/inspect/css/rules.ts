@@ -2,28 +2,39 @@
 
 import { attempt } from "../../core/natives.ts";
 import { rulesOf, sheetsOf } from "../../dom/style-sheets.ts";
+import type { Copies } from "./foreign-sheets.ts";
 import { nestedIn, splitAt } from "./selectors.ts";
 
 export type Tree = Document | ShadowRoot;
+
+/** An `@scope`. Without `starts` it begins at `owner`, the element around its `<style>`. */
+export interface Scope {
+  starts: string[];
+  ends: string[];
+  owner?: Element;
+}
 
 /** What the at-rules and style rules around a rule say of it. */
 interface Setting {
   /** With nesting resolved. */
   selectors: string[];
-  /** The nearest style rule, whose line stands for declarations that are nested in it. */
+  /** The nearest style rule. */
   written?: CSSStyleRule;
   /** The at-rules as they are printed, outermost first. */
   conditions: string[];
   /** Whether its `@media` and `@supports` conditions hold. */
   isActive: boolean;
   containers: string[];
-  scope?: CSSScopeRule;
+  /** Outermost first. */
+  scopes: Scope[];
   layer: Layer;
 }
 
 export interface Rule extends Setting {
   style: CSSStyleDeclaration;
   written: CSSStyleRule;
+  /** The rule that has the declarations, which is another if they are nested in `written`. */
+  holder: CSSStyleRule;
   order: number;
   /** A class that the element must have, which spares most rules the costlier match. */
   neededClass?: string;
@@ -50,13 +61,34 @@ function layerIn(outer: Layer, name: string): Layer {
   }, outer);
 }
 
-function selectorsOf({ selectorText }: CSSStyleRule, { selectors, scope }: Setting): string[] {
-  const own = splitAt(",", selectorText);
-  if (selectors.length) return own.map((each) => nestedIn(`:is(${selectors.join(", ")})`, each));
-  return scope ? own.map((each) => (each.includes(":scope") ? each : nestedIn(":where(:scope)", each))) : own;
+const inScope = (selector: string) => (selector.includes(":scope") ? selector : nestedIn(":where(:scope)", selector));
+
+function selectorsOf(list: string, { selectors, scopes }: Setting): string[] {
+  const own = splitAt(",", list);
+  const [parent, another] = selectors;
+  if (!parent) return scopes.length ? own.map(inScope) : own;
+  // `:is()` is left out where the selector means the same without it.
+  const isPlain = (each: string) =>
+    !another && !parent.includes("::") && (!each.includes("&", 1) || /^[.#][\w-]+$/.test(parent));
+  return own.map((each) => nestedIn(isPlain(each) ? parent : `:is(${selectors.join(", ")})`, each));
 }
 
-export function rulesIn(tree: Tree): TreeRules {
+function scopeOf({ start, end, parentStyleSheet }: CSSScopeRule, outer: Setting, tree: Tree): Scope {
+  const owner = parentStyleSheet?.ownerNode?.parentElement ?? (tree as ShadowRoot).host;
+  return { starts: selectorsOf(start ?? "", outer), ends: splitAt(",", end ?? "").map(inScope), owner };
+}
+
+/** Of the sheets that have a title, only the first one's set applies, unless a script has chosen by disabling others. */
+function chosenSheets(tree: Tree): CSSStyleSheet[] {
+  const sheets = sheetsOf(tree);
+  const titled = sheets.filter(({ title }) => title);
+  if (!titled.length || titled.some(({ disabled }) => disabled) || tree.querySelector("link[title][disabled]"))
+    return sheets;
+  const preferred = titled.find(({ ownerNode }) => !(ownerNode as Element).matches("[rel~=alternate]"));
+  return sheets.filter(({ title }) => !title || title === preferred?.title);
+}
+
+export function rulesIn(tree: Tree, copies?: Copies): TreeRules {
   const view = (tree.ownerDocument ?? tree).defaultView ?? window;
   const found: TreeRules = { rules: [], unreadable: [] };
   const under = (outer: Setting, condition: string, change: Partial<Setting>): Setting => ({
@@ -72,17 +104,20 @@ export function rulesIn(tree: Tree): TreeRules {
   const underLayer = (outer: Setting, name: string) =>
     under(outer, `@layer ${name}`.trim(), { layer: outer.isActive ? layerIn(outer.layer, name) : outer.layer });
 
-  function add(style: CSSStyleDeclaration, setting: Setting) {
+  function add(holder: CSSStyleRule, setting: Setting) {
+    const { style } = holder;
     const { written, selectors } = setting;
     const neededClass = selectors.length === 1 ? /^[^\\]*\.([\w-]+)$/.exec(selectors[0] ?? "")?.[1] : undefined;
     if (written && style.length)
-      found.rules.push({ ...setting, written, style, neededClass, order: found.rules.length });
+      found.rules.push({ ...setting, written, holder, style, neededClass, order: found.rules.length });
   }
 
   function visitSheet(sheet: CSSStyleSheet | null, outer: Setting) {
     if (!sheet || sheet.disabled) return;
-    const rules = rulesOf(sheet);
-    if (!rules) found.unreadable.push(sheet.href ?? "");
+    const copy = copies?.get(sheet);
+    const rules = rulesOf(copy?.sheet ?? sheet);
+    // A copy drops its imports.
+    if (!rules || copy?.text.includes("@import")) found.unreadable.push(sheet.href ?? "");
     const setting = underMedia(outer, sheet.media);
     for (const rule of rules ?? []) visit(rule, setting);
   }
@@ -92,7 +127,11 @@ export function rulesIn(tree: Tree): TreeRules {
     const { conditionText } = rule as CSSConditionRule;
     switch (kind) {
       case "CSSStyleRule":
-        return { ...outer, written: rule as CSSStyleRule, selectors: selectorsOf(rule as CSSStyleRule, outer) };
+        return {
+          ...outer,
+          written: rule as CSSStyleRule,
+          selectors: selectorsOf((rule as CSSStyleRule).selectorText, outer),
+        };
       case "CSSMediaRule":
         return underMedia(outer, (rule as CSSMediaRule).media);
       case "CSSSupportsRule":
@@ -103,7 +142,8 @@ export function rulesIn(tree: Tree): TreeRules {
         return underLayer(outer, (rule as CSSLayerBlockRule).name);
       case "CSSScopeRule": {
         const scope = rule as CSSScopeRule;
-        return under(outer, `@scope${scope.start ? ` (${scope.start})` : ""}`, { scope, selectors: [] });
+        const scopes = [...outer.scopes, scopeOf(scope, outer, tree)];
+        return under(outer, `@scope${scope.start ? ` (${scope.start})` : ""}`, { scopes, selectors: [] });
       }
     }
   }
@@ -117,18 +157,20 @@ export function rulesIn(tree: Tree): TreeRules {
     } else if (kind === "CSSLayerStatementRule") {
       for (const name of (rule as CSSLayerStatementRule).nameList) underLayer(outer, name);
     } else if (kind === "CSSNestedDeclarations") {
-      add((rule as CSSStyleRule).style, outer);
+      // Those that stand directly in an `@scope` style its root.
+      const bare = { ...outer, written: rule as CSSStyleRule, selectors: [":where(:scope)"] };
+      add(rule as CSSStyleRule, outer.selectors.length ? outer : bare);
     } else {
       const setting = settingInside(rule, kind, outer);
       if (!setting) return;
-      if (kind === "CSSStyleRule") add((rule as CSSStyleRule).style, setting);
+      if (kind === "CSSStyleRule") add(rule as CSSStyleRule, setting);
       for (const inner of (rule as CSSGroupingRule).cssRules ?? []) visit(inner, setting);
     }
   }
 
   const layer = { places: [], inner: new Map() };
-  for (const sheet of sheetsOf(tree)) {
-    visitSheet(sheet, { selectors: [], conditions: [], isActive: true, containers: [], layer });
+  for (const sheet of chosenSheets(tree)) {
+    visitSheet(sheet, { selectors: [], conditions: [], isActive: true, containers: [], scopes: [], layer });
   }
   return found;
 }

@@ -1,8 +1,9 @@
 // A value as one masked line that fits its room. Depth and width shrink together, so that no one field takes it all.
 
-import { clip } from "../../dom/text.ts";
+import { clip, count } from "../../dom/text.ts";
 import type { Host } from "../../host.ts";
-import { holdsSecret, isMaskable, namedSecretsMask } from "./secrets.ts";
+import { tokensIn } from "../budget.ts";
+import { holdsSecret, isMaskable, isOpaque, namedSecretsMask } from "./secrets.ts";
 import { Values } from "./values.ts";
 
 interface Detail {
@@ -17,6 +18,14 @@ export interface Reached {
   value: unknown;
   isSecret: boolean;
 }
+
+/** No text with more characters than this for each token of its room fits. */
+const MOST_CHARS_A_TOKEN = 4;
+/** Under a secret's name, a key this long may be the secret itself, as in a map of tokens. */
+const SHORTEST_SECRET_KEY = 12;
+
+const shownKey = (key: string, isSecret: boolean) =>
+  isSecret && key.length >= SHORTEST_SECRET_KEY && isOpaque(key) ? "***" : key;
 
 const DETAILS: Detail[] = [
   [0, 0, 0, 20],
@@ -47,13 +56,13 @@ export class Printer {
     this.maskNamed = namedSecretsMask(roots, this.values);
   }
 
-  /** The most detailed form within `room` characters, or else the shortest. */
+  /** The most detailed form within `room` tokens, or else the shortest. */
   print(reached: Reached, room: number): { text: string; isCut: boolean } {
     let best = this.printAt(reached, DETAILS[0] as Detail, Number.POSITIVE_INFINITY);
     for (const detail of DETAILS.slice(1)) {
       if (!best.isCut) break;
-      const printed = this.printAt(reached, detail, room);
-      if (printed.text.length <= room) best = printed;
+      const printed = this.printAt(reached, detail, room * MOST_CHARS_A_TOKEN);
+      if (tokensIn(printed.text) <= room) best = printed;
     }
     return best;
   }
@@ -70,7 +79,7 @@ export class Printer {
       const isSecret = start.isSecret || holdsSecret(start.value, key, child.value);
       return this.follow({ value: child.value, isSecret }, keys.slice(length), `${trail}.${key}`);
     }
-    const known = branch.first(30).map(([key]) => clip(this.maskNamed(key), 40));
+    const known = branch.first(30).map(([key]) => clip(this.maskNamed(shownKey(key, start.isSecret)), 40));
     const has = branch.isList ? `${branch.size} items` : known.join(", ") + (branch.size > known.length ? ", …" : "");
     throw new Error(`${trail} has no "${clip(keys[0] ?? "", 60)}". It has: ${has || "no fields"}.`);
   }
@@ -99,16 +108,15 @@ export class Printer {
       parents.push(value);
       for (const [key, child] of branch.first(wanted)) {
         if (left < 0) break;
-        const label = isList
-          ? ""
-          : leaf(`${/^[\w$#.[\]]+$/.test(key) ? text(key, 60) : JSON.stringify(text(key, 60))}: `);
+        const name = isList ? "" : text(shownKey(key, isSecret), 60);
+        const label = isList ? "" : leaf(`${/^[\w$#.[\]]+$/.test(name) ? name : JSON.stringify(name)}: `);
         left += label ? 2 : 0;
         shown.push(label + visit({ value: child, isSecret: isSecret || holdsSecret(value, key, child) }));
       }
       parents.pop();
       if (shown.length < size) {
         isCut = true;
-        shown.push(`… ${size - shown.length} ${shown.length ? "more" : isList ? "items" : "keys"}`);
+        shown.push(`… ${shown.length ? `${size - shown.length} more` : count(size, isList ? "item" : "key")}`);
       }
       return `${kind && `${kind} `}${isList ? `[${shown.join(", ")}]` : `{${shown.join(", ")}}`}`;
     };

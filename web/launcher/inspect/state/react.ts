@@ -1,9 +1,11 @@
 // React's components, with their hooks and contexts and the stores behind those.
 
+import { attempt } from "../../core/natives.ts";
 import { type Fiber, fiberOf, holderOf, nameOf, ownerOf } from "../../sources/react-fiber.ts";
-import { type Fields, hasMethods, isObject, own, pickFields } from "./fields.ts";
+import { type Fields, hasMethods, isArray, isObject, own, pickFields, Secret } from "./fields.ts";
 import type { Component, Owners, Store } from "./owners.ts";
 import { observedBy } from "./queries.ts";
+import { isOpaque, isSecretName, looksLikeKey } from "./secrets.ts";
 
 interface Hook {
   memoizedState: unknown;
@@ -32,11 +34,14 @@ interface ExternalStore {
   getQueryCache(): void;
 }
 
+const SHORTEST_SECRET = 6;
 const CLASS = 1;
 /** Functions, classes, `forwardRef` and simple `memo`. */
 const COMPONENT_TAGS = [0, CLASS, 11, 15];
 /** A hook's call, with the first name of the array pattern that takes its result. Bundlers wrap the hook's name. */
 const HOOK_CALL = /(?:\[\s*([\w$]+)[^\]=]*\]\s*=[^;=\n]*?)?\b(use[A-Z]\w*)["'\])]*\(/g;
+/** The variables that take a hook's result, alone or in a pattern. */
+const HOOK_RESULT = /\b(?:const|let|var)\s+([^=;]{1,200})=[^;=\n]*?\buse[A-Z]/g;
 const KEEPS_STATE = /^use(State|Reducer)$/;
 const KEEPS_NO_STATE =
   /^use(Ref|Memo|Callback|Context|Id|(Layout|Insertion)?Effect|EffectEvent|ImperativeHandle|DebugValue|DeferredValue|SyncExternalStore)$/;
@@ -47,19 +52,46 @@ function linked<Link extends { next: Link | null }>(first: Link | null | undefin
   return links;
 }
 
+const codeOf = ({ type }: Instance) =>
+  (attempt(() => Function.prototype.toString.call(own(type, "render") ?? type)) ?? "").replace(
+    /\/\*[\s\S]*?\*\/|^\s*\/\/.*/gm,
+    "",
+  );
+
 /**
  * React keeps no names for state, so they are read from the component's code. A custom hook may hold any number of
- * states: unless the count shows that none does, only the states before the first such hook get their names.
+ * states: unless the count shows that none does, those between the first and the last such hook get no names.
  */
-function stateNames({ type }: Instance, states: number): (string | undefined)[] {
-  const code = Function.prototype.toString
-    .call(own(type, "render") ?? type)
-    .replace(/\/\*[\s\S]*?\*\/|^\s*\/\/.*/gm, "");
+function stateNames(code: string, states: number): (string | undefined)[] {
   const calls = [...code.matchAll(HOOK_CALL)].filter(([, , hook = ""]) => !KEEPS_NO_STATE.test(hook));
-  const direct = calls.filter(([, , hook = ""]) => KEEPS_STATE.test(hook));
-  if (direct.length > states) return [];
-  const firstCustom = calls.findIndex((call) => !direct.includes(call));
-  return (direct.length === states || firstCustom < 0 ? direct : calls.slice(0, firstCustom)).map(([, name]) => name);
+  const isDirect = ([, , hook = ""]: RegExpExecArray) => KEEPS_STATE.test(hook);
+  const namesOf = (some: RegExpExecArray[]) => some.map(([, name]) => name);
+  const direct = calls.filter(isDirect);
+  if (direct.length >= states) return direct.length === states ? namesOf(direct) : [];
+  // In `useState(useSaved())` the later call runs first.
+  const isCertain = calls.map(
+    (call, at) => isDirect(call) && /[;\n]/.test(code.slice(call.index, calls[at + 1]?.index)),
+  );
+  const [first, last] = [isCertain.indexOf(false), isCertain.lastIndexOf(false)];
+  if (first < 0) return [];
+  const [before, after] = [calls.slice(0, first), calls.slice(last + 1)];
+  const isLastNested = isDirect(calls[last] as RegExpExecArray);
+  const between = Array.from({ length: states - before.length - after.length }, () => undefined);
+  return [...namesOf(before), ...between, ...(isLastNested ? [] : namesOf(after))];
+}
+
+/**
+ * No key tells whether a hook's value is a secret. A text is taken for one by its looks: more readily if the code keeps a
+ * hook's result under a secret's name that no state has got.
+ */
+function guardOf(code: string, names: (string | undefined)[]): (value: unknown) => unknown {
+  const variables = [...code.matchAll(HOOK_RESULT)].flatMap(([, pattern = ""]) => pattern.match(/[\w$]+/g) ?? []);
+  const hasSecret = variables.some(
+    (name) => isSecretName(name) && !/^(set|show|get)[A-Z]/.test(name) && !names.includes(name),
+  );
+  const isSuspect = (text: string) =>
+    looksLikeKey(text) || (hasSecret && text.length >= SHORTEST_SECRET && isOpaque(text));
+  return (value) => (typeof value === "string" && isSuspect(value) ? new Secret(value) : value);
 }
 
 /** Zustand's hook lists its store among a callback's dependencies; version 4 lists the store's `getState`. */
@@ -69,13 +101,11 @@ function zustandIn(dependencies: unknown[]): Store | undefined {
   const isOwnGetter = typeof getState === "function" && /^\(\)\s*=>\s*[\w$]+$/.test(String(getState));
   if (!isOwnGetter || (getState === first && getState.name !== "getState")) return undefined;
   const state = getState();
-  const data = isObject(state) && !Array.isArray(state) && pickFields(state, (value) => typeof value !== "function");
+  const data = isObject(state) && !isArray(state) && pickFields(state, (value) => typeof value !== "function");
   return { identity: getState, name: "zustand", library: "Zustand", state: data || state };
 }
 
-const listed = (values: unknown[]) => (values.length ? values : undefined);
-const isData = (value: unknown) =>
-  typeof value !== "function" && !(Array.isArray(value) && typeof value[0] === "function");
+const isData = (value: unknown) => typeof value !== "function" && !(isArray(value) && typeof value[0] === "function");
 
 function hookParts(fiber: Instance, stores: Store[], isNamed: boolean): Fields {
   const [states, selected, memos, refs]: [unknown[], unknown[], unknown[], unknown[]] = [[], [], [], []];
@@ -87,16 +117,18 @@ function hookParts(fiber: Instance, stores: Store[], isNamed: boolean): Fields {
     } else if (queue?.getSnapshot) {
       // A query's result repeats its store.
       if (own(value, "isPaused") === undefined) selected.push(value);
-    } else if (Array.isArray(value)) {
-      const store = zustandIn(value[1] ?? []);
+    } else if (isArray(value)) {
+      const store = zustandIn(isArray(value[1]) ? value[1] : []);
       if (store) stores.push(store);
       else if (isData(value[0])) memos.push(value[0]);
     } else if (/^(string|number|boolean)$/.test(typeof own(value, "current"))) refs.push(own(value, "current"));
   }
-  const names = isNamed && states.length ? stateNames(fiber, states.length) : [];
-  const state = states.length
-    ? Object.fromEntries(states.map((value, at) => [names[at] ?? `#${at}`, value]))
-    : undefined;
+  const code = codeOf(fiber);
+  const names = isNamed ? stateNames(code, states.length) : [];
+  const guard = guardOf(code, names);
+  const listed = (values: unknown[]) => (values.length ? values.map(guard) : undefined);
+  const named = states.map((value, at) => (names[at] ? [names[at], value] : [`#${at}`, guard(value)]));
+  const state = named.length ? Object.fromEntries(named) : undefined;
   return { state, selected: listed(selected), memos: listed(memos), refs: listed(refs) };
 }
 

@@ -3,6 +3,7 @@
 import { clip, count } from "../../dom/text.ts";
 import { parentOf } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
+import { sizeOf, tokensIn } from "../budget.ts";
 import type { Fields } from "./fields.ts";
 import type { Owners } from "./owners.ts";
 import { Printer } from "./print.ts";
@@ -17,8 +18,12 @@ interface Row {
 }
 
 const NAMED_COMPONENTS = 12;
-/** A row with less room than this would show nothing of its value. */
-const SHORTEST_ROW = 90;
+/** A row with fewer tokens than this would show nothing of its value. */
+const SHORTEST_ROW = 35;
+/** For the last lines, which say what was left out. */
+const ENDING_TOKENS = 45;
+/** The nearest component and the stores get this many times the room of an outer component. */
+const NEAR_WEIGHT = 5;
 const WITHHELD =
   'Props, state and stores of a page that is not on loopback need the human\'s grant of control. path "state" asks for it.';
 
@@ -80,29 +85,36 @@ export class StateReport {
     return [...this.heading(), `  ${WITHHELD}`];
   }
 
-  all(room: number): string[] {
-    const [nearest = [], ...outer] = this.components.map(partsOf);
+  /** `author` is the app's component that wrote the element. Of a library's inside it, only the one that it used counts. */
+  all(room: number, author?: string): string[] {
+    const used = Math.max(0, this.owners.components.findIndex(({ name }) => name === author) - 1);
+    const [nearest = [], ...outer] = this.components.slice(used).map(partsOf);
     const parts = [nearest, ...outer].flat();
     const heading = this.heading();
-    let left = room - heading.join("\n").length;
+    let left = room - sizeOf(heading) - ENDING_TOKENS;
     const wanted = [...nearest, ...this.stores, ...outer.flat()];
     const rows = wanted.slice(0, Math.max(1, Math.floor(left / SHORTEST_ROW)));
     const printer = this.printer();
     const lines = new Map<Row, string>();
     const cut: Row[] = [];
     const print = (row: Row, share: number) =>
-      printer.print({ value: row.value, isSecret: false }, share - labelOf(row).length);
-    // The short rows go first, and leave what they do not need to the long ones.
-    const needs = new Map(rows.map((row) => [row, print(row, left / rows.length).isCut]));
-    for (const row of rows.toSorted((one, other) => Number(needs.get(one)) - Number(needs.get(other)))) {
-      const { text, isCut } = print(row, left / (rows.length - lines.size));
+      printer.print({ value: row.value, isSecret: false }, share - sizeOf([labelOf(row)]));
+    const near = new Set([...nearest, ...this.stores, ...(used ? (outer[0] ?? []) : [])]);
+    const weightOf = (row: Row) => (near.has(row) ? NEAR_WEIGHT : 1);
+    let weights = rows.reduce((sum, row) => sum + weightOf(row), 0);
+    const shareOf = (row: Row) => (left * weightOf(row)) / weights;
+    // The short rows go first, and then the far ones. Each leaves what it does not need to those after it.
+    const turns = new Map(rows.map((row) => [row, print(row, shareOf(row)).isCut ? weightOf(row) : 0]));
+    for (const row of rows.toSorted((one, other) => Number(turns.get(one)) - Number(turns.get(other)))) {
+      const { text, isCut } = print(row, shareOf(row));
+      weights -= weightOf(row);
       lines.set(row, labelOf(row) + text);
-      left -= labelOf(row).length + text.length + 1;
+      left -= sizeOf([labelOf(row) + text]);
       if (isCut) cut.push(row);
     }
     const linesOf = (group: Row[]) => group.flatMap((row) => lines.get(row) ?? []);
     const [omitted, stores] = [wanted.slice(rows.length), linesOf(this.stores)];
-    const example = (cut[0] ?? omitted[0])?.path;
+    const example = (wanted.find((row) => cut.includes(row)) ?? omitted[0])?.path;
     const leftOut = omitted.length
       ? `${count(omitted.length, "row")} left out, from ${omitted[0]?.path}`
       : "values were cut";
@@ -134,7 +146,7 @@ export class StateReport {
       isLiteral ? keys : indexed.slice(1),
       root.path,
     );
-    const { text, isCut } = printer.print(reached, room - path.length);
+    const { text, isCut } = printer.print(reached, room - tokensIn(path) - ENDING_TOKENS);
     return [`${path} = ${text}`, ...(isCut ? ["… It was cut. A longer path, or more maxTokens, gives the rest."] : [])];
   }
 

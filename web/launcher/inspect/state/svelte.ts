@@ -1,5 +1,6 @@
 // Svelte's components. Their state lives in closures, so it is found through the effects that read it.
 
+import { withoutSpaces } from "../../dom/text.ts";
 import { stem } from "../../sources/origin.ts";
 import { type Fields, own, returnedBy, Unread } from "./fields.ts";
 import type { Component, Owners } from "./owners.ts";
@@ -8,6 +9,8 @@ interface Signal {
   v: unknown;
   f: number;
   label?: string;
+  /** What computes a derived value. */
+  fn?: () => unknown;
   deps?: Signal[] | null;
 }
 
@@ -33,8 +36,21 @@ interface Meta {
 }
 
 const MOST_EFFECTS = 20_000;
-/** The compiler's getters for a prop that is a variable, a signal or a store's value. */
-const PLAIN_READ = /^(?:[\w$]+|\$\.get\([\w$]+\)|\$[\w$]+\(\))$/;
+/** The compiler's getters for a prop that is a signal, or a store's value. */
+const SIGNAL_READ = /^(?:\$\.get\(([\w$]+)\)|(\$[\w$]+)\(\))$/;
+
+/** Reading a derived value runs its code, and reading a store subscribes to it, unless an effect has done so already. */
+function isSafeToRead(context: Context, code: string): boolean {
+  const [, signal, store] = SIGNAL_READ.exec(code) ?? [];
+  if (!signal && !store) return /^[\w$]+$/.test(code);
+  let around = "";
+  for (let outer = context.p; outer; outer = outer.p) around += withoutSpaces(codeOf(outer));
+  const isDerived = [`${signal}=$.derived`, `${signal}=$.tag($.derived`].some((start) => around.includes(start));
+  if (signal && !isDerived) return true;
+  const isIt = ({ label, fn }: Signal) =>
+    label === (signal ?? store) || around.includes(`${signal}=$.derived(${withoutSpaces(String(fn))})`);
+  return [...signalsReadBy(context, isWithin)].some(isIt);
+}
 
 /** A prop is a getter around the expression in the parent's markup. One that could reach the app's code is not run. */
 function propOf(context: Context, key: string): unknown {
@@ -43,10 +59,16 @@ function propOf(context: Context, key: string): unknown {
   const code = returnedBy(get) ?? "";
   const passedOn = /^\$\$props\.([\w$]+)$/.exec(code)?.[1];
   if (passedOn && context.p && Object.hasOwn(context.p.s, passedOn)) return propOf(context.p, passedOn);
-  // Reading a prop that the component never uses could be the first run of a derived value.
-  const isUsed = [`$$props.${key}`, `'${key}'`, "$.rest_props("].some((use) => codeOf(context).includes(use));
-  if (/^[\w$]+$/.test(code) || (isUsed && PLAIN_READ.test(code))) return get.call(context.s);
-  return new Unread(code ? `= ${code.replace(/\$\.get\(([\w$]+)\)/g, "$1").replaceAll("$$props.", "")}` : "getter");
+  if (isSafeToRead(context, code)) return get.call(context.s);
+  if (/^\$\.get\(\$\d+\)$/.test(code)) return new Unread("not evaluated");
+  return new Unread(
+    code
+      ? `= ${code
+          .replace(/\$\.get\(([\w$]+)\)/g, "$1")
+          .replace(/^(\$\w+)\(\)$/, "$1")
+          .replaceAll("$$props.", "")}`
+      : "getter",
+  );
 }
 
 function propsOf(context: Context): Fields | undefined {

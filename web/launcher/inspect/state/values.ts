@@ -1,11 +1,10 @@
 // The app's values as trees: their children, and the text of those that have none.
 
 import { describeNode, isNode } from "../../commands/serialise.ts";
-import { isError } from "../../core/describe.ts";
 import { attempt } from "../../core/natives.ts";
 import type { Host } from "../../host.ts";
 import { type Fiber, nameOf } from "../../sources/react-fiber.ts";
-import { fieldOf, isObject, own, Unread } from "./fields.ts";
+import { fieldOf, isObject, own, Secret, Unread } from "./fields.ts";
 import { unref } from "./vue-refs.ts";
 
 export interface Branch {
@@ -45,7 +44,7 @@ function collectionBranch(value: object, kind: "Map" | "Set"): Branch {
   return { kind, isList: kind === "Set", size, first, child };
 }
 
-function objectBranch(value: object, known: WeakMap<object, string[]>): Branch {
+function objectBranch(value: object, known: WeakMap<object, string[]>): Branch | string {
   const read = (key: string) => unref(fieldOf(value, key));
   const child = (key: string) => (Object.hasOwn(value, key) ? { value: read(key) } : undefined);
   if (Array.isArray(value)) {
@@ -56,9 +55,13 @@ function objectBranch(value: object, known: WeakMap<object, string[]>): Branch {
       ]);
     return { kind: "", isList: true, size: value.length, first, child };
   }
-  const keys = known.get(value) ?? [...new Set([...(isError(value) ? ["message"] : []), ...Object.keys(value)])];
+  const keys = known.get(value) ?? [
+    ...new Set([...(value instanceof Error ? ["message"] : []), ...Object.keys(value)]),
+  ];
   known.set(value, keys);
   const kind = classOf(value).replace(/^Object$/, "");
+  // `File {}` would say that it is empty, whereas its fields are private or getters.
+  if (kind && !keys.length) return `[${kind}]`;
   const first = (count: number) => keys.slice(0, count).map((key): [string, unknown] => [key, read(key)]);
   return { kind, isList: false, size: keys.length, first, child };
 }
@@ -75,7 +78,7 @@ export class Values {
     return attempt(() => this.leafText(value) ?? this.branchOf(value as object)) ?? "[unreadable]";
   }
 
-  private branchOf(value: object): Branch {
+  private branchOf(value: object): Branch | string {
     const kind = value instanceof Map ? "Map" : value instanceof Set && "Set";
     return kind ? collectionBranch(value, kind) : objectBranch(value, this.keys);
   }
@@ -84,6 +87,7 @@ export class Values {
     if (typeof value === "function") return `[function${own(value, "name") ? ` ${own(value, "name")}` : ""}]`;
     if (typeof value === "bigint") return `${value}n`;
     if (!isObject(value)) return String(value);
+    if (value instanceof Secret) return '"***"';
     if (value instanceof Unread) return `[${value.reason}]`;
     if (isNode(value)) return describeNode(value, this.host);
     if (value instanceof Date) return Date.prototype.toJSON.call(value) ?? "[Invalid Date]";
@@ -91,7 +95,10 @@ export class Values {
     if (value === window || ArrayBuffer.isView(value) || value instanceof Promise) return `[${classOf(value)}]`;
     if (own(value, "__v_isVNode")) return "[vnode]";
     if (typeof own(value, "$$typeof") !== "symbol") return undefined;
+    // What `memo`, `forwardRef` or `createContext` returns.
+    if (!own(value, "props")) return `[${own(value, "displayName") ?? (own(value, "$$typeof") as symbol).description}]`;
     const type = own(value, "type") as Fiber["type"];
-    return `<${typeof type === "string" ? type : (nameOf({ type: typeof type === "symbol" ? null : type }) ?? "")} />`;
+    if (typeof type === "symbol") return "<></>";
+    return `<${typeof type === "string" ? type : (nameOf({ type }) ?? "Anonymous")} />`;
   }
 }

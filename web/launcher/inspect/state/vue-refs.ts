@@ -10,11 +10,14 @@ interface Link {
 
 const DIRTY = 16;
 
-function isStale(computed: object): boolean {
+/** `seen`: computed values share their sources, so the ways to one may be without number. */
+function isStale(computed: object, seen = new Set<object>()): boolean {
+  if (seen.has(computed)) return false;
+  seen.add(computed);
   if (Number(own(computed, "flags")) & DIRTY) return true;
   // A computed ref that nothing watches is not told of changes.
   for (let link = own(computed, "deps") as Link | undefined; link; link = link.nextDep) {
-    if (link.version !== link.dep.version || (link.dep.computed && isStale(link.dep.computed))) return true;
+    if (link.version !== link.dep.version || (link.dep.computed && isStale(link.dep.computed, seen))) return true;
   }
   return false;
 }

@@ -29,8 +29,9 @@ interface QueryClient {
 
 const isPiniaStore = (value: unknown): value is object => typeof own(value, "$id") === "string" && !!own(value, "_p");
 
-/** `<script setup>` also exposes its imports, which are components and functions. */
-const isState = (value: unknown) =>
+/** `<script setup>` also exposes its imports, which are components and functions, and its props again. */
+const isState = (value: unknown, key: string) =>
+  key !== "props" &&
   typeof value !== "function" &&
   !(value instanceof Unread) &&
   !isPiniaStore(value) &&

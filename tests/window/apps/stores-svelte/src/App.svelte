@@ -1,4 +1,5 @@
 <script>
+import { readable } from "svelte/store";
 import Line from "./Line.svelte";
 
 let name = $state("Pears");
@@ -8,8 +9,11 @@ const till = {
     return ++window.effects.getters;
   },
 };
+const feed = readable(0, () => void window.effects.getters++);
+const tax = $derived.by(() => ++window.effects.getters);
+const size = $derived(basket.items.length);
 </script>
 
 <input bind:value={name} aria-label="Name" />
 <p>{basket.owner}</p>
-<Line {name} {basket} price={till.price} />
+<Line {name} {basket} price={till.price} feed={$feed} {tax} {size} twice={size * 2} later={tax * 2} />
