@@ -152,6 +152,8 @@ export function rulesIn(tree: Tree, copies?: Copies): TreeRules {
     const kind = Object.prototype.toString.call(rule).slice(8, -1);
     if (kind === "CSSImportRule") {
       const { styleSheet, layerName, media } = rule as CSSImportRule;
+      // Firefox gives an import whose `supports()` fails no media.
+      if (!media) return;
       const setting = styleSheet?.media.mediaText ? outer : underMedia(outer, media);
       visitSheet(styleSheet, layerName === null ? setting : underLayer(setting, layerName));
     } else if (kind === "CSSLayerStatementRule") {
