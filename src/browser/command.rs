@@ -1,8 +1,12 @@
-//! The browser's command line.
+//! The browser's command line, and its profile.
 
-use std::path::Path;
+use std::{fs, io, path::Path};
+
+use serde_json::json;
+use tempfile::TempDir;
 
 use super::BridgeAddresses;
+use crate::{files, net::BRIDGE_NAME};
 
 const ALWAYS: &[&str] = &[
     "--remote-debugging-pipe",
@@ -26,6 +30,8 @@ const ALWAYS: &[&str] = &[
     "--disable-breakpad",
     "--metrics-recording-only",
     "--no-pings",
+    // So that the guard sees, and reports, each popup.
+    "--disable-popup-blocking",
     // Every tab runs as if it were in front.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
@@ -48,13 +54,35 @@ const FEATURES_OFF: &[&str] = &[
     "NetworkTimeServiceQuerying",
     "OptimizationHints",
     "Translate",
+    // Parts of the window, which would double the cost of each tab.
+    "InitialWebUI",
+    "PreloadTopChromeWebUI",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "WebUIOmniboxPopup",
+    "WebUIReloadButton",
 ];
+
+/// A new profile in `folder`. No tab stores anything there, since each has a context of its own in memory.
+pub fn new_profile(folder: &Path) -> io::Result<TempDir> {
+    files::private_folder().recursive(true).create(folder)?;
+    let profile = tempfile::tempdir_in(folder)?;
+    // An address such as `mailto:` starts another program, with no request that the guard could refuse.
+    let allowed = ["http://*", "https://*", "about:*", "blob:*", "data:*"];
+    let preferences = json!({ "policy": { "url_blocklist": ["*"], "url_allowlist": allowed } });
+    fs::create_dir(profile.path().join("Default"))?;
+    fs::write(profile.path().join("Default/Preferences"), preferences.to_string())?;
+    Ok(profile)
+}
 
 pub fn arguments(profile: &Path, visible: bool, as_root: bool, bridge: &BridgeAddresses) -> Vec<String> {
     let mut arguments: Vec<_> = ALWAYS.iter().map(ToString::to_string).collect();
     arguments.push(format!("--disable-features={}", FEATURES_OFF.join(",")));
     arguments.push(format!("--user-data-dir={}", profile.display()));
     arguments.push(format!("--host-resolver-rules={}", bridge.resolver_rules()));
+    // No switch stops the look for accounts and for updates, so both get an address that never resolves.
+    arguments.push(format!("--gaia-url=http://{BRIDGE_NAME}/"));
+    arguments.push(format!("--component-updater=url-source=http://{BRIDGE_NAME}/"));
     if !visible {
         arguments.extend(["--headless=new", "--mute-audio"].map(String::from));
     }

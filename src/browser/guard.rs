@@ -79,7 +79,7 @@ impl Guard {
     /// Whether a tab may have this top-level page. `granted` are the origins allowed for that tab alone.
     pub fn check_page(&self, url: &Url, granted: &[String]) -> Result<(), Refusal> {
         let origin = net::origin(url);
-        if !matches!(url.scheme(), "http" | "https") {
+        if !is_web(url) {
             Err(Refusal::NotWeb)
         } else if self.bridge.holds(url) {
             Err(Refusal::Bridge)
@@ -91,10 +91,26 @@ impl Guard {
     }
 }
 
+/// `paused` is a request that waits for its verdict. Only one that has its response has any of these headers.
+fn response_header<'a>(paused: &'a Value, name: &str) -> Option<&'a str> {
+    let is_it = |header: &&Value| header["name"].as_str().is_some_and(|given| given.eq_ignore_ascii_case(name));
+    paused["responseHeaders"].as_array()?.iter().find(is_it)?["value"].as_str()
+}
+
 /// Whether a response comes from a bridge, under an address that only a proxy or a tunnel knows.
-pub fn is_from_bridge(headers: &Value) -> bool {
-    let mut names = headers.as_array().into_iter().flatten().filter_map(|header| header["name"].as_str());
-    names.any(|name| name.eq_ignore_ascii_case(net::BRIDGE_MARK))
+pub fn is_from_bridge(paused: &Value) -> bool {
+    response_header(paused, net::BRIDGE_MARK).is_some()
+}
+
+/// Such a redirect leads to no further request.
+pub fn redirects_off_the_web(url: &Url, paused: &Value) -> bool {
+    let redirects = paused["responseStatusCode"].as_u64().is_some_and(|status| status / 100 == 3);
+    let destination = response_header(paused, "location").and_then(|location| url.join(location).ok());
+    redirects && destination.is_some_and(|url| !is_web(&url))
+}
+
+fn is_web(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
 }
 
 #[cfg(test)]

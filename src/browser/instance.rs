@@ -22,7 +22,6 @@ use super::{
 };
 use crate::{
     fault::{Fallible, Kind},
-    files,
     hub::Hub,
     process::{Afterwards, Environment, Runner, StopOnDrop},
     secret,
@@ -53,8 +52,7 @@ impl Instance {
         let mut environment = Environment::of_this_process();
         let program = find::program(&environment)?;
         environment.0.retain(|name, _| !name.to_string_lossy().starts_with("AITI_"));
-        let profile = files::private_folder().recursive(true).create(profiles);
-        let profile = profile.and_then(|()| tempfile::tempdir_in(profiles)).map_err(|cause| {
+        let profile = command::new_profile(profiles).map_err(|cause| {
             Kind::Unavailable.because(format!(
                 "Cannot make the browser's profile in {} ({cause}). Check that folder's permissions and free space.",
                 profiles.display()
@@ -200,10 +198,13 @@ impl Instance {
             return if to_bridge { self.session.tell("Fetch.fulfillRequest", empty) } else { self.let_through(id) };
         }
         let tab = self.find_tab(|tab| tab.has_frame(frame));
-        let verdict = match (&tab, url) {
-            _ if to_bridge || guard::is_from_bridge(&event.params["responseHeaders"]) => Err(Refusal::Bridge),
+        let top_of = tab.as_ref().filter(|tab| tab.is_main_frame(frame));
+        top_of.inspect(|tab| tab.launcher.note_document_request());
+        let verdict = match (top_of, &url) {
+            _ if to_bridge || guard::is_from_bridge(&event.params) => Err(Refusal::Bridge),
+            (_, Ok(url)) if guard::redirects_off_the_web(url, &event.params) => Err(Refusal::NotWeb),
             _ if self.state.lock().closing.contains(frame) => Err(Refusal::Popup),
-            (Some(tab), Ok(url)) if tab.is_main_frame(frame) => tab.check_page(&url),
+            (Some(tab), Ok(url)) => tab.check_page(url),
             (_, Ok(_)) => Ok(()),
             (_, Err(_)) => Err(Refusal::NotWeb),
         };

@@ -37,6 +37,8 @@ pub struct Launcher {
 struct State {
     document: Option<Document>,
     has_left_blank_page: bool,
+    /// The next document has been requested, and has not come.
+    is_leaving: bool,
     /// The address that failed to load, while the browser's own error page stands for it.
     unreachable: Option<String>,
     /// What the last document left for the next, in case that cannot read its storage.
@@ -79,7 +81,12 @@ impl Launcher {
 
     pub fn note_navigation(&self, unreachable: Option<&str>) {
         let mut state = self.state.lock();
-        (state.has_left_blank_page, state.unreachable) = (true, unreachable.map(Into::into));
+        (state.has_left_blank_page, state.is_leaving) = (true, false);
+        state.unreachable = unreachable.map(Into::into);
+    }
+
+    pub fn note_document_request(&self) {
+        self.state.lock().is_leaving = true;
     }
 
     pub fn has_left_blank_page(&self) -> bool {
@@ -94,6 +101,14 @@ impl Tab {
         if let Some(sender) = before.and_then(|document| document.sender) {
             self.hub.leave_page(&self.page, &sender);
             sender.closed.cancel();
+        }
+    }
+
+    /// A page cannot tell a dropped navigation from a slow one.
+    pub(super) fn on_loading_stopped(&self) {
+        let mut state = self.launcher.state.lock();
+        if let (true, Some(document)) = (std::mem::take(&mut state.is_leaving), &state.document) {
+            self.post(document, &ToDriven::Stayed);
         }
     }
 

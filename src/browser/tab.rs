@@ -22,6 +22,7 @@ use crate::{
     fault::{Fallible, Fault, Kind},
     hub::{Hub, page::Page},
     net,
+    protocol::FlushRequest,
 };
 
 /// Enough for a dev server to compile the page.
@@ -210,6 +211,8 @@ impl Tab {
                 )
                 .into());
             }
+            // Its answer comes after the title and the address that the loaded page has.
+            let _ = self.page.call(FlushRequest, LOAD_TIME).await;
             Ok(())
         };
         tokio::select! {

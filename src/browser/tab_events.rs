@@ -27,7 +27,11 @@ impl Tab {
             }
             "Page.frameNavigated" if self.is_main_frame(event.text("/frame/id")) => self.on_navigated(event),
             "Page.domContentEventFired" if is_main => self.advance(Progress::Parsed),
-            "Page.loadEventFired" if is_main => self.advance(Progress::Loaded),
+            // Unlike the load event, it also comes for a document that a dropped navigation has cut short.
+            "Page.frameStoppedLoading" if self.is_main_frame(event.text("/frameId")) => {
+                self.advance(Progress::Loaded);
+                self.on_loading_stopped();
+            }
             "Page.frameAttached" => drop(self.frames.lock().insert(event.text("/frameId").into())),
             "Page.frameDetached" if event.text("/reason") == "remove" => {
                 self.frames.lock().remove(event.text("/frameId"));

@@ -63,6 +63,9 @@ impl Page {
 
     /// Continues the words "Page ID". `None` if nothing tells the page's leaving from the closing of its tab.
     pub(super) fn whereabouts(&self) -> Option<String> {
+        if self.is_own() {
+            return None;
+        }
         let SocketState::Down(left) = *self.socket.borrow() else { return None };
         let departure = &self.state.lock().departure;
         let near = |heard: Instant, within| heard.max(left) - heard.min(left) < within;

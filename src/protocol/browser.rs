@@ -49,6 +49,8 @@ pub enum ToDriven {
     Frame {
         json: String,
     },
+    /// The browser has dropped a navigation: it was refused, or gave a download or no content.
+    Stayed,
     /// Comes with a value that JSON cannot hold.
     Value {
         id: u32,

@@ -22,7 +22,8 @@ pub(super) struct AskOptions {
     _resume: Resumable,
 }
 
-/// Puts `questionId` in a tool's schema. A call that has one never reaches the handler.
+// Puts `questionId` in a tool's schema. A call that has one never reaches the handler.
+// As a doc comment, this would be in the schema of each such tool too.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Resumable {
     #[serde(rename = "questionId")]

@@ -12,7 +12,7 @@ export function program(name, script, folder = tempDir("bin")) {
 export const chromiumWithTestNames = () =>
   program(
     "chromium",
-    `exec ${chromiumPath()} "\${@/--host-resolver-rules=/--host-resolver-rules=MAP *.test 127.0.0.1,}" --disable-popup-blocking`,
+    `exec ${chromiumPath()} "\${@/--host-resolver-rules=/--host-resolver-rules=MAP *.test 127.0.0.1,}"`,
   );
 
 /** The processes whose command line names a profile of this bridge. */

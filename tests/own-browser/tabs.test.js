@@ -96,6 +96,12 @@ test("a tab keeps its id on JSON, on an error status and on the browser's error 
   expect(await go(stage.site.url + plain("<h1>Back</h1>"))).toContain("Back");
 });
 
+test("a navigation that the browser drops is not waited for", async () => {
+  stage.site.route("/empty", (_, response) => response.writeHead(204).end());
+  const tab = await stage.open(`<a href="/empty">Empty</a>`);
+  await expect(tab.exec("Page.navigate", { url: "/empty" })).rejects.toThrow(/or gave a download or no content/);
+});
+
 test("tabs share no cookie and no storage", async () => {
   const [one, other] = [await stage.open(""), await stage.open("")];
   const read = "document.cookie + localStorage.length";

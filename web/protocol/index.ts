@@ -298,7 +298,7 @@ export type BrowserRequest = { "op": "compile", valueId: number, function: strin
 
 export type FromDriven = "arrived" | { "frame": FromPage } | { "handover": { json: string, } } | { "load": { id: number, part: string, } } | { "ask": { id: number, request: BrowserRequest, } } | "refusedAddress";
 
-export type ToDriven = { "type": "greeting", handover: string | null, visible: boolean, } | { "type": "frame", json: string, } | { "type": "value", id: number, } | { "type": "answer", id: number, value: JsonValue, } | { "type": "failure", id: number, error: string, };
+export type ToDriven = { "type": "greeting", handover: string | null, visible: boolean, } | { "type": "frame", json: string, } | { "type": "stayed" } | { "type": "value", id: number, } | { "type": "answer", id: number, value: JsonValue, } | { "type": "failure", id: number, error: string, };
 
 export type Action = "click" | "dblclick" | "hover" | "fill" | "type" | "press" | "select" | "check" | "uncheck" | "drag" | "scroll" | "upload" | "navigate" | "wait";
 

@@ -1,5 +1,5 @@
 import { failedLoad } from "../core/document-load.ts";
-import { keepsDocument } from "../dom/address.ts";
+import { keepsDocument, STAYED } from "../dom/address.ts";
 import { navigationOf } from "../dom/tree.ts";
 import type { Call, Host } from "../host.ts";
 import { type Command, type Commands, done, flag, number, optionalText, text, webUrl, within } from "./command.ts";
@@ -28,8 +28,14 @@ async function depart(go: () => void, call: Call, host: Host) {
   // A router that uses the Navigation API keeps the document.
   const navigation = navigationOf(window);
   const routed = new Promise((resolve) => navigation?.addEventListener("navigatesuccess", resolve, { once: true }));
+  const dropped = new Promise<"dropped">((resolve) =>
+    addEventListener(STAYED, () => resolve("dropped"), { once: true }),
+  );
   go();
-  if (await Promise.race([routed, host.sleep(LEAVE_MS)])) return;
+  const end = await Promise.race([routed, dropped, host.sleep(LEAVE_MS)]);
+  if (end === "dropped")
+    throw new Error("The page has not left: the address was refused, or gave a download or no content.");
+  if (end) return;
   throw new Error(
     "The page has not left after 10 s. The server is slow, it answered with a download or no content, " +
       "or the page asked the human whether to stay.",

@@ -1,5 +1,8 @@
 import { documentLoad } from "../core/document-load.ts";
 
+/** The event of the window by which aiti's browser tells that it has dropped a navigation. */
+export const STAYED = "aiti:stayed";
+
 /** The browser's own error page, which aiti's browser can show, stands for the address that failed. */
 export const standsFor = (url: string) => (url.startsWith("chrome-error:") ? (documentLoad()?.name ?? url) : url);
 

@@ -54,8 +54,8 @@ export function listen(hear: (message: Exclude<ToDriven, { id: number }>) => voi
   function receive(key: string, json: string, value: unknown) {
     if (key !== KEY) return;
     const message: ToDriven = parse(json);
-    if (message.type === "greeting" || message.type === "frame") hear(message);
-    else settle(message, value);
+    if (message.type === "value" || message.type === "answer" || message.type === "failure") settle(message, value);
+    else hear(message);
   }
   Object.defineProperty(window, RECEIVER, { value: receive });
 }

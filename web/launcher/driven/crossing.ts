@@ -5,9 +5,10 @@ import * as calls from "../core/calls.ts";
 import { state as dialogs } from "../core/dialogs.ts";
 import { type Handover, takeHandover } from "../core/handover.ts";
 import * as lifecycle from "../core/lifecycle.ts";
-import { listen } from "../core/listeners.ts";
+import { always, listen } from "../core/listeners.ts";
 import { now, parse, stringify } from "../core/natives.ts";
 import * as timeline from "../core/timeline.ts";
+import { STAYED } from "../dom/address.ts";
 import { post } from "./channel.ts";
 
 const REFRESH_MS = 20;
@@ -61,5 +62,7 @@ export function handOverWhileLeaving(): void {
     // The step that began the navigation has yet to note what it did.
     queueMicrotask(refresh);
   });
-  window.navigation?.addEventListener("navigateerror", () => clearTimeout(timer));
+  const stop = () => clearTimeout(timer);
+  window.navigation?.addEventListener("navigateerror", stop);
+  always(STAYED, stop);
 }

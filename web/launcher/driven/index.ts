@@ -6,6 +6,7 @@ import { keepEnteredIn } from "../core/secret-fields.ts";
 import { enclosingTab, GUARD } from "../core/start.ts";
 import { runTab } from "../core/tab.ts";
 import { relayFrameEvents } from "../core/ui.ts";
+import { STAYED } from "../dom/address.ts";
 import { giveRefs } from "../dom/refs.ts";
 import type { Host } from "../host.ts";
 import * as channel from "./channel.ts";
@@ -45,6 +46,7 @@ function startTab() {
   crossing.handOverWhileLeaving();
   channel.listen((message) => {
     if (message.type === "frame") return socket?.onmessage?.({ data: message.json } as MessageEvent<string>);
+    if (message.type === "stayed") return dispatchEvent(new Event(STAYED));
     greeted = true;
     browser.visible = message.visible;
     crossing.arrive(message.handover);
