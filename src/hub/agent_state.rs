@@ -84,6 +84,9 @@ pub struct AgentRecord {
     pub last_page: Option<String>,
     /// Another project, a page of which it asked for by id.
     pub visited_project: Option<Project>,
+    /// The project of the latest message that it was handed while it had no folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub handed_project: Option<Project>,
     pub sub_events: Vec<String>,
     #[serde(flatten)]
     pub standing: Standing,

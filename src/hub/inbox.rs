@@ -80,13 +80,14 @@ impl Hub {
             return Ok(Vec::new());
         }
         let key = key.to_owned();
-        self.on_db_thread(move |_, db| {
+        self.on_db_thread(move |hub, db| {
             let mut found = messages::open(db, &key, Status::Pending, after, 8)?;
             if delivered_too {
                 found.extend(messages::open(db, &key, Status::Delivered, after, 8)?);
                 found.sort_by_key(|message| message.seq);
                 found.truncate(8);
             }
+            hub.note_handed(&key, &found);
             Ok(found)
         })
         .await
@@ -120,6 +121,7 @@ impl Hub {
             });
             portion.sort_by_key(|message| message.seq);
             hub.deliver(db, &key, &portion.iter().map(|message| message.id.clone()).collect::<Vec<_>>())?;
+            hub.note_handed(&key, &portion);
             portion.iter_mut().for_each(|message| message.status = Status::Delivered);
             Ok((portion, hub.agents.unconsumed(&key)))
         })

@@ -77,6 +77,7 @@ impl Hub {
     }
 
     pub fn release_origins(self: &Arc<Self>, term: &Term) {
+        self.remember_server_projects();
         self.projects.release(term).into_iter().for_each(|origin| self.project_changed(origin));
     }
 

@@ -83,6 +83,8 @@ pub struct RequestRow {
     pub status_text: Option<String>,
     pub duration_ms: Option<f64>,
     pub error: Option<String>,
+    /// Where a fetch's response came from, if it was redirected.
+    pub redirected_to: Option<String>,
     /// A line for each, as `name: value`.
     pub request_headers: Option<String>,
     pub response_headers: Option<String>,

@@ -1,5 +1,7 @@
 //! `page_logs` with `source: "server"`: the dev server's lines, each with the requests during which it appeared.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use serde_json::json;
 
@@ -8,7 +10,10 @@ use super::{
     records::{Counts, flushed},
 };
 use crate::{
-    hub::server_output::{RequestSpans, no_server_output},
+    hub::{
+        page::Page,
+        server_output::{RequestSpans, no_server_output},
+    },
     protocol::{LineLevel, ServerLine},
     time,
 };
@@ -75,7 +80,8 @@ fn row(line: ServerLine, spans: &RequestSpans) -> Row<'_> {
 
 pub(super) async fn list(context: &mut Context, Wanted { level, since, limit, page_id }: Wanted<'_>) -> ToolResult {
     // A server that cannot start has no page, and its lines say why.
-    let has_page = page_id.is_some() || context.hub.default_page(&context.key).is_ok();
+    let is_readable = |page: Arc<Page>| context.hub.project_for_server_lines(&context.key, Some(&page)).is_ok();
+    let has_page = page_id.is_some() || context.hub.default_page(&context.key).is_ok_and(is_readable);
     let page = if has_page { Some(flushed(context, page_id).await?) } else { None };
     let project = context.hub.project_for_server_lines(&context.key, page.as_deref())?;
     let is_wanted = |line: &ServerLine| line.at >= since && level.is_none_or(|level| level == line.level.name());

@@ -61,6 +61,10 @@ test.each([
   ["a rollback", [click(0, "Saved", "Saving failed"), request(1, "POST /a", 500)]],
   ["a retry that works", [click(0, "Saved"), request(1, "POST /a", 401), request(40, "POST /a", 200)]],
   ["failed analytics", [click(0, "Saved"), request(1, "POST /a", 200), request(2, "POST https://stats.test/e", 500)]],
+  ["the app's own analytics", [click(0, "Saved"), request(1, "POST /a", 200), request(2, "POST /api/track", 500)]],
+  ["one read of two", [click(0, "Completed"), request(1, "GET /a", 200), request(2, "GET /avatar", 404)]],
+  ["a form drawn again", [click(0, "Wrong password"), { ...request(1, "POST /login", 200), kind: "document" }]],
+  ["the server's own refusal", [click(0, "Wrong code"), request(1, "POST /a", 200, { body: { hint: "Wrong code" } })]],
   ["two clicks", [click(0), request(1, "POST /plus", 200), click(300), request(301, "POST /plus", 200)]],
   ["reads side by side", [click(0), request(1, "GET /a/1", 200, { took: 90 }), request(2, "GET /a/2", 200)]],
   ["an empty list of errors", [click(0, "Saved"), request(1, "POST /a", 200, { body: { errors: [], error: null } })]],
@@ -79,6 +83,41 @@ test("of a long list, the item that was picked is shown", async () => {
   const body = Array.from({ length: 200 }, (_, id) => ({ name: `Lamp no. ${id}.`, price: id }));
   const picks = [{ tag: "[element1]", content: { element: { tag: "li", text: "Lamp no. 151. $0" } } }];
   expect(await contextOf([click(0), request(1, "GET /a", 200, { body })], picks)).toContain('"price":151');
+});
+
+test("of many responses, the one that the picked text came from is shown, also many steps later", async () => {
+  const rows = Array.from({ length: 12 }, (_, id) => ({ id, label: "Some ordinary words about this entry" }));
+  const reads = [..."abcdefghijklmn"].map((name, at) => request(at + 1, `GET /${name}`, 200, { body: rows }));
+  const billing = request(20, "GET /billing", 200, { body: { plan_name: "Team", due: "2031-02-01" } });
+  const picks = [{ tag: "[element1]", content: { element: { tag: "p", text: "Due 2031-02-01 for undefined" } } }];
+  expect(await contextOf([click(0), ...reads, billing, click(3000), click(4000)], picks)).toContain("plan_name");
+});
+
+const manyFields = Object.fromEntries(Array.from({ length: 30 }, (_, index) => [`field${index}`, "some value"]));
+const lines = Array.from({ length: 30 }, (_, index) => ({ qty: index === 17 ? "3,5" : "1" }));
+const refused = (name) => ({ sent: { lines, ...manyFields, vat: "DE 12" }, body: { errors: { [name]: "invalid" } } });
+const advice = [..."abcdefghijkl"].map(
+  (name) => `- Invalid data in ${name}, which changes with no snapshot of it in the page.`,
+);
+const loaded = { type: "navigation", ts: START + 50, url: `${ORIGIN}/next`, how: "navigate", sameDocument: false };
+
+test.each([
+  ["the field that a refusal names", request(1, "POST /a", 422, refused("vat")), /sent: .*"vat":"DE 12"/],
+  ["the item that a refusal names", request(1, "POST /a", 422, refused("lines.17.qty")), /sent: .*"qty":"3,5"/],
+  [
+    "the place where JSON breaks",
+    { ...request(1, "GET /a", 200, { body: `[${"1,".repeat(900)}NaN]` }), responseHeaders: "content-type: text/json" },
+    /not valid JSON: ….*NaN/,
+  ],
+  [
+    "the end of a long error",
+    error(1, `Hydration failed:\n${advice.join("\n")}\n<Clock>\n+ client\n- server`),
+    /Hydration failed.*<Clock> \| \+ client \| - server/,
+  ],
+  ["a session's id in the console", error(1, "{sessionId: 'k3j4h5g6f7d8s9'}"), /sessionId: '\*\*\*'/],
+  ["a click that left the page", loaded, /- click button "Go"\n/],
+])("the telling part: %s", async (_, entry, expected) => {
+  expect(await contextOf([{ ...click(0), changedPage: false }, entry])).toMatch(expected);
 });
 
 let seed = 1;

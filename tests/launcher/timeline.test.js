@@ -66,6 +66,28 @@ test("a request has its headers and bodies, masked, however the app sends and re
   expect(JSON.stringify(await historyOf(stage.bridge))).not.toMatch(/no field|s3cret/);
 });
 
+test("after a step, a chunked body that the app ignores is recorded, and one that it reads late is still its own", async () => {
+  for (const path of ["/taken", "/ignored"]) answer(path, 200, "application/json", '{"ok":false}');
+  const tab = await stage.open(`<button onclick="send()">Go</button><script>async function send() {
+    window.stream = (await fetch("/taken")).body;
+    window.response = await fetch("/ignored", { method: "POST" });
+  }</script>`);
+  await tab.act({ do: "click", text: "Go" });
+  await expectDetail(tab, "/ignored", { response: { body: '{"ok":false}' } });
+  const texts = await tab.page.evaluate("Promise.all([new Response(stream).text(), response.text()])");
+  expect(texts).toEqual(['{"ok":false}', '{"ok":false}']);
+});
+
+test("a fetch that ends on a sign-in page says so, and so does reading that as JSON", async () => {
+  answer("/notes", 302, "text/plain", "", { location: "/sign-in" });
+  answer("/sign-in", 200, "text/html", "<h1>Sign in</h1>");
+  const tab = await stage.open("");
+  expect(await tab.page.evaluate("fetch('/notes').then((r) => r.json()).catch((e) => e.name)")).toBe("SyntaxError");
+  await expectDetail(tab, "/notes", { status: 200, redirectedTo: `${stage.site.url}/sign-in` });
+  const { logs } = (await tab.call("page_logs")).json;
+  expect(logs).toMatchObject([{ level: "warn", text: expect.stringContaining("SyntaxError") }]);
+});
+
 test("a long body is cut and says so, and a debug page stands as its text", async () => {
   answer("/long", 200, "text/plain", "word ".repeat(400_000));
   answer("/debug", 500, "text/html", DEBUG_PAGE);

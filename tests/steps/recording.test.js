@@ -62,6 +62,16 @@ test("input that comes before the recorder has the targets and values of its own
   await expect.poll(async () => (await rowsOf(tab)).at(-1).shown).toContainEqual({ kind: "status", text: "Saved" });
 });
 
+test("a message that is part of an earlier one's text is a message too", async () => {
+  const tab = await open('<button>Save</button><p role="status"></p>');
+  await tab.page.getByText("Save").click();
+  await expect.poll(() => stepsOf(tab)).toHaveLength(1);
+  for (const text of ["Not saved yet", "saved"]) {
+    await tab.page.getByRole("status").evaluate((status, text) => (status.textContent = text), text);
+    await expect.poll(async () => (await rowsOf(tab))[0].shown?.at(-1).text).toBe(text);
+  }
+});
+
 test("a message in the answer to a form belongs to its step, and the history keeps no step", async () => {
   const answer = stage.site.add('<p class="flash">Order saved</p>');
   const tab = await open(

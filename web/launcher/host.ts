@@ -80,6 +80,8 @@ export interface Steps {
   now(): number;
   /** Set by the `steps` part. It gets the human's input before the app does. */
   hear?(event: Event): void;
+  /** Set once a step may come. It gets each response whose body is recorded only if the app reads it. */
+  offerBody?(response: Response, startedAt: number, record: () => void): void;
   missed: MissedInput[];
   /** Settles when that part has taken the missed input, or has failed to load. */
   loading?: Promise<void>;

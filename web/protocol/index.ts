@@ -224,6 +224,10 @@ method: string, url: string,
  */
 status: number | null, statusText?: string, durationMs?: number, error?: string, 
 /**
+ * Where a fetch's response came from, if it was redirected.
+ */
+redirectedTo?: string, 
+/**
  * A line for each, as `name: value`.
  */
 requestHeaders?: string, responseHeaders?: string, requestBody?: BodyExcerpt, responseBody?: BodyExcerpt, };

@@ -1,26 +1,24 @@
 //! Puts an episode into words: for a message, and for the report of an agent's steps.
 
-use std::collections::HashMap;
-
 use super::{
     console, contradictions,
     episode::{Episode, Totals},
     excerpt::Excerpt,
     layout::{Layout, Line, Topic},
-    requests, steps,
+    picked,
+    printed::{Apart, During, Printed},
+    requests::{self, Standing},
+    steps,
     tokens::{fit, tokens_in},
     trace::{Digest, Prefixes},
 };
-use crate::protocol::{CAUSES_HEADING, CONTEXT_HEADING, Device, MessageContext};
+use crate::{
+    hub::timeline::Request,
+    protocol::{CAUSES_HEADING, CONTEXT_HEADING, Device, LineLevel, MessageContext},
+};
 
 pub const MESSAGE_TOKENS: usize = 900;
 const REPORT_TOKENS: usize = 450;
-
-/// What the server printed during one request.
-pub struct During {
-    pub lines: Vec<String>,
-    pub overlapped: bool,
-}
 
 /// What an account needs beside the timeline.
 #[derive(Default)]
@@ -31,15 +29,18 @@ pub struct Sources {
     pub focus: String,
     /// Console rows before this time of the page's clock are of code that has been replaced.
     pub errors_since: i64,
-    /// By the request's id.
-    pub during: HashMap<String, During>,
-    /// The latest error that the server printed during none of those, and when.
-    pub other_server_error: Option<(i64, Vec<String>)>,
-    pub has_server_lines: bool,
+    /// The text of what the human picked.
+    pub picked: String,
+    /// None where the server's lines are not known, or not for this reader.
+    pub printed: Option<Printed>,
     pub build_error: Option<String>,
 }
 
 impl Sources {
+    pub fn during(&self, request: &Request) -> Option<&During> {
+        self.printed.as_ref()?.during.get(&request.id)
+    }
+
     /// Without the page's own host, which a socket has under another scheme.
     pub fn path_of<'a>(&self, url: &'a str) -> &'a str {
         let after_scheme = |url: &'a str| url.split_once("://").map(|(_, rest)| rest);
@@ -49,7 +50,7 @@ impl Sources {
 }
 
 pub(super) fn line(topic: Topic, rank: usize, label: impl Into<String>, excerpt: Excerpt) -> Line {
-    Line { topic, at: i64::MIN, rank, label: label.into(), excerpt, share: (0, 0) }
+    Line { topic, at: i64::MIN, rank, label: label.into(), excerpt, share: (0, 0), focus: String::new() }
 }
 
 fn add_warnings(layout: &mut Layout, episode: &Episode, sources: &Sources) {
@@ -62,15 +63,35 @@ fn add_warnings(layout: &mut Layout, episode: &Episode, sources: &Sources) {
     }
 }
 
-fn add_other_server_error(layout: &mut Layout, sources: &Sources) {
-    let Some((at, lines)) = &sources.other_server_error else { return };
-    let digest = Excerpt::Lines(Digest::of_output(lines.iter().map(String::as_str), &sources.prefixes));
-    let label = "  server, during none of these requests: ";
-    layout.add(Line { at: *at, share: (110, 220), ..line(Topic::Server, 10, label, digest) });
+fn add_server_lines_apart(layout: &mut Layout, episode: &Episode, sources: &Sources) {
+    if let Some(load) = &episode.load {
+        let digest = requests::server_digest(&load.item, sources);
+        let (rank, share) = if digest.tells_of_trouble() { (10, (110, 220)) } else { (19 + 2 * load.age, (50, 120)) };
+        if !digest.is_empty() {
+            let label = "  server, while the page loaded: ";
+            layout.add(Line { at: load.at, share, ..line(Topic::Server, rank, label, Excerpt::Lines(digest)) });
+        }
+    }
+    for Apart { at, level, recurs, lines } in sources.printed.iter().flat_map(|printed| &printed.apart) {
+        let digest = Excerpt::Lines(Digest::of_output(lines.iter().map(String::as_str), &sources.prefixes));
+        let label = if *recurs { "  server, again and again: " } else { "  server, during none of these requests: " };
+        let (rank, share) = if *level == LineLevel::Error && !recurs { (10, (110, 220)) } else { (20, (50, 120)) };
+        layout.add(Line { at: *at, share, ..line(Topic::Server, rank, label, digest) });
+    }
 }
 
-fn later_troubles(episode: &Episode, index: usize) -> usize {
-    episode.exchanges[index + 1..].iter().filter(|later| later.item.is_trouble() && later.item.is_caused).count()
+fn add_last_words(layout: &mut Layout, sources: &Sources) {
+    let Some(printed) = sources.printed.as_ref().filter(|printed| !printed.last_words.is_empty()) else { return };
+    let digest = Excerpt::Lines(Digest::of_output(printed.last_words.iter().map(String::as_str), &sources.prefixes));
+    layout.add(Line {
+        share: (150, 260),
+        ..line(Topic::Server, 4, "  server, its last error before all this: ", digest)
+    });
+}
+
+fn standing(episode: &Episode, index: usize, picked: Option<usize>) -> Standing {
+    let later = episode.exchanges[index + 1..].iter().filter(|later| later.item.is_trouble() && later.item.is_caused);
+    Standing { later_troubles: later.count(), is_picked: picked == Some(index) }
 }
 
 fn count(number: usize, noun: &str) -> Option<String> {
@@ -106,21 +127,23 @@ fn heading(device: &Device) -> String {
 pub fn for_message(episode: &Episode, sources: &Sources, device: &Device) -> MessageContext {
     let mut layout = Layout::default();
     add_warnings(&mut layout, episode, sources);
-    episode.steps.iter().for_each(|step| steps::add_step(&mut layout, step));
+    episode.steps.iter().for_each(|step| steps::add_step(&mut layout, step, episode));
+    let (picked, has_server_lines) = (picked::source_of(&sources.picked, episode), sources.printed.is_some());
     let first_step = episode.steps.first().map_or(i64::MIN, |step| step.at);
     for (index, exchange) in episode.exchanges.iter().enumerate() {
         let is_by_the_way = exchange.item.is_aside && !exchange.item.is_caused && !exchange.item.is_trouble();
         if !is_by_the_way && (exchange.at >= first_step || !exchange.item.is_mended) {
-            requests::add(&mut layout, exchange, later_troubles(episode, index), sources, true);
+            requests::add(&mut layout, exchange, standing(episode, index, picked), sources, true);
         }
     }
     episode.navigations.iter().for_each(|navigation| steps::add_navigation(&mut layout, navigation, sources));
     episode.frames.iter().for_each(|frame| steps::add_frame(&mut layout, frame, sources));
     episode.console.iter().for_each(|row| console::add(&mut layout, row, sources));
-    add_other_server_error(&mut layout, sources);
+    add_server_lines_apart(&mut layout, episode, sources);
+    add_last_words(&mut layout, sources);
 
     let (heading, all) = (heading(device), &episode.totals);
-    let frame_tokens = tokens_in(&heading) + tokens_in(&left_out(all, sources.has_server_lines)) + 4;
+    let frame_tokens = tokens_in(&heading) + tokens_in(&left_out(all, has_server_lines)) + 4;
     let lines = layout.print(MESSAGE_TOKENS - frame_tokens, &sources.focus);
     let told = |wanted: Topic| lines.iter().filter(|(topic, _)| *topic == wanted).count();
     let rest = Totals {
@@ -132,10 +155,9 @@ pub fn for_message(episode: &Episode, sources: &Sources, device: &Device) -> Mes
         other_console_rows: all.other_console_rows.saturating_sub(told(Topic::Console)),
         has_earlier: all.has_earlier,
     };
-    let has_more = all.requests + rest.steps + rest.errors + rest.other_console_rows > 0
-        || all.has_earlier
-        || sources.has_server_lines;
-    let ending = if has_more { left_out(&rest, sources.has_server_lines) } else { "No requests were recorded.".into() };
+    let has_more =
+        all.requests + rest.steps + rest.errors + rest.other_console_rows > 0 || all.has_earlier || has_server_lines;
+    let ending = if has_more { left_out(&rest, has_server_lines) } else { "No requests were recorded.".into() };
     let body = lines.iter().map(|(_, text)| text.as_str());
     MessageContext {
         text: [heading.as_str()].into_iter().chain(body).chain([ending.as_str()]).collect::<Vec<_>>().join("\n"),
@@ -154,10 +176,11 @@ pub fn for_report(episode: &Episode, sources: &Sources) -> Option<String> {
     for (index, exchange) in episode.exchanges.iter().enumerate() {
         let one = &exchange.item;
         let has_reason = one.has_failed() && (one.request.received.body.is_some() || one.request.sent.body.is_some());
-        if one.is_caused && (has_reason || !requests::server_digest(one, sources).is_empty()) {
-            requests::add(&mut layout, exchange, later_troubles(episode, index), sources, false);
+        if one.is_caused && (has_reason || !requests::server_digest(&one.request, sources).is_empty()) {
+            requests::add(&mut layout, exchange, standing(episode, index, None), sources, false);
         }
     }
+    add_last_words(&mut layout, sources);
     let troubled = episode.frames.iter().filter(|frame| frame.item.is_trouble);
     troubled.for_each(|frame| steps::add_frame(&mut layout, frame, sources));
     let thrown =

@@ -6,7 +6,8 @@ use super::{
     layout::{Layout, Line, Topic},
     moments::Timed,
     pattern::Pattern,
-    trace::Digest,
+    tokens::fits,
+    trace::{Digest, has_frames},
 };
 use crate::protocol::LogRow;
 
@@ -23,9 +24,9 @@ pub fn add(layout: &mut Layout, row: &Timed<LogRow>, sources: &Sources) {
     let LogRow { level, text, count, stack, ts, .. } = &row.item;
     let is_outdated = *ts < sources.errors_since;
     let (topic, rank, share) = match level.as_str() {
-        "error" => (Topic::Error, if is_outdated { 24 } else { 4 } + row.age.min(12), (70, 160)),
-        "warn" if !is_outdated => (Topic::Console, 20 + 2 * row.age, (50, 90)),
-        _ if row.age < 2 && !is_outdated => (Topic::Console, 34 + 4 * row.age, (30, 60)),
+        "error" => (Topic::Error, if is_outdated { 24 } else { 4 } + row.age.min(12), (70, 240)),
+        "warn" => (Topic::Console, if is_outdated { 26 } else { 16 } + 2 * row.age, (50, 120)),
+        _ if row.age < 2 => (Topic::Console, 34 + 4 * row.age, (30, 60)),
         _ => return,
     };
     let times = if *count > 1 { format!(" ({count} times)") } else { String::new() };
@@ -37,9 +38,11 @@ pub fn add(layout: &mut Layout, row: &Timed<LogRow>, sources: &Sources) {
     } else {
         "console.log"
     };
-    // A logged error's text may have its stack too.
-    let lines = Digest::of_output(text.lines(), &sources.prefixes);
-    let excerpt = if super::trace::has_frames(text) { Excerpt::Lines(lines) } else { Excerpt::Text(text.clone()) };
+    let is_long = text.contains('\n') && !fits(text, share.1);
+    let excerpt = match is_long || has_frames(text) {
+        true => Excerpt::Lines(Digest::of_message(text, &sources.prefixes)),
+        false => Excerpt::Text(text.clone()),
+    };
     let subject =
         layout.add(Line { at: row.at, share, ..line(topic, rank, format!("  {name}{times}{when}: "), excerpt) });
     let frames = Digest::of_stack(stack.as_deref().unwrap_or_default(), &sources.prefixes);

@@ -2,15 +2,16 @@
 
 use super::{
     account::Sources,
+    claims::{Claim, claim_in},
     episode::Episode,
-    exchange::{Exchange, Health, Oddity, is_write},
+    exchange::{Exchange, Health, Oddity, is_telemetry, is_write},
     moments::Timed,
     pattern::Pattern,
     requests::{name_of, outcome_of},
     tokens::fit,
 };
 use crate::{
-    hub::timeline::FrameKind,
+    hub::timeline::{FrameKind, Request},
     protocol::{Actor, Notice, NoticeKind, RequestKind, StepRow},
     text::quoted,
 };
@@ -20,16 +21,9 @@ const MOST: usize = 3;
 const CLAIM_CHARS: usize = 80;
 const CLEARLY_EARLIER_MS: i64 = 10;
 
-static SUCCESS: Pattern = Pattern::any_of(&[
-    r"(?i)\b(saved|success\w*|done|added|sent|updated|deleted|removed|created|completed?|submitted|published|placed)\b",
-    r"(?i)\b(uploaded|applied|confirmed|changed|renamed|archived|subscribed|booked|paid|thanks?|all set)\b",
-    r"(?i)gespeichert|erfolgreich|enregistré|guardad[oa]|salvo|成功|完成|已(保存|添加|发送|更新|删除|提交|创建|发布)|しました|✓|✔|✅",
-]);
-static FAILURE: Pattern = Pattern::any_of(&[
-    r"(?i)\b(error|fail\w*|wrong|unable|cannot|denied|problem|try again|retry|sorry)\b|could(n't|n’t| not)|can('|’)t",
-    r"(?i)fehler|erreur|échec|失败|错误|出错|无法|失敗",
-]);
-static NEGATION: Pattern = Pattern::any_of(&[r"(?i)\b(not|no|never|nothing|nicht|pas)\b|n('|’)t\b|未|没|不"]);
+/// A response that explains why the page shows a failure.
+static REFUSAL: Pattern =
+    Pattern::any_of(&[r#"(?i)"(is_?)?(valid|authenticated|allowed|available|verified)": ?false"#]);
 
 fn claims(step: &StepRow) -> impl Iterator<Item = &Notice> {
     step.notices.iter().filter(|notice| match notice.kind {
@@ -42,7 +36,7 @@ fn claims(step: &StepRow) -> impl Iterator<Item = &Notice> {
 /// A new row with the words "fix the error" claims nothing.
 fn repeats_typing(notice: &Notice, episode: &Episode) -> bool {
     let mut typed = episode.steps.iter().filter_map(|step| step.item.step.value.as_ref()?.as_str());
-    typed.any(|text| notice.text.contains(text) && (SUCCESS.is_in(text) || FAILURE.is_in(text)))
+    typed.any(|text| notice.text.contains(text) && claim_in(text).is_some())
 }
 
 /// The requests whose outcome the step's notices may tell: its own, else those of the step before, if they ended after
@@ -52,12 +46,23 @@ fn answered_by<'a>(step: &Timed<StepRow>, episode: &'a Episode) -> Vec<&'a Timed
         let Exchange { request, is_caused, .. } = &one.item;
         let ended_after = request.duration_ms.is_none_or(|took| one.at.saturating_add(took as i64) >= step.at);
         let is_in_time = one.age == step.age || (one.age > step.age && (ended_after || step.item.by == Actor::Agent));
-        *is_caused && is_in_time && !matches!(request.kind, RequestKind::Asset | RequestKind::WebSocket)
+        *is_caused
+            && is_in_time
+            && !is_telemetry(request)
+            && !matches!(request.kind, RequestKind::Asset | RequestKind::WebSocket)
     };
     let mut caused: Vec<_> = episode.exchanges.iter().filter(may_be_told).collect();
     let latest = caused.last().map(|one| one.age);
     caused.retain(|one| Some(one.age) == latest);
     caused
+}
+
+/// Whether the failure may be the server's own answer, as when it draws a form again with a status of 200.
+fn may_explain(request: &Request, failure: &Notice) -> bool {
+    let is_page = request.received.header("content-type").is_some_and(|kind| kind.contains("text/html"));
+    let body = request.received.body.as_ref().map_or("", |body| &body.text);
+    let says_so = body.contains(&failure.text) || REFUSAL.is_in(body);
+    request.kind == RequestKind::Document || request.frames > 0 || (is_page && !body.is_empty()) || says_so
 }
 
 fn of_step(step: &Timed<StepRow>, episode: &Episode, sources: &Sources) -> Option<String> {
@@ -67,22 +72,26 @@ fn of_step(step: &Timed<StepRow>, episode: &Episode, sources: &Sources) -> Optio
     let shown = |notice: &Notice| format!("Contradiction: the page showed {}", quoted(&fit(&notice.text, 25)));
     let told = |one: &Exchange| format!("{} → {}", name_of(&one.request, sources), outcome_of(one, sources));
     let claims = || claims(&step.item).filter(|notice| !repeats_typing(notice, episode));
-    if let Some(failure) = claims().find(|notice| FAILURE.is_in(&notice.text)) {
-        let went_well = caused.iter().all(|one| one.item.health == Health::Fine);
+    if let Some(failure) = claims().find(|notice| claim_in(&notice.text) == Some(Claim::Failure)) {
+        let went_well =
+            caused.iter().all(|one| one.item.health == Health::Fine && !may_explain(&one.item.request, failure));
         return writes
             .last()
             .filter(|_| went_well)
             .map(|write| format!("{}, but {}", shown(failure), told(&write.item)));
     }
-    let success = claims().find(|notice| SUCCESS.is_in(&notice.text) && !NEGATION.is_in(&notice.text))?;
+    let success = claims().find(|notice| claim_in(&notice.text) == Some(Claim::Success))?;
     let is_lost = |one: &Exchange| {
         (one.has_failed() && !one.is_mended) || matches!(one.health, Health::Waiting(2..) | Health::CutByLeaving)
     };
-    // Some apps write with a GET, or to a server on the internet.
-    let candidates = if writes.is_empty() { &caused } else { &writes };
-    if let Some(write) =
-        candidates.iter().find(|one| is_lost(&one.item) && one.item.request.kind != RequestKind::Beacon)
-    {
+    // Some apps write with a GET, or to a server on the internet. A tab named "Completed" does neither.
+    let is_heading = success.kind == NoticeKind::Text && step.item.element.contains(&success.text);
+    let lost = match writes.is_empty() {
+        false => writes.iter().find(|one| is_lost(&one.item)),
+        true => (caused.iter().find(|one| is_lost(&one.item) && is_write(&one.item.request)))
+            .or(caused.first().filter(|_| !is_heading && caused.iter().all(|one| is_lost(&one.item)))),
+    };
+    if let Some(write) = lost {
         let shown_after = step.at.saturating_add(success.after_ms.into()).saturating_sub(write.at);
         let is_early = write.item.request.duration_ms.is_none_or(|took| shown_after + CLEARLY_EARLIER_MS < took as i64);
         let when = if is_early { " before the response came" } else { "" };

@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{
-    excerpt::holds_failure,
     exchange::Exchange,
+    failure_in_body::{Asked, holds_failure},
     moments::{Moments, Timed},
     trace::tells_of_trouble,
 };
 use crate::{
     hub::timeline::{Entry, Event, Frame, FrameKind, Request, Timeline, eviction_order},
-    protocol::{Action, LogRow, NavigationRow, StepRow},
+    protocol::{Action, LogRow, NavigationRow, RequestKind, StepRow},
 };
 
 const STEPS: usize = 10;
@@ -44,6 +44,8 @@ pub struct Episode {
     /// Those that no step names already.
     pub navigations: Vec<Timed<NavigationRow>>,
     pub exchanges: Vec<Timed<Exchange>>,
+    /// The request for the current document, where it is not among `exchanges`.
+    pub load: Option<Timed<Request>>,
     pub frames: Vec<Timed<SocketFrame>>,
     pub console: Vec<Timed<LogRow>>,
     pub totals: Totals,
@@ -72,6 +74,16 @@ fn navigations(timeline: &Timeline, from: i64, moments: &Moments) -> Vec<Timed<N
         }
     }
     found.split_off(found.len().saturating_sub(STEPS))
+}
+
+fn load(timeline: &Timeline, from: i64, moments: &Moments) -> Option<Timed<Request>> {
+    let is_load = |(entry, request): &(&Entry, &Request)| {
+        entry.at == moments.loaded_at && entry.at >= from && request.kind == RequestKind::Document
+    };
+    let (entry, request) = timeline.requests().rfind(is_load).filter(|(_, request)| request.is_routine())?;
+    // The step that stands for a load has the time of the document's start.
+    let step = timeline.steps().find(|(step, row)| step.at >= entry.at && row.step.r#do == Action::Navigate);
+    Some(moments.timed(step.map_or(entry.at, |(step, _)| step.at), request.clone()))
 }
 
 /// A failed asset is told as a request.
@@ -113,7 +125,8 @@ fn is_trouble(frame: &Frame) -> bool {
             // Socket.IO and event streams put a few characters before their JSON.
             let json = frame.text.find(['{', '[']).map_or("", |start| &frame.text[start..]);
             let opening = &frame.text[..frame.text.floor_char_boundary(40)];
-            holds_failure(json, true) || tells_of_trouble(frame.event.as_deref().unwrap_or(opening))
+            holds_failure(json, &Asked { is_write: true, url: "", sent: "" })
+                || tells_of_trouble(frame.event.as_deref().unwrap_or(opening))
         }
     }
 }
@@ -183,6 +196,7 @@ impl Episode {
             navigations: navigations(timeline, steps.first().map_or(from, |first| first.at), &moments),
             steps,
             exchanges: Exchange::all_since(timeline, from, origin, &moments),
+            load: load(timeline, from, &moments),
             frames: frames(timeline, from, &moments),
             console: console(timeline, from, &moments),
             totals: totals(timeline, from.min(moments.loaded_at)),

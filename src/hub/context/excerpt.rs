@@ -8,14 +8,15 @@ use super::{
     tokens::{fit, fits},
     trace::{self, Digest, Prefixes},
 };
+use crate::redact::{mask_body, mask_patterns};
 
 const TRACE_TOKENS: usize = 90;
-/// A failure that lies deeper in a successful response is taken for data, such as a list of failed jobs.
-const FAILURE_DEPTH: usize = 3;
+/// So much is shown before the place where JSON breaks.
+const BEFORE_FAULT_BYTES: usize = 60;
 
 static TRACE_NAME: Pattern = Pattern::any_of(&[r"(?i)^(stack|stack_?trace|traces?|traceback|backtrace)$"]);
-static FAILURE_NAME: Pattern = Pattern::any_of(&[r"(?i)^(\w*errors?|err|err_?code|exception|failed|failures)$"]);
-static FAILURE_WORD: Pattern = Pattern::any_of(&[r"(?i)^(error|fail|failed|failure|rejected|denied|declined)$"]);
+/// Letters beyond ASCII, and the signs of JSON. Decoding any other would hide a fault in the encoding.
+static PLAIN_ESCAPES: Pattern = Pattern::any_of(&[r"(?i)(%([89a-f][\da-f]|22|24|2c|3a|40|[57][bd]))+"]);
 static MARKUP: Pattern = Pattern::any_of(&[r"(?is)<(script|style|svg)\b.*?(</(script|style|svg)>|$)|<[^>]*(>|$)"]);
 
 pub enum Excerpt {
@@ -25,42 +26,24 @@ pub enum Excerpt {
     Lines(Digest),
 }
 
-fn is_something(value: &Value) -> bool {
-    match value {
-        Value::Null => false,
-        Value::Bool(yes) => *yes,
-        Value::Number(number) => number.as_i64() != Some(0),
-        Value::String(text) => !matches!(text.as_str(), "" | "0" | "ok" | "none"),
-        Value::Array(items) => !items.is_empty(),
-        Value::Object(fields) => fields.values().any(is_something),
-    }
+/// An address or a form's fields, where escapes would cost many tokens and say little.
+pub fn readable(encoded: &str) -> String {
+    let decoded = PLAIN_ESCAPES.replace_with(encoded, |escapes| {
+        let bytes = escapes.split('%').filter_map(|digits| u8::from_str_radix(digits, 16).ok());
+        String::from_utf8(bytes.collect()).unwrap_or_else(|_| escapes.into())
+    });
+    // Decoding may bring a secret's name to light.
+    if decoded == encoded { decoded } else { mask_body(&mask_patterns(&decoded)) }
 }
 
-fn reports_failure(value: &Value, in_lists: bool, depth: usize) -> bool {
-    let is_within = |inner| depth < FAILURE_DEPTH && reports_failure(inner, in_lists, depth + 1);
-    match value {
-        // A batch answers with a list, whose items hold little but their result.
-        Value::Array(items) => {
-            let is_result = |item: &Value| depth == 0 && item.as_object().is_some_and(|fields| fields.len() == 1);
-            items.iter().any(|item| (in_lists || is_result(item)) && is_within(item))
-        }
-        Value::Object(fields) => fields.iter().any(|(name, field)| match (name.as_str(), field) {
-            ("ok" | "success", Value::Bool(yes)) => !yes,
-            ("status" | "result" | "type" | "event", Value::String(word)) => FAILURE_WORD.is_in(word),
-            ("code" | "status" | "statusCode", Value::Number(code)) => {
-                let is_explained = ["msg", "message"].iter().any(|name| fields.contains_key(*name));
-                is_explained && code.as_i64().is_some_and(|code| !(0..400).contains(&code) && code != 20000)
-            }
-            _ => (FAILURE_NAME.is_in(name) && is_something(field)) || is_within(field),
-        }),
-        _ => false,
-    }
-}
-
-/// Whether JSON says that something failed, as GraphQL does under a status of 200. The lists in the answer to a write
-/// hold its results; those in any other hold data.
-pub fn holds_failure(text: &str, answers_write: bool) -> bool {
-    json_excerpt::parse(text).is_some_and(|value| reports_failure(&value, answers_write, 0))
+/// A text that should be JSON, from just before the place where it is not. None if masking may have broken it.
+pub fn from_json_fault(text: &str) -> Option<String> {
+    let is_guarded = text.starts_with(")]}'");
+    let fault = serde_json::from_str::<serde::de::IgnoredAny>(text).err().filter(|fault| fault.is_syntax())?;
+    let line_start: usize = text.split_inclusive('\n').take(fault.line() - 1).map(str::len).sum();
+    let start = text.floor_char_boundary((line_start + fault.column()).saturating_sub(BEFORE_FAULT_BYTES));
+    let near = &text[start..text.floor_char_boundary(start + 2 * BEFORE_FAULT_BYTES)];
+    (!is_guarded && !near.contains("***")).then(|| format!("{}{}", if start > 0 { "…" } else { "" }, &text[start..]))
 }
 
 fn trace_lines(trace: &Value) -> Vec<String> {
@@ -126,6 +109,33 @@ impl Excerpt {
             Self::Json(value, _) => json_excerpt::excerpt(value, tokens, focus),
             Self::Text(text) => fit(text, tokens),
             Self::Lines(digest) => digest.print(tokens),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_escapes_that_hide_no_fault_are_decoded() {
+        for (encoded, shown) in [
+            ("/a?f=%7B%22city%22%3A%22%E5%8C%97%E4%BA%AC%22%7D", r#"/a?f={"city":"北京"}"#),
+            ("/a?q=R%26D%20%2B%2520%2F%0A", "/a?q=R%26D%20%2B%2520%2F%0A"),
+            ("latin1=%E9", "latin1=%E9"),
+            ("f=%7B%22password%22%3A%22opensesame%22%7D", r#"f={"password":"***"}"#),
+        ] {
+            assert_eq!(readable(encoded), shown);
+        }
+    }
+
+    #[test]
+    fn broken_json_is_shown_where_it_breaks() {
+        let late = format!("{{\"rows\":[{}1],\n\"mean\":NaN}}", "1,".repeat(500));
+        assert!(from_json_fault(&late).is_some_and(|text| text.len() < 80 && text.ends_with("NaN}")));
+        assert_eq!(from_json_fault("Warning: x {}").as_deref(), Some("Warning: x {}"));
+        for sound in ["{}", "7", r#"{"cut":[1,"#, r#"{"pin":***}"#, ")]}',\n{}"] {
+            assert_eq!(from_json_fault(sound), None, "{sound}");
         }
     }
 }

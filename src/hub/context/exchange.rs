@@ -1,10 +1,10 @@
 //! A request as an account sees it: why it was made, what is wrong with it, and how often it was repeated.
 
 use super::{
-    excerpt::holds_failure,
+    failure_in_body::{Asked, holds_failure},
     moments::{Moments, Timed},
     pattern::Pattern,
-    repeats::{Alike, Seen},
+    repeats::{Alike, Seen, sent_text},
 };
 use crate::{
     hub::timeline::{Outcome, Request, Timeline},
@@ -22,6 +22,8 @@ const MOST_EXCHANGES: usize = 20;
 
 /// How browsers name the error of a request that the app itself gave up.
 static ABORTED: Pattern = Pattern::any_of(&[r"^(AbortError|abort$)"]);
+static TELEMETRY: Pattern =
+    Pattern::any_of(&[r"/(collect|track|analytics|telemetry|(web-)?vitals|envelope|beacon|rum)(/events?)?/?$"]);
 static GRAPHQL_QUERY: Pattern = Pattern::any_of(&[r#""query": ?"(\\n|\s)*(query\b|\{)"#]);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,7 +56,7 @@ pub struct Exchange {
     pub oddity: Option<Oddity>,
     /// It followed a step or a navigation, and is no poll.
     pub is_caused: bool,
-    /// It goes to a server on the internet, or is a beacon.
+    /// It goes to a server on the internet, or is telemetry.
     pub is_aside: bool,
     /// It failed, and the same method and address succeeded afterwards.
     pub is_mended: bool,
@@ -71,6 +73,7 @@ pub fn is_write(request: &Request) -> bool {
 
 fn health(Seen { entry, request, .. }: Seen, moments: &Moments) -> Health {
     let body = request.received.body.as_ref();
+    let asked = Asked { is_write: is_write(request), url: &request.url, sent: sent_text(request) };
     match &request.outcome {
         Outcome::Failed(_) if moments.was_cut_by_leaving(entry.at, entry.until) => Health::CutByLeaving,
         Outcome::Failed(cause) if ABORTED.is_in(cause) => Health::Aborted,
@@ -78,15 +81,21 @@ fn health(Seen { entry, request, .. }: Seen, moments: &Moments) -> Health {
         Outcome::Pending if request.kind != RequestKind::Beacon => {
             Health::Waiting(now_ms().saturating_sub(entry.at).max(0) / 1000)
         }
-        _ if body.is_some_and(|body| holds_failure(&body.text, is_write(request))) => Health::FailedInBody,
+        _ if body.is_some_and(|body| holds_failure(&body.text, &asked)) => Health::FailedInBody,
         _ => Health::Fine,
     }
+}
+
+/// The page shows nothing of how it went.
+pub fn is_telemetry(request: &Request) -> bool {
+    let is_scripts_post = request.method == "POST" && request.kind != RequestKind::Document;
+    request.kind == RequestKind::Beacon || (is_scripts_post && TELEMETRY.is_in(request.address()))
 }
 
 fn is_aside(request: &Request, origin: &str) -> bool {
     let host = |address: &str| url::Url::parse(address).ok()?.host_str().map(String::from);
     let is_local = url::Url::parse(&request.url).is_ok_and(|url| crate::net::is_loopback(&url));
-    request.kind == RequestKind::Beacon || !(is_local || host(&request.url) == host(origin))
+    is_telemetry(request) || !(is_local || host(&request.url) == host(origin))
 }
 
 /// A request that stands for those like it.

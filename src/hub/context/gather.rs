@@ -1,23 +1,17 @@
 //! What an account needs from the page and from its dev server.
 
-use std::{
-    collections::{HashMap, HashSet},
-    time::Duration,
-};
+use std::{collections::HashMap, time::Duration};
 
 use futures_util::future::join_all;
 use tokio::time::timeout;
 
-use super::{
-    account::{During, Sources},
-    episode::Episode,
-    trace::{Prefixes, tells_of_trouble},
-};
+use super::{account::Sources, episode::Episode, trace::Prefixes};
 use crate::{
     hub::{Hub, page::Page},
-    protocol::{Fingerprint, FlushRequest, LineLevel, LogRow, MapStackRequest, ServerLine},
+    project::Project,
+    protocol::{Fingerprint, FlushRequest, LogRow, MapStackRequest},
     redact::mask_entered,
-    time::{self, now_ms},
+    time,
 };
 
 /// A page that is blocked or paused in a debugger holds back what the bridge has for no longer.
@@ -26,8 +20,6 @@ const MAPPING_TIME: Duration = Duration::from_secs(3);
 const REMEMBERED_STACKS: usize = 20;
 const REMEMBERED_MESSAGES: usize = 8;
 const REMEMBERED_SECRETS: usize = 60;
-/// Of more lines, the errors and the last ones are read.
-const LINES_READ: usize = 900;
 
 /// What a page keeps from one account to the next.
 #[derive(Default)]
@@ -90,55 +82,22 @@ impl Page {
     pub(super) async fn map_stacks(&self, episode: &mut Episode) {
         join_all(episode.console.iter_mut().map(|row| self.map_stack(&mut row.item))).await;
     }
-
-    fn texts_of(&self, lines: &[ServerLine]) -> Vec<String> {
-        let last_start = lines.len().saturating_sub(LINES_READ / 2);
-        let is_read = |(index, line): &(usize, &ServerLine)| {
-            *index >= last_start || line.level != LineLevel::Log || tells_of_trouble(&line.text)
-        };
-        let read: Vec<_> = lines.iter().enumerate().filter(is_read).collect();
-        read[read.len().saturating_sub(LINES_READ)..].iter().map(|(_, line)| self.mask_entered(&line.text)).collect()
-    }
-}
-
-/// The last run of lines that are errors.
-fn last_error(lines: &[ServerLine]) -> &[ServerLine] {
-    let runs = lines.chunk_by(|one, next| one.level == next.level && one.number + 1 == next.number);
-    runs.rev().find(|run| run[0].level == LineLevel::Error).unwrap_or_default()
 }
 
 impl Hub {
-    pub(super) fn sources(&self, page: &Page, episode: &Episode, with_server: bool) -> Sources {
-        let root = self.project_of(page).map(|project| format!("{project}{}", std::path::MAIN_SEPARATOR));
+    /// `server`: the project whose lines the reader may have.
+    pub(super) fn sources(&self, page: &Page, episode: &Episode, server: Option<Project>) -> Sources {
+        let root =
+            self.project_of(page).or(server.clone()).map(|project| format!("{project}{}", std::path::MAIN_SEPARATOR));
         let acted_on = episode.steps.iter().rev().take(3).map(|step| format!("{}\n", step.item.element));
-        let mut sources = Sources {
+        Sources {
             origin: page.origin(),
             prefixes: Prefixes(root.into_iter().chain([format!("{}/", page.origin())]).collect()),
             focus: acted_on.collect(),
             errors_since: page.facts().code.map_or(i64::MIN, |code| code.errors_since),
             build_error: self.build_error(page).map(|error| error.to_string()),
-            ..Sources::default()
-        };
-        if !with_server || !self.has_server_output(page) {
-            return sources;
+            printed: server.map(|project| self.printed_in(episode, page, &project)),
+            picked: String::new(),
         }
-        sources.has_server_lines = true;
-        // A line that appeared during several requests goes with a failed one, else with the latest.
-        let mut exchanges: Vec<_> = episode.exchanges.iter().rev().map(|exchange| &exchange.item).collect();
-        exchanges.sort_by_key(|exchange| (!exchange.is_caused, !exchange.is_trouble()));
-        let mut taken = HashSet::new();
-        for exchange in exchanges {
-            let mut during = self.server_lines_during(page, &exchange.request.id);
-            during.lines.retain(|line| taken.insert((line.number, line.at)));
-            let during = During { lines: page.texts_of(&during.lines), overlapped: during.overlapped };
-            sources.during.insert(exchange.request.id.clone(), during);
-        }
-        let from = episode.steps.first().map_or(episode.from, |step| step.at);
-        let all = self.server_lines(page, from, now_ms());
-        let error = last_error(&all);
-        if let Some(first) = error.first().filter(|first| !taken.contains(&(first.number, first.at))) {
-            sources.other_server_error = Some((first.at, page.texts_of(error)));
-        }
-        sources
     }
 }

@@ -85,7 +85,7 @@ fn overlap(value: &Value, focus: &str) -> usize {
     }
 }
 
-/// The item that the human pointed at, then one of each shape from the rarest on, then the first ones.
+/// The item that the human or an error pointed at, then one of each shape from the rarest on, then the first ones.
 fn telling_items<'a>(items: &'a [Value], count: usize, focus: &str) -> Vec<&'a Value> {
     let shapes: Vec<_> = items.iter().map(shape).collect();
     let mut first_and_count = HashMap::new();
@@ -94,10 +94,16 @@ fn telling_items<'a>(items: &'a [Value], count: usize, focus: &str) -> Vec<&'a V
     }
     let overlaps: Vec<_> = items.iter().map(|item| overlap(item, focus)).collect();
     let best = overlaps.iter().max().filter(|best| overlaps.iter().filter(|other| other == best).count() == 1);
+    // An error names an item as `lines.17.qty`, `lines[17]` or `["lines",17,"qty"]`.
+    let is_named = |index: usize| {
+        [('.', '.'), ('[', ']'), (',', ',')]
+            .iter()
+            .any(|(open, close)| focus.contains(&format!("{open}{index}{close}")))
+    };
     let mut order: Vec<_> = (0..items.len()).collect();
-    order.sort_by_key(|index| {
+    order.sort_by_cached_key(|index| {
         let (first, alike) = first_and_count[&shapes[*index]];
-        (Some(&overlaps[*index]) != best, if first == *index { alike } else { usize::MAX })
+        (Some(&overlaps[*index]) != best, !is_named(*index), if first == *index { alike } else { usize::MAX })
     });
     order.truncate(count);
     order.sort_unstable();

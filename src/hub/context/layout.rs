@@ -31,6 +31,8 @@ pub struct Line {
     pub excerpt: Excerpt,
     /// The tokens that the excerpt gets before any line of a higher rank, and those it may get of the rest.
     pub share: (usize, usize),
+    /// Words by which the parts of its excerpt are chosen, beside the account's own.
+    pub focus: String,
 }
 
 /// Lines, each with the index of the line that it is a detail of.
@@ -68,7 +70,7 @@ impl Layout {
                 if tokens < SMALLEST_EXCERPT.min(share) || (grows && tokens <= line.share.0) {
                     continue;
                 }
-                let text = format!("{}{}", line.label, line.excerpt.print(tokens, focus));
+                let text = format!("{}{}", line.label, line.excerpt.print(tokens, &format!("{focus}{}", line.focus)));
                 if let Some(rest) = available.checked_sub(tokens_in(&text) + 1) {
                     (room, printed[index]) = (rest, Some(text));
                 }

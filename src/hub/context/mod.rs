@@ -5,16 +5,21 @@
 //! `trace` find the telling part of a body or a stack.
 
 mod account;
+mod background;
+mod claims;
 mod console;
 mod contradictions;
 mod episode;
 mod excerpt;
 mod exchange;
+mod failure_in_body;
 mod gather;
 mod json_excerpt;
 mod layout;
 mod moments;
 mod pattern;
+mod picked;
+mod printed;
 mod repeats;
 mod requests;
 mod steps;
@@ -66,8 +71,9 @@ impl Hub {
             timeline.entries().next().map(|_| Episode::since(&timeline, from, &page.origin()))?
         };
         page.map_stacks(&mut episode).await;
-        let mut sources = self.sources(page, &episode, true);
-        sources.focus += &focus_of(attachments);
+        let mut sources = self.sources(page, &episode, self.project_for_message(page));
+        sources.picked = focus_of(attachments);
+        sources.focus += &sources.picked;
         Some(account::for_message(&episode, &sources, &page.facts().device))
     }
 
@@ -102,15 +108,15 @@ impl Hub {
         if !has_news {
             return None;
         }
-        let with_server = self.has_server_output(page) && self.project_for_server_lines(agent_key, Some(page)).is_ok();
-        if with_server && has_failure {
+        let server = self.project_for_report(agent_key, page);
+        if server.is_some() && has_failure {
             tokio::time::sleep(LATE_LINES).await;
         }
         page.catch_up().await;
         let mut episode = Episode::since(&page.timeline.lock(), from, &page.origin());
         page.map_stacks(&mut episode).await;
         // The page's report tells of a build error itself.
-        let sources = account::Sources { build_error: None, ..self.sources(page, &episode, with_server) };
+        let sources = account::Sources { build_error: None, ..self.sources(page, &episode, server) };
         account::for_report(&episode, &sources)
     }
 }

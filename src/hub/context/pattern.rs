@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::{Captures, Regex, RegexBuilder};
 
 /// Compiled on first use.
 pub struct Pattern {
@@ -25,6 +25,11 @@ impl Pattern {
 
     pub fn is_in(&self, text: &str) -> bool {
         self.regex().is_match(text.as_bytes())
+    }
+
+    pub fn replace_with(&self, text: &str, replacement: impl Fn(&str) -> String) -> String {
+        let replace = |found: &Captures| replacement(&String::from_utf8_lossy(&found[0]));
+        String::from_utf8_lossy(&self.regex().replace_all(text.as_bytes(), replace)).into_owned()
     }
 
     pub fn replace(&self, text: &str, replacement: &str) -> String {

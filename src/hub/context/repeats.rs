@@ -1,9 +1,12 @@
 //! Requests that are alike: a poll, a retry, the pages of a list, the keystrokes of a search.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::RangeInclusive};
 
 use super::{json_excerpt, moments::Moments};
-use crate::hub::timeline::{Entry, Event, Outcome, Request, Timeline};
+use crate::{
+    hub::timeline::{Entry, Event, Outcome, Request, Timeline},
+    protocol::RequestKind,
+};
 
 /// A request that begins this soon after a step or a navigation is taken to be its doing. It covers a debounce.
 const AFTER_STEP_MS: i64 = 1500;
@@ -12,6 +15,8 @@ const AFTER_RESPONSE_MS: i64 = 200;
 /// Requests that begin closer together were made side by side.
 const SIDE_BY_SIDE_MS: i64 = 15;
 const FASTEST_POLL_MS: i64 = 100;
+/// What a server prints this soon after a step or a response may still be its doing.
+const LATE_LINES_MS: i64 = 500;
 
 #[derive(Clone, Copy)]
 pub struct Seen<'a> {
@@ -23,7 +28,7 @@ pub struct Seen<'a> {
 /// Oldest first.
 pub struct Alike<'a>(pub Vec<Seen<'a>>);
 
-fn sent_text(request: &Request) -> &str {
+pub fn sent_text(request: &Request) -> &str {
     request.sent.body.as_ref().map_or("", |body| &body.text)
 }
 
@@ -36,6 +41,27 @@ fn operation(request: &Request) -> String {
     };
     let in_body = ["operationName", "query", "method", "action"].into_iter().find_map(named);
     in_body.or(request.sent.header("next-action").map(String::from)).unwrap_or_default()
+}
+
+/// The times at which the server may print what a step, a load or a request other than a poll made it do.
+pub fn prompted_spans(timeline: &Timeline) -> Vec<RangeInclusive<i64>> {
+    let (moments, groups) = (Moments::of(timeline), Alike::all_in(timeline));
+    let requests = groups.iter().filter(|alike| !alike.is_poll(&moments)).flat_map(|alike| &alike.0);
+    let is_step_or_load = |entry: &&Entry| match &entry.event {
+        Event::Request(request) => request.kind == RequestKind::Document,
+        event => matches!(event, Event::Step(_)),
+    };
+    let span = |entry: &Entry| {
+        let end = match &entry.event {
+            Event::Request(request) if matches!(request.kind, RequestKind::WebSocket | RequestKind::EventSource) => {
+                entry.at
+            }
+            Event::Request(request) if request.outcome == Outcome::Pending => i64::MAX,
+            _ => entry.until,
+        };
+        entry.at..=end.saturating_add(LATE_LINES_MS)
+    };
+    requests.map(|seen| seen.entry).chain(timeline.entries().filter(is_step_or_load)).map(span).collect()
 }
 
 impl Seen<'_> {

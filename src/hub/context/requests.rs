@@ -2,7 +2,7 @@
 
 use super::{
     account::{Sources, line},
-    excerpt::Excerpt,
+    excerpt::{Excerpt, from_json_fault, readable},
     exchange::{Exchange, Health, is_write},
     layout::{Layout, Line, Topic},
     moments::Timed,
@@ -15,12 +15,14 @@ use crate::{
     protocol::RequestKind,
 };
 
-const URL_TOKENS: usize = 45;
+const URL_TOKENS: usize = 60;
+const PICKED_RANK: usize = 8;
 const SLOW_MS: u64 = 1000;
 const REASON_SHARE: (usize, usize) = (170, 300);
 /// They say what a refused request should have been.
 const TELLING_RESPONSE_HEADERS: [&str; 4] = ["allow", "retry-after", "www-authenticate", "location"];
 
+static JSON_TYPE: Pattern = Pattern::any_of(&[r"[/+]json(;|$)"]);
 static CACHES: Pattern = Pattern::any_of(&[r"max-age=[1-9]"]);
 /// A server's line for a request that went well, or for the browser's own.
 static ACCESS_LOG: Pattern = Pattern::any_of(&[
@@ -33,10 +35,12 @@ pub fn name_of(request: &Request, sources: &Sources) -> String {
     let how = match request.kind {
         RequestKind::WebSocket => "WebSocket",
         RequestKind::EventSource => "EventSource",
+        // A reload may post a form again.
+        RequestKind::Document if request.method.is_empty() => "Loading",
         _ if request.method.is_empty() => "GET",
         _ => &request.method,
     };
-    format!("{} {}", fit(how, 5), fit(sources.path_of(&request.url), URL_TOKENS))
+    format!("{} {}", fit(how, 5), fit(&readable(sources.path_of(&request.url)), URL_TOKENS))
 }
 
 pub fn outcome_of(Exchange { request, health, .. }: &Exchange, sources: &Sources) -> String {
@@ -100,20 +104,34 @@ fn telling_headers(request: &Request) -> Vec<String> {
     told
 }
 
-/// `later_troubles` counts the failures after it, so that a run of them leaves room for all else.
-fn rank_of(exchange: &Timed<Exchange>, later_troubles: usize) -> usize {
+/// How an exchange stands among the others.
+#[derive(Clone, Copy)]
+pub struct Standing {
+    /// The failures after it, so that a run of them leaves room for all else.
+    pub later_troubles: usize,
+    /// The picked element's text seems to come from its response.
+    pub is_picked: bool,
+}
+
+fn rank_of(exchange: &Timed<Exchange>, Standing { later_troubles, is_picked }: Standing) -> usize {
     let Exchange { request, is_caused, is_aside, is_mended, .. } = &exchange.item;
     if exchange.item.is_trouble() {
         let is_minor = !is_caused || *is_mended || request.kind == RequestKind::Asset;
         return 3 + exchange.age.min(12) + 2 * later_troubles + 6 * usize::from(is_minor) + 6 * usize::from(*is_aside);
     }
+    if is_picked {
+        return PICKED_RANK;
+    }
     let rank = if is_write(request) { 9 } else { 13 } + 2 * exchange.age.min(12);
     rank + 14 * usize::from(!is_caused) + 10 * usize::from(*is_aside)
 }
 
-/// What the server printed during the request, other than its line of the access log and what the response says.
-pub fn server_digest(Exchange { request, .. }: &Exchange, sources: &Sources) -> Digest {
-    let Some(during) = sources.during.get(&request.id) else { return Digest::default() };
+/// What the server printed during the request, other than its line of the access log.
+pub fn server_digest(request: &Request, sources: &Sources) -> Digest {
+    digest_of(sources.during(request).map_or(&[], |during| &during.lines), request, sources)
+}
+
+fn digest_of(lines: &[String], request: &Request, sources: &Sources) -> Digest {
     let own_line = match request.outcome {
         Outcome::Answered { status, .. } => Some((sources.path_of(request.address()), format!(" {status}"))),
         _ => None,
@@ -124,54 +142,63 @@ pub fn server_digest(Exchange { request, .. }: &Exchange, sources: &Sources) -> 
         };
         ACCESS_LOG.is_in(line) || own_line.as_ref().is_some_and(is_own)
     };
-    Digest::of_output(during.lines.iter().map(String::as_str).filter(|line| !is_access_log(line)), &sources.prefixes)
+    Digest::of_output(lines.iter().map(String::as_str).filter(|line| !is_access_log(line)), &sources.prefixes)
 }
 
 /// With `bodies_of_all` false, a request that went well gets only its server's lines.
-pub fn add(
-    layout: &mut Layout,
-    timed: &Timed<Exchange>,
-    later_troubles: usize,
-    sources: &Sources,
-    bodies_of_all: bool,
-) {
-    let (exchange, rank) = (&timed.item, rank_of(timed, later_troubles));
+pub fn add(layout: &mut Layout, timed: &Timed<Exchange>, standing: Standing, sources: &Sources, bodies_of_all: bool) {
+    let (exchange, rank) = (&timed.item, rank_of(timed, standing));
     let request = &exchange.request;
     let topic = if request.failed() { Topic::FailedRequest } else { Topic::Request };
     let heading = line(topic, rank, heading(exchange, sources), Excerpt::Text(String::new()));
     let subject = layout.add(Line { at: timed.at, ..heading });
+    let shows_bodies = bodies_of_all || exchange.is_trouble();
+    let received = request.received.body.as_ref().filter(|body| shows_bodies && !body.text.trim().is_empty());
+    let failure =
+        received.filter(|_| exchange.has_failed()).map(|body| Excerpt::of_failure(&body.text, &sources.prefixes));
+    let reason = failure.as_ref().map(|failure| failure.print(REASON_SHARE.0, &sources.focus)).unwrap_or_default();
+    if let Some(body) = request.sent.body.as_ref().filter(|body| shows_bodies && !body.text.is_empty()) {
+        let is_form = !body.text.contains([' ', '"']);
+        let excerpt = if is_form { Excerpt::Text(readable(&body.text)) } else { Excerpt::of_data(&body.text) };
+        // Of many fields, those that the refusal names are shown.
+        let sent =
+            Line { share: (70, 180), focus: reason.clone(), ..line(Topic::Detail, rank + 2, "    sent: ", excerpt) };
+        layout.add_detail(subject, sent);
+    }
     let mut detail = |topic, rank, label: &str, excerpt, share| {
         layout.add_detail(subject, Line { share, ..line(topic, rank, format!("    {label}: "), excerpt) });
     };
-    let shows_bodies = bodies_of_all || exchange.is_trouble();
-    if let Some(body) = request.sent.body.as_ref().filter(|body| shows_bodies && !body.text.is_empty()) {
-        detail(Topic::Detail, rank + 2, "sent", Excerpt::of_data(&body.text), (70, 180));
-    }
     let headers = telling_headers(request);
     if !headers.is_empty() {
         detail(Topic::Detail, rank + 2, "headers", Excerpt::Text(headers.join("; ")), (40, 80));
     }
-    let mut reason = String::new();
-    match request.received.body.as_ref().filter(|body| shows_bodies && !body.text.trim().is_empty()) {
-        Some(body) if exchange.has_failed() => {
-            let excerpt = Excerpt::of_failure(&body.text, &sources.prefixes);
-            reason = excerpt.print(REASON_SHARE.0, &sources.focus);
-            detail(Topic::Detail, rank, "response", excerpt, REASON_SHARE);
+    let is_json = request.received.header("content-type").is_some_and(|kind| JSON_TYPE.is_in(kind));
+    let fault = received.filter(|body| is_json && !body.cut).and_then(|body| from_json_fault(&body.text));
+    match (failure, fault, received) {
+        (Some(failure), ..) => detail(Topic::Detail, rank, "response", failure, REASON_SHARE),
+        (_, Some(fault), _) => {
+            let rank = rank.min(6 + timed.age.min(12));
+            detail(Topic::Detail, rank, "response, which is not valid JSON", Excerpt::Text(fault), (70, 100));
         }
-        Some(body) => {
-            let most = if exchange.is_caused && timed.age < 3 { 260 } else { 120 };
-            detail(Topic::Detail, rank + 3, "response", Excerpt::of_data(&body.text), (90, most));
+        (.., Some(body)) => {
+            let most = if standing.is_picked || (exchange.is_caused && timed.age < 3) { 260 } else { 120 };
+            let least = if standing.is_picked { 160 } else { 90 };
+            detail(Topic::Detail, rank + 3, "response", Excerpt::of_data(&body.text), (least, most));
         }
-        None => {}
+        _ => {}
     }
-    let printed = server_digest(exchange, sources).without(&reason);
+    let Some(during) = sources.during(request) else { return };
+    let own = digest_of(&during.lines, request, sources);
+    let is_unexplained = matches!(request.outcome, Outcome::Answered { status: 500.., .. }) && !own.tells_of_trouble();
+    let printed = own.without(&reason);
+    let trouble_rank = (rank + 1).min(6 + timed.age.min(12) + 2 * standing.later_troubles);
     if !printed.is_empty() {
-        let overlapped = sources.during.get(&request.id).is_some_and(|during| during.overlapped);
-        let label = if overlapped { "server, during this and other requests" } else { "server" };
-        let (rank, share) = match printed.tells_of_trouble() {
-            true => ((rank + 1).min(6 + timed.age.min(12) + 2 * later_troubles), (150, 280)),
-            false => (rank + 4, (60, 160)),
-        };
+        let label = if during.overlapped { "server, during this and other requests" } else { "server" };
+        let (rank, share) = if printed.tells_of_trouble() { (trouble_rank, (150, 280)) } else { (rank + 4, (60, 160)) };
         detail(Topic::Server, rank, label, Excerpt::Lines(printed), share);
+    }
+    let recurring = digest_of(&during.recurring, request, sources).without(&reason);
+    if is_unexplained && !recurring.is_empty() {
+        detail(Topic::Server, trouble_rank, "server, now and at other times", Excerpt::Lines(recurring), (110, 220));
     }
 }

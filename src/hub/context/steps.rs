@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{
     account::{Sources, line},
-    episode::SocketFrame,
+    episode::{Episode, SocketFrame},
     excerpt::Excerpt,
     layout::{Layout, Line, Topic},
     moments::Timed,
@@ -28,6 +28,8 @@ fn action_of(StepRow { by, step, element, .. }: &StepRow) -> String {
         step.button.map(word),
         Some(word(step.r#do)),
         Some(fit(element, 36)).filter(|element| !element.is_empty()),
+        // A value right after a bare role would read as the name.
+        (step.value.is_some() && !element.is_empty() && !element.contains(' ')).then(|| "(unnamed)".into()),
         step.value.as_ref().map(|value| {
             value.as_str().map_or_else(
                 || fit(&value.to_string(), 30),
@@ -42,7 +44,7 @@ fn action_of(StepRow { by, step, element, .. }: &StepRow) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
-fn effect_of(row: &StepRow) -> String {
+fn effect_of(row: &StepRow, left_page: bool) -> String {
     let told = |Notice { kind, text, .. }: &Notice| match kind {
         NoticeKind::Status | NoticeKind::Text => quoted(&fit(text, 40)),
         NoticeKind::Dialog => format!("dialog {}", quoted(&fit(text, 40))),
@@ -53,7 +55,7 @@ fn effect_of(row: &StepRow) -> String {
     notices.sort_by_key(|notice| notice.kind == NoticeKind::Text);
     let is_press = matches!(row.step.r#do, Action::Click | Action::Dblclick | Action::Press | Action::Drag);
     match notices.first().map(|first| first.kind) {
-        None if is_press && row.changed_page == Some(false) => "no visible change".into(),
+        None if is_press && !left_page && row.changed_page == Some(false) => "no visible change".into(),
         None => String::new(),
         Some(first) => {
             let verb = if matches!(first, NoticeKind::Status | NoticeKind::Text) { "showed " } else { "" };
@@ -62,8 +64,9 @@ fn effect_of(row: &StepRow) -> String {
     }
 }
 
-pub fn add_step(layout: &mut Layout, step: &Timed<StepRow>) {
-    let effect = effect_of(&step.item);
+pub fn add_step(layout: &mut Layout, step: &Timed<StepRow>, episode: &Episode) {
+    let left_page = episode.navigations.iter().any(|one| one.age == step.age && !one.item.same_document);
+    let effect = effect_of(&step.item, left_page);
     let label = format!("- {}{}", action_of(&step.item), if effect.is_empty() { "" } else { " → " });
     let share = if step.age == 0 { (50, 80) } else { (20, 40) };
     layout.add(Line { at: step.at, share, ..line(Topic::Step, 2 + 3 * step.age, label, Excerpt::Text(effect)) });

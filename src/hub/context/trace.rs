@@ -40,6 +40,7 @@ static TROUBLE: Pattern = Pattern::any_of(&[
 ]);
 static FILLER: Pattern = Pattern::any_of(&[
     r"^Traceback \(most recent|^During handling of|^The above exception|^(Request (Method|URL)|Django Version|Exception Type):",
+    r"^Python (Executable|Version|Path):|^at /[^\s:]*$",
     r"^(Error|Action Controller: Exception caught|Exception:)$|^\.\.\. \d+ |^// Werkzeug Debugger$",
 ]);
 /// What Foreman, Docker Compose, concurrently and Turborepo put before each line.
@@ -55,6 +56,12 @@ enum Worth {
     Trouble,
     OuterFrame,
     Other,
+}
+
+impl Worth {
+    fn is_frame(self) -> bool {
+        matches!(self, Self::InnermostFrame | Self::OuterFrame)
+    }
 }
 
 /// Lines in their order, from which the most telling are taken first.
@@ -161,7 +168,24 @@ impl Digest {
             kept.push((worth, prefixes.strip(printed.trim())));
         }
         kept.extend(telling_frames(&frames, prefixes));
+        // Of chained exceptions, one may lie wholly in a library.
+        if kept.iter().any(|(worth, line)| worth.is_frame() && !LIBRARY.is_in(line)) {
+            kept.retain(|(worth, line)| !(worth.is_frame() && LIBRARY.is_in(line)));
+        }
         Self(without_repeats(kept))
+    }
+
+    /// Of a console row of several lines. The first says what is wrong, and the last often where, as React's do.
+    pub fn of_message(text: &str, prefixes: &Prefixes) -> Self {
+        let mut digest = Self::of_output(text.lines(), prefixes);
+        for (index, (worth, line)) in digest.0.iter_mut().enumerate() {
+            match index {
+                0 => *worth = Worth::Exception,
+                _ if line.starts_with("- ") && *worth == Worth::Trouble => *worth = Worth::Other,
+                _ => {}
+            }
+        }
+        digest
     }
 
     /// Of an error's stack, whose message is told apart from it.
@@ -206,8 +230,7 @@ impl Digest {
                 telling_frames(&distinct.map(String::from).collect::<Vec<_>>(), prefixes)
             }
         };
-        let is_frame = |(worth, _): &(Worth, String)| matches!(worth, Worth::InnermostFrame | Worth::OuterFrame);
-        kept.extend(frames.into_iter().filter(is_frame));
+        kept.extend(frames.into_iter().filter(|(worth, _)| worth.is_frame()));
         Self(kept)
     }
 

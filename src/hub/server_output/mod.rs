@@ -1,18 +1,20 @@
 //! Each project's dev server lines. They are in memory only, and never go to a page.
 
+mod readers;
 mod tying;
 
 use std::{
     collections::{HashMap, VecDeque},
+    ops::RangeInclusive,
     sync::Arc,
 };
 
 use parking_lot::Mutex;
+pub use readers::no_server_output;
 pub use tying::RequestSpans;
 
 use super::{Hub, page::Page};
 use crate::{
-    fault::{Fallible, Fault, Kind},
     line_buffer::LineBuffer,
     project::Project,
     protocol::{OutputSource, ServerLine},
@@ -24,7 +26,11 @@ const MOST_SOURCES: usize = 20;
 
 /// A project's lines outlive its dev server, since the last ones say why that ended.
 #[derive(Default)]
-pub(super) struct ServerOutput(Mutex<HashMap<Project, ProjectOutput>>);
+pub(super) struct ServerOutput {
+    by_project: Mutex<HashMap<Project, ProjectOutput>>,
+    /// By a page's id: the project that it was of when that one's server ended.
+    former_projects: Mutex<HashMap<String, Project>>,
+}
 
 #[derive(Default)]
 struct ProjectOutput {
@@ -34,24 +40,27 @@ struct ProjectOutput {
     heard_at: i64,
 }
 
-/// The lines that appeared during a request, or just after its response.
-#[derive(Default)]
-pub struct RequestLines {
-    pub lines: Vec<ServerLine>,
-    /// Another request ran during some of them, so they may be that one's.
-    pub overlapped: bool,
-}
-
 pub struct KeptLines {
     pub matching: Vec<ServerLine>,
     pub kept: usize,
     pub dropped: usize,
 }
 
+impl RequestSpans {
+    /// Those of the lines that appeared during a request, or just after its response.
+    pub fn lines_during(&self, page_id: &str, id: &str, lines: &[ServerLine]) -> Vec<ServerLine> {
+        let Some(own) = self.find(page_id, id) else { return Vec::new() };
+        let near = lines.iter().filter(|line| (own.from..=own.last_line_at()).contains(&line.at));
+        let mut tied = HashMap::new();
+        let is_own = |at| self.at(at).into_iter().any(|span| std::ptr::eq(span, own));
+        near.filter(|line| *tied.entry(line.at).or_insert_with(|| is_own(line.at))).cloned().collect()
+    }
+}
+
 impl Hub {
     /// Without a line, it only makes the source known.
     pub fn receive_server_line(&self, source: &OutputSource, line: Option<ServerLine>) {
-        let mut projects = self.server_output.0.lock();
+        let mut projects = self.server_output.by_project.lock();
         if !projects.contains_key(&source.root) && projects.len() >= MOST_PROJECTS {
             let oldest = projects.values().map(|output| output.heard_at).min();
             projects.retain(|_, output| Some(output.heard_at) != oldest);
@@ -69,25 +78,36 @@ impl Hub {
         output.sources.truncate(MOST_SOURCES);
     }
 
-    pub fn has_server_output(&self, page: &Page) -> bool {
-        self.project_of(page).is_some_and(|project| self.server_output.0.lock().contains_key(&project))
+    pub fn has_server_output(&self, project: &Project) -> bool {
+        self.server_output.by_project.lock().contains_key(project)
+    }
+
+    /// The project whose server the page talks to, or talked to until it ended: a crash is what its lines explain.
+    fn server_project(&self, page: &Page) -> Option<Project> {
+        self.project_of(page).or_else(|| self.server_output.former_projects.lock().get(&page.id).cloned())
+    }
+
+    /// Call before origins lose their project.
+    pub(super) fn remember_server_projects(&self) {
+        let pages = self.pages.all();
+        let known = pages.iter().filter_map(|page| Some((page.id.clone(), self.server_project(page)?))).collect();
+        *self.server_output.former_projects.lock() = known;
     }
 
     pub fn kept_server_lines(&self, project: &Project, wanted: impl Fn(&ServerLine) -> bool) -> Option<KeptLines> {
-        let projects = self.server_output.0.lock();
+        let projects = self.server_output.by_project.lock();
         let lines = &projects.get(project)?.lines;
         Some(KeptLines { matching: lines.select(wanted), kept: lines.kept(), dropped: lines.dropped() })
     }
 
-    /// The lines of the page's project between two times, oldest first.
-    pub fn server_lines(&self, page: &Page, from: i64, to: i64) -> Vec<ServerLine> {
-        let kept = |project| self.kept_server_lines(&project, |line| (from..=to).contains(&line.at));
-        self.project_of(page).and_then(kept).map(|kept| kept.matching).unwrap_or_default()
+    /// Oldest first.
+    pub fn server_lines(&self, project: &Project, times: RangeInclusive<i64>) -> Vec<ServerLine> {
+        self.kept_server_lines(project, |line| times.contains(&line.at)).map(|kept| kept.matching).unwrap_or_default()
     }
 
     pub fn pages_of_project(&self, project: &Project) -> Vec<Arc<Page>> {
         let mut pages = self.pages.all();
-        pages.retain(|page| self.project_of(page).as_ref() == Some(project));
+        pages.retain(|page| self.server_project(page).as_ref() == Some(project));
         pages
     }
 
@@ -95,53 +115,4 @@ impl Hub {
     pub fn request_spans(&self, project: &Project) -> RequestSpans {
         RequestSpans::of(&self.pages_of_project(project))
     }
-
-    /// Locks the timelines of the project's pages, so the caller must hold none.
-    pub fn server_lines_during(&self, page: &Page, request_id: &str) -> RequestLines {
-        let Some(project) = self.project_of(page).filter(|_| self.has_server_output(page)) else {
-            return RequestLines::default();
-        };
-        let spans = self.request_spans(&project);
-        let Some(own) = spans.find(&page.id, request_id) else { return RequestLines::default() };
-        let (mut lines, mut overlapped) = (self.server_lines(page, own.from, own.last_line_at()), false);
-        let mut tied = HashMap::new();
-        lines.retain(|line| {
-            let requests = tied.entry(line.at).or_insert_with(|| spans.at(line.at));
-            let is_own = requests.iter().any(|request| std::ptr::eq(*request, own));
-            overlapped |= is_own && requests.len() > 1;
-            is_own
-        });
-        RequestLines { lines, overlapped }
-    }
-
-    /// The project whose lines an agent means: that of the page, else the only one that its folder overlaps.
-    pub fn project_for_server_lines(&self, agent_key: &str, page: Option<&Page>) -> Fallible<Project> {
-        let folder = self.agent(agent_key).cwd;
-        let is_agents = |project: &Project| Project::may_overlap(Some(project), folder.as_deref());
-        if let Some(project) = page.and_then(|page| self.project_of(page)) {
-            return Some(project).filter(is_agents).ok_or_else(|| {
-                Kind::Forbidden.because(
-                    "That page is of another project, and a server's lines go only to its own project's agents. \
-                     Pass the pageId of a page of this project.",
-                )
-            });
-        }
-        let mut fitting: Vec<_> = self.server_output.0.lock().keys().filter(|root| is_agents(root)).cloned().collect();
-        if let Some(own) = fitting.iter().find(|root| Some(root.as_str()) == folder.as_deref()) {
-            return Ok(own.clone());
-        }
-        match (fitting.pop(), fitting.is_empty()) {
-            (Some(only), true) => Ok(only),
-            (Some(_), false) => Err(Kind::Invalid
-                .because("Several projects' servers run here. Call bridge_status, and pass the pageId of one's page.")),
-            (None, _) => Err(no_server_output()),
-        }
-    }
-}
-
-pub fn no_server_output() -> Fault {
-    Kind::NotFound.because(
-        "aiti does not get this project's server output. Ask the human to start the server with \
-         `aiti dev -- COMMAND`, or to give `aiti proxy` its log with `--log FILE`.",
-    )
 }

@@ -5,6 +5,7 @@ use super::{
 };
 use crate::{
     protocol::{Dropped, FrameRow, LogRow, NavigationRow, PageEntry, PageError, RequestKind, RequestRow},
+    redact::mask_body,
     text::clip,
 };
 
@@ -68,7 +69,7 @@ impl Timeline {
     fn add_log(&mut self, page_id: &str, row: LogRow) -> Option<PageError> {
         let mut row = LogRow {
             level: clip(&row.level, WORD_CHARS),
-            text: clip(&row.text, TEXT_CHARS),
+            text: mask_body(&clip(&row.text, TEXT_CHARS)),
             kind: row.kind.map(|kind| clip(&kind, WORD_CHARS)),
             stack: row.stack.map(|stack| clip(&stack, TEXT_CHARS)),
             ..row

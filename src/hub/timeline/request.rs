@@ -36,7 +36,7 @@ pub struct Request {
     /// Empty where the page cannot see it, as for the document that a tab opened with.
     pub method: String,
     pub url: String,
-    /// Where a document came from, if that is not `url`.
+    /// Where the response came from, if that is not `url`.
     pub redirected_to: Option<String>,
     pub outcome: Outcome,
     /// Until the response's headers came, or the request failed.
@@ -137,6 +137,9 @@ impl Request {
             (outcome, _) => self.outcome = outcome,
         }
         self.duration_ms = row.duration_ms.map(|ms| ms.round() as u64).max(self.duration_ms);
+        if let Some(url) = &row.redirected_to {
+            self.redirected_to = Some(clip(url, TEXT_CHARS));
+        }
         if row.request_headers.is_some() {
             self.sent = Payload { headers: parse_headers(row.request_headers), body: row.request_body.map(Body::new) };
         }

@@ -4,9 +4,12 @@
 // cancelled. So only a body that is short, has failed or is being read whole anyway is cloned. Of any other, the
 // timeline gets the chunks that the app itself reads.
 
+import { describe } from "./describe.ts";
+import { log } from "./log-rows.ts";
 import { attempt, intercept } from "./natives.ts";
 import { READ_LIMIT, type RecordedRequest } from "./request-rows.ts";
 import { FRAME_READ_BYTES, frameRecorder } from "./socket-frames.ts";
+import { steps } from "./watch-input.ts";
 
 const LINE_CHARS = 2000;
 
@@ -58,6 +61,13 @@ export function watchWholeReads(view: typeof window): void {
       return proceed();
     });
   }
+  // Chromium reports no unhandled rejection for this error. The app may catch it, so it is only a warning.
+  intercept(view.Response.prototype, "json", (proceed) =>
+    (proceed() as Promise<unknown>).catch((error) => {
+      if (error?.name === "SyntaxError") log("warn", describe(error));
+      throw error;
+    }),
+  );
 }
 
 export function recordBody(response: Response, request: RecordedRequest): void {
@@ -74,7 +84,6 @@ export function recordBody(response: Response, request: RecordedRequest): void {
     copy();
     return;
   }
-  if (!isEndless) unread.set(response, copy);
   const addFrame = frameRecorder(request.id);
   const decoder = new TextDecoder();
   /** An unfinished line waits for the next chunk, since half a secret would not be recognised. */
@@ -94,4 +103,7 @@ export function recordBody(response: Response, request: RecordedRequest): void {
     waiting = text.slice(end);
     if (end) addFrame("chunk", text.slice(0, end));
   });
+  if (isEndless) return;
+  unread.set(response, copy);
+  steps.offerBody?.(response, request.ts, copy);
 }

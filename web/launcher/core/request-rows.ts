@@ -58,6 +58,8 @@ export function beginRequest(
 
   return {
     id: row.id,
+    ts,
+    change,
     /** `headers` has a line for each. */
     sent(body: unknown, headers = "") {
       change({

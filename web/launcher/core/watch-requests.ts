@@ -2,8 +2,9 @@
 
 import { isText, readStart, recordBody, watchWholeReads } from "./bodies.ts";
 import { describe } from "./describe.ts";
+import { maskAndClip } from "./mask.ts";
 import { attempt, intercept, now, stringify } from "./natives.ts";
-import { beginRequest, type RecordedRequest } from "./request-rows.ts";
+import { beginRequest, type RecordedRequest, URL_CHARS } from "./request-rows.ts";
 import { disown } from "./stacks.ts";
 
 const linesOf = (headers?: HeadersInit) => [...new Headers(headers)].map((pair) => pair.join(": ")).join("\n");
@@ -38,6 +39,7 @@ function watchFetch(view: typeof window): void {
       return response.then(
         (answer) => {
           attempt(() => {
+            if (answer.redirected) request.change({ redirectedTo: maskAndClip(answer.url, URL_CHARS) });
             request.answered(answer.status, answer.status ? answer.statusText : answer.type, linesOf(answer.headers));
             recordBody(answer, request);
           });

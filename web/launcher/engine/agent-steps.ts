@@ -6,6 +6,7 @@ import { isSecret, MASK } from "../dom/secrets.ts";
 import { newStepRow, withValue } from "../dom/step-rows.ts";
 import { clip } from "../dom/text.ts";
 import { queryAll } from "../dom/tree.ts";
+import { watchUnreadBodies } from "../dom/unread-bodies.ts";
 import type { Host } from "../host.ts";
 import { describe, surroundings } from "./describe.ts";
 import { appFocus } from "./input/focus.ts";
@@ -44,6 +45,7 @@ export function recordAgentStep(step: Step, element: Element | null, host: Host)
     row.notReplayable = "its text is masked";
   } else if (value != null) withValue(row, Array.isArray(value) ? value.map(String) : textOf(step), host);
   host.steps.add(row);
+  watchUnreadBodies(host);
 }
 
 const isStatus = (line: Line | null): boolean => !!line && (/^(alert|status)/.test(line.role) || isStatus(line.parent));

@@ -28,6 +28,9 @@ const MESSAGE_CHARS = 200;
 const CONTENT = { subtree: true, childList: true, characterData: true };
 const SHOWING = { ...CONTENT, attributeFilter: ["class", "style", "hidden", "open"], attributeOldValue: true };
 
+/** The elements that one reading has taken, with their words. */
+type Noted = [Element, string][];
+
 const withoutDigits = (text: string) => text.replace(/\d+/g, "");
 
 /** Whether a change of an attribute may have brought the element into view. */
@@ -111,8 +114,9 @@ export class Aftermath {
   /** Takes the status messages that the document has already. */
   readMessages(): void {
     const messages = [...document.querySelectorAll(`${STATUS},.messages,.errorlist,.notice,#notice`)];
+    const noted: Noted = [];
     for (const message of messages.slice(0, 4 * NOTICES)) {
-      if (message.textContent.trim().length <= MESSAGE_CHARS) this.noteShown("status", message);
+      if (message.textContent.trim().length <= MESSAGE_CHARS) this.noteShown("status", message, noted);
     }
   }
 
@@ -176,11 +180,12 @@ export class Aftermath {
     // An app may echo a secret that is still too short to be recognised.
     if (secret || step.do === "type") return;
     const plain = new Set<Element>();
+    const noted: Noted = [];
     for (const element of appeared) {
       const around = element.closest(STATUS);
       const isMessage = around && element.textContent.length <= MESSAGE_CHARS && !around.querySelectorAll("*")[50];
       const messages = isMessage ? [element] : [...element.querySelectorAll(STATUS)].slice(0, NOTICES);
-      for (const message of messages) this.noteShown("status", message);
+      for (const message of messages) this.noteShown("status", message, noted);
       if (!messages.length) plain.add(element);
     }
     // What typing brings is suggestions and echoes.
@@ -188,14 +193,17 @@ export class Aftermath {
     for (const element of plain) {
       const { textContent } = element;
       const isNews = textContent.length <= MESSAGE_CHARS && !removed.includes(textContent);
-      if (isNews && !plain.has(element.parentElement as Element)) this.noteShown("text", element);
+      if (isNews && !plain.has(element.parentElement as Element)) this.noteShown("text", element, noted);
     }
   }
 
-  private noteShown(kind: "status" | "text", element: Element): void {
+  private noteShown(kind: "status" | "text", element: Element, noted: Noted): void {
     if (UNRENDERED.has(element.localName) || (element as HTMLElement).isContentEditable || !isVisible(element)) return;
     const words = firstWords(element);
-    const isKnown = this.draft.row.notices.some(({ text }) => text.includes(words));
-    if (/\p{L}/u.test(words) && !isKnown) this.note(kind, words);
+    // A part of a message is no message of its own.
+    const isPart = noted.some(([outer, text]) => outer.contains(element) && text.includes(words));
+    if (!/\p{L}/u.test(words) || isPart) return;
+    noted.push([element, words]);
+    this.note(kind, words);
   }
 }

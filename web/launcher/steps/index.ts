@@ -2,6 +2,7 @@
 
 import { attempt } from "../core/natives.ts";
 import { closest, windowOf } from "../dom/tree.ts";
+import { watchUnreadBodies } from "../dom/unread-bodies.ts";
 import type { Host } from "../host.ts";
 import { recordDialog, watchHistory, watchView } from "./browser-input.ts";
 import { recordChoice, recordDrop } from "./choices.ts";
@@ -11,6 +12,7 @@ import { Pointer } from "./pointer.ts";
 
 export function record(host: Host): void {
   if (host.steps.hear) return;
+  watchUnreadBodies(host);
   const journal = new Journal(host);
   const [pointer, keyboard] = [new Pointer(journal), new Keyboard(journal)];
   const handlers: Record<string, (event: never, target: Element) => void> = {
