@@ -4,7 +4,10 @@ use std::{cmp::Reverse, sync::LazyLock};
 
 use regex::bytes::Regex;
 
-use super::text::{MASK, in_any_case, is_harmless, mask_patterns, mentions_secret};
+use super::{
+    text::{MASK, in_any_case, is_harmless, mask_patterns, mentions_secret},
+    traffic::mask_body,
+};
 
 /// A shorter value would be found in ordinary text.
 const SHORTEST_SECRET: usize = 8;
@@ -46,7 +49,7 @@ impl LineMasker {
             let is_secret = mentions_secret(&name) && !is_harmless(&value);
             [&found[1], if is_secret { MASK.as_bytes() } else { &found[2] }, &found[3]].concat()
         });
-        mask_patterns(&String::from_utf8_lossy(&text))
+        mask_body(&mask_patterns(&String::from_utf8_lossy(&text)))
     }
 }
 
@@ -63,6 +66,10 @@ mod tests {
             ("postgres failed in /home/you/shop", "postgres failed in /home/you/shop"),
             ("{'user': ['ada'], 'password': ['a b c']}", "{'user': ['ada'], 'password': ['***']}"),
             ("{ user: 'ada', password: 'hunter' }", "{ user: 'ada', password: '***' }"),
+            ("{'theme': 'dark', 'sessionid': 'n4ch3n4vk60vib66'}", "{'theme': 'dark', 'sessionid': '***'}"),
+            ("{ 'connect.sid': 's:k3j4h5g6f7.d8s9' }", "{ 'connect.sid': '***' }"),
+            (r#"{"_shop_session" => "k3j4h5g6f7d8s9"}"#, r#"{"_shop_session" => "***"}"#),
+            ("[PHPSESSID] => k3j4h5g6f7d8s9", "[PHPSESSID] => ***"),
             ("-----BEGIN RSA PRIVATE KEY-----", "-----BEGIN RSA PRIVATE KEY-----"),
             ("MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7", "***"),
             ("Zm9vYg==", "***"),

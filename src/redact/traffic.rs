@@ -25,10 +25,11 @@ pub fn mask_header(name: &str, value: &str) -> String {
     }
 }
 
-/// Masks a session's id and its kin, in JSON, in a form's body and in the rows of a debug page.
+/// Masks a session's id and its kin, in JSON, in a form's body, in a debug page's rows and in printed cookies.
 pub fn mask_body(text: &str) -> String {
-    static NAMED_VALUE: LazyLock<Regex> =
-        LazyLock::new(|| in_any_case(&format!(r#"({SESSION_NAME}\\?["']?(?:: ?|=)\\?["']?)([\w.~+/%:=-]{{12,}})"#)));
+    static NAMED_VALUE: LazyLock<Regex> = LazyLock::new(|| {
+        in_any_case(&format!(r#"({SESSION_NAME}\\?["'\]]?(?:: ?| ?=> ?|=)\\?["']?)([\w.~+/%:=-]{{12,}})"#))
+    });
     let masked = NAMED_VALUE.replace_all(text.as_bytes(), |found: &Captures| {
         let is_random = found[2].iter().any(u8::is_ascii_digit) && found[2].iter().any(u8::is_ascii_alphabetic);
         if is_random { [&found[1], MASK.as_bytes()].concat() } else { found[0].to_vec() }
