@@ -190,13 +190,18 @@ impl Hub {
         page: &Page,
         call: impl Future<Output = Fallible<PageText>>,
     ) -> Fallible<PageText> {
-        let staleness = self.await_fresh_code(page).await;
-        let mut result = call.await;
-        if let Some(notice) = self.code_notice(page, staleness).await {
+        let (mut result, notice) = self.after_edits(page, call).await;
+        if let Some(notice) = notice {
             let (Ok(PageText(text)) | Err(Fault { message: text, .. })) = &mut result;
             *text = format!("{notice}\n{text}");
         }
         result
+    }
+
+    /// Runs a call once the page has the latest edits. Also gives what is wrong with the code, if anything is.
+    pub async fn after_edits<T>(&self, page: &Page, call: impl Future<Output = T>) -> (T, Option<String>) {
+        let staleness = self.await_fresh_code(page).await;
+        (call.await, self.code_notice(page, staleness).await)
     }
 
     /// The build error, else that the code is stale, unless the call has loaded the page anew.

@@ -59,12 +59,14 @@ pub(super) async fn inspect(context: &mut Context, wanted: Inspect) -> ToolResul
         path,
         max_tokens: max_tokens.unwrap_or(DEFAULT_TOKENS).clamp(FEWEST_TOKENS, MOST_TOKENS),
     };
-    let Inspection { title, mut source, mut used_at, details } = match page.call(request, CALL_TIME).await {
+    let (result, notice) = context.hub.after_edits(&page, page.call(request, CALL_TIME)).await;
+    let notice = notice.map(|notice| notice + "\n").unwrap_or_default();
+    let Inspection { title, mut source, mut used_at, details } = match result {
         Ok(inspection) => inspection,
-        Err(fault) => return Ok(Body::Report(fault.message, true)),
+        Err(fault) => return Ok(Body::Report(notice + &fault.message, true)),
     };
     complete_sources(context.hub.project_of(&page), source.iter_mut().chain(used_at.iter_mut()).collect()).await;
     let source = source.and_then(|source| source_line(&source, used_at.as_ref()));
     let lines: Vec<String> = std::iter::once(title).chain(source).chain(details).collect();
-    Ok(Body::Report(lines.join("\n"), false))
+    Ok(Body::Report(notice + &lines.join("\n"), false))
 }

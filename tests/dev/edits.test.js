@@ -24,10 +24,19 @@ test("an edit to a server's file with the name of a page's module is not called 
   expect(await tab.snapshot()).not.toContain("stale");
 });
 
-test("a message's context has the build error for as long as that stands", async () => {
+test("a build error is in a context and an inspection for as long as it stands, without Vite's own stack", async () => {
   const context = async () => (await stage.bridge.human("context", { pageId: tab.pageId })).context.text;
   writeFiles(app.root, shop("</b>"));
   await expect.poll(context).toContain("! Vite cannot build src/Shop.jsx:9: ");
+  await tab.page.locator("vite-error-overlay .stack").waitFor({ state: "attached" });
+  expect(await tab.snapshot()).not.toContain("node_modules/vite");
+  expect((await tab.call("page_inspect", { selector: "body" })).text).toContain("build error: Vite cannot build");
   writeFiles(app.root, shop("Store"));
   await expect.poll(context).not.toContain("cannot build");
+});
+
+test("an inspection right after an edit sees the new code", async () => {
+  await tab.snapshot();
+  writeFiles(app.root, shop("Keep"));
+  expect((await tab.call("page_inspect", { selector: "button" })).text).toContain('button "Keep"');
 });

@@ -51,7 +51,7 @@ fn text_of_page(html: &str) -> String {
     static REPLACEMENTS: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
         [
             (r#"<script[^>]*json[^>]*>([^<]*)</script>|<script.*?(?:</script>|$)|<!--.*?-->"#, "\n$1\n"),
-            (r"</t[dh]>[ \t\r\n]*<td[^>]*>[ \t\r\n]*(?:<(?:pre|div)[^>]*>)?", ": "),
+            (r":?</t[dh]>[ \t\r\n]*<td[^>]*>[ \t\r\n]*(?:<(?:pre|div)[^>]*>)?", ": "),
             (
                 r"</?(?:title|h[1-6]|p|div|pre|li|tr|dt|dd|br|header|section|summary|textarea)(?:[ \t\r\n/][^>]*)?>",
                 "\n",
@@ -77,4 +77,15 @@ fn unescape(text: &str) -> String {
         letter.map_or_else(|| found[0].to_owned(), String::from)
     };
     REFERENCE.replace_all(text, decode).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_has_one_colon_between_name_and_value() {
+        let rows = "<tr><th>Method:</th><td>POST</td></tr><tr><td>DEBUG</td><td>True</td></tr>";
+        assert_eq!(text_of_page(rows), "Method: POST\nDEBUG: True");
+    }
 }

@@ -20,6 +20,8 @@ static LOCATION: LazyLock<Regex> = LazyLock::new(|| pattern(r#""loc":\{[^}]*"lin
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]*m"));
 /// A numbered line of a code frame, or a line of marks under one.
 static FRAME_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[ >]*([0-9]*) *[|│:] ?(.*)$"));
+static VUE_SCRIPT_ERROR: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(\[@?vue/compiler-sfc\] .*?)(?: \([0-9]+:[0-9]+\))?\n\n(.+\.vue)\n"));
 static FIRST_LINE_PLACE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(.+?\.[a-z]+)(?::([0-9]+)(?::[0-9]+)?)?(?: \(.*\))?$"));
 
@@ -87,6 +89,11 @@ impl BuildError {
         }
         let text = field(json, "message").unwrap_or(stack);
         let file = field(json, "id").or_else(|| field(json, "file"));
+        // Vue names the file only in its message, and counts the lines of the script alone. The frame has the file's.
+        if let Some(found) = VUE_SCRIPT_ERROR.captures(&text) {
+            let (file, message) = (Some(found[2].to_owned()), clip(&found[1], MESSAGE_CHARS));
+            return Some(Self { tool: BuildTool::Vite, file, line: None, message, frame: frame_in(&text) });
+        }
         let file = file.map(|file| file.split('?').next().unwrap_or_default().to_owned());
         let located = || LOCATION.captures(json)?[1].parse().ok();
         let line = file.as_ref().and_then(|file| line_in(&text, file)).or_else(located);
@@ -145,6 +152,10 @@ mod tests {
             (
                 vite("/shop/App.jsx: Unexpected token (3:4)\n\n> 3 | a b"),
                 "Vite cannot build /shop/App.jsx:3: /shop/App.jsx: Unexpected token (3:4)",
+            ),
+            (
+                vite("[vue/compiler-sfc] Unexpected token (2:0)\n\n/shop/Cart.vue\n7 |  }\n  |  ^"),
+                "Vite cannot build /shop/Cart.vue: [vue/compiler-sfc] Unexpected token",
             ),
             (vite("No such import"), "Vite cannot build /shop/App.jsx: No such import"),
             (

@@ -74,6 +74,10 @@ const isAppRoot = (element: Element) =>
   !element.hasAttribute("onclick") &&
   !!element.querySelector("a,button,input,select,textarea,[role]");
 
+/** Vite's error overlay ends with a long stack of Vite's own code, which tells nothing of the app. */
+const isVitesOwnStack = (element: Element) =>
+  element.classList.contains("stack") && (element.getRootNode() as ShadowRoot).host?.localName === "vite-error-overlay";
+
 const hasHandler = (element: Element) =>
   (!!(element as HTMLElement).onclick && !isAppRoot(element)) ||
   (element.hasAttributes() &&
@@ -102,7 +106,7 @@ class Walk {
 
   enter(element: Element, outer: Level): Level | null {
     const tag = element.localName;
-    if (UNRENDERED.has(tag) || element === this.ui) return null;
+    if (UNRENDERED.has(tag) || element === this.ui || (tag === "pre" && isVitesOwnStack(element))) return null;
     const style = getComputedStyle(element);
     const display = style.display;
     if (display === "none" || !display) return null;
