@@ -24,7 +24,7 @@ pub fn upstream_down(upstream: &Upstream, error: reqwest::Error, as_page: bool) 
             format!("It does not speak HTTPS. Run {}.", with_scheme("http"))
         }
         "http" if connected => format!("It accepts connections. If it speaks HTTPS, run {}.", with_scheme("https")),
-        _ => "Start your dev server, or check the port given to aiti proxy.".into(),
+        _ => "If your dev server has crashed, its output says why. Otherwise start it, or check its port.".into(),
     };
     if !as_page {
         return plain(StatusCode::BAD_GATEWAY, format!("aiti proxy: {origin} is not answering ({cause}). {advice}"));

@@ -133,6 +133,8 @@ test("a server that is down gets a page that says so, and loads the app once it 
   up = true;
   await page.getByRole("heading", { name: "Back" }).waitFor();
   expect(page.url()).toBe(`${front.url}/cart`);
+  const { pageId } = await connectedPage(bridge, `${front.url}/cart`);
+  expect((await bridge.call("page_network", { pageId, url: "/__aiti/" })).json.requests).toEqual([]);
 });
 
 test("a proxied page loads at most 18 KB gzipped before first use, and its launcher is on the devtools' ignore list", async () => {
