@@ -19,10 +19,10 @@ const desk = useDesk(undefined, { env: { HOME, SHELL: "/bin/sh", PATH: "/usr/bin
 const FORM = `<p id="out" role="status"></p>
   <button onclick="fetch('/save', { method: 'POST' }).then(() => (out.textContent = 'Saved'))">Save</button>`;
 
-async function failToSave(page) {
+async function failToSave(page, shown = "Saved") {
   desk.site.route("/save", (_, response) => response.writeHead(507).end("the disk is full"));
   await button(page, "Save").click();
-  await page.getByText("Saved").waitFor();
+  await page.getByText(shown).waitFor();
 }
 
 test("the human can read the context, remove it and take it back, and a host and Copy get the same", async () => {
@@ -50,6 +50,21 @@ test("the human can read the context, remove it and take it back, and a host and
   await say(cockpit, "And again");
   const contexts = async () => (await desk.history()).flatMap(({ typed, text }) => (typed ? [contextIn(text)] : []));
   await expect.poll(contexts).toEqual([shown, undefined, shown]);
+});
+
+test("a long context opens at the latest step", async () => {
+  const fields = Array.from({ length: 7 }, (_, at) => `<input aria-label="Line ${at} of the address to deliver to">`);
+  const { page, cockpit } = await desk.app(FORM.replace("Saved", "Sorry") + fields.join(""));
+  for (const field of await page.getByRole("textbox").all()) await field.fill("A street with a long name");
+  await failToSave(page, "Sorry");
+  await composer(cockpit).fill("It is not saved");
+  await button(cockpit, /^Context .*1 failure/).click();
+  const region = cockpit.getByRole("region", { name: "What the agent is told of the page" });
+  const [first, failure] = [region.getByText("Context, recorded"), region.getByText("the disk is full")];
+  await failure.waitFor();
+  const [view, above, within] = [await region.boundingBox(), await first.boundingBox(), await failure.boundingBox()];
+  expect(above.y).toBeLessThan(view.y);
+  expect(within.y + within.height).toBeLessThanOrEqual(view.y + view.height);
 });
 
 test("a task gets the context", async () => {

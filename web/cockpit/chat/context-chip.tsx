@@ -1,3 +1,4 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { MessageContext } from "../../protocol/index.ts";
 import { translator } from "../i18n.ts";
 import { context, contextIsOpen, isDrafting, withoutContext } from "../state/context.ts";
@@ -39,6 +40,27 @@ function Summary({ warnings, failedRequests, errors, steps, requests }: MessageC
   );
 }
 
+/** Opens at the first warning, else at the latest step. Each line is a block, so that it stays indented where it wraps. */
+function Account({ text }: { text: string }) {
+  const lines = text.split(/(?<=\n)/);
+  const warning = lines.findIndex((line) => line.startsWith("! "));
+  const first = warning >= 0 ? warning : lines.findLastIndex((line) => line.startsWith("- "));
+  const view = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    view.current?.scrollTo(0, view.current.querySelectorAll("span")[first]?.offsetTop ?? 0);
+  }, [first]);
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <section ref={view} tabIndex={0} aria-label={t("What the agent is told of the page")}>
+      <pre>
+        {lines.map((line, index) => (
+          <span key={index}>{line}</span>
+        ))}
+      </pre>
+    </section>
+  );
+}
+
 /** The button that was pressed goes, so the focus moves on to the message. */
 function choose(isRemoved: boolean): void {
   edit({ withoutContext: isRemoved });
@@ -69,12 +91,7 @@ export function ContextChip() {
         <span class="tag">{t("Context")}</span> {context.value && <Summary {...context.value} />}
       </button>
       <IconButton icon="close" label={t("Remove context")} onClick={() => choose(true)} />
-      {contextIsOpen.value && (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-        <section tabIndex={0} aria-label={t("What the agent is told of the page")}>
-          <pre>{context.value?.text ?? t("Reading the page…")}</pre>
-        </section>
-      )}
+      {contextIsOpen.value && <Account text={context.value?.text ?? t("Reading the page…")} />}
     </div>
   );
 }
