@@ -95,6 +95,9 @@ export function mayHaveRole(role: string): string {
   return ["[role]", "input", ...tags, CONDITIONAL_TAGS.get(role) ?? []].flat().join();
 }
 
+export const mayBeTextbox = (element: Element) =>
+  element.hasAttributes() || /^(input|textarea)$/.test(element.localName);
+
 export const OVERLAYS = words("dialog alertdialog menu listbox");
 export const CONTROLS = words(
   "button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio searchbox slider " +

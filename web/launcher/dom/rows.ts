@@ -10,8 +10,13 @@ const CARD_LEVELS = 8;
 
 export const isMarkedRow = (element: Element) => element.matches(MARKED);
 
-export const ownTextOf = (element: Element) =>
-  [...element.childNodes].flatMap((node) => (node.nodeType === Node.TEXT_NODE ? node.nodeValue : [])).join(" ");
+export function ownTextOf(element: Element): string {
+  const texts = [];
+  for (let node = element.firstChild; node; node = node.nextSibling) {
+    if (node.nodeType === Node.TEXT_NODE) texts.push(node.nodeValue);
+  }
+  return texts.join(" ");
+}
 
 /** A row without the markup of one: it has several parts, and a neighbour that is built like it. */
 export const isCard = (element: Element) =>

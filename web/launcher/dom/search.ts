@@ -4,7 +4,7 @@ import type { Target } from "../../protocol/index.ts";
 import type { Host } from "../host.ts";
 import { indexedLabels, nameOf, shownText, UNRENDERED } from "./aria.ts";
 import { selectAll } from "./lookup.ts";
-import { CONTROLS, mayHaveRole, roleOf } from "./roles.ts";
+import { CONTROLS, mayBeTextbox, mayHaveRole, roleOf } from "./roles.ts";
 import { ownTextOf, rowOf, rowsNamedBy } from "./rows.ts";
 import { FITS, type Fit, fitTest, holdsWords, withoutSpaces } from "./text.ts";
 import { closest, elementsIn, isElement, isVisible, type Root, rootsIn } from "./tree.ts";
@@ -12,6 +12,7 @@ import { collapsedOrOffscreenTest } from "./visibility.ts";
 
 const LONG_TEXT = 5000;
 const MANY_PARTS = 50;
+const TESTED_LETTERS = 200;
 
 /** Yields wherever its caller may pause, with `true` after a costly round. */
 export type Search<Result> = Generator<boolean, Result>;
@@ -69,8 +70,13 @@ export function bestFit(tiers: Element[][], exact: Target["exact"]): Matches {
 }
 
 function elementsOf({ roots, includesRoots }: Scope, selector: string): Element[] {
-  const own = (root: Root) => (includesRoots && isElement(root) && root.matches(selector) ? [root] : []);
-  const found = ([] as Element[]).concat(...roots.map((root) => [...own(root), ...root.querySelectorAll(selector)]));
+  const found: Element[] = [];
+  for (const root of roots) {
+    if (includesRoots && isElement(root) && root.matches(selector)) found.push(root);
+    // A long list is copied much faster by index than by its iterator.
+    const inside = root.querySelectorAll(selector);
+    for (let at = 0, { length } = inside; at < length; at++) found.push(inside[at] as Element);
+  }
   // One row may lie in another.
   return includesRoots ? [...new Set(found)] : found;
 }
@@ -81,11 +87,14 @@ const NAMING_PARTS = "[aria-label],[alt],[role],:not(span,b,i,em,strong,svg,path
 
 /** Rules most of a large page's buttons out by their markup, since a name needs computed styles. */
 function mayBeNamedTest(name: string): (element: Element) => boolean {
-  const letters = [...new Set(withoutSpaces(name))];
+  const wanted = withoutSpaces(name);
+  const letters = [...new Set(wanted)];
   return (element) => {
+    const label = element.getAttribute("aria-label");
+    if (label?.trim() && !element.hasAttribute("aria-labelledby")) return withoutSpaces(label) === wanted;
     const { textContent } = element;
     if (!textContent.trim() || letters.every((letter) => textContent.includes(letter))) return true;
-    return element.matches(NAMED_OTHERWISE) || !!element.querySelector(NAMING_PARTS);
+    return element.matches(NAMED_OTHERWISE) || !!(element.firstElementChild && element.querySelector(NAMING_PARTS));
   };
 }
 
@@ -99,19 +108,24 @@ function* named(elements: Element[], name: string, exact: Target["exact"], scope
   return findable;
 }
 
+/** Whether a text may hold this one, but for spaces and case. It makes no copy of a long list's text. */
+function holdsTest(text: string): (whole: string) => boolean {
+  const letters = [...withoutSpaces(text)]
+    .slice(0, TESTED_LETTERS)
+    .map((letter) => letter.replace(/[$()*+./?[\\\]^{|}]/, "\\$&"));
+  const pattern = new RegExp(letters.join("\\s*"), "iu");
+  return (whole) => pattern.test(whole);
+}
+
 /** The elements whose markup holds the text, outer ones first. */
 function* holding(text: string, roots: Root[]): Search<Element[]> {
-  const needle = withoutSpaces(text).toLowerCase();
+  const holds = holdsTest(text);
   const holders = new Set<Element>();
   const stack = roots.flatMap((each) => (isElement(each) ? [each] : elementsIn(each))).reverse();
   for (let element = stack.pop(); element; element = stack.pop()) {
-    if (UNRENDERED.has(element.localName) || element.localName === "option") continue;
     const { textContent } = element;
-    const isLong = textContent.length > LONG_TEXT;
-    yield isLong;
-    // This spares two copies of a long list's text at each level around it.
-    const holdsAsGiven = isLong && textContent.includes(text);
-    if (!holdsAsGiven && !withoutSpaces(textContent).toLowerCase().includes(needle)) continue;
+    yield textContent.length > LONG_TEXT;
+    if (!holds(textContent) || UNRENDERED.has(element.localName) || element.localName === "option") continue;
     holders.add(element);
     for (let child = element.lastElementChild; child; child = child.previousElementSibling) stack.push(child);
   }
@@ -161,8 +175,10 @@ function* byText(text: string, exact: Target["exact"], scope: Scope): Search<Mat
 function* rowsShowing(text: string, { roots, isFindable }: Scope): Search<Set<Element>> {
   const wanted = withoutSpaces(text);
   const isWhole = (holder: Element) =>
-    !holder.getElementsByTagName("*")[MANY_PARTS] &&
-    [holder.textContent, ownTextOf(holder)].some((words) => withoutSpaces(words) === wanted);
+    holder.firstElementChild
+      ? !holder.getElementsByTagName("*")[MANY_PARTS] &&
+        [holder.textContent, ownTextOf(holder)].some((words) => withoutSpaces(words) === wanted)
+      : withoutSpaces(holder.textContent) === wanted;
   const holders = yield* filtered(yield* holding(text, roots), (holder) => isWhole(holder) && isFindable(holder));
   return new Set(holders.flatMap(rowsNamedBy));
 }
@@ -171,7 +187,8 @@ function* rowsShowing(text: string, { roots, isFindable }: Scope): Search<Set<El
 export function roleTest(role: Target["role"]): { candidates: string; fits(element: Element): boolean } {
   const wanted = role === "image" ? "img" : role?.toLowerCase();
   if (!wanted) return { candidates: "*", fits: (element) => !!roleOf(element) };
-  return { candidates: mayHaveRole(wanted), fits: (element) => roleOf(element) === wanted };
+  const mayFit = wanted === "textbox" ? mayBeTextbox : () => true;
+  return { candidates: mayHaveRole(wanted), fits: (element) => mayFit(element) && roleOf(element) === wanted };
 }
 
 /** Every match below `root`. The target's `ref` and `nth` are its caller's to apply. */
@@ -199,6 +216,8 @@ export function* search(
 
   const { candidates, fits } = roleTest(role);
   let elements = selector ? bySelector(selector, host, root).filter(isInRow) : elementsOf(scope, candidates);
+  // Either test rules most of a large page out, and the name's costs less.
+  if (name && exact && candidates !== "*") elements = yield* filtered(elements, mayBeNamedTest(name));
   if (role || !selector) elements = yield* filtered(elements, fits);
   if (!name && (role || text)) elements = yield* filtered(elements, scope.isFindable);
   const found: Matches = name ? bestFit(yield* named(elements, name, exact, scope), exact) : { elements, fit: "exact" };

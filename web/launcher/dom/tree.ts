@@ -20,7 +20,11 @@ export const isFrame = (node: Node): node is HTMLIFrameElement => isFrameTag((no
 export const windowOf = (node: Node) => (node.ownerDocument?.defaultView ?? window) as typeof window;
 
 /** A form's `children` is its field of that name, if it has one. */
-export const elementsIn = (parent: Node | null | undefined) => [...(parent?.childNodes ?? [])].filter(isElement);
+export function elementsIn(parent: ParentNode | null | undefined): Element[] {
+  const children = [];
+  for (let child = parent?.firstElementChild; child; child = child.nextElementSibling) children.push(child);
+  return children;
+}
 
 /** The Navigation API, unless the browser lacks it or the app has taken its name. */
 export function navigationOf(view: Window): Navigation | undefined {
