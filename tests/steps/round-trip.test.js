@@ -3,7 +3,7 @@
 import { expect, test } from "vitest";
 import { inChromium } from "../engine/tabs.js";
 import { serveTodoMvc } from "../support/todomvc.js";
-import { drag, roundTrip } from "./support.js";
+import { drag, roundTrip, rowsOf } from "./support.js";
 
 const { open, mount, visit, stage } = inChromium();
 
@@ -141,6 +141,14 @@ test.each(["SortableNative", "SortablePointer"])("a drag in %s", async (app) => 
     },
   );
   expect(steps).toMatchObject([{ do: "drag", text: "Item A", to: { text: "Item C" } }]);
+});
+
+test("a press that the recorder gets late is not aimed at a class that it caused", async () => {
+  const tab = await open(`<p onpointerdown="this.after(this.cloneNode(true)); className = 'ghost'">Item</p>`);
+  const held = new Promise((resolve) => tab.page.route("**/aiti-steps.js", resolve));
+  await tab.page.getByText("Item").click();
+  await (await held).continue();
+  expect(await rowsOf(tab)).toMatchObject([{ notReplayable: "the app had reacted before the recorder loaded" }]);
 });
 
 test("a drag in dnd-kit", async () => {

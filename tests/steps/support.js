@@ -39,6 +39,7 @@ export async function drag(page, from, to, { x = 0, y = 0 } = {}) {
   };
   const [start, end] = [await middle(from), await middle(to)];
   await page.mouse.move(...start);
+  await page.waitForFunction("__dbgLauncherInstalled.host.steps.hear");
   await page.mouse.down();
   await page.mouse.move(start[0], start[1] + 10, { steps: 2 });
   // It jumps over the items between, since Sortable ignores the moves that closely follow a swap.

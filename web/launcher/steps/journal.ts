@@ -19,9 +19,11 @@ export interface Draft {
 }
 
 /** Whether a target that was chosen after the app had reacted would have been proven before. */
-function stillHolds({ notReplayable }: Choice, { element, sketch }: MissedInput, host: Host): boolean {
+function stillHolds({ notReplayable, target }: Choice, { element, sketch }: MissedInput, host: Host): boolean {
   if (notReplayable && (sketch.target || !element.isConnected)) return false;
   const { description, alike } = sketchOf(element, host.mask);
+  // What tells it from a new twin, such as a drag's copy, may be a class that the app has just given it.
+  if (alike > sketch.alike && target.selector?.includes(".")) return false;
   // The search covers the elements that have come since, but not those that have gone.
   return description === sketch.description && alike >= sketch.alike;
 }
