@@ -8,6 +8,8 @@ use tempfile::TempDir;
 use super::BridgeAddresses;
 use crate::{files, net::BRIDGE_NAME};
 
+const PROFILE_PREFIX: &str = "aiti-profile-";
+
 const ALWAYS: &[&str] = &[
     "--remote-debugging-pipe",
     "--no-startup-window",
@@ -66,13 +68,22 @@ const FEATURES_OFF: &[&str] = &[
 /// A new profile in `folder`. No tab stores anything there, since each has a context of its own in memory.
 pub fn new_profile(folder: &Path) -> io::Result<TempDir> {
     files::private_folder().recursive(true).create(folder)?;
-    let profile = tempfile::tempdir_in(folder)?;
+    let profile = TempDir::with_prefix_in(PROFILE_PREFIX, folder)?;
     // An address such as `mailto:` starts another program, with no request that the guard could refuse.
     let allowed = ["http://*", "https://*", "about:*", "blob:*", "data:*"];
     let preferences = json!({ "policy": { "url_blocklist": ["*"], "url_allowlist": allowed } });
     fs::create_dir(profile.path().join("Default"))?;
     fs::write(profile.path().join("Default/Preferences"), preferences.to_string())?;
     Ok(profile)
+}
+
+/// Removes the profiles that a killed bridge has left, and nothing else: the user may have chosen the folder.
+pub fn remove_profiles(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(PROFILE_PREFIX) {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
 }
 
 pub fn arguments(profile: &Path, visible: bool, as_root: bool, bridge: &BridgeAddresses) -> Vec<String> {

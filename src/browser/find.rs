@@ -26,7 +26,8 @@ const ON_WINDOWS: [&str; 4] = [
     r"BraveSoftware\Brave-Browser\Application\brave.exe",
 ];
 
-pub fn program(environment: &Environment) -> Fallible<PathBuf> {
+/// `system` is as in `std::env::consts::OS`.
+pub fn program(system: &str, environment: &Environment) -> Fallible<PathBuf> {
     // From the root, so that a relative name never leads into a project's files.
     let find = |name: &str| environment.find_program(name, Path::new("/"));
     if let Some(named) = environment.text("AITI_BROWSER").filter(|named| !named.is_empty()) {
@@ -37,7 +38,7 @@ pub fn program(environment: &Environment) -> Fallible<PathBuf> {
             ))
         });
     }
-    candidates(std::env::consts::OS, environment).iter().find_map(|name| find(name)).ok_or_else(|| {
+    candidates(system, environment).iter().find_map(|name| find(name)).ok_or_else(|| {
         Kind::Unavailable.because(
             "No Chrome, Chromium, Edge or Brave is installed, and aiti downloads none. Ask the human to install one, \
              or to set AITI_BROWSER to its path and restart the bridge with `aiti stop`.",
@@ -65,6 +66,12 @@ fn candidates(system: &str, environment: &Environment) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn with_no_browser_the_error_says_how_to_get_one() {
+        let fault = program("windows", &Environment(Default::default())).unwrap_err();
+        assert!(fault.message.contains("Ask the human to install one"), "{fault}");
+    }
 
     #[test]
     fn each_system_has_its_places() {

@@ -50,7 +50,7 @@ struct State {
 impl Instance {
     pub fn start(guard: Arc<Guard>, profiles: &Path, visible: bool) -> Fallible<Arc<Self>> {
         let mut environment = Environment::of_this_process();
-        let program = find::program(&environment)?;
+        let program = find::program(std::env::consts::OS, &environment)?;
         environment.0.retain(|name, _| !name.to_string_lossy().starts_with("AITI_"));
         let profile = command::new_profile(profiles).map_err(|cause| {
             Kind::Unavailable.because(format!(

@@ -58,9 +58,9 @@ pub struct Browser {
 }
 
 impl Browser {
-    /// Starts nothing yet. `profiles` is a folder for this value alone: what a killed predecessor left there is removed.
+    /// Starts nothing yet. No other running browser may have its profile in `profiles`, since old ones are removed.
     pub fn new(hub: Arc<Hub>, profiles: PathBuf, bridge: BridgeAddresses) -> Arc<Self> {
-        let _ = std::fs::remove_dir_all(&profiles);
+        command::remove_profiles(&profiles);
         let guard = Arc::new(Guard::new(hub.clone(), bridge));
         Arc::new(Self { guard, hub, profiles, instances: Mutex::default() })
     }

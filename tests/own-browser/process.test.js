@@ -1,7 +1,7 @@
 // The life of aiti's browser: found, started on first use, and ended.
 
 import { once } from "node:events";
-import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
@@ -98,12 +98,16 @@ test("it comes back after a crash, and ends with a bridge that is killed or stop
 
   await bridge.kill();
   await ended();
+  mkdirSync(join(bridge.dataDir, "browser/not-aitis"));
   await bridge.restart();
-  await openOwnTab(bridge, url);
-  expect(profiles()).toHaveLength(1);
+  const crashing = await openOwnTab(bridge, url);
+  expect(profiles()).toHaveLength(2);
+  for (const { pid, command } of browserProcesses(bridge))
+    if (command.includes("=renderer")) process.kill(pid, "SIGKILL");
+  await expect.poll(async () => (await crashing.call("page_snapshot")).text).toMatch(/its page crashed/);
   await bridge.stop();
   expect(browserProcesses(bridge)).toEqual([]);
-  expect(profiles()).toEqual([]);
+  expect(profiles()).toEqual(["not-aitis"]);
 });
 
 test("tabs have a limit, and those of an agent that has gone are closed", async () => {
