@@ -31,6 +31,8 @@ beforeAll(async () => {
   await project.json("list");
   project.write("b.txt", "rewritten\n");
   const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
+  // The shop would reload itself up to half a second after each Undo, in the middle of whatever the test does next.
+  await context.route("**/version", (route) => route.fulfill({ status: 404 }));
   await (await signIn(context, bridge)).close();
   ({ page } = await openTab(context, bridge, app));
   await page.getByRole("button", { name: "Open aiti" }).click();
