@@ -25,7 +25,7 @@ const bridge = await startBridge({
 const [, app, folder] = await until(() => bridge.child.output.stdout.match(/App +(\S+)\n +Files +(\S+)\n/));
 const terminal = { env: bridge.env, cwd: folder };
 
-const viewport = { width: 1280, height: 820 };
+const viewport = { width: 1280, height: 880 };
 const browser = await launchBrowser();
 const page = await browser.newPage({ viewport, locale: "en-US" });
 page.setDefaultTimeout(60_000);
@@ -105,7 +105,7 @@ async function fixTheTotal() {
   await button("Start opencode").click();
   await button("Undo").waitFor();
   print(`The agent's prompt:\n${model.requests.at(-1).prompt}\n`);
-  await photograph("cockpit", "docs");
+  await photograph("turn");
 }
 
 async function undoAndRedo() {
@@ -136,6 +136,12 @@ async function fixTheCoupon() {
   await page.getByRole("button", { name: "Apply" }).click();
   await button(/^\[error1\]/).click();
   await draft.fill("[error1] when I apply a coupon");
+  await button(/^Context 1 error/).waitFor();
+  await page.mouse.move(0, 0);
+  await photograph("cockpit", "docs");
+  await button(/^Context/).click();
+  await cockpit.getByRole("region", { name: "What the agent is told of the page" }).getByText("toUppercase").waitFor();
+  await photograph("context");
   await button("Send").click();
   await button("Approve").click({ trial: true });
   await photograph("permission");
