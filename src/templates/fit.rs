@@ -2,8 +2,8 @@
 //! cannot explain counts against it. `None` rules the tag out.
 
 use super::{
-    choice::Candidate,
-    holes::HOLES,
+    choice::{Candidate, Clue},
+    holes::{HOLES, OUTPUT},
     parse::{Tag, Template},
 };
 use crate::protocol::{FileLine, Markup, MarkupNode};
@@ -49,11 +49,12 @@ fn text_evidence(tag: &Tag, node: &MarkupNode) -> Option<i32> {
     })
 }
 
-fn class_evidence(tag: &Tag, node: &MarkupNode) -> Option<i32> {
+/// The evidence of the classes that both have, and how many of the element's the tag cannot have written.
+fn class_evidence(tag: &Tag, node: &MarkupNode) -> Option<(i32, i32)> {
     let actual = node.attributes.get("class").map_or("", String::as_str);
     let is_cut = actual.contains(UNKNOWN_FROM);
     let actual: Vec<_> = actual.split_whitespace().collect();
-    let attribute = tag.attributes.iter().find(|attribute| attribute.name == "class");
+    let attribute = tag.attribute("class");
     let written = attribute.map_or("", |attribute| attribute.value.as_str());
     let is_fixed = |word: &&str| !word.contains(HOLES);
     let words = || written.split_whitespace();
@@ -67,11 +68,11 @@ fn class_evidence(tag: &Tag, node: &MarkupNode) -> Option<i32> {
     let weight: i32 = shared.iter().map(|word| if word.len() >= 10 { 2 } else { 1 }).sum();
     let is_computed = written.contains(HOLES) || tag.is_open_ended;
     let unexplained = if is_computed { 0 } else { (actual.len() - shared.len()).min(3) };
-    Some(weight.min(6) - unexplained as i32)
+    Some((weight.min(6), unexplained as i32))
 }
 
 fn attribute_evidence(tag: &Tag, node: &MarkupNode) -> Option<i32> {
-    let mut evidence = class_evidence(tag, node)?;
+    let mut evidence = class_evidence(tag, node).map(|(shared, unexplained)| shared - unexplained)?;
     for attribute in &tag.attributes {
         let name = attribute.name.as_str();
         if name == "class" || VOLATILE.contains(&name) {
@@ -88,16 +89,19 @@ fn attribute_evidence(tag: &Tag, node: &MarkupNode) -> Option<i32> {
             None => -2,
         };
     }
-    let is_written = |name: &str| tag.is_open_ended || tag.attributes.iter().any(|attribute| attribute.name == name);
+    let is_written = |name: &str| tag.is_open_ended || tag.attribute(name).is_some();
     let unexplained = STABLE.iter().filter(|name| node.attributes.contains_key(**name) && !is_written(name));
     Some(evidence - 2 * unexplained.count() as i32)
 }
 
-/// From the tag, its text and its descendants.
-fn own_evidence(template: &Template, tag: &Tag, node: &MarkupNode) -> Option<i32> {
+/// From the tag and its text.
+fn mark_evidence(tag: &Tag, node: &MarkupNode) -> Option<i32> {
     let attributes = tag.is_named(&node.tag).then(|| attribute_evidence(tag, node))??;
     // A script may have filled in an element that it can find by its id.
-    let text = text_evidence(tag, node).or((attributes >= 5).then_some(-2))?;
+    Some(attributes + text_evidence(tag, node).or((attributes >= 5).then_some(-2))?)
+}
+
+fn descendant_evidence(template: &Template, tag: &Tag, node: &MarkupNode) -> i32 {
     let written = || tag.children.iter().map(|&index| &template.tags[index]);
     let (mut children, mut found) = (0, 0);
     for child in &node.children {
@@ -107,7 +111,22 @@ fn own_evidence(template: &Template, tag: &Tag, node: &MarkupNode) -> Option<i32
     }
     let is_all_known = node.children.len() == node.child_count && !tag.has_control() && !tag.has_output();
     let missing = if is_all_known { tag.children.len().saturating_sub(found.max(node.child_count)) } else { 0 };
-    Some(attributes + text + (children - 2 * missing as i32).clamp(-4, MOST_FROM_CHILDREN))
+    (children - 2 * missing as i32).clamp(-4, MOST_FROM_CHILDREN)
+}
+
+fn own_evidence(template: &Template, tag: &Tag, node: &MarkupNode) -> Option<i32> {
+    Some(mark_evidence(tag, node)? + descendant_evidence(template, tag, node))
+}
+
+/// A condition or a loop can put any sibling before a tag, and other code anything at all.
+fn previous_clue(template: &Template, tag: &Tag, previous: Option<&MarkupNode>) -> Clue {
+    let Some(node) = previous else { return Clue { evidence: 0, is_open: false } };
+    let fit = |index: usize| own_evidence(template, &template.tags[index], node);
+    let parent = tag.parent.map(|parent| &template.tags[parent]);
+    let is_open = parent.is_none_or(|parent| {
+        parent.has_output() || (parent.has_control() && parent.children.iter().any(|&index| fit(index).is_some()))
+    });
+    Clue { evidence: if tag.previous.and_then(fit) >= Some(3) { 2 } else { 0 }, is_open }
 }
 
 /// The tags that have its parent and its name.
@@ -166,20 +185,30 @@ fn is_served_at(file: &str, path: &str) -> bool {
 
 pub fn candidates(template: &Template, markup: &Markup) -> Vec<Candidate> {
     let node = &markup.element;
-    let address = if is_served_at(&template.file, &markup.path) { 2 } else { 0 };
+    let is_served = is_served_at(&template.file, &markup.path);
     let candidate = |(index, tag): (usize, &Tag)| {
-        let own = own_evidence(template, tag, node)?;
+        let marks = mark_evidence(tag, node)?;
+        let (shared, unexplained) = class_evidence(tag, node)?;
         let (ancestors, is_partial) = ancestor_evidence(template, tag, &markup.ancestors);
-        let previous = tag.previous.zip(markup.previous.as_ref());
-        let previous = previous.and_then(|(index, node)| own_evidence(template, &template.tags[index], node));
         let may_be_included = tag.parent.is_none_or(|parent| template.tags[parent].has_output());
+        let parents = tag.parent.map(|parent| &template.tags[parent]).zip(markup.ancestors.first());
+        let has_other_parent =
+            parents.is_some_and(|(tag, node)| !tag.is_named(&node.tag) && !tag.is_component() && node.tag != "tbody");
         Some(Candidate {
             place: FileLine { file: template.file.clone(), line: tag.line },
-            own,
-            placement: order_evidence(template, index, node) + address + if previous >= Some(3) { 2 } else { 0 },
+            marks,
+            classes: Clue {
+                evidence: shared,
+                is_open: tag.attribute("class").is_some_and(|class| class.value.contains(OUTPUT as char)),
+            },
+            descendants: Clue { evidence: descendant_evidence(template, tag, node), is_open: tag.has_output() },
+            previous: previous_clue(template, tag, markup.previous.as_ref()),
+            placement: order_evidence(template, index, node) + if is_served { 2 } else { 0 },
             ancestors,
             is_partial,
-            has_foreign_siblings: may_be_included && node.alike > alike(template, tag).len(),
+            is_served,
+            lacks_classes: unexplained > 0,
+            has_foreign_siblings: has_other_parent || (may_be_included && node.alike > alike(template, tag).len()),
         })
     };
     template.tags.iter().enumerate().filter_map(candidate).collect()

@@ -29,9 +29,10 @@ static COMMON: LazyLock<Regex> =
     LazyLock::new(|| syntax(&format!(r"@(?:if|else if|else|for|empty|switch|case|default|defer){ARGUMENTS}\s*\{{")));
 static BLADE: LazyLock<Regex> = LazyLock::new(|| syntax(&format!(r"@php\s.*?@endphp|\B@[a-zA-Z]+{ARGUMENTS}")));
 /// An Astro expression may hold tags, which stay.
-static BRACES: LazyLock<Regex> = LazyLock::new(|| syntax(r"\A---.*?\n---|\{(?:[^{}<]|<[ =]|\{[^{}<]*\})*\}"));
+static BRACES: LazyLock<Regex> =
+    LazyLock::new(|| syntax(r"\A(?:\xEF\xBB\xBF)?---.*?\n---|\{(?:[^{}<]|<[ =]|\{[^{}<]*\})*\}"));
 
-static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"\A(?:{COMMENTS}|---)")));
+static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"\A(?:{COMMENTS}|(?:\xEF\xBB\xBF)?---)")));
 static CONDITION_OR_LOOP: LazyLock<Regex> = LazyLock::new(|| {
     let words =
         "if|elif|elseif|else|unless|for|foreach|forelse|each|range|while|empty|with|set|load|switch|case|end\\w*";
@@ -63,5 +64,6 @@ pub fn with_holes(file: &str, text: &[u8]) -> Vec<u8> {
             }
         }
     }
-    masked
+    // A file in an older encoding, such as Windows-1252, spells its accents in bytes that are not UTF-8.
+    masked.utf8_chunks().flat_map(|chunk| chunk.valid().bytes().chain(chunk.invalid().iter().map(|_| TEXT))).collect()
 }

@@ -38,6 +38,10 @@ impl Tag {
         self.name.eq_ignore_ascii_case(name) && !self.is_capitalized()
     }
 
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|attribute| attribute.name == name)
+    }
+
     fn is_capitalized(&self) -> bool {
         self.name.starts_with(char::is_uppercase) && self.name.contains(char::is_lowercase)
     }
@@ -60,7 +64,7 @@ impl Tag {
         if child.is_component() {
             self.text.push(OUTPUT.into());
         }
-        if child.attributes.iter().any(|attribute| attribute.name == REPEATS) {
+        if child.attribute(REPEATS).is_some() {
             self.text.push(CONTROL.into());
         }
         let previous = self.children.last().copied();

@@ -72,10 +72,32 @@ fn an_element_has_a_line_only_where_one_tag_stands_out() {
         (&[("a.html", "<div id=\"post\"><p>{{ intro }}</p>{{ body|safe }}</div>")], r#"<div id="post"><p>Hello</p><p picked>From the database</p></div>"#, "? a.html:1"),
         (&[("a.html", r#"<form id="order"><button class="btn">Save</button></form>"#), ("part.html", SAVE)], r#"<form id="order"><button picked class="btn">Save</button></form>"#, "? a.html:1, part.html:1"),
         (&[("a.html", "<span id=\"count\">0</span>")], r#"<span picked id="count">7</span>"#, "a.html:1!"),
+        // A tag whose code may write the classes, the children or the sibling is not beaten by one that spells them out.
+        (&[("a.html", r#"<div class="row field-password">{{ a }}</div>"#), ("b.html", r#"<div class="row field-{{ name }}">{{ a }}</div>"#)], r#"<div picked class="row field-password">x</div>"#, "? a.html:1, b.html:1"),
+        (&[("a.html", r#"<li class="nav-entry-x"><a>Export</a></li>"#), ("b.html", r#"<li class="nav-entry-x">{{ menu() }}</li>"#)], r#"<li picked class="nav-entry-x"><a>Export</a></li>"#, "? a.html:1, b.html:1"),
+        (&[("a.erb", "<nav id=\"menu\"><b>Search</b>\n<% if a %><h3><%= x %></h3><% end %>\n<h3><%= y %></h3></nav>")], r#"<nav id="menu"><b>Search</b><h3 picked>General</h3></nav>"#, "? a.erb:2, a.erb:3"),
+        // A form's helper wrote these, and a tag for another page or another place looks like them.
+        (&[("a.html", r#"<fieldset><p class="field wide-field"><label for="email">{{ a }}</label></p></fieldset>"#)], r#"<form><p class="field wide-field"><label picked for="email">Mail</label></p></form>"#, "? a.html:1"),
+        (&[("a.html", r#"<div class="pagination"><ul class="pages">{% if a %}{% endif %}</ul></div>"#)], r#"<div class="pagination"><ul picked class="pages"></ul></div>"#, "? a.html:1"),
+        (&[("a.html", r#"<div id="reply"><pre class="code"><b><i class="lit">{{ a }}</i></b>{{ b }}</pre></div>"#)], r#"<div id="reply"><pre class="code"><i picked class="lit">4</i></pre></div>"#, "? a.html:1"),
         (&[("a.html", "<a href=\"x"), ("b.html", "<"), ("c.html", "</"), ("d.html", "<b {% ")], PICKED_SAVE, ""),
     ];
     for (files, html, expected) in cases {
         assert_eq!(completed(&project(files), &mut picked_in(html)), *expected, "{files:?}");
+    }
+}
+
+#[test]
+fn the_way_a_file_was_saved_does_not_change_its_line() {
+    let cases: [(&str, &[u8]); 3] = [
+        ("a.html", b"\xEF\xBB\xBF<p>\r\n{# a\r\nb #}\r\n<b\r\n>Caf\xC3\xA9 au lait</b>"),
+        ("a.html", b"<p>\n\n\n<b>Caf\xE9 au lait</b>"),
+        ("a.astro", b"\xEF\xBB\xBF---\r\n// <b>Caf\xC3\xA9 au lait</b>\r\n---\r\n<b>Caf\xC3\xA9 au lait</b>"),
+    ];
+    for (file, bytes) in cases {
+        let root = project(&[]);
+        fs::write(root.path().join(file), bytes).unwrap();
+        assert_eq!(completed(&root, &mut picked_in("<p><b picked>Café au lait</b></p>")), format!("{file}:4!"));
     }
 }
 
