@@ -166,6 +166,12 @@ test("Vue 3 under Vite: a line where one tag alone fits, else the file", { timeo
   expect(await shop.page.locator("output").textContent(), "the page was not reloaded").toBe("Step 4");
 });
 
+test("Vue 3: lines that an earlier plugin adds without a map are not counted", { timeout: SLOW }, async () => {
+  const transform = (code, id) => (id.endsWith(".vue") ? `\n\n\n${code}` : null);
+  const shop = await run(startVite(stage.bridge, "vue", { plugins: [{ name: "pad", enforce: "pre", transform }, vue()] }));
+  await checkShop(shop, "vue", "src/App.vue", "src/Card.vue");
+});
+
 test("Svelte 5 under Vite", { timeout: SLOW }, async () => {
   const shop = await run(startVite(stage.bridge, "svelte", { plugins: [stampMarkup, svelte({ configFile: false })] }));
   await checkShop(shop, "svelte", "src/App.svelte", "src/Card.svelte");

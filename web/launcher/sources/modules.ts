@@ -220,11 +220,14 @@ export class Modules {
     if (!script) return { file: bundlerPath(path), text: null, script: null };
     const served = /createHotContext\("\/((?!@fs\/)[^"?]+)/.exec(script.code)?.[1];
     const index = script.map?.sources.findIndex((source) => source?.endsWith(path.replace(/^.*\//, ""))) ?? -1;
-    const text = script.map?.sourcesContent?.[index] ?? (path.endsWith(".vue") ? await this.raw(url) : null);
+    const text = (path.endsWith(".vue") ? await this.raw(url) : null) ?? script.map?.sourcesContent?.[index] ?? null;
     return { file: served ?? path, text, script };
   }
 
-  /** A wholly static template has no map. Only Vue's plugin keeps its hot updates once a file was read this way. */
+  /**
+   * The file as it is on disk. A wholly static template has no map, and a map's text has the lines that an earlier
+   * plugin added. Only Vue's plugin keeps its hot updates once a file was read this way.
+   */
   private async raw(url: string): Promise<string | null> {
     const literal = /^export default (".*")/.exec((await this.script(`${url}?raw`))?.code ?? "")?.[1];
     return literal ? JSON.parse(literal) : null;

@@ -56,6 +56,15 @@ function fits(tag: JsxTag, props: Props, untouched: boolean) {
   );
 }
 
+/** Also the elements written within it have the props that their tags give them. */
+function fitsThroughout(tag: JsxTag, props: Props): boolean {
+  const values = tag.children.length === 1 ? [props.children] : props.children;
+  return tag.children.every((child, slot) => {
+    if (!child || typeof child === "string" || !isElementName(child.name) || !Array.isArray(values)) return true;
+    return jsxIn(values[slot]).every((jsx) => fits(child, jsx.props, true) && fitsThroughout(child, jsx.props));
+  });
+}
+
 /** Those that pass, unless none does. */
 function preferring(tags: JsxTag[], passes: (tag: JsxTag) => boolean): JsxTag[] {
   const passing = tags.filter(passes);
@@ -109,7 +118,7 @@ function fittingTags(fiber: Fiber, source: string, { once, lines }: Clues): JsxT
   });
   if (possible.length < 2 && !lines) return possible;
   const placed = byPlace(possible, fiber, source, lines);
-  if (element) return placed;
+  if (element) return placed.length > 1 ? preferring(placed, (tag) => fitsThroughout(tag, props)) : placed;
   // Default props and `cloneElement` make a component's props differ from those of its tag.
   const exact = placed.some(({ attributes }) => attributes?.has("..."))
     ? placed

@@ -82,7 +82,12 @@ async function siteOf(fiber: Fiber, page: Fiber, modules: Modules): Promise<Sour
   const current = isUpToDate(fiber) ? fiber : currentJsx(fiber);
   if (!isRecorded(current ?? fiber)) return unrecordedSite(fiber, page, modules);
   const site = await recordedSite(fiber, current, modules);
-  if (site) return site;
+  if (site?.line) return site;
+  if (site) {
+    // What a component returns outermost has no stack once it has rendered again.
+    const inCode = ownerOf(fiber)?.type ? await siteInCode(fiber, page, modules) : null;
+    return inCode?.file === site.file ? inCode : site;
+  }
   // A library's helper may have made it for the app's component, or its frame has no address.
   const name = fileInCode(codeOf(ownerOf(fiber)));
   return name && !isLibrary(name) ? { file: (await modules.sourceFile(name)).file } : null;

@@ -23,6 +23,7 @@ export function Everything() {
       <Slot>
         <kbd>Enter</kbd>
       </Slot>
+      <parts.Trend up={false} />
       <Either done text="Paid" />
       <ul>
         {["One", "Two"].map((item) => (

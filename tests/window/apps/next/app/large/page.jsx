@@ -1,5 +1,6 @@
 import { Summary } from "./billing/summary.jsx";
 import { Everything } from "./everything.jsx";
+import { Help } from "./help.jsx";
 import { Notice } from "./notice.jsx";
 
 function Legal({ children }) {
@@ -22,6 +23,7 @@ export default function Page() {
       <Legal>
         <p>Terms</p>
       </Legal>
+      <Help />
       <Everything />
     </main>
   );

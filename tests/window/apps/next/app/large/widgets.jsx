@@ -105,3 +105,15 @@ export function Either({ done, text }) {
   if (done) return <output className={text}>{text}</output>;
   return <output className={`${text}-open`}>{text}</output>;
 }
+
+export function Trend({ up }) {
+  return up ? (
+    <span className="trend">
+      <abbr title="Up" />
+    </span>
+  ) : (
+    <span className="trend">
+      <abbr title="Down" />
+    </span>
+  );
+}
