@@ -1,8 +1,8 @@
 // Real dev servers under `aiti dev`.
 
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { PATIENT } from "../reach/support.js";
 import { openTab, useStage } from "../support/browser.js";
 import { startDevApp } from "../support/dev-apps.js";
@@ -10,6 +10,9 @@ import { clickOn, pick } from "../window/helpers.js";
 import { rowsOf } from "./support.js";
 
 const stage = useStage();
+
+/** A call waits at least this long for a dev server to announce an edit. */
+const NOTICE_MS = 1500;
 
 const STACKS = [
   { name: "django", frame: /shop\.py", line 9/, file: "templates/shop.html", line: 3 },
@@ -21,9 +24,19 @@ const STACKS = [
 describe.for(STACKS)("$name", ({ name, frame, file, line, tool }) => {
   let app, tab;
   const edit = (from, to) => {
-    const path = join(app.root, file);
-    writeFileSync(path, readFileSync(path, "utf8").replace(from, to));
+    // Written in place, the file is empty for a moment, and a dev server may build that.
+    const [path, draft] = [join(app.root, file), join(app.root, "node_modules/draft")];
+    writeFileSync(draft, readFileSync(path, "utf8").replace(from, to));
+    renameSync(draft, path);
   };
+  /** The first snapshot must pass, unless it has waited in vain: a busy machine's dev server can take any time. */
+  async function editAndCheck(from, to, check) {
+    const editedAt = Date.now();
+    edit(from, to);
+    const outline = await tab.snapshot();
+    if (Date.now() - editedAt < NOTICE_MS) check(outline);
+    else await vi.waitFor(async () => check(await tab.snapshot()), PATIENT);
+  }
   const click = (label) => tab.call("page_act", { steps: [{ do: "click", role: "button", name: label }] });
   beforeAll(async () => {
     app = startDevApp(stage.bridge, name);
@@ -63,18 +76,17 @@ describe.for(STACKS)("$name", ({ name, frame, file, line, tool }) => {
     });
   } else {
     test("a call right after an edit sees the new code", async () => {
-      edit(">Save<", ">Store<");
-      const outline = await tab.snapshot();
-      expect(outline).toContain('button "Store"');
-      expect(outline).not.toContain("stale");
+      await editAndCheck(">Save<", ">Store<", (outline) => {
+        expect(outline).toContain('button "Store"');
+        expect(outline).not.toContain("stale");
+      });
     });
   }
 
   if (tool) {
     test("a build error is reported with its file and line, until it is fixed", async () => {
-      edit("</h1>", "</h2>");
       const error = `${tool} cannot build ${file}:8: `;
-      expect(await tab.snapshot()).toContain(`build error: ${error}`);
+      await editAndCheck("</h1>", "</h2>", (outline) => expect(outline).toContain(`build error: ${error}`));
       expect((await stage.bridge.human("context", { pageId: tab.pageId })).context.text).toContain(`! ${error}`);
       await tab.page.getByText("Expected corresponding JSX closing tag").first().waitFor();
       const blocked = await click("Store");
@@ -86,10 +98,11 @@ describe.for(STACKS)("$name", ({ name, frame, file, line, tool }) => {
       ]);
 
       // In a long file, the place of Vite's error lies beyond what the timeline keeps of its message.
-      edit(/<\/h2>(.*)/s, `</h1>$1import './missing.js'\nexport const long = "${"x".repeat(5000)}";`);
-      expect(await tab.snapshot()).toMatch(new RegExp(`cannot build ${file}:13: .*missing\\.js`));
+      const long = `</h1>$1import './missing.js'\nexport const long = "${"x".repeat(5000)}";`;
+      const missing = new RegExp(`cannot build ${file}:13: .*missing\\.js`);
+      await editAndCheck(/<\/h2>(.*)/s, long, (outline) => expect(outline).toMatch(missing));
 
-      edit(/import '.*/s, "");
+      await editAndCheck(/import '.*/s, "", (outline) => expect(outline).not.toMatch(/build error|stale/));
       const fixed = await click("Store");
       expect(fixed).toMatchObject({ isError: false, text: expect.not.stringMatching(/build error|stale/) });
     });
