@@ -168,8 +168,20 @@ test("Vue 3 under Vite: a line where one tag alone fits, else the file", { timeo
 
 test("Vue 3: lines that an earlier plugin adds without a map are not counted", { timeout: SLOW }, async () => {
   const transform = (code, id) => (id.endsWith(".vue") ? `\n\n\n${code}` : null);
-  const shop = await run(startVite(stage.bridge, "vue", { plugins: [{ name: "pad", enforce: "pre", transform }, vue()] }));
+  const shop = await run(
+    startVite(stage.bridge, "vue", { plugins: [{ name: "pad", enforce: "pre", transform }, vue()] }),
+  );
   await checkShop(shop, "vue", "src/App.vue", "src/Card.vue");
+});
+
+test("a pick follows an edit where Vite's root is a folder of the project, as in Nuxt", { timeout: SLOW }, async () => {
+  const shop = await run(startVite(stage.bridge, "vue", { plugins: vue() }));
+  const picked = { ...(await shop.sourceOf("Second")), file: "app/src/App.vue" };
+  const lineNow = async () => (await assist(stage.bridge, shop.pageId, "relocate", { picked })).line;
+  await hotUpdate(shop, "src/App.vue");
+  expect(await lineNow()).toBe(picked.line + 1);
+  await shop.page.getByText("Second").evaluate((element) => element.remove());
+  expect(await lineNow()).toBe(picked.line + 1);
 });
 
 test("Svelte 5 under Vite", { timeout: SLOW }, async () => {
@@ -237,6 +249,8 @@ test("Turbopack: an edit withdraws errors, and a replaced chunk gives no wrong l
   const cockpit = await cockpitPeer(stage.bridge);
   onTestFinished(cockpit.close);
   const offered = () => expect.poll(() => cockpit.latest("roster")?.errors.map(({ message }) => message));
+  // Next.js does not report an update whose build began before the page had subscribed.
+  await addInNext(app, counter, "<span>State", "Subscribed");
   await app.page.evaluate(() => console.error("No total"));
   await offered().toContain("No total");
   await addInNext(app, counter, "<span>State", "Added");

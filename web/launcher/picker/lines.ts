@@ -20,6 +20,8 @@ interface Trace {
 const loadSources = (host: Host) => host.load<typeof import("../sources/index.ts")>("sources");
 const tracesOf = (host: Host) => (host.kept.pickTraces ?? []) as Trace[];
 const keyOf = ({ file, line }: Source) => `${file}:${line}`;
+/** The bridge names a file from the project's root, and the page from Vite's, as in Nuxt, or from a container's. */
+const isSamePath = (one: string, other: string) => `/${one}`.endsWith(`/${other}`) || `/${other}`.endsWith(`/${one}`);
 
 export async function originOf(host: Host, element: Element): Promise<Origin | null> {
   const sources = await loadSources(host);
@@ -44,14 +46,17 @@ export async function currentLines(host: Host, picked: Picked, element: Element 
 
   async function currentLine(place: Source, now: Source | null | undefined): Promise<number | undefined> {
     if (!place.file || !place.line) return undefined;
-    if (now?.line && now.file?.endsWith(place.file)) return now.line;
+    if (now?.line && now.file && isSamePath(now.file, place.file)) return now.line;
     if (!trace) return undefined;
-    const anchor = trace.anchors[keyOf(place)];
+    const key = [keyOf(place), ...Object.keys(trace.anchors)].find(
+      (each) => each in trace.anchors && isSamePath(each, keyOf(place)),
+    );
+    const anchor = key && trace.anchors[key];
     if (!anchor) {
       // The server does not give the file's text, so the line holds only while the page runs the same code.
       return trace.at > performance.timeOrigin && !modules.updatedSince(trace.at) ? place.line : undefined;
     }
-    const text = await modules.sourceText(place.file, trace.urls);
+    const text = await modules.sourceText(key.replace(/:\d+$/, ""), trace.urls);
     return text ? lineOf(anchor, text) : undefined;
   }
 
