@@ -4,6 +4,7 @@ mod command;
 mod devtools;
 mod find;
 mod guard;
+mod input;
 mod instance;
 mod launcher;
 mod requests;

@@ -1,12 +1,18 @@
 //! What the launcher may ask of the browser while a call acts in its tab. Agents get no raw access to the protocol.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::tab::Tab;
+use super::{input, tab::Tab};
 use crate::{fault::Fallible, protocol::BrowserRequest};
 
 pub async fn answer(tab: &Tab, request: BrowserRequest) -> Fallible<Value> {
     match request {
         BrowserRequest::Compile { value_id, function } => tab.compile(value_id, &function).await,
+        BrowserRequest::Input { events } => input::send(tab, &events).await,
+        BrowserRequest::ReadClipboard => Ok(json!(*tab.clipboard.lock())),
+        BrowserRequest::WriteClipboard { content } => {
+            *tab.clipboard.lock() = content;
+            Ok(Value::Null)
+        }
     }
 }

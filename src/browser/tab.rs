@@ -22,7 +22,7 @@ use crate::{
     fault::{Fallible, Fault, Kind},
     hub::{Hub, page::Page},
     net,
-    protocol::FlushRequest,
+    protocol::{ClipboardContent, FlushRequest},
 };
 
 /// Enough for a dev server to compile the page.
@@ -64,6 +64,8 @@ pub struct Tab {
     pub(super) progress: watch::Sender<Progress>,
     /// The ids of the frames below the main one, and of the sessions of those that run in other processes.
     pub(super) frames: Mutex<HashSet<String>>,
+    /// The browser's own clipboard is the human's, or shared by every project's tabs.
+    pub(super) clipboard: Mutex<ClipboardContent>,
     context: OnceLock<String>,
     target: OnceLock<Target>,
     granted: Vec<String>,
@@ -79,6 +81,7 @@ impl Tab {
             launcher: Launcher::new(),
             progress: watch::Sender::new(Progress::Loading),
             frames: Mutex::default(),
+            clipboard: Mutex::default(),
             context: OnceLock::new(),
             target: OnceLock::new(),
             granted: wanted.granted.clone(),

@@ -10,6 +10,7 @@ use super::{
     agent_state::{AgentRecord, Presence},
     calls::Event,
     page::{Page, PageSender, SocketState},
+    timeline::Timeline,
 };
 use crate::{
     fault::{Fault, Kind},
@@ -77,6 +78,7 @@ impl Hub {
         let mut page = Page::new(format!("{}/host", secret::random(6)), origin, true);
         let folder = self.agent(opener).cwd.map(Project::new);
         page.ownership = Some(Ownership { opener: opener.into(), folder, closed: SetOnce::new() });
+        *page.timeline.get_mut() = Timeline::without_human();
         Arc::new(page)
     }
 

@@ -1,17 +1,34 @@
 //! The channel between the bridge and the launcher in a tab of aiti's browser.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::FromPage;
+use super::{FromPage, RealInput};
+
+/// A text for each media type.
+pub type ClipboardContent = BTreeMap<String, String>;
 
 /// What only the browser can do for a page. It is honoured only while a call acts in that tab.
 #[derive(Debug, Deserialize, TS)]
 #[serde(tag = "op", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum BrowserRequest {
     /// Makes a function from its source, whatever the page's policy. It comes as the `Value` with that id.
-    Compile { value_id: u32, function: String },
+    Compile {
+        value_id: u32,
+        function: String,
+    },
+    /// Answered once the page has handled all of it.
+    Input {
+        events: Vec<RealInput>,
+    },
+    /// Gives what was last written in this tab.
+    ReadClipboard,
+    WriteClipboard {
+        content: ClipboardContent,
+    },
 }
 
 #[derive(Debug, Deserialize, TS)]

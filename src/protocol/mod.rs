@@ -9,6 +9,7 @@ mod context;
 mod conversation;
 mod dead_end;
 mod image;
+mod input;
 mod message;
 mod page;
 mod page_call;
@@ -28,6 +29,7 @@ pub use context::*;
 pub use conversation::*;
 pub use dead_end::*;
 pub use image::*;
+pub use input::*;
 pub use message::*;
 pub use page::*;
 pub use page_call::*;
@@ -89,6 +91,10 @@ pub fn typescript() -> String {
         Claim,
         FromPage,
         ToPage,
+        Modifiers,
+        MouseButton,
+        MouseAction,
+        RealInput,
         BrowserRequest,
         FromDriven,
         ToDriven,

@@ -3,9 +3,8 @@ import { join } from "node:path";
 import { createServer } from "vite";
 import { expect, onTestFinished, test } from "vitest";
 import { tempDir } from "../support/bridge.js";
-import { serveTodoMvc } from "../support/todomvc.js";
 import { appHabits } from "./app-habits.js";
-import { formCases, widgetCases } from "./library-cases.js";
+import { formCases, todoCases, widgetCases } from "./library-cases.js";
 import { plainCases } from "./plain-cases.js";
 import { failure, refOf } from "./steps.js";
 import { inChromium } from "./tabs.js";
@@ -18,33 +17,7 @@ widgetKinds(open);
 appHabits(open);
 formCases(mount);
 widgetCases(mount);
-
-test.each([
-  ["react", "react-todos"],
-  ["backbone", "todos-backbone-"],
-])("TodoMVC in %s: add, tick, delete on hover, filter and clear, in few words", async (name, storageKey) => {
-  const tab = await visit(serveTodoMvc(stage.site, name));
-  await tab.act({ do: "wait", role: "textbox" });
-  const ref = refOf(await tab.snapshot(), 'textbox "What needs to be done?"');
-  const add = (value) => [
-    { do: "fill", ref, value },
-    { do: "press", value: "Enter" },
-  ];
-  const added = await tab.act(...["Buy milk", "Walk dog", "Pay rent"].flatMap(add));
-  const [, first] = added.match(/listitem: Buy milk\n\+ +checkbox \[ref=(e\d+)\]/);
-  const ticked = await tab.act({ do: "check", ref: first });
-  expect(ticked).toContain('2 items left (was "3 items left")');
-  const rest = await tab.act(
-    { do: "hover", text: "Walk dog" },
-    { do: "click", selector: ".destroy", nth: 1 },
-    { do: "click", role: "link", name: "Active" },
-    { do: "click", role: "button", name: "Clear completed" },
-  );
-  expect(rest).toMatch(/url: .*#\/active/);
-  const stored = Object.entries(await tab.read("({ ...localStorage })")).filter(([key]) => key.startsWith(storageKey));
-  expect(stored.flatMap(([, json]) => JSON.parse(json))).toMatchObject([{ title: "Pay rent", completed: false }]);
-  expect((added + ticked + rest).length).toBeLessThan(1800);
-});
+todoCases(visit, stage);
 
 test("CodeMirror takes a document longer than it renders, and gives it up again", async () => {
   const tab = await mount("editors.js", "CodeMirror");

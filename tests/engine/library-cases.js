@@ -1,7 +1,8 @@
 // Steps on real libraries, judged by each library's own state.
 
 import { expect, test } from "vitest";
-import { button, failure, field } from "./steps.js";
+import { serveTodoMvc } from "../support/todomvc.js";
+import { button, failure, field, refOf } from "./steps.js";
 
 /** `mount(fixture, app)` opens a page with that app. */
 export function formCases(mount) {
@@ -133,5 +134,36 @@ export function widgetCases(mount) {
     const tab = await mount("react.jsx", "Board");
     await tab.act({ do: "drag", text: "Card", to: { text: "Done" } });
     expect(await tab.read("state")).toEqual({ column: "Done" });
+  });
+}
+
+export function todoCases(visit, stage) {
+  test.each([
+    ["react", "react-todos"],
+    ["backbone", "todos-backbone-"],
+  ])("TodoMVC in %s: add, tick, delete on hover, filter and clear, in few words", async (name, storageKey) => {
+    const tab = await visit(serveTodoMvc(stage.site, name));
+    await tab.act({ do: "wait", role: "textbox" });
+    const ref = refOf(await tab.snapshot(), 'textbox "What needs to be done?"');
+    const add = (value) => [
+      { do: "fill", ref, value },
+      { do: "press", value: "Enter" },
+    ];
+    const added = await tab.act(...["Buy milk", "Walk dog", "Pay rent"].flatMap(add));
+    const [, first] = added.match(/listitem: Buy milk\n\+ +checkbox \[ref=(e\d+)\]/);
+    const ticked = await tab.act({ do: "check", ref: first });
+    expect(ticked).toContain('2 items left (was "3 items left")');
+    const rest = await tab.act(
+      { do: "hover", text: "Walk dog" },
+      { do: "click", selector: ".destroy", nth: 1 },
+      { do: "click", role: "link", name: "Active" },
+      { do: "click", role: "button", name: "Clear completed" },
+    );
+    expect(rest).toMatch(/url: .*#\/active/);
+    const stored = Object.entries(await tab.read("({ ...localStorage })")).filter(([key]) =>
+      key.startsWith(storageKey),
+    );
+    expect(stored.flatMap(([, json]) => JSON.parse(json))).toMatchObject([{ title: "Pay rent", completed: false }]);
+    expect((added + ticked + rest).length).toBeLessThan(1800);
   });
 }

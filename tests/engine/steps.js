@@ -2,6 +2,11 @@ import { expect } from "vitest";
 
 export const button = (name) => ({ role: "button", name });
 export const field = (name) => ({ role: "textbox", name });
+export const click = (name, more) => ({ do: "click", ...button(name), ...more });
+export const press = (value, more) => ({ do: "press", value, ...more });
+/** Notes the text of each button that is clicked, in `hits`. */
+export const HITS = `<script>hits = []; addEventListener("click", ({ target }) => hits.push(target.textContent))</script>`;
+export const take = (tab, list = "hits") => tab.read(`${list}.splice(0)`);
 
 /** The ref on the first line that starts so. */
 export function refOf(outline, start) {

@@ -1,15 +1,16 @@
-// Tabs in Chromium and Firefox, in view or hidden, behind one interface.
+// Tabs in Chromium, Firefox and aiti's browser, in view or hidden, behind one interface.
 
 import puppeteer from "puppeteer-core";
 import { afterAll, afterEach, beforeAll } from "vitest";
 import { cleanEnv, startBridge } from "../support/bridge.js";
 import { bundle, CHROMIUM_FLAGS, chromiumPath, onPath, openTab, startSite, useStage } from "../support/browser.js";
+import { useOwnBrowser } from "../support/own-browser.js";
 
 function toolsOf(stage) {
   const bundled = new Set();
   const visit = async (url) => {
     const tab = await stage.visit(url);
-    return { ...tab, read: (script) => tab.page.evaluate(script) };
+    return { ...tab, read: tab.evaluate ?? ((script) => tab.page.evaluate(script)) };
   };
   const open = (body, options) => visit(stage.site.url + stage.site.add(body, options));
   async function mount(fixture, app) {
@@ -22,6 +23,8 @@ function toolsOf(stage) {
 }
 
 export const inChromium = () => toolsOf(useStage());
+
+export const inOwnBrowser = () => toolsOf(useOwnBrowser());
 
 function inPuppeteer(launchOptions, prepare = () => {}) {
   const tabs = [];

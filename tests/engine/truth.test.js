@@ -1,9 +1,6 @@
 // What a call says when it cannot act, or when the page does something out of the ordinary.
 
-import { writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { tempDir } from "../support/bridge.js";
 import { button, failure, field, refOf } from "./steps.js";
 import { inChromium } from "./tabs.js";
 
@@ -124,19 +121,6 @@ test("a field that keeps its old text, or drops a number's point, has not taken 
   expect(await failure(tab, { do: "fill", ...field("Name"), value: "Ada" })).toContain('holds "AdaGrace"');
 });
 
-test("an editor on the EditContext API takes text and keys", async () => {
-  const tab = await open(`<div id="code" style="height: 40px"></div><script>
-    code.editContext = new EditContext({ text: (code.textContent = "old") });
-    code.editContext.ontextupdate = () => { code.textContent = code.editContext.text };
-  </script>`);
-  await tab.act(
-    { do: "fill", role: "textbox", value: "new" },
-    { do: "type", value: " one!" },
-    { do: "press", value: "Backspace" },
-  );
-  expect(await tab.read("code.editContext.text")).toBe("new one");
-});
-
 test("a page that never goes quiet gets a bounded wait, and what is pending is named", async () => {
   stage.site.route("/never", () => {});
   const tab =
@@ -214,18 +198,6 @@ test("what needs a trusted gesture or a cross-origin frame points to the human",
   expect(await tab.act(click("Photo"))).toMatch(/file chooser needs a trusted gesture: use an upload step/);
   expect(await failure(tab, click("Pay now", { timeout: 0 }))).toMatch(/cross-origin frame.*human/);
   expect(await failure(tab, { do: "click", selector: "iframe" })).toMatch(/cross-origin frame.*human/);
-});
-
-test("files reach a hidden input, a button's own chooser and a drop zone", async () => {
-  const path = join(tempDir(), "note.txt");
-  await stage.bridge.owner("sites/project", { origin: stage.site.url, root: dirname(path) });
-  writeFileSync(path, "héllo");
-  const tab = await open(`<label>Attach <input type="file" hidden onchange="take(this.files)"></label>
-    <button onclick="Object.assign(document.createElement('input'), { type: 'file', onchange() { take(this.files) } }).click()">Browse</button>
-    <p ondragover="event.preventDefault()" ondrop="take(event.dataTransfer.files)">Drop here</p>
-    <script>got = []; take = async ([file]) => got.push(file.name + " " + await file.text())</script>`);
-  await tab.act(...["Attach", "Browse", "Drop here"].map((text) => ({ do: "upload", text, value: path })));
-  expect(await tab.read("got")).toEqual(Array(3).fill("note.txt héllo"));
 });
 
 test("a call outlives documents that redirect at once, and goes back", async () => {

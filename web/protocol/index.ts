@@ -298,7 +298,27 @@ export type ToPage = { "type": "unadmitted" } | { "type": "welcome", claim: Clai
  */
 limitMs: number, } & ({ "op": "flush", "args": FlushRequest } | { "op": "snapshot", "args": SnapshotRequest } | { "op": "inspect", "args": InspectRequest } | { "op": "compareEdits", "args": CompareEditsRequest } | { "op": "dialogs", "args": DialogsRequest } | { "op": "mapStack", "args": MapStackRequest } | { "op": "relocate", "args": RelocateRequest } | { "op": "redraw", "args": ShotOptions } | { "op": "exec", "args": ExecRequest } | { "op": "act", "args": ActRequest } | { "op": "fillForm", "args": FillFormRequest } | { "op": "pick", "args": PickRequest }) | { "type": "cancel", id: number, } | { "type": "wake", id: number, } | { "type": "cards", count: number, show: boolean, pick: [string, string] | null, };
 
-export type BrowserRequest = { "op": "compile", valueId: number, function: string, };
+export type Modifiers = { alt: boolean, control: boolean, meta: boolean, shift: boolean, };
+
+export type MouseButton = "left" | "right" | "middle";
+
+export type MouseAction = "move" | "down" | "up";
+
+export type RealInput = { "type": "mouse", action: MouseAction, x: number, y: number, 
+/**
+ * In a move, the button that is held.
+ */
+button: MouseButton | null, clicks: number, modifiers: Modifiers, } | { "type": "wheel", x: number, y: number, deltaX: number, deltaY: number, modifiers: Modifiers, } | { "type": "key", isDown: boolean, key: string, code: string, keyCode: number, location: number, 
+/**
+ * What the key types, if anything.
+ */
+text: string, 
+/**
+ * The editing command that macOS would have made of it.
+ */
+command: string | null, modifiers: Modifiers, } | { "type": "text", text: string, };
+
+export type BrowserRequest = { "op": "compile", valueId: number, function: string, } | { "op": "input", events: Array<RealInput>, } | { "op": "readClipboard" } | { "op": "writeClipboard", content: { [key in string]: string }, };
 
 export type FromDriven = "arrived" | { "frame": FromPage } | { "handover": { json: string, } } | { "load": { id: number, part: string, } } | { "ask": { id: number, request: BrowserRequest, } } | "refusedAddress";
 

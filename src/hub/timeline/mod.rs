@@ -45,9 +45,15 @@ pub struct Timeline {
     builds: Builds,
     /// The bridge's clock minus the page's, as seen by the quickest batch.
     clock_offset: Option<i64>,
+    has_no_human: bool,
 }
 
 impl Timeline {
+    /// For a tab of aiti's browser, where an agent has opened every address.
+    pub(super) fn without_human() -> Self {
+        Self { has_no_human: true, ..Self::default() }
+    }
+
     /// Oldest first, as are the entries of one type below.
     pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Entry> {
         self.entries.iter()

@@ -101,7 +101,7 @@ impl Timeline {
             id: format!("load-{}", navigation.ts),
             ts: navigation.ts,
             duration_ms: None,
-            by: Actor::Human,
+            by: if self.has_no_human { Actor::Agent } else { Actor::Human },
             step: bare_step(Action::Navigate, Some(value)),
             element: String::new(),
             not_replayable: is_masked.then(|| "a part of its address is masked or cut".into()),

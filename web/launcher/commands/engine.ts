@@ -12,7 +12,8 @@ export const loadEngine = (host: Host) => host.load<typeof import("../engine/ind
 export async function perform(element: Element | null, step: InputStep, call: Call, host: Host, onward?: unknown) {
   const engine = await loadEngine(host);
   const stopListening = host.intercept((event) => {
-    if (onward && !event.isTrusted && /^(click|keydown|input)$/.test(event.type)) call.carry(() => onward);
+    const isAgents = !event.isTrusted || host.browser;
+    if (onward && isAgents && /^(click|keydown|input)$/.test(event.type)) call.carry(() => onward);
   });
   try {
     return await engine.perform(host, element, step, call.signal);

@@ -4,8 +4,8 @@ import type { Step } from "../../protocol/index.ts";
 import { pageAge } from "../core/document-load.ts";
 import type { Call, Host } from "../host.ts";
 import { recordAgentStep, recordTextsShown } from "./agent-steps.ts";
+import { driverOf } from "./input/driver-of.ts";
 import { appFocus } from "./input/focus.ts";
-import { scripted } from "./input/scripted/index.ts";
 import { followRefs } from "./items.ts";
 import { hasTarget } from "./locate.ts";
 import { Observation } from "./observation.ts";
@@ -82,7 +82,7 @@ class Act {
     this.turn = turn;
     this.begun = carried?.begun ?? 0;
     if (carried?.waitedMs) this.waitingSince = performance.now() - carried.waitedMs;
-    this.watch = new Watch(host, scripted, call.signal);
+    this.watch = new Watch(host, driverOf(host), call.signal);
     this.observation = new Observation(this.watch, host, carried?.seen.flatMap(unpack));
     this.readBack = new ReadBack(this.watch);
     this.mode = modeOf(steps);

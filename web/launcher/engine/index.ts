@@ -5,7 +5,7 @@ import { assertCoreMatches } from "../core/revision.ts";
 import type { Host, Operations } from "../host.ts";
 import { act } from "./act.ts";
 import { recordAgentStep } from "./agent-steps.ts";
-import { scripted } from "./input/scripted/index.ts";
+import { driverOf } from "./input/driver-of.ts";
 import { compareEdits, watchLoadedFiles } from "./loaded-files.ts";
 import { watchHotUpdates } from "./refs.ts";
 import type { Finding } from "./report.ts";
@@ -27,7 +27,7 @@ export function perform(host: Host, element: Element | null, step: InputStep, si
   assertCoreMatches();
   const turn = new Turn(host);
   return turn.run(async () => {
-    const watch = new Watch(host, scripted, signal);
+    const watch = new Watch(host, driverOf(host), signal);
     const run = { ...runOf(host, watch, SINGLE_INPUT_MS), knowsValues: true };
     try {
       watch.cover(appRoots(run));

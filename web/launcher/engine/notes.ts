@@ -49,11 +49,15 @@ const WORDS = {
     `This opens ${url} in a new tab, which the browser may block without a trusted gesture. Use navigate, or ask the human.`,
   openedWindow: ({ url }: Address) => `The app opened a window: ${url}`,
   otherProgram: ({ url }: Address) => `The link hands ${url} to another program, which may need the human.`,
+  askedForWindow: ({ url }: Address) => `The app asked for a new tab or another program: ${url}`,
+  askedForDownload: ({ file }: { file: string }) => `The app asked for a download: ${file}`,
   called: ({ method }: { method: string }) => `The app called ${method}.`,
   refused: ({ attempt }: { attempt: string }) => `${attempt} needs a trusted gesture and was refused. ${ASK_THE_HUMAN}`,
   print: () => `The app wants to print. ${ASK_THE_HUMAN}`,
   fileChooser: () => "A file chooser needs a trusted gesture: use an upload step on this target, or ask the human.",
   nativeList: () => "The browser's own list opens only on a trusted gesture. Use a select step.",
+  chooserWithheld: () => "The app asked for a file. Use an upload step on this target.",
+  listWithheld: () => "The browser's own list was kept closed, since no snapshot shows it. Use a select step.",
   stillLoading: () => "The page is still loading.",
   noPageCame: ({ seconds }: { seconds: number }) =>
     `A navigation began, but no page came within ${seconds} s: a download, an empty response or a slow server.`,
@@ -71,6 +75,13 @@ type FieldsOf<Words> = Words extends (fields: infer Fields) => string ? Fields :
 
 /** `step` is set in a call of several steps. */
 export type Note = { [Each in Kind]: { kind: Each; step?: number } & FieldsOf<(typeof WORDS)[Each]> }[Kind];
+
+/** In aiti's browser the bridge tells what became of such a request, so the page must not claim to know. */
+export function asRequestOnly(note: Note): Note {
+  if (note.kind === "download") return { ...note, kind: "askedForDownload" };
+  const opens = note.kind === "newTab" || note.kind === "openedWindow" || note.kind === "otherProgram";
+  return opens ? { ...note, kind: "askedForWindow" } : note;
+}
 
 export function printNote(note: Note): string {
   const words = (WORDS[note.kind] as (note: Note) => string)(note);

@@ -67,6 +67,16 @@ export class Route {
     return find() ?? pointOf(to, from, run);
   }
 
+  get destination(): Element | null {
+    return "element" in this.to ? this.to.element : null;
+  }
+
+  /** For when the end has been scrolled since the drag began. */
+  endAnew(): Promise<Point> {
+    this.inView = pointInView(this.to, this.from, this.run);
+    return this.end();
+  }
+
   async moveTo(end: Point, move: Move): Promise<void> {
     const { watch } = this.run;
     for (let count = 1; count <= MOVES + 1; count++) {

@@ -8,6 +8,7 @@ import type { Watch } from "../watch/watch.ts";
 import type { Route } from "./drag.ts";
 import type { TextField } from "./editing.ts";
 import type { Key } from "./key-names.ts";
+import type { OwnClipboard } from "./own-clipboard.ts";
 import type { Spot } from "./spots.ts";
 
 export type Button = NonNullable<Step["button"]>;
@@ -21,6 +22,9 @@ export interface Wheel {
 }
 
 export interface InputDriver {
+  /** Its events have `isTrusted`, so in its tabs that is no sign of a human. */
+  isTrusted: boolean;
+  clipboard: OwnClipboard;
   /** Sets up what the driver needs in a window, for the length of a call. */
   watch(view: typeof window, patches: Patches, watch: Watch): void;
 
@@ -36,8 +40,6 @@ export interface InputDriver {
   holding<Result>(keys: Key[], fallback: Element, run: Run, during: () => Promise<Result>): Promise<Result>;
   /** Returns false if the app cancelled the key. */
   press(key: Key, run: Run, fallback?: Element): Promise<boolean>;
-  /** Runs `pressKey`, which copies, cuts or pastes, with a clipboard that is not the human's. */
-  withClipboard(receiver: Element, run: Run, pressKey: () => Promise<unknown>): Promise<void>;
   /** Replaces the text of the native field that has the focus, in one edit. */
   replaceText(field: TextField, text: string, run: Run): Promise<void>;
   /** Presses the keys for "select all" in the editor that has the focus. */

@@ -43,7 +43,10 @@ export function commitEdit(): void {
   const committed = field.value;
   const dropEcho = (event: Event) =>
     event.isTrusted && event.target === field && field.value === committed && event.stopImmediatePropagation();
-  field.getRootNode().addEventListener("change", dropEcho, { capture: true, once: true });
+  const root = field.getRootNode();
+  root.addEventListener("change", dropEcho, { capture: true, once: true });
+  // After a further edit, a change to the same text is a new one.
+  field.addEventListener("input", () => root.removeEventListener("change", dropEcho, true), { once: true });
 }
 
 function announced(move: () => void): void {

@@ -6,6 +6,7 @@ import { caretToEnd, isEditable } from "./editing.ts";
 import { appFocus, blur, focus } from "./focus.ts";
 import { clipboardCommandOf, flagOf, parseChord } from "./key-names.ts";
 import { controlOf } from "./reach.ts";
+import { withOwnClipboard } from "./scripted/clipboard.ts";
 
 /** Focuses the element unless it has the focus. The caret of a field then goes to the end of its text. */
 export async function enterField(element: Element): Promise<boolean> {
@@ -33,7 +34,7 @@ export async function pressOn(element: Element | null, chord: string, run: Run):
   const fallback = control ?? (isTag(deepActiveElement(), "body") ? deepActiveElement() : null) ?? document.body;
   const pressChord = () => driver.holding(held, fallback, run, () => driver.press(key, run, fallback));
   if (flagOf(key)) await driver.holding([...held, key], fallback, run, async () => {});
-  else if (clipboardCommandOf(key)) await driver.withClipboard(receiver ?? fallback, run, pressChord);
+  else if (clipboardCommandOf(key)) await withOwnClipboard(receiver ?? fallback, run, pressChord);
   else await pressChord();
   return undefined;
 }

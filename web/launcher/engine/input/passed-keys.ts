@@ -14,7 +14,7 @@ export class PassedKeys {
   private run: Run;
   private patches = new Patches();
   private textBefore: string;
-  private jobsBefore: Set<object>;
+  private sentBefore: number;
   private isSentOrDrawn = false;
   private isCancelled = false;
 
@@ -22,7 +22,7 @@ export class PassedKeys {
     this.field = field;
     this.run = run;
     this.textBefore = this.pageText();
-    this.jobsBefore = new Set(run.watch.work.jobs);
+    this.sentBefore = run.watch.work.sentForInput;
     const { prototype } = windowOf(field).CanvasRenderingContext2D;
     this.patches.after(prototype, "fillText", () => {
       this.isSentOrDrawn = true;
@@ -36,9 +36,7 @@ export class PassedKeys {
 
   afterKey(wasCancelled: boolean): void {
     this.isCancelled ||= wasCancelled;
-    this.isSentOrDrawn ||= [...this.run.watch.work.jobs].some(
-      (job) => (job.kind === "reply" || job.kind === "request") && job.caused && !this.jobsBefore.has(job),
-    );
+    this.isSentOrDrawn ||= this.run.watch.work.sentForInput > this.sentBefore;
   }
 
   stop(): void {

@@ -111,5 +111,5 @@ export async function reach(element: Element, run: Run, at?: Point): Promise<Spo
   }
   if (!spot) throw new NotYet(obstacle(element, drawn, at, run));
   if (isFrame(spot.hit)) throw new Error(`A cross-origin frame fills ${describe(element)}. ${ASK_THE_HUMAN}`);
-  return spot;
+  return { ...spot, aimAgain: find };
 }

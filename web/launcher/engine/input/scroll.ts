@@ -1,6 +1,6 @@
 import { boundsOf, pageOf, shownPart, viewportOf } from "../../dom/clipping.ts";
 import { quote } from "../../dom/text.ts";
-import { closest, isFrame, queryAll } from "../../dom/tree.ts";
+import { closest, isFrame, parentOf, queryAll } from "../../dom/tree.ts";
 import { kindAndName } from "../describe.ts";
 import { scrollPosition, scrollsDown } from "../outline/states.ts";
 import { filter } from "../pace.ts";
@@ -14,6 +14,8 @@ const scrollsAcross = (element: Element) =>
   /^(auto|scroll)$/.test(getComputedStyle(element).overflowX) && element.scrollWidth > element.clientWidth + 1;
 
 const isLocked = (owner: Document, across: boolean) => viewportOf(owner)[across ? "x" : "y"] === "hidden";
+
+const offsetsOf = (box: Element) => [box.scrollLeft, box.scrollTop].join();
 
 const area = (element: Element) => element.clientWidth * element.clientHeight;
 
@@ -69,27 +71,34 @@ export function announceScroll(box: Element): void {
   else fire(box, "Event", "scroll", { bubbles: false, cancelable: false });
 }
 
+const placeOf = (box: Element, across: boolean) => ({
+  element: box === pageOf(box.ownerDocument) ? "the page" : kindAndName(box).kind,
+  position: across ? `${Math.round(box.scrollLeft)}/${box.scrollWidth - box.clientWidth}` : scrollPosition(box),
+});
+
 /** Without an amount, brings the element into view. */
 export async function scroll(element: Element | null, amount: string, run: Run): Promise<Check> {
   const across = /^(left|right|-?\d+, *0)$/.test(amount);
   const box = await scrollerOf(element, across, !!amount);
   const isPage = box === pageOf(box.ownerDocument);
-  const start = [box.scrollLeft, box.scrollTop].join();
+  const start = offsetsOf(box);
+  const outer = amount && !isPage ? await scrollerOf(parentOf(box), across, false) : box;
+  const outerStart = offsetsOf(outer);
   if (element && !amount) await bringIntoView(element, run);
   else {
     const [x, y] = distanceOf(amount || "down", box);
     if (!(await run.driver.turnWheel({ box, target: element, distance: { x, y } }, run)))
       return void run.note({ kind: "wheelHandled" });
   }
-  const moved = start !== [box.scrollLeft, box.scrollTop].join();
+  const moved = start !== offsetsOf(box);
   if (moved && document.hidden) {
     announceScroll(box);
     run.note({ kind: "scrolledWhileHidden" });
   }
   await run.watch.nextFrame();
-  const position = across ? `${Math.round(box.scrollLeft)}/${box.scrollWidth - box.clientWidth}` : scrollPosition(box);
-  const name = isPage ? "the page" : kindAndName(box).kind;
-  if (moved) run.note({ kind: "scrolled", element: name, position });
-  else
-    run.note({ kind: "notScrolled", element: name, position, isLocked: isPage && isLocked(box.ownerDocument, across) });
+  const place = placeOf(box, across);
+  if (moved) run.note({ kind: "scrolled", ...place });
+  else run.note({ kind: "notScrolled", ...place, isLocked: isPage && isLocked(box.ownerDocument, across) });
+  // A box that is at its end passes a real wheel on.
+  if (outer !== box && outerStart !== offsetsOf(outer)) run.note({ kind: "scrolled", ...placeOf(outer, across) });
 }

@@ -11,6 +11,8 @@ import { NotYet, type Run } from "../run.ts";
 export interface Spot extends Point {
   /** The deepest element at the point, which gets the events. */
   hit: Element;
+  /** Finds a spot on the same target, as the page is by then. */
+  aimAgain?: () => Spot | null;
 }
 
 /** Fractions of a box, the middle first. */

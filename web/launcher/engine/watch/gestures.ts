@@ -1,7 +1,7 @@
 // Some things happen only after a gesture of a real human. An app that asks for one must not look dead.
 
 import { isTag } from "../../dom/tree.ts";
-import { keepCopiedText } from "../input/scripted/clipboard.ts";
+import type { InputDriver } from "../input/driver.ts";
 import type { Note } from "../notes.ts";
 import { isNewTab } from "./links.ts";
 import type { Patches } from "./patches.ts";
@@ -13,7 +13,12 @@ export interface GestureListener {
   maskUrl(url: string): string;
 }
 
-export function watchGestures(view: typeof window, patches: Patches, listener: GestureListener): void {
+export function watchGestures(
+  view: typeof window,
+  patches: Patches,
+  driver: InputDriver,
+  listener: GestureListener,
+): void {
   const refused = (attempt: string) => listener.note({ kind: "refused", attempt });
   const guarded: [object | undefined, string[]][] = [
     [view.Element.prototype, ["requestFullscreen", "requestPointerLock"]],
@@ -27,6 +32,9 @@ export function watchGestures(view: typeof window, patches: Patches, listener: G
   patches.listen(view, "paste", (event) => {
     pasted ||= !event.isTrusted;
   });
+  patches.listen(view, "pointerdown", () => {
+    pasted &&= !driver.isTrusted;
+  });
   for (const [owner, methods] of guarded) {
     for (const method of methods) {
       const name = owner === view.Clipboard?.prototype ? `clipboard.${method}()` : `${method}()`;
@@ -35,7 +43,8 @@ export function watchGestures(view: typeof window, patches: Patches, listener: G
           if (pasted && method.startsWith("read")) {
             return Promise.reject(new view.DOMException("The paste did not use the clipboard.", "NotAllowedError"));
           }
-          if (method === "writeText") keepCopiedText(String(args[0]));
+          // What the app copies at an agent's click is put within reach of the paste key.
+          if (method === "writeText" && !driver.isTrusted) driver.clipboard.write({ "text/plain": String(args[0]) });
           return original.apply(this, args)?.then(
             (value: unknown) => {
               listener.note({ kind: "called", method: name });
@@ -63,12 +72,15 @@ export function watchGestures(view: typeof window, patches: Patches, listener: G
   // Its dialog would stop the page until the human closes it.
   patches.wrap(ifBuiltIn("print"), "print", () => () => listener.note({ kind: "print" }));
   patches.after(view.Document.prototype, "execCommand", (done, _, [command]) => {
-    if (!done && /^(copy|cut|paste)$/i.test(String(command))) refused(`execCommand("${command}")`);
+    if (!/^(copy|cut|paste)$/i.test(String(command))) return;
+    if (!done) refused(`execCommand("${command}")`);
+    else if (driver.isTrusted) listener.note({ kind: "called", method: `execCommand("${command}")` });
   });
 
   // The browser's chooser would block the human's screen, and the agent could not fill it in.
   const divert = (input: unknown, event?: Event) => {
-    if (!isTag(input as Node, "input") || (input as HTMLInputElement).type !== "file" || event?.isTrusted) return false;
+    const isHumans = event?.isTrusted && !driver.isTrusted;
+    if (!isTag(input as Node, "input") || (input as HTMLInputElement).type !== "file" || isHumans) return false;
     event?.preventDefault();
     listener.chooser(input as HTMLInputElement);
     return true;

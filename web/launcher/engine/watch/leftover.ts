@@ -47,7 +47,7 @@ export class Leftover {
         this.expireOnceAnswered();
       }),
       host.intercept((event) => {
-        const isPress = event.isTrusted && /^(pointerdown|keydown)$/.test(event.type);
+        const isPress = event.isTrusted && !host.browser && /^(pointerdown|keydown)$/.test(event.type);
         if (isPress && !event.composedPath().includes(host.ui)) takeLeftover();
       }),
     ];

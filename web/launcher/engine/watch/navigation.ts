@@ -1,7 +1,9 @@
 // Notices that a document is about to go, so that no step runs on a page that is leaving.
 
+import { STAYED } from "../../dom/address.ts";
 import { navigationOf } from "../../dom/tree.ts";
 import type { Note } from "../notes.ts";
+import { tick } from "../pace.ts";
 import { linkDestinationOf, listenToClicks, submitsToNewTab } from "./links.ts";
 import type { Patches } from "./patches.ts";
 import type { Work } from "./work.ts";
@@ -14,6 +16,12 @@ export interface NavigationListener {
   /** `false`: the navigation was abandoned. */
   leaving(leaving: boolean): void;
   maskUrl(url: string): string;
+  isAgents(event: Event): boolean;
+}
+
+/** The app's handlers have had their say only once the dispatch is over. That of a real event outlasts microtasks. */
+function afterDispatch(event: Event, then: () => void): void {
+  queueMicrotask(() => (event.eventPhase === Event.NONE ? then() : tick().then(then)));
 }
 
 export function watchNavigation(view: typeof window, patches: Patches, work: Work, listener: NavigationListener) {
@@ -24,18 +32,18 @@ export function watchNavigation(view: typeof window, patches: Patches, work: Wor
     patches.listen(navigation, "navigatesuccess", () => work.end(job));
     return job;
   };
-  /** The app's handlers have had their say only once the dispatch is over. */
-  const unlessPrevented = (event: Event, then: () => void) => queueMicrotask(() => event.defaultPrevented || then());
+  const unlessPrevented = (event: Event, then: () => void) =>
+    afterDispatch(event, () => event.defaultPrevented || then());
   const navigation = navigationOf(view);
   const shown = (url: string) => listener.maskUrl(url).slice(0, 200);
 
   listenToClicks(view, patches, (event) => {
-    const destination = event.isTrusted ? undefined : linkDestinationOf(event);
+    const destination = listener.isAgents(event) ? linkDestinationOf(event) : undefined;
     if (!destination) return;
     const { kind, url } = destination;
     staying = kind === "download" || kind === "program";
     const job = kind === "here" && !url.href.includes("#") && expect();
-    queueMicrotask(() => job && event.defaultPrevented && work.end(job));
+    afterDispatch(event, () => job && event.defaultPrevented && work.end(job));
     unlessPrevented(event, () => {
       const address = shown(url.href);
       if (destination.kind === "download") listener.note({ kind: "download", file: destination.file || address });
@@ -66,5 +74,7 @@ export function watchNavigation(view: typeof window, patches: Patches, work: Wor
       patches.listen(view.frameElement, "load", () => work.end(job));
     }
   });
-  if (view === window) patches.listen(navigation, "navigateerror", () => listener.leaving(false));
+  if (view !== window) return;
+  patches.listen(navigation, "navigateerror", () => listener.leaving(false));
+  patches.listen(view, STAYED, () => listener.leaving(false));
 }

@@ -47,6 +47,8 @@ export const withoutNumbers = (text: string) => text.replace(/\d+/g, "0");
 export const differsInDigitsOnly = (before: string, after: string) =>
   /\d/.test(before) && withoutNumbers(before) === withoutNumbers(after);
 
+const isBeingDispatched = (event: Event) => event.eventPhase !== Event.NONE;
+
 export class Reactions {
   readonly inputs: Input[] = [];
   /** What the page did before the first input. */
@@ -54,6 +56,7 @@ export class Reactions {
   onSource: ((source: Source) => void) | undefined;
   private microtasksLeft = 0;
   private messagesUnderWay = 0;
+  private realEvents: Event[] = [];
   private takeMutations: () => void;
 
   constructor(takeMutations: () => void) {
@@ -62,7 +65,7 @@ export class Reactions {
 
   /** The running task is that of an input event, or of a callback that such a task has set. */
   get isDirect(): boolean {
-    return this.microtasksLeft > 0;
+    return this.microtasksLeft > 0 || this.realEvents.some(isBeingDispatched);
   }
 
   /** The last input, while it may still get its answer. */
@@ -97,12 +100,17 @@ export class Reactions {
 
   /** Counts what follows as direct, until the running task's microtasks are over. */
   async enterDirectTask(): Promise<void> {
-    const isCounting = this.isDirect;
+    const isCounting = this.microtasksLeft > 0;
     this.microtasksLeft = MICROTASKS;
     if (isCounting) return;
     for (; this.microtasksLeft > 1; this.microtasksLeft--) await null;
     this.takeMutations();
     this.microtasksLeft = 0;
+  }
+
+  /** The same for an agent's real event. Microtasks run after each of its listeners, so they cannot be counted. */
+  enterEvent(event: Event): void {
+    this.realEvents = [...this.realEvents.filter(isBeingDispatched), event];
   }
 
   /** React renders in the task of a message that it posts to itself. A message posted after that one arrives after it. */

@@ -8,7 +8,7 @@ import type { Host, Recorded } from "../../host.ts";
 import { describe } from "../describe.ts";
 import type { InputDriver } from "../input/driver.ts";
 import { HOVER_MARK } from "../input/scripted/hover-styles.ts";
-import type { Note } from "../notes.ts";
+import { asRequestOnly, type Note } from "../notes.ts";
 import { tick } from "../pace.ts";
 import type { Finding } from "../report.ts";
 import { watchGestures } from "./gestures.ts";
@@ -111,7 +111,10 @@ export class Watch {
 
   private coverWindow(view: typeof window): void {
     const { patches, host } = this;
-    const common = { note: (note: Note) => this.note(note), maskUrl: (url: string) => host.mask.url(url) };
+    const common = {
+      note: (note: Note) => this.note(host.browser ? asRequestOnly(note) : note),
+      maskUrl: (url: string) => host.mask.url(url),
+    };
     host.frames.watch(view);
     host.watchWindow(view);
     this.reactions.watch(view, patches);
@@ -120,15 +123,16 @@ export class Watch {
     this.driver.watch(view, patches, this);
     if (!this.passive) watchInlineHandlers(view, patches, common.note);
     if (!this.passive)
-      watchGestures(view, patches, {
+      watchGestures(view, patches, this.driver, {
         ...common,
         chooser: (input) => {
           if (this.onChooser) this.onChooser(input);
-          else this.note({ kind: "fileChooser" });
+          else this.note({ kind: this.driver.isTrusted ? "chooserWithheld" : "fileChooser" });
         },
       });
     watchNavigation(view, patches, this.work, {
       ...common,
+      isAgents: (event) => !event.isTrusted || this.driver.isTrusted,
       leaving: (leaving) => this.leave(leaving),
     });
     patches.listen(view, "invalid", ({ target }) => {

@@ -32,8 +32,12 @@ export class Work {
   readonly jobs = new Set<PendingWork>();
   /** Input is being dispatched. */
   acting = false;
+  /** Real input is on its way. Until it arrives, the page does what it would do without it. */
+  awaitsInput = false;
   /** How many frames the top document has asked for through the wrapper. */
   framesAsked = 0;
+  /** How many requests and messages the app has sent in answer to input. */
+  sentForInput = 0;
   private runs = new Map<string, number>();
   private caused = new Set<string>();
   private changed: () => void;
@@ -46,15 +50,20 @@ export class Work {
     this.changed = changed;
   }
 
+  private get isInInput(): boolean {
+    return this.acting && (!this.awaitsInput || this.reactions.isDirect);
+  }
+
   add(kind: PendingWork["kind"], label: string, delay = 0, key = label): PendingWork {
     // A frame may come between the events of an input, and a spinner then asks for its next one.
-    if (this.acting && (kind !== "frame" || this.reactions.isDirect)) {
+    if (this.isInInput && (kind !== "frame" || this.reactions.isDirect)) {
       this.caused.add(key);
       this.runs.delete(key);
     }
     const repeats = (this.runs.get(key) ?? 0) >= (kind === "frame" ? 3 : 2);
     const input = this.reactions.noteScheduled(kind === "timer" || kind === "frame");
     const job = { kind, label, due: performance.now() + delay, caused: this.caused.has(key), input, repeats };
+    if (job.caused && (kind === "request" || kind === "reply")) this.sentForInput++;
     this.jobs.add(job);
     return job;
   }
@@ -97,7 +106,7 @@ export class Work {
     };
     const awaitReply = (peer: EventTarget, sideEffect = "sent a message") => {
       this.traces.add(sideEffect);
-      if (this.acting) untilEvent(this.add("reply", "a reply", REPLY_MS), peer, "message");
+      if (this.isInInput) untilEvent(this.add("reply", "a reply", REPLY_MS), peer, "message");
     };
     patches.after(view.WebSocket.prototype, "send", (_, socket) => isOwnSocket(socket.url) || awaitReply(socket));
     patches.after(view.Worker.prototype, "postMessage", (_, worker) => awaitReply(worker));
@@ -110,7 +119,7 @@ export class Work {
     }
     patches.wrap(Reflect.get(view, "Scheduler")?.prototype, "postTask", (post) => {
       return function (...args) {
-        return work.acting ? work.follow(post.apply(this, args), "a task") : post.apply(this, args);
+        return work.isInInput ? work.follow(post.apply(this, args), "a task") : post.apply(this, args);
       };
     });
     patches.after(view.IDBDatabase.prototype, "transaction", (transaction) => {

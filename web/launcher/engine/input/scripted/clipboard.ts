@@ -7,15 +7,8 @@ import { settle } from "../../watch/settle.ts";
 import { isTextField, newClipboardData, paste, selectionOf } from "../editing.ts";
 import { fire } from "../events.ts";
 import type { ClipboardCommand } from "../key-names.ts";
+import type { OwnClipboard } from "../own-clipboard.ts";
 import { edit } from "./edits.ts";
-
-/** The content by its media type. It lasts as long as the document. */
-let clipboard: Record<string, string> = {};
-
-/** Puts what the app copies at an agent's click within reach of the paste key. */
-export function keepCopiedText(text: string): void {
-  clipboard = { "text/plain": text };
-}
 
 function selectedContent(element: Element): Record<string, string> | undefined {
   if (isTag(element, "input") && element.type === "password") return undefined;
@@ -31,29 +24,34 @@ function selectedContent(element: Element): Record<string, string> | undefined {
 }
 
 /** Returns whether the selection was taken, as opposed to nothing or what the app supplied in its place. */
-function copy(element: Element, type: "copy" | "cut"): boolean {
+function copy(element: Element, type: "copy" | "cut", clipboard: OwnClipboard): boolean {
   const clipboardData = newClipboardData(element, {});
   if (fire(element, "ClipboardEvent", type, {}, { clipboardData })) {
     const selected = selectedContent(element);
-    clipboard = selected ?? clipboard;
+    if (selected) clipboard.write(selected);
     return !!selected;
   }
   const supplied = clipboardData.types.map((kind) => [kind, clipboardData.getData(kind)]);
-  if (supplied.length) clipboard = Object.fromEntries(supplied);
+  if (supplied.length) clipboard.write(Object.fromEntries(supplied));
   return false;
 }
 
 /** What the browser does for a clipboard key. */
-export async function runClipboardCommand(element: Element, command: ClipboardCommand): Promise<void> {
+export async function runClipboardCommand(
+  element: Element,
+  command: ClipboardCommand,
+  clipboard: OwnClipboard,
+): Promise<void> {
   if (command !== "paste") {
-    if (copy(element, command) && command === "cut") await edit(element, "deleteByCut");
+    if (copy(element, command, clipboard) && command === "cut") await edit(element, "deleteByCut");
     return;
   }
-  if (!Object.keys(clipboard).length) {
+  const content = await clipboard.read();
+  if (!Object.keys(content).length) {
     throw new Error("Nothing was copied in this page, and the human's clipboard is not read. Copy first, or use fill.");
   }
-  const text = clipboard["text/plain"];
-  if ((await paste(element, clipboard)) || !text) return;
+  const text = content["text/plain"];
+  if ((await paste(element, content)) || !text) return;
   await edit(
     element,
     "insertFromPaste",
@@ -61,16 +59,16 @@ export async function runClipboardCommand(element: Element, command: ClipboardCo
   );
 }
 
-function divertClipboardApi(view: typeof window, patches: Patches): void {
+export function divertClipboardApi(view: typeof window, patches: Patches, clipboard: OwnClipboard): void {
   const prototype = view.Clipboard?.prototype;
-  patches.wrap(prototype, "writeText", () => async (text) => keepCopiedText(String(text)));
-  patches.wrap(prototype, "readText", () => async () => clipboard["text/plain"] ?? "");
+  patches.wrap(prototype, "writeText", () => async (text) => clipboard.write({ "text/plain": String(text) }));
+  patches.wrap(prototype, "readText", () => async () => (await clipboard.read())["text/plain"] ?? "");
   patches.wrap(prototype, "write", () => async ([item]: ClipboardItem[]) => {
     const read = async (kind: string) => [kind, await (await item?.getType(kind))?.text()];
-    clipboard = Object.fromEntries(await Promise.all((item?.types ?? []).filter(isText).map(read)));
+    clipboard.write(Object.fromEntries(await Promise.all((item?.types ?? []).filter(isText).map(read))));
   });
   patches.wrap(prototype, "read", () => async () => {
-    const blobs = Object.entries(clipboard).map(([type, text]) => [type, new view.Blob([text], { type })]);
+    const blobs = Object.entries(await clipboard.read()).map(([type, text]) => [type, new view.Blob([text], { type })]);
     return blobs.length ? [new view.ClipboardItem(Object.fromEntries(blobs))] : [];
   });
   patches.wrap(view.Document.prototype, "execCommand", (execute) => {
@@ -78,7 +76,7 @@ function divertClipboardApi(view: typeof window, patches: Patches): void {
       const command = String(name).toLowerCase();
       if (command === "paste") return false;
       if (command !== "copy" && command !== "cut") return execute.call(this, name, ...rest);
-      if (copy(deepActiveElement() ?? this.body, command) && command === "cut") execute.call(this, "delete");
+      if (copy(deepActiveElement() ?? this.body, command, clipboard) && command === "cut") execute.call(this, "delete");
       return true;
     };
   });
@@ -88,14 +86,15 @@ const isText = (kind: string) => !kind.startsWith("image/");
 
 /** An app may answer a clipboard key with the clipboard's API. While `pressKey` runs, that too gets aiti's own. */
 export async function withOwnClipboard(receiver: Element, run: Run, pressKey: () => Promise<unknown>): Promise<void> {
-  const [patches, before] = [new Patches(), clipboard];
-  for (const view of new Set([window, windowOf(receiver)])) divertClipboardApi(view, patches);
+  const { clipboard } = run.driver;
+  const [patches, before] = [new Patches(), clipboard.written];
+  for (const view of new Set([window, windowOf(receiver)])) divertClipboardApi(view, patches, clipboard);
   try {
     await pressKey();
     await settle(run.watch);
   } finally {
     patches.restore();
   }
-  if (clipboard === before) return;
-  run.note({ kind: "copied", length: clipboard["text/plain"]?.length });
+  if (clipboard.written === before) return;
+  run.note({ kind: "copied", length: clipboard.written["text/plain"]?.length });
 }

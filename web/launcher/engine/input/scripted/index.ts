@@ -2,7 +2,7 @@
 
 import type { InputDriver } from "../driver.ts";
 import { announceFocusChanges } from "../focus.ts";
-import { withOwnClipboard } from "./clipboard.ts";
+import { OwnClipboard } from "../own-clipboard.ts";
 import { drag, dropAt } from "./drag.ts";
 import { insertText, press, pressSelectAll, replaceText } from "./keyboard.ts";
 import { holding } from "./modifiers.ts";
@@ -10,6 +10,8 @@ import { click, hover } from "./pointer.ts";
 import { turnWheel } from "./wheel.ts";
 
 export const scripted: InputDriver = {
+  isTrusted: false,
+  clipboard: new OwnClipboard(),
   watch: announceFocusChanges,
   click,
   hover,
@@ -18,7 +20,6 @@ export const scripted: InputDriver = {
   turnWheel,
   holding,
   press,
-  withClipboard: withOwnClipboard,
   replaceText,
   selectAll: pressSelectAll,
   insertText,

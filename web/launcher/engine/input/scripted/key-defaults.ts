@@ -168,7 +168,7 @@ export async function keyDefault(element: Element, key: Key, run: Run): Promise<
   const name = key.key;
   const noteCaret = watchCaret(element, key, run);
   const command = clipboardCommandOf(key);
-  if (command) await runClipboardCommand(element, command);
+  if (command) await runClipboardCommand(element, command, run.driver.clipboard);
   else if (name === "ContextMenu" || (name === "F10" && key.shiftKey)) await menuByKey(element, run);
   else if (name === "Enter") await enter(element, key);
   else if (name === "Tab") await focusNext(element, !!key.shiftKey, run.host);

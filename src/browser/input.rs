@@ -1,0 +1,74 @@
+//! Sends real input to a tab. The engine in the page decides where and when.
+
+use std::mem::discriminant;
+
+use futures_util::future::try_join_all;
+use serde_json::{Value, json};
+
+use super::tab::Tab;
+use crate::{
+    fault::Fallible,
+    protocol::{Modifiers, MouseAction, MouseButton, RealInput},
+};
+
+const NUMPAD: u8 = 3;
+
+/// Returns once the page has handled all of it.
+pub async fn send(tab: &Tab, events: &[RealInput]) -> Fallible<Value> {
+    // Events of one kind keep their order, so they go out together. Each kind takes another way through the browser.
+    for alike in events.chunk_by(|a, b| discriminant(a) == discriminant(b)) {
+        let sent: Vec<_> = alike.iter().map(command).map(|(method, params)| tab.send(method, params)).collect();
+        try_join_all(sent).await?;
+    }
+    Ok(Value::Null)
+}
+
+fn bits(Modifiers { alt, control, meta, shift }: Modifiers) -> u8 {
+    u8::from(alt) | u8::from(control) << 1 | u8::from(meta) << 2 | u8::from(shift) << 3
+}
+
+fn command(event: &RealInput) -> (&'static str, Value) {
+    match event {
+        &RealInput::Mouse { action, x, y, button, clicks, modifiers } => {
+            let (name, bit) = match button {
+                None => ("none", 0),
+                Some(MouseButton::Left) => ("left", 1),
+                Some(MouseButton::Right) => ("right", 2),
+                Some(MouseButton::Middle) => ("middle", 4),
+            };
+            let (kind, held) = match action {
+                MouseAction::Move => ("mouseMoved", bit),
+                MouseAction::Down => ("mousePressed", bit),
+                MouseAction::Up => ("mouseReleased", 0),
+            };
+            let params = json!({
+                "type": kind, "x": x, "y": y, "button": name, "buttons": held, "clickCount": clicks,
+                // A mouse reports this pressure while a button is down, and drawing tools rely on it.
+                "force": if held == 0 { 0.0 } else { 0.5 },
+                "modifiers": bits(modifiers),
+            });
+            ("Input.dispatchMouseEvent", params)
+        }
+        &RealInput::Wheel { x, y, delta_x, delta_y, modifiers } => {
+            let params = json!({
+                "type": "mouseWheel", "x": x, "y": y, "deltaX": delta_x, "deltaY": delta_y, "modifiers": bits(modifiers),
+            });
+            ("Input.dispatchMouseEvent", params)
+        }
+        RealInput::Key { is_down, key, code, key_code, location, text, command, modifiers } => {
+            let kind = match (is_down, text.is_empty()) {
+                (false, _) => "keyUp",
+                (true, true) => "rawKeyDown",
+                (true, false) => "keyDown",
+            };
+            // With no native key code the browser takes no shortcut of its own from a key, such as that for its devtools.
+            let params = json!({
+                "type": kind, "key": key, "code": code, "windowsVirtualKeyCode": key_code,
+                "location": location, "isKeypad": *location == NUMPAD, "text": text, "unmodifiedText": text,
+                "commands": command.as_slice(), "modifiers": bits(*modifiers),
+            });
+            ("Input.dispatchKeyEvent", params)
+        }
+        RealInput::Text { text } => ("Input.insertText", json!({ "text": text })),
+    }
+}
