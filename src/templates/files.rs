@@ -11,7 +11,7 @@ use std::{
 };
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
-use regex::Regex;
+use regex::{Regex, bytes};
 
 use crate::files::inside;
 
@@ -70,6 +70,7 @@ const TEMPLATE_FOLDERS: [&str; 3] = ["templates", "views", "pages"];
 
 static TEMPLATE_URL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"templateUrl: *["'`]([^"'`]+)"#).expect("a valid pattern"));
+static LINE_END: LazyLock<bytes::Regex> = LazyLock::new(|| bytes::Regex::new(r"\r\n?").expect("a valid pattern"));
 
 fn relative(root: &Path, path: &Path) -> Option<String> {
     let parts: Option<Vec<_>> = path.strip_prefix(root).ok()?.iter().map(|part| part.to_str()).collect();
@@ -115,9 +116,10 @@ pub fn each_template(root: &Path, visit: impl Fn(&str, &[u8]) + Sync) -> bool {
     is_whole.into_inner()
 }
 
+/// A carriage return by itself ends a line, as it does in an editor.
 pub fn read(path: &Path) -> Option<Vec<u8>> {
     fs::metadata(path).ok().filter(|facts| facts.is_file() && facts.len() <= LARGEST_TEMPLATE)?;
-    fs::read(path).ok()
+    Some(LINE_END.replace_all(&fs::read(path).ok()?, b"\n").into_owned())
 }
 
 pub fn modified(path: &Path) -> Option<u64> {

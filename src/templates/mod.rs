@@ -58,7 +58,7 @@ fn complete_in_file(root: &Path, named: &str, source: &mut Source) {
 fn opens_tag(text: &[u8], line: u32, name: &str) -> bool {
     let row = text.split(|byte| *byte == b'\n').nth((line as usize).wrapping_sub(1)).unwrap_or_default();
     let row = String::from_utf8_lossy(row);
-    row.split('<').skip(1).any(|tag| tag.split([' ', '\t', '\r', '/', '>']).next() == Some(name))
+    row.split('<').skip(1).any(|tag| tag.split([' ', '\t', '/', '>']).next() == Some(name))
 }
 
 /// One walk serves all the elements of an area.

@@ -89,7 +89,8 @@ fn an_element_has_a_line_only_where_one_tag_stands_out() {
 
 #[test]
 fn the_way_a_file_was_saved_does_not_change_its_line() {
-    let cases: [(&str, &[u8]); 3] = [
+    let cases: [(&str, &[u8]); 4] = [
+        ("a.html", b"<p>\r\r\r<b>Caf\xC3\xA9 au lait</b>"),
         ("a.html", b"\xEF\xBB\xBF<p>\r\n{# a\r\nb #}\r\n<b\r\n>Caf\xC3\xA9 au lait</b>"),
         ("a.html", b"<p>\n\n\n<b>Caf\xE9 au lait</b>"),
         ("a.astro", b"\xEF\xBB\xBF---\r\n// <b>Caf\xC3\xA9 au lait</b>\r\n---\r\n<b>Caf\xC3\xA9 au lait</b>"),
