@@ -17,12 +17,14 @@ static ERROR: LazyLock<Regex> = LazyLock::new(|| {
     let signs = [
         r"(^|[^/\w-])(\w*(Error|Exception)|ERROR|ERR|FATAL|CRITICAL)([^/\w.-]|$)",
         r#"(^\s*|\] ?|\[|level"?[=:] ?"?)(error|fatal|panic|fail)\b"#,
+        // Pino and Bunyan number their levels.
+        r#""level":[56]0,"#,
         r"Traceback \(most|panicked at|Failed to |Internal server error|Fatal error|^\s*\*\* \(|⨯",
         r#"HTTP/[\d.]+" 5\d\d |(GET|POST|PUT|PATCH|DELETE) \S+ 5\d\d\b"#,
     ];
     pattern(&signs.join("|"))
 });
-static WARNING: LazyLock<Regex> = LazyLock::new(|| pattern(r"Warning\b|(?i)(^|[^/\w-])warn(ing)?\b|⚠"));
+static WARNING: LazyLock<Regex> = LazyLock::new(|| pattern(r#"Warning\b|"level":40,|(?i)(^|[^/\w-])warn(ing)?\b|⚠"#));
 /// By which `concurrently`, Compose, Foreman and Turborepo say whose line it is.
 static PROCESS_LABEL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(\[[\w:. -]{1,30}\]|(\d\d:\d\d:\d\d )?[\w.-]{1,40} +\||[\w@/-]+:dev:) "));
@@ -82,6 +84,9 @@ mod tests {
             (Error, " POST /api/save 500 in 12ms"),
             (Log, "ready"),
             (Error, r#"{"level":"error","msg":"no stock"}"#),
+            (Log, r#"{"level":30,"msg":"served"}"#),
+            (Warn, r#"{"level":40,"msg":"slow"}"#),
+            (Error, r#"{"level":50,"msg":"no stock"}"#),
             (Error, "NoMethodError (undefined method 'total' for nil):"),
             (Error, "app/controllers/carts_controller.rb:4:in 'show'"),
         ];

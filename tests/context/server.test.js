@@ -66,6 +66,17 @@ test("a server that no longer answers is explained by its last error, however ol
   expect(report.text).toMatch(/its last error before all this: SyntaxError: unexpected end.*502/s);
 });
 
+test("an agent's report tells of a redirected fetch and of broken JSON", async () => {
+  const answer = (path, status, headers, body) =>
+    stage.site.route(path, (_, response) => response.writeHead(status, headers).end(body));
+  answer("/notes", 302, { location: "/sign-in" });
+  answer("/sign-in", 200, { "content-type": "text/html" }, "Sign in");
+  answer("/mean", 200, { "content-type": "application/json" }, "[NaN]");
+  const tab = await stage.open(`<button onclick="fetch('/notes'); fetch('/mean').then((r) => r.text())">Read</button>`);
+  const read = await tab.act({ do: "click", text: "Read" });
+  expect(read).toMatch(/redirected to \/sign-in.*not valid JSON: \[NaN\]/s);
+});
+
 test("an agent with no folder reads a project's lines only where it gets that project's messages", async () => {
   const { dev, tab } = await start();
   const stranger = { agentId: "stranger", sessionId: "main" };

@@ -4,6 +4,7 @@ use super::{
     console, contradictions,
     episode::{Episode, Totals},
     excerpt::Excerpt,
+    exchange::{Exchange, is_write},
     layout::{Layout, Line, Topic},
     picked,
     printed::{Apart, During, Printed},
@@ -13,8 +14,8 @@ use super::{
     trace::{Digest, Prefixes},
 };
 use crate::{
-    hub::timeline::Request,
-    protocol::{CAUSES_HEADING, CONTEXT_HEADING, Device, LineLevel, MessageContext},
+    hub::timeline::{Outcome, Request},
+    protocol::{CAUSES_HEADING, CONTEXT_HEADING, Device, LineLevel, MessageContext, RequestKind},
 };
 
 pub const MESSAGE_TOKENS: usize = 900;
@@ -169,6 +170,25 @@ pub fn for_message(episode: &Episode, sources: &Sources, device: &Device) -> Mes
     }
 }
 
+/// Whether a server's trace, or a body that the app has not read, may still be on its way.
+pub fn may_get_more(episode: &Episode, sources: &Sources) -> bool {
+    episode.exchanges.iter().map(|one| &one.item).filter(|one| one.is_caused && !one.is_aside).any(|one| {
+        let Exchange { request, .. } = one;
+        match request.outcome {
+            Outcome::Answered { status: 500.., .. } => {
+                sources.printed.is_some() && requests::server_digest(request, sources).is_empty()
+            }
+            Outcome::Answered { status: 200..=202, .. } => {
+                is_write(request)
+                    && requests::answers_json(request)
+                    && request.received.body.is_none()
+                    && request.frames == 0
+            }
+            _ => false,
+        }
+    })
+}
+
 /// What the page's own report lacks: reasons, the server's lines, frames of stacks, and contradictions.
 pub fn for_report(episode: &Episode, sources: &Sources) -> Option<String> {
     let mut layout = Layout::default();
@@ -176,7 +196,9 @@ pub fn for_report(episode: &Episode, sources: &Sources) -> Option<String> {
     for (index, exchange) in episode.exchanges.iter().enumerate() {
         let one = &exchange.item;
         let has_reason = one.has_failed() && (one.request.received.body.is_some() || one.request.sent.body.is_some());
-        if one.is_caused && (has_reason || !requests::server_digest(&one.request, sources).is_empty()) {
+        let is_diverted = one.request.redirected_to.is_some() && one.request.kind == RequestKind::Fetch;
+        let is_odd = is_diverted || requests::json_fault(&one.request).is_some();
+        if one.is_caused && (has_reason || is_odd || !requests::server_digest(&one.request, sources).is_empty()) {
             requests::add(&mut layout, exchange, standing(episode, index, None), sources, false);
         }
     }

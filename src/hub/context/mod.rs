@@ -44,6 +44,8 @@ use crate::{
 
 /// Servers print a trace just after they have answered.
 const LATE_LINES: Duration = Duration::from_millis(60);
+/// So often a report waits that long for a trace or a body that it lacks.
+const WAITS: usize = 4;
 
 /// The text of the picked elements.
 fn focus_of(attachments: &[Attachment]) -> String {
@@ -112,12 +114,19 @@ impl Hub {
         if server.is_some() && has_failure {
             tokio::time::sleep(LATE_LINES).await;
         }
-        page.catch_up().await;
-        let mut episode = Episode::since(&page.timeline.lock(), from, &page.origin());
-        page.map_stacks(&mut episode).await;
-        // The page's report tells of a build error itself.
-        let sources = account::Sources { build_error: None, ..self.sources(page, &episode, server) };
-        account::for_report(&episode, &sources)
+        let mut waits = 1..=WAITS;
+        loop {
+            page.catch_up().await;
+            let mut episode = Episode::since(&page.timeline.lock(), from, &page.origin());
+            // The page's report tells of a build error itself.
+            let sources = account::Sources { build_error: None, ..self.sources(page, &episode, server.clone()) };
+            if account::may_get_more(&episode, &sources) && waits.next().is_some() {
+                tokio::time::sleep(LATE_LINES).await;
+                continue;
+            }
+            page.map_stacks(&mut episode).await;
+            return account::for_report(&episode, &sources);
+        }
     }
 }
 

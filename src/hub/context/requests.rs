@@ -104,6 +104,14 @@ fn telling_headers(request: &Request) -> Vec<String> {
     told
 }
 
+pub fn answers_json(request: &Request) -> bool {
+    request.received.header("content-type").is_some_and(|kind| JSON_TYPE.is_in(kind))
+}
+
+pub fn json_fault(request: &Request) -> Option<String> {
+    from_json_fault(&request.received.body.as_ref().filter(|body| answers_json(request) && !body.cut)?.text)
+}
+
 /// How an exchange stands among the others.
 #[derive(Clone, Copy)]
 pub struct Standing {
@@ -172,9 +180,7 @@ pub fn add(layout: &mut Layout, timed: &Timed<Exchange>, standing: Standing, sou
     if !headers.is_empty() {
         detail(Topic::Detail, rank + 2, "headers", Excerpt::Text(headers.join("; ")), (40, 80));
     }
-    let is_json = request.received.header("content-type").is_some_and(|kind| JSON_TYPE.is_in(kind));
-    let fault = received.filter(|body| is_json && !body.cut).and_then(|body| from_json_fault(&body.text));
-    match (failure, fault, received) {
+    match (failure, json_fault(request), received) {
         (Some(failure), ..) => detail(Topic::Detail, rank, "response", failure, REASON_SHARE),
         (_, Some(fault), _) => {
             let rank = rank.min(6 + timed.age.min(12));
