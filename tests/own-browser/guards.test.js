@@ -77,7 +77,7 @@ describe("addresses", () => {
       const [cockpit, , , tunnelled] = cockpits();
       const framed = `http://localhost:${stage.site.port}${plain(`<iframe src="${cockpit}"></iframe>`)}`;
       const nested = await stage.open(`<iframe src="${framed}"></iframe>`);
-      expect(nested.opened.notice).toMatch(/bridge's own/);
+      await expectRefusal(nested, nested.opened.notice ?? "", /bridge's own/);
 
       const tab = await stage.open(
         `<a href="${cockpit}">Go</a><iframe src="${cockpit}"></iframe><iframe src="${tunnelled}"></iframe>`,

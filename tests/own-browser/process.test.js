@@ -76,6 +76,7 @@ test("it sends nothing but the pages' requests", async () => {
   bridge = await startBridge({ env: { AITI_BROWSER: wrapper } });
   const form = `<form><input name="email"><input type="password"></form><img src="http://shop.test/logo.png">`;
   await (await openOwnTab(bridge, site.url + site.add(form, { head: "" }))).snapshot();
+  await until(() => asked.includes("shop.test"), "the picture is asked for");
   await bridge.stop();
   proxy.close();
   expect(new Set(asked)).toEqual(new Set(["shop.test"]));
