@@ -72,14 +72,17 @@ export function effectCases(open, stage) {
   });
 
   test("React's clock is no effect of a button that only sets a timer, but React's late render is one", async () => {
+    // The clock rests while Open is pressed. React would add the click's render to a task that the clock has already
+    // asked for, and the report would then rightly leave the cause open.
     const contents = `import { startTransition, useEffect, useState } from "react";
     import { createRoot } from "react-dom/client";
     function App() {
       const [[time, setTime], [open, setOpen]] = [useState(0), useState(false)];
-      useEffect(() => { setInterval(() => setTime((time) => time + 1), 50) }, []);
+      useEffect(() => { setInterval(() => window.pressed || setTime((time) => time + 1), 50) }, []);
       return <><p>{time} s</p>{open && <h1>Opened</h1>}
         <button onClick={() => setTimeout(() => {}, 120)}>Dead</button>
-        <button onClick={() => startTransition(() => setOpen(true))}>Open</button></>;
+        <button onPointerDown={() => { window.pressed = true }}
+          onClick={() => { window.pressed = false; startTransition(() => setOpen(true)) }}>Open</button></>;
     }
     createRoot(document.getElementById("app")).render(<App />);`;
     const tab = await open(
