@@ -117,7 +117,7 @@ impl Hub {
         })
     }
 
-    /// Lets the agent stay on a page of another project, because it asked for that very page.
+    /// Lets the agent stay on a page of another project, because it bound itself to that very page.
     pub(super) fn note_visit(self: &Arc<Self>, key: &str, page: &Page) {
         if !self.in_project(page, self.agent(key).cwd.as_deref()) {
             let project = self.project_of(page);
@@ -148,11 +148,9 @@ impl Hub {
                 page.id
             )));
         }
-        if named.is_some_and(|id| !id.is_empty()) {
-            self.note_visit(key, &page);
-        }
-        // Reading a closed page's logs does not make it the default.
-        let used = page.may_return().then(|| page.id.clone());
+        // A closed page or another project's does not become the default: a later call that names none would hit it.
+        let is_default = page.may_return() && self.in_project(&page, self.agent(key).cwd.as_deref());
+        let used = is_default.then(|| page.id.clone());
         self.update_agent(key, |record| record.last_page = used.or(record.last_page.take()));
         Ok(page)
     }

@@ -125,13 +125,13 @@ test("a message that several agents could take waits for the human, who can redi
     await expect(bridge.human("push/cancel", { id })).rejects.toMatchObject({ status: 409 });
 });
 
-test("a part of a title or an address never finds another project's page; its id does", async () => {
+test("a part of a title or an address never finds another project's page; its id does, for that one call", async () => {
   const [shop, blog] = [await pageOf("shop"), await pageOf("blog")];
   const seen = async (pageId) => (await call("shop", "page_logs", { pageId }, "/projects/shop")).json;
   expect((await seen("app")).pageId).toBe(shop.pageId);
   expect((await seen("blog")).error).toMatch(/^No open page matches "blog" in this project/);
   expect((await seen(blog.pageId)).pageId).toBe(blog.pageId);
-  expect((await seen()).pageId).toBe(blog.pageId);
+  expect((await seen()).pageId).toBe(shop.pageId);
 });
 
 test("an origin is its project's while the proxy runs, and the next project's tab is out of the old agent's reach", async () => {
