@@ -20,6 +20,11 @@ pub async fn send(tab: &Tab, events: &[RealInput]) -> Fallible<Value> {
     if events.iter().any(may_paste) {
         return Err(Kind::Invalid.because("aiti's browser does not paste from the system's clipboard. Use fill."));
     }
+    if tab.instance.visible && cfg!(target_os = "linux") && events.iter().any(is_middle_button) {
+        return Err(Kind::Invalid.because(
+            "In a visible window the middle button pastes what the human has selected. Open the tab without `visible`.",
+        ));
+    }
     // Events of one kind keep their order, so they go out together. Each kind takes another way through the browser.
     for alike in events.chunk_by(|a, b| discriminant(a) == discriminant(b)) {
         let sent: Vec<_> = alike.iter().map(command).map(|(method, params)| tab.send(method, params)).collect();
@@ -40,6 +45,10 @@ fn may_paste(event: &RealInput) -> bool {
         _ => false,
     };
     (is_shortcut && !modifiers.alt) || key == "Paste" || !command.as_deref().is_none_or(only_edits)
+}
+
+fn is_middle_button(event: &RealInput) -> bool {
+    matches!(event, RealInput::Mouse { button: Some(MouseButton::Middle), .. })
 }
 
 fn bits(Modifiers { alt, control, meta, shift }: Modifiers) -> u8 {

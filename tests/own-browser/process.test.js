@@ -126,12 +126,15 @@ test("tabs have a limit, and those of an agent that has gone are closed", async 
   expect(await failure()).toBeUndefined();
 });
 
-test("a visible tab has a window on a display", async () => {
+test("a visible tab has a window on a display, and cannot paste its selection", async () => {
   const display = start("Xvfb", ["-displayfd", "1", "-nolisten", "tcp"]);
   const number = await until(() => display.output.stdout.trim(), "the display starts");
   bridge = await startBridge({ env: { DISPLAY: `:${number}` } });
   const tab = await openOwnTab(bridge, url, { visible: true });
   expect(await tab.evaluate("navigator.userAgent")).not.toContain("Headless");
+  await expect(tab.act({ do: "click", selector: "body", at: "5,5", button: "middle" })).rejects.toThrow(
+    /pastes what the human has selected/,
+  );
   await bridge.stop();
   display.kill();
 });
