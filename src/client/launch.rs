@@ -125,11 +125,13 @@ impl BridgeLocator {
         let begun = Instant::now();
         loop {
             // One that lost the race to another client's exits with success.
-            let failed = child.try_wait()?.is_some_and(|status| !status.success());
-            if let Some(bridge) = self.find().await? {
+            let exit = child.try_wait()?;
+            // A loser that still ran could take the data directory later, and so undo an `aiti stop`.
+            let is_decided = exit.is_some() || self.data.address().is_some_and(|own| Some(own.pid) == child.id());
+            if is_decided && let Some(bridge) = self.find().await? {
                 return Ok(bridge);
             }
-            if failed || begun.elapsed() > START_TIME {
+            if exit.is_some_and(|status| !status.success()) || begun.elapsed() > START_TIME {
                 let said = log_after(&log_path, logged).unwrap_or_default();
                 let cause = said.lines().last().unwrap_or("Run `aiti serve` to see why.");
                 bail!("The bridge did not start. {}", cause.trim_start_matches("aiti: "));
