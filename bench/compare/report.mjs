@@ -90,7 +90,7 @@ export function report({ names, trials, tools, launcherBytes, memory, idle, brow
   }
   const listTokens = names.map((name) => tokensIn(tools[name]));
   compared("Tokens for `tools/list`", listTokens, atMost(3000));
-  alone("Launcher before first use, gzip (KB)", figure(launcherBytes / 1000), atMost(20)(0, launcherBytes / 1000));
+  alone("Launcher before first use, gzip (KB)", figure(launcherBytes / 1000), atMost(18)(0, launcherBytes / 1000));
   alone("Bridge memory after the run (MiB)", figure(memory.bridge), atMost(40)(0, memory.bridge));
   notes.push(`\`aiti mcp\`, one for each agent, holds another ${figure(memory.relay)} MiB.`);
   if (idle) {
