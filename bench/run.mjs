@@ -1,4 +1,5 @@
-// aiti against three other browser tools: `node bench/run.mjs [--quick] [--only NAME,…] [--rows NAME,…]`.
+// aiti against three other browser tools:
+// `node bench/run.mjs [--quick] [--only NAME,…] [--rows NAME,…] [--idle-cycles N]`.
 // This file gets what the comparison needs, so it imports no package itself.
 
 import { execFileSync } from "node:child_process";
@@ -9,8 +10,15 @@ import { parseArgs } from "node:util";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const { values } = parseArgs({
-  options: { quick: { type: "boolean" }, only: { type: "string" }, rows: { type: "string" } },
+  options: {
+    quick: { type: "boolean" },
+    only: { type: "string" },
+    rows: { type: "string" },
+    "idle-cycles": { type: "string", default: "25" },
+  },
 });
+const idleCycles = Number(values["idle-cycles"]);
+if (!Number.isInteger(idleCycles) || idleCycles < 10) throw new Error("--idle-cycles takes a whole number from 10 up.");
 // Standard output is kept for the table.
 const run = (cwd, command, ...args) => execFileSync(command, args, { cwd, stdio: ["ignore", 2, 2] });
 
@@ -23,4 +31,5 @@ if (!process.env.AITI_BIN) {
 }
 
 const { compare } = await import("./compare/compare.mjs");
-console.log(await compare({ quick: values.quick, only: values.only?.split(","), rows: values.rows?.split(",") }));
+const { quick, only, rows } = values;
+console.log(await compare({ quick, idleCycles, only: only?.split(","), rows: rows?.split(",") }));

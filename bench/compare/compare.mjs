@@ -8,7 +8,6 @@ import { TRIALS } from "./trials.mjs";
 
 /** A contender that has spent this long on a trial takes no more turns at it. */
 const TRIAL_BUDGET_MS = 20_000;
-const IDLE_CYCLES = 25;
 
 function chosen(kind, known, wanted = known) {
   const unknown = wanted.find((name) => !known.includes(name));
@@ -45,7 +44,7 @@ async function takeTurns(contenders, { rounds, warmUp = 0, prepare, run }, quick
   return Object.fromEntries(records.map(({ contender, ...record }) => [contender.name, record]));
 }
 
-export async function compare({ quick, only, rows }) {
+export async function compare({ quick, idleCycles, only, rows }) {
   const names = chosen("contender", Object.keys(CONTENDERS), only && ["aiti", ...only]);
   const parts = chosen("row", [...Object.keys(TRIALS), "idle"], rows);
   const contenders = [];
@@ -63,7 +62,7 @@ export async function compare({ quick, only, rows }) {
     await Promise.all(rivals.map((rival) => rival.stop()));
     if (parts.includes("idle")) {
       console.error("Measuring: idle");
-      figures.idle = await idleSlowdown(aiti, quick ? IDLE_CYCLES / 5 : IDLE_CYCLES);
+      figures.idle = await idleSlowdown(aiti, quick ? Math.ceil(idleCycles / 5) : idleCycles);
     }
     figures.memory = { bridge: residentMiB(aiti.bridge.pid), relay: residentMiB(aiti.pid) };
     return report(figures);
