@@ -11,12 +11,19 @@ export async function rowsOf(tab) {
 
 export const stepsOf = async (tab) => (await rowsOf(tab)).map(({ step }) => step);
 
+/** The recorder loads at the pointer's first move. A test driver, unlike a hand, can click and type before it has. */
+async function movePointerIn(page) {
+  await page.mouse.move(1, 1);
+  await page.waitForFunction("__dbgLauncherInstalled.host.steps.hear");
+}
+
 /**
  * Lets `human` use a page from `open`, and replays what was recorded on a fresh one. Both must reach `state`, which
  * `script` reads. Returns the steps.
  */
 export async function roundTrip(open, script, state, human) {
   const first = await open();
+  await movePointerIn(first.page);
   await human(first.page);
   await expect.poll(() => first.read(script)).toEqual(state);
   const rows = await rowsOf(first);
@@ -39,7 +46,6 @@ export async function drag(page, from, to, { x = 0, y = 0 } = {}) {
   };
   const [start, end] = [await middle(from), await middle(to)];
   await page.mouse.move(...start);
-  await page.waitForFunction("__dbgLauncherInstalled.host.steps.hear");
   await page.mouse.down();
   await page.mouse.move(start[0], start[1] + 10, { steps: 2 });
   // It jumps over the items between, since Sortable ignores the moves that closely follow a swap.
