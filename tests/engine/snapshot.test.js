@@ -54,7 +54,7 @@ test("roles, names, values and states", async () => {
   - row: Tea | 3
 - text: shown
 - button "Inside" [ref]
-- iframe "Ad" [ref]: (cross-origin: only the human can see or use it)`);
+- iframe "Ad" [ref]: (cross-origin: see and use it in a copy, page_open {"from":"${tab.pageId}"})`);
 });
 
 test("a ref stays with its element, and scopes a snapshot, as a selector and a query do", async () => {

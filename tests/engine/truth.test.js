@@ -189,15 +189,16 @@ test("a large change is capped, and says so", async () => {
   expect(report.length).toBeLessThan(2000);
 });
 
-test("what needs a trusted gesture or a cross-origin frame points to the human", async () => {
+test("what needs a trusted gesture or a cross-origin frame points to a copy of the tab", async () => {
   const tab =
     await open(`<button onclick="setTimeout(() => document.body.requestFullscreen().catch(() => {}))">Full</button>
     <input type="file" aria-label="Photo"><iframe title="Pay" sandbox srcdoc="<button>Pay now</button>"></iframe>
     <script>Element.prototype.requestFullscreen = () => Promise.reject(new DOMException("", "NotAllowedError"))</script>`);
-  expect(await tab.act(click("Full"))).toMatch(/requestFullscreen\(\) needs a trusted gesture.*human/);
+  const wayOut = `copy of this tab, which page_open \\{"from":"${tab.pageId}"\\} opens, or ask the human`;
+  expect(await tab.act(click("Full"))).toMatch(new RegExp(`requestFullscreen.. needs a trusted gesture.*${wayOut}`));
   expect(await tab.act(click("Photo"))).toMatch(/file chooser needs a trusted gesture: use an upload step/);
-  expect(await failure(tab, click("Pay now", { timeout: 0 }))).toMatch(/cross-origin frame.*human/);
-  expect(await failure(tab, { do: "click", selector: "iframe" })).toMatch(/cross-origin frame.*human/);
+  expect(await failure(tab, click("Pay now", { timeout: 0 }))).toMatch(new RegExp(`cross-origin frame.*${wayOut}`));
+  expect(await failure(tab, { do: "click", selector: "iframe" })).toMatch(new RegExp(`cross-origin frame.*${wayOut}`));
 });
 
 test("a call outlives documents that redirect at once, and goes back", async () => {

@@ -1,5 +1,6 @@
 import { describe, isError } from "../core/describe.ts";
 import { isSecret, MASK } from "../dom/secrets.ts";
+import { copyCall } from "../dom/way-out.ts";
 import { type Args, type Commands, cut, excerpt, flag, number, record, text, webUrl, within } from "./command.ts";
 import { acceptingDialogs } from "./dialogs.ts";
 import { find } from "./find.ts";
@@ -14,8 +15,13 @@ function contextOf(args: Args<"contextId">): typeof window {
   const frames = document.querySelectorAll("iframe");
   const frame = frames[index - 1];
   if (!frame) throw new Error(`There is no frame ${index}; the page has ${frames.length}. See Page.getFrameTree.`);
-  if (!frame.contentDocument)
-    throw new Error(`Frame ${index} is of another origin. Put the launcher in it to reach it.`);
+  if (!frame.contentDocument) {
+    const call = copyCall();
+    const advice = call ? `reach it in a copy of this tab, which ${call} opens` : "may reach it";
+    throw new Error(
+      `Frame ${index} is of another origin, so no script runs there. page_snapshot and page_act ${advice}.`,
+    );
+  }
   return frame.contentWindow as typeof window;
 }
 

@@ -15,6 +15,7 @@ import {
 } from "../dom/search.ts";
 import { quote } from "../dom/text.ts";
 import { isFrame, isVisible, queryAll, type Root } from "../dom/tree.ts";
+import { wayOut } from "../dom/way-out.ts";
 import type { Host } from "../host.ts";
 import { describe, surroundings } from "./describe.ts";
 import { lettersAndDigits } from "./input/reformatting.ts";
@@ -83,7 +84,7 @@ async function hints({ role }: Target, host: Host): Promise<string> {
   const foreign = queryAll("iframe").some(
     (frame) => isFrame(frame) && !frame.contentDocument && findableTest(host)(frame),
   );
-  const frames = foreign ? " It may be in a cross-origin frame, which only the human can use (user_confirm)." : "";
+  const frames = foreign ? ` It may be in a cross-origin frame. ${wayOut()}` : "";
   const hidesControls = (element: Element) =>
     isVisible(element) && element.querySelector("a,button,input,select,textarea");
   const isPageHidden = queryAll("body > [aria-hidden=true], body > * > [aria-hidden=true]").some(hidesControls);

@@ -1,8 +1,7 @@
 // What is noted as it happens during a step. A row gives a kind of note its fields and its words.
 
 import { count, quote } from "../dom/text.ts";
-
-export const ASK_THE_HUMAN = "Ask the human to do this step (user_confirm).";
+import { copyCall, wayOut } from "../dom/way-out.ts";
 
 /** As `describe` names an element. It is named when the note is made, since the app may replace it. */
 type Named = { element: string };
@@ -46,14 +45,14 @@ const WORDS = {
   dialog: ({ text }: { text: string }) => text,
   download: ({ file }: { file: string }) => `download: ${file}`,
   newTab: ({ url }: Address) =>
-    `This opens ${url} in a new tab, which the browser may block without a trusted gesture. Use navigate, or ask the human.`,
+    `This opens ${url} in a new tab, which the browser may block without a trusted gesture. Use navigate, or ${copyCall() ?? "ask the human"}.`,
   openedWindow: ({ url }: Address) => `The app opened a window: ${url}`,
   otherProgram: ({ url }: Address) => `The link hands ${url} to another program, which may need the human.`,
   askedForWindow: ({ url }: Address) => `The app asked for a new tab or another program: ${url}`,
   askedForDownload: ({ file }: { file: string }) => `The app asked for a download: ${file}`,
   called: ({ method }: { method: string }) => `The app called ${method}.`,
-  refused: ({ attempt }: { attempt: string }) => `${attempt} needs a trusted gesture and was refused. ${ASK_THE_HUMAN}`,
-  print: () => `The app wants to print. ${ASK_THE_HUMAN}`,
+  refused: ({ attempt }: { attempt: string }) => `${attempt} needs a trusted gesture and was refused. ${wayOut()}`,
+  print: () => "The app wants to print. Ask the human to do this step (user_confirm).",
   fileChooser: () => "A file chooser needs a trusted gesture: use an upload step on this target, or ask the human.",
   nativeList: () => "The browser's own list opens only on a trusted gesture. Use a select step.",
   chooserWithheld: () => "The app asked for a file. Use an upload step on this target.",

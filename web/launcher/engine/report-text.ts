@@ -3,6 +3,7 @@
 import type { RequestRow } from "../../protocol/index.ts";
 import { squeeze } from "../dom/aria.ts";
 import { clip, count, quote } from "../dom/text.ts";
+import { copyCall } from "../dom/way-out.ts";
 import type { Host } from "../host.ts";
 import { describe, surroundings } from "./describe.ts";
 import { printNote } from "./notes.ts";
@@ -104,11 +105,13 @@ function printFinding(finding: Finding, host: Host): string | string[] {
       const page = sideEffects.length && `the page ${clip(sideEffects.join(", "), 400)}`;
       return `The outline is unchanged, but ${[dom, page].filter(Boolean).join("; ")}.`;
     }
-    case "noEffect":
+    case "noEffect": {
       if (finding.blindSpot === "canvas") return "no effect seen outside the canvas; a screenshot shows its pixels";
       if (finding.blindSpot === "hiddenTab")
         return `no effect seen (the tab is hidden, so what reacts to layout has not run).${ifJustLoaded}`;
-      return `no effect seen.${ifJustLoaded} If the app takes only trusted input, ask the human.`;
+      const call = copyCall();
+      return `no effect seen.${ifJustLoaded} If the app takes only trusted input, ${call ? `use ${call}` : "ask the human"}.`;
+    }
     case "unansweredClick": {
       const { step, target, effect } = finding;
       const doubt = `the app did not react at once to the click on ${target}, so what followed may have another cause`;

@@ -1,6 +1,6 @@
 import { closest, deepActiveElement, isFrame, isTag } from "../../dom/tree.ts";
+import { wayOut } from "../../dom/way-out.ts";
 import { describe } from "../describe.ts";
-import { ASK_THE_HUMAN } from "../notes.ts";
 import type { Check, Run } from "../run.ts";
 import { caretToEnd, isEditable } from "./editing.ts";
 import { appFocus, blur, focus } from "./focus.ts";
@@ -27,7 +27,7 @@ export async function pressOn(element: Element | null, chord: string, run: Run):
   } else if (!control && current) await enterField(current);
   const receiver = appFocus(run.host);
   if (receiver && isFrame(receiver) && !receiver.contentDocument) {
-    throw new Error(`The focus is in a cross-origin frame, ${describe(receiver)}. ${ASK_THE_HUMAN}`);
+    throw new Error(`The focus is in a cross-origin frame, ${describe(receiver)}. ${wayOut()}`);
   }
   const { driver } = run;
   const { held, key } = parseChord(chord);

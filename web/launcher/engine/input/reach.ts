@@ -16,10 +16,10 @@ import {
   rectOf,
 } from "../../dom/tree.ts";
 import { isTiny, isVisuallyHiddenInput, visibleProxies } from "../../dom/visibility.ts";
+import { wayOut } from "../../dom/way-out.ts";
 import type { Host } from "../../host.ts";
 import { assertNoBuildOverlay } from "../build-overlay.ts";
 import { describe, tagOf } from "../describe.ts";
-import { ASK_THE_HUMAN } from "../notes.ts";
 import { NotYet, type Run } from "../run.ts";
 import { comeToRest } from "../watch/settle.ts";
 import { isMoving } from "./motion.ts";
@@ -90,7 +90,7 @@ function obstacle(element: Element, proxy: Element, at: Point | undefined, run: 
 export async function reach(element: Element, run: Run, at?: Point): Promise<Spot> {
   const { host, watch } = run;
   if (isFrame(element) && !element.contentDocument) {
-    throw new Error(`${describe(element)} is a cross-origin frame, which no script can reach into. ${ASK_THE_HUMAN}`);
+    throw new Error(`${describe(element)} is a cross-origin frame, which no script can reach into. ${wayOut()}`);
   }
   const proxies = visibleProxies(element);
   const [proxy] = proxies;
@@ -110,6 +110,6 @@ export async function reach(element: Element, run: Run, at?: Point): Promise<Spo
     spot = find();
   }
   if (!spot) throw new NotYet(obstacle(element, drawn, at, run));
-  if (isFrame(spot.hit)) throw new Error(`A cross-origin frame fills ${describe(element)}. ${ASK_THE_HUMAN}`);
+  if (isFrame(spot.hit)) throw new Error(`A cross-origin frame fills ${describe(element)}. ${wayOut()}`);
   return { ...spot, aimAgain: find };
 }

@@ -15,6 +15,7 @@ import { CONTROLS, isEditingHost, OVERLAYS, words } from "../../dom/roles.ts";
 import { clip } from "../../dom/text.ts";
 import { childrenOf, holdsOnlyText, isElement, isFrame, isTag, isVisible, parentOf } from "../../dom/tree.ts";
 import { isCollapsedOrOffscreen, isTransparentText } from "../../dom/visibility.ts";
+import { foreignFrameText } from "../../dom/way-out.ts";
 import type { Host } from "../../host.ts";
 import { sliceIsOver, tick } from "../pace.ts";
 import { areaAround, areaInside, isClipped, type OpenArea } from "./clipped.ts";
@@ -206,7 +207,7 @@ class Walk {
       line.text = value ?? "";
       level.onlyControls ||= value !== undefined;
     }
-    if (isFrame(element) && !element.contentDocument) line.text = "(cross-origin: only the human can see or use it)";
+    if (isFrame(element) && !element.contentDocument) line.text = foreignFrameText();
     if (isTag(element, "select")) {
       const labels = [...element.options].filter((option) => !option.hidden).map((option) => option.label);
       line.children.push(newLine("options", element, labels.join(" | "), line.ariaHidden));
