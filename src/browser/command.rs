@@ -32,7 +32,7 @@ const ALWAYS: &[&str] = &[
     "--disable-breakpad",
     "--metrics-recording-only",
     "--no-pings",
-    // So that the guard sees, and reports, each popup.
+    // A popup opens also without a gesture, so that the agent is told of each.
     "--disable-popup-blocking",
     // Every tab runs as if it were in front.
     "--disable-background-timer-throttling",

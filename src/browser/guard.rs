@@ -38,9 +38,7 @@ pub enum Refusal {
     Bridge,
     /// The origin that lacks the human's grant.
     Ungranted(String),
-    Popup,
-    Download,
-    Dialog,
+    TooManyTabs,
 }
 
 impl fmt::Display for Refusal {
@@ -52,16 +50,15 @@ impl fmt::Display for Refusal {
             }
             Self::Ungranted(origin) => write!(
                 out,
-                "aiti's browser did not go to {origin}, which needs the human's grant. page_open with that address asks for it."
+                "aiti's browser did not go to {origin}, which needs the human's grant. Ask for it with page_exec \
+                 Page.requestOrigin and that `origin`, then repeat the step."
             ),
-            Self::Popup => write!(out, "aiti's browser refused a popup or a new tab. Open its address with page_open."),
-            Self::Download => {
-                write!(
-                    out,
-                    "aiti's browser refused a download, so no file was saved. Read it with page_exec Runtime.fetch."
-                )
-            }
-            Self::Dialog => write!(out, "aiti's browser dismissed a dialog that no step was there to answer."),
+            Self::TooManyTabs => write!(
+                out,
+                "aiti's browser refused a popup, since it has {} tabs, which is its limit. Close one with page_exec \
+                 Page.close, then repeat the step.",
+                super::TABS
+            ),
         }
     }
 }

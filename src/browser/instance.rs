@@ -2,8 +2,7 @@
 
 use std::{
     collections::HashSet,
-    path::Path,
-    sync::Arc,
+    sync::{Arc, Weak},
     time::{Duration, Instant},
 };
 
@@ -14,7 +13,7 @@ use tokio::sync::SetOnce;
 use url::Url;
 
 use super::{
-    Wanted, command,
+    Browser, Wanted, command,
     devtools::{self, Message, Session},
     find,
     guard::{self, Guard, Refusal},
@@ -32,6 +31,7 @@ pub struct Instance {
     pub session: Session,
     pub guard: Arc<Guard>,
     pub visible: bool,
+    pub browser: Weak<Browser>,
     /// Whether the guards are in place. No tab opens before.
     guarded: Shared<BoxFuture<'static, Fallible<()>>>,
     state: Mutex<State>,
@@ -42,13 +42,14 @@ pub struct Instance {
 
 struct State {
     tabs: Vec<Arc<Tab>>,
-    /// The targets that are being closed, and may load nothing meanwhile: popups, and former tabs.
+    /// The targets that are being closed, and may load nothing meanwhile: refused popups, and former tabs.
     closing: HashSet<String>,
     last_closed: Instant,
 }
 
 impl Instance {
-    pub fn start(guard: Arc<Guard>, profiles: &Path, visible: bool) -> Fallible<Arc<Self>> {
+    pub fn start(browser: &Arc<Browser>, visible: bool) -> Fallible<Arc<Self>> {
+        let (guard, profiles) = (browser.guard.clone(), &browser.profiles);
         let mut environment = Environment::of_this_process();
         let program = find::program(std::env::consts::OS, &environment)?;
         environment.0.retain(|name, _| !name.to_string_lossy().starts_with("AITI_"));
@@ -65,6 +66,7 @@ impl Instance {
             session,
             guard,
             visible,
+            browser: Arc::downgrade(browser),
             state: Mutex::new(State { tabs: Vec::new(), closing: HashSet::new(), last_closed: Instant::now() }),
             stop: StopOnDrop::default(),
             exit: SetOnce::new(),
@@ -135,25 +137,27 @@ impl Instance {
         self.state.lock().tabs.clone()
     }
 
-    pub fn add_tab(self: &Arc<Self>, hub: &Arc<Hub>, wanted: &Wanted) -> Arc<Tab> {
-        let tab = Tab::new(self.clone(), hub.clone(), wanted);
+    pub fn add_tab(self: &Arc<Self>, hub: &Arc<Hub>, wanted: &Wanted, opener: Option<Arc<Tab>>) -> Arc<Tab> {
+        let tab = Tab::new(self.clone(), hub.clone(), wanted, opener);
         self.state.lock().tabs.push(tab.clone());
         tab
     }
 
-    pub fn remove_tab(&self, tab: &Tab) {
+    /// False if it was removed already.
+    pub fn remove_tab(&self, tab: &Tab) -> bool {
         let mut state = self.state.lock();
-        let Some(place) = state.tabs.iter().position(|other| other.page.id == tab.page.id) else { return };
+        let Some(place) = state.tabs.iter().position(|other| other.page.id == tab.page.id) else { return false };
         state.tabs.remove(place);
         state.closing.extend(tab.target_id());
         state.last_closed = Instant::now();
+        true
     }
 
-    fn find_tab(&self, test: impl Fn(&Tab) -> bool) -> Option<Arc<Tab>> {
+    pub fn find_tab(&self, test: impl Fn(&Tab) -> bool) -> Option<Arc<Tab>> {
         self.tabs().into_iter().find(|tab| test(tab))
     }
 
-    fn on_event(&self, event: &Message) {
+    fn on_event(self: &Arc<Self>, event: &Message) {
         if let Some(session) = &event.session_id {
             return self.find_tab(|tab| tab.has_session(session)).into_iter().for_each(|tab| tab.on_event(event));
         }
@@ -161,26 +165,24 @@ impl Instance {
             "Target.attachedToTarget" => self.on_new_page(event),
             "Target.detachedFromTarget" => {
                 let target = event.text("/targetId");
+                self.find_tab(|tab| tab.is_main_frame(target)).inspect(|tab| tab.on_window_closed());
                 self.state.lock().closing.remove(target);
-                self.find_tab(|tab| tab.is_main_frame(target)).inspect(|tab| tab.close("its window was closed"));
             }
             "Fetch.requestPaused" => self.on_request(event),
-            "Browser.downloadWillBegin" => {
-                self.find_tab(|tab| tab.has_frame(event.text("/frameId"))).inspect(|tab| tab.refuse(Refusal::Download));
-            }
+            "Browser.downloadWillBegin" => self.on_download_begun(event),
+            "Browser.downloadProgress" => self.on_download_progress(event),
             _ => {}
         }
     }
 
     /// A context's first page is its tab, and any other is a popup. Each waits here before it loads anything.
-    fn on_new_page(&self, event: &Message) {
+    fn on_new_page(self: &Arc<Self>, event: &Message) {
         let (target, session) = (event.text("/targetInfo/targetId"), self.session.of_target(event.text("/sessionId")));
         let tab = self.find_tab(|tab| tab.has_context(event.text("/targetInfo/browserContextId")));
-        if tab.as_ref().is_some_and(|tab| tab.take_target(target, &session)) {
+        if tab.is_some_and(|tab| tab.take_target(target, &session) || self.open_popup(tab, event, &session)) {
             return;
         }
         self.state.lock().closing.insert(target.into());
-        tab.inspect(|tab| tab.refuse(Refusal::Popup));
         self.session.tell("Target.closeTarget", json!({ "targetId": target }));
         // Its opener may share its process, and wait with it.
         session.tell("Runtime.runIfWaitingForDebugger", json!({}));
@@ -199,17 +201,21 @@ impl Instance {
         }
         let tab = self.find_tab(|tab| tab.has_frame(frame));
         let top_of = tab.as_ref().filter(|tab| tab.is_main_frame(frame));
-        top_of.inspect(|tab| tab.launcher.note_document_request());
+        top_of.inspect(|tab| tab.on_page_request(event));
         let verdict = match (top_of, &url) {
             _ if to_bridge || guard::is_from_bridge(&event.params) => Err(Refusal::Bridge),
             (_, Ok(url)) if guard::redirects_off_the_web(url, &event.params) => Err(Refusal::NotWeb),
-            _ if self.state.lock().closing.contains(frame) => Err(Refusal::Popup),
+            _ if self.state.lock().closing.contains(frame) => Err(Refusal::TooManyTabs),
             (Some(tab), Ok(url)) => tab.check_page(url),
             (_, Ok(_)) => Ok(()),
             (_, Err(_)) => Err(Refusal::NotWeb),
         };
         let Err(refusal) = verdict else { return self.let_through(id) };
-        tab.inspect(|tab| tab.refuse(refusal));
+        match (top_of, &tab) {
+            (Some(tab), _) => tab.refuse_page(refusal),
+            (None, Some(tab)) => tab.refuse(refusal),
+            (None, None) => {}
+        }
         // Unlike any other reason, this one leaves the present document in place.
         self.session.tell("Fetch.failRequest", json!({ "requestId": id, "errorReason": "Aborted" }));
     }

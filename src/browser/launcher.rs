@@ -119,6 +119,9 @@ impl Tab {
         let document = document.filter(|document| is_main_session && document.id == event.params["executionContextId"]);
         match (message, document) {
             (FromDriven::RefusedAddress, _) => self.refuse(Refusal::NotWeb),
+            (FromDriven::Downloading, _) => self.notices().expect(),
+            (FromDriven::Copied { content }, _) => *self.first().clipboard.lock() = content,
+            (FromDriven::Step(step), _) => *self.step.lock() = step,
             (_, None) => {}
             (FromDriven::Arrived, Some(document)) => {
                 let handover = self.launcher.state.lock().handover.clone();
@@ -137,7 +140,8 @@ impl Tab {
 
     /// Each request is a task of its own, since the events that it causes must be read meanwhile.
     fn on_request(self: &Arc<Self>, document: Document, id: u32, request: BrowserRequest) {
-        if !self.launcher.state.lock().acting.iter().any(|call| self.page.awaits(*call)) {
+        let is_free = matches!(request, BrowserRequest::ReadClipboard);
+        if !is_free && !self.launcher.state.lock().acting.iter().any(|call| self.page.awaits(*call)) {
             let error = "aiti's browser takes requests only while an agent's call acts in this tab.".into();
             return self.post(&document, &ToDriven::Failure { id, error });
         }

@@ -2,15 +2,20 @@
 
 mod command;
 mod devtools;
+mod dialogs;
+mod downloads;
 mod find;
 mod guard;
 mod input;
 mod instance;
 mod launcher;
+mod notices;
+mod popups;
 mod requests;
 mod screenshot;
 mod tab;
 mod tab_events;
+mod uploads;
 mod viewport;
 
 use std::{
@@ -38,7 +43,8 @@ const TABS: usize = 10;
 const IDLE_SECONDS: u64 = 120;
 const SWEEP_INTERVAL: Duration = Duration::from_millis(500);
 
-/// What a new tab is to be.
+/// What a new tab is to be, and each of its popups.
+#[derive(Clone)]
 pub struct Wanted {
     pub url: Url,
     /// The key of the agent that opens it.
@@ -113,11 +119,19 @@ impl Browser {
             return Err(Kind::TooLarge.because(format!("aiti's browser has {TABS} tabs, which is its limit. {advice}")));
         }
         if let Entry::Vacant(place) = instances.entry(wanted.visible) {
-            let instance = Instance::start(self.guard.clone(), &self.profiles, wanted.visible)?;
+            let instance = Instance::start(self, wanted.visible)?;
+            downloads::remove_old_folders(self.hub.data.path());
             tokio::spawn(self.clone().sweep(instance.clone()));
             place.insert(instance);
         }
-        Ok(instances[&wanted.visible].add_tab(&self.hub, wanted))
+        Ok(instances[&wanted.visible].add_tab(&self.hub, wanted, None))
+    }
+
+    /// `None` at the limit of tabs.
+    fn add_popup(&self, instance: &Arc<Instance>, opener: &Arc<Tab>) -> Option<Arc<Tab>> {
+        let instances = self.instances.lock();
+        let has_room = instances.values().flat_map(|instance| instance.tabs()).count() < TABS;
+        has_room.then(|| instance.add_tab(&self.hub, &opener.wanted, Some(opener.clone())))
     }
 
     /// Closes the tabs that may not stay, and ends the program once it has had none for a while.

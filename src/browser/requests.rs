@@ -9,10 +9,7 @@ pub async fn answer(tab: &Tab, request: BrowserRequest) -> Fallible<Value> {
     match request {
         BrowserRequest::Compile { value_id, function } => tab.compile(value_id, &function).await,
         BrowserRequest::Input { events } => input::send(tab, &events).await,
-        BrowserRequest::ReadClipboard => Ok(json!(*tab.clipboard.lock())),
-        BrowserRequest::WriteClipboard { content } => {
-            *tab.clipboard.lock() = content;
-            Ok(Value::Null)
-        }
+        BrowserRequest::ReadClipboard => Ok(json!(*tab.first().clipboard.lock())),
+        BrowserRequest::ChooseFiles { ids } => tab.choose_files(&ids).await,
     }
 }

@@ -1,12 +1,12 @@
-//! One tab: a context of its own that stays off the disk, one target in it, and its page in the hub.
+//! One tab: a target, and its page in the hub. Its context stays off the disk, and is shared only with its popups.
 
 use std::{
     collections::HashSet,
-    sync::{Arc, OnceLock},
+    sync::{Arc, OnceLock, atomic::AtomicBool},
     time::Duration,
 };
 
-use futures_util::future::try_join_all;
+use futures_util::future::{OptionFuture, try_join_all};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::{sync::watch, time::timeout};
@@ -15,20 +15,25 @@ use url::Url;
 use super::{
     Refusal, Viewport, Wanted,
     devtools::{self, Session},
+    downloads::Downloads,
     instance::Instance,
     launcher::Launcher,
+    notices::Notices,
+    uploads::Uploads,
 };
 use crate::{
     fault::{Fallible, Fault, Kind},
     hub::{Hub, page::Page},
     net,
-    protocol::{ClipboardContent, FlushRequest},
+    protocol::{BegunStep, ClipboardContent, FlushRequest},
 };
 
 /// Enough for a dev server to compile the page.
 const OPEN_TIME: Duration = Duration::from_secs(35);
 /// How long a parsed document's images and frames may hold up the result.
 const LOAD_TIME: Duration = Duration::from_secs(3);
+/// Within `OPEN_TIME`.
+const DOWNLOAD_TIME: Duration = Duration::from_secs(20);
 const KEPT_REFUSALS: usize = 8;
 
 pub enum Unopened {
@@ -64,18 +69,41 @@ pub struct Tab {
     pub(super) progress: watch::Sender<Progress>,
     /// The ids of the frames below the main one, and of the sessions of those that run in other processes.
     pub(super) frames: Mutex<HashSet<String>>,
+    pub(super) wanted: Wanted,
+    /// Set for a popup.
+    pub(super) opener: Option<Arc<Tab>>,
+    pub(super) window_closed: AtomicBool,
+    /// The main frame's request has a response with content, and no document has come of it.
+    pub(super) is_answered: AtomicBool,
+    pub(super) step: Mutex<BegunStep>,
+    target: OnceLock<Target>,
+
+    // A popup uses these of `first()`, and leaves its own empty.
+    pub(super) notices: Notices,
+    pub(super) downloads: Downloads,
+    pub(super) uploads: Uploads,
     /// The browser's own clipboard is the human's, or shared by every project's tabs.
     pub(super) clipboard: Mutex<ClipboardContent>,
     context: OnceLock<String>,
-    target: OnceLock<Target>,
-    granted: Vec<String>,
+    granted: Mutex<Vec<String>>,
     refusals: Mutex<Vec<Refusal>>,
 }
 
 impl Tab {
-    pub(super) fn new(instance: Arc<Instance>, hub: Arc<Hub>, wanted: &Wanted) -> Arc<Self> {
+    pub(super) fn new(instance: Arc<Instance>, hub: Arc<Hub>, wanted: &Wanted, opener: Option<Arc<Self>>) -> Arc<Self> {
         let tab = Arc::new(Self {
-            page: hub.new_own_page(&wanted.opener, net::origin(&wanted.url)),
+            page: match &opener {
+                Some(opener) => hub.new_popup_page(&opener.page),
+                None => hub.new_own_page(&wanted.opener, net::origin(&wanted.url)),
+            },
+            wanted: wanted.clone(),
+            opener,
+            window_closed: AtomicBool::default(),
+            is_answered: AtomicBool::default(),
+            step: Mutex::default(),
+            notices: Notices::default(),
+            downloads: Downloads::new(hub.data.path()),
+            uploads: Mutex::default(),
             hub,
             instance,
             launcher: Launcher::new(),
@@ -84,7 +112,7 @@ impl Tab {
             clipboard: Mutex::default(),
             context: OnceLock::new(),
             target: OnceLock::new(),
-            granted: wanted.granted.clone(),
+            granted: Mutex::new(wanted.granted.clone()),
             refusals: Mutex::default(),
         });
         // The hub may close the page by itself, when the human revokes a grant.
@@ -109,7 +137,11 @@ impl Tab {
     }
 
     fn release(&self) {
-        self.instance.remove_tab(self);
+        if self.instance.remove_tab(self) {
+            self.release_popups();
+            self.downloads.abandon();
+            self.uploads.lock().clear();
+        }
         if let Some(context) = self.context.get() {
             self.instance.session.tell("Target.disposeBrowserContext", json!({ "browserContextId": context }));
         }
@@ -117,18 +149,28 @@ impl Tab {
 
     /// What the browser has refused since this was last asked.
     pub fn take_refusals(&self) -> Vec<Refusal> {
-        std::mem::take(&mut self.refusals.lock())
+        std::mem::take(&mut self.first().refusals.lock())
     }
 
     pub(super) fn refuse(&self, refusal: Refusal) {
-        let mut refusals = self.refusals.lock();
+        let mut refusals = self.first().refusals.lock();
         if refusals.len() < KEPT_REFUSALS && !refusals.contains(&refusal) {
             refusals.push(refusal);
         }
     }
 
-    pub(super) fn check_page(&self, url: &Url) -> Result<(), Refusal> {
-        self.instance.guard.check_page(url, &self.granted)
+    pub fn check_page(&self, url: &Url) -> Result<(), Refusal> {
+        let granted = self.first().granted.lock().clone();
+        self.instance.guard.check_page(url, &granted)
+    }
+
+    /// The human has allowed the origin for this tab, its opener and their popups.
+    pub fn grant(&self, origin: String) {
+        self.first().granted.lock().push(origin);
+    }
+
+    pub(super) fn context_id(&self) -> Option<&String> {
+        self.first().context.get()
     }
 
     pub(super) fn has_context(&self, id: &str) -> bool {
@@ -181,15 +223,31 @@ impl Tab {
         let browser = &self.instance.session;
         let created = browser.send("Target.createBrowserContext", json!({})).await?;
         let context = self.context.get_or_init(|| created["browserContextId"].as_str().unwrap_or_default().into());
-        let no_downloads = json!({ "behavior": "deny", "browserContextId": context, "eventsEnabled": true });
-        browser.send("Browser.setDownloadBehavior", no_downloads).await?;
+        browser.send("Browser.setDownloadBehavior", self.downloads.behavior(context)).await?;
         browser.send("Target.createTarget", json!({ "url": "about:blank", "browserContextId": context })).await?;
         self.prepare(&self.target.get().ok_or_else(devtools::closed)?.session).await?;
+        self.set_viewport(viewport).await
+    }
+
+    pub(super) fn set_viewport(&self, viewport: Option<Viewport>) -> impl Future<Output = Fallible<()>> + use<> {
         // A window that the human can see keeps its own size, unless one was asked for.
-        if let Some(viewport) = viewport.or((!self.instance.visible).then_some(Viewport::DESKTOP)) {
-            self.send("Emulation.setDeviceMetricsOverride", viewport.metrics()).await?;
-        }
-        Ok(())
+        let viewport = viewport.or((!self.instance.visible).then_some(Viewport::DESKTOP));
+        let sent = viewport.map(|viewport| self.send("Emulation.setDeviceMetricsOverride", viewport.metrics()));
+        async { OptionFuture::from(sent).await.transpose().map(drop) }
+    }
+
+    /// For an address that is a download. The tab has no page to stay open with, so it sees the download out.
+    async fn end_download(&self) -> Fault {
+        let mut told = self.take_notices().await;
+        let end = async {
+            while self.downloads.is_busy() {
+                tokio::time::sleep(Duration::from_millis(50)).await;
+            }
+        };
+        let _ = timeout(DOWNLOAD_TIME, end).await;
+        self.downloads.abandon();
+        told = Some(self.downloads.take_news()).filter(|last| !last.is_empty()).unwrap_or(told);
+        Kind::Invalid.because(format!("That address is a download, so no tab stays open. {}", told.join(" ")))
     }
 
     pub(super) async fn load(&self, wanted: &Wanted) -> Result<(), Unopened> {
@@ -198,8 +256,10 @@ impl Tab {
         let arrive = async {
             let navigated = self.send("Page.navigate", json!({ "url": wanted.url.as_str() })).await?;
             if let Some(error) = navigated["errorText"].as_str().filter(|_| !is_error_status(&navigated)) {
-                let download = (navigated["isDownload"] == true).then_some(Refusal::Download);
-                return Err(self.take_refusals().pop().or(download).map_or_else(
+                if navigated["isDownload"] == true {
+                    return Err(self.end_download().await.into());
+                }
+                return Err(self.take_refusals().pop().map_or_else(
                     || failed(&format!("did not load ({error}). Check the address, and that its server runs.")).into(),
                     Unopened::Refused,
                 ));

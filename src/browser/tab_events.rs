@@ -1,8 +1,7 @@
 //! What a tab does with each event of its sessions.
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering};
 
-use serde_json::json;
 use url::Url;
 
 use super::{
@@ -23,12 +22,17 @@ impl Tab {
                 let about = &event.params["context"]["auxData"];
                 if about["isDefault"] == true && self.is_main_frame(event.text("/context/auxData/frameId")) {
                     self.on_new_document(&event.params["context"]);
+                    self.check_popup_origin(&event.params["context"]);
                 }
             }
             "Page.frameNavigated" if self.is_main_frame(event.text("/frame/id")) => self.on_navigated(event),
             "Page.domContentEventFired" if is_main => self.advance(Progress::Parsed),
             // Unlike the load event, it also comes for a document that a dropped navigation has cut short.
             "Page.frameStoppedLoading" if self.is_main_frame(event.text("/frameId")) => {
+                // A response that makes no document is a download.
+                if self.is_answered.swap(false, Ordering::Relaxed) {
+                    self.notices().expect();
+                }
                 self.advance(Progress::Loaded);
                 self.on_loading_stopped();
             }
@@ -41,27 +45,37 @@ impl Tab {
                 drop(self.prepare(&self.instance.session.of_target(event.text("/sessionId"))));
             }
             "Target.detachedFromTarget" => drop(self.frames.lock().remove(event.text("/sessionId"))),
-            // During a step the launcher answers a dialog before it opens. Any other would stop the tab for good.
-            "Page.javascriptDialogOpening" => {
-                let accept = event.text("/type") == "beforeunload";
-                if !accept {
-                    self.refuse(Refusal::Dialog);
-                }
-                drop(self.send("Page.handleJavaScriptDialog", json!({ "accept": accept })));
-            }
+            "Page.windowOpen" => self.notices().expect(),
+            "Page.frameRequestedNavigation" if event.text("/disposition") != "currentTab" => self.notices().expect(),
+            "Page.javascriptDialogOpening" => self.on_dialog(event),
+            "Page.fileChooserOpened" => self.notices().add(format!(
+                "Page {} asked for a file, and aiti's browser kept its chooser closed. Use an upload step.",
+                self.page.id
+            )),
             "Inspector.targetCrashed" if is_main => self.close("its page crashed"),
             _ => {}
         }
     }
 
+    /// For a request of the main frame's document, and again for its response.
+    pub(super) fn on_page_request(&self, paused: &Message) {
+        self.launcher.note_document_request();
+        let status = paused.params["responseStatusCode"].as_u64();
+        self.is_answered.store(matches!(status, Some(200..=203)), Ordering::Relaxed);
+        if self.opener.is_some() {
+            self.progress.send_replace(Progress::Loading);
+        }
+    }
+
     fn advance(&self, progress: Progress) {
-        // The blank page with which a tab begins does not count.
-        if self.launcher.has_left_blank_page() {
+        // The blank page with which a tab begins does not count. A popup's may be all that it ever shows.
+        if self.launcher.has_left_blank_page() || self.opener.is_some() {
             self.progress.send_replace(progress);
         }
     }
 
     fn on_navigated(&self, event: &Message) {
+        self.is_answered.store(false, Ordering::Relaxed);
         let unreachable = Some(event.text("/frame/unreachableUrl")).filter(|url| !url.is_empty());
         let address = unreachable.unwrap_or(event.text("/frame/url"));
         // These documents are made by the one before them, and have its origin.
@@ -77,7 +91,10 @@ impl Tab {
                 self.launcher.note_navigation(unreachable);
                 self.progress.send_replace(Progress::Loading);
             }
-            Err(_) => self.close("it came to an address that aiti's browser may not show"),
+            Err(refusal) => {
+                self.refuse(refusal);
+                self.close("it came to an address that aiti's browser may not show");
+            }
         }
     }
 }

@@ -72,14 +72,39 @@ impl Page {
     }
 }
 
+fn own_page(opener: String, folder: Option<Project>, origin: String) -> Arc<Page> {
+    let mut page = Page::new(format!("{}/host", secret::random(6)), origin, true);
+    page.ownership = Some(Ownership { opener, folder, closed: SetOnce::new() });
+    *page.timeline.get_mut() = Timeline::without_human();
+    Arc::new(page)
+}
+
 impl Hub {
     /// The hub lists it once its launcher has joined.
     pub fn new_own_page(&self, opener: &str, origin: String) -> Arc<Page> {
-        let mut page = Page::new(format!("{}/host", secret::random(6)), origin, true);
-        let folder = self.agent(opener).cwd.map(Project::new);
-        page.ownership = Some(Ownership { opener: opener.into(), folder, closed: SetOnce::new() });
-        *page.timeline.get_mut() = Timeline::without_human();
-        Arc::new(page)
+        own_page(opener.into(), self.agent(opener).cwd.map(Project::new), origin)
+    }
+
+    /// It belongs where its opener does. It is listed at once, so that one with no launcher can still be closed.
+    pub fn new_popup_page(&self, opener: &Page) -> Arc<Page> {
+        let owner = opener.ownership.as_ref().map(|ownership| (ownership.opener.clone(), ownership.folder.clone()));
+        let (agent, folder) = owner.unwrap_or_default();
+        let page = own_page(agent, folder, opener.origin());
+        self.pages.by_id.lock().insert(page.id.clone(), page.clone());
+        page
+    }
+
+    /// Gives each agent whose default page is `from` the page `to`.
+    pub fn pass_default_page(self: &Arc<Self>, from: &str, to: &str) {
+        let is_it = |id: &Option<String>| id.as_deref() == Some(from);
+        let uses_it = |record: &AgentRecord| is_it(&record.last_page) || is_it(&record.bound_page);
+        for key in self.agents.select(|key, agent| uses_it(&agent.record).then(|| key.to_owned())) {
+            self.update_agent(&key, |record| {
+                for id in [&mut record.last_page, &mut record.bound_page].into_iter().filter(|id| is_it(id)) {
+                    *id = Some(to.into());
+                }
+            });
+        }
     }
 
     /// Takes the `hello` of each of the tab's documents.

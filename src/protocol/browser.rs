@@ -24,11 +24,21 @@ pub enum BrowserRequest {
     Input {
         events: Vec<RealInput>,
     },
-    /// Gives what was last written in this tab.
+    /// Gives what was last copied in this tab, its opener or their popups. The app may ask at any time.
     ReadClipboard,
-    WriteClipboard {
-        content: ClipboardContent,
+    /// Puts files into an input. The ids are those that the bridge gave this tab with an `upload` step.
+    ChooseFiles {
+        ids: Vec<String>,
     },
+}
+
+/// A step that is about to send its input. Its document may be gone before it can say more.
+#[derive(Debug, Default, Deserialize, TS)]
+pub struct BegunStep {
+    /// From 1.
+    pub number: usize,
+    /// It answers a page's question before leaving with "stay".
+    pub dismisses: bool,
 }
 
 #[derive(Debug, Deserialize, TS)]
@@ -53,6 +63,12 @@ pub enum FromDriven {
     },
     /// A frame was kept from an address that another program would open.
     RefusedAddress,
+    /// A link with a `download` attribute was followed.
+    Downloading,
+    Copied {
+        content: ClipboardContent,
+    },
+    Step(BegunStep),
 }
 
 #[derive(Debug, Serialize, TS)]

@@ -96,6 +96,7 @@ pub fn typescript() -> String {
         MouseAction,
         RealInput,
         BrowserRequest,
+        BegunStep,
         FromDriven,
         ToDriven,
         Action,

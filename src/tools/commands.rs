@@ -75,6 +75,7 @@ pub(super) const COMMANDS: &[Command] = &[
     command("Page.getFrameTree", &[]),
     command("Page.reload", &[]),
     command("Page.close", &[]).needing(Needs::OwnTab),
+    command("Page.requestOrigin", &[]).also(&["origin"]).needing(Needs::OwnTab),
     command("Page.navigate", &["url"]),
     command("Page.scrollTo", &["top", "left"]).also(&["behavior"]),
     command("Page.scrollIntoView", &[ELEMENT]).also(&["smooth"]),

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    browser::Browser,
+    browser::{Browser, Tab},
     fault::{Fallible, Fault, Kind},
     hub::{Hub, page::Page},
     protocol::{Capability, HeldCall, Image, Output},
@@ -32,13 +32,15 @@ pub struct Context {
     /// What the human allowed for this call alone.
     pub(super) allowed: Option<Capability>,
     pub(super) page_id: Option<String>,
+    /// Set if that page is a tab of aiti's browser. It may close during the call, and still have something to tell.
+    pub(super) tab: Option<Arc<Tab>>,
 }
 
 impl Context {
     pub fn new(hub: Arc<Hub>, browser: Arc<Browser>, key: String, patience: Option<Duration>) -> Self {
         let deadline = patience.and_then(|patience| Instant::now().checked_add(patience));
         let (client_leaving, asked, call) = Default::default();
-        Self { hub, browser, key, deadline, client_leaving, asked, call, allowed: None, page_id: None }
+        Self { hub, browser, key, deadline, client_leaving, asked, call, allowed: None, page_id: None, tab: None }
     }
 
     /// Counts the caller as present. `aiti_inbox` and `aiti_hello` do that themselves, for the identity that they name.
@@ -60,6 +62,7 @@ impl Context {
     pub(super) async fn page(&mut self, named: Option<&str>) -> Fallible<Arc<Page>> {
         let page = self.hub.target_page(&self.key, named).await?;
         self.page_id = Some(page.id.clone());
+        self.tab = self.browser.tab(&page.id);
         Ok(page)
     }
 }

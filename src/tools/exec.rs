@@ -12,7 +12,7 @@ use super::{
     context::{Body, Context, ToolResult},
     open,
     page::CALL_TIME,
-    picture, schema,
+    picture, popups, schema,
 };
 use crate::{
     fault::{Fallible, Kind},
@@ -51,7 +51,12 @@ pub(super) async fn exec(context: &mut Context, Exec { cmd, args, page_id, .. }:
     command.check(&args)?;
     let (cmd, args) = (command.name, Value::Object(args));
     let page = context.page(page_id.as_deref()).await?;
-    match command.needs {
+    // The clipboard of a tab of aiti's browser is its own, so reading it needs no human.
+    let needs = if cmd == "Browser.paste" && page.is_own() { Needs::Control } else { command.needs };
+    match needs {
+        Needs::OwnTab if cmd == "Page.requestOrigin" => {
+            return popups::request_origin(context, &page, schema::parse(cmd, args)?).await;
+        }
         Needs::OwnTab => return open::close(context, &page),
         Needs::Gesture => open::require_human(&page, cmd)?,
         _ => {}
@@ -67,7 +72,7 @@ pub(super) async fn exec(context: &mut Context, Exec { cmd, args, page_id, .. }:
     if command.needs == Needs::Storage {
         context.require(&page, Capability::Storage, cmd).await?;
     }
-    if command.needs == Needs::Gesture {
+    if needs == Needs::Gesture {
         let question = context.question(Card::Gesture { cmd: cmd.into(), args }, clip(&what, 300), Some(&page));
         return context.ask(question).await;
     }

@@ -11,6 +11,7 @@ mod network;
 mod open;
 mod page;
 mod picture;
+mod popups;
 mod records;
 pub mod reference;
 mod schema;
@@ -75,10 +76,12 @@ pub async fn call(mut context: Context, name: &str, args: Value) -> Output {
         Err(EarlyEnd::Fault(fault)) => fault.into(),
     };
     let unread = if name == "aiti_inbox" { 0 } else { hub.unread(&key) };
-    let tab = context.page_id.as_deref().and_then(|id| context.browser.tab(id));
-    let refusals = tab.iter().flat_map(|tab| tab.take_refusals()).map(|refusal| refusal.to_string());
-    let unread = (unread > 0).then(|| format!("{unread} unread in your inbox: call aiti_inbox."));
-    let output = body.render(context.page_id.as_deref(), &refusals.chain(unread).collect::<Vec<_>>());
+    let mut notices = match &context.tab {
+        Some(tab) => tab.take_notices().await,
+        None => Vec::new(),
+    };
+    notices.extend((unread > 0).then(|| format!("{unread} unread in your inbox: call aiti_inbox.")));
+    let output = body.render(context.page_id.as_deref(), &notices);
     (entry.result, entry.failed) = (Some(output.text.clone()), output.is_error);
     output
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::{
     ask::Resumable,
     context::{Body, Context, ToolResult},
-    upload,
+    popups, upload,
 };
 use crate::{
     fault::{Fallible, Kind},
@@ -99,12 +99,18 @@ pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: A
         step.value = Some(upload::read(context, &page, step.value.take(), &mut room).await?);
     }
     let waits = steps.iter().map(|step| u64::from(step.waits_ms().max(STEP_TIME_MS))).sum();
-    let mut began_at = 0;
+    let (mut began_at, count) = (0, steps.len());
+    let followed = context.tab.as_ref().map(|tab| (tab, tab.follow_steps()));
     let call = async {
         began_at = now_ms();
         page.call(ActRequest { steps }, CALL_TIME + Duration::from_millis(waits)).await
     };
-    let (mut text, failed) = text_of(context.hub.with_fresh_code(&page, call).await);
+    let (mut text, failed) = match (context.hub.with_fresh_code(&page, call).await, followed) {
+        (Err(fault), Some((tab, steps))) if fault.kind == Kind::PageLeftDuringCall && tab.has_closed_itself() => {
+            popups::closing_report(steps.begun(), count)
+        }
+        (result, _) => text_of(result),
+    };
     // The causes hold bodies, which need control of the page.
     if (sends_input || context.hub.controllable(&page))
         && let Some(causes) = context.hub.causes_since(&page, began_at, &context.key).await

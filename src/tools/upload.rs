@@ -12,7 +12,7 @@ use crate::{
     hub::page::Page,
 };
 
-/// Turns a path or a list of paths into `[{name, type, base64}]`. `room` is the bytes that the call may still send.
+/// Turns a path or a list of paths into `[{id, name, type, base64}]`. `room` is the bytes that the call may still send.
 pub(super) async fn read(context: &Context, page: &Page, value: Option<Value>, room: &mut u64) -> Fallible<Value> {
     let paths: Vec<PathBuf> = match value {
         Some(Value::String(path)) => vec![path.into()],
@@ -36,10 +36,15 @@ pub(super) async fn read(context: &Context, page: &Page, value: Option<Value>, r
         *room = room.checked_sub(real.metadata().map_err(unreadable)?.len()).ok_or_else(|| {
             Kind::TooLarge.because("One call uploads at most 10 MiB. Ask the human to choose the file.")
         })?;
+        let (name, bytes) = (path.file_name().unwrap_or_default(), tokio::fs::read(real).await.map_err(unreadable)?);
+        let id = context.tab.as_ref().map(|tab| tab.keep_upload(name, &bytes)).transpose().map_err(|cause| {
+            Kind::Unavailable.because(format!("Cannot copy {shown} for aiti's browser ({cause}). Check the free space."))
+        })?;
         files.push(json!({
-            "name": path.file_name().unwrap_or_default().to_string_lossy(),
+            "id": id,
+            "name": name.to_string_lossy(),
             "type": mime_guess::from_path(&path).first_raw().unwrap_or_default(),
-            "base64": BASE64_STANDARD.encode(tokio::fs::read(real).await.map_err(unreadable)?),
+            "base64": BASE64_STANDARD.encode(bytes),
         }));
     }
     Ok(files.into())

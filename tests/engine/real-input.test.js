@@ -108,21 +108,11 @@ test("links and forms are told as they are for scripted input", async () => {
   await tab.act(click("There"));
 });
 
-test("a new tab or a download is told as asked for, and the tab goes on taking input", async () => {
-  const tab =
-    await open(`<a href="/help" target="_blank">Help</a><a href="data:text/csv,a" download="rows.csv">Export</a>
-    <button onclick="window.open('/sign-in')">Sign in</button><input aria-label="Name">`);
-  const links = ["Help", "Export", "Sign in"].map((text) => ({ do: "click", text }));
-  const report = await tab.act(...links, typeInto("Name", "Ada"));
-  expect(report).toMatch(/asked for a new tab.*\/help\n.*asked for a download: rows.csv\n.*new tab.*\/sign-in/);
-  expect(report).toMatch(/textbox "Name".*: Ada/);
-});
-
 test("what is copied outlives the document, and stays in its tab", async () => {
   const fields = `<input aria-label="To"><button onclick="navigator.clipboard.readText().then((text) => { got = text })">Paste</button>`;
   const tab = await open(`<button onclick="navigator.clipboard.writeText('/invite/7')">Copy link</button>
     <input id="code" value="4711"><button onclick="code.select(); document.execCommand('copy')">Copy code</button>`);
-  expect(await tab.act(click("Copy code"))).toContain('called execCommand("copy")');
+  expect(await tab.act(click("Copy code"))).toContain('The app copied "4711"');
   await tab.act(press("End", { selector: "#code" }), press("Mod+v"));
   expect(await tab.read("code.value")).toBe("47114711");
   const paste = press("Mod+v", field("To"));

@@ -1,7 +1,6 @@
 // Nobody in aiti's browser is the human, and it goes only where agents may have control.
 
 import { once } from "node:events";
-import { readdirSync } from "node:fs";
 import { createServer, request as forward } from "node:http";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { tempDir } from "../support/bridge.js";
@@ -153,34 +152,11 @@ describe("addresses", () => {
   });
 });
 
-test("a popup and a download are refused and reported, and the tab goes on", async () => {
-  const page = counted("/popup");
-  const file = stage.site.serve("/report.csv", "a,b", "text/csv", { "content-disposition": "attachment" });
-  const tab = await stage.open(
-    `<button onclick="window.open('${page.path}')">Window</button><a href="${page.path}" target="_blank">Tab</a>
-     <a href="mailto:nobody@shop.test" target="_blank">Mail</a><a href="${file}">Export</a>`,
-  );
-  for (const text of ["Window", "Tab", "Mail"]) await expectRefusal(tab, await tab.act(click(text)), /refused a popup/);
-  await expectRefusal(tab, await tab.act(click("Export")), /refused a download/);
-  expect((await open(stage.site.url + file)).error).toMatch(/refused a download/);
-  expect(page.visits).toBe(0);
-  for (const folder of [stage.bridge.env.HOME, stage.bridge.dataDir]) {
-    expect(
-      readdirSync(folder, { recursive: true }).filter((name) => /report|crdownload/.test(name) && !/Crash/.test(name)),
-    ).toEqual([]);
-  }
-});
-
-test("a dialog that no step answers does not stop the tab", async () => {
-  const tab = await stage.open(`<script>document.title = confirm("Sure?")</script>`, { title: "" });
-  expect(tab.opened).toMatchObject({ title: "false", notice: expect.stringMatching(/dismissed a dialog/) });
-});
-
 test("a tab has no button, cannot pick, and is no source of a message", async () => {
   const tab = await stage.open("<button>Buy</button>");
   expect(await tab.evaluate("document.querySelector('aiti-ui').shadowRoot.childElementCount")).toBe(0);
   expect((await tab.call("user_pick_element", { prompt: "Which?" })).json.error).toMatch(/needs the human/);
-  await expect(tab.exec("Browser.paste")).rejects.toThrow(/needs the human/);
+  await expect(tab.exec("Browser.pickFile")).rejects.toThrow(/needs the human/);
   await expect(stage.bridge.human("page/assist", { pageId: tab.pageId, op: "pick", args: {} })).rejects.toThrow(
     /human/,
   );

@@ -3,7 +3,7 @@
 // and then loads the new parts, so the members of `Host` and `Call` keep their names.
 
 import type { Op, RequestOf, ResponseOf } from "../protocol/calls.ts";
-import type { BrowserRequest, LogRow, Picked, RequestRow, StepRow, Target } from "../protocol/index.ts";
+import type { BegunStep, BrowserRequest, LogRow, Picked, RequestRow, StepRow, Target } from "../protocol/index.ts";
 
 export interface Call {
   /** Aborted when nobody waits for the result any more. */
@@ -107,6 +107,10 @@ export interface OwnBrowser {
   ask(request: BrowserRequest): Promise<unknown>;
   /** Makes a function from its source, whatever the page's policy. */
   compile(source: string): Promise<() => unknown>;
+  /** The tab's own, which it shares only with its opener and popups. */
+  clipboard: { read(): Promise<Record<string, string>>; write(content: Record<string, string>): void };
+  /** Call just before a step sends its input. */
+  beginStep(step: BegunStep): void;
 }
 
 export interface Host {

@@ -318,9 +318,19 @@ text: string,
  */
 command: string | null, modifiers: Modifiers, } | { "type": "text", text: string, };
 
-export type BrowserRequest = { "op": "compile", valueId: number, function: string, } | { "op": "input", events: Array<RealInput>, } | { "op": "readClipboard" } | { "op": "writeClipboard", content: { [key in string]: string }, };
+export type BrowserRequest = { "op": "compile", valueId: number, function: string, } | { "op": "input", events: Array<RealInput>, } | { "op": "readClipboard" } | { "op": "chooseFiles", ids: Array<string>, };
 
-export type FromDriven = "arrived" | { "frame": FromPage } | { "handover": { json: string, } } | { "load": { id: number, part: string, } } | { "ask": { id: number, request: BrowserRequest, } } | "refusedAddress";
+export type BegunStep = { 
+/**
+ * From 1.
+ */
+number: number, 
+/**
+ * It answers a page's question before leaving with "stay".
+ */
+dismisses: boolean, };
+
+export type FromDriven = "arrived" | { "frame": FromPage } | { "handover": { json: string, } } | { "load": { id: number, part: string, } } | { "ask": { id: number, request: BrowserRequest, } } | "refusedAddress" | "downloading" | { "copied": { content: { [key in string]: string }, } } | { "step": BegunStep };
 
 export type ToDriven = { "type": "greeting", handover: string | null, visible: boolean, } | { "type": "frame", json: string, } | { "type": "stayed" } | { "type": "value", id: number, } | { "type": "answer", id: number, value: JsonValue, } | { "type": "failure", id: number, error: string, };
 

@@ -68,7 +68,8 @@ export const browser: Commands<"Browser"> = {
     });
   },
 
-  "Browser.paste"(args, call, host) {
+  async "Browser.paste"(args, call, host) {
+    if (host.browser) return { text: within(args, 100_000, (await host.browser.clipboard.read())["text/plain"] ?? "") };
     requireFeature(navigator.clipboard?.readText, "clipboard API");
     return withGesture(["paste"], call, host, async () => ({
       text: within(args, 100_000, await navigator.clipboard.readText()),

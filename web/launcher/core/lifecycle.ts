@@ -73,6 +73,13 @@ async function restoreFromCache() {
   if (!pendingHandover) resumeFromHandover(true);
 }
 
+/** For a popup in aiti's browser, whose next document has taken over this window. */
+export function resumeInSameWindow() {
+  pendingHandover = undefined;
+  timeline.unsent.entries = [];
+  resumeFromHandover();
+}
+
 function handOver() {
   link.close();
   const journal = calls.leave();

@@ -10,7 +10,10 @@ import { STAYED } from "../dom/address.ts";
 import { giveRefs } from "../dom/refs.ts";
 import type { Host } from "../host.ts";
 import * as channel from "./channel.ts";
+import { divertClipboard, readClipboard, writeClipboard } from "./clipboard.ts";
 import * as crossing from "./crossing.ts";
+import { logDismissedDialogs } from "./dialogs.ts";
+import { outliveBlankDocument } from "./popup.ts";
 import { keepFromOtherPrograms } from "./other-programs.ts";
 
 /** The core wants an address for its bridge. Nothing is ever loaded from it. */
@@ -35,9 +38,12 @@ function openSocket(): Socket {
 /** Returns what the page's scripts may see of it: enough for the parts and for frames, and no way to the browser. */
 function startTab() {
   crossing.dropStaleHandover();
+  outliveBlankDocument((): Host => host);
   const tab = runTab({ locate: () => ({ url: NO_ADDRESS }), socket: openSocket, load: channel.loadPart });
   const { host } = tab;
-  const browser: Host["browser"] = { visible: false, ask: channel.ask, compile: channel.compile };
+  const browser: Host["browser"] = { visible: false, ask: channel.ask, compile: channel.compile,
+ clipboard: { read: readClipboard, write: writeClipboard },
+ beginStep: (step) => channel.post({ step }) };
   host.browser = browser;
   // No input here is the human's, so none is recorded as their step.
   host.steps.hear = () => {};
@@ -53,20 +59,25 @@ function startTab() {
   });
   channel.post("arrived");
   const { mask, refOf, byRef, watchWindow, frameListeners } = host;
-  return { ...tab, host: { mask, refOf, byRef, watchWindow, frameListeners } };
+  return { ...tab, readClipboard, logDismissedDialogs, host: { mask, refOf, byRef, watchWindow, frameListeners } };
 }
 
 function start() {
-  const tab = window === top ? startTab() : attempt(() => enclosingTab(window));
+  const tab = window === top ? startTab() : attempt(() => enclosingTab(window) as ReturnType<typeof startTab> | undefined);
   // This also keeps a launcher's tag from starting, in a frame of another origin too.
   Object.defineProperty(window, GUARD, { value: tab });
+  divertClipboard(tab?.readClipboard);
   if (!tab) return;
+  tab.logDismissedDialogs(window);
   if (window !== top) relayFrameEvents(tab.host);
   tab.guardDialogs(window);
   tab.host.watchWindow(window);
 }
 
 keepFromOtherPrograms();
+window.navigation?.addEventListener("navigate", ({ downloadRequest }) => {
+  if (downloadRequest !== null) channel.post("downloading");
+});
 // A tag that the proxy added would have removed itself, for the sake of a framework that hydrates the whole document.
 document.addEventListener(
   "load",

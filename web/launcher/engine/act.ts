@@ -165,6 +165,7 @@ class Act {
     this.turn.announceInput();
     recordAgentStep(step, element, this.host);
     this.begun++;
+    this.host.browser?.beginStep({ number: this.begun, dismisses: step.dialog === "dismiss" });
     const awaitFrames = this.begun === this.steps.length ? watch.countFrames() : undefined;
     const check = await dispatch(watch, send);
     awaitFrames?.();

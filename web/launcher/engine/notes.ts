@@ -30,6 +30,7 @@ const WORDS = {
   // Other input
   copied: ({ length }: { length?: number }) =>
     `copied ${length ? count(length, "character") : "the app's data"} to aiti's own clipboard`,
+  appCopied: ({ shown }: { shown: string }) => `The app copied ${shown} to the tab's clipboard.`,
   uploaded: ({ how, files }: { how: "chose" | "dropped"; files: string[] }) =>
     `${how} ${files.map((file) => quote(file)).join(", ")}`,
   scrolled: ({ element, position }: Named & { position: string }) => `scrolled ${element} to ${position}`,

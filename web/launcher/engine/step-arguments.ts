@@ -1,6 +1,7 @@
 // Which arguments each step takes. A mistake in any step is found before the first one runs.
 
 import type { Action, Step, Target } from "../../protocol/index.ts";
+import { parsePath } from "./input/drag.ts";
 import { parseChord, parseModifiers } from "./input/key-names.ts";
 import { navigationTarget } from "./input/navigate.ts";
 import { assertScrollAmount } from "./input/scroll.ts";
@@ -72,10 +73,8 @@ function checkTarget(target: Target): void {
 
 function checkDrag(step: Step): void {
   if (step.to && isGiven(step, "value")) throw new Error("Give it `to` or a distance in `value`, not both.");
-  if (step.to ? !hasTarget(step.to) : !/^-?\d+, *-?\d+$/.test(textOf(step))) {
-    throw new Error('Give it a target in `to`, or a distance in `value`, such as "120,0".');
-  }
-  if (step.to) checkTarget(step.to);
+  if (step.to && hasTarget(step.to)) checkTarget(step.to);
+  else parsePath(textOf(step));
 }
 
 function checkWait(step: Step): void {

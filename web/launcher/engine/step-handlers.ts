@@ -4,7 +4,7 @@ import type { Action, Step, Target } from "../../protocol/index.ts";
 import { isTag, isVisible } from "../dom/tree.ts";
 import { describe } from "./describe.ts";
 import { check, choose, selectOf, valuesAfterClick } from "./input/choices.ts";
-import { type Destination, Route } from "./input/drag.ts";
+import { type Destination, parsePath, Route } from "./input/drag.ts";
 import { fieldOf, fill, type } from "./input/fields.ts";
 import { appFocus } from "./input/focus.ts";
 import { flagsOf, parseModifiers } from "./input/key-names.ts";
@@ -43,10 +43,7 @@ const placeOf = ({ at }: Target) => (at ? parsePoint(at) : undefined);
 const buttonOf = (step: Step) => step.button ?? "left";
 
 async function dragDestinationOf(step: Step, run: Run, admit: Admit): Promise<Destination> {
-  if (!step.to) {
-    const [x = 0, y = 0] = textOf(step).split(",").map(Number);
-    return { distance: { x, y } };
-  }
+  if (!step.to) return parsePath(textOf(step));
   const [element, at] = [await locate(step.to, run.host, admit), placeOf(step.to)];
   if (!isVisible(element)) throw new NotYet(`The destination, ${describe(element, run.host)}, is hidden.`);
   // A destination that cannot be reached is refused before the button goes down.

@@ -7,14 +7,29 @@ import { settle } from "../watch/settle.ts";
 import { reveal } from "./reveal.ts";
 import { aimOf, cornerOf, type Spot, spotAt, spotAtPlace, spotOn } from "./spots.ts";
 
-/** Where a drag ends: on an element, at a place in it if one is given, or a distance away. */
-export type Destination = { element: Element; at: Point | undefined } | { distance: Point };
+/** Where a drag ends: on an element, at a place in it if one is given, or a distance away, by way of other distances. */
+export type Destination = { element: Element; at: Point | undefined } | { distance: Point; via: Point[] };
 
 const MOVES = 6;
+/** A path with close points needs no moves between them. */
+const PATH_MOVE_PX = 10;
+const MOST_POINTS = 100;
 /** Beyond the distance that libraries take for a shaky click. */
 const FIRST_MOVE_PX = 12;
 /** Long enough for the press-and-hold delay that some libraries ask for. */
 const HOLD = { horizon: 320, limit: 700 };
+
+/** Such as `120,0`, or `120,0 120,80` for a path. Each point counts from where the drag begins. */
+export function parsePath(text: string): Destination {
+  const pairs = text.trim().replace(/ *, */g, ",").split(/\s+/);
+  if (pairs.length > MOST_POINTS) throw new Error(`A path has at most ${MOST_POINTS} points. Split it.`);
+  const points = pairs.map((pair) => {
+    const [, x, y] = pair.match(/^(-?\d+(?:\.\d+)?),(-?\d+(?:\.\d+)?)$/) ?? [];
+    if (x && y) return { x: Number(x), y: Number(y) };
+    throw new Error('Give it a target in `to`, or a distance in `value`, such as "120,0", or "120,0 120,80" for a path.');
+  });
+  return { distance: points.pop() as Point, via: points };
+}
 
 function pointOf(to: Destination, from: Point, { host }: Run): Point {
   if ("distance" in to) return { x: from.x + to.distance.x, y: from.y + to.distance.y };
@@ -35,6 +50,8 @@ type Move = (spot: Spot) => Promise<unknown>;
 export class Route {
   readonly from: Spot;
   private to: Destination;
+  /** The points of a path before its end. */
+  private via: Point[];
   private inView: Point | null;
   private run: Run;
 
@@ -42,11 +59,11 @@ export class Route {
     this.from = from;
     this.to = to;
     this.run = run;
+    this.via = "via" in to ? to.via.map(({ x, y }) => ({ x: from.x + x, y: from.y + y })) : [];
     this.inView = pointInView(to, from, run);
   }
 
-  private towards(end: Point, share: number): Spot {
-    const { x, y } = this.from;
+  private towards(end: Point, share: number, { x, y }: Point = this.from): Spot {
     return spotAt({ x: x + (end.x - x) * share, y: y + (end.y - y) * share }, this.run);
   }
 
@@ -54,7 +71,7 @@ export class Route {
   async setOff(move: Move): Promise<void> {
     const { from, to, run } = this;
     await settle(run.watch, HOLD);
-    const aim = this.inView ?? pointOf(to, from, run);
+    const aim = this.via[0] ?? this.inView ?? pointOf(to, from, run);
     await move(this.towards(aim, Math.min(1, FIRST_MOVE_PX / Math.hypot(aim.x - from.x, aim.y - from.y))));
   }
 
@@ -79,12 +96,24 @@ export class Route {
 
   async moveTo(end: Point, move: Move): Promise<void> {
     const { watch } = this.run;
-    for (let count = 1; count <= MOVES + 1; count++) {
-      await move(this.towards(end, Math.min(1, count / MOVES)));
+    const moveOnce = async (spot: Spot) => {
+      await move(spot);
       // Libraries take up one move for each frame.
       await watch.nextFrame();
       await settle(watch);
+    };
+    let start: Point = this.from;
+    for (const point of [...this.via, end]) {
+      const length = Math.hypot(point.x - start.x, point.y - start.y);
+      const moves = this.via.length ? Math.min(MOVES, Math.ceil(length / PATH_MOVE_PX)) : MOVES;
+      for (let count = 1; count <= moves; count++) {
+        // A line that is being drawn must not turn back behind the first move.
+        const isPassed = this.via.length && start === this.from && count < moves && (length * count) / moves <= FIRST_MOVE_PX;
+        if (!isPassed) await moveOnce(this.towards(point, count / moves, start));
+      }
+      start = point;
     }
+    await moveOnce(spotAt(end, this.run));
     // Some libraries look at the pointer on a timer of their own.
     await watch.pause(60);
   }

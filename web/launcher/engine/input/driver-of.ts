@@ -3,4 +3,4 @@ import type { InputDriver } from "./driver.ts";
 import { scripted } from "./scripted/index.ts";
 import { trusted } from "./trusted/index.ts";
 
-export const driverOf = ({ browser }: Host): InputDriver => (browser ? trusted(browser) : scripted);
+export const driverOf = ({ browser, mask }: Host): InputDriver => (browser ? trusted(browser, mask) : scripted);

@@ -21,6 +21,12 @@ export interface Wheel {
   distance: Point;
 }
 
+export interface ChosenFiles {
+  transfer: DataTransfer;
+  /** The ids of their copies in aiti's browser, if it has them. */
+  ids: string[];
+}
+
 export interface InputDriver {
   /** Its events have `isTrusted`, so in its tabs that is no sign of a human. */
   isTrusted: boolean;
@@ -31,6 +37,7 @@ export interface InputDriver {
   click(spot: Spot, run: Run, times?: number, button?: Button): Promise<Check>;
   hover(spot: Spot, run: Run): Promise<Check>;
   drag(route: Route, button: Button, run: Run): Promise<Check>;
+  chooseFiles(input: HTMLInputElement, files: ChosenFiles, run: Run): Promise<void>;
   /** Returns whether the place accepted them. */
   dropFiles(point: Point, transfer: DataTransfer, run: Run): Promise<boolean>;
   /** Returns false if the app cancelled it. */

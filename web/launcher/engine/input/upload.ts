@@ -2,10 +2,11 @@ import { isTag, queryAll, windowOf } from "../../dom/tree.ts";
 import { describe } from "../describe.ts";
 import type { Check, Run } from "../run.ts";
 import { settle } from "../watch/settle.ts";
-import { fireInputAndChange, newTransfer } from "./events.ts";
+import { newTransfer } from "./events.ts";
 import { assertEnabled, controlOf, reach } from "./reach.ts";
 
 interface SentFile {
+  id?: string | null;
   name: string;
   type: string;
   base64: string;
@@ -20,13 +21,6 @@ function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
 
 const isFileInput = (element: Element): element is HTMLInputElement =>
   isTag(element, "input") && element.type === "file";
-
-function give(input: HTMLInputElement, transfer: DataTransfer, run: Run): void {
-  assertEnabled(input, run.host);
-  if (transfer.files.length > 1 && !input.multiple) throw new Error(`${describe(input)} takes one file only.`);
-  input.files = transfer.files;
-  fireInputAndChange(input);
-}
 
 /** The target is a file input, holds one, opens one when clicked, or takes dropped files. */
 export async function upload(element: Element, value: unknown, run: Run): Promise<Check> {
@@ -51,6 +45,8 @@ export async function upload(element: Element, value: unknown, run: Run): Promis
     run.watch.onChooser = undefined;
   }
   if (!input) throw new Error(`${describe(element)} opened no file chooser and took no drop. Target the file input.`);
-  give(input, transfer, run);
+  assertEnabled(input, run.host);
+  if (names.length > 1 && !input.multiple) throw new Error(`${describe(input)} takes one file only.`);
+  await run.driver.chooseFiles(input, { transfer, ids: (value as SentFile[]).flatMap(({ id }) => id ?? []) }, run);
   run.note({ kind: "uploaded", how: "chose", files: names });
 }

@@ -32,9 +32,11 @@ export function watchGestures(
   patches.listen(view, "paste", (event) => {
     pasted ||= !event.isTrusted;
   });
-  patches.listen(view, "pointerdown", () => {
-    pasted &&= !driver.isTrusted;
-  });
+  for (const type of ["pointerdown", "keydown"]) {
+    patches.listen(view, type, () => {
+      pasted &&= !driver.isTrusted;
+    });
+  }
   for (const [owner, methods] of guarded) {
     for (const method of methods) {
       const name = owner === view.Clipboard?.prototype ? `clipboard.${method}()` : `${method}()`;
@@ -47,7 +49,8 @@ export function watchGestures(
           if (method === "writeText" && !driver.isTrusted) driver.clipboard.write({ "text/plain": String(args[0]) });
           return original.apply(this, args)?.then(
             (value: unknown) => {
-              listener.note({ kind: "called", method: name });
+              // The trusted driver tells what was copied.
+              if (!(driver.isTrusted && method.startsWith("write"))) listener.note({ kind: "called", method: name });
               return value;
             },
             (error: Error) => {
@@ -74,7 +77,6 @@ export function watchGestures(
   patches.after(view.Document.prototype, "execCommand", (done, _, [command]) => {
     if (!/^(copy|cut|paste)$/i.test(String(command))) return;
     if (!done) refused(`execCommand("${command}")`);
-    else if (driver.isTrusted) listener.note({ kind: "called", method: `execCommand("${command}")` });
   });
 
   // The browser's chooser would block the human's screen, and the agent could not fill it in.

@@ -1,6 +1,7 @@
 // The driver for the human's tab. A scripted event has no default action, so this folder imitates them.
 
 import type { InputDriver } from "../driver.ts";
+import { fireInputAndChange } from "../events.ts";
 import { announceFocusChanges } from "../focus.ts";
 import { OwnClipboard } from "../own-clipboard.ts";
 import { drag, dropAt } from "./drag.ts";
@@ -16,6 +17,10 @@ export const scripted: InputDriver = {
   click,
   hover,
   drag,
+  async chooseFiles(input, { transfer }) {
+    input.files = transfer.files;
+    fireInputAndChange(input);
+  },
   dropFiles: dropAt,
   turnWheel,
   holding,

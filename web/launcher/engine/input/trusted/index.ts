@@ -1,10 +1,12 @@
-// The driver for aiti's browser, which sends real input. Files and the clipboard are still handed over by script:
-// so the browser gets no path of this machine, and a page nothing that the human has copied.
+// The driver for aiti's browser, which sends real input. Dropped files and the clipboard are handed over by script, so
+// that a page gets nothing that the human has copied.
 
-import type { OwnBrowser } from "../../../host.ts";
+import { quote } from "../../../dom/text.ts";
+import type { Host, OwnBrowser } from "../../../host.ts";
 import type { InputDriver } from "../driver.ts";
 import { type ClipboardContent, OwnClipboard } from "../own-clipboard.ts";
-import { divertClipboardApi } from "../scripted/clipboard.ts";
+import { divertClipboardApi } from "../clipboard-api.ts";
+import { chooseFiles } from "./files.ts";
 import { scripted } from "../scripted/index.ts";
 import { drag } from "./drag.ts";
 import { holding, insertText, press, replaceText, selectAll } from "./keyboard.ts";
@@ -12,40 +14,47 @@ import { click, hover } from "./pointer.ts";
 import { hearInput } from "./send.ts";
 import { turnWheel } from "./wheel.ts";
 
+const SHOWN_CHARS = 200;
+
 /** The bridge keeps the content, so it outlives the document. */
 class KeptClipboard extends OwnClipboard {
   private browser: OwnBrowser;
-  private writing: Promise<unknown> | undefined;
 
   constructor(browser: OwnBrowser) {
     super();
     this.browser = browser;
   }
 
-  override async read(): Promise<ClipboardContent> {
-    await this.writing;
-    return (await this.browser.ask({ op: "readClipboard" })) as ClipboardContent;
+  override read(): Promise<ClipboardContent> {
+    return this.browser.clipboard.read();
   }
 
   override write(content: ClipboardContent): void {
     super.write(content);
-    // It is refused only once the call is over.
-    this.writing = this.browser.ask({ op: "writeClipboard", content }).catch(() => {});
+    this.browser.clipboard.write(content);
   }
 }
 
-export function trusted(browser: OwnBrowser): InputDriver {
+export function trusted(browser: OwnBrowser, mask: Host["mask"]): InputDriver {
   const clipboard = new KeptClipboard(browser);
   return {
     isTrusted: true,
     clipboard,
     watch(view, patches, watch) {
       hearInput(view, patches, watch);
-      divertClipboardApi(view, patches, clipboard);
+      divertClipboardApi(view, patches, {
+        read: () => clipboard.read(),
+        write(content) {
+          clipboard.write(content);
+          const text = content["text/plain"];
+          watch.note({ kind: "appCopied", shown: text ? quote(mask.text(text), SHOWN_CHARS) : "something that is no text" });
+        },
+      });
     },
     click,
     hover,
     drag,
+    chooseFiles,
     dropFiles: scripted.dropFiles,
     turnWheel,
     holding,

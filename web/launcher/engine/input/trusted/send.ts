@@ -1,6 +1,6 @@
 // Asks aiti's browser for real input, and hears the events that it becomes.
 
-import type { RealInput } from "../../../../protocol/index.ts";
+import type { BrowserRequest, RealInput } from "../../../../protocol/index.ts";
 import { isTag } from "../../../dom/tree.ts";
 import type { Run } from "../../run.ts";
 import type { Patches } from "../../watch/patches.ts";
@@ -65,7 +65,9 @@ function withholdMenu(event: Event, run: Run): void {
 }
 
 /** One round trip. Returns once the page has had the input, with the events that it caused. */
-export async function send(events: RealInput[], run: Run): Promise<Event[]> {
+export const send = (events: RealInput[], run: Run) => awaitInput({ op: "input", events }, run);
+
+export async function awaitInput(request: BrowserRequest, run: Run): Promise<Event[]> {
   const heard = new Set<Event>();
   const hear = (event: Event) => {
     if (event.type === "contextmenu" && !heard.has(event)) withholdMenu(event, run);
@@ -74,7 +76,7 @@ export async function send(events: RealInput[], run: Run): Promise<Event[]> {
   const { work } = run.watch;
   work.awaitsInput = true;
   try {
-    await hearing(hear, async () => run.host.browser?.ask({ op: "input", events }));
+    await hearing(hear, async () => run.host.browser?.ask(request));
   } finally {
     work.awaitsInput = false;
   }
