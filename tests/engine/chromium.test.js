@@ -1,12 +1,7 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { createServer } from "vite";
-import { expect, onTestFinished, test } from "vitest";
-import { tempDir } from "../support/bridge.js";
 import { appHabits } from "./app-habits.js";
-import { formCases, todoCases, widgetCases } from "./library-cases.js";
+import { hotReloadCases } from "./hot-reload-cases.js";
+import { formCases, longDocumentCases, todoCases, widgetCases } from "./library-cases.js";
 import { plainCases } from "./plain-cases.js";
-import { failure, refOf } from "./steps.js";
 import { inChromium } from "./tabs.js";
 import { widgetKinds } from "./widget-kinds.js";
 
@@ -18,35 +13,5 @@ appHabits(open);
 formCases(mount);
 widgetCases(mount);
 todoCases(visit, stage);
-
-test("CodeMirror takes a document longer than it renders, and gives it up again", async () => {
-  const tab = await mount("editors.js", "CodeMirror");
-  const text = Array.from({ length: 900 }, (_, line) => `  行 ${line} {`).join("\n");
-  expect(await tab.act({ do: "fill", role: "textbox", value: text })).toContain("renders only part");
-  expect(await tab.read("read()")).toBe(text);
-  await tab.act({ do: "fill", selector: ".cm-editor", value: "short" });
-  expect(await tab.read("read()")).toBe("short");
-});
-
-test("a ref that a hot reload replaced says so", async () => {
-  const root = tempDir("vite");
-  const write = (note) =>
-    writeFileSync(
-      join(root, "app.js"),
-      `document.body.innerHTML = "<button>Buy</button><p>${note}</p>"; import.meta.hot.accept();`,
-    );
-  write("first");
-  writeFileSync(join(root, "index.html"), `${stage.site.launcherTag()}<script type="module" src="/app.js"></script>`);
-  const server = { host: "127.0.0.1", port: 0, watch: null };
-  const vite = await createServer({ root, configFile: false, logLevel: "silent", server });
-  onTestFinished(() => vite.close());
-  await vite.listen();
-  const tab = await visit(vite.resolvedUrls.local[0]);
-  await tab.act({ do: "wait", text: "first" });
-  const ref = refOf(await tab.snapshot(), 'button "Buy"');
-  await expect.poll(() => vite.ws.clients.size).toBe(1);
-  write("second");
-  vite.watcher.emit("change", join(root, "app.js"));
-  await tab.act({ do: "wait", text: "second", timeout: 60_000 });
-  expect(await failure(tab, { do: "click", ref })).toMatch(/stale: .*hot reload of \/app\.js/);
-});
+longDocumentCases(mount);
+hotReloadCases(visit, stage);

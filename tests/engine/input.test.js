@@ -3,54 +3,15 @@
 import { describe, expect, test } from "vitest";
 import { fieldCases } from "./field-cases.js";
 import { reachCases } from "./reach-cases.js";
-import { click, failure, HITS, press, take } from "./steps.js";
+import { click, failure, press, take } from "./steps.js";
 import { inChromium } from "./tabs.js";
+import { targetCases } from "./target-cases.js";
 
 const { open, stage } = inChromium();
 
 describe("reach", () => reachCases(open, stage));
+describe("targets", () => targetCases(open, stage));
 describe("fields", () => fieldCases(open, stage));
-
-describe("words that match only in part", () => {
-  test("lose to the exact match that a timer, a request or work out of sight is about to bring", async () => {
-    stage.site.route("/menu", (_, response) => setTimeout(() => response.end(), 1700));
-    const tab =
-      await open(`${HITS}<button>Close all tabs</button><button>Save all files</button><button>Print all</button>
-      <button>Print none</button><button>Mail all</button><button id="held" hidden>Mail</button>
-      <select id="city"><option>None<option>New York</select>
-      <p onmouseenter="setTimeout(() => add('Close'), 300)">Timer<p onmouseenter="fetch('/menu').then(() => add('Save'))">Request
-      <p onmouseenter="unseen(() => add('Print'), 200)">Unseen<p onmouseenter="unseen(() => { held.hidden = false }, 1300)">Hidden
-      <p onmouseenter="setTimeout(() => city.add(new Option('York')), 200)">Options
-      <script>
-        const unseen = setTimeout.bind(window);
-        add = (textContent) => document.body.append(Object.assign(document.createElement("button"), { textContent }));
-      </script>`);
-    const hover = (text) => ({ do: "hover", text });
-    const patient = { timeout: 30_000 };
-    await tab.act(
-      ...[hover("Timer"), click("Close", patient), hover("Request"), { do: "click", text: "Save", ...patient }],
-      ...[hover("Unseen"), click("Print", patient), hover("Hidden"), click("Mail", patient)],
-      ...[hover("Options"), { do: "select", selector: "select", value: "York", ...patient }],
-    );
-    expect(await take(tab)).toEqual(["Close", "Save", "Print", "Mail"]);
-    expect(await tab.read("city.value")).toBe("York");
-  });
-
-  test("are taken on a quiet page, but not with `exact` or while the agent's own input is unanswered", async () => {
-    stage.site.route("/unanswered", () => {});
-    const tab = await open(`${HITS}<button>Close all tabs</button><p onmouseenter="fetch('/unanswered')">More</p>`);
-    const now = { timeout: 0 };
-    for (const name of ["Close", "close all tabs"]) {
-      expect(await failure(tab, click(name, { ...now, exact: true }))).toContain("No visible element");
-    }
-    await tab.act({ do: "wait", text: "Close", exact: true, gone: true }, click("Close all tabs", { exact: true }));
-    expect(await tab.act(click("Close", now))).toContain('"Close" matched button "Close all tabs"');
-    expect(await failure(tab, { do: "hover", text: "More" }, click("Close", now))).toMatch(
-      /"Close" has no exact match.*waits for GET.*unanswered.*button "Close all tabs"/,
-    );
-    expect(await take(tab)).toEqual(["Close all tabs", "Close all tabs"]);
-  });
-});
 
 describe("beside real input in the same browser", () => {
   /** Notes these events with these properties, in `events`. */
@@ -129,17 +90,5 @@ describe("beside real input in the same browser", () => {
     expect(await tab.read("[to.value, api.value, own.value]")).toEqual(["by the app", "supplied", "human"]);
     await tab.act(click("Copy link"), on("#from", "a"), on("#from", "v"));
     expect(await tab.read("from.value")).toBe("/link");
-  });
-});
-
-describe("a step's arguments", () => {
-  test("one that the step does not use stops the call before it starts, and a blank one does not", async () => {
-    const tab = await open(`${HITS}<button>Go</button>`);
-    const report = await failure(tab, click("Go"), click("Go", { value: "right" }));
-    expect(report).toContain("Step 2 (click) is not valid, so nothing ran.");
-    expect(await take(tab)).toEqual([]);
-    const blanks = { value: "", gone: false, exact: false, nth: 0, button: "left", modifiers: "", at: "" };
-    await tab.act(click("Go", { ...blanks, to: { exact: false, nth: 0, at: "" } }), { do: "wait", ...blanks });
-    expect(await take(tab)).toEqual(["Go"]);
   });
 });

@@ -167,3 +167,14 @@ export function todoCases(visit, stage) {
     expect((added + ticked + rest).length).toBeLessThan(1800);
   });
 }
+
+export function longDocumentCases(mount) {
+  test("CodeMirror takes a document longer than it renders, and gives it up again", async () => {
+    const tab = await mount("editors.js", "CodeMirror");
+    const text = Array.from({ length: 900 }, (_, line) => `  行 ${line} {`).join("\n");
+    expect(await tab.act({ do: "fill", role: "textbox", value: text })).toContain("renders only part");
+    expect(await tab.read("read()")).toBe(text);
+    await tab.act({ do: "fill", selector: ".cm-editor", value: "short" });
+    expect(await tab.read("read()")).toBe("short");
+  });
+}

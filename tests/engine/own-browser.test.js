@@ -3,7 +3,8 @@
 import { appHabits } from "./app-habits.js";
 import { effectCases } from "./effect-cases.js";
 import { fieldCases } from "./field-cases.js";
-import { formCases, todoCases, widgetCases } from "./library-cases.js";
+import { hotReloadCases } from "./hot-reload-cases.js";
+import { formCases, longDocumentCases, todoCases, widgetCases } from "./library-cases.js";
 import { plainCases } from "./plain-cases.js";
 import { reachCases } from "./reach-cases.js";
 import { inOwnBrowser } from "./tabs.js";
@@ -20,3 +21,5 @@ effectCases(open, stage);
 formCases(mount);
 widgetCases(mount);
 todoCases(visit, stage);
+longDocumentCases(mount);
+hotReloadCases(visit, stage);

@@ -131,6 +131,17 @@ export function plainCases(open) {
     expect(await tab.act({ do: "click", text: "Dead" })).toContain("no effect seen");
   });
 
+  test("a drag follows a path, and never turns back on its way", async () => {
+    const tab =
+      await open(`<canvas onpointermove="event.buttons && points.push([event.offsetX, event.offsetY].map(Math.round))"
+      onpointerup="points.push('up')"></canvas><script>points = []</script>`);
+    const drag = (value) => ({ do: "drag", selector: "canvas", at: "10,10", value });
+    await tab.act(drag("30,0 30, 20 -5,20 -5,15"));
+    const line = "22,10 30,10 40,10 40,20 40,30 31,30 23,30 14,30 5,30 5,25 up";
+    expect(await tab.read("[...new Set(points.map(String))].join(' ')")).toBe(line);
+    expect(await failure(tab, drag("30,0 30"))).toMatch(/nothing ran.*for a path/);
+  });
+
   test("dialogs are answered and reported", async () => {
     const tab = await open(
       `<button onclick="alert('Hi'); answers.push(confirm('Sure?'), prompt('Name?'))">Ask</button><script>answers = []</script>`,

@@ -9,12 +9,16 @@ const click = (text, more) => ({ do: "click", text, ...more });
 test("a dialog that no step answers is dismissed and told, and its text is in the log", async () => {
   const tab = await stage.open(`<script>document.title = confirm("Sure?")</script>`, { title: "" });
   expect(tab.opened).toMatchObject({ title: "false", notice: expect.stringMatching(/dismissed a dialog \(confirm\)/) });
-  expect((await tab.call("page_logs")).json.logs).toMatchObject([{ text: expect.stringMatching(/"Sure\?" was dismissed/) }]);
+  expect((await tab.call("page_logs")).json.logs).toMatchObject([
+    { text: expect.stringMatching(/"Sure\?" was dismissed/) },
+  ]);
 });
 
 test("a page's question before leaving is told, and a step can choose to stay", async () => {
   const next = stage.site.add("<h1>Next</h1>", { head: "" });
-  const tab = await stage.open(`<a href="${next}">Leave</a><script>onbeforeunload = (event) => event.preventDefault()</script>`);
+  const tab = await stage.open(
+    `<a href="${next}">Leave</a><script>onbeforeunload = (event) => event.preventDefault()</script>`,
+  );
   const stayed = await tab.act(click("Leave", { dialog: "dismiss" }));
   expect(stayed).toContain("asked before leaving, and aiti's browser stayed");
   expect(stayed).not.toMatch(/no effect|no page came|Next/);
@@ -24,7 +28,9 @@ test("a page's question before leaving is told, and a step can choose to stay", 
 
 test("what the app copies between calls is the tab's own, and an agent can read it", async () => {
   const held = new Promise((resolve) => stage.site.route("/held", (_, response) => resolve(response)));
-  const copied = new Promise((resolve) => stage.site.route("/copied", (request, response) => resolve(response.end() && request.url)));
+  const copied = new Promise((resolve) =>
+    stage.site.route("/copied", (request, response) => resolve(response.end() && request.url)),
+  );
   const tab = await stage.open(`<input aria-label="To"><iframe srcdoc="Inner"></iframe><script>
     fetch("/held").then(() => navigator.clipboard.writeText("late"))
       .then(() => frames[0].navigator.clipboard.readText()).then((text) => fetch("/copied?" + text));

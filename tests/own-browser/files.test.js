@@ -54,7 +54,9 @@ test("a download is saved under a safe name of its own, is named in its step's r
 
 test("a slow download is told when it ends, and a broken or oversized one as failed", async () => {
   const begin = (response, length) =>
-    response.writeHead(200, { ...ATTACHMENT, "content-type": "text/csv", "content-length": length }).write("a".repeat(2000));
+    response
+      .writeHead(200, { ...ATTACHMENT, "content-type": "text/csv", "content-length": length })
+      .write("a".repeat(2000));
   const slow = new Promise((resolve) =>
     stage.site.route("/slow", (_, response) => {
       begin(response, 2001);

@@ -69,7 +69,12 @@ test("each way to open a window gives a page with the opener's cookies and viewp
     <button onclick="window.open('${help}', '', 'noopener')">Cut</button><script>document.cookie = "user=ada"</script>`,
     { viewport: "900x600" },
   );
-  const ways = [[click("Script"), true], [click("Link"), false], [click("Form"), true], [click("Cut"), false]];
+  const ways = [
+    [click("Script"), true],
+    [click("Link"), false],
+    [click("Form"), true],
+    [click("Cut"), false],
+  ];
   for (const [step, hasOpener] of [...ways, [click("Held", { modifiers: "Control" }), false]]) {
     const popup = popupOf(await tab.act(step));
     expect(await popup.act(click("Who")), step.text).toContain(`Whouser=ada900${hasOpener}`);
@@ -84,7 +89,10 @@ test("a blank popup shows what its opener writes, and keeps its id when that sen
   const tab = await stage.open(`<button onclick="popup = window.open(); popup.document.write('<h1>Receipt</h1>');
     popup.document.close()">Write</button><button onclick="popup.location = '${next}'">Send</button>
     <button onclick="popup = window.open(); popup.document.body.append('Loading')">Append</button>`);
-  for (const [way, shown] of [["Write", 'heading "Receipt"'], ["Append", "text: Loading"]]) {
+  for (const [way, shown] of [
+    ["Write", 'heading "Receipt"'],
+    ["Append", "text: Loading"],
+  ]) {
     const popup = popupOf(await tab.act(click(way)));
     expect(await popup.snapshot()).toContain(shown);
     await tab.act(click("Send"));

@@ -13,7 +13,8 @@ export async function openOwnTab(bridge, url, options = {}, caller = {}) {
   return {
     ...tab,
     opened: json,
-    evaluate: async (expression) => (await tab.exec("Runtime.evaluate", { expression, awaitPromise: true })).value,
+    evaluate: async (expression) =>
+      (await tab.exec("Runtime.evaluate", { expression, awaitPromise: true, maxChars: 100_000 })).value,
     close: () => tab.call("page_exec", { cmd: "Page.close" }),
   };
 }

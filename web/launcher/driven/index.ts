@@ -13,8 +13,8 @@ import * as channel from "./channel.ts";
 import { divertClipboard, readClipboard, writeClipboard } from "./clipboard.ts";
 import * as crossing from "./crossing.ts";
 import { logDismissedDialogs } from "./dialogs.ts";
-import { outliveBlankDocument } from "./popup.ts";
 import { keepFromOtherPrograms } from "./other-programs.ts";
+import { outliveBlankDocument } from "./popup.ts";
 
 /** The core wants an address for its bridge. Nothing is ever loaded from it. */
 const NO_ADDRESS = "http://aiti.invalid/aiti";
@@ -41,9 +41,13 @@ function startTab() {
   outliveBlankDocument((): Host => host);
   const tab = runTab({ locate: () => ({ url: NO_ADDRESS }), socket: openSocket, load: channel.loadPart });
   const { host } = tab;
-  const browser: Host["browser"] = { visible: false, ask: channel.ask, compile: channel.compile,
- clipboard: { read: readClipboard, write: writeClipboard },
- beginStep: (step) => channel.post({ step }) };
+  const browser: Host["browser"] = {
+    visible: false,
+    ask: channel.ask,
+    compile: channel.compile,
+    clipboard: { read: readClipboard, write: writeClipboard },
+    beginStep: (step) => channel.post({ step }),
+  };
   host.browser = browser;
   // No input here is the human's, so none is recorded as their step.
   host.steps.hear = () => {};
@@ -63,7 +67,8 @@ function startTab() {
 }
 
 function start() {
-  const tab = window === top ? startTab() : attempt(() => enclosingTab(window) as ReturnType<typeof startTab> | undefined);
+  const tab =
+    window === top ? startTab() : attempt(() => enclosingTab(window) as ReturnType<typeof startTab> | undefined);
   // This also keeps a launcher's tag from starting, in a frame of another origin too.
   Object.defineProperty(window, GUARD, { value: tab });
   divertClipboard(tab?.readClipboard);

@@ -26,7 +26,9 @@ export function parsePath(text: string): Destination {
   const points = pairs.map((pair) => {
     const [, x, y] = pair.match(/^(-?\d+(?:\.\d+)?),(-?\d+(?:\.\d+)?)$/) ?? [];
     if (x && y) return { x: Number(x), y: Number(y) };
-    throw new Error('Give it a target in `to`, or a distance in `value`, such as "120,0", or "120,0 120,80" for a path.');
+    throw new Error(
+      'Give it a target in `to`, or a distance in `value`, such as "120,0", or "120,0 120,80" for a path.',
+    );
   });
   return { distance: points.pop() as Point, via: points };
 }
@@ -108,7 +110,8 @@ export class Route {
       const moves = this.via.length ? Math.min(MOVES, Math.ceil(length / PATH_MOVE_PX)) : MOVES;
       for (let count = 1; count <= moves; count++) {
         // A line that is being drawn must not turn back behind the first move.
-        const isPassed = this.via.length && start === this.from && count < moves && (length * count) / moves <= FIRST_MOVE_PX;
+        const isPassed =
+          this.via.length && start === this.from && count < moves && (length * count) / moves <= FIRST_MOVE_PX;
         if (!isPassed) await moveOnce(this.towards(point, count / moves, start));
       }
       start = point;

@@ -3,12 +3,12 @@
 
 import { quote } from "../../../dom/text.ts";
 import type { Host, OwnBrowser } from "../../../host.ts";
+import { divertClipboardApi } from "../clipboard-api.ts";
 import type { InputDriver } from "../driver.ts";
 import { type ClipboardContent, OwnClipboard } from "../own-clipboard.ts";
-import { divertClipboardApi } from "../clipboard-api.ts";
-import { chooseFiles } from "./files.ts";
 import { scripted } from "../scripted/index.ts";
 import { drag } from "./drag.ts";
+import { chooseFiles } from "./files.ts";
 import { holding, insertText, press, replaceText, selectAll } from "./keyboard.ts";
 import { click, hover } from "./pointer.ts";
 import { hearInput } from "./send.ts";
@@ -47,7 +47,10 @@ export function trusted(browser: OwnBrowser, mask: Host["mask"]): InputDriver {
         write(content) {
           clipboard.write(content);
           const text = content["text/plain"];
-          watch.note({ kind: "appCopied", shown: text ? quote(mask.text(text), SHOWN_CHARS) : "something that is no text" });
+          watch.note({
+            kind: "appCopied",
+            shown: text ? quote(mask.text(text), SHOWN_CHARS) : "something that is no text",
+          });
         },
       });
     },
