@@ -105,7 +105,13 @@ impl Downloads {
         }
         let has_room = all.len() < MOST_FILES;
         if has_room {
-            all.push(Download { guid: guid.into(), name: safe_name(suggested_name), bytes: 0, end: None, is_told: false });
+            all.push(Download {
+                guid: guid.into(),
+                name: safe_name(suggested_name),
+                bytes: 0,
+                end: None,
+                is_told: false,
+            });
         }
         has_room
     }
@@ -124,7 +130,8 @@ impl Downloads {
             "canceled" => self.fail(download, "the server refused it or broke off, or the disk is full"),
             "completed" => match give_name(&self.folder, &download.guid, &download.name) {
                 Ok(path) => {
-                    download.end = Some(format!("Downloaded {} bytes to \"{}\".", count("receivedBytes"), path.display()));
+                    download.end =
+                        Some(format!("Downloaded {} bytes to \"{}\".", count("receivedBytes"), path.display()));
                     download.is_told = false;
                 }
                 Err(cause) => self.fail(download, &format!("its file could not be named ({cause})")),

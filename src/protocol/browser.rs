@@ -16,20 +16,13 @@ pub type ClipboardContent = BTreeMap<String, String>;
 #[serde(tag = "op", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum BrowserRequest {
     /// Makes a function from its source, whatever the page's policy. It comes as the `Value` with that id.
-    Compile {
-        value_id: u32,
-        function: String,
-    },
+    Compile { value_id: u32, function: String },
     /// Answered once the page has handled all of it.
-    Input {
-        events: Vec<RealInput>,
-    },
+    Input { events: Vec<RealInput> },
     /// Gives what was last copied in this tab, its opener or their popups. The app may ask at any time.
     ReadClipboard,
     /// Puts files into an input. The ids are those that the bridge gave this tab with an `upload` step.
-    ChooseFiles {
-        ids: Vec<String>,
-    },
+    ChooseFiles { ids: Vec<String> },
 }
 
 /// A step that is about to send its input. Its document may be gone before it can say more.

@@ -21,7 +21,8 @@ pub(super) struct RequestOrigin {
 /// `Page.requestOrigin`: asks the human to let this very tab and its popups go to an origin.
 pub(super) async fn request_origin(context: &mut Context, page: &Page, wanted: RequestOrigin) -> ToolResult {
     let Some(tab) = context.tab.clone() else {
-        let not_own = || Kind::Forbidden.because("Page.requestOrigin is only for a tab from page_open. Pass its pageId.");
+        let not_own =
+            || Kind::Forbidden.because("Page.requestOrigin is only for a tab from page_open. Pass its pageId.");
         return Err(if page.is_own() { page.closed().await } else { not_own() }.into());
     };
     let url = net::web_url(&wanted.origin).map_err(|_| {

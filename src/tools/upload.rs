@@ -38,7 +38,8 @@ pub(super) async fn read(context: &Context, page: &Page, value: Option<Value>, r
         })?;
         let (name, bytes) = (path.file_name().unwrap_or_default(), tokio::fs::read(real).await.map_err(unreadable)?);
         let id = context.tab.as_ref().map(|tab| tab.keep_upload(name, &bytes)).transpose().map_err(|cause| {
-            Kind::Unavailable.because(format!("Cannot copy {shown} for aiti's browser ({cause}). Check the free space."))
+            Kind::Unavailable
+                .because(format!("Cannot copy {shown} for aiti's browser ({cause}). Check the free space."))
         })?;
         files.push(json!({
             "id": id,

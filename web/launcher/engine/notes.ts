@@ -59,6 +59,7 @@ const WORDS = {
   chooserWithheld: () => "The app asked for a file. Use an upload step on this target.",
   listWithheld: () => "The browser's own list was kept closed, since no snapshot shows it. Use a select step.",
   stillLoading: () => "The page is still loading.",
+  stayed: () => "A navigation began, and the tab stayed on this page.",
   noPageCame: ({ seconds }: { seconds: number }) =>
     `A navigation began, but no page came within ${seconds} s: a download, an empty response or a slow server.`,
 

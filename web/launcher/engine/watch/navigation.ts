@@ -76,5 +76,8 @@ export function watchNavigation(view: typeof window, patches: Patches, work: Wor
   });
   if (view !== window) return;
   patches.listen(navigation, "navigateerror", () => listener.leaving(false));
-  patches.listen(view, STAYED, () => listener.leaving(false));
+  patches.listen(view, STAYED, () => {
+    listener.leaving(false);
+    listener.note({ kind: "stayed" });
+  });
 }
