@@ -67,8 +67,10 @@ impl Downloads {
         self.state.lock().all.iter().any(|download| download.end.is_none() && !download.is_told)
     }
 
-    pub fn is_busy(&self) -> bool {
-        self.state.lock().all.iter().any(|download| download.end.is_none())
+    /// False also before the first has begun.
+    pub fn have_ended(&self) -> bool {
+        let all = &self.state.lock().all;
+        !all.is_empty() && all.iter().all(|download| download.end.is_some())
     }
 
     pub fn take_news(&self) -> Vec<String> {

@@ -238,15 +238,14 @@ impl Tab {
 
     /// For an address that is a download. The tab has no page to stay open with, so it sees the download out.
     async fn end_download(&self) -> Fault {
-        let mut told = self.take_notices().await;
         let end = async {
-            while self.downloads.is_busy() {
+            while !self.downloads.have_ended() {
                 tokio::time::sleep(Duration::from_millis(50)).await;
             }
         };
         let _ = timeout(DOWNLOAD_TIME, end).await;
         self.downloads.abandon();
-        told = Some(self.downloads.take_news()).filter(|last| !last.is_empty()).unwrap_or(told);
+        let told = self.downloads.take_news();
         Kind::Invalid.because(format!("That address is a download, so no tab stays open. {}", told.join(" ")))
     }
 

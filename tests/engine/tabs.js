@@ -8,11 +8,11 @@ import { useOwnBrowser } from "../support/own-browser.js";
 
 function toolsOf(stage) {
   const bundled = new Set();
-  const visit = async (url) => {
-    const tab = await stage.visit(url);
+  const visit = async (url, opener) => {
+    const tab = await stage.visit(url, {}, opener);
     return { ...tab, read: tab.evaluate ?? ((script) => tab.page.evaluate(script)) };
   };
-  const open = (body, options) => visit(stage.site.url + stage.site.add(body, options));
+  const open = (body, options, opener) => visit(stage.site.url + stage.site.add(body, options), opener);
   async function mount(fixture, app) {
     if (!bundled.has(fixture))
       stage.site.serve(`/${fixture}`, await bundle(`tests/engine/fixtures/${fixture}`, { tsconfigRaw: {} }));

@@ -1,6 +1,7 @@
 // Calls that wait: how they share the page with other calls.
 
 import { expect, test } from "vitest";
+import { tempDir } from "../support/bridge.js";
 import { click, failure, field } from "./steps.js";
 
 export const NATIVE = "<script>native = setTimeout</script>";
@@ -13,11 +14,21 @@ export function waitCases(open, visit, stage) {
     ["waits between its steps", [click("Other"), { do: "wait", text: "Shown", ...LONG }, click("Other")]],
     ["waits for its target", [click("Shown", LONG)]],
   ])("a call that %s lets another agent's click through", async (_, steps) => {
-    const tab = await open(`<button onclick="late.hidden = confirm('Hide?')">Show</button><button>Other</button>
-    <button id="late" hidden>Shown</button>${NATIVE}`);
+    // A tab of aiti's browser is open only to the agents of its opener's project.
+    const cwd = tempDir("shop");
+    const tab = await open(
+      `<button onclick="late.hidden = confirm('Hide?')">Show</button><button>Other</button>
+    <button id="late" hidden>Shown</button>${NATIVE}`,
+      {},
+      { agentId: "opener", cwd },
+    );
     const waiting = tab.act(...steps);
     await isWatched(tab).toBe(true);
-    const other = await tab.call("page_act", { steps: [click("Show", { dialog: "dismiss" })] }, { agentId: "other" });
+    const other = await tab.call(
+      "page_act",
+      { steps: [click("Show", { dialog: "dismiss" })] },
+      { agentId: "other", cwd },
+    );
     expect(other.text).toMatch(/"Hide\?" was dismissed.*\+ button "Shown"/s);
     expect(await waiting).toContain("Another call acted on the page");
     expect(await tab.read("setTimeout === native")).toBe(true);
