@@ -8,6 +8,7 @@ pub mod compat;
 mod context;
 mod conversation;
 mod dead_end;
+mod expectation;
 mod image;
 mod input;
 mod message;
@@ -28,6 +29,7 @@ pub use cockpit::*;
 pub use context::*;
 pub use conversation::*;
 pub use dead_end::*;
+pub use expectation::*;
 pub use image::*;
 pub use input::*;
 pub use message::*;
@@ -114,6 +116,10 @@ pub fn typescript() -> String {
         InspectRequest,
         Inspection,
         ActRequest,
+        ActResult,
+        StepFailure,
+        Replay,
+        ExpectedState,
         ExecRequest,
         MapStackRequest,
         CompareEditsRequest,

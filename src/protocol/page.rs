@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::{Dropped, PageEntry, PageRequest, Picked};
+use super::{Dropped, Expectation, PageEntry, PageRequest, Picked};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[serde(default, rename_all = "camelCase")]
@@ -163,6 +163,7 @@ pub enum Action {
     Upload,
     Navigate,
     Wait,
+    Expect,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema, TS)]
@@ -214,6 +215,8 @@ pub struct Step {
     pub modifiers: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gone: Option<bool>,
+    #[serde(flatten)]
+    pub expectation: Expectation,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout: Option<u32>,
     /// How to answer a confirm or prompt that the step raises: "accept" (default), "dismiss", or the text to enter
@@ -222,6 +225,10 @@ pub struct Step {
 }
 
 impl Step {
+    pub fn sends_input(&self) -> bool {
+        !matches!(self.r#do, Action::Wait | Action::Expect)
+    }
+
     /// The longest that the step says it may wait: its `timeout`, and the time that a `wait` has as its value.
     pub fn waits_ms(&self) -> u32 {
         let pause = match (&self.r#do, &self.value) {

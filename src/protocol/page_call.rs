@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::{Fingerprint, PageArea, Picked, Shot, ShotOptions, Source, Step, Target};
+use super::{ActResult, Fingerprint, PageArea, Picked, Replay, Shot, ShotOptions, Source, Step, Target};
 
 /// The payload of a request, tied to the type of its response.
 pub trait Operation: Into<PageRequest> {
@@ -42,7 +42,7 @@ operations! {
     Relocate(RelocateRequest) -> SourceLines,
     Redraw(ShotOptions) -> Shot,
     Exec(ExecRequest) -> Value,
-    Act(ActRequest) -> PageText,
+    Act(ActRequest) -> ActResult,
     FillForm(FillFormRequest) -> FormResult,
     /// Lets the human point at an element or an area. There is none if they cancel.
     Pick(PickRequest) -> Option<Pointed>,
@@ -155,8 +155,11 @@ pub struct Inspection {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
 pub struct ActRequest {
     pub steps: Vec<Step>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replay: Option<Replay>,
 }
 
 /// `CommandArguments` names the commands and the arguments of each.

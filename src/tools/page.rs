@@ -15,7 +15,8 @@ use crate::{
     fault::{Fallible, Kind},
     limits,
     protocol::{
-        ActRequest, Action, Capability, DialogsRequest, FillFormRequest, FormEntry, PageText, SnapshotRequest, Step,
+        ActRequest, ActResult, Action, Capability, DialogsRequest, FillFormRequest, FormEntry, PageText,
+        SnapshotRequest, Step,
     },
     time::now_ms,
 };
@@ -90,7 +91,7 @@ pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: A
     }
     check_count(steps.len(), "steps")?;
     let page = context.page(page_id.as_deref()).await?;
-    let sends_input = steps.iter().any(|step| step.r#do != Action::Wait);
+    let sends_input = steps.iter().any(Step::sends_input);
     if sends_input {
         context.require(&page, Capability::Control, &format!("page_act {}", json!(steps))).await?;
     }
@@ -103,7 +104,10 @@ pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: A
     let followed = context.tab.as_ref().map(|tab| (tab, tab.follow_steps()));
     let call = async {
         began_at = now_ms();
-        page.call(ActRequest { steps }, CALL_TIME + Duration::from_millis(waits)).await
+        match page.call(ActRequest { steps, replay: None }, CALL_TIME + Duration::from_millis(waits)).await? {
+            ActResult::Done(report) => Ok(report),
+            ActResult::Stopped { report, .. } => Err(Kind::Invalid.because(report)),
+        }
     };
     let (mut text, failed) = match (context.hub.with_fresh_code(&page, call).await, followed) {
         (Err(fault), Some((tab, steps))) if fault.kind == Kind::PageLeftDuringCall && tab.has_closed_itself() => {

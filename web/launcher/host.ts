@@ -111,6 +111,8 @@ export interface OwnBrowser {
   clipboard: { read(): Promise<Record<string, string>>; write(content: Record<string, string>): void };
   /** Call just before a step sends its input. */
   beginStep(step: BegunStep): void;
+  /** This document's latest requests, each as far as it has come, and its first errors. */
+  recordedSinceLoad(): Recorded[];
 }
 
 export interface Host {

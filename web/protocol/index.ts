@@ -334,7 +334,7 @@ export type FromDriven = "arrived" | { "frame": FromPage } | { "handover": { jso
 
 export type ToDriven = { "type": "greeting", handover: string | null, visible: boolean, } | { "type": "frame", json: string, } | { "type": "stayed" } | { "type": "value", id: number, } | { "type": "answer", id: number, value: JsonValue, } | { "type": "failure", id: number, error: string, };
 
-export type Action = "click" | "dblclick" | "hover" | "fill" | "type" | "press" | "select" | "check" | "uncheck" | "drag" | "scroll" | "upload" | "navigate" | "wait";
+export type Action = "click" | "dblclick" | "hover" | "fill" | "type" | "press" | "select" | "check" | "uncheck" | "drag" | "scroll" | "upload" | "navigate" | "wait" | "expect";
 
 export type Target = { ref?: string, selector?: string, text?: string, role?: string, name?: string, row?: string, nth?: number, exact?: boolean, at?: string, };
 
@@ -342,11 +342,11 @@ export type Step = { do: Action, value?: JsonValue, to?: Target, button?: "left"
 /**
  * How to answer a confirm or prompt that the step raises: "accept" (default), "dismiss", or the text to enter
  */
-dialog?: string, ref?: string, selector?: string, text?: string, role?: string, name?: string, row?: string, nth?: number, exact?: boolean, at?: string, };
+dialog?: string, ref?: string, selector?: string, text?: string, role?: string, name?: string, row?: string, nth?: number, exact?: boolean, at?: string, contains?: string, state?: ExpectedState, count?: number, url?: string, request?: string, errors?: number, };
 
 export type PageRequest = { "op": "flush", "args": FlushRequest } | { "op": "snapshot", "args": SnapshotRequest } | { "op": "inspect", "args": InspectRequest } | { "op": "compareEdits", "args": CompareEditsRequest } | { "op": "dialogs", "args": DialogsRequest } | { "op": "mapStack", "args": MapStackRequest } | { "op": "relocate", "args": RelocateRequest } | { "op": "redraw", "args": ShotOptions } | { "op": "exec", "args": ExecRequest } | { "op": "act", "args": ActRequest } | { "op": "fillForm", "args": FillFormRequest } | { "op": "pick", "args": PickRequest };
 
-export type PageResponse = { "op": "flush", "value": Array<Fingerprint> | null } | { "op": "snapshot", "value": PageText } | { "op": "inspect", "value": Inspection } | { "op": "compareEdits", "value": Array<EditState> } | { "op": "dialogs", "value": OpenDialogs } | { "op": "mapStack", "value": string } | { "op": "relocate", "value": SourceLines } | { "op": "redraw", "value": Shot } | { "op": "exec", "value": JsonValue } | { "op": "act", "value": PageText } | { "op": "fillForm", "value": FormResult } | { "op": "pick", "value": Pointed | null };
+export type PageResponse = { "op": "flush", "value": Array<Fingerprint> | null } | { "op": "snapshot", "value": PageText } | { "op": "inspect", "value": Inspection } | { "op": "compareEdits", "value": Array<EditState> } | { "op": "dialogs", "value": OpenDialogs } | { "op": "mapStack", "value": string } | { "op": "relocate", "value": SourceLines } | { "op": "redraw", "value": Shot } | { "op": "exec", "value": JsonValue } | { "op": "act", "value": ActResult } | { "op": "fillForm", "value": FormResult } | { "op": "pick", "value": Pointed | null };
 
 export type FlushRequest = null;
 
@@ -378,7 +378,31 @@ withState: boolean, };
 
 export type Inspection = { title: string, source?: Source | null, usedAt?: Source | null, details: Array<string>, };
 
-export type ActRequest = { steps: Array<Step>, };
+export type ActRequest = { steps: Array<Step>, replay?: Replay, };
+
+export type ActResult = { report: string, failure: StepFailure, } | PageText;
+
+export type StepFailure = { 
+/**
+ * Counts from 1.
+ */
+step: number, 
+/**
+ * The step is an expectation that was judged, and did not hold. Otherwise it could not run.
+ */
+unmet: boolean, message: string, 
+/**
+ * The element that is most like a target that has no match.
+ */
+nearest?: string, };
+
+export type Replay = { 
+/**
+ * The document was loaded for this call, so the requests and errors of its load count.
+ */
+fromLoad: boolean, };
+
+export type ExpectedState = "checked" | "unchecked" | "enabled" | "disabled" | "focused" | "expanded" | "collapsed" | "selected" | "pressed" | "invalid" | "readonly";
 
 export type ExecRequest = { cmd: string, args: Record<string, unknown>, };
 

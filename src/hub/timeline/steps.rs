@@ -31,6 +31,7 @@ fn bare_step(action: Action, value: Option<&str>) -> Step {
         button: None,
         modifiers: None,
         gone: None,
+        expectation: Default::default(),
         timeout: None,
         dialog: None,
     }

@@ -15,6 +15,7 @@ import * as crossing from "./crossing.ts";
 import { logDismissedDialogs } from "./dialogs.ts";
 import { keepFromOtherPrograms } from "./other-programs.ts";
 import { outliveBlankDocument } from "./popup.ts";
+import { recordFromLoad } from "./since-load.ts";
 
 /** The core wants an address for its bridge. Nothing is ever loaded from it. */
 const NO_ADDRESS = "http://aiti.invalid/aiti";
@@ -37,6 +38,7 @@ function openSocket(): Socket {
 
 /** Returns what the page's scripts may see of it: enough for the parts and for frames, and no way to the browser. */
 function startTab() {
+  const recordedSinceLoad = recordFromLoad();
   crossing.dropStaleHandover();
   outliveBlankDocument((): Host => host);
   const tab = runTab({ locate: () => ({ url: NO_ADDRESS }), socket: openSocket, load: channel.loadPart });
@@ -47,6 +49,7 @@ function startTab() {
     compile: channel.compile,
     clipboard: { read: readClipboard, write: writeClipboard },
     beginStep: (step) => channel.post({ step }),
+    recordedSinceLoad,
   };
   host.browser = browser;
   // No input here is the human's, so none is recorded as their step.

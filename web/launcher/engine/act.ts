@@ -1,9 +1,13 @@
 // Runs the steps of one call, in this document and in those that follow it.
 
-import type { Step } from "../../protocol/index.ts";
+import type { ActRequest, ActResult, Replay, Step } from "../../protocol/index.ts";
 import { pageAge } from "../core/document-load.ts";
 import type { Call, Host } from "../host.ts";
 import { recordAgentStep, recordTextsShown } from "./agent-steps.ts";
+import { assertSomethingToCount } from "./expect/arguments.ts";
+import { expectation, Unmet } from "./expect/index.ts";
+import { nearestMatch } from "./expect/nearest.ts";
+import { type CarriedTraffic, Traffic } from "./expect/traffic.ts";
 import { driverOf } from "./input/driver-of.ts";
 import { appFocus } from "./input/focus.ts";
 import { followRefs } from "./items.ts";
@@ -29,6 +33,7 @@ interface Carried {
   seen: PackedFinding[];
   /** How much of a `wait` for a time has passed. */
   waitedMs?: number;
+  traffic?: CarriedTraffic;
   /** A step has failed, so the next document only reports. */
   failure?: Failure;
 }
@@ -49,7 +54,7 @@ const LOAD_MS = 5000;
 function modeOf(steps: Step[]): Mode {
   const leftover = takeLeftover();
   if (steps.some(sendsInput)) return { kind: "act" };
-  const waitsForWork = steps.some((step) => !hasTarget(step) && step.value == null);
+  const waitsForWork = steps.some((step) => step.do === "expect" || (!hasTarget(step) && step.value == null));
   return leftover && (leftover.reported || waitsForWork) ? { kind: "resume", leftover } : { kind: "observe" };
 }
 
@@ -67,6 +72,9 @@ class Act {
   private watch: Watch;
   private observation: Observation;
   private readBack: ReadBack;
+  private replay: Replay | undefined;
+  /** Only in a call that has an expectation. */
+  private traffic: Traffic | undefined;
   /** How many steps have sent their input. They are never sent again. */
   private begun: number;
   /** When the running `wait` for a time began. */
@@ -74,9 +82,10 @@ class Act {
   /** Where the call had left the focus, if another call has sent input since. */
   private ownFocus: { element: Element | null } | undefined;
 
-  constructor(steps: Step[], call: Call, host: Host, turn: Turn) {
+  constructor({ steps, replay }: ActRequest, call: Call, host: Host, turn: Turn) {
     const carried = call.carried as Carried | null | undefined;
     this.steps = steps;
+    this.replay = replay;
     this.host = host;
     this.call = call;
     this.turn = turn;
@@ -86,8 +95,11 @@ class Act {
     this.observation = new Observation(this.watch, host, carried?.seen.flatMap(unpack));
     this.readBack = new ReadBack(this.watch);
     this.mode = modeOf(steps);
-    this.watch.passive = this.mode.kind === "observe";
+    this.watch.passive = this.mode.kind === "observe" && !replay;
+    this.watch.isReplay = !!replay;
     if (this.mode.kind === "resume") this.mode.leftover.handTo(this.watch);
+    if (steps.some((step) => step.do === "expect"))
+      this.traffic = new Traffic(this.watch, host, carried?.traffic, !!carried?.traffic || !!replay?.fromLoad);
     call.carry(() => this.handOver());
     this.watch.onLeaving = () =>
       call.progress(printProgress(this.begun, steps.length, this.observation.seenBeforeLeaving(), host));
@@ -99,13 +111,15 @@ class Act {
 
   private handOver(): Carried {
     const waitedMs = this.waitingSince && performance.now() - this.waitingSince;
-    return { begun: this.begun, seen: this.observation.seenBeforeLeaving().map(pack), waitedMs };
+    const seen = this.observation.seenBeforeLeaving().map(pack);
+    return { begun: this.begun, seen, waitedMs, traffic: this.traffic?.handOver() };
   }
 
   private async begin(): Promise<void> {
     // The scripts that a new page is still loading may be those that attach its handlers.
     const needsHandlers = this.mode.kind === "act" && this.steps[0]?.do !== "navigate";
     if (needsHandlers && document.readyState !== "complete") await awaitLoad(this.watch, LOAD_MS - pageAge());
+    if (this.replay?.fromLoad) await this.resumeAfterNavigation();
     await this.observation.begin(this.mode.kind === "resume" ? this.mode.leftover.outline : undefined);
   }
 
@@ -140,7 +154,8 @@ class Act {
       this.waitingSince ??= performance.now();
       rest = { ...step, value: Math.max(0, Number(step.value) - (performance.now() - this.waitingSince)) };
     }
-    const waiting = wait(rest, run).then(() => true);
+    const traffic = step.do === "expect" ? this.traffic : undefined;
+    const waiting = (traffic ? expectation(step, run, traffic) : wait(rest, run)).then(() => true);
     const isShort = this.mode.kind === "act" && (await Promise.race([waiting, this.host.sleep(KEEPS_TURN_MS)]));
     if (!isShort) await this.turn.stepAside(waiting);
     this.waitingSince = undefined;
@@ -149,7 +164,7 @@ class Act {
     this.answerDialogs(step);
     this.begun++;
     this.watch.assertWanted();
-    await this.settleAfterStep(false);
+    if (!traffic) await this.settleAfterStep(false);
   }
 
   private async runInput(step: InputStep, run: Run, assertRefKept: ReturnType<typeof followRefs>): Promise<void> {
@@ -163,6 +178,7 @@ class Act {
     observation.beforeInput(this.begun + 1, step.do, element);
     this.ownFocus = undefined;
     this.turn.announceInput();
+    this.traffic?.beforeInput();
     recordAgentStep(step, element, this.host);
     this.begun++;
     this.host.browser?.beginStep({ number: this.begun, dismisses: step.dialog === "dismiss" });
@@ -185,7 +201,10 @@ class Act {
         this.answerDialogs(step);
         await (sendsInput(step) ? this.runInput(step, run, assertRefKept) : this.runWait(step, run));
       } catch (error) {
-        return { step: stepNumber, action: step.do, message: (error as Error).message };
+        const { message } = error as Error;
+        const isSought = this.begun < stepNumber && (this.replay || step.do === "expect");
+        const nearest = isSought ? await nearestMatch(step, host) : undefined;
+        return { step: stepNumber, action: step.do, unmet: error instanceof Unmet, message, nearest };
       }
     }
   }
@@ -200,6 +219,8 @@ class Act {
       watch.assertWanted();
       // A navigation from here on must not run the remaining steps.
       if (failure) call.carry((): Carried => ({ ...this.handOver(), failure }));
+      // Nobody reads what changed in a check that passed, and finding that out may take seconds.
+      if (this.replay && !failure) return { steps, caveats: [...watch.caveats.values()], findings: [] };
       this.readBack.noteLostValues(this.begun);
       const expectsEffect = !failure && this.mode.kind === "act";
       const findings = await observation.report({ steps, begun: this.begun, failed: !!failure, expectsEffect });
@@ -211,14 +232,19 @@ class Act {
   }
 }
 
-export async function act({ steps }: { steps: Step[] }, call: Call, host: Host, turn: Turn): Promise<string> {
+function resultOf(report: Report, host: Host): ActResult {
+  const text = printReport(report, host);
+  return report.failure ? { report: text, failure: report.failure } : text;
+}
+
+export async function act(request: ActRequest, call: Call, host: Host, turn: Turn): Promise<ActResult> {
+  const { steps, replay } = request;
   const carried = call.carried as Carried | null | undefined;
   if (carried?.failure) {
     const findings: Finding[] = [...carried.seen.flatMap(unpack), { kind: "navigated", page: pageAddress(host) }];
-    throw new Error(printReport({ steps: steps.length, failure: carried.failure, caveats: [], findings }, host));
+    return resultOf({ steps: steps.length, failure: carried.failure, caveats: [], findings }, host);
   }
   steps.forEach(validate);
-  const report = await new Act(steps, call, host, turn).run();
-  if (report.failure) throw new Error(printReport(report, host));
-  return printReport(report, host);
+  if (!replay) assertSomethingToCount(steps);
+  return resultOf(await new Act(request, call, host, turn).run(), host);
 }

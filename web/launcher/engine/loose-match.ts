@@ -22,8 +22,13 @@ export type Admit = (match: LooseMatch) => Promise<void>;
 
 export const admitAny: Admit = async () => {};
 
+const admitWhole: Admit = async ({ wanted, fit, ...match }) => {
+  if (fit !== "part") return;
+  throw new NotYet(`${quote(wanted)} is only a part of ${match.describe()}, and a check needs the whole words.`);
+};
+
 /** What work that aiti cannot see is given: a lazy import, a message from a server, a timer that was set earlier. */
-const UNSEEN_WORK_MS = 1000;
+export const UNSEEN_WORK_MS = 1000;
 /** For this long after it has loaded or had an input, a page may yet show what it holds hidden. */
 const AFTERMATH_MS = 3000;
 /** A timer that is due as late as the timeout is more likely to take a toast away than to bring the match. */
@@ -35,7 +40,7 @@ export function noteInput(work: Work, enteredText: boolean): void {
   lastInput = { time: performance.now(), work, enteredText };
 }
 
-function loadedAt(): number {
+export function loadedAt(): number {
   if (document.readyState !== "complete") return performance.now();
   const [load] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
   return load?.loadEventEnd ?? 0;
@@ -87,6 +92,7 @@ export async function untilBestMatch<Result>(run: Run, attempt: (admit: Admit) =
   let onlyHoped = false;
   const admit: Admit = async ({ wanted, fit, ...match }) => {
     if (fit === "exact") return;
+    if (run.watch.isReplay) await admitWhole({ wanted, fit, ...match });
     const pending = pendingWork(run, horizon);
     const awaited = pending.find((job) => job.caused && (job.kind === "request" || job.kind === "timer"));
     const mayCome = async () =>
@@ -106,7 +112,7 @@ export async function untilBestMatch<Result>(run: Run, attempt: (admit: Admit) =
   } catch (error) {
     if (!onlyHoped) throw error;
     run.watch.assertWanted();
-    return run.until(() => attempt(admitAny));
+    return run.until(() => attempt(run.watch.isReplay ? admitWhole : admitAny));
   }
 }
 

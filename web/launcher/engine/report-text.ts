@@ -137,9 +137,9 @@ function printFinding(finding: Finding, host: Host): string | string[] {
 export const printFindings = (findings: Finding[], host: Host) =>
   findings.flatMap((each) => printFinding(abridge(each), host));
 
-function printFailure({ step, action, message }: Failure, steps: number): string {
+function printFailure({ step, action, message, nearest }: Failure, steps: number): string {
   const rest = step < steps ? "\nThe steps after it did not run." : "";
-  return `Step ${step} of ${steps} (${action}) failed: ${message}${rest}`;
+  return `Step ${step} of ${steps} (${action}) failed: ${message}${nearest ? `\nNearest match: ${nearest}` : ""}${rest}`;
 }
 
 export function printReport({ steps, failure, caveats, findings }: Report, host: Host): string {

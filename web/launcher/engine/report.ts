@@ -1,6 +1,6 @@
 // What a call of steps observed, as data. `report-text.ts` and `notes.ts` put it into words.
 
-import type { Action, RequestRow } from "../../protocol/index.ts";
+import type { Action, RequestRow, StepFailure } from "../../protocol/index.ts";
 import type { Note } from "./notes.ts";
 import type { OutlineDiff } from "./outline/diff.ts";
 
@@ -14,7 +14,7 @@ export interface Report {
 }
 
 /** Here and in findings, `step` counts from 1. */
-export type Failure = { step: number; action: Action; message: string };
+export type Failure = StepFailure & { action: Action };
 
 /** `status` is that of a load that failed. */
 export type PageAddress = { title: string; url: string; status?: number };

@@ -1,6 +1,7 @@
 // Which arguments each step takes. A mistake in any step is found before the first one runs.
 
 import type { Action, Step, Target } from "../../protocol/index.ts";
+import { checkExpect, EXPECT_OPTIONS } from "./expect/arguments.ts";
 import { parsePath } from "./input/drag.ts";
 import { parseChord, parseModifiers } from "./input/key-names.ts";
 import { navigationTarget } from "./input/navigate.ts";
@@ -8,7 +9,7 @@ import { assertScrollAmount } from "./input/scroll.ts";
 import { parsePoint } from "./input/spots.ts";
 import { hasTarget } from "./locate.ts";
 
-const OPTIONS = ["value", "to", "gone", "button", "modifiers", "at"] as const;
+const OPTIONS = ["value", "to", "gone", "button", "modifiers", "at", ...EXPECT_OPTIONS] as const;
 type Option = (typeof OPTIONS)[number];
 
 interface Usage {
@@ -43,10 +44,11 @@ const USAGES: Record<Action, Usage> = {
   navigate: { ...SETS_VALUE, target: "none" },
   scroll: { target: "optional", takes: ["value"] },
   wait: { target: "optional", takes: ["value", "gone"] },
+  expect: { target: "optional", takes: ["value", "gone", ...EXPECT_OPTIONS] },
 };
 
 /** Some models fill in every argument. These values ask for nothing, so any step may carry them. */
-const NEUTRAL: Partial<Record<Option, unknown>> = { value: "", gone: false, button: "left" };
+const NEUTRAL: Partial<Record<Option, unknown>> = { value: "", gone: false, button: "left", count: 0, errors: 0 };
 
 const isGiven = (step: Step, option: Option) => step[option] != null && step[option] !== NEUTRAL[option];
 
@@ -98,6 +100,7 @@ function checkStep(step: Step): void {
   parseModifiers(step.modifiers);
   if (step.do === "drag") checkDrag(step);
   if (step.do === "wait") checkWait(step);
+  if (step.do === "expect") checkExpect(step);
   if (step.do === "scroll") assertScrollAmount(textOf(step));
   if (step.do === "press") parseChord(textOf(step));
   if (step.do === "navigate") navigationTarget(textOf(step));

@@ -36,7 +36,7 @@ interface Handler {
   takesDisabled?: boolean;
 }
 
-export type InputStep = Step & { do: Exclude<Action, "wait"> };
+export type InputStep = Step & { do: Exclude<Action, "wait" | "expect"> };
 
 const placeOf = ({ at }: Target) => (at ? parsePoint(at) : undefined);
 

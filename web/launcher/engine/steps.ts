@@ -11,15 +11,15 @@ import { textOf } from "./step-arguments.ts";
 import { HANDLERS, type InputStep, inputOn } from "./step-handlers.ts";
 
 const TARGET_MS = 3000;
-const WAIT_MS = 10_000;
+const OWN_TIMEOUTS: Partial<Record<Step["do"], number>> = { wait: 10_000, expect: 5000 };
 interface Prepared {
   element: Element | null;
   send: SendInput;
 }
 
-export const sendsInput = (step: Step): step is InputStep => step.do !== "wait";
+export const sendsInput = (step: Step): step is InputStep => step.do !== "wait" && step.do !== "expect";
 
-export const timeoutOf = (step: Step) => step.timeout ?? (step.do === "wait" ? WAIT_MS : TARGET_MS);
+export const timeoutOf = (step: Step) => step.timeout ?? OWN_TIMEOUTS[step.do] ?? TARGET_MS;
 
 const entersText = (step: Step) => step.do === "fill" || (step.do === "type" && !textOf(step).includes("\n"));
 

@@ -23,17 +23,17 @@ const TOGGLES = "input[type=checkbox],input[type=radio],[aria-checked],[aria-pre
 /** An app may leave `aria-checked` off these until they are checked. */
 const CHECKABLE_ROLES = words("checkbox switch radio menuitemcheckbox menuitemradio option treeitem");
 
-function isOn(toggle: Element): boolean {
+export function isOn(toggle: Element): boolean {
   if (isTag(toggle, "input")) return toggle.checked;
   const selected = roleOf(toggle) === "option" ? toggle.getAttribute("aria-selected") : null;
   return (toggle.getAttribute("aria-checked") ?? toggle.getAttribute("aria-pressed") ?? selected) === "true";
 }
 
-const isMixed = (toggle: Element) =>
+export const isMixed = (toggle: Element) =>
   (toggle as HTMLInputElement).indeterminate || toggle.matches("[aria-checked=mixed],[aria-pressed=mixed]");
 
 /** What has the state: the toggle that the element is or lies in, else the only one inside it, else what its role says. */
-function toggleOf(element: Element): Element | undefined {
+export function toggleOf(element: Element): Element | undefined {
   const isCheckable = (outer: Element) => outer.hasAttribute("role") && CHECKABLE_ROLES.has(roleOf(outer));
   const around = closest(element, (outer) => controlOf(outer).matches(TOGGLES) || isCheckable(outer));
   if (around && controlOf(around).matches(TOGGLES)) return controlOf(around);

@@ -28,12 +28,17 @@ import { aimOf, isControl, type Spot, samplesOf, spotAtPlace, spotOn } from "./s
 
 export const controlOf = (element: Element) => (isTag(element, "label") && element.control) || element;
 
-export function assertEnabled(element: Element, host: Host): void {
+/** The disabled control that the element is, or lies in. */
+export function disablerOf(element: Element): Element | null {
   const disables = (outer: Element) =>
     outer.getAttribute("aria-disabled") === "true" || (!isTag(outer, "fieldset") && outer.matches(":disabled"));
   // A custom element has its real control inside.
   const inner = element.hasAttribute("disabled") && element.localName.includes("-") ? element : null;
-  const disabled = inner ?? closest(controlOf(element), disables);
+  return inner ?? closest(controlOf(element), disables);
+}
+
+export function assertEnabled(element: Element, host: Host): void {
+  const disabled = disablerOf(element);
   if (disabled) throw new NotYet(`${describe(disabled, host)} is disabled. Do first what enables it.`);
 }
 

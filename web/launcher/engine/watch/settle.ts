@@ -79,7 +79,7 @@ function isAwaited(job: PendingWork, limits: SettleLimits, start: number): boole
   return job.kind !== "reply" || (job.due > now && job.due <= start + limits.limit);
 }
 
-async function drainTasks(watch: Watch): Promise<boolean> {
+export async function drainTasks(watch: Watch): Promise<boolean> {
   const begin = performance.now();
   for (let quiet = 0, round = 0; quiet < QUIET_TICKS; round++) {
     const [activity, start] = [watch.activity, performance.now()];

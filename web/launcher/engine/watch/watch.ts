@@ -30,6 +30,7 @@ export class Watch {
   readonly traces = new Traces(this.reactions);
   readonly work = new Work(() => this.wake?.(), this.traces, this.reactions);
   readonly requests = new Map<string, RequestRow>();
+  readonly requestJobs = new Map<string, PendingWork>();
   readonly errors = new Set<string>();
   /** The effects that were noted as they happened, by their JSON, so that each is told once. */
   readonly notes = new Map<string, Note>();
@@ -45,6 +46,8 @@ export class Watch {
   leaving = false;
   /** No input is sent, so what the page does is the human's doing and is not interfered with. */
   passive = false;
+  /** The steps are a check's, so none may take a match by a part of its words for the element that it was written for. */
+  isReplay = false;
   navigationLimit = NAVIGATION_MS;
   outlastsNavigation = true;
   onLeaving: (() => void) | undefined;
@@ -54,7 +57,6 @@ export class Watch {
   private signal: AbortSignal | undefined;
   private patches = new Patches();
   private observer = new MutationObserver((records) => this.mutated(records));
-  private requestJobs = new Map<string, PendingWork>();
   private wake: (() => void) | undefined;
   private gone = false;
   private frameless = false;
@@ -74,6 +76,9 @@ export class Watch {
   stop(): void {
     this.patches.restore();
   }
+
+  /** Listens until the call ends. */
+  readonly listen: Patches["listen"] = (...listening) => this.patches.listen(...listening);
 
   caveat(note: Note): void {
     this.caveats.set(JSON.stringify(note), note);

@@ -9,6 +9,8 @@ export interface PendingWork {
   kind: "timer" | "frame" | "request" | "reply" | "task";
   /** When a timer should fire; when to give up on a reply. */
   due: number;
+  /** When it was scheduled. */
+  since: number;
   label: string;
   /** Scheduled while input was dispatched, so surely an effect of it. */
   caused: boolean;
@@ -62,7 +64,8 @@ export class Work {
     }
     const repeats = (this.runs.get(key) ?? 0) >= (kind === "frame" ? 3 : 2);
     const input = this.reactions.noteScheduled(kind === "timer" || kind === "frame");
-    const job = { kind, label, due: performance.now() + delay, caused: this.caused.has(key), input, repeats };
+    const since = performance.now();
+    const job = { kind, label, since, due: since + delay, caused: this.caused.has(key), input, repeats };
     if (job.caused && (kind === "request" || kind === "reply")) this.sentForInput++;
     this.jobs.add(job);
     return job;
