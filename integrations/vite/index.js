@@ -1,6 +1,7 @@
 // @ts-check
 
 import { joinBridge } from "./bridge.js";
+import { reportCookies } from "./cookies.js";
 import { copyOutputTo, keepOutput } from "./output.js";
 
 const VITE_CLIENT = /\/vite\/dist\/client\/client\.mjs(\?|$)/;
@@ -51,6 +52,7 @@ const aiti = (options = {}) => {
         join(request.socket.localPort ?? 80);
         next();
       });
+      middlewares.use(reportCookies(() => joined?.url()));
     },
 
     async transformIndexHtml() {

@@ -38,6 +38,7 @@ pub trait Log: Sync {
 }
 
 /// The bridge's MCP endpoint, through which an agent sees the page.
+#[derive(Clone)]
 pub struct PageTools {
     pub url: String,
     pub token: String,

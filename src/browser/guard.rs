@@ -38,6 +38,8 @@ pub enum Refusal {
     Bridge,
     /// The origin that lacks the human's grant.
     Ungranted(String),
+    /// A copy was to load the app of another project.
+    OtherProject,
     TooManyTabs,
 }
 
@@ -52,6 +54,10 @@ impl fmt::Display for Refusal {
                 out,
                 "aiti's browser did not go to {origin}, which needs the human's grant. Ask for it with page_exec \
                  Page.requestOrigin and that `origin`, then repeat the step."
+            ),
+            Self::OtherProject => write!(
+                out,
+                "aiti's browser refused to load another project's app in a copy, which may hold the human's sign-in to it."
             ),
             Self::TooManyTabs => write!(
                 out,

@@ -201,10 +201,16 @@ impl Instance {
         }
         let tab = self.find_tab(|tab| tab.has_frame(frame));
         let top_of = tab.as_ref().filter(|tab| tab.is_main_frame(frame));
+        if let Some(blank_page) = top_of.and_then(|tab| tab.take_blank_page(id)) {
+            return self.session.tell("Fetch.fulfillRequest", blank_page);
+        }
         top_of.inspect(|tab| tab.on_page_request(event));
         let verdict = match (top_of, &url) {
             _ if to_bridge || guard::is_from_bridge(&event.params) => Err(Refusal::Bridge),
             (_, Ok(url)) if guard::redirects_off_the_web(url, &event.params) => Err(Refusal::NotWeb),
+            (_, Ok(url)) if tab.as_ref().is_some_and(|tab| tab.would_sign_in_to_other_project(url)) => {
+                Err(Refusal::OtherProject)
+            }
             _ if self.state.lock().closing.contains(frame) => Err(Refusal::TooManyTabs),
             (Some(tab), Ok(url)) => tab.check_page(url),
             (_, Ok(_)) => Ok(()),

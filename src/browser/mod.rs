@@ -1,6 +1,9 @@
 //! aiti's browser: a Chromium that aiti starts, whose tabs are ordinary pages of the hub. It knows no HTTP server.
 
 mod command;
+mod cookie_tickets;
+mod cookies;
+mod copy;
 mod devtools;
 mod dialogs;
 mod downloads;
@@ -17,6 +20,7 @@ mod tab;
 mod tab_events;
 mod uploads;
 mod viewport;
+mod watch;
 
 use std::{
     collections::{HashMap, hash_map::Entry},
@@ -25,6 +29,8 @@ use std::{
     time::Duration,
 };
 
+use cookie_tickets::CookieTickets;
+pub use copy::{TabCopy, at_origin};
 use guard::Guard;
 pub use guard::{BridgeAddresses, Refusal};
 use instance::Instance;
@@ -53,9 +59,12 @@ pub struct Wanted {
     pub visible: bool,
     /// The origins that the human allowed for this tab alone.
     pub granted: Vec<String>,
+    /// The storage and cookies with which it begins, from `Browser::copy_of`.
+    pub copy: Option<Arc<TabCopy>>,
 }
 
 pub struct Browser {
+    pub cookie_tickets: CookieTickets,
     guard: Arc<Guard>,
     hub: Arc<Hub>,
     /// Holds the profile of each running program.
@@ -69,7 +78,7 @@ impl Browser {
     pub fn new(hub: Arc<Hub>, profiles: PathBuf, bridge: BridgeAddresses) -> Arc<Self> {
         command::remove_profiles(&profiles);
         let guard = Arc::new(Guard::new(hub.clone(), bridge));
-        Arc::new(Self { guard, hub, profiles, instances: Mutex::default() })
+        Arc::new(Self { cookie_tickets: CookieTickets::default(), guard, hub, profiles, instances: Mutex::default() })
     }
 
     /// Returns once the page has loaded.

@@ -14,12 +14,14 @@ use url::Url;
 
 use super::{
     Refusal, Viewport, Wanted,
+    copy::Filling,
     devtools::{self, Session},
     downloads::Downloads,
     instance::Instance,
     launcher::Launcher,
     notices::Notices,
     uploads::Uploads,
+    watch::Screencast,
 };
 use crate::{
     fault::{Fallible, Fault, Kind},
@@ -75,6 +77,8 @@ pub struct Tab {
     pub(super) window_closed: AtomicBool,
     /// The main frame's request has a response with content, and no document has come of it.
     pub(super) is_answered: AtomicBool,
+    pub(super) filling: Filling,
+    pub(super) screencast: Screencast,
     pub(super) step: Mutex<BegunStep>,
     target: OnceLock<Target>,
 
@@ -110,6 +114,8 @@ impl Tab {
             progress: watch::Sender::new(Progress::Loading),
             frames: Mutex::default(),
             clipboard: Mutex::default(),
+            filling: Filling::default(),
+            screencast: Screencast::default(),
             context: OnceLock::new(),
             target: OnceLock::new(),
             granted: Mutex::new(wanted.granted.clone()),
@@ -218,15 +224,18 @@ impl Tab {
         try_join_all(commands.into_iter().map(|(method, params)| session.send(method, params)).collect::<Vec<_>>())
     }
 
-    async fn create(&self, viewport: Option<Viewport>) -> Fallible<()> {
+    async fn create(&self, Wanted { viewport, copy, .. }: &Wanted) -> Fallible<()> {
         self.instance.started().await?;
         let browser = &self.instance.session;
         let created = browser.send("Target.createBrowserContext", json!({})).await?;
         let context = self.context.get_or_init(|| created["browserContextId"].as_str().unwrap_or_default().into());
         browser.send("Browser.setDownloadBehavior", self.downloads.behavior(context)).await?;
         browser.send("Target.createTarget", json!({ "url": "about:blank", "browserContextId": context })).await?;
+        if let Some(copy) = copy {
+            self.fill(copy).await?;
+        }
         self.prepare(&self.target.get().ok_or_else(devtools::closed)?.session).await?;
-        self.set_viewport(viewport).await
+        self.set_viewport(*viewport).await
     }
 
     pub(super) fn set_viewport(&self, viewport: Option<Viewport>) -> impl Future<Output = Fallible<()>> + use<> {
@@ -250,7 +259,7 @@ impl Tab {
     }
 
     pub(super) async fn load(&self, wanted: &Wanted) -> Result<(), Unopened> {
-        self.create(wanted.viewport).await?;
+        self.create(wanted).await?;
         let failed = |cause: &str| Kind::Unavailable.because(format!("{} {cause}", net::origin(&wanted.url)));
         let arrive = async {
             let navigated = self.send("Page.navigate", json!({ "url": wanted.url.as_str() })).await?;
@@ -265,6 +274,10 @@ impl Tab {
             }
             let mut progress = self.progress.subscribe();
             let _ = progress.wait_for(|progress| *progress >= Progress::Parsed).await;
+            if wanted.copy.is_some() {
+                // Else Back would lead to the blank page that took the storage.
+                drop(self.send("Page.resetNavigationHistory", json!({})));
+            }
             let _ = timeout(LOAD_TIME, progress.wait_for(|progress| *progress == Progress::Loaded)).await;
             if !self.page.has_joined(LOAD_TIME).await {
                 return Err(failed(

@@ -52,6 +52,7 @@ impl Tab {
                 "Page {} asked for a file, and aiti's browser kept its chooser closed. Use an upload step.",
                 self.page.id
             )),
+            "Page.screencastFrame" => self.on_screencast_frame(event),
             "Inspector.targetCrashed" if is_main => self.close("its page crashed"),
             _ => {}
         }

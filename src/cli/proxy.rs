@@ -174,7 +174,14 @@ impl Prepared {
             }
         }
         let upstream = Arc::new(upstream).into();
-        let proxy = Proxy { upstream, bridge, allowed_hosts: options.allow_host, port, one_port: options.one_port };
+        let proxy = Proxy {
+            upstream,
+            bridge,
+            allowed_hosts: options.allow_host,
+            port,
+            one_port: options.one_port,
+            cookie_attributes: Default::default(),
+        };
         Ok(Open { proxy: Arc::new(proxy), listener, lan_doors })
     }
 }

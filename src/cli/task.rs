@@ -77,7 +77,7 @@ enum Action {
     },
 }
 
-pub async fn run(args: Args, _: BridgeLocator) -> anyhow::Result<ExitCode> {
+pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode> {
     if let Action::Supervise { parent, in_terminal, devtools_pipe, command } = &args.action {
         return supervisor::supervise(*parent, *in_terminal, *devtools_pipe, &command[0], &command[1..]).await;
     }
@@ -89,10 +89,10 @@ pub async fn run(args: Args, _: BridgeLocator) -> anyhow::Result<ExitCode> {
             stop.cancel();
         });
     }
-    tokio::task::spawn_blocking(move || perform(args, &stop)).await?
+    tokio::task::spawn_blocking(move || perform(args, &locator, &stop)).await?
 }
 
-fn perform(args: Args, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
+fn perform(args: Args, locator: &BridgeLocator, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
     let root = args.root.map_or_else(|| std::env::current_dir().map(|here| Queue::root_above(&here).to_owned()), Ok)?;
     let queue = Queue::new(&root, args.orch_dir.as_deref())?;
     if !args.json && queue.will_be_restored() {
@@ -113,7 +113,7 @@ fn perform(args: Args, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
             }
             (json!({ "id": id }), id)
         }
-        Action::Run(options) => return drain(&queue, &options.into(), args.json, stop),
+        Action::Run(options) => return drain(&queue, &options.into(), locator, args.json, stop),
         Action::List => {
             let tasks = queue.entries()?;
             let earlier = queue.earlier_runs();
@@ -198,12 +198,18 @@ fn show(queue: &Queue, id: &str) -> anyhow::Result<(Value, String)> {
     Ok((json!({ "task": details.task, "result": details.result, "diff": diff }), parts.join("\n\n")))
 }
 
-fn drain(queue: &Queue, plan: &RunPlan, json: bool, stop: &CancellationToken) -> anyhow::Result<ExitCode> {
+fn drain(
+    queue: &Queue,
+    plan: &RunPlan,
+    locator: &BridgeLocator,
+    json: bool,
+    stop: &CancellationToken,
+) -> anyhow::Result<ExitCode> {
     let console = Console { json, live: !json && io::stdout().is_terminal(), open_line: Mutex::default() };
     if let Some(id) = plan.id.as_ref().filter(|id| !json && queue.task(id).is_ok_and(|task| task.status.is_over())) {
         say(&format!("{id} has already ended. To run it again, add it anew, or set its status to `pending`."));
     }
-    let tally = controller::run(queue, plan, &console, stop)?;
+    let tally = controller::run(queue, plan, locator, &console, stop)?;
     if tally.ended == 0 && !json && !stop.is_cancelled() {
         say("No pending tasks.");
     }

@@ -81,7 +81,7 @@ pub async fn answer<T: DeserializeOwned>(request: RequestBuilder) -> anyhow::Res
     response.json().await.map_err(reqwest::Error::without_url).context("The bridge's answer cannot be read")
 }
 
-async fn accepted(request: RequestBuilder) -> anyhow::Result<reqwest::Response> {
+pub async fn accepted(request: RequestBuilder) -> anyhow::Result<reqwest::Response> {
     let response = request.send().await.map_err(reqwest::Error::without_url).context("The bridge did not answer")?;
     let status = response.status();
     if status.is_success() || status == StatusCode::SWITCHING_PROTOCOLS {

@@ -210,37 +210,43 @@ impl Auth {
 /// An agent token that speaks for one task or conversation, and is void once dropped.
 pub struct LentToken {
     hub: Arc<Hub>,
+    /// The key of the agent that it speaks for.
+    key: String,
     pub token: String,
 }
 
 impl Drop for LentToken {
     fn drop(&mut self) {
         self.hub.auth.forget(&digest(&[&self.token]));
+        self.hub.close_pages_opened_by(&self.key, "the agent that opened it has ended");
     }
 }
 
 impl Hub {
-    pub fn lend_task_token(self: &Arc<Self>, task_id: &str, project: &Project, page_id: &str) -> LentToken {
-        let key = super::agents::key("task", task_id);
+    pub fn lend_task_token(self: &Arc<Self>, task_id: &str, project: &Project, page_id: Option<&str>) -> LentToken {
+        // The cockpit starts a task on a page, under an id of aiti's. Any other id may be another project's too.
+        let own_name = || format!("{}-{task_id}", &digest(&[project.as_str(), task_id])[..8]);
+        let key = super::agents::key("task", &page_id.map_or_else(own_name, |_| task_id.into()));
         // Derived, so that the next bridge can lend the same token to a task that outlives this one.
         let token = self.auth.seal("task token", &format!("{project}\n{task_id}"));
         self.update_agent(&key, |record| {
             record.kind = AgentKind::Task;
-            (record.cwd, record.bound_page) = (Some(project.to_string()), Some(page_id.into()));
+            (record.cwd, record.bound_page) = (Some(project.to_string()), page_id.map(Into::into));
+            record.last_page = None;
         });
         self.auth
             .callers
             .lock()
-            .insert(digest(&[&token]), Caller { only_agent: Some(key), ..Caller::new(Role::Agent) });
-        LentToken { hub: self.clone(), token }
+            .insert(digest(&[&token]), Caller { only_agent: Some(key.clone()), ..Caller::new(Role::Agent) });
+        LentToken { hub: self.clone(), key, token }
     }
 
     /// `first_use` fires when the token is first presented.
     pub fn lend_conversation_token(self: &Arc<Self>, key: String, first_use: CancellationToken) -> LentToken {
         let token = secret::token();
-        let caller = Caller { only_agent: Some(key), first_use: Some(first_use), ..Caller::new(Role::Agent) };
+        let caller = Caller { only_agent: Some(key.clone()), first_use: Some(first_use), ..Caller::new(Role::Agent) };
         self.auth.callers.lock().insert(digest(&[&token]), caller);
-        LentToken { hub: self.clone(), token }
+        LentToken { hub: self.clone(), key, token }
     }
 
     pub async fn sign_in(self: &Arc<Self>, code: &str, user_agent: &str) -> Fallible<String> {

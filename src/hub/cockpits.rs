@@ -128,7 +128,8 @@ impl Cockpit {
         let hub = &self.hub;
         let errors = hub.pages.of_human().iter().flat_map(|page| page.timeline.lock().recent_errors()).collect();
         let (pages, sites) = (hub.page_views(), hub.sites());
-        ToCockpit::Roster { agents: hub.agents(), routes: hub.routes(&pages, &sites), pages, sites, errors }
+        let tabs = hub.browser_tabs();
+        ToCockpit::Roster { agents: hub.agents(), routes: hub.routes(&pages, &sites), pages, tabs, sites, errors }
     }
 }
 

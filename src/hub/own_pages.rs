@@ -13,11 +13,12 @@ use super::{
     timeline::Timeline,
 };
 use crate::{
-    fault::{Fault, Kind},
+    fault::{Fallible, Fault, Kind},
     net,
     project::Project,
-    protocol::{Claim, PageFacts},
+    protocol::{AgentKind, BrowserTab, Claim, PageFacts},
     secret,
+    time::now_ms,
 };
 
 pub(super) struct Ownership {
@@ -25,6 +26,7 @@ pub(super) struct Ownership {
     opener: String,
     /// That agent's folder, if it has named one.
     pub folder: Option<Project>,
+    opened_at: i64,
     /// Why the tab was closed.
     closed: SetOnce<String>,
 }
@@ -74,7 +76,7 @@ impl Page {
 
 fn own_page(opener: String, folder: Option<Project>, origin: String) -> Arc<Page> {
     let mut page = Page::new(format!("{}/host", secret::random(6)), origin, true);
-    page.ownership = Some(Ownership { opener, folder, closed: SetOnce::new() });
+    page.ownership = Some(Ownership { opener, folder, opened_at: now_ms(), closed: SetOnce::new() });
     *page.timeline.get_mut() = Timeline::without_human();
     Arc::new(page)
 }
@@ -124,6 +126,7 @@ impl Hub {
         // With no secret, no socket can claim this id.
         let claim = Claim { page_id: page.id.clone(), secret: String::new() };
         page.welcome(to_page, claim, None, facts, Event::Back { last_call, running });
+        self.cockpits.roster_changed();
     }
 
     /// `reason` completes "The tab was closed, since …". The first one stands.
@@ -135,6 +138,46 @@ impl Hub {
             self.leave_page(page, &to_page);
             to_page.closed.cancel();
         }
+        self.cockpits.roster_changed();
+    }
+
+    pub(super) fn close_pages_opened_by(&self, key: &str, reason: &str) {
+        let is_its = |page: &&Arc<Page>| page.ownership.as_ref().is_some_and(|ownership| ownership.opener == key);
+        self.pages.all().iter().filter(is_its).for_each(|page| self.close_own_page(page, reason));
+    }
+
+    /// The open tabs of aiti's browser, oldest first.
+    pub(super) fn browser_tabs(&self) -> Vec<BrowserTab> {
+        let view = |page: &Arc<Page>| {
+            let ownership = page.ownership.as_ref().filter(|_| page.closure().is_none())?;
+            let (PageFacts { url, title, device, .. }, key) = (page.facts(), &ownership.opener);
+            let agent = self.agent(key).name.unwrap_or_else(|| key.split('/').next().unwrap_or_default().into());
+            let (page_id, project) = (page.id.clone(), self.project_of(page));
+            Some((ownership.opened_at, BrowserTab { page_id, url, title, viewport: device.viewport, agent, project }))
+        };
+        let mut tabs: Vec<_> = self.pages.all().iter().filter_map(view).collect();
+        tabs.sort_by_key(|(opened_at, tab)| (*opened_at, tab.page_id.clone()));
+        tabs.into_iter().map(|(_, tab)| tab).collect()
+    }
+
+    /// A copy holds the human's sign-in, so not even a page's id reaches into another project. An agent that the
+    /// bridge started cannot copy a page of no known project either.
+    pub fn check_may_copy(&self, key: &str, page: &Page) -> Fallible<()> {
+        let (agent, project) = (self.agent(key), self.project_of(page));
+        let is_known = project.is_some() || agent.kind == AgentKind::Interactive;
+        if page.admits(key, &agent) && is_known && Project::may_overlap(project.as_ref(), agent.cwd.as_deref()) {
+            return Ok(());
+        }
+        Err(Kind::Forbidden.because(format!(
+            "Page {} is not of this project, so it was not copied. Pass `from` a page that is, or only a `url`.",
+            page.id
+        )))
+    }
+
+    /// Whether the origin belongs to a project other than that of this tab's opener.
+    pub fn is_of_other_project(&self, page: &Page, origin: &str) -> bool {
+        let folder = page.ownership.as_ref().and_then(|ownership| ownership.folder.as_ref());
+        !Project::may_overlap(self.projects.of(origin).as_ref(), folder.map(Project::as_str))
     }
 
     /// Whether the agent that opened this tab of aiti's browser has gone.

@@ -195,8 +195,10 @@ impl Page {
         } else {
             format!(
                 "Page {} is gone: its tab was closed, or went to a page without aiti. \
-                 Call bridge_status and pass the pageId of an open page, or ask the human to open it again.",
-                self.id
+                 Call bridge_status and pass the pageId of an open page, open a tab of your own with \
+                 page_open {{\"url\":\"{}\"}}, or ask the human to open it again.",
+                self.id,
+                self.origin()
             )
         })
     }

@@ -31,6 +31,11 @@ impl Hub {
         is_own || is_sender
     }
 
+    fn how_to_open(&self, cwd: Option<&str>) -> String {
+        let url = cwd.and_then(|cwd| self.app_address(cwd)).map(|url| format!(r#" {{"url":"{url}"}}"#));
+        format!("open a tab of your own with page_open{}", url.unwrap_or_default())
+    }
+
     /// The pages that the agent may know of.
     pub fn page_views_for(&self, key: &str) -> Vec<PageView> {
         let agent = self.agent(key);
@@ -72,7 +77,8 @@ impl Hub {
             [] => {
                 let within = if cwd.is_some() { " in this project" } else { "" };
                 Err(Kind::NotFound.because(format!(
-                    "No open page matches {wanted}{within}. Call bridge_status and pass a pageId from it."
+                    "No open page matches {wanted}{within}. Call bridge_status and pass a pageId from it, or {}.",
+                    self.how_to_open(cwd)
                 )))
             }
             several => {
@@ -88,7 +94,10 @@ impl Hub {
     pub fn default_page(&self, key: &str) -> Fallible<Arc<Page>> {
         let agent = self.agent(key);
         let cwd = agent.cwd.as_deref();
-        if let Some(id) = agent.bound_page.as_ref().or(agent.last_page.as_ref()) {
+        // The bridge binds a task or a conversation to a page, and the agent has since chosen a tab of its own.
+        let is_own_tab = |id: &&String| self.page(id).is_some_and(|page| page.is_own());
+        let chosen = agent.last_page.as_ref().filter(|_| agent.kind != AgentKind::Interactive).filter(is_own_tab);
+        if let Some(id) = chosen.or(agent.bound_page.as_ref()).or(agent.last_page.as_ref()) {
             let page = self.named_page(id, key, &agent)?;
             return match self.project_of(&page).filter(|project| cwd.is_some_and(|cwd| !project.overlaps(cwd))) {
                 Some(other) if agent.visited_project.as_ref() != Some(&other) => Err(Kind::NotFound.because(format!(
@@ -109,10 +118,11 @@ impl Hub {
         // Even a closed page has logs to read, and says itself that it is gone.
         let closed = || fitting().max_by_key(|page| page.last_seen());
         own.or_else(|| open().next()).or_else(closed).cloned().ok_or_else(|| {
+            let open = self.how_to_open(cwd);
             Kind::NotFound.because(if pages.iter().any(|page| page.live()) {
-                "No page of this project is open. Ask the human to open the app, pass a pageId from bridge_status, or use page_open."
+                format!("No page of this project is open. Ask the human to open the app, pass a pageId from bridge_status, or {open}.")
             } else {
-                "No page is connected. Ask the human to open the app with aiti's launcher in it (`aiti proxy URL` adds it), or use page_open."
+                format!("No page is connected. Ask the human to open the app with aiti's launcher in it (`aiti proxy URL` adds it), or {open}.")
             })
         })
     }
@@ -125,7 +135,8 @@ impl Hub {
         }
     }
 
-    pub async fn target_page(self: &Arc<Self>, key: &str, named: Option<&str>) -> Fallible<Arc<Page>> {
+    /// Like `target_page`, and leaves the agent's default as it is.
+    pub async fn find_page(&self, key: &str, named: Option<&str>) -> Fallible<Arc<Page>> {
         let mut joined = self.pages.joined.subscribe();
         let page = loop {
             let found = match named.filter(|id| !id.is_empty()) {
@@ -148,6 +159,11 @@ impl Hub {
                 page.id
             )));
         }
+        Ok(page)
+    }
+
+    pub async fn target_page(self: &Arc<Self>, key: &str, named: Option<&str>) -> Fallible<Arc<Page>> {
+        let page = self.find_page(key, named).await?;
         // A closed page or another project's does not become the default: a later call that names none would hit it.
         let is_default = page.may_return() && self.in_project(&page, self.agent(key).cwd.as_deref());
         let used = is_default.then(|| page.id.clone());

@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 use parking_lot::Mutex;
 
 use super::Hub;
-use crate::{project::Project, secret};
+use crate::{net, project::Project, secret};
 
 /// A proxy or plugin that outlived the previous bridge has claimed its origins again by now.
 const RECLAIM_TIME: Duration = Duration::from_secs(10);
@@ -52,6 +52,18 @@ impl Projects {
         self.0.lock().values().flatten().any(|claim| claim.project.overlaps(folder))
     }
 
+    /// A loopback origin that a running proxy or plugin serves for the folder, the folder's own project first.
+    fn address_of(&self, folder: &str) -> Option<String> {
+        let all = self.0.lock();
+        let served = all.iter().filter_map(|(origin, claims)| {
+            let claim =
+                claims.last().filter(|claim| claim.term != Term::Remembered && claim.project.overlaps(folder))?;
+            let url = net::web_url(origin).ok().filter(net::is_loopback)?;
+            Some((claim.project.as_str() != folder, url.host_str() != Some("localhost"), origin))
+        });
+        served.min().map(|(.., origin)| origin.clone())
+    }
+
     pub fn add(&self, origin: &str, project: Project, term: Term) {
         let mut all = self.0.lock();
         let claims = all.entry(origin.into()).or_default();
@@ -74,6 +86,11 @@ impl Hub {
     pub fn claim_origin(self: &Arc<Self>, origin: &str, project: Project, term: Term) {
         self.projects.add(origin, project, term);
         self.project_changed(origin.into());
+    }
+
+    /// Where aiti's browser finds the app of the project in this folder.
+    pub fn app_address(&self, folder: &str) -> Option<String> {
+        self.projects.address_of(folder)
     }
 
     pub fn release_origins(self: &Arc<Self>, term: &Term) {

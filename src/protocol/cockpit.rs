@@ -81,6 +81,27 @@ pub struct PageView {
     pub device_label: String,
 }
 
+/// A tab of aiti's browser.
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct BrowserTab {
+    pub page_id: String,
+    pub url: String,
+    pub title: String,
+    pub viewport: String,
+    /// The name of the agent that opened it.
+    pub agent: String,
+    pub project: Option<Project>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct TabPicture {
+    /// Equal pictures have the same.
+    pub id: String,
+    pub data_url: String,
+}
+
 /// What becomes of a message.
 #[derive(Debug, Clone, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "camelCase")]
@@ -157,6 +178,7 @@ pub enum ToCockpit {
     Roster {
         agents: Vec<AgentView>,
         pages: Vec<PageView>,
+        tabs: Vec<BrowserTab>,
         sites: Vec<Site>,
         errors: Vec<PageError>,
         routes: Routes,

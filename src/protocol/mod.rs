@@ -20,6 +20,7 @@ mod rest;
 mod server_output;
 mod source;
 mod step_row;
+mod tab_copy;
 mod timeline;
 
 pub use agent_rest::*;
@@ -41,6 +42,7 @@ pub use rest::*;
 pub use server_output::*;
 pub use source::*;
 pub use step_row::*;
+pub use tab_copy::*;
 pub use timeline::*;
 use ts_rs::{Config, TS};
 
@@ -185,6 +187,12 @@ pub fn typescript() -> String {
         AgentKind,
         AgentView,
         PageView,
+        BrowserTab,
+        TabPicture,
+        ReadTabRequest,
+        TabState,
+        CookieFolders,
+        Restored,
         Route,
         Routes,
         Site,

@@ -35,6 +35,19 @@ pub struct ClaimRequest {
     pub hold: bool,
 }
 
+/// The body that asks for a task's token. The response stays open, and the token is void when it closes.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LoanRequest {
+    pub project: Project,
+    pub task_id: String,
+    pub controller_pid: u32,
+}
+
+/// The headers of that response: the token, and the address of the project's app.
+pub const LOAN_TOKEN: &str = "x-aiti-token";
+pub const LOAN_ADDRESS: &str = "x-aiti-app";
+
 /// A message as each of its recipients has it.
 #[derive(Serialize, TS)]
 pub struct MessageCopies {

@@ -2,6 +2,7 @@
 
 mod addresses;
 mod bridge_client;
+mod cookies;
 mod csp;
 mod dead_end;
 mod document;
@@ -26,6 +27,7 @@ use axum::{
     serve::ListenerExt,
 };
 pub use bridge_client::BridgeClient;
+pub use cookies::CookieAttributes;
 use parking_lot::Mutex;
 use tokio::net::TcpListener;
 pub use upstream::Upstream;
@@ -40,6 +42,7 @@ pub struct Proxy {
     pub port: u16,
     /// Whether the bridge is always reached through the proxy's port, even if that port's number is unchanged.
     pub one_port: bool,
+    pub cookie_attributes: CookieAttributes,
 }
 
 impl Proxy {

@@ -11,6 +11,7 @@ use axum::{
 use super::{
     Proxy,
     addresses::Addresses,
+    cookies,
     csp::Needs,
     dead_end,
     document::{self, Purpose},
@@ -20,7 +21,7 @@ use super::{
 };
 use crate::{net::BRIDGE_NAME, secret};
 
-/// The only paths that the proxy takes from the app.
+/// The only paths that the proxy takes from the app, apart from those that end in `COOKIE_PATH`.
 pub const OWN_PATH: &str = "/__aiti/";
 
 /// A browser opens one WebSocket at a time to a port, so one that waits for the bridge holds up the app's.
@@ -56,6 +57,9 @@ async fn to_bridge(proxy: &Proxy, request: Request) -> Response {
 
 /// `bridge` is the origin at which this visitor reaches the bridge.
 pub async fn to_app(proxy: &Arc<Proxy>, visit: &Visit, bridge: String, mut request: Request) -> Response {
+    if let Some(report) = cookies::report_of(proxy, visit, &request) {
+        return cookies::send(proxy, report).await;
+    }
     match request.uri().path().strip_prefix(OWN_PATH) {
         Some("document") => {
             return match service_worker::posted_document(request).await {
@@ -83,6 +87,7 @@ pub async fn to_app(proxy: &Arc<Proxy>, visit: &Visit, bridge: String, mut reque
     let upstream = proxy.upstream();
     let exchange = Exchange { upstream: &upstream, visit, purpose };
     let mut response = exchange.send(request).await;
+    proxy.cookie_attributes.note(&path, response.headers());
     if is_worker {
         return service_worker::with_document_hook(response);
     }

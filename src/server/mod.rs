@@ -2,6 +2,7 @@
 
 mod agent;
 mod app;
+mod browser_tabs;
 mod cockpit_socket;
 mod conversations;
 pub mod demo;

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{
-    agent, cockpit_socket, conversations, editor, history, human, images, mcp, owner, page_socket, relay_socket,
+    agent, browser_tabs, cockpit_socket, conversations, editor, history, human, images, mcp, owner, page_socket,
+    relay_socket,
     route::{AGENT, AGENT_OR_HUMAN, ANY_ROLE, Access, HUMAN, HUMAN_OR_OWNER, OWNER, Route, get, post},
     server_output, sign_in, statics, streams, tasks, turn_changes,
 };
@@ -64,6 +65,7 @@ pub fn table() -> Vec<Route> {
         post("/bridge/stop", OWNER, owner::stop),
     ];
     routes.extend(tasks::routes());
+    routes.extend(browser_tabs::routes());
     routes.extend(conversations::routes());
     routes.extend(turn_changes::routes());
     routes

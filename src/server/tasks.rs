@@ -1,19 +1,21 @@
-//! "Run as task": the queue of a page's project, for the human alone.
+//! "Run as task": the queue of a page's project, for the human alone. The command line's tasks borrow their tools here.
 
-use axum::extract::State;
+use axum::{extract::State, response::IntoResponse};
 use serde::Deserialize;
 
 use super::{
     App, human,
     json::{Input, JsonResult, Params, ok},
-    route::{HUMAN, Route, get, post},
+    route::{HUMAN, OWNER, Route, get, post},
+    streams,
 };
 use crate::{
     fault::{Fallible, Kind},
     project::Project,
+    protocol::{LOAN_ADDRESS, LOAN_TOKEN, LoanRequest},
     tasks::{
         UndoRequest,
-        cockpit::{self, StartTask},
+        cockpit::{self, HeldLoan, StartTask},
     },
     worktree::{Choice, Direction},
 };
@@ -27,6 +29,7 @@ pub fn routes() -> Vec<Route> {
         post("/bridge/tasks/cancel", HUMAN, cancel),
         post("/bridge/tasks/undo", HUMAN, undo),
         post("/bridge/tasks/redo", HUMAN, redo),
+        post("/bridge/tasks/lend", OWNER, lend),
     ]
 }
 
@@ -92,4 +95,10 @@ async fn reverse(app: App, ChosenFiles { page_id, id, choice }: ChosenFiles, dir
 async fn start(State(app): State<App>, Input(request): Input<StartTask>) -> JsonResult {
     let project = project_of(&app, &request.page_id)?;
     ok(cockpit::start(app.hub.clone(), app.url.clone(), project, request).await?)
+}
+
+async fn lend(State(app): State<App>, Input(request): Input<LoanRequest>) -> JsonResult {
+    let loan = HeldLoan::new(&app.hub, request, app.stop.clone())?;
+    let headers = [(LOAN_TOKEN, loan.lent.token.clone()), (LOAN_ADDRESS, loan.address.clone())];
+    Ok((headers, streams::holding(loan)).into_response())
 }

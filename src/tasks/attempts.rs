@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     Progress, Queue, Report, Status, Task,
+    borrowed_tools::BorrowedTools,
     layout::scratch_folder,
     log::TaskLog,
     report::GateResult,
@@ -20,9 +21,11 @@ use super::{
 };
 use crate::{
     agents::Log,
+    client::BridgeLocator,
     files::{self, read_bounded},
     limits,
     process::{NotOnPath, Runner, StopRequest, Stopped},
+    project::Project,
 };
 
 const CANCEL_CHECK_INTERVAL: Duration = Duration::from_millis(50);
@@ -33,11 +36,12 @@ pub fn run(
     progress: &dyn Progress,
     stop: &CancellationToken,
     tokio: &Handle,
+    bridge: &BridgeLocator,
 ) -> Report {
     let task = &claim.task;
     progress.started(task);
     let mut report = Report::of(task);
-    if let Err(error) = run_attempts(queue, claim, progress, stop, tokio, &mut report) {
+    if let Err(error) = run_attempts(queue, claim, progress, stop, tokio, bridge, &mut report) {
         report.fail(None, format!("{error:#}"));
     }
     let _ = fs::remove_dir_all(scratch_folder(&claim.run_id));
@@ -62,10 +66,21 @@ fn run_attempts(
     progress: &dyn Progress,
     stop: &CancellationToken,
     tokio: &Handle,
+    bridge: &BridgeLocator,
     report: &mut Report,
 ) -> anyhow::Result<()> {
     let ClaimedTask { task, runtime, run_id, .. } = claim;
-    let settings = Settings::for_task(&task.id);
+    let mut settings = Settings::for_task(&task.id);
+    // The app does not show what is changed in a worktree.
+    let wants_tools =
+        matches!(runtime, Runtime::Agent(_) | Runtime::Acp(_)) && Workspace::worktree_of(queue, task).is_none();
+    let project = Project::new(queue.root().to_string_lossy());
+    let borrowed = (wants_tools && settings.page_tools.is_none())
+        .then(|| tokio.block_on(BorrowedTools::borrow(bridge, project, &task.id)))
+        .flatten();
+    if let Some(BorrowedTools { tools, instructions, .. }) = &borrowed {
+        (settings.page_tools, settings.tool_instructions) = (Some(tools.clone()), Some(instructions.clone()));
+    }
     let log = queue.open_log(&task.id, progress, settings.page_tools.as_ref())?;
     let scratch = scratch_folder(run_id);
     files::private_folder().create(&scratch).with_context(|| format!("Cannot create {}", scratch.display()))?;

@@ -13,6 +13,7 @@ use super::{
     Progress, Queue, Report, Status, attempts,
     schedule::{ClaimedTask, Next},
 };
+use crate::client::BridgeLocator;
 
 /// How often to look again while another process holds what a pending task needs.
 const RECHECK_INTERVAL: Duration = Duration::from_millis(100);
@@ -34,7 +35,13 @@ pub struct Tally {
 }
 
 /// Blocks until the plan is done. `stop` ends the running tasks and leaves the pending ones.
-pub fn run(queue: &Queue, plan: &RunPlan, progress: &dyn Progress, stop: &CancellationToken) -> anyhow::Result<Tally> {
+pub fn run(
+    queue: &Queue,
+    plan: &RunPlan,
+    bridge: &BridgeLocator,
+    progress: &dyn Progress,
+    stop: &CancellationToken,
+) -> anyhow::Result<Tally> {
     let tokio = &Handle::current();
     let (finished, results) = mpsc::channel();
     let mut scheduler = Scheduler::new(queue, plan, progress, stop);
@@ -46,7 +53,7 @@ pub fn run(queue: &Queue, plan: &RunPlan, progress: &dyn Progress, stop: &Cancel
                     scheduler.has_taken_one = true;
                     let finished = finished.clone();
                     threads.spawn(move || {
-                        let report = attempts::run(queue, &claim, progress, stop, tokio);
+                        let report = attempts::run(queue, &claim, progress, stop, tokio, bridge);
                         let _ = finished.send((*claim, report));
                     });
                 }

@@ -2,6 +2,7 @@
 
 mod attempts;
 mod backup;
+mod borrowed_tools;
 pub mod cockpit;
 pub mod controller;
 mod document;

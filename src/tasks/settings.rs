@@ -12,6 +12,8 @@ pub struct Settings {
     /// Only the user's environment can lift the confinement; nothing in the repository can.
     pub confined: bool,
     pub page_tools: Option<PageTools>,
+    /// What the agent is told about tools that the controller has borrowed.
+    pub tool_instructions: Option<String>,
 }
 
 impl Settings {
@@ -21,6 +23,11 @@ impl Settings {
         let token = environment.text(PageTools::TOKEN_VARIABLE).filter(|token| !token.is_empty());
         let lent = environment.text(PAGE_TOOLS_URL_VARIABLE).zip(token);
         let page_tools = lent.map(|(url, token)| PageTools { url: url.into(), token: token.into() });
-        Self { confined: environment.text(UNCONFINED_VARIABLE) != Some("1"), page_tools, environment }
+        Self {
+            confined: environment.text(UNCONFINED_VARIABLE) != Some("1"),
+            page_tools,
+            tool_instructions: None,
+            environment,
+        }
     }
 }

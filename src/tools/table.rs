@@ -57,7 +57,7 @@ pub(super) static TOOLS: LazyLock<[Tool; 19]> = LazyLock::new(|| [
         "A target's source, component props and state, stores, deciding CSS rules, and why it is hidden or covered. \
          path: one part (Cart.props.items, css.width)."),
     tool!("page_open", ACTS, open::open, open::Open,
-        "Open url in a new tab of aiti's own browser: not signed in, no human needed, real screenshots."),
+        "A tab in aiti's own browser: no human needed, real input and screenshots. from: a pageId to copy, signed in."),
     tool!("page_exec", ACTS, exec::exec, exec::Exec,
         format!("Run one command in the page. E = selector|xpath|ref. {}", commands::summary())),
     tool!("page_logs", READS, records::logs, records::Logs, "Console output and errors, also of a closed page; or the dev server's output."),

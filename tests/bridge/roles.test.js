@@ -4,7 +4,13 @@ import { raw, UPGRADE } from "../support/peers.js";
 
 // Written apart from the bridge's own table: a route that is added there fails here until it gets a rule.
 const RULES = {
-  anyone: ["GET /healthz", "POST /bridge/login", "POST /bridge/pair/start", "POST /bridge/pair/wait"],
+  anyone: [
+    "GET /healthz",
+    "POST /bridge/login",
+    "POST /bridge/pair/start",
+    "POST /bridge/pair/wait",
+    "POST /bridge/browser/cookies",
+  ],
   page: ["GET /bridge/page"],
   agent: [
     "POST /mcp",
@@ -18,6 +24,8 @@ const RULES = {
   "agent human owner": ["agents", "sessions", "tools"].map((name) => `GET /bridge/${name}`),
   human: [
     ...["cockpit", "connect", "sign-ins"].map((name) => `GET /bridge/${name}`),
+    "GET /bridge/browser/picture",
+    "POST /bridge/browser/close",
     "POST /bridge/images",
     "GET /bridge/images/show",
     "POST /bridge/images/discard",
@@ -46,6 +54,7 @@ const RULES = {
     "GET /bridge/status",
     "POST /bridge/history/delete",
     "POST /bridge/server-output",
+    "POST /bridge/tasks/lend",
     ...["reload", "end"].map((name) => `POST /bridge/conversations/${name}`),
     ...["sites/project", "sites/admit", "pages/dead-end", "rotate", "stop"].map((name) => `POST /bridge/${name}`),
   ],

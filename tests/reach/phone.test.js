@@ -135,6 +135,13 @@ describe("a phone on the local network", () => {
     expect(await page.getByLabel("Coupon").inputValue()).toBe("SAVE10");
   });
 
+  test("is copied into aiti's browser on the laptop, without its pass", async () => {
+    const asked = call("page_open", { from: doors[0] });
+    await tap("Approve");
+    expect(parsed(await asked)).toMatchObject({ url: `http://localhost:${proxy.port}/`, copied: { cookies: 1 } });
+    await call("page_exec", { cmd: "Page.close" });
+  });
+
   test("answers a question", async () => {
     const asked = call("user_choose", { prompt: "Which size?", choices: ["Small", "Large"] });
     await tap("Large");

@@ -5,6 +5,7 @@ import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { aiti, BIN, cleanEnv, ROOT, startBridge, tempDir } from "../support/bridge.js";
 import { launchBrowser, openCockpit } from "../support/browser.js";
+import { openOwnTab } from "../support/own-browser.js";
 import { connectedPage, forward, keepRunning, NAVIGATION, PATIENT, pick, request, writeFiles } from "./support.js";
 
 const exec = promisify(execFile);
@@ -77,6 +78,27 @@ test("a Vite app is connected with its project, picked from, and hot reloaded", 
 
   writeFiles(app, { "src/App.jsx": component("Total") });
   await expect.poll(() => tab.snapshot(), PATIENT).toContain('button "Total 1"');
+});
+
+test("a copy of a tab has the HttpOnly cookies that the Vite server sees, each on its own path", async () => {
+  const app = await makeApp({
+    "vite.config.js": `import aiti from "vite-plugin-aiti";
+      const api = (request, response) => {
+        if (request.url === "/in") response.setHeader("set-cookie", ["sid=1; Path=/; HttpOnly", "again=2; HttpOnly"]);
+        response.end(request.headers.cookie);
+      };
+      export default { plugins: [aiti(), { name: "api", configureServer: (vite) => void vite.middlewares.use("/auth", api) }] };`,
+    "index.html": "<!doctype html><head></head><h1>Shop</h1>",
+  });
+  const { url } = await serve(app, { AITI_BIN: BIN });
+  const page = await browser.newPage();
+  await page.goto(`${url}auth/in`);
+  await page.goto(url);
+  const copy = await openOwnTab(bridge, undefined, { from: (await connectedPage(bridge, url)).pageId });
+  onTestFinished(copy.close);
+  expect(copy.opened).not.toHaveProperty("warning");
+  expect(await copy.evaluate("document.cookie")).toBe("");
+  expect(await copy.evaluate("fetch('/auth/who').then((response) => response.text())")).toBe("again=2; sid=1");
 });
 
 test("a server that renders its own HTML is connected too, with the binary of the npm package", async () => {

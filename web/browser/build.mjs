@@ -18,6 +18,7 @@ export default async ({ bundle, root }) => {
   };
   await Promise.all([
     bundle("web/launcher/driven/index.ts", "browser/aiti-launcher.js", { ...options, plugins: [withoutUi] }),
+    bundle("web/launcher/copy/restore.ts", "browser/aiti-restore.js", { ...options, globalName: "part" }),
     ...PARTS.map((part) => bundle(`web/launcher/${part}/index.ts`, `browser/aiti-${part}.js`, asPart)),
   ]);
 };

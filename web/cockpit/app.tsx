@@ -1,5 +1,6 @@
 import { useSignalEffect } from "@preact/signals";
 import { useEffect } from "preact/hooks";
+import { BrowserButton, BrowserView } from "./browser/tabs.tsx";
 import { Cards } from "./cards/queue.tsx";
 import { Composer } from "./chat/composer.tsx";
 import { Conversation } from "./chat/conversation.tsx";
@@ -53,6 +54,7 @@ function Header() {
       </h1>
       <Roster />
       <div class="header-tools">
+        <BrowserButton />
         {project && (
           <>
             <IconButton
@@ -73,6 +75,7 @@ function Header() {
 function View() {
   const project = ownProject.value;
   if (view.value === "search") return <Search />;
+  if (view.value === "browser") return <BrowserView />;
   if (view.value === "settings") return <Settings />;
   if (view.value === "earlier" && project) return <EarlierConversations key={project} project={project} />;
   if (view.value === "agent" && project) return <AgentView project={project} />;

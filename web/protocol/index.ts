@@ -730,6 +730,50 @@ listening: boolean, kind: AgentKind, offlineAt: number | null, inboxPending: num
 
 export type PageView = { pageId: string, url: string, title: string, origin: string, project: Project | null, frameworks: Array<string>, active: boolean, hidden: boolean, controllable: boolean, lastSeen: number, self: boolean, device: JsonValue, deviceLabel: string, };
 
+export type BrowserTab = { pageId: string, url: string, title: string, viewport: string, 
+/**
+ * The name of the agent that opened it.
+ */
+agent: string, project: Project | null, };
+
+export type TabPicture = { 
+/**
+ * Equal pictures have the same.
+ */
+id: string, dataUrl: string, };
+
+export type ReadTabRequest = { 
+/**
+ * Lets a proxy or plugin tell the bridge the cookies that the tab sends it.
+ */
+ticket: string | null, };
+
+export type TabState = { url: string, 
+/**
+ * `document.cookie`.
+ */
+cookies: string, 
+/**
+ * A `Set-Cookie` line without its value, for each of those whose attributes the browser tells.
+ */
+cookieAttributes: Array<string>, 
+/**
+ * JSON that the bridge passes on unread, since stored text need not be valid Unicode.
+ */
+storage: string, };
+
+export type CookieFolders = { 
+/**
+ * Where the server has set cookies, each without a last slash.
+ */
+folders: Array<string>, };
+
+export type Restored = { localStorage: number, sessionStorage: number, indexedDB: number, 
+/**
+ * Each names something that was left out, and why.
+ */
+notCopied: Array<string>, };
+
 export type Route = { "kind": "agents", keys: Array<string>, } | { "kind": "waits", project: Project | null, } | { "kind": "asks" };
 
 export type Routes = { byPage: { [key in string]: Route }, 
@@ -754,7 +798,7 @@ json: string, };
 
 export type FromCockpit = { "type": "presence", shown: boolean, camera: string | null, } | { "type": "used", pageId: string, } | { "type": "captured", id: string, shot: Shot | null, } | { "type": "share", value: SharedValue, };
 
-export type ToCockpit = { "type": "roster", agents: Array<AgentView>, pages: Array<PageView>, sites: Array<Site>, errors: Array<PageError>, routes: Routes, } | { "type": "questions", questions: Array<Question>, now: number, } | { "type": "message", message: Message, } | { "type": "status", ids: Array<string>, status: Status, } | { "type": "historyDeleted" } | { "type": "draft", agentKey: string, group: string, text: string, } | { "type": "conversations", conversations: Array<ConversationView>, } | { "type": "turn", update: TurnUpdate, } | { "type": "consumed", agentKey: string, tags: Array<string>, } | { "type": "capture", id: string, options: ShotOptions, } | { "type": "shared", values: Array<SharedValue>, };
+export type ToCockpit = { "type": "roster", agents: Array<AgentView>, pages: Array<PageView>, tabs: Array<BrowserTab>, sites: Array<Site>, errors: Array<PageError>, routes: Routes, } | { "type": "questions", questions: Array<Question>, now: number, } | { "type": "message", message: Message, } | { "type": "status", ids: Array<string>, status: Status, } | { "type": "historyDeleted" } | { "type": "draft", agentKey: string, group: string, text: string, } | { "type": "conversations", conversations: Array<ConversationView>, } | { "type": "turn", update: TurnUpdate, } | { "type": "consumed", agentKey: string, tags: Array<string>, } | { "type": "capture", id: string, options: ShotOptions, } | { "type": "shared", values: Array<SharedValue>, };
 
 export type HistoryPage = { messages: Array<Message>, more: boolean, };
 

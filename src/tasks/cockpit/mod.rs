@@ -8,4 +8,4 @@ mod token_loans;
 pub use bodies::{StartTask, typescript};
 pub use panel::{cancel, list, show, undo};
 pub use start::{installed_runtimes, start};
-pub use token_loans::lend_tokens_again;
+pub use token_loans::{HeldLoan, lend_tokens_again};

@@ -20,13 +20,15 @@ pub async fn run(
 ) -> anyhow::Result<()> {
     let Attempt { queue, task, runner, .. } = *attempt;
     let git_folder = queue.repository().and_then(|repository| repository.index.parent());
+    let instructions = [given(&task.system_prompt), attempt.settings.tool_instructions.as_deref()];
+    let system_prompt = Vec::from_iter(instructions.into_iter().flatten()).join("\n\n");
     let options = AgentOptions {
         runner,
         project: queue.root(),
         scratch: attempt.scratch,
         title: &task.id,
         model: given(&task.model),
-        system_prompt: given(&task.system_prompt),
+        system_prompt: Some(system_prompt.as_str()).filter(|prompt| !prompt.is_empty()),
         page_tools: reachable_page_tools(attempt),
         confined: attempt.settings.confined,
         protected_folders: &Vec::from_iter(git_folder.into_iter().chain([queue.folder()])),

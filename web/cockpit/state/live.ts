@@ -3,6 +3,7 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import type {
   AgentView,
+  BrowserTab,
   ConnectInfo,
   FromCockpit,
   PageError,
@@ -21,6 +22,7 @@ export const connectInfo = signal<ConnectInfo | null>(null);
 export const rosterKnown = signal(false);
 export const agents = signal<AgentView[]>([]);
 export const pages = signal<PageView[]>([]);
+export const browserTabs = signal<BrowserTab[]>([]);
 export const sites = signal<Site[]>([]);
 export const pageErrors = signal<PageError[]>([]);
 export const questions = signal<Question[]>([]);
@@ -78,6 +80,7 @@ export function followBridge(): void {
   onBridge("roster", (roster) => {
     agents.value = roster.agents;
     pages.value = roster.pages;
+    browserTabs.value = roster.tabs;
     sites.value = roster.sites;
     pageErrors.value = roster.errors;
     rosterKnown.value = true;

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { keptInBrowser } from "./storage.ts";
 
-export const view = signal<"chat" | "search" | "settings" | "earlier" | "agent">("chat");
+export const view = signal<"chat" | "search" | "settings" | "earlier" | "agent" | "browser">("chat");
 
 export const theme = keptInBrowser<"auto" | "light" | "dark">("theme", "auto");
 

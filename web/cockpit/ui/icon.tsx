@@ -3,6 +3,7 @@ import type { ComponentProps } from "preact";
 const PATHS = {
   alert: "M8 2.2 14.3 13H1.7zM8 6.5v3M8 11.2v.1",
   area: "M2.5 5.5v-2a1 1 0 0 1 1-1h2M10.5 2.5h2a1 1 0 0 1 1 1v2M13.5 10.5v2a1 1 0 0 1-1 1h-2M5.5 13.5h-2a1 1 0 0 1-1-1v-2M5.3 9.5c1.6-4.4 2.4 2 5.4-3",
+  browser: "M3 3h10a1 1 0 0 1 1 1v8a1 1 0 0 1-1 1H3a1 1 0 0 1-1-1V4a1 1 0 0 1 1-1M2 6.2h12",
   check: "m3 8.5 3.2 3.2L13 4.8",
   chevron: "m6 3.5 4.5 4.5L6 12.5",
   clock: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2M8 5v3.2l2 1.3",

@@ -1,4 +1,5 @@
-import type { JsonValue } from "../../protocol/index.ts";
+import type { JsonValue, ReadTabRequest } from "../../protocol/index.ts";
+import { readTab } from "../copy/read.ts";
 import type { OpsOf } from "../core/parts.ts";
 import { assertCoreMatches } from "../core/revision.ts";
 import type { Operations } from "../host.ts";
@@ -22,6 +23,8 @@ const GIVES_PICK = /^DOM\.(querySelector|highlight)$/;
 export const operations: Operations<OpsOf<"commands">> = {
   async exec({ cmd, args }, call, host) {
     if (cmd !== "Page.reload") assertCoreMatches();
+    // Only the bridge itself sends this one.
+    if (cmd === "readTab") return readTab(args as ReadTabRequest, host);
     const command = commands.get(cmd);
     if (!command) throw new Error(`This page's launcher is too old to know ${cmd}. Reload the page.`);
     const result = await command(args, call, host);
