@@ -56,6 +56,8 @@ const FEATURES_OFF: &[&str] = &[
     "NetworkTimeServiceQuerying",
     "OptimizationHints",
     "Translate",
+    // A spare process serves only the context that it was started for, and each tab has a new one.
+    "SpareRendererForSitePerProcess",
     // Parts of the window, which would double the cost of each tab.
     "InitialWebUI",
     "PreloadTopChromeWebUI",

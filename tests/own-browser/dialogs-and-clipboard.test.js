@@ -44,3 +44,17 @@ test("what the app copies between calls is the tab's own, and an agent can read 
   expect(await tab.evaluate("navigator.clipboard.readText()")).toBe("given!");
   expect(await (await stage.open("Other")).evaluate("navigator.clipboard.readText()")).toBe("");
 });
+
+test("a picture that the app copies comes back whole, by the key and by the API", async () => {
+  const tab =
+    await stage.open(`<button onclick="copy()">Copy</button><input onpaste="pasted = event.clipboardData.files[0]"><script>
+    const picture = new Blob([new Uint8Array([137, 0, 255])], { type: "image/png" });
+    const copy = () => navigator.clipboard.write([new ClipboardItem({ "image/png": picture })]);
+    const bytesOf = async (blob) => [...new Uint8Array(await blob.arrayBuffer())];
+  </script>`);
+  expect(await tab.act(click("Copy"), { do: "press", role: "textbox", value: "Mod+v" })).toContain("copied a picture");
+  const read = `navigator.clipboard.read().then(([item]) => item.getType("image/png"))`;
+  expect(await tab.evaluate(`[await bytesOf(pasted), await bytesOf(await ${read})]`)).toEqual(
+    Array(2).fill([137, 0, 255]),
+  );
+});

@@ -2,9 +2,10 @@
 
 import { deepActiveElement, isTag } from "../../dom/tree.ts";
 import type { Patches } from "../watch/patches.ts";
+import { base64Of, bytesOf } from "./base64.ts";
 import { isTextField, newClipboardData, selectionOf } from "./editing.ts";
 import { fire } from "./events.ts";
-import type { OwnClipboard } from "./own-clipboard.ts";
+import { type OwnClipboard, PICTURE } from "./own-clipboard.ts";
 
 type Clipboard = Pick<OwnClipboard, "read" | "write">;
 
@@ -29,7 +30,9 @@ export function copy(element: Element, type: "copy" | "cut", clipboard: Clipboar
     if (selected) clipboard.write(selected);
     return !!selected;
   }
-  const supplied = clipboardData.types.map((kind) => [kind, clipboardData.getData(kind)]);
+  const supplied = clipboardData.types
+    .filter((kind) => kind !== PICTURE)
+    .map((kind) => [kind, clipboardData.getData(kind)]);
   if (supplied.length) clipboard.write(Object.fromEntries(supplied));
   return false;
 }
@@ -39,11 +42,18 @@ export function divertClipboardApi(view: typeof window, patches: Patches, clipbo
   patches.wrap(prototype, "writeText", () => async (text) => clipboard.write({ "text/plain": String(text) }));
   patches.wrap(prototype, "readText", () => async () => (await clipboard.read())["text/plain"] ?? "");
   patches.wrap(prototype, "write", () => async ([item]: ClipboardItem[]) => {
-    const read = async (kind: string) => [kind, await (await item?.getType(kind))?.text()];
-    clipboard.write(Object.fromEntries(await Promise.all((item?.types ?? []).filter(isText).map(read))));
+    if (!item) return;
+    const read = async (kind: string) => {
+      const blob = await item.getType(kind);
+      return [kind, await (kind === PICTURE ? base64Of(blob) : blob.text())];
+    };
+    clipboard.write(Object.fromEntries(await Promise.all(item.types.map(read))));
   });
   patches.wrap(prototype, "read", () => async () => {
-    const blobs = Object.entries(await clipboard.read()).map(([type, text]) => [type, new view.Blob([text], { type })]);
+    const blobs = Object.entries(await clipboard.read()).map(([type, text]) => [
+      type,
+      new view.Blob([type === PICTURE ? bytesOf(text) : text], { type }),
+    ]);
     return blobs.length ? [new view.ClipboardItem(Object.fromEntries(blobs))] : [];
   });
   patches.wrap(view.Document.prototype, "execCommand", (execute) => {
@@ -56,5 +66,3 @@ export function divertClipboardApi(view: typeof window, patches: Patches, clipbo
     };
   });
 }
-
-const isText = (kind: string) => !kind.startsWith("image/");

@@ -5,8 +5,10 @@ import { isKeyCatcher } from "../../dom/shell.ts";
 import { isTag, windowOf } from "../../dom/tree.ts";
 import { tick } from "../pace.ts";
 import type { Run } from "../run.ts";
+import { bytesOf } from "./base64.ts";
 import { send, setValue } from "./events.ts";
 import { isCharacter, type Key } from "./key-names.ts";
+import { PICTURE } from "./own-clipboard.ts";
 
 export type TextField = HTMLInputElement | HTMLTextAreaElement;
 
@@ -30,8 +32,12 @@ export async function selectionChanged(element: Element): Promise<void> {
 
 /** `content` holds a text for each media type. */
 export function newClipboardData(element: Element, content: Record<string, string>): DataTransfer {
-  const data = new (windowOf(element).DataTransfer)();
-  for (const [type, text] of Object.entries(content)) data.setData(type, text);
+  const { DataTransfer, File } = windowOf(element);
+  const data = new DataTransfer();
+  for (const [type, text] of Object.entries(content)) {
+    if (type === PICTURE) data.items.add(new File([bytesOf(text)], "image.png", { type }));
+    else data.setData(type, text);
+  }
   return data;
 }
 

@@ -1,5 +1,8 @@
-/** A text for each media type. */
+/** A text for each media type. That of `PICTURE` is base64. */
 export type ClipboardContent = Record<string, string>;
+
+/** The one binary type that browsers put on a clipboard. */
+export const PICTURE = "image/png";
 
 /** What an agent has copied. The system's clipboard belongs to the human, so it is neither read nor written. */
 export class OwnClipboard {

@@ -2,6 +2,7 @@ import { isTag, queryAll, windowOf } from "../../dom/tree.ts";
 import { describe } from "../describe.ts";
 import type { Check, Run } from "../run.ts";
 import { settle } from "../watch/settle.ts";
+import { bytesOf } from "./base64.ts";
 import { newTransfer } from "./events.ts";
 import { assertEnabled, controlOf, reach } from "./reach.ts";
 
@@ -10,13 +11,6 @@ interface SentFile {
   name: string;
   type: string;
   base64: string;
-}
-
-function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-  return bytes;
 }
 
 const isFileInput = (element: Element): element is HTMLInputElement =>

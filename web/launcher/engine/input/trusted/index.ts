@@ -49,7 +49,7 @@ export function trusted(browser: OwnBrowser, mask: Host["mask"]): InputDriver {
           const text = content["text/plain"];
           watch.note({
             kind: "appCopied",
-            shown: text ? quote(mask.text(text), SHOWN_CHARS) : "something that is no text",
+            shown: text ? quote(mask.text(text), SHOWN_CHARS) : "a picture or other data",
           });
         },
       });
