@@ -13,7 +13,7 @@ const click = (text, more) => ({ do: "click", text, ...more });
 const close = (popup) => popup.exec("Page.close");
 
 function popupOf(report) {
-  const named = /^\[.*A popup opened as page (\w+\/host), at http/;
+  const named = /^\[.*A popup opened as page (\w+\/host)/;
   expect(report).toMatch(named);
   return driver(stage.bridge, report.match(named)[1]);
 }

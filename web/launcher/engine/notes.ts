@@ -49,7 +49,8 @@ const WORDS = {
     `This opens ${url} in a new tab, which the browser may block without a trusted gesture. Use navigate, or ${copyCall() ?? "ask the human"}.`,
   openedWindow: ({ url }: Address) => `The app opened a window: ${url}`,
   otherProgram: ({ url }: Address) => `The link hands ${url} to another program, which may need the human.`,
-  askedForWindow: ({ url }: Address) => `The app asked for a new tab or another program: ${url}`,
+  askedForWindow: ({ url }: Address) => `The app asked for a new tab: ${url || "about:blank"}`,
+  askedForProgram: ({ url }: Address) => `The app asked for another program: ${url}`,
   askedForDownload: ({ file }: { file: string }) => `The app asked for a download: ${file}`,
   called: ({ method }: { method: string }) => `The app called ${method}.`,
   refused: ({ attempt }: { attempt: string }) => `${attempt} needs a trusted gesture and was refused. ${wayOut()}`,
@@ -80,7 +81,8 @@ export type Note = { [Each in Kind]: { kind: Each; step?: number } & FieldsOf<(t
 /** In aiti's browser the bridge tells what became of such a request, so the page must not claim to know. */
 export function asRequestOnly(note: Note): Note {
   if (note.kind === "download") return { ...note, kind: "askedForDownload" };
-  const opens = note.kind === "newTab" || note.kind === "openedWindow" || note.kind === "otherProgram";
+  if (note.kind === "otherProgram") return { ...note, kind: "askedForProgram" };
+  const opens = note.kind === "newTab" || note.kind === "openedWindow";
   return opens ? { ...note, kind: "askedForWindow" } : note;
 }
 
