@@ -98,6 +98,11 @@ pub fn arguments(profile: &Path, visible: bool, as_root: bool, bridge: &BridgeAd
     arguments.push(format!("--component-updater=url-source=http://{BRIDGE_NAME}/"));
     if !visible {
         arguments.extend(["--headless=new", "--mute-audio"].map(String::from));
+        // Else a machine with no mouse gives `hover: none`, and styles behind `hover: hover` never apply.
+        arguments.push(
+            "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"
+                .into(),
+        );
     }
     // Chromium refuses to start its sandbox as root.
     arguments.extend(as_root.then(|| "--no-sandbox".into()));

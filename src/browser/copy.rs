@@ -94,7 +94,7 @@ impl Browser {
         };
         Ok(Arc::new(TabCopy {
             url,
-            viewport: page.facts().device.viewport.parse().ok(),
+            viewport: own_tab.as_ref().and_then(|tab| tab.settings().viewport).or(Viewport::of(&page.facts().device)),
             has_http_only_cookies: own_tab.is_some() || !reported.sent.is_empty(),
             cookies,
             storage: state.storage,

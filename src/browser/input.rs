@@ -97,6 +97,7 @@ fn command(event: &RealInput) -> (&'static str, Value) {
             });
             ("Input.dispatchKeyEvent", params)
         }
+        &RealInput::Touch { action, x, y, modifiers } => super::touch::command(action, x, y, bits(modifiers)),
         RealInput::Text { text } => ("Input.insertText", json!({ "text": text })),
     }
 }

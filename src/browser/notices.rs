@@ -90,6 +90,11 @@ impl Tab {
             format!("A popup opened as page {id}, {place}. Pass that pageId to use it.")
         });
         let refusals = self.take_refusals().into_iter().map(|refusal| refusal.to_string());
-        refusals.chain(sentences).chain(opened).chain(self.downloads().take_news()).collect()
+        refusals
+            .chain(sentences)
+            .chain(opened)
+            .chain(self.downloads().take_news())
+            .chain(self.take_network_notices())
+            .collect()
     }
 }

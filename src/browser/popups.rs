@@ -27,7 +27,6 @@ impl Instance {
         popup.take_target(target, session);
         popup.downloads().admit_frame(target);
         popup.notices().opened(popup.clone());
-        drop(popup.set_viewport(popup.wanted.viewport));
         drop(popup.prepare(session));
         true
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{input, tab::Tab};
+use super::{input, tab::Tab, touch};
 use crate::{fault::Fallible, protocol::BrowserRequest};
 
 pub async fn answer(tab: &Tab, request: BrowserRequest) -> Fallible<Value> {
@@ -11,5 +11,8 @@ pub async fn answer(tab: &Tab, request: BrowserRequest) -> Fallible<Value> {
         BrowserRequest::Input { events } => input::send(tab, &events).await,
         BrowserRequest::ReadClipboard => Ok(json!(*tab.first().clipboard.lock())),
         BrowserRequest::ChooseFiles { ids } => tab.choose_files(&ids).await,
+        BrowserRequest::Resize { viewport } => tab.resize(viewport.parse()?).await,
+        BrowserRequest::ZoomOut => touch::zoom_out(tab).await,
+        BrowserRequest::CapturePiece { shown, place } => tab.capture_piece(shown, place).await,
     }
 }

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use futures_util::future::{OptionFuture, try_join_all};
+use futures_util::future::try_join_all;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::{sync::watch, time::timeout};
@@ -17,9 +17,11 @@ use super::{
     copy::Filling,
     devtools::{self, Session},
     downloads::Downloads,
+    emulation::Emulation,
     instance::Instance,
     launcher::Launcher,
     notices::Notices,
+    settings::{Role, Settings},
     uploads::Uploads,
     watch::Screencast,
 };
@@ -68,6 +70,7 @@ pub struct Tab {
     pub(super) hub: Arc<Hub>,
     pub(super) instance: Arc<Instance>,
     pub(super) launcher: Launcher,
+    pub(super) emulation: Emulation,
     pub(super) progress: watch::Sender<Progress>,
     /// The ids of the frames below the main one, and of the sessions of those that run in other processes.
     pub(super) frames: Mutex<HashSet<String>>,
@@ -95,6 +98,9 @@ pub struct Tab {
 
 impl Tab {
     pub(super) fn new(instance: Arc<Instance>, hub: Arc<Hub>, wanted: &Wanted, opener: Option<Arc<Self>>) -> Arc<Self> {
+        // A window that the human can see keeps its own size, unless one was asked for.
+        let viewport = wanted.viewport.or((!instance.visible).then_some(Viewport::DESKTOP));
+        let settings = opener.as_ref().map_or(Settings { viewport, ..Settings::default() }, |opener| opener.settings());
         let tab = Arc::new(Self {
             page: match &opener {
                 Some(opener) => hub.new_popup_page(&opener.page),
@@ -111,6 +117,7 @@ impl Tab {
             hub,
             instance,
             launcher: Launcher::new(),
+            emulation: Emulation::new(settings),
             progress: watch::Sender::new(Progress::Loading),
             frames: Mutex::default(),
             clipboard: Mutex::default(),
@@ -210,21 +217,20 @@ impl Tab {
 
     /// Readies the tab's own session, or that of a frame in another process, and lets it run.
     pub(super) fn prepare(&self, session: &Session) -> impl Future<Output = Fallible<Vec<Value>>> + use<> {
-        let frames = json!({
-            "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{ "type": "iframe" }],
-        });
+        let is_page = session.id.as_deref().is_some_and(|id| self.is_main_session(id));
+        self.emulation.adopt(session, if is_page { Role::Page } else { Role::Frame });
         let mut commands = vec![
             ("Page.enable", json!({})),
             ("Page.setInterceptFileChooserDialog", json!({ "enabled": true })),
             ("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })),
-            ("Target.setAutoAttach", frames),
+            ("Target.setAutoAttach", self.emulation.auto_attach()),
         ];
         commands.extend(self.launcher.injection());
         commands.push(("Runtime.runIfWaitingForDebugger", json!({})));
         try_join_all(commands.into_iter().map(|(method, params)| session.send(method, params)).collect::<Vec<_>>())
     }
 
-    async fn create(&self, Wanted { viewport, copy, .. }: &Wanted) -> Fallible<()> {
+    async fn create(&self, Wanted { copy, .. }: &Wanted) -> Fallible<()> {
         self.instance.started().await?;
         let browser = &self.instance.session;
         let created = browser.send("Target.createBrowserContext", json!({})).await?;
@@ -235,14 +241,7 @@ impl Tab {
             self.fill(copy).await?;
         }
         self.prepare(&self.target.get().ok_or_else(devtools::closed)?.session).await?;
-        self.set_viewport(*viewport).await
-    }
-
-    pub(super) fn set_viewport(&self, viewport: Option<Viewport>) -> impl Future<Output = Fallible<()>> + use<> {
-        // A window that the human can see keeps its own size, unless one was asked for.
-        let viewport = viewport.or((!self.instance.visible).then_some(Viewport::DESKTOP));
-        let sent = viewport.map(|viewport| self.send("Emulation.setDeviceMetricsOverride", viewport.metrics()));
-        async { OptionFuture::from(sent).await.transpose().map(drop) }
+        Ok(())
     }
 
     /// For an address that is a download. The tab has no page to stay open with, so it sees the download out.

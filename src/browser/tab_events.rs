@@ -14,6 +14,9 @@ use crate::net;
 impl Tab {
     /// Runs in the loop that reads the pipe, so it waits for nothing.
     pub(super) fn on_event(self: &Arc<Self>, event: &Message) {
+        if self.on_emulation_event(event) {
+            return;
+        }
         let session = event.session_id.as_deref().unwrap_or_default();
         let is_main = self.is_main_session(session);
         match event.method.as_str() {

@@ -11,6 +11,15 @@ use super::{FromPage, RealInput};
 /// A text for each media type.
 pub type ClipboardContent = BTreeMap<String, String>;
 
+/// In CSS pixels.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, TS)]
+pub struct PictureArea {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
 /// What only the browser can do for a page. It is honoured only while a call acts in that tab.
 #[derive(Debug, Deserialize, TS)]
 #[serde(tag = "op", rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -19,6 +28,16 @@ pub enum BrowserRequest {
     Compile { value_id: u32, function: String },
     /// Answered once the page has handled all of it.
     Input { events: Vec<RealInput> },
+    /// Takes a text such as `390x844`, and gives `{width, height, touch}`.
+    Resize { viewport: String },
+    /// Shows the whole width of a page that is wider than a phone's screen.
+    ZoomOut,
+    /// Adds a part of the viewport to the screenshot that the agent has asked for. The page gets no pixels.
+    CapturePiece {
+        shown: PictureArea,
+        /// Where it belongs, from the corner of the screenshot's subject.
+        place: PictureArea,
+    },
     /// Gives what was last copied in this tab, its opener or their popups. The app may ask at any time.
     ReadClipboard,
     /// Puts files into an input. The ids are those that the bridge gave this tab with an `upload` step.

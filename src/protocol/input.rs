@@ -34,6 +34,12 @@ pub enum RealInput {
         clicks: u8,
         modifiers: Modifiers,
     },
+    Touch {
+        action: MouseAction,
+        x: f64,
+        y: f64,
+        modifiers: Modifiers,
+    },
     Wheel {
         x: f64,
         y: f64,

@@ -101,6 +101,7 @@ pub fn typescript() -> String {
         RealInput,
         BrowserRequest,
         BegunStep,
+        PictureArea,
         FromDriven,
         ToDriven,
         Action,

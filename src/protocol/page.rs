@@ -162,6 +162,7 @@ pub enum Action {
     Scroll,
     Upload,
     Navigate,
+    Resize,
     Wait,
     Expect,
 }

@@ -23,7 +23,7 @@ const CANCELLED: &str = "The call was cancelled, or its agent left, before it en
 const NOT_STORED: &str = "[not stored: it may hold a secret]";
 
 /// Steps whose `value` is not text for a field.
-const NOT_ENTERING: [&str; 6] = ["navigate", "scroll", "select", "upload", "drag", "wait"];
+const NOT_ENTERING: [&str; 7] = ["navigate", "resize", "scroll", "select", "upload", "drag", "wait"];
 const PLAIN_HEADERS: [&str; 2] = ["accept", "content-type"];
 
 static READS_SECRETS: LazyLock<Regex> =

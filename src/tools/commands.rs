@@ -69,7 +69,8 @@ pub(super) const COMMANDS: &[Command] = &[
     command("Runtime.fetch", &["url", "init"]).also(&["maxChars"]),
     command("Runtime.getProperties", &[ELEMENT]).also(&["maxChars"]),
     command("Runtime.setEvalEnabled", &["enabled"]),
-    command("Page.captureScreenshot", &["reason", "timeout", "maxWidth", "format", "quality"])
+    command("Page.captureScreenshot", &[ELEMENT, "fullPage", "reason", "timeout", "maxWidth", "format", "quality"])
+        .also(&["top"])
         .needing(Needs::Screenshot),
     command("Page.getMeta", &[]),
     command("Page.getFrameTree", &[]),
@@ -109,6 +110,12 @@ pub(super) const COMMANDS: &[Command] = &[
     command("Storage.localStorageSet", &["key", "value"]),
     command("Storage.localStorageClear", &[]).needing(Needs::Storage),
     command("Storage.cookies", &[]).also(&["maxChars"]),
+    command("Emulation.set", &["colorScheme", "reducedMotion", "locale", "timezone", "network"]).needing(Needs::OwnTab),
+    command("Network.mock", &["url", "method", "status", "body", "fail", "hang"])
+        .also(&["contentType"])
+        .needing(Needs::OwnTab),
+    command("Network.unmock", &["url"]).also(&["method"]).needing(Needs::OwnTab),
+    command("Network.getMocks", &[]).needing(Needs::OwnTab),
     command("Performance.getEntries", &["count"]),
     command("Browser.copy", &["text"]),
     command("Browser.openWindow", &["url"]),

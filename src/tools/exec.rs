@@ -10,7 +10,8 @@ use super::{
     ask::Resumable,
     commands::{self, Needs},
     context::{Body, Context, ToolResult},
-    open,
+    emulate, open,
+    own_picture::{self, Subject},
     page::CALL_TIME,
     picture, popups, schema,
 };
@@ -44,6 +45,8 @@ struct Screenshot {
     timeout: Option<i64>,
     #[serde(flatten)]
     options: ShotOptions,
+    #[serde(flatten)]
+    subject: Subject,
 }
 
 pub(super) async fn exec(context: &mut Context, Exec { cmd, args, page_id, .. }: Exec) -> ToolResult {
@@ -57,7 +60,8 @@ pub(super) async fn exec(context: &mut Context, Exec { cmd, args, page_id, .. }:
         Needs::OwnTab if cmd == "Page.requestOrigin" => {
             return popups::request_origin(context, &page, schema::parse(cmd, args)?).await;
         }
-        Needs::OwnTab => return open::close(context, &page),
+        Needs::OwnTab if cmd == "Page.close" => return open::close(context, &page),
+        Needs::OwnTab => return emulate::run(context, &page, cmd, args).await,
         Needs::Gesture => open::require_human(&page, cmd)?,
         _ => {}
     }
@@ -65,7 +69,7 @@ pub(super) async fn exec(context: &mut Context, Exec { cmd, args, page_id, .. }:
         page.present().await?;
     }
     if command.needs == Needs::Screenshot {
-        return screenshot(context, &page, schema::parse(cmd, args)?).await;
+        return screenshot(context, &page, emulate::parse(cmd, args)?).await;
     }
     let what = format!("{cmd} {args}");
     context.require(&page, Capability::Control, &what).await?;
@@ -82,16 +86,16 @@ pub(super) async fn exec(context: &mut Context, Exec { cmd, args, page_id, .. }:
 async fn screenshot(
     context: &mut Context,
     page: &Page,
-    Screenshot { reason, timeout, mut options }: Screenshot,
+    Screenshot { reason, timeout, mut options, subject }: Screenshot,
 ) -> ToolResult {
     if !matches!(options.format.as_str(), "png" | "jpeg") {
         return Err(Kind::Invalid.because("A screenshot's `format` is png or jpeg.").into());
     }
     options.max_width = options.max_width.clamp(16, picture::LONGEST_SIDE);
-    if page.is_own() {
+    if !subject.is_viewport()? || page.is_own() {
+        let tab = emulate::own_tab(context, page, "A screenshot of an element or of the whole page").await?;
         context.require(page, Capability::Screenshot, &reason).await?;
-        let Some(tab) = context.browser.tab(&page.id) else { return Err(page.closed().await.into()) };
-        return Ok(picture::result(tab.screenshot(&options, picture::LONGEST_SIDE).await?, None)?);
+        return Ok(own_picture::take(&tab, &subject, &options).await?);
     }
     if !context.hub.granted(&page.origin(), Capability::Screenshot) {
         let question = context.question(Card::Screenshot { options }, reason, Some(page));

@@ -3,12 +3,14 @@
 mod ask;
 mod commands;
 mod context;
+mod emulate;
 mod exec;
 mod file_stat;
 mod inbox;
 mod inspect;
 mod network;
 mod open;
+mod own_picture;
 mod page;
 mod picture;
 mod popups;

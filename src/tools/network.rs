@@ -1,6 +1,6 @@
 //! `page_network`: the requests and sockets of a page's timeline.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -60,6 +60,9 @@ struct ListedRequest<'a> {
     unknown: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     redirected_to: Option<&'a str>,
+    /// Why the outcome is aiti's and not the server's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mocked: Option<&'a str>,
     #[serde(skip_serializing_if = "is_zero")]
     frame_count: usize,
 }
@@ -113,7 +116,10 @@ fn status_of(request: &Request) -> Option<u16> {
     }
 }
 
-fn listed<'a>((entry, request): (&'a Entry, &'a Request)) -> ListedRequest<'a> {
+/// The reason for each mocked request, by its id.
+type Mocked = HashMap<String, String>;
+
+fn listed<'a>((entry, request): (&'a Entry, &'a Request), mocked: &'a Mocked) -> ListedRequest<'a> {
     let outcome = &request.outcome;
     ListedRequest {
         id: &request.id,
@@ -128,6 +134,7 @@ fn listed<'a>((entry, request): (&'a Entry, &'a Request)) -> ListedRequest<'a> {
         error: if let Outcome::Failed(error) = outcome { Some(error) } else { None },
         unknown: if let Outcome::Unknown(reason) = outcome { Some(reason) } else { None },
         redirected_to: request.redirected_to.as_deref(),
+        mocked: mocked.get(&request.id).map(String::as_str),
         frame_count: request.frames as usize,
     }
 }
@@ -149,7 +156,7 @@ fn thinned<'a, Item>(all: &[(&'a Entry, &'a Item)], limit: usize) -> impl Iterat
     kept.into_iter().map(|index| all[index])
 }
 
-fn list<'a>(timeline: &'a Timeline, wanted: &Network, since: i64, limit: usize) -> RequestList<'a> {
+fn list<'a>(timeline: &'a Timeline, mocked: &'a Mocked, wanted: &Network, since: i64, limit: usize) -> RequestList<'a> {
     let is_listed = |request: &Request| wanted.url.is_some() || !request.is_routine();
     let listable: Vec<_> = timeline.requests().filter(|(_, request)| is_listed(request)).collect();
     let matches = |(entry, request): &(&Entry, &Request)| {
@@ -164,7 +171,7 @@ fn list<'a>(timeline: &'a Timeline, wanted: &Network, since: i64, limit: usize) 
         older_matches: matching.len().saturating_sub(limit),
         dropped: timeline.dropped(Lane::Requests),
     };
-    RequestList { requests: thinned(&matching, limit).map(listed).collect(), counts }
+    RequestList { requests: thinned(&matching, limit).map(|row| listed(row, mocked)).collect(), counts }
 }
 
 fn find<'a>(timeline: &'a Timeline, id: &str) -> Fallible<(&'a Entry, &'a Request)> {
@@ -195,12 +202,14 @@ pub(super) async fn network(context: &mut Context, wanted: Network) -> ToolResul
     let limit = wanted.limit.unwrap_or(30).min(100);
     let page = flushed(context, wanted.page_id.as_deref()).await?;
     let may_read_contents = context.hub.controllable(&page);
+    let tab = context.browser.tab(&page.id);
     let timeline = page.timeline.lock();
-    let Some(id) = &wanted.id else { return of_page(&page, list(&timeline, &wanted, since, limit)) };
+    let mocked = tab.map(|tab| tab.mocked_requests(&timeline)).unwrap_or_default();
+    let Some(id) = &wanted.id else { return of_page(&page, list(&timeline, &mocked, &wanted, since, limit)) };
     let (entry, request) = find(&timeline, id)?;
     let contents = match may_read_contents {
         true => contents(&timeline, request, since, limit),
         false => Contents::Withheld { withheld: WITHHELD },
     };
-    of_page(&page, RequestDetail { row: listed((entry, request)), contents })
+    of_page(&page, RequestDetail { row: listed((entry, request), &mocked), contents })
 }

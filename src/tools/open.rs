@@ -80,6 +80,7 @@ pub(super) async fn open(
     };
     let facts = context.page(Some(&tab.page.id)).await?.facts();
     let mut result = json!({ "url": facts.url, "title": facts.title, "viewport": facts.device.viewport });
+    super::emulate::describe_screen(&tab, &mut result);
     if let Some((copy, copied)) = copy.zip(tab.copied()) {
         let Restored { local_storage, session_storage, indexed_db, not_copied } = &copied.stored;
         result["copied"] = json!({

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::{
     ask::Resumable,
     context::{Body, Context, ToolResult},
-    popups, upload,
+    emulate, popups, upload,
 };
 use crate::{
     fault::{Fallible, Kind},
@@ -91,6 +91,7 @@ pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: A
     }
     check_count(steps.len(), "steps")?;
     let page = context.page(page_id.as_deref()).await?;
+    emulate::check_resizes(&page, &steps)?;
     let sends_input = steps.iter().any(Step::sends_input);
     if sends_input {
         context.require(&page, Capability::Control, &format!("page_act {}", json!(steps))).await?;

@@ -63,7 +63,7 @@ fn compact(schema: &mut Value) {
 }
 
 /// Models send objects, lists, numbers and booleans as JSON text now and then.
-fn unwrap_text(value: &mut Value) {
+pub(super) fn unwrap_text(value: &mut Value) {
     if let Some(parsed) = value.as_str().and_then(|text| serde_json::from_str(text).ok()) {
         *value = parsed;
     }

@@ -49,7 +49,7 @@ pub(super) static TOOLS: LazyLock<[Tool; 19]> = LazyLock::new(|| [
         "Run steps in order and report what changed; stops at the first failure. Batch steps. Target: ref, selector, \
          text, or role+name (row: its row's text; nth from 0; exact: no substring). value: text (fill, type), key such as \
          Control+a (press; no target = focus), option (select), URL (navigate), file path (upload), \
-         up|down|top|bottom|pixels (scroll). drag takes to, or value dx,dy (several: a path). Pointer: button, modifiers (Control+Shift), at (x,y from \
+         up|down|top|bottom|pixels (scroll), 390x844 (resize). drag takes to, or value dx,dy (several: a path). Pointer: button, modifiers (Control+Shift), at (x,y from \
          the target's corner). wait: until the target is there, or gone. expect: waits until the target is visible, \
          gone, or has value (whole text), contains, state (checked, disabled…) or count; with no target: url, request \
          (POST /api/save 2xx) or errors: 0. timeout in ms."),

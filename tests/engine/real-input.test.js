@@ -136,7 +136,7 @@ test("a drag draws along its way on a canvas, and a click lands at a phone's wid
   const tab = await stage.open(
     `<canvas id="paper" onpointermove="event.buttons && points.push(event.offsetX)"></canvas>
     <button style="margin: 900px 0 0 700px" onclick="this.remove()">Far</button><script>points = []</script>`,
-    { viewport: "390x844" },
+    { viewport: "390x844 mouse" },
   );
   await tab.act({ do: "drag", selector: "#paper", at: "10,10", value: "120,0" });
   expect(await tab.evaluate("[...new Set(points.map(Math.round))]")).toEqual([22, 30, 50, 70, 90, 110, 130]);

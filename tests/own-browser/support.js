@@ -34,3 +34,16 @@ export const redirect = (site, path, location) => {
   site.route(path, (_, response) => response.writeHead(302, { location }).end());
   return site.url + path;
 };
+
+/** A screenshot's facts, and `at`, which gives the colour of each `[x, y]` as `"r,g,b"`. */
+export async function screenshot(tab, args = {}) {
+  const { json, isError } = await tab.call("page_exec", { cmd: "Page.captureScreenshot", args });
+  if (isError) throw new Error(json.error);
+  const at = (...points) =>
+    tab.evaluate(`
+      const picture = await createImageBitmap(await (await fetch("${json.dataUrl}")).blob());
+      const canvas = new OffscreenCanvas(picture.width, picture.height).getContext("2d");
+      canvas.drawImage(picture, 0, 0);
+      return ${JSON.stringify(points)}.map(([x, y]) => canvas.getImageData(x, y, 1, 1).data.slice(0, 3).join())`);
+  return { ...json, at };
+}

@@ -105,6 +105,8 @@ export interface OwnBrowser {
   visible: boolean;
   /** Rejects with the bridge's words. */
   ask(request: BrowserRequest): Promise<unknown>;
+  /** While set, the app hears no scroll event. */
+  hideScrolling(hidden: boolean): void;
   /** Makes a function from its source, whatever the page's policy. */
   compile(source: string): Promise<() => unknown>;
   /** The tab's own, which it shares only with its opener and popups. */

@@ -308,7 +308,7 @@ export type RealInput = { "type": "mouse", action: MouseAction, x: number, y: nu
 /**
  * In a move, the button that is held.
  */
-button: MouseButton | null, clicks: number, modifiers: Modifiers, } | { "type": "wheel", x: number, y: number, deltaX: number, deltaY: number, modifiers: Modifiers, } | { "type": "key", isDown: boolean, key: string, code: string, keyCode: number, location: number, 
+button: MouseButton | null, clicks: number, modifiers: Modifiers, } | { "type": "touch", action: MouseAction, x: number, y: number, modifiers: Modifiers, } | { "type": "wheel", x: number, y: number, deltaX: number, deltaY: number, modifiers: Modifiers, } | { "type": "key", isDown: boolean, key: string, code: string, keyCode: number, location: number, 
 /**
  * What the key types, if anything.
  */
@@ -318,7 +318,11 @@ text: string,
  */
 command: string | null, modifiers: Modifiers, } | { "type": "text", text: string, };
 
-export type BrowserRequest = { "op": "compile", valueId: number, function: string, } | { "op": "input", events: Array<RealInput>, } | { "op": "readClipboard" } | { "op": "chooseFiles", ids: Array<string>, };
+export type BrowserRequest = { "op": "compile", valueId: number, function: string, } | { "op": "input", events: Array<RealInput>, } | { "op": "resize", viewport: string, } | { "op": "zoomOut" } | { "op": "capturePiece", shown: PictureArea, 
+/**
+ * Where it belongs, from the corner of the screenshot's subject.
+ */
+place: PictureArea, } | { "op": "readClipboard" } | { "op": "chooseFiles", ids: Array<string>, };
 
 export type BegunStep = { 
 /**
@@ -330,11 +334,13 @@ number: number,
  */
 dismisses: boolean, };
 
+export type PictureArea = { x: number, y: number, width: number, height: number, };
+
 export type FromDriven = "arrived" | { "frame": FromPage } | { "handover": { json: string, } } | { "load": { id: number, part: string, } } | { "ask": { id: number, request: BrowserRequest, } } | "refusedAddress" | "downloading" | { "copied": { content: { [key in string]: string }, } } | { "step": BegunStep };
 
 export type ToDriven = { "type": "greeting", handover: string | null, visible: boolean, } | { "type": "frame", json: string, } | { "type": "stayed" } | { "type": "value", id: number, } | { "type": "answer", id: number, value: JsonValue, } | { "type": "failure", id: number, error: string, };
 
-export type Action = "click" | "dblclick" | "hover" | "fill" | "type" | "press" | "select" | "check" | "uncheck" | "drag" | "scroll" | "upload" | "navigate" | "wait" | "expect";
+export type Action = "click" | "dblclick" | "hover" | "fill" | "type" | "press" | "select" | "check" | "uncheck" | "drag" | "scroll" | "upload" | "navigate" | "resize" | "wait" | "expect";
 
 export type Target = { ref?: string, selector?: string, text?: string, role?: string, name?: string, row?: string, nth?: number, exact?: boolean, at?: string, };
 

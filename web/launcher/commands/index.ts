@@ -10,10 +10,11 @@ import { dom } from "./dom.ts";
 import { fillForm, listDialogs } from "./forms.ts";
 import { input } from "./input.ts";
 import { page } from "./page.ts";
+import { capturePieces } from "./picture.ts";
 import { runtime } from "./runtime.ts";
 
 const all: Commands<string> = { ...dom, ...css, ...input, ...page, ...runtime, ...browser };
-const commands = new Map<string, Command>(Object.entries(all));
+const commands = new Map<string, Command>(Object.entries(all)).set("Page.captureScreenshot", capturePieces);
 
 /** Reading what is hidden is their purpose. The bridge keeps such results out of its history. */
 const READS_SECRETS = /^(Runtime\.(evaluate|fetch)$|Storage\.|Browser\.)/;

@@ -26,6 +26,19 @@ const MOST_BOXES = 4;
 
 export const pageOf = (owner: Document) => owner.scrollingElement ?? owner.documentElement;
 
+export const hasTouchScreen = () => navigator.maxTouchPoints > 0 && matchMedia("(pointer: coarse)").matches;
+
+/** A phone widens its viewport to a page that overflows, and the root's `clientWidth` does not follow. */
+export function openingOf({ box, isViewport }: Pick<Clip, "box" | "isViewport">, axis: Axis): number {
+  const isPhone = isViewport && box.ownerDocument === document && window === top && hasTouchScreen();
+  if (!isPhone) return box[AXES[axis].size];
+  return axis === "x" ? innerWidth : innerHeight;
+}
+
+/** How far a box, or a document's scrolling element, can scroll. */
+export const scrollRangeOf = (box: Element, axis: Axis) =>
+  Math.max(0, box[AXES[axis].content] - openingOf({ box, isViewport: box === pageOf(box.ownerDocument) }, axis));
+
 const overflowOf = (value: string): Overflow =>
   value === "visible" ? value : /^(hidden|clip)$/.test(value) ? "hidden" : "scrolls";
 
@@ -125,7 +138,7 @@ function filterOf(clip: Clip, scrolling: boolean): (rect: DOMRect) => DOMRect | 
   const spanAlong = (axis: Axis) => {
     if (clip[axis] === "visible") return (start: number, end: number) => ({ start, size: end - start });
     const names = AXES[axis];
-    const [size, offset] = [clip.box[names.size], clip.box[names.offset]];
+    const [size, offset] = [openingOf(clip, axis), clip.box[names.offset]];
     const range = clip.box[names.content] - size;
     // A reversed box counts its position downwards from 0, so at 0 either direction may be open.
     const travel: [number, number] = offset > 0 ? [range - offset, offset] : [range, range];
@@ -190,15 +203,15 @@ export function isCutOff(element: Element, box?: DOMRect): boolean {
   const clip = bounds.width && bounds.height && outwards(element, bounds, passMeasured, measured.clips).stoppedBy;
   if (!clip || (element.matches(FIELDS) && isVisuallyHiddenInput(element))) return false;
   const isPage = clip.isViewport || isTag(clip.box, "body");
-  return !isPage || bounds.left >= clip.box.clientWidth;
+  return !isPage || bounds.left >= openingOf(clip, "x");
 }
 
 /** How far a clip's content must move for a rectangle to lie at `share` of the opening: 0 is its start, 1 its end. */
 export function distanceTo(clip: Clip, rect: DOMRect, share: number): Record<Axis, number> {
   const local = transformRect(openingMatrix(clip).inverse(), rect);
   return {
-    x: local.left - share * (clip.box.clientWidth - local.width),
-    y: local.top - share * (clip.box.clientHeight - local.height),
+    x: local.left - share * (openingOf(clip, "x") - local.width),
+    y: local.top - share * (openingOf(clip, "y") - local.height),
   };
 }
 

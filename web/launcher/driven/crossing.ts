@@ -21,10 +21,11 @@ export function dropStaleHandover(): void {
   if (!window.navigation?.activation?.from) takeHandover();
 }
 
-/** Connects, with the bridge's copy of the state unless the storage had one. */
+/** Connects with the later state. An error page leaves that of the document before it in the storage. */
 export function arrive(json: string | null): void {
-  const handover: Handover | undefined = json && !hasState() ? parse(json) : undefined;
-  lifecycle.resumeFromHandover(false, handover);
+  const handover: Handover | undefined = json ? parse(json) : undefined;
+  const isLater = handover && handover.identity.epoch > lifecycle.identity.epoch;
+  lifecycle.resumeFromHandover(false, isLater ? handover : undefined);
 }
 
 function peekAtCalls(): calls.CallJournal {

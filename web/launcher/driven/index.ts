@@ -15,6 +15,7 @@ import * as crossing from "./crossing.ts";
 import { logDismissedDialogs } from "./dialogs.ts";
 import { keepFromOtherPrograms } from "./other-programs.ts";
 import { outliveBlankDocument } from "./popup.ts";
+import { guardScrollEvents, hideScrolling } from "./scroll-events.ts";
 import { recordFromLoad } from "./since-load.ts";
 
 /** The core wants an address for its bridge. Nothing is ever loaded from it. */
@@ -50,6 +51,7 @@ function startTab() {
     clipboard: { read: readClipboard, write: writeClipboard },
     beginStep: (step) => channel.post({ step }),
     recordedSinceLoad,
+    hideScrolling,
   };
   host.browser = browser;
   // No input here is the human's, so none is recorded as their step.
@@ -86,6 +88,7 @@ keepFromOtherPrograms();
 window.navigation?.addEventListener("navigate", ({ downloadRequest }) => {
   if (downloadRequest !== null) channel.post("downloading");
 });
+guardScrollEvents(window);
 // A tag that the proxy added would have removed itself, for the sake of a framework that hydrates the whole document.
 document.addEventListener(
   "load",

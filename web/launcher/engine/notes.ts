@@ -37,6 +37,11 @@ const WORDS = {
   notScrolled: ({ element, position, isLocked }: Named & { position: string; isLocked: boolean }) =>
     `${element} did not scroll${isLocked ? ", as its overflow is hidden" : ""}; it is at ${position}`,
   scrolledWhileHidden: () => "The tab is hidden, so content that loads on coming into view may be missing.",
+  resized: ({ width, height, touch }: { width: number; height: number; touch: boolean }) =>
+    `viewport: ${width}x${height}${touch ? ", touch" : ""}`,
+  hoverAfterReload: () => "Styles behind (hover: hover) apply again only after a reload.",
+  widerThanScreen: ({ width, mayLackMeta }: { width: number; mayLackMeta: boolean }) =>
+    `The page is ${width} px wide: it overflows${mayLackMeta ? ", or has no meta viewport" : ""}.`,
   wheelHandled: () => "The app handled the wheel itself.",
   inlineHandlerBlocked: ({ element, attribute }: Named & { attribute: string }) =>
     `The ${attribute} attribute of ${element} does not run: the page's Content-Security-Policy blocks it ` +
@@ -67,6 +72,9 @@ const WORDS = {
   // Caveats
   looseMatch: ({ element, wanted }: Named & { wanted: string }) => `${JSON.stringify(wanted)} matched ${element}`,
   turnedWheel: ({ tag }: { tag: string }) => `The wheel was turned over <${tag}>, and the app handled it.`,
+  zoomedOut: ({ width }: { width: number }) => `The page overflows the screen, so aiti zoomed out to its ${width} px.`,
+  swiped: () => "The browser took the finger's move for a swipe, which scrolls, and cancelled the pointer.",
+  mouseOnPhone: () => "A finger has no hover and no other button, so a mouse did this. A phone's user cannot.",
   nativeMenu: () => "The app left the context menu to the browser, whose own menu opens only for the human.",
   ranFrames: () => "The tab is hidden, so aiti ran the app's frames and animations.",
   otherCall: () => "Another call acted on the page during a wait, so this report holds its effects too.",

@@ -42,6 +42,7 @@ const USAGES: Record<Action, Usage> = {
   type: { ...SETS_VALUE, target: "optional" },
   press: { ...SETS_VALUE, target: "optional" },
   navigate: { ...SETS_VALUE, target: "none" },
+  resize: { ...SETS_VALUE, target: "none" },
   scroll: { target: "optional", takes: ["value"] },
   wait: { target: "optional", takes: ["value", "gone"] },
   expect: { target: "optional", takes: ["value", "gone", ...EXPECT_OPTIONS] },
@@ -91,7 +92,7 @@ function checkStep(step: Step): void {
   const usage = USAGES[step.do];
   if (usage.target === "required" && !hasTarget(step)) throw new Error("Give it a ref, selector, text or role.");
   if (usage.target === "none" && hasTarget(step))
-    throw new Error("It does not use a target. To follow a link, click it.");
+    throw new Error(`It does not use a target.${step.do === "navigate" ? " To follow a link, click it." : ""}`);
   refuseUnused(step, usage);
   checkTarget(step);
   if (step.value == null && usage.needsValue) throw new Error("Give it a value.");

@@ -13,6 +13,7 @@ import { widgetFor } from "./input/mirror.ts";
 import { navigate } from "./input/navigate.ts";
 import { assertEnabled, reach } from "./input/reach.ts";
 import { describeClipping } from "./input/reveal.ts";
+import { resize } from "./input/screen.ts";
 import { scroll } from "./input/scroll.ts";
 import { choosing, toggling } from "./input/setting.ts";
 import { aimOf, parsePoint, type Spot } from "./input/spots.ts";
@@ -144,6 +145,7 @@ export const HANDLERS: Record<InputStep["do"], Handler> = {
     takesDisabled: true,
   },
   navigate: { withoutTarget: navigate },
+  resize: { withoutTarget: resize },
 };
 
 /** Throws `NotYet` while the element cannot take the step. */

@@ -1,4 +1,4 @@
-import { boundsOf, pageOf, shownPart, viewportOf } from "../../dom/clipping.ts";
+import { boundsOf, pageOf, scrollRangeOf, shownPart, viewportOf } from "../../dom/clipping.ts";
 import { quote } from "../../dom/text.ts";
 import { closest, isFrame, parentOf, queryAll } from "../../dom/tree.ts";
 import { kindAndName } from "../describe.ts";
@@ -7,6 +7,7 @@ import { filter } from "../pace.ts";
 import type { Check, Run } from "../run.ts";
 import { fire } from "./events.ts";
 import { describeClipping, reveal } from "./reveal.ts";
+import { showWholeWidth } from "./screen.ts";
 
 const PAGE_SHARE = 0.85;
 
@@ -73,11 +74,12 @@ export function announceScroll(box: Element): void {
 
 const placeOf = (box: Element, across: boolean) => ({
   element: box === pageOf(box.ownerDocument) ? "the page" : kindAndName(box).kind,
-  position: across ? `${Math.round(box.scrollLeft)}/${box.scrollWidth - box.clientWidth}` : scrollPosition(box),
+  position: across ? `${Math.round(box.scrollLeft)}/${scrollRangeOf(box, "x")}` : scrollPosition(box),
 });
 
 /** Without an amount, brings the element into view. */
 export async function scroll(element: Element | null, amount: string, run: Run): Promise<Check> {
+  await showWholeWidth(run);
   const across = /^(left|right|-?\d+, *0)$/.test(amount);
   const box = await scrollerOf(element, across, !!amount);
   const isPage = box === pageOf(box.ownerDocument);

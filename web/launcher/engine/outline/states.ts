@@ -1,3 +1,4 @@
+import { scrollRangeOf } from "../../dom/clipping.ts";
 import { words } from "../../dom/roles.ts";
 import { isTag } from "../../dom/tree.ts";
 import { ARIA_STATES, type State, type StateName } from "./line.ts";
@@ -45,5 +46,4 @@ export function statesOf(element: Element, role: string): State[] {
 export const scrollsDown = (element: Element, style = getComputedStyle(element)) =>
   /^(auto|scroll)$/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 1;
 
-export const scrollPosition = (element: Element) =>
-  `${Math.round(element.scrollTop)}/${element.scrollHeight - element.clientHeight}`;
+export const scrollPosition = (element: Element) => `${Math.round(element.scrollTop)}/${scrollRangeOf(element, "y")}`;

@@ -7,11 +7,10 @@ import { divertClipboardApi } from "../clipboard-api.ts";
 import type { InputDriver } from "../driver.ts";
 import { type ClipboardContent, OwnClipboard } from "../own-clipboard.ts";
 import { scripted } from "../scripted/index.ts";
-import { drag } from "./drag.ts";
 import { chooseFiles } from "./files.ts";
 import { holding, insertText, press, replaceText, selectAll } from "./keyboard.ts";
-import { click, hover } from "./pointer.ts";
 import { hearInput } from "./send.ts";
+import { fingerOrMouse } from "./touch.ts";
 import { turnWheel } from "./wheel.ts";
 
 const SHOWN_CHARS = 200;
@@ -54,9 +53,7 @@ export function trusted(browser: OwnBrowser, mask: Host["mask"]): InputDriver {
         },
       });
     },
-    click,
-    hover,
-    drag,
+    ...fingerOrMouse,
     chooseFiles,
     dropFiles: scripted.dropFiles,
     turnWheel,

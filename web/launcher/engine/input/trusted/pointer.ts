@@ -51,7 +51,7 @@ const opensNativeList = (element: Element) =>
   getComputedStyle(element).appearance !== "base-select";
 
 /** The browser's own list would take the input that follows, and no snapshot shows it. */
-function withholdList(press: Event, hit: Element, run: Run): void {
+export function withholdList(press: Event, hit: Element, run: Run): void {
   const select = closest(hit, opensNativeList);
   if (!select) return;
   afterApp(press, () => {

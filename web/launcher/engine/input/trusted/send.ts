@@ -11,7 +11,7 @@ type Listener = (event: Event) => void;
 const EVENTS =
   "pointerover pointerenter pointerout pointerleave pointermove pointerdown pointerup pointercancel " +
   "mouseover mouseenter mouseout mouseleave mousemove mousedown mouseup click auxclick dblclick contextmenu wheel paste " +
-  "touchstart touchend keydown keypress keyup beforeinput textInput input change submit focus focusin blur focusout " +
+  "touchstart touchmove touchend keydown keypress keyup beforeinput textInput input change submit focus focusin blur focusout " +
   "dragstart dragenter dragover dragleave drop dragend";
 
 const listeners = new Set<Listener>();

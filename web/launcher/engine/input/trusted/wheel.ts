@@ -30,7 +30,9 @@ export async function turnWheel(wheel: Wheel, run: Run): Promise<boolean> {
   const spot = spotFor(wheel, run);
   // The box is out of view or filled by other boxes, where a person would use its scrollbar.
   if (!spot) return scripted.turnWheel(wheel, run);
-  const { x: deltaX, y: deltaY } = wheel.distance;
+  // The wheel counts the screen's pixels, which differ from the page's where a phone zooms out.
+  const zoom = window.visualViewport?.scale ?? 1;
+  const [deltaX, deltaY] = [wheel.distance.x * zoom, wheel.distance.y * zoom];
   const turn = { type: "wheel", ...onScreen(spot), deltaX, deltaY, modifiers: modifiersOf() } as const;
   // The thread that scrolls knows the boxes, their offsets and their listeners as of the last frame.
   await run.watch.nextFrame();
