@@ -48,6 +48,8 @@ const FEATURES_OFF: &[&str] = &[
     // These show a document without a request, which the guard would not see.
     "BackForwardCache",
     "Prerender2",
+    // With this, a sandboxed frame may run before the launcher is in it.
+    "IsolateSandboxedIframes",
     // With this, each click would wait for a frame.
     "DeferRendererTasksAfterInput",
     // These call home.

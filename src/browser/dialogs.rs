@@ -39,12 +39,12 @@ impl Tab {
             ),
             "beforeunload" => {
                 self.launcher.note_document_request();
-                self.on_loading_stopped();
+                self.launcher.note_loading_stopped();
                 format!("Page {id} asked before leaving, and aiti's browser stayed.")
             }
             _ => format!(
                 "aiti's browser dismissed a dialog ({kind}) in page {id} that no step was there to answer. \
-                 page_logs has its text, unless a frame of another origin raised it."
+                 page_logs has its text, unless a frame that lacks the grant raised it."
             ),
         });
     }

@@ -18,6 +18,7 @@ use super::{
     devtools::{self, Session},
     downloads::Downloads,
     emulation::Emulation,
+    frame_tree::FrameTree,
     instance::Instance,
     launcher::Launcher,
     notices::Notices,
@@ -69,7 +70,8 @@ pub struct Tab {
     pub page: Arc<Page>,
     pub(super) hub: Arc<Hub>,
     pub(super) instance: Arc<Instance>,
-    pub(super) launcher: Launcher,
+    pub(super) launcher: Arc<Launcher>,
+    pub(super) frame_tree: Mutex<FrameTree>,
     pub(super) emulation: Emulation,
     pub(super) progress: watch::Sender<Progress>,
     /// The ids of the frames below the main one, and of the sessions of those that run in other processes.
@@ -101,11 +103,14 @@ impl Tab {
         // A window that the human can see keeps its own size, unless one was asked for.
         let viewport = wanted.viewport.or((!instance.visible).then_some(Viewport::DESKTOP));
         let settings = opener.as_ref().map_or(Settings { viewport, ..Settings::default() }, |opener| opener.settings());
+        let page = match &opener {
+            Some(opener) => hub.new_popup_page(&opener.page),
+            None => hub.new_own_page(&wanted.opener, net::origin(&wanted.url)),
+        };
         let tab = Arc::new(Self {
-            page: match &opener {
-                Some(opener) => hub.new_popup_page(&opener.page),
-                None => hub.new_own_page(&wanted.opener, net::origin(&wanted.url)),
-            },
+            launcher: Launcher::new(page.clone()),
+            frame_tree: Mutex::default(),
+            page,
             wanted: wanted.clone(),
             opener,
             window_closed: AtomicBool::default(),
@@ -116,7 +121,6 @@ impl Tab {
             uploads: Mutex::default(),
             hub,
             instance,
-            launcher: Launcher::new(),
             emulation: Emulation::new(settings),
             progress: watch::Sender::new(Progress::Loading),
             frames: Mutex::default(),
@@ -154,6 +158,7 @@ impl Tab {
             self.release_popups();
             self.downloads.abandon();
             self.uploads.lock().clear();
+            self.frame_tree.lock().clear();
         }
         if let Some(context) = self.context.get() {
             self.instance.session.tell("Target.disposeBrowserContext", json!({ "browserContextId": context }));

@@ -19,15 +19,9 @@ impl Tab {
         }
         let session = event.session_id.as_deref().unwrap_or_default();
         let is_main = self.is_main_session(session);
+        self.follow_frames(event);
         match event.method.as_str() {
-            "Runtime.bindingCalled" => self.on_launcher_message(event, is_main),
-            "Runtime.executionContextCreated" if is_main => {
-                let about = &event.params["context"]["auxData"];
-                if about["isDefault"] == true && self.is_main_frame(event.text("/context/auxData/frameId")) {
-                    self.on_new_document(&event.params["context"]);
-                    self.check_popup_origin(&event.params["context"]);
-                }
-            }
+            "Runtime.bindingCalled" => self.on_launcher_message(event),
             "Page.frameNavigated" if self.is_main_frame(event.text("/frame/id")) => self.on_navigated(event),
             "Page.domContentEventFired" if is_main => self.advance(Progress::Parsed),
             // Unlike the load event, it also comes for a document that a dropped navigation has cut short.
@@ -37,7 +31,7 @@ impl Tab {
                     self.notices().expect();
                 }
                 self.advance(Progress::Loaded);
-                self.on_loading_stopped();
+                self.launcher.note_loading_stopped();
             }
             "Page.frameAttached" => drop(self.frames.lock().insert(event.text("/frameId").into())),
             "Page.frameDetached" if event.text("/reason") == "remove" => {

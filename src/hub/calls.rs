@@ -65,6 +65,10 @@ impl Page {
         self.state.lock().calls.contains_key(&id)
     }
 
+    pub fn has_calls(&self) -> bool {
+        !self.state.lock().calls.is_empty()
+    }
+
     pub fn receive_pong(&self, id: u64) {
         self.tell_call(id, Event::Pong);
     }

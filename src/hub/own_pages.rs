@@ -3,7 +3,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::sync::SetOnce;
+use tokio::{sync::SetOnce, time::Instant};
 
 use super::{
     Hub,
@@ -47,6 +47,31 @@ impl Page {
     /// Whether it is a tab of aiti's browser on a loopback origin, for which the human is asked nothing.
     pub fn needs_no_grant(&self) -> bool {
         self.is_own() && net::web_url(&self.origin()).is_ok_and(|origin| net::is_loopback(&origin))
+    }
+
+    pub fn welcome_own(&self, facts: PageFacts, last_call: u64, running: Vec<u64>, to_page: PageSender) {
+        // With no secret, no socket can claim this id.
+        let claim = Claim { page_id: self.id.clone(), secret: String::new() };
+        self.welcome(to_page, claim, None, facts, Event::Back { last_call, running });
+    }
+
+    /// Takes the calls to a frame of another origin in this tab. The hub never lists it.
+    pub fn for_frame(&self, number: u32) -> Arc<Page> {
+        let mut page = Page::new(format!("{}'s frame f{number}", self.id), String::new(), true);
+        page.ownership =
+            Some(Ownership { opener: String::new(), folder: None, opened_at: now_ms(), closed: SetOnce::new() });
+        Arc::new(page)
+    }
+
+    /// A frame's document has gone. With `is_removed`, no other will come.
+    pub fn leave_frame(&self, is_removed: bool) {
+        if let (true, Some(ownership)) = (is_removed, &self.ownership) {
+            let _ = ownership.closed.set("its page removed it".into());
+        }
+        if let SocketState::Up(to_page) = self.socket.send_replace(SocketState::Down(Instant::now())) {
+            to_page.closed.cancel();
+        }
+        self.tell_calls(&Event::Left);
     }
 
     pub fn move_to(&self, origin: String) {
@@ -123,9 +148,7 @@ impl Hub {
             return to_page.closed.cancel();
         }
         by_id.insert(page.id.clone(), page.clone());
-        // With no secret, no socket can claim this id.
-        let claim = Claim { page_id: page.id.clone(), secret: String::new() };
-        page.welcome(to_page, claim, None, facts, Event::Back { last_call, running });
+        page.welcome_own(facts, last_call, running, to_page);
         self.cockpits.roster_changed();
     }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::{FromPage, RealInput};
+use super::{FromPage, InFrameRequest, RealInput};
 
 /// A text for each media type.
 pub type ClipboardContent = BTreeMap<String, String>;
@@ -26,6 +26,12 @@ pub struct PictureArea {
 pub enum BrowserRequest {
     /// Makes a function from its source, whatever the page's policy. It comes as the `Value` with that id.
     Compile { value_id: u32, function: String },
+    /// Gives the numbers of the frames of other origins in this document. Their elements come as the `Value` with that id.
+    ForeignFrames { value_id: u32 },
+    /// Gives an `InFrameAnswer`.
+    InFrame { frame: u32, request: Box<InFrameRequest> },
+    /// The closed shadow roots that the document's HTML declares come as the `Value` with that id, if there are any.
+    ClosedRoots { value_id: u32 },
     /// Answered once the page has handled all of it.
     Input { events: Vec<RealInput> },
     /// Takes a text such as `390x844`, and gives `{width, height, touch}`.
@@ -56,8 +62,10 @@ pub struct BegunStep {
 #[derive(Debug, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub enum FromDriven {
-    /// A new top-level document waits for its `Greeting`.
+    /// A new document waits for its `Greeting`: the tab's own, or one whose parent has another origin.
     Arrived,
+    /// A new document is part of its parent's page.
+    Enclosed,
     /// What a page would send on its socket.
     Frame(Box<FromPage>),
     /// The document may be about to go, and leaves this to the next.
@@ -84,11 +92,15 @@ pub enum FromDriven {
 }
 
 #[derive(Debug, Serialize, TS)]
-#[serde(tag = "type", rename_all = "camelCase")]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum ToDriven {
     Greeting {
         handover: Option<String>,
         visible: bool,
+        /// The number of a frame of another origin, with which its refs begin.
+        frame: Option<u32>,
+        /// The human may use that frame, so it takes input outside its own steps too.
+        takes_any_input: bool,
     },
     /// What a page would get on its socket.
     Frame {

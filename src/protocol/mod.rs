@@ -9,6 +9,7 @@ mod context;
 mod conversation;
 mod dead_end;
 mod expectation;
+mod foreign_frame;
 mod image;
 mod input;
 mod message;
@@ -31,6 +32,7 @@ pub use context::*;
 pub use conversation::*;
 pub use dead_end::*;
 pub use expectation::*;
+pub use foreign_frame::*;
 pub use image::*;
 pub use input::*;
 pub use message::*;
@@ -110,6 +112,12 @@ pub fn typescript() -> String {
         PageRequest,
         PageResponse,
         FlushRequest,
+        InFrameRequest,
+        FrameWatch,
+        FrameTask,
+        FrameRefusal,
+        InFrameAnswer,
+        FrameClosure,
         DialogsRequest,
         PickRequest,
         PickerMode,

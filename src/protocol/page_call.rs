@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::{ActResult, Fingerprint, PageArea, Picked, Replay, Shot, ShotOptions, Source, Step, Target};
+use super::{
+    ActResult, Fingerprint, InFrameRequest, PageArea, Picked, Replay, Shot, ShotOptions, Source, Step, Target,
+};
 
 /// The payload of a request, tied to the type of its response.
 pub trait Operation: Into<PageRequest> {
@@ -40,6 +42,8 @@ operations! {
     MapStack(MapStackRequest) -> String,
     /// Finds the lines of an earlier pick in the code as it is.
     Relocate(RelocateRequest) -> SourceLines,
+    /// For a frame in aiti's browser. A new document may get it again, since a step begins anew there or has ended.
+    InFrame(InFrameRequest) -> Value,
     Redraw(ShotOptions) -> Shot,
     Exec(ExecRequest) -> Value,
     Act(ActRequest) -> ActResult,

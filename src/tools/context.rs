@@ -31,6 +31,8 @@ pub struct Context {
     pub(super) call: HeldCall,
     /// What the human allowed for this call alone.
     pub(super) allowed: Option<Capability>,
+    /// The origin that it was allowed for.
+    pub(super) allowed_origin: Option<String>,
     pub(super) page_id: Option<String>,
     /// Set if that page is a tab of aiti's browser. It may close during the call, and still have something to tell.
     pub(super) tab: Option<Arc<Tab>>,
@@ -40,7 +42,19 @@ impl Context {
     pub fn new(hub: Arc<Hub>, browser: Arc<Browser>, key: String, patience: Option<Duration>) -> Self {
         let deadline = patience.and_then(|patience| Instant::now().checked_add(patience));
         let (client_leaving, asked, call) = Default::default();
-        Self { hub, browser, key, deadline, client_leaving, asked, call, allowed: None, page_id: None, tab: None }
+        Self {
+            hub,
+            browser,
+            key,
+            deadline,
+            client_leaving,
+            asked,
+            call,
+            allowed: None,
+            allowed_origin: None,
+            page_id: None,
+            tab: None,
+        }
     }
 
     /// Counts the caller as present. `aiti_inbox` and `aiti_hello` do that themselves, for the identity that they name.

@@ -10,7 +10,7 @@ use super::{
     ask::Resumable,
     commands::{self, Needs},
     context::{Body, Context, ToolResult},
-    emulate, open,
+    emulate, frames, open,
     own_picture::{self, Subject},
     page::CALL_TIME,
     picture, popups, schema,
@@ -80,6 +80,8 @@ pub(super) async fn exec(context: &mut Context, Exec { cmd, args, page_id, .. }:
         let question = context.question(Card::Gesture { cmd: cmd.into(), args }, clip(&what, 300), Some(&page));
         return context.ask(question).await;
     }
+    let place = args["ref"].as_str().or(args["contextId"].as_str());
+    let page = frames::holder_of(context, &page, place, &what).await?;
     Ok(Body::FromPage(page.call(ExecRequest { cmd: cmd.into(), args }, CALL_TIME).await?))
 }
 

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use super::{
     ask::Resumable,
     context::{Body, Context, ToolResult},
+    frames,
     page::CALL_TIME,
 };
 use crate::{
@@ -49,6 +50,7 @@ pub(super) async fn inspect(context: &mut Context, wanted: Inspect) -> ToolResul
             .into());
     }
     let page = context.page(page_id.as_deref()).await?;
+    let holder = frames::holder_of(context, &page, target.r#ref.as_deref(), "page_inspect").await?;
     let asked_state = path.as_deref().filter(|path| names_state(path));
     if let Some(path) = asked_state {
         context.require(&page, Capability::Control, &format!("page_inspect: read the app's state at {path}")).await?;
@@ -59,7 +61,7 @@ pub(super) async fn inspect(context: &mut Context, wanted: Inspect) -> ToolResul
         path,
         max_tokens: max_tokens.unwrap_or(DEFAULT_TOKENS).clamp(FEWEST_TOKENS, MOST_TOKENS),
     };
-    let (result, notice) = context.hub.after_edits(&page, page.call(request, CALL_TIME)).await;
+    let (result, notice) = context.hub.after_edits(&page, holder.call(request, CALL_TIME)).await;
     let notice = notice.map(|notice| notice + "\n").unwrap_or_default();
     let Inspection { title, mut source, mut used_at, details } = match result {
         Ok(inspection) => inspection,

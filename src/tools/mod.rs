@@ -6,6 +6,7 @@ mod context;
 mod emulate;
 mod exec;
 mod file_stat;
+mod frames;
 mod inbox;
 mod inspect;
 mod network;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::{
     ask::Resumable,
     context::{Body, Context, ToolResult},
-    emulate, popups, upload,
+    emulate, frames, popups, upload,
 };
 use crate::{
     fault::{Fallible, Kind},
@@ -95,6 +95,12 @@ pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: A
     let sends_input = steps.iter().any(Step::sends_input);
     if sends_input {
         context.require(&page, Capability::Control, &format!("page_act {}", json!(steps))).await?;
+    }
+    for step in &steps {
+        if let Some(frame) = step.target.r#ref.as_deref().and_then(frames::number_in) {
+            let acts = !matches!(step.r#do, Action::Wait | Action::Expect);
+            frames::require(context, &page, frame, acts, &format!("page_act {}", json!(steps))).await?;
+        }
     }
     let mut room = limits::UPLOAD_BYTES;
     for step in steps.iter_mut().filter(|step| step.r#do == Action::Upload) {

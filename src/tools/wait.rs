@@ -88,6 +88,7 @@ impl Context {
                 .into());
         }
         self.allowed = Some(capability);
+        self.allowed_origin.clone_from(&waiter.question.origin);
         Ok(())
     }
 

@@ -103,10 +103,18 @@ export interface Status {
 export interface OwnBrowser {
   /** The tab has a window on the human's screen. */
   visible: boolean;
+  /** In a frame of another origin, its name, such as `f2`. Empty in the tab's own document. */
+  frame: string;
   /** Rejects with the bridge's words. */
   ask(request: BrowserRequest): Promise<unknown>;
   /** While set, the app hears no scroll event. */
   hideScrolling(hidden: boolean): void;
+  /** The same, for a request that also gives nodes. One that has gone is `undefined`. */
+  askForNodes(op: "foreignFrames" | "closedRoots"): Promise<{ answer: unknown; nodes: (Node | undefined)[] }>;
+  /** Sends the timeline's entries that wait. */
+  flush(): void;
+  /** A frame of another origin takes real input only during this. */
+  takingInput<Result>(during: () => Promise<Result>): Promise<Result>;
   /** Makes a function from its source, whatever the page's policy. */
   compile(source: string): Promise<() => unknown>;
   /** The tab's own, which it shares only with its opener and popups. */
@@ -115,6 +123,13 @@ export interface OwnBrowser {
   beginStep(step: BegunStep): void;
   /** This document's latest requests, each as far as it has come, and its first errors. */
   recordedSinceLoad(): Recorded[];
+}
+
+export interface ClosedRoots {
+  /** There is none before the first root. */
+  byHost: WeakMap<Element, ShadowRoot> | undefined;
+  /** Set while those that the HTML declares are being looked for. */
+  declared: Promise<void> | undefined;
 }
 
 export interface Host {
@@ -176,6 +191,8 @@ export interface Host {
   load<Part>(name: string): Promise<Part>;
   /** Set in aiti's browser. There the page's scripts must never get hold of the host. */
   browser?: OwnBrowser;
+  /** Set in aiti's browser. */
+  closedRoots?: ClosedRoots;
   /** Set by the browser extension: the tab's real pixels as a data URL. */
   capture?: () => Promise<string>;
   /** Set by the browser extension: loads `url` in the frame, past the page's own policy. */

@@ -296,7 +296,7 @@ export type ToPage = { "type": "unadmitted" } | { "type": "welcome", claim: Clai
 /**
  * The bridge waits this long for the result. The page then stops the call, even if no `Cancel` gets through.
  */
-limitMs: number, } & ({ "op": "flush", "args": FlushRequest } | { "op": "snapshot", "args": SnapshotRequest } | { "op": "inspect", "args": InspectRequest } | { "op": "compareEdits", "args": CompareEditsRequest } | { "op": "dialogs", "args": DialogsRequest } | { "op": "mapStack", "args": MapStackRequest } | { "op": "relocate", "args": RelocateRequest } | { "op": "redraw", "args": ShotOptions } | { "op": "exec", "args": ExecRequest } | { "op": "act", "args": ActRequest } | { "op": "fillForm", "args": FillFormRequest } | { "op": "pick", "args": PickRequest }) | { "type": "cancel", id: number, } | { "type": "wake", id: number, } | { "type": "cards", count: number, show: boolean, pick: [string, string] | null, };
+limitMs: number, } & ({ "op": "flush", "args": FlushRequest } | { "op": "snapshot", "args": SnapshotRequest } | { "op": "inspect", "args": InspectRequest } | { "op": "compareEdits", "args": CompareEditsRequest } | { "op": "dialogs", "args": DialogsRequest } | { "op": "mapStack", "args": MapStackRequest } | { "op": "relocate", "args": RelocateRequest } | { "op": "inFrame", "args": InFrameRequest } | { "op": "redraw", "args": ShotOptions } | { "op": "exec", "args": ExecRequest } | { "op": "act", "args": ActRequest } | { "op": "fillForm", "args": FillFormRequest } | { "op": "pick", "args": PickRequest }) | { "type": "cancel", id: number, } | { "type": "wake", id: number, } | { "type": "cards", count: number, show: boolean, pick: [string, string] | null, };
 
 export type Modifiers = { alt: boolean, control: boolean, meta: boolean, shift: boolean, };
 
@@ -318,7 +318,7 @@ text: string,
  */
 command: string | null, modifiers: Modifiers, } | { "type": "text", text: string, };
 
-export type BrowserRequest = { "op": "compile", valueId: number, function: string, } | { "op": "input", events: Array<RealInput>, } | { "op": "resize", viewport: string, } | { "op": "zoomOut" } | { "op": "capturePiece", shown: PictureArea, 
+export type BrowserRequest = { "op": "compile", valueId: number, function: string, } | { "op": "foreignFrames", valueId: number, } | { "op": "inFrame", frame: number, request: InFrameRequest, } | { "op": "closedRoots", valueId: number, } | { "op": "input", events: Array<RealInput>, } | { "op": "resize", viewport: string, } | { "op": "zoomOut" } | { "op": "capturePiece", shown: PictureArea, 
 /**
  * Where it belongs, from the corner of the screenshot's subject.
  */
@@ -336,9 +336,17 @@ dismisses: boolean, };
 
 export type PictureArea = { x: number, y: number, width: number, height: number, };
 
-export type FromDriven = "arrived" | { "frame": FromPage } | { "handover": { json: string, } } | { "load": { id: number, part: string, } } | { "ask": { id: number, request: BrowserRequest, } } | "refusedAddress" | "downloading" | { "copied": { content: { [key in string]: string }, } } | { "step": BegunStep };
+export type FromDriven = "arrived" | "enclosed" | { "frame": FromPage } | { "handover": { json: string, } } | { "load": { id: number, part: string, } } | { "ask": { id: number, request: BrowserRequest, } } | "refusedAddress" | "downloading" | { "copied": { content: { [key in string]: string }, } } | { "step": BegunStep };
 
-export type ToDriven = { "type": "greeting", handover: string | null, visible: boolean, } | { "type": "frame", json: string, } | { "type": "stayed" } | { "type": "value", id: number, } | { "type": "answer", id: number, value: JsonValue, } | { "type": "failure", id: number, error: string, };
+export type ToDriven = { "type": "greeting", handover: string | null, visible: boolean, 
+/**
+ * The number of a frame of another origin, with which its refs begin.
+ */
+frame: number | null, 
+/**
+ * The human may use that frame, so it takes input outside its own steps too.
+ */
+takesAnyInput: boolean, } | { "type": "frame", json: string, } | { "type": "stayed" } | { "type": "value", id: number, } | { "type": "answer", id: number, value: JsonValue, } | { "type": "failure", id: number, error: string, };
 
 export type Action = "click" | "dblclick" | "hover" | "fill" | "type" | "press" | "select" | "check" | "uncheck" | "drag" | "scroll" | "upload" | "navigate" | "resize" | "wait" | "expect";
 
@@ -350,11 +358,39 @@ export type Step = { do: Action, value?: JsonValue, to?: Target, button?: "left"
  */
 dialog?: string, ref?: string, selector?: string, text?: string, role?: string, name?: string, row?: string, nth?: number, exact?: boolean, at?: string, contains?: string, state?: ExpectedState, count?: number, url?: string, request?: string, errors?: number, };
 
-export type PageRequest = { "op": "flush", "args": FlushRequest } | { "op": "snapshot", "args": SnapshotRequest } | { "op": "inspect", "args": InspectRequest } | { "op": "compareEdits", "args": CompareEditsRequest } | { "op": "dialogs", "args": DialogsRequest } | { "op": "mapStack", "args": MapStackRequest } | { "op": "relocate", "args": RelocateRequest } | { "op": "redraw", "args": ShotOptions } | { "op": "exec", "args": ExecRequest } | { "op": "act", "args": ActRequest } | { "op": "fillForm", "args": FillFormRequest } | { "op": "pick", "args": PickRequest };
+export type PageRequest = { "op": "flush", "args": FlushRequest } | { "op": "snapshot", "args": SnapshotRequest } | { "op": "inspect", "args": InspectRequest } | { "op": "compareEdits", "args": CompareEditsRequest } | { "op": "dialogs", "args": DialogsRequest } | { "op": "mapStack", "args": MapStackRequest } | { "op": "relocate", "args": RelocateRequest } | { "op": "inFrame", "args": InFrameRequest } | { "op": "redraw", "args": ShotOptions } | { "op": "exec", "args": ExecRequest } | { "op": "act", "args": ActRequest } | { "op": "fillForm", "args": FillFormRequest } | { "op": "pick", "args": PickRequest };
 
-export type PageResponse = { "op": "flush", "value": Array<Fingerprint> | null } | { "op": "snapshot", "value": PageText } | { "op": "inspect", "value": Inspection } | { "op": "compareEdits", "value": Array<EditState> } | { "op": "dialogs", "value": OpenDialogs } | { "op": "mapStack", "value": string } | { "op": "relocate", "value": SourceLines } | { "op": "redraw", "value": Shot } | { "op": "exec", "value": JsonValue } | { "op": "act", "value": ActResult } | { "op": "fillForm", "value": FormResult } | { "op": "pick", "value": Pointed | null };
+export type PageResponse = { "op": "flush", "value": Array<Fingerprint> | null } | { "op": "snapshot", "value": PageText } | { "op": "inspect", "value": Inspection } | { "op": "compareEdits", "value": Array<EditState> } | { "op": "dialogs", "value": OpenDialogs } | { "op": "mapStack", "value": string } | { "op": "relocate", "value": SourceLines } | { "op": "inFrame", "value": JsonValue } | { "op": "redraw", "value": Shot } | { "op": "exec", "value": JsonValue } | { "op": "act", "value": ActResult } | { "op": "fillForm", "value": FormResult } | { "op": "pick", "value": Pointed | null };
 
 export type FlushRequest = null;
+
+export type InFrameRequest = { 
+/**
+ * Set during a call of steps, whose effects the frame watches from its first request to `End`.
+ */
+watch: FrameWatch | null, task: FrameTask, };
+
+export type FrameWatch = { id: string, 
+/**
+ * The call sends no input.
+ */
+isPassive: boolean, 
+/**
+ * The frame has answered in this call before, so a document that lacks the watch is a new one.
+ */
+hasBegun: boolean, };
+
+export type FrameTask = { "do": "outline", scope: Target, } | { "do": "find", target: Target, onlyShown: boolean, } | { "do": "settle", isLast: boolean, } | { "do": "judge", step: Step, } | { "do": "pending", isAbsence: boolean, timeout: number, } | { "do": "step", step: Step, timeout: number, } | { "do": "resume", refusal: FrameRefusal | null, } | { "do": "end" };
+
+export type FrameRefusal = { message: string, 
+/**
+ * Waiting may cure it.
+ */
+mayPass: boolean, };
+
+export type InFrameAnswer = { "value": JsonValue } | { "closed": { cause: string, kind: FrameClosure, } };
+
+export type FrameClosure = "gone" | "ungranted" | "stuck" | "noLauncher";
 
 export type DialogsRequest = Record<symbol, never>;
 

@@ -1,6 +1,7 @@
 import { describe, isError } from "../core/describe.ts";
 import { isSecret, MASK } from "../dom/secrets.ts";
 import { copyCall } from "../dom/way-out.ts";
+import type { Host } from "../host.ts";
 import { type Args, type Commands, cut, excerpt, flag, number, record, text, webUrl, within } from "./command.ts";
 import { acceptingDialogs } from "./dialogs.ts";
 import { find } from "./find.ts";
@@ -9,13 +10,17 @@ import { serialise } from "./serialise.ts";
 
 const TEXT_CHARS = 2000;
 
-function contextOf(args: Args<"contextId">): typeof window {
+function contextOf(args: Args<"contextId">, { browser }: Host): typeof window {
+  // The bridge has brought the call to this frame.
+  if (browser?.frame && args.contextId === browser.frame) return window;
   const index = number(args, "contextId", 0);
   if (!index) return window;
   const frames = document.querySelectorAll("iframe");
   const frame = frames[index - 1];
   if (!frame) throw new Error(`There is no frame ${index}; the page has ${frames.length}. See Page.getFrameTree.`);
   if (!frame.contentDocument) {
+    if (browser)
+      throw new Error(`Frame ${index} is of another origin. Give contextId the start of its refs, such as "f1".`);
     const call = copyCall();
     const advice = call ? `reach it in a copy of this tab, which ${call} opens` : "may reach it";
     throw new Error(
@@ -34,7 +39,7 @@ function scriptFailure(thrown: unknown): Error {
 
 const evaluate: Commands<"Runtime">["Runtime.evaluate"] = async (args, call, host) => {
   if (host.kept.evalDisabled) throw new Error("Evaluation is off in this tab. Runtime.setEvalEnabled turns it on.");
-  const [code, view, limit] = [text(args, "expression"), contextOf(args), number(args, "maxChars", TEXT_CHARS)];
+  const [code, view, limit] = [text(args, "expression"), contextOf(args, host), number(args, "maxChars", TEXT_CHARS)];
 
   async function run() {
     const { value, wrapped } = await runScript(view, code, host);

@@ -14,7 +14,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const FRAME_BYTES = 16 * 2 ** 20;
 const KEPT_RESULTS = 16;
 /** These mask what they must by themselves: a picture, a source file's path or a cookie that was asked for stays whole. */
-const MASKS_ITSELF: Op[] = ["exec", "pick", "relocate", "redraw", "mapStack"];
+const MASKS_ITSELF: Op[] = ["exec", "pick", "relocate", "redraw", "mapStack", "inFrame"];
 const KEPT_RESULT_CHARS = 50_000;
 
 interface ReceivedCall {

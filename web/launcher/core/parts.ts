@@ -10,6 +10,7 @@ const PART_OF = {
   snapshot: "engine",
   act: "engine",
   compareEdits: "engine",
+  inFrame: "engine",
   exec: "commands",
   dialogs: "commands",
   fillForm: "commands",

@@ -2,6 +2,7 @@
 
 import { isEditingHost, roleOf, words } from "./roles.ts";
 import { isSecret, MASK } from "./secrets.ts";
+import { shadowOf } from "./shadow.ts";
 import { drawnText, isKeyCatcher } from "./shell.ts";
 import { childrenOf, holdsOnlyText, isElement, isTag } from "./tree.ts";
 import { isVisuallyHiddenInput } from "./visibility.ts";
@@ -138,7 +139,7 @@ export function labelOf(element: Element, labels = nativeLabels): string {
     if (name) return name;
     // The label of a custom element is meant for the control inside it.
     const host = isTag(element, "button") ? undefined : (element.getRootNode() as ShadowRoot).host;
-    const isSole = host?.shadowRoot?.querySelectorAll("input,textarea,select").length === 1;
+    const isSole = host && shadowOf(host)?.querySelectorAll("input,textarea,select").length === 1;
     const outer = isSole ? [...labels(host)] : [];
     if (host && outer.length) return textOfLabels(outer, host);
   }

@@ -1,5 +1,8 @@
 // The build puts this at the start of each part.
 
 import { giveRefs } from "./refs.ts";
+import { useClosedRoots } from "./shadow.ts";
 
-giveRefs(Reflect.get(window, "__dbgLauncherInstalled").host);
+const { host } = Reflect.get(window, "__dbgLauncherInstalled");
+giveRefs(host);
+useClosedRoots(host.closedRoots);

@@ -24,11 +24,13 @@ export function giveRefs(host: Host): void {
       elements.set(number, new WeakRef(element));
       if (elements.size > sweepAt) sweep();
     }
-    return `e${number}`;
+    return `${host.browser?.frame ?? ""}e${number}`;
   };
 
   host.byRef ??= (ref) => {
-    const number = Number(/^e([1-9]\d*)$/.exec(ref)?.[1]);
+    const frame = host.browser?.frame ?? "";
+    if (frame && ref === frame) return document.documentElement;
+    const number = Number(new RegExp(`^${frame}e([1-9]\\d*)$`).exec(ref)?.[1]);
     if (!(number < range.next)) return "unknown";
     return elements.get(number)?.deref() ?? (number < range.first ? "earlier" : "collected");
   };

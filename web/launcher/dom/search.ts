@@ -6,6 +6,7 @@ import { indexedLabels, nameOf, shownText, UNRENDERED } from "./aria.ts";
 import { selectAll } from "./lookup.ts";
 import { CONTROLS, mayBeTextbox, mayHaveRole, roleOf } from "./roles.ts";
 import { ownTextOf, rowOf, rowsNamedBy } from "./rows.ts";
+import { shadowOf } from "./shadow.ts";
 import { FITS, type Fit, fitTest, holdsWords, withoutSpaces } from "./text.ts";
 import { closest, elementsIn, isElement, isVisible, type Root, rootsIn } from "./tree.ts";
 import { collapsedOrOffscreenTest } from "./visibility.ts";
@@ -134,7 +135,7 @@ function* holding(text: string, roots: Root[]): Search<Element[]> {
 
 function textsOf(element: Element): string[] {
   const [shown, ownText] = [shownText(element), ownTextOf(element)];
-  return element.shadowRoot && !holdsWords(shown, ownText) ? [shown] : [shown, ownText];
+  return shadowOf(element) && !holdsWords(shown, ownText) ? [shown] : [shown, ownText];
 }
 
 /** The innermost visible elements that show the text. */

@@ -1,6 +1,7 @@
-// The page as it is rendered: one tree through open shadow roots, slots and same-origin frames.
+// The page as it is rendered: one tree through shadow roots, slots and same-origin frames.
 // Each frame has its own constructors, so nothing here may use `instanceof`.
 
+import { shadowOf, slotOf } from "./shadow.ts";
 import { distortionOf, transformRect } from "./transforms.ts";
 
 export type Root = Document | ShadowRoot | Element;
@@ -16,6 +17,8 @@ export const isTag = <Tag extends keyof HTMLElementTagNameMap>(
 const isFrameTag = (tag: string) => tag === "iframe" || tag === "frame";
 
 export const isFrame = (node: Node): node is HTMLIFrameElement => isFrameTag((node as Element).localName);
+
+export const isForeignFrame = (node: Node) => isFrame(node) && !node.contentDocument;
 
 export const windowOf = (node: Node) => (node.ownerDocument?.defaultView ?? window) as typeof window;
 
@@ -34,7 +37,7 @@ export function navigationOf(view: Window): Navigation | undefined {
 
 /** Such an element's `textContent` is all that it renders, and is much cheaper to read than its text nodes. */
 export const holdsOnlyText = (element: Element, tag: string) =>
-  !element.firstElementChild && !element.shadowRoot && tag !== "slot" && !isFrameTag(tag);
+  !element.firstElementChild && !shadowOf(element) && tag !== "slot" && !isFrameTag(tag);
 
 export function childrenOf(node: Node, tag = (node as Element).localName): Node[] {
   if (isFrameTag(tag)) {
@@ -44,7 +47,7 @@ export function childrenOf(node: Node, tag = (node as Element).localName): Node[
   const assigned = tag === "slot" ? (node as HTMLSlotElement).assignedNodes() : undefined;
   if (assigned?.length) return assigned;
   const children = [];
-  for (let child = ((node as Element).shadowRoot ?? node).firstChild; child; child = child.nextSibling) {
+  for (let child = (shadowOf(node as Element) ?? node).firstChild; child; child = child.nextSibling) {
     children.push(child);
   }
   return children;
@@ -56,7 +59,7 @@ export function frameOf(node: Node): HTMLIFrameElement | null {
 }
 
 export function parentOf(node: Node): Element | null {
-  const parent = (node as Element).assignedSlot ?? node.parentNode;
+  const parent = slotOf(node) ?? node.parentNode;
   if (!parent || isElement(parent)) return parent;
   return parent.nodeType === Node.DOCUMENT_NODE ? frameOf(node) : ((parent as ShadowRoot).host ?? null);
 }
@@ -74,9 +77,9 @@ export const areNested = (a: Element | null, b: Element | null) => !!a && !!b &&
 /** An element of a frame that has navigated or was removed still calls itself connected. */
 export const isAlive = (element: Element) => element.isConnected && !!element.ownerDocument.defaultView;
 
-const innerRoot = (element: Element) => element.shadowRoot ?? (isFrame(element) ? element.contentDocument : null);
+export const innerRoot = (element: Element) => shadowOf(element) ?? (isFrame(element) ? element.contentDocument : null);
 
-/** `root`, and every open shadow root and same-origin document below it. */
+/** `root`, and every shadow root and same-origin document below it. */
 export function rootsIn(root: Root = document): Root[] {
   const roots = [root];
   for (const each of roots) {
@@ -89,10 +92,12 @@ export function rootsIn(root: Root = document): Root[] {
   return roots;
 }
 
+export const selectorParts = (selector: string) => selector.split(/>>>(?=(?:[^"']|"[^"]*"|'[^']*')*$)/);
+
 /** Matches in every root below `root`. `a >>> b` finds `b` inside the matches of `a`. Throws on a bad selector. */
 export function queryAll(selector: string, root: Root = document): Element[] {
   let scopes = [root];
-  for (const part of selector.split(/>>>(?=(?:[^"']|"[^"]*"|'[^']*')*$)/)) {
+  for (const part of selectorParts(selector)) {
     const roots = scopes.flatMap((scope) => rootsIn(scope));
     scopes = [...new Set(roots.flatMap((each) => [...each.querySelectorAll(part)]))];
   }

@@ -36,6 +36,21 @@ export const compile = (source: string) =>
     ask({ op: "compile", valueId, function: source }).catch(failed);
   }) as Promise<() => unknown>;
 
+export async function askForNodes(op: "foreignFrames" | "closedRoots") {
+  let valueId = 0;
+  const handed = expect((id) => {
+    valueId = id;
+  });
+  try {
+    // The bridge hands the nodes over before it answers.
+    const answer = await ask({ op, valueId });
+    settle({ type: "value", id: valueId }, []);
+    return { answer, nodes: (await handed) as (Node | undefined)[] };
+  } finally {
+    delete awaited[valueId];
+  }
+}
+
 export async function loadPart(part: string): Promise<unknown> {
   const exports = await expect((id) => post({ load: { id, part } }));
   if (!exports) throw new Error(`aiti's browser has no ${part}, since nobody in it is the human.`);

@@ -12,7 +12,7 @@ export const writeClipboard = (content: ClipboardContent) => post({ copied: { co
 
 const refuseToRead: Read = () => Promise.reject(new DOMException("Read permission denied.", "NotAllowedError"));
 
-/** A frame of another origin has no `read`, as it has no such permission in other browsers. */
+/** The bridge lets a frame of another origin read only during a step, and with the human's grant. */
 export function divertClipboard(read = refuseToRead): void {
   divertClipboardApi(window, new Patches(), { read, write: writeClipboard });
 }

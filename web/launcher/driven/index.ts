@@ -5,14 +5,17 @@ import { attempt } from "../core/natives.ts";
 import { keepEnteredIn } from "../core/secret-fields.ts";
 import { enclosingTab, GUARD } from "../core/start.ts";
 import { runTab } from "../core/tab.ts";
+import { flush } from "../core/timeline.ts";
 import { relayFrameEvents } from "../core/ui.ts";
 import { STAYED } from "../dom/address.ts";
 import { giveRefs } from "../dom/refs.ts";
 import type { Host } from "../host.ts";
 import * as channel from "./channel.ts";
 import { divertClipboard, readClipboard, writeClipboard } from "./clipboard.ts";
+import { closedRoots, keepAttachedRoots, keepDeclaredRoots } from "./closed-roots.ts";
 import * as crossing from "./crossing.ts";
 import { logDismissedDialogs } from "./dialogs.ts";
+import { gate, guardInput, takingInput } from "./input-gate.ts";
 import { keepFromOtherPrograms } from "./other-programs.ts";
 import { outliveBlankDocument } from "./popup.ts";
 import { guardScrollEvents, hideScrolling } from "./scroll-events.ts";
@@ -44,42 +47,54 @@ function startTab() {
   outliveBlankDocument((): Host => host);
   const tab = runTab({ locate: () => ({ url: NO_ADDRESS }), socket: openSocket, load: channel.loadPart });
   const { host } = tab;
+  const { ask, askForNodes, compile } = channel;
   const browser: Host["browser"] = {
-    visible: false,
-    ask: channel.ask,
-    compile: channel.compile,
+    ...{ visible: false, frame: "", ask, askForNodes, compile, flush, takingInput },
     clipboard: { read: readClipboard, write: writeClipboard },
     beginStep: (step) => channel.post({ step }),
     recordedSinceLoad,
     hideScrolling,
   };
-  host.browser = browser;
+  Object.assign(host, { browser, closedRoots });
   // No input here is the human's, so none is recorded as their step.
   host.steps.hear = () => {};
   giveRefs(host);
   keepEnteredIn(host.kept);
+  keepDeclaredRoots();
   crossing.handOverWhileLeaving();
   channel.listen((message) => {
     if (message.type === "frame") return socket?.onmessage?.({ data: message.json } as MessageEvent<string>);
     if (message.type === "stayed") return dispatchEvent(new Event(STAYED));
     greeted = true;
     browser.visible = message.visible;
+    browser.frame = message.frame ? `f${message.frame}` : "";
+    gate.isOpen = message.takesAnyInput;
     crossing.arrive(message.handover);
   });
   channel.post("arrived");
   const { mask, refOf, byRef, watchWindow, frameListeners } = host;
-  return { ...tab, readClipboard, logDismissedDialogs, host: { mask, refOf, byRef, watchWindow, frameListeners } };
+  const prepareWindow = (view: Window) => {
+    keepAttachedRoots(view);
+    logDismissedDialogs(view);
+    if (window !== top) guardInput(view);
+  };
+  const shared = { mask, refOf, byRef, watchWindow, frameListeners, closedRoots } as Host;
+  return { ...tab, readClipboard, prepareWindow, host: shared };
 }
 
 function start() {
-  const tab =
-    window === top ? startTab() : attempt(() => enclosingTab(window) as ReturnType<typeof startTab> | undefined);
-  // This also keeps a launcher's tag from starting, in a frame of another origin too.
+  const enclosing = attempt(() => enclosingTab(window)) as ReturnType<typeof startTab> | undefined;
+  // A sandboxed frame begins with a blank document, which may outlast the start of its real one in another process.
+  const tab = enclosing ?? (window !== top && location.href === "about:blank" ? undefined : startTab());
+  // This also keeps a launcher's tag from starting.
   Object.defineProperty(window, GUARD, { value: tab });
   divertClipboard(tab?.readClipboard);
   if (!tab) return;
-  tab.logDismissedDialogs(window);
-  if (window !== top) relayFrameEvents(tab.host);
+  tab.prepareWindow(window);
+  if (enclosing) {
+    channel.post("enclosed");
+    relayFrameEvents(tab.host);
+  }
   tab.guardDialogs(window);
   tab.host.watchWindow(window);
 }

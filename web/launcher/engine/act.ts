@@ -8,6 +8,7 @@ import { assertSomethingToCount } from "./expect/arguments.ts";
 import { expectation, Unmet } from "./expect/index.ts";
 import { nearestMatch } from "./expect/nearest.ts";
 import { type CarriedTraffic, Traffic } from "./expect/traffic.ts";
+import { settleWithFrames } from "./frames/settle.ts";
 import { driverOf } from "./input/driver-of.ts";
 import { appFocus } from "./input/focus.ts";
 import { followRefs } from "./items.ts";
@@ -24,7 +25,7 @@ import { prepare, sendsInput, timeoutOf } from "./steps.ts";
 import { KEEPS_TURN_MS, sharingTurn, type Turn } from "./turns.ts";
 import { wait } from "./wait.ts";
 import { type Leftover, takeLeftover } from "./watch/leftover.ts";
-import { AT_THE_END, BETWEEN_STEPS, settle } from "./watch/settle.ts";
+import { AT_THE_END, awaitLoad, BETWEEN_STEPS, LOAD_MS } from "./watch/settle.ts";
 import { Watch } from "./watch/watch.ts";
 
 /** What one document hands to the next. */
@@ -49,18 +50,11 @@ const unpack = (packed: PackedFinding) =>
 /** A call sends input, or only waits: to see out what the call before it left pending, or beside the human. */
 type Mode = { kind: "act" } | { kind: "resume"; leftover: Leftover } | { kind: "observe" };
 
-const LOAD_MS = 5000;
-
 function modeOf(steps: Step[]): Mode {
   const leftover = takeLeftover();
   if (steps.some(sendsInput)) return { kind: "act" };
   const waitsForWork = steps.some((step) => step.do === "expect" || (!hasTarget(step) && step.value == null));
   return leftover && (leftover.reported || waitsForWork) ? { kind: "resume", leftover } : { kind: "observe" };
-}
-
-async function awaitLoad(watch: Watch, limit: number): Promise<void> {
-  const deadline = performance.now() + limit;
-  while (document.readyState !== "complete" && performance.now() < deadline) await watch.pause(10);
 }
 
 class Act {
@@ -120,14 +114,16 @@ class Act {
     const needsHandlers = this.mode.kind === "act" && this.steps[0]?.do !== "navigate";
     if (needsHandlers && document.readyState !== "complete") await awaitLoad(this.watch, LOAD_MS - pageAge());
     if (this.replay?.fromLoad) await this.resumeAfterNavigation();
+    if (this.host.closedRoots?.declared) await this.host.closedRoots.declared;
     await this.observation.begin(this.mode.kind === "resume" ? this.mode.leftover.outline : undefined);
   }
 
   private async resumeAfterNavigation(): Promise<void> {
     this.watch.cover([document]);
     await awaitLoad(this.watch, LOAD_MS);
+    await this.host.closedRoots?.declared;
     if (document.readyState !== "complete") this.watch.note({ kind: "stillLoading" });
-    await settle(this.watch, this.begun < this.steps.length ? BETWEEN_STEPS : AT_THE_END);
+    await settleWithFrames(this.watch, this.begun < this.steps.length ? BETWEEN_STEPS : AT_THE_END);
   }
 
   /** While an agent only observes, a dialog is the human's. */
@@ -144,7 +140,7 @@ class Act {
 
   private async settleAfterStep(leavesFrames: boolean): Promise<void> {
     const limits = this.begun < this.steps.length ? BETWEEN_STEPS : { ...AT_THE_END, leavesFrames };
-    this.observation.quiet = await settle(this.watch, limits);
+    this.observation.quiet = await settleWithFrames(this.watch, limits);
   }
 
   private async runWait(step: Step, run: Run): Promise<void> {
@@ -170,7 +166,7 @@ class Act {
   private async runInput(step: InputStep, run: Run, assertRefKept: ReturnType<typeof followRefs>): Promise<void> {
     const { watch, observation, readBack } = this;
     this.assertFocusKept(step);
-    const { element, send } = await prepare(step, sharingTurn(run, this.turn));
+    const { element, send, isInFrame } = await prepare(step, sharingTurn(run, this.turn));
     if (element) assertRefKept(step, element);
     // A call that ran meanwhile may still be waiting, with an answer of its own.
     this.answerDialogs(step);
@@ -179,7 +175,8 @@ class Act {
     this.ownFocus = undefined;
     this.turn.announceInput();
     this.traffic?.beforeInput();
-    recordAgentStep(step, element, this.host);
+    // Only the frame knows whether its field is secret.
+    if (!isInFrame) recordAgentStep(step, element, this.host);
     this.begun++;
     this.host.browser?.beginStep({ number: this.begun, dismisses: step.dialog === "dismiss" });
     const awaitFrames = this.begun === this.steps.length ? watch.countFrames() : undefined;

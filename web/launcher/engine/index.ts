@@ -5,6 +5,7 @@ import { assertCoreMatches } from "../core/revision.ts";
 import type { Host, Operations } from "../host.ts";
 import { act } from "./act.ts";
 import { recordAgentStep } from "./agent-steps.ts";
+import { serveParent } from "./frames/serve.ts";
 import { driverOf } from "./input/driver-of.ts";
 import { compareEdits, watchLoadedFiles } from "./loaded-files.ts";
 import { watchHotUpdates } from "./refs.ts";
@@ -54,11 +55,16 @@ export function perform(host: Host, element: Element | null, step: InputStep, si
 }
 
 export const operations: Operations<OpsOf<"engine">> = {
-  snapshot(args, _call, host) {
+  async snapshot(args, _call, host) {
     assertCoreMatches();
     watchHotUpdates(host);
     watchLoadedFiles();
+    await host.closedRoots?.declared;
     return snapshot(args, host);
+  },
+  async inFrame(args, _call, host) {
+    await host.closedRoots?.declared;
+    return (await serveParent(args, host)) as never;
   },
   compareEdits: (args, _call, host) => compareEdits(args, host),
   act(args, call, host) {

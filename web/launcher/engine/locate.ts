@@ -14,7 +14,7 @@ import {
   search,
 } from "../dom/search.ts";
 import { quote } from "../dom/text.ts";
-import { isFrame, isVisible, queryAll, type Root } from "../dom/tree.ts";
+import { isForeignFrame, isVisible, queryAll, type Root } from "../dom/tree.ts";
 import { wayOut } from "../dom/way-out.ts";
 import type { Host } from "../host.ts";
 import { describe, surroundings } from "./describe.ts";
@@ -26,7 +26,7 @@ import { NotYet } from "./run.ts";
 
 export { bySelector, findableTest };
 
-const LISTED = 8;
+export const LISTED = 8;
 
 export const hasTarget = ({ ref, selector, text, role, name }: Target) => !!(ref || selector || text || role || name);
 
@@ -81,9 +81,7 @@ function list(elements: Element[], host: Host, numbered: boolean): string {
 
 /** Advice for a target that was not found. It is costly, so it is worked out only once the wait is over. */
 async function hints({ role }: Target, host: Host): Promise<string> {
-  const foreign = queryAll("iframe").some(
-    (frame) => isFrame(frame) && !frame.contentDocument && findableTest(host)(frame),
-  );
+  const foreign = !host.browser && queryAll("iframe").filter(isForeignFrame).some(findableTest(host));
   const frames = foreign ? ` It may be in a cross-origin frame. ${wayOut()}` : "";
   const hidesControls = (element: Element) =>
     isVisible(element) && element.querySelector("a,button,input,select,textarea");

@@ -76,6 +76,7 @@ const WORDS = {
   swiped: () => "The browser took the finger's move for a swipe, which scrolls, and cancelled the pointer.",
   mouseOnPhone: () => "A finger has no hover and no other button, so a mouse did this. A phone's user cannot.",
   nativeMenu: () => "The app left the context menu to the browser, whose own menu opens only for the human.",
+  changedUnasked: ({ element }: Named) => `${element} changed with no message from this page, so perhaps by itself.`,
   ranFrames: () => "The tab is hidden, so aiti ran the app's frames and animations.",
   otherCall: () => "Another call acted on the page during a wait, so this report holds its effects too.",
 };

@@ -3,6 +3,8 @@
 import type { Action } from "../../protocol/index.ts";
 import { areNested, closest, elementsIn, isTag } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
+import { noteUnaskedChanges } from "./frames/lines.ts";
+import { settleWithFrames } from "./frames/settle.ts";
 import { isEditable } from "./input/editing.ts";
 import { appFocus } from "./input/focus.ts";
 import { isControl } from "./input/spots.ts";
@@ -15,7 +17,7 @@ import { pageAddress } from "./snapshot.ts";
 import { describeBackground, withoutBackground } from "./watch/background.ts";
 import { keepLeftover } from "./watch/leftover.ts";
 import type { Source } from "./watch/reactions.ts";
-import { BETWEEN_STEPS, settle, unfinished } from "./watch/settle.ts";
+import { BETWEEN_STEPS, unfinished } from "./watch/settle.ts";
 import { UnansweredInputs } from "./watch/unanswered.ts";
 import type { Watch } from "./watch/watch.ts";
 
@@ -92,7 +94,7 @@ export class Observation {
   }
 
   private async outline(): Promise<Line[]> {
-    const { lines, roots } = await outlineOf(this.host, elementsIn(document), true);
+    const { lines, roots } = await outlineOf(this.host, elementsIn(document), true, this.watch.foreign);
     this.watch.cover(roots);
     return lines;
   }
@@ -102,6 +104,7 @@ export class Observation {
     this.after = await this.outline();
     alignClippedMarks(this.before, this.after, this.watch.scrolledBoxes);
     const changed = await diff(this.before, this.after);
+    if (changed) noteUnaskedChanges(changed, this.watch);
     const found: Finding[] = changed ? [{ kind: "outline", diff: changed }] : [];
     found.push(...this.watch.traces.transientTexts(!!changed, this.before));
     if (this.inherited) return found;
@@ -155,7 +158,7 @@ export class Observation {
     const isInDoubt = (!changes.length && !this.seen().length) || (steps > 1 && unanswered.endsWithUnansweredClick);
     if (isInDoubt && expectsEffect) {
       await watch.pause(watch.traces.list().length ? GRACE_MS / 5 : GRACE_MS, true);
-      this.quiet = await settle(watch, { ...BETWEEN_STEPS, limit: GRACE_MS, leavesFrames: true });
+      this.quiet = await settleWithFrames(watch, { ...BETWEEN_STEPS, limit: GRACE_MS, leavesFrames: true });
       changes = await this.changes();
     }
     if (await this.separateBackground(steps === 1)) changes = await this.changes();

@@ -9,7 +9,7 @@ import type { Host } from "../host.ts";
 import { describe, surroundings } from "./describe.ts";
 import { rowText } from "./items.ts";
 
-const numberOf = (ref: string) => Number(ref.replace(/\D/g, ""));
+const numberOf = (ref: string) => Number(/\d*$/.exec(ref)?.[0]);
 
 let hotUpdate: { file: string; firstLaterRef: number } | undefined;
 let noticeHotUpdates: (() => void) | undefined;

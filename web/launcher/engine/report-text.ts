@@ -93,6 +93,8 @@ function printFinding(finding: Finding, host: Host): string | string[] {
       return `title: ${JSON.stringify(finding.title)}`;
     case "outline":
       return printDiff(finding.diff, host);
+    case "inFrame":
+      return [`in ${finding.frame}:`, ...finding.lines.map((line) => `  ${line}`)];
     case "transientTexts": {
       const texts = finding.texts.slice(-LISTED.texts).map((text) => quote(text));
       return `came and went: ${texts.join(", ")}`;

@@ -28,6 +28,8 @@ export type Finding =
   | { kind: "url"; url: string }
   | { kind: "title"; title: string }
   | { kind: "outline"; diff: OutlineDiff }
+  /** All that a frame of another origin has reported, but for its outline. Its own engine has put that into words. */
+  | { kind: "inFrame"; frame: string; lines: string[] }
   | { kind: "transientTexts"; texts: string[] }
   | { kind: "focus"; element: Element }
   /** What no outline shows: the parts of the DOM that changed, and what else the page did. */

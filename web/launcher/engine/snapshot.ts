@@ -1,13 +1,16 @@
-import type { SnapshotRequest } from "../../protocol/index.ts";
+import type { SnapshotRequest, Target } from "../../protocol/index.ts";
 import { failedLoad } from "../core/document-load.ts";
 import { standsFor, withoutHash } from "../dom/address.ts";
 import { quote } from "../dom/text.ts";
-import { closest, deepActiveElement, isVisible, parentOf } from "../dom/tree.ts";
+import { closest, contains, deepActiveElement, isVisible, parentOf } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
+import { ForeignFrames } from "./frames/foreign-frames.ts";
+import { linesInFrames } from "./frames/lines.ts";
+import { frameIsGone, isForeignRef } from "./frames/targets.ts";
 import { bySelector } from "./locate.ts";
-import { type Line, print, tokensIn } from "./outline/line.ts";
+import { type Line, newLine, print, tokensIn } from "./outline/line.ts";
 import { firstPage, nextPage } from "./outline/paging.ts";
-import { outlineOf } from "./outline/walk.ts";
+import { flatten, outlineOf } from "./outline/walk.ts";
 import { each } from "./pace.ts";
 import { byRef } from "./refs.ts";
 import type { PageAddress } from "./report.ts";
@@ -26,14 +29,35 @@ export function pageAddress(host: Host): PageAddress {
   return { title: document.title, url: host.mask.url(url), status };
 }
 
-function scopesOf({ ref, selector }: SnapshotRequest, host: Host): Element[] {
+/** `undefined` if the selector matches nothing. */
+function scopesOf({ ref, selector }: Target, host: Host): Element[] | undefined {
   const root = ref ? byRef(ref, host) : document.documentElement;
   // After `document.open()` there is none, until the app writes.
   if (!root) return [];
   if (!selector) return [root];
   const matches = new Set(bySelector(selector, host, ref ? root : document));
-  if (!matches.size) throw new Error(`Nothing matches the selector ${quote(selector)}. Take a snapshot without it.`);
+  if (!matches.size) return undefined;
   return [...matches].filter((match) => isVisible(match) && !closest(parentOf(match), (outer) => matches.has(outer)));
+}
+
+/** The outline below a ref, a selector or both. `undefined` if neither this document nor its frames have them. */
+export async function linesInScope(scope: Target, host: Host): Promise<Line[] | undefined> {
+  const frames = new ForeignFrames(host);
+  const isForeign = isForeignRef(scope.ref, host);
+  const own = isForeign ? undefined : scopesOf(scope, host);
+  const { lines } = await outlineOf(host, own ?? [], false, frames);
+  const active = !host.browser?.frame || document.hasFocus() ? deepActiveElement() : null;
+  lines.find((line) => line.element === active && line.hasRef)?.states.push({ name: "focused" });
+  const isOutside = (frame: Element) => !own?.some((each) => contains(each, frame));
+  const others = isForeign || scope.selector ? frames.all().filter(isOutside) : [];
+  const inFrames = await linesInFrames(scope, others, frames, host);
+  if (!inFrames.length) return own && lines;
+  return lines.concat(await flatten({ ...newLine("", document.documentElement), children: inFrames.flat() }));
+}
+
+function notFound({ ref = "", selector }: Target): Error {
+  const noMatch = selector && `Nothing matches the selector ${quote(selector)}. Take a snapshot without it.`;
+  return new Error(noMatch || frameIsGone(ref));
 }
 
 /** The matches with what is above and below them; a match in a short row brings the row's controls along. */
@@ -58,9 +82,9 @@ export async function snapshot(args: SnapshotRequest, host: Host): Promise<strin
   let printed: string[];
   if (args.cursor) printed = await nextPage(args.cursor, budget, host);
   else {
-    const { lines } = await outlineOf(host, scopesOf(args, host));
-    const active = deepActiveElement();
-    lines.find((line) => line.element === active && line.hasRef)?.states.push({ name: "focused" });
+    const scope = { ref: args.ref, selector: args.selector };
+    const lines = await linesInScope(scope, host);
+    if (!lines) throw notFound(scope);
     printed = await firstPage(args.query ? await matching(lines, args.query) : lines, budget, host);
   }
   const empty = args.query ? `No line contains ${quote(args.query)}.` : "Nothing visible here.";

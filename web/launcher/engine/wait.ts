@@ -1,10 +1,14 @@
 // The `wait` step: for a target to come or go, for a time, or for the page's pending work.
 
-import type { Step } from "../../protocol/index.ts";
+import type { Step, Target } from "../../protocol/index.ts";
 import { boundsOf, isCutOff } from "../dom/clipping.ts";
+import type { Matches } from "../dom/search.ts";
 import { closest, isVisible, rectOf } from "../dom/tree.ts";
 import { collapsedOrOffscreenTest, isTransparentText } from "../dom/visibility.ts";
+import type { Host } from "../host.ts";
 import { describe } from "./describe.ts";
+import { settleWithFrames } from "./frames/settle.ts";
+import { isForeignRef, placesInFrames } from "./frames/targets.ts";
 import { describeClipping } from "./input/reveal.ts";
 import { scrollTowards } from "./input/uncover.ts";
 import { hasTarget, matches, wording } from "./locate.ts";
@@ -13,7 +17,7 @@ import { filter } from "./pace.ts";
 import { liveElement } from "./refs.ts";
 import { NotYet, type Run } from "./run.ts";
 import { textOf } from "./step-arguments.ts";
-import { AT_THE_END, settle } from "./watch/settle.ts";
+import { AT_THE_END } from "./watch/settle.ts";
 
 /** How long a wait that has a loose match lets pending work bring the exact one. */
 const BETTER_MATCH_MS = 2000;
@@ -24,28 +28,38 @@ const UNFOLDING_MS = 500;
 const isFadedOut = (element: Element) =>
   !!closest(element, (outer) => isTransparentText(outer)) && rectOf(element).top < innerHeight;
 
+export async function shownMatches(target: Target, host: Host): Promise<Matches> {
+  const { elements, fit } = await matches(target, host);
+  const isCollapsedOrOffscreen = collapsedOrOffscreenTest();
+  const picked = target.nth == null ? elements : elements.slice(target.nth, target.nth + 1);
+  const isShown = (element: Element) => isVisible(element) && !isCollapsedOrOffscreen(element) && !isFadedOut(element);
+  return { elements: await filter(picked, isShown), fit };
+}
+
 async function waitForTarget(step: Step, run: Run): Promise<void> {
   const { host } = run;
   const after = `after ${run.timeout} ms`;
-  const shownMatches = async () => {
-    const { elements, fit } = await matches(step, host);
-    const isCollapsedOrOffscreen = collapsedOrOffscreenTest();
-    const picked = step.nth == null ? elements : elements.slice(step.nth, step.nth + 1);
-    const isShown = (element: Element) =>
-      isVisible(element) && !isCollapsedOrOffscreen(element) && !isFadedOut(element);
-    return { shown: await filter(picked, isShown), fit };
-  };
+  const isOwn = !isForeignRef(step.ref, host);
+  const inFrames = async () => (await placesInFrames(step, run, true)).filter(({ count }) => count);
   if (step.gone) {
     return run.until(async () => {
-      const [found] = step.ref && !liveElement(step.ref, host) ? [] : (await shownMatches()).shown;
-      if (found) throw new NotYet(`${describe(found, host)} is still there ${after}.`);
+      if (isOwn && step.ref && !liveElement(step.ref, host)) return;
+      const [found] = isOwn ? (await shownMatches(step, host)).elements : [];
+      const shown = found ? describe(found, host) : (await inFrames())[0]?.listed[0];
+      if (shown) throw new NotYet(`${shown} is still there ${after}.`);
     });
   }
   const start = performance.now();
   // A loose match that was seen counts, also if it has gone while an exact one was awaited.
   let seen: Element | undefined;
   await run.until(async () => {
-    const { shown, fit } = await shownMatches();
+    const { elements: shown, fit } = isOwn ? await shownMatches(step, host) : { elements: [], fit: "exact" };
+    const [place] = shown.length && fit === "exact" ? [] : await inFrames();
+    if (place?.fit === "exact") return;
+    if (place && !shown.length) {
+      const wanted = step.name ?? step.text ?? "";
+      return run.watch.caveat({ kind: "looseMatch", wanted, element: place.listed[0] ?? "" });
+    }
     const [first] = shown;
     if (
       first &&
@@ -70,7 +84,7 @@ export async function wait(step: Step, run: Run): Promise<void> {
   const { watch } = run;
   await watch.runHeldFrames();
   if (hasTarget(step)) return waitForTarget(step, run);
-  if (!textOf(step)) return void (await settle(watch, { ...AT_THE_END, limit: run.timeout }));
+  if (!textOf(step)) return void (await settleWithFrames(watch, { ...AT_THE_END, limit: run.timeout }));
   const end = performance.now() + Number(step.value);
   while (performance.now() < end) await watch.pause(Math.min(end - performance.now(), 50));
 }

@@ -1,6 +1,7 @@
 // Why an element is not drawn, or is drawn so that nobody sees it.
 
 import { boundsOf } from "../dom/clipping.ts";
+import { shadowOf, slotOf } from "../dom/shadow.ts";
 import { closest, isTag, isVisible, parentOf } from "../dom/tree.ts";
 import { blameSet, lineage, type Scene } from "./scene.ts";
 import { whyUnreadable } from "./unreadable.ts";
@@ -31,8 +32,8 @@ async function whyNotRendered(outer: Element, inner: Element | undefined, { css,
   if (!inner) return undefined;
   if (isTag(outer, "details") && !outer.open && inner !== outer.querySelector(":scope > summary"))
     return `${name(outer)} is closed`;
-  if (inner.parentNode !== outer || inner.assignedSlot) return undefined;
-  if (outer.shadowRoot) return `${name(outer)} has no slot for ${name(inner)}`;
+  if (inner.parentNode !== outer || slotOf(inner)) return undefined;
+  if (shadowOf(outer)) return `${name(outer)} has no slot for ${name(inner)}`;
   if (outer.matches("video,audio,iframe,progress,meter") || (isTag(outer, "slot") && outer.assignedNodes().length))
     return `${name(inner)} is fallback content, which ${name(outer)} does not show`;
 }

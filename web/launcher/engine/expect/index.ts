@@ -9,7 +9,7 @@ import { NotYet, type Run } from "../run.ts";
 import { appRoots } from "../steps.ts";
 import { drainTasks } from "../watch/settle.ts";
 import { expectsNoElement } from "./arguments.ts";
-import { judgeTarget } from "./elements.ts";
+import { judgeAnywhere, pendingInFrames } from "./frames.ts";
 import type { Mismatch } from "./mismatch.ts";
 import { fitsAddress } from "./patterns.ts";
 import { mayBring, mayTakeBack, type Pending, unanswered } from "./pending.ts";
@@ -32,7 +32,7 @@ function judgeUrl(pattern: string, { host }: Run): Mismatch | undefined {
 }
 
 async function judge(step: Step, run: Run, traffic: Traffic): Promise<Mismatch | undefined> {
-  if (hasTarget(step)) return judgeTarget(step, run);
+  if (hasTarget(step)) return judgeAnywhere(step, run);
   return (
     (step.errors == null ? undefined : traffic.judgeErrors()) ??
     (step.request == null ? undefined : traffic.judgeRequest(step.request)) ??
@@ -70,7 +70,7 @@ export async function expectation(step: Step, run: Run, traffic: Traffic): Promi
     await watch.waitOutNavigation();
     assertNoBuildOverlay("What is expected", run);
     // A look at a large page takes several tasks, so the work is read on both sides of it.
-    const before = pendingWork();
+    const before = [...(await pendingInFrames(run, isAbsence)), ...pendingWork()];
     mismatch = (await judge(step, run, traffic)) ?? (isAbsence ? judgeWholePage(run, traffic) : undefined);
     pending = [...before, ...pendingWork()];
     if (watch.leaving) pending.push({ label: "a navigation", isDecisive: true });

@@ -8,6 +8,7 @@ import {
   contains,
   elementAt,
   isAlive,
+  isForeignFrame,
   isFrame,
   isTag,
   isVisible,
@@ -20,6 +21,7 @@ import { wayOut } from "../../dom/way-out.ts";
 import type { Host } from "../../host.ts";
 import { assertNoBuildOverlay } from "../build-overlay.ts";
 import { describe, tagOf } from "../describe.ts";
+import { askParent } from "../frames/parent.ts";
 import { NotYet, type Run } from "../run.ts";
 import { comeToRest } from "../watch/settle.ts";
 import { isMoving } from "./motion.ts";
@@ -92,11 +94,8 @@ function obstacle(element: Element, proxy: Element, at: Point | undefined, run: 
  * Waits for the element to stand still, and scrolls it into view if need be. Throws `NotYet` with the cause if no
  * point of it, or not the point `at`, can be hit.
  */
-export async function reach(element: Element, run: Run, at?: Point): Promise<Spot> {
+export async function reachSurface(element: Element, run: Run, at?: Point): Promise<Spot> {
   const { host, watch } = run;
-  if (isFrame(element) && !element.contentDocument) {
-    throw new Error(`${describe(element)} is a cross-origin frame, which no script can reach into. ${wayOut()}`);
-  }
   const proxies = visibleProxies(element);
   const [proxy] = proxies;
   if (!proxy) throw new NotYet(`${describe(element, host)} is hidden. Open, or hover over, what holds it.`);
@@ -115,6 +114,18 @@ export async function reach(element: Element, run: Run, at?: Point): Promise<Spo
     spot = find();
   }
   if (!spot) throw new NotYet(obstacle(element, drawn, at, run));
-  if (isFrame(spot.hit)) throw new Error(`A cross-origin frame fills ${describe(element)}. ${wayOut()}`);
+  if (host.browser?.frame) await askParent({ wants: "point", point: { x: spot.x, y: spot.y } });
   return { ...spot, aimAgain: find };
+}
+
+/** The same for the target of a step, which a frame of another origin cannot be. */
+export async function reach(element: Element, run: Run, at?: Point): Promise<Spot> {
+  const advice = () => (run.host.browser ? "Give the step a target inside it, as a snapshot shows them." : wayOut());
+  if (isForeignFrame(element)) {
+    const cause = run.host.browser ? "" : ", which no script can reach into";
+    throw new Error(`${describe(element)} is a cross-origin frame${cause}. ${advice()}`);
+  }
+  const spot = await reachSurface(element, run, at);
+  if (isFrame(spot.hit)) throw new Error(`A cross-origin frame fills ${describe(element)}. ${advice()}`);
+  return spot;
 }

@@ -2,6 +2,7 @@
 
 import { boundsOf, boxesOf, shownPart } from "../../dom/clipping.ts";
 import { CONTROLS, roleOf } from "../../dom/roles.ts";
+import { shadowOf } from "../../dom/shadow.ts";
 import { quote } from "../../dom/text.ts";
 import { closest, contains, elementAt, isAlive, isTag, type Point, rectOf } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
@@ -85,7 +86,7 @@ export function spotOn(element: Element, host: Host): Spot | null {
     if (!hit || !contains(receiver, hit)) continue;
     // A click on a row must not land on the row's Delete button. A custom element, though, is its inner control.
     const first = closest(hit, (outer) => outer === receiver || isControl(outer));
-    if (first === receiver || receiver.shadowRoot?.contains(first)) return { ...point, hit };
+    if (first === receiver || shadowOf(receiver)?.contains(first)) return { ...point, hit };
     onInnerControl ??= { ...point, hit };
   }
   return onInnerControl;

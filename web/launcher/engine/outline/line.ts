@@ -31,6 +31,9 @@ export interface Line {
   depth: number;
 }
 
+/** The element of a line from a frame of another origin only stands in for the real one. */
+export const standIns = new WeakMap<Element, { frame: Element; ref: string | undefined; isInView: boolean }>();
+
 const DEEPEST_INDENT = 24;
 
 export function newLine(role: string, element: Element, text = "", ariaHidden = false): Line {
@@ -51,7 +54,7 @@ export const printState = ({ name, value }: State) => (value === undefined ? `[$
 /** Without a host the ref is left out, and none is spent on the element. */
 export function print(line: Line, host?: Host): string {
   let printed = line.name ? `${line.role} ${JSON.stringify(line.name)}` : line.role;
-  if (line.hasRef && host) printed += ` [ref=${host.refOf(line.element)}]`;
+  if (line.hasRef && host) printed += ` [ref=${standIns.get(line.element)?.ref ?? host.refOf(line.element)}]`;
   for (const state of line.states) printed += ` ${printState(state)}`;
   if (!line.text) return printed;
   // Quoted, so that no value can pass for further lines.

@@ -5,7 +5,7 @@ import { count } from "../../dom/text.ts";
 import { isAlive, rectOf } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
 import { each, filter, sliceIsOver, tick } from "../pace.ts";
-import { costOf, indent, type Line, print, printState } from "./line.ts";
+import { costOf, indent, type Line, print, printState, standIns } from "./line.ts";
 
 const KEPT_CURSORS = 6;
 const GAP_COST = 9;
@@ -52,8 +52,10 @@ function footer(rest: Line[]): string {
   return `Left out: ${count(rest.length, "line")}. Continue with cursor="${cursor}", narrow with query, selector or ref, or raise maxTokens.`;
 }
 
-function inViewport({ element }: Line): boolean {
-  if (!isAlive(element)) return false;
+export function isInViewport(line: Line): boolean {
+  const standIn = standIns.get(line.element);
+  const element = standIn?.frame ?? line.element;
+  if (standIn?.isInView === false || !isAlive(element)) return false;
   const box = rectOf(element);
   return box.bottom > 0 && box.right > 0 && box.top < innerHeight && box.left < innerWidth;
 }
@@ -64,7 +66,7 @@ async function byPriority(lines: Line[]): Promise<Line[]> {
     if (line.role.endsWith("dialog") || dialogs.has(line.parent)) dialogs.add(line);
     else if (OVERLAYS.has(line.role) || line.role === "alert" || urgent.has(line.parent)) urgent.add(line);
   });
-  const seen = await filter(lines, inViewport);
+  const seen = await filter(lines, isInViewport);
   const after = lines.indexOf(seen.at(-1) as Line) + 1;
   const first = [seen.filter((line) => dialogs.has(line)), [...dialogs], seen.filter((line) => urgent.has(line))];
   return (first.flat() as Line[]).concat(seen, lines.slice(after), lines.slice(0, after));

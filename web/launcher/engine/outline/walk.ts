@@ -12,11 +12,23 @@ import {
   unlabelledName,
 } from "../../dom/aria.ts";
 import { CONTROLS, isEditingHost, OVERLAYS, words } from "../../dom/roles.ts";
+import { shadowOf } from "../../dom/shadow.ts";
 import { clip } from "../../dom/text.ts";
-import { childrenOf, holdsOnlyText, isElement, isFrame, isTag, isVisible, parentOf } from "../../dom/tree.ts";
+import {
+  childrenOf,
+  holdsOnlyText,
+  innerRoot,
+  isElement,
+  isForeignFrame,
+  isTag,
+  isVisible,
+  parentOf,
+} from "../../dom/tree.ts";
 import { isCollapsedOrOffscreen, isTransparentText } from "../../dom/visibility.ts";
 import { foreignFrameText } from "../../dom/way-out.ts";
 import type { Host } from "../../host.ts";
+import type { ForeignFrames } from "../frames/foreign-frames.ts";
+import { fillFrameLine } from "../frames/lines.ts";
 import { sliceIsOver, tick } from "../pace.ts";
 import { areaAround, areaInside, isClipped, type OpenArea } from "./clipped.ts";
 import { CELLS, compact, overflowOf } from "./compact.ts";
@@ -96,6 +108,7 @@ function renderedChildren(element: Element, tag: string): Node[] | undefined {
 
 class Walk {
   roots: Outline["roots"] = [document];
+  foreignFrames: Line[] = [];
   private labels: LabelFinder = indexedLabels();
   private ui: Element;
   private withAriaHidden: boolean;
@@ -152,7 +165,7 @@ class Walk {
       style.pointerEvents !== "none";
     const hasRef = visible && (clickable || scrolls || CONTROLS.has(role) || WITH_REF.has(role));
     const onlyControls = outer.onlyControls && !hasRef;
-    if (onlyControls && onlyText && !element.shadowRoot) return null;
+    if (onlyControls && onlyText && !shadowOf(element)) return null;
     const owns = hasRef || (visible && !onlyControls && (!!role || transparent));
     const names = !!control && (isProxy || (isVisible(control) && !control.matches("[aria-label],[aria-labelledby]")));
     const labelling = names || (outer.labelling && !owns);
@@ -175,7 +188,7 @@ class Walk {
       area: onlyText ? null : areaInside(element, style, overflow, outer.area),
       onlyControls,
     };
-    const inner = element.shadowRoot ?? (isFrame(element) ? element.contentDocument : null);
+    const inner = innerRoot(element);
     if (inner) this.roots.push(inner);
     if (owns) {
       const { line } = level.sink;
@@ -207,7 +220,7 @@ class Walk {
       line.text = value ?? "";
       level.onlyControls ||= value !== undefined;
     }
-    if (isFrame(element) && !element.contentDocument) line.text = foreignFrameText();
+    if (isForeignFrame(element)) this.foreignFrames.push(line);
     if (isTag(element, "select")) {
       const labels = [...element.options].filter((option) => !option.hidden).map((option) => option.label);
       line.children.push(newLine("options", element, labels.join(" | "), line.ariaHidden));
@@ -223,7 +236,7 @@ class Walk {
   }
 }
 
-async function flatten(top: Line): Promise<Line[]> {
+export async function flatten(top: Line): Promise<Line[]> {
   const lines = [];
   const stack = top.children.toReversed();
   for (let line = stack.pop(); line; line = stack.pop()) {
@@ -241,7 +254,12 @@ async function flatten(top: Line): Promise<Line[]> {
   return lines;
 }
 
-export async function outlineOf(host: Host, scopes: Element[], withAriaHidden = false): Promise<Outline> {
+export async function outlineOf(
+  host: Host,
+  scopes: Element[],
+  withAriaHidden: boolean,
+  frames: ForeignFrames,
+): Promise<Outline> {
   const walk = new Walk(host.ui, withAriaHidden);
   const top = newLine("", document.documentElement);
   for (const scope of scopes) {
@@ -265,5 +283,7 @@ export async function outlineOf(host: Host, scopes: Element[], withAriaHidden = 
       }
     }
   }
+  if (host.browser) await Promise.all(walk.foreignFrames.map((line) => fillFrameLine(line, frames)));
+  else for (const line of walk.foreignFrames) line.text = foreignFrameText();
   return { lines: await flatten(top), roots: walk.roots };
 }

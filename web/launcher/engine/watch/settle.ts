@@ -7,7 +7,7 @@ import { finishAnimation } from "./hidden.ts";
 import type { Watch } from "./watch.ts";
 import type { PendingWork } from "./work.ts";
 
-interface SettleLimits {
+export interface SettleLimits {
   /** Timers that are due later than this are not awaited. */
   horizon: number;
   limit: number;
@@ -131,6 +131,13 @@ async function awaitWork(watch: Watch, limits: SettleLimits): Promise<boolean> {
     const timed = awaited.filter((job) => job.kind === "reply" || (job.kind === "timer" && document.hidden));
     await watch.pause(Math.min(start + limits.limit, now + 250, ...timed.map((job) => job.due)) - now, true);
   }
+}
+
+export const LOAD_MS = 5000;
+
+export async function awaitLoad(watch: Watch, limit: number): Promise<void> {
+  const deadline = performance.now() + limit;
+  while (document.readyState !== "complete" && performance.now() < deadline) await watch.pause(10);
 }
 
 /** What the report must say about work that is not done. `idle`: nothing else was seen. */

@@ -6,6 +6,7 @@ import { clip, quote } from "../../dom/text.ts";
 import { isElement, isTag } from "../../dom/tree.ts";
 import type { Host, Recorded } from "../../host.ts";
 import { describe } from "../describe.ts";
+import { ForeignFrames } from "../frames/foreign-frames.ts";
 import type { InputDriver } from "../input/driver.ts";
 import { HOVER_MARK } from "../input/scripted/hover-styles.ts";
 import { asRequestOnly, type Note } from "../notes.ts";
@@ -26,6 +27,7 @@ const FRAME_MS = { first: 1000, later: 50 };
 
 export class Watch {
   readonly driver: InputDriver;
+  readonly foreign: ForeignFrames;
   readonly reactions = new Reactions(() => this.takeMutations());
   readonly traces = new Traces(this.reactions);
   readonly work = new Work(() => this.wake?.(), this.traces, this.reactions);
@@ -64,6 +66,7 @@ export class Watch {
   constructor(host: Host, driver: InputDriver, signal?: AbortSignal) {
     this.driver = driver;
     this.host = host;
+    this.foreign = new ForeignFrames(host, this);
     this.signal = signal;
     this.oldFrames = new Set(this.heldFrames());
     this.patches.onRestore(host.onRecord((row) => this.record(row)));
@@ -75,6 +78,7 @@ export class Watch {
 
   stop(): void {
     this.patches.restore();
+    this.foreign.stop();
   }
 
   /** Listens until the call ends. */
@@ -173,7 +177,7 @@ export class Watch {
     const events: Finding[] = [...this.notes.values()];
     if (this.requests.size) events.push({ kind: "requests", rows: [...this.requests.values()] });
     if (this.errors.size) events.push({ kind: "consoleErrors", texts: [...this.errors] });
-    return events;
+    return [...events, ...this.foreign.findings()];
   }
 
   private takeMutations(): void {

@@ -1,6 +1,7 @@
 // Which rules select an element: those of its own tree, and those that cross a shadow boundary.
 
 import { attempt } from "../../core/natives.ts";
+import { shadowOf, slotOf } from "../../dom/shadow.ts";
 import { closest, windowOf } from "../../dom/tree.ts";
 import type { Rule, Scope, Tree } from "./rules.ts";
 import { bracketed, specificity, splitAt } from "./selectors.ts";
@@ -100,12 +101,12 @@ function reachesOf(element: Element): Reach[] {
     reaches.push({ tree: treeOf(host), depth: -reaches.length, selects });
     names = exportedParts(host, names);
   }
-  for (let inner = element.assignedSlot; inner; inner = inner.assignedSlot) {
+  for (let inner = slotOf(element); inner; inner = slotOf(inner)) {
     const slot = inner;
     const selects = (selector: string) => selectsSlotted(element, slot, selector);
     reaches.push({ tree: treeOf(slot), depth: reaches.length, selects });
   }
-  const tree = element.shadowRoot;
+  const tree = shadowOf(element);
   if (tree) reaches.push({ tree, depth: reaches.length, selects: (selector) => selectsHost(element, selector) });
   return reaches;
 }

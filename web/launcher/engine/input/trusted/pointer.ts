@@ -7,7 +7,7 @@ import type { Check, Run } from "../../run.ts";
 import type { Button } from "../driver.ts";
 import { focus } from "../focus.ts";
 import { followSpot, isControl, type Spot, spotAt } from "../spots.ts";
-import { assertOwnContent, hasForeignFrame } from "./frames.ts";
+import { assertOwnContent, crossesProcesses } from "./frames.ts";
 import { modifiersOf } from "./keyboard.ts";
 import { afterApp, hearing, send } from "./send.ts";
 
@@ -68,11 +68,13 @@ export async function pressAt(start: Spot, button: Button, clicks: number, run: 
   for (let presses = 1; ; presses++) {
     // A move alone waits for the next frame. With a press behind it, it is delivered at once.
     const approach = clicks === 1 || presses > 1 ? [mouse("move", spot)] : [];
-    if (hasForeignFrame(run)) {
+    const mayBeLost = crossesProcesses(run);
+    if (mayBeLost) {
+      if (presses > 1) await run.watch.nextFrame();
       await send(approach.splice(0), run);
       assertOwnContent(spotAt(spot, run).hit);
     }
-    let missed = false;
+    let missed = mayBeLost;
     const guard = (event: Event) => {
       if (event.type === "pointerdown") missed = !landsOnTarget(event, spot, run);
       if (event.type === "mousedown" && button === "left" && !missed) withholdList(event, spot.hit, run);

@@ -2,6 +2,7 @@
 
 import type { BrowserRequest, RealInput } from "../../../../protocol/index.ts";
 import { isTag } from "../../../dom/tree.ts";
+import { askParent } from "../../frames/parent.ts";
 import type { Run } from "../../run.ts";
 import type { Patches } from "../../watch/patches.ts";
 import type { Watch } from "../../watch/watch.ts";
@@ -76,7 +77,11 @@ export async function awaitInput(request: BrowserRequest, run: Run): Promise<Eve
   const { work } = run.watch;
   work.awaitsInput = true;
   try {
-    await hearing(hear, async () => run.host.browser?.ask(request));
+    const { browser } = run.host;
+    const isForParent = browser?.frame && request.op === "input";
+    await hearing(hear, async () =>
+      isForParent ? askParent({ wants: "input", events: request.events }) : browser?.ask(request),
+    );
   } finally {
     work.awaitsInput = false;
   }

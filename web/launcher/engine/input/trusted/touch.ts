@@ -12,7 +12,7 @@ import { controlOf } from "../reach.ts";
 import { showWholeWidth } from "../screen.ts";
 import { isControl, type Spot, spotAt } from "../spots.ts";
 import { drag } from "./drag.ts";
-import { assertOwnContent } from "./frames.ts";
+import { assertOwnContent, crossesProcesses } from "./frames.ts";
 import { modifiersOf } from "./keyboard.ts";
 import { click, hover, onScreen, withholdList } from "./pointer.ts";
 import { awaitScrolling } from "./scrolling.ts";
@@ -21,6 +21,8 @@ import { hearing, send } from "./send.ts";
 /** The browser takes two taps for a double one if they are nearer than this in time, and in the screen's pixels. */
 const DOUBLE_TAP = { ms: 420, px: 40 };
 const TAP_EVENTS = /^((pointer|mouse)(down|up)|touch(start|end)|(dbl)?click)$/;
+
+const TRIES = 3;
 
 let lastTap: (Point & { at: number }) | undefined;
 
@@ -42,11 +44,13 @@ function isMeant(touched: Element, { hit }: Spot): boolean {
 }
 
 /** Puts the finger down. The app never hears a touch that misses. */
-async function touch(spot: Spot, run: Run): Promise<void> {
+async function touch(spot: Spot, run: Run, tries = TRIES): Promise<void> {
   assertOwnContent(spot.hit);
   let neighbour: Element | undefined;
+  let isLost = crossesProcesses(run);
   const guard = (event: Event) => {
     const touched = event.composedPath()[0] as Element;
+    if (event.type === "pointerdown") isLost = false;
     if (event.type === "pointerdown" && !isMeant(touched, spot)) neighbour = touched;
     if (!neighbour || !TAP_EVENTS.test(event.type)) return;
     if (event.type !== "touchstart") event.preventDefault();
@@ -54,8 +58,13 @@ async function touch(spot: Spot, run: Run): Promise<void> {
   };
   await hearing(guard, async () => {
     await send([finger("down", spot)], run);
-    if (neighbour) await send([finger("up", spot)], run);
+    if (neighbour || isLost) await send([finger("up", spot)], run);
   });
+  if (isLost) {
+    if (tries === 1) throw new Error(`The browser sent no touch to ${describe(spot.hit, run.host)}. Try again.`);
+    await run.watch.pause(DOUBLE_TAP.ms);
+    return touch(spot, run, tries - 1);
+  }
   if (!neighbour) return;
   const [target, other] = [spot.hit, neighbour].map((element) => describe(element, run.host));
   throw new Error(`A finger on ${target} lands on ${other}, so it was not pressed. Aim further from that with \`at\`.`);
