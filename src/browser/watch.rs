@@ -1,5 +1,5 @@
-//! The live picture of a tab. The browser makes pictures only while a viewer waits for one, so a slow or absent viewer
-//! costs nothing, and none is queued.
+//! The human watches a tab, and closes it. The browser makes pictures only while a viewer waits for one, so a slow or
+//! absent viewer costs nothing, and none is queued.
 
 use std::{
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
@@ -63,6 +63,14 @@ impl Tab {
                 fault = self.page.closed() => return Err(fault),
             }
         }
+    }
+
+    pub fn close_for_human(&self) {
+        // A popup's agent goes on in its opener, and so never reads the reason.
+        if self.opener.is_some() {
+            self.notices().add(format!("The human closed popup {}.", self.page.id));
+        }
+        self.close("the human closed it");
     }
 
     pub(super) fn on_screencast_frame(&self, event: &Message) {

@@ -55,7 +55,10 @@ operations! {
 impl PageRequest {
     /// Whether running it twice does no harm.
     pub fn repeatable(&self) -> bool {
-        !matches!(self, Self::Exec(_) | Self::Act(_) | Self::FillForm(_) | Self::Pick(_))
+        match self {
+            Self::Exec(request) => request.cmd == super::READ_TAB,
+            _ => !matches!(self, Self::Act(_) | Self::FillForm(_) | Self::Pick(_)),
+        }
     }
 }
 

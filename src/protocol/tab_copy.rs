@@ -15,10 +15,12 @@ pub struct ReadTabRequest {
     pub ticket: Option<String>,
 }
 
-/// It travels as a command that `page_exec` does not offer.
+/// The command as which that request travels. `page_exec` does not offer it.
+pub const READ_TAB: &str = "readTab";
+
 impl From<ReadTabRequest> for PageRequest {
     fn from(request: ReadTabRequest) -> Self {
-        ExecRequest { cmd: "readTab".into(), args: json!(request) }.into()
+        ExecRequest { cmd: READ_TAB.into(), args: json!(request) }.into()
     }
 }
 

@@ -56,7 +56,7 @@ async fn picture(
 }
 
 async fn close(State(app): State<App>, Input(on): Input<OnTab>) -> JsonResult {
-    app.browser.tab(&on.page_id).ok_or_else(no_such_tab)?.close("the human closed it");
+    app.browser.tab(&on.page_id).ok_or_else(no_such_tab)?.close_for_human();
     done()
 }
 

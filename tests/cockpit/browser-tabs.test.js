@@ -52,16 +52,36 @@ test("a cockpit lists its project's tabs, follows one live, and closes it", asyn
   await gone(button(cockpit, /aiti's browser/));
 });
 
+test("a popup is listed beside its opener, and either can be watched", async () => {
+  const tab = await openTab("Opener");
+  const green = desk.site.add("<style>html { background: #0f0 }</style>", { title: "Popup", head: "" });
+  await tab.evaluate(`document.body.innerHTML = '<a href="${green}" target="_blank">Open</a>'`);
+  await tab.act({ do: "click", text: "Open" });
+  const page = await desk.cockpit();
+  await button(page, "aiti's browser: 2 tabs").click();
+  await expect.poll(() => colourOf(page.getByRole("img", { name: "Live picture of Popup" }))).toBe("green");
+  await button(page, /^Opener/).click();
+  await tab.evaluate("document.documentElement.style.background = '#00f'");
+  await expect.poll(() => colourOf(page.getByRole("img", { name: "Live picture of Opener" }))).toBe("blue");
+  await button(page, "Close the tab Popup").click();
+  await button(page, "aiti's browser: 1 tab").waitFor();
+  expect(await tab.snapshot()).toContain("The human closed popup");
+});
+
 test("the view is accessible at a narrow width, and asks for no picture once it is folded", async () => {
   await openTab("A title that is far too long for one line of a narrow window, and goes on");
   const page = await desk.cockpit(await desk.newContext({ viewport: { width: 320, height: 600 }, locale: "zh-CN" }));
-  const waiting = page.waitForRequest(/browser\/picture.*seen=\w/);
+  // The request for a second picture stays unanswered, as that of a tab at rest does.
+  const NEXT = /browser\/picture.*seen=\w/;
+  await page.route(NEXT, () => {});
+  const waiting = page.waitForRequest(NEXT);
   await button(page, "aiti 的浏览器：1 个标签页").click();
   await page.getByRole("img", { name: /实时画面/ }).waitFor();
   await audit(page);
-  const request = await waiting;
+  await waiting;
+  const givenUp = page.waitForEvent("requestfailed", (request) => NEXT.test(request.url()));
   await page.getByRole("button", { name: /^A title/, expanded: true }).click();
-  await expect.poll(() => request.failure() ?? request.response()).toBeTruthy();
+  await givenUp;
   await gone(page.getByRole("figure"));
 });
 

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from "vitest";
 import { forward, startProxy } from "../reach/support.js";
 import { tempDir } from "../support/bridge.js";
-import { openTab, useStage } from "../support/browser.js";
+import { useStage } from "../support/browser.js";
 import { startDevApp } from "../support/dev-apps.js";
 import { openOwnTab } from "../support/own-browser.js";
 import { humanPeer, raw } from "../support/peers.js";
@@ -228,6 +228,12 @@ test("a tab that is not loopback is read only after the human's grant", async ()
   expect(await (await copy).snapshot()).toContain("Signed in");
 });
 
+test("a tab that reloads while it is read is read again", async () => {
+  const human = await stage.visit(`${proxy.url}/sign-in`);
+  await human.page.route(`${proxy.url}/__aiti/cookies`, () => human.page.reload(), { times: 1 });
+  expect(await (await copyOf(human)).snapshot()).toContain("Signed in");
+});
+
 test("a ticket is good only for its own tab's host, and only while that tab is read", async () => {
   const human = await stage.visit(`${proxy.url}/sign-in`);
   const report = (ticket, host) =>
@@ -244,13 +250,12 @@ test("a ticket is good only for its own tab's host, and only while that tab is r
   expect([elsewhere.status, (await report(ticket, new URL(proxy.url).host)).status]).toEqual([403, 403]);
 });
 
-test("bad arguments, and a tab that has gone, say what to do", async () => {
-  const human = await openTab(stage.context, stage.bridge, `${proxy.url}/account`);
+test("bad arguments say what to do", async () => {
+  const human = await stage.visit(`${proxy.url}/account`);
   expect(await refusal({})).toMatch(/Give `url`, an address, or `from`/);
   expect(await refusal({ from: human.pageId, url: stage.site.url })).toContain(`opens only at ${proxy.url}.`);
   expect(await refusal({ from: human.pageId, url: "account" })).toMatch(/only http and https/);
   expect((await human.call("page_exec", { cmd: "readTab" })).isError).toBe(true);
-  await human.page.close();
   expect(await refusal({ from: "nothing/host" }, { agentId: "own", cwd: root })).toContain(`page_open {"url":"http://`);
 });
 

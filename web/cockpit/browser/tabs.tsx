@@ -46,7 +46,7 @@ interface RowProps {
 }
 
 function Row({ tab: { pageId, url, title, agent, project, viewport }, isWatched, onToggle, onClose }: RowProps) {
-  const name = title || url;
+  const name = title || url || pageId;
   const folder = project?.split(/[\\/]/).findLast(Boolean);
   return (
     <li class="browser-tab">

@@ -5,6 +5,7 @@ import * as calls from "../core/calls.ts";
 import { state as dialogs } from "../core/dialogs.ts";
 import { type Handover, takeHandover } from "../core/handover.ts";
 import * as lifecycle from "../core/lifecycle.ts";
+import * as link from "../core/link.ts";
 import { always, listen } from "../core/listeners.ts";
 import { now, parse, stringify } from "../core/natives.ts";
 import * as timeline from "../core/timeline.ts";
@@ -32,7 +33,8 @@ function peekAtCalls(): calls.CallJournal {
   const waiting = [...calls.journal.carried];
   const ledger = calls.leave();
   Object.assign(calls.journal, { carried: waiting, results: [...ledger.results] });
-  return ledger;
+  // A result that was sent is ahead of this handover in the channel. It may hold storage, which no other origin may get.
+  return link.ready() ? { ...ledger, results: [] } : ledger;
 }
 
 export function handOverWhileLeaving(): void {
