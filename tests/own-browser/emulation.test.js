@@ -84,7 +84,10 @@ test("offline holds for frames and workers, and each result says so", async () =
   await tab.exec("Emulation.set", { network: "online" });
   expect(await tab.act(reload)).not.toContain("offline");
   expect(await fetched(tab, "/ping")).toBe("200 server");
-  expect((await rows(tab, "/ping")).map((row) => row.mocked)).toEqual(["the tab was offline", undefined]);
+  expect((await rows(tab, `${stage.site.url}/ping`)).map((row) => row.mocked)).toEqual([
+    "the tab was offline",
+    undefined,
+  ]);
 });
 
 test("a service worker is offline with its page, and takes no request past a mock", async () => {

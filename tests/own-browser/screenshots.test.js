@@ -82,6 +82,14 @@ test("an element that is larger than its scroller is whole, and a clipped one sa
   await expect(screenshot(tab, { selector: "p", fullPage: true })).rejects.toThrow(/not both/);
 });
 
+test("a frame of another site that is out of view has its pixels", async () => {
+  const inner = `http://localhost:${stage.site.port}${stage.site.add(band(GREEN, 100), { head: HEAD })}`;
+  const tab = await open(`${band(RED, 3000)}<iframe src="${inner}" style="border: 0"></iframe>`);
+  const shot = await screenshot(tab, { selector: "iframe" });
+  expect([shot.width, shot.height, ...(await shot.at([5, 5], [5, 140]))]).toEqual([300, 150, GREEN, WHITE]);
+  await expect(screenshot(tab, { ref: "f1e1" })).rejects.toThrow(/the frame's own element/);
+});
+
 test("a long page comes scaled and in parts, and says so", async () => {
   const tab = await open(band(RED, 4000) + band(GREEN, 500), "815x2000");
   const first = await screenshot(tab, { fullPage: true, format: "jpeg" });

@@ -5,7 +5,7 @@ import type { PictureArea } from "../../protocol/index.ts";
 import { boundsOf, ownClip, pageOf, scrollToShow, shownPart } from "../dom/clipping.ts";
 import { areNested, isAlive, isVisible, parentOf, queryAll, rectOf } from "../dom/tree.ts";
 import type { Host } from "../host.ts";
-import { type Command, number } from "./command.ts";
+import { type Command, number, optionalText } from "./command.ts";
 import { find, namesElement } from "./find.ts";
 
 /** A picture's side is at most 2,000 px, and text at less than half its size cannot be read. */
@@ -145,6 +145,8 @@ async function captureRows(wanted: PictureArea, capture: Capture): Promise<Pictu
 export const capturePieces: Command = async (args, call, host) => {
   const { browser } = host;
   if (!browser) throw new Error("Only a tab of aiti's browser has such screenshots.");
+  if (/^f\d/.test(optionalText(args, "ref") ?? ""))
+    throw new Error("That ref lies in a frame of another origin. Take a screenshot of the frame's own element.");
   const subject = new Subject(namesElement(args) ? find(args, host) : undefined);
   const { element, isPage } = subject;
   if (!isVisible(element)) throw new Error("The element is hidden, so there is no picture. page_inspect says why.");
