@@ -52,13 +52,14 @@ impl Notices {
     }
 
     pub fn closed(&self, popup: &Tab, opener: &Tab) {
-        let is_new = self.0.lock().opened.extract_if(.., |new| new.page.id == popup.page.id).count() > 0;
+        let is_new = self.0.lock().opened.iter().any(|new| new.page.id == popup.page.id);
         let (id, origin, opener) = (&popup.page.id, popup.page.origin(), &opener.page.id);
         if !is_new {
             self.add(format!("Popup {id} has closed. Its opener is page {opener}."));
         } else if popup.launcher.has_left_blank_page() {
             self.add(format!("A popup opened at {origin}, as page {id}, and has closed again."));
         }
+        self.0.lock().opened.retain(|new| new.page.id != popup.page.id);
     }
 
     fn is_awaiting(&self) -> bool {

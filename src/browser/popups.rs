@@ -19,14 +19,16 @@ impl Instance {
         let (target, opener) = (attached.text("/targetInfo/targetId"), attached.text("/targetInfo/openerId"));
         // The browser names no opener for a link that was clicked with a modifier.
         let opener = self.find_tab(|tab| tab.is_main_frame(opener)).unwrap_or(first);
-        opener.notices().arrived();
         let Some(popup) = self.browser.upgrade().and_then(|browser| browser.add_popup(self, &opener)) else {
             opener.refuse(Refusal::TooManyTabs);
+            opener.notices().arrived();
             return false;
         };
         popup.take_target(target, session);
         popup.downloads().admit_frame(target);
         popup.notices().opened(popup.clone());
+        // Only now, or a result could leave between the two with no word of the popup.
+        opener.notices().arrived();
         drop(popup.prepare(session));
         true
     }

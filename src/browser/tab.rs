@@ -149,17 +149,23 @@ impl Tab {
 
     /// `reason` completes "The tab was closed, since …".
     pub fn close(&self, reason: &str) {
+        // First, since the hub ends the tab's calls, whose results carry the notices.
+        self.wind_up();
         self.hub.close_own_page(&self.page, reason);
         self.release();
     }
 
-    fn release(&self) {
+    fn wind_up(&self) {
         if self.instance.remove_tab(self) {
             self.release_popups();
             self.downloads.abandon();
             self.uploads.lock().clear();
             self.frame_tree.lock().clear();
         }
+    }
+
+    fn release(&self) {
+        self.wind_up();
         if let Some(context) = self.context.get() {
             self.instance.session.tell("Target.disposeBrowserContext", json!({ "browserContextId": context }));
         }

@@ -160,6 +160,9 @@ impl Hub {
         if let Some(to_page) = page.sender() {
             self.leave_page(page, &to_page);
             to_page.closed.cancel();
+        } else {
+            // A call may be waiting for a document that closed its popup before it had joined.
+            page.tell_calls(&Event::Left);
         }
         self.cockpits.roster_changed();
     }

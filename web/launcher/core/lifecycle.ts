@@ -75,9 +75,11 @@ async function restoreFromCache() {
 
 /** For a popup in aiti's browser, whose next document has taken over this window. */
 export function resumeInSameWindow() {
+  const handover = pendingHandover;
   pendingHandover = undefined;
-  timeline.unsent.entries = [];
-  resumeFromHandover();
+  takeHandover();
+  // The timeline still has its entries.
+  resumeFromHandover(false, handover && { ...handover, unsent: { entries: [], dropped: {} } });
 }
 
 function handOver() {

@@ -286,6 +286,8 @@ export class Watch {
 
   /** Returns only if the document stays after all. Otherwise the next one carries on with the call. */
   async waitOutNavigation(): Promise<void> {
+    // A popup may have begun to close before this call came to its document.
+    if (this.host.browser && window.closed === true) this.leaving = true;
     const deadline = performance.now() + this.navigationLimit;
     while (this.leaving && performance.now() < deadline) await this.pause(deadline - performance.now(), true);
     if (!this.leaving) return;
