@@ -94,6 +94,7 @@ test.each(["1280x720", "390x844"])(
     const nested = frame(gap + COUNTER, { host: "127.0.0.1", title: "Inner", more: 'height="80"' });
     const tab = await stage.open(
       [
+        '<meta name="viewport" content="width=device-width">',
         frame(gap + COUNTER, { more: 'style="transform: scale(0.7) rotate(10deg); padding: 20px; border: 9px solid"' }),
         frame(nested),
         `<iframe sandbox="allow-scripts" srcdoc="${COUNTER.replaceAll('"', "&quot;")}"></iframe>`,
@@ -109,6 +110,14 @@ test.each(["1280x720", "390x844"])(
     other.stop();
   },
 );
+
+test("a tap that the browser misplaces is a failure", async () => {
+  const inner = frame(`<div style="height: 100px"></div>${COUNTER}`, { host: "127.0.0.1" });
+  const tab = await stage.open(frame(inner, { more: 'height="400" width="400"' }), { viewport: "390x844" });
+  // The page has no viewport tag, so a phone zooms it out. A browser that aims well may pass.
+  const { isError, text } = await tab.call("page_act", { steps: [click("Add")] });
+  expect(text).toContain(isError ? "so it was not pressed" : "~ text: 1");
+});
 
 test("a frame navigates and goes away in the middle of a call, and its refs go stale", async () => {
   const last = at("localhost", `<h1>Step 2</h1><button onclick="parent.postMessage(1, '*')">Finish</button>`);

@@ -2,7 +2,7 @@
 
 import type { RealInput } from "../../../../protocol/index.ts";
 import { hasTouchScreen } from "../../../dom/clipping.ts";
-import { closest, contains, isAlive, type Point } from "../../../dom/tree.ts";
+import { closest, contains, isAlive, type Point, pointIn } from "../../../dom/tree.ts";
 import { describe } from "../../describe.ts";
 import type { Check, Run } from "../../run.ts";
 import { settle } from "../../watch/settle.ts";
@@ -43,6 +43,12 @@ function isMeant(touched: Element, { hit }: Spot): boolean {
   return receiverOf(touched) === receiverOf(hit) && (!!receiverOf(hit) || contains(hit, touched));
 }
 
+/** On a zoomed page, the browser gets the place wrong for a frame of the page's site inside one of another site. */
+function isMisplaced(touch: PointerEvent, spot: Spot): boolean {
+  const { x, y } = pointIn(touch.composedPath()[0] as Element, spot);
+  return window !== top && Math.hypot(touch.clientX - x, touch.clientY - y) > DOUBLE_TAP.px;
+}
+
 /** Puts the finger down. The app never hears a touch that misses. */
 async function touch(spot: Spot, run: Run, tries = TRIES): Promise<void> {
   assertOwnContent(spot.hit);
@@ -50,9 +56,9 @@ async function touch(spot: Spot, run: Run, tries = TRIES): Promise<void> {
   let isLost = crossesProcesses(run);
   const guard = (event: Event) => {
     const touched = event.composedPath()[0] as Element;
-    if (event.type === "pointerdown") isLost = false;
+    if (event.type === "pointerdown") isLost &&= isMisplaced(event as PointerEvent, spot);
     if (event.type === "pointerdown" && !isMeant(touched, spot)) neighbour = touched;
-    if (!neighbour || !TAP_EVENTS.test(event.type)) return;
+    if (!(neighbour || isLost) || !TAP_EVENTS.test(event.type)) return;
     if (event.type !== "touchstart") event.preventDefault();
     event.stopImmediatePropagation();
   };
@@ -61,7 +67,9 @@ async function touch(spot: Spot, run: Run, tries = TRIES): Promise<void> {
     if (neighbour || isLost) await send([finger("up", spot)], run);
   });
   if (isLost) {
-    if (tries === 1) throw new Error(`The browser sent no touch to ${describe(spot.hit, run.host)}. Try again.`);
+    const target = describe(spot.hit, run.host);
+    if (tries === 1)
+      throw new Error(`The browser brings no touch to ${target}, so it was not pressed. Try a wider viewport.`);
     await run.watch.pause(DOUBLE_TAP.ms);
     return touch(spot, run, tries - 1);
   }
