@@ -2,9 +2,18 @@
 // which enables no domain and so adds no work to the page.
 
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import WebSocket from "ws";
 import { start, tempDir, until } from "../../tests/support/bridge.js";
 import { CHROMIUM_FLAGS, chromiumPath } from "../../tests/support/chromium.js";
+
+const DRAWN = "new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))";
+
+/** The program for a tool that starts its own browser, with that tool's own flags. It calls nobody, and runs as root too. */
+export const quietChromium = join(tempDir("bin"), "chromium");
+const quiet = [...CHROMIUM_FLAGS.filter((flag) => flag !== "--disable-gpu"), "--no-sandbox"];
+writeFileSync(quietChromium, `#!/bin/sh\nexec "${chromiumPath()}" ${quiet.join(" ")} "$@"\n`, { mode: 0o755 });
 
 async function connect(url) {
   const socket = new WebSocket(url, { perMessageDeflate: false });
@@ -42,7 +51,7 @@ export async function startBrowser() {
     return result.value;
   }
 
-  const drawn = () => evaluate("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))");
+  const drawn = () => evaluate(DRAWN);
 
   return {
     url,
@@ -61,6 +70,24 @@ export async function startBrowser() {
     async stop() {
       process.kill(-child.pid, "SIGKILL");
       await child.ended;
+    },
+  };
+}
+
+/** aiti's browser opens no port, so its apps are loaded and read through aiti. */
+export function browserThroughAiti(call) {
+  let isOpen = false;
+  const exec = async (cmd, args) => JSON.parse(await call("page_exec", { cmd, args }));
+  const run = async (expression) =>
+    (await exec("Runtime.evaluate", { expression, awaitPromise: true, maxChars: 1e6 })).value;
+  const evaluate = async (expression) => isOpen && JSON.parse((await run(`JSON.stringify(${expression})`)) ?? "null");
+  return {
+    evaluate,
+    async visit(url, ready = "true") {
+      await (isOpen ? exec("Page.navigate", { url }) : call("page_open", { url }));
+      isOpen = true;
+      await until(() => evaluate(`document.readyState === "complete" && !!(${ready})`), `${url} loads`);
+      await run(DRAWN);
     },
   };
 }

@@ -1,15 +1,38 @@
 // How each tool is started, and its quickest documented way to do each thing. All are black boxes on MCP stdio.
+// `launch` joins a Chromium that runs already, and `launchAlone` has the tool start its own.
 // `look` is a complete snapshot. `click` returns text that must show the click's effect.
 
 import { join } from "node:path";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { BIN, cleanEnv, ROOT, startBridge, tempDir } from "../../tests/support/bridge.js";
-import { serveApps } from "./apps.mjs";
-import { startBrowser } from "./browser.mjs";
+import { BIN, cleanEnv, ROOT, startBridge } from "../../tests/support/bridge.js";
 
-const CALL_LIMIT_MS = 45_000;
 const installed = (name) => join(ROOT, "bench/node_modules/.bin", name);
+
+export const OWN_BROWSER = "aiti's browser";
+
+function driveAiti(call) {
+  const act = (...steps) => call("page_act", { steps });
+  return {
+    isAiti: true,
+    evaluate: (expression) => call("page_exec", { cmd: "Runtime.evaluate", args: { expression } }),
+    look: () => call("page_snapshot", { maxTokens: 10_000_000 }),
+    click: (ref) => act({ do: "click", ref }),
+    clickEach: (...refs) => act(...refs.map((ref) => ({ do: "click", ref }))),
+    enterEach: (ref, texts) =>
+      act(
+        ...texts.flatMap((value) => [
+          { do: "fill", ref, value },
+          { do: "press", value: "Enter" },
+        ]),
+      ),
+  };
+}
+
+const agentBrowser = (env) => ({
+  command: installed("agent-browser"),
+  args: ["mcp"],
+  // The timeout ends its daemon if the run is interrupted.
+  env: cleanEnv({ ...env, AGENT_BROWSER_NO_VERSION_CHECK: "1", AGENT_BROWSER_IDLE_TIMEOUT_MS: "120000" }),
+});
 
 export const CONTENDERS = {
   aiti: {
@@ -18,23 +41,19 @@ export const CONTENDERS = {
       const scriptTag = `<script src="${bridge.url}/aiti/aiti-launcher.js"></script>`;
       return { command: BIN, args: ["mcp"], env: bridge.env, bridge, scriptTag };
     },
-    drive(call) {
-      const act = (...steps) => call("page_act", { steps });
-      return {
-        reportsEffects: true,
-        evaluate: (expression) => call("page_exec", { cmd: "Runtime.evaluate", args: { expression } }),
-        look: () => call("page_snapshot", { maxTokens: 10_000_000 }),
-        click: (ref) => act({ do: "click", ref }),
-        clickEach: (...refs) => act(...refs.map((ref) => ({ do: "click", ref }))),
-        enterEach: (ref, texts) =>
-          act(
-            ...texts.flatMap((value) => [
-              { do: "fill", ref, value },
-              { do: "press", value: "Enter" },
-            ]),
-          ),
-      };
+    drive: driveAiti,
+  },
+
+  [OWN_BROWSER]: {
+    async launchAlone(chromium) {
+      const bridge = await startBridge({ env: { AITI_BROWSER: chromium } });
+      return { command: BIN, args: ["mcp"], env: bridge.env, bridge };
     },
+    drive: (call) => ({
+      ...driveAiti(call),
+      goTo: (url) => call("page_open", { url }),
+      screenshot: () => call("page_exec", { cmd: "Page.captureScreenshot" }),
+    }),
   },
 
   "chrome-devtools-mcp": {
@@ -43,11 +62,25 @@ export const CONTENDERS = {
       args: ["--browserUrl", browser.url, "--no-usage-statistics", "--no-performance-crux"],
       env: cleanEnv({ CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: "1" }),
     }),
+    launchAlone: (chromium) => ({
+      command: installed("chrome-devtools-mcp"),
+      args: [
+        "--headless",
+        "--isolated",
+        "--executablePath",
+        chromium,
+        "--no-usage-statistics",
+        "--no-performance-crux",
+      ],
+      env: cleanEnv({ CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: "1" }),
+    }),
     drive(callAnyPage) {
       const call = (tool, args) => callAnyPage(tool, { pageId: 1, ...args });
       return {
         evaluate: (code) => call("evaluate_script", { function: `() => ${code}`, waitForStableDom: false }),
         look: () => call("take_snapshot"),
+        goTo: (url) => call("navigate_page", { url }),
+        screenshot: () => call("take_screenshot"),
         click: (uid) => call("click", { uid, includeSnapshot: true }),
         async clickEach(...uids) {
           for (const uid of uids) await call("click", { uid });
@@ -66,7 +99,23 @@ export const CONTENDERS = {
       args: ["--cdp-endpoint", browser.url, "--timeout-settle", "0", "--snapshot-mode", "none"],
       env: cleanEnv(),
     }),
+    launchAlone: (chromium) => ({
+      command: installed("playwright-mcp"),
+      args: [
+        "--headless",
+        "--isolated",
+        "--executable-path",
+        chromium,
+        "--timeout-settle",
+        "0",
+        "--snapshot-mode",
+        "none",
+      ],
+      env: cleanEnv(),
+    }),
     drive: (call) => ({
+      goTo: (url) => call("browser_navigate", { url }),
+      screenshot: () => call("browser_take_screenshot", { type: "png" }),
       evaluate: (code) => call("browser_evaluate", { function: `() => ${code}` }),
       look: () => call("browser_snapshot"),
       click: (target) => call("browser_click", { target }).then(() => call("browser_snapshot")),
@@ -80,16 +129,8 @@ export const CONTENDERS = {
   },
 
   "agent-browser": {
-    launch: (browser) => ({
-      command: installed("agent-browser"),
-      args: ["mcp"],
-      env: cleanEnv({
-        AGENT_BROWSER_CDP: browser.port,
-        AGENT_BROWSER_NO_VERSION_CHECK: "1",
-        // Ends its daemon if the run is interrupted.
-        AGENT_BROWSER_IDLE_TIMEOUT_MS: "120000",
-      }),
-    }),
+    launch: (browser) => agentBrowser({ AGENT_BROWSER_CDP: browser.port }),
+    launchAlone: (chromium) => agentBrowser({ AGENT_BROWSER_EXECUTABLE_PATH: chromium }),
     drive(call) {
       // Its default leaves out all text, the todos' titles included.
       const look = () => call("agent_browser_snapshot", { interactive: false });
@@ -97,6 +138,8 @@ export const CONTENDERS = {
       return {
         evaluate: (script) => call("agent_browser_eval", { script }),
         look,
+        goTo: (url) => call("agent_browser_open", { url }),
+        screenshot: () => call("agent_browser_screenshot"),
         click: (ref) => click(ref).then(look),
         async clickEach(...refs) {
           for (const ref of refs) await click(ref);
@@ -112,43 +155,3 @@ export const CONTENDERS = {
     },
   },
 };
-
-export async function startContender(name) {
-  const browser = await startBrowser();
-  const { bridge, scriptTag, ...program } = await CONTENDERS[name].launch(browser);
-  const apps = await serveApps(scriptTag);
-  const client = new Client({ name: "bench", version: "1.0.0" });
-  const stdio = new StdioClientTransport({ ...program, cwd: tempDir("project"), stderr: "ignore" });
-  await client.connect(stdio);
-  /** The text of each result since this was last emptied. */
-  const received = [];
-
-  async function call(tool, args = {}) {
-    const result = await client.callTool({ name: tool, arguments: args }, undefined, { timeout: CALL_LIMIT_MS });
-    const text = result.content.map((part) => part.text ?? "").join("\n");
-    if (result.isError) throw new Error(`${tool}: ${text}`);
-    received.push(text);
-    return text;
-  }
-
-  const contender = {
-    name,
-    browser,
-    bridge,
-    apps,
-    pid: stdio.pid,
-    tools: (await client.listTools()).tools,
-    received,
-    ...CONTENDERS[name].drive(call),
-    open: (path, ready) => browser.visit(apps + path, ready),
-    async stop() {
-      if (contender.stopped) return;
-      contender.stopped = true;
-      await contender.quit?.().catch(() => {});
-      await browser.stop();
-      await client.close();
-      await bridge?.stop();
-    },
-  };
-  return contender;
-}

@@ -3,12 +3,15 @@
 import { availableParallelism, cpus, loadavg, totalmem, type } from "node:os";
 import { getEncoding } from "js-tiktoken";
 
+/** The targets are leads: for the script in a page, and for aiti's browser. */
 const TIMED = {
-  evaluate: { title: "Trivial evaluate", target: 5 },
-  click: { title: "Click, with its effect reported", target: 2 },
-  todo: { title: "TodoMVC task", target: 4 },
-  docs: { title: "Complete snapshot", target: 5 },
-  table: { title: "Complete snapshot", target: 10 },
+  evaluate: { title: "Trivial evaluate", targets: [5] },
+  click: { title: "Click, with its effect reported", targets: [2, 2] },
+  todo: { title: "TodoMVC task", targets: [4, 3] },
+  screenshot: { title: "Screenshot", targets: [undefined, 1] },
+  cold: { title: "Cold start to the first snapshot", targets: [undefined, 1] },
+  docs: { title: "Complete snapshot", targets: [5] },
+  table: { title: "Complete snapshot", targets: [10] },
 };
 
 const EVERY_SNAPSHOT = "The same, if aiti takes all four snapshots too";
@@ -37,36 +40,39 @@ export function report({ names, trials, tools, launcherBytes, memory, idle, brow
   const rows = [];
   const notes = [];
 
-  /** `values` has a number for each contender, or a word where there is none. */
-  function compared(title, values, judge) {
-    const rivals = values.slice(1).filter(Number.isFinite);
-    const lead = rivals.length ? Math.min(...rivals) / values[0] : undefined;
-    const cells = values.map((value) => (Number.isFinite(value) ? figure(value) : value));
-    rows.push([title, ...cells, lead ? `${lead.toFixed(1)}×` : "", judge(lead, values[0])]);
+  /** `values` has a number for each contender, or a word where there is none. The first two are aiti's. */
+  function compared(title, values, ...judges) {
+    const best = Math.min(...values.slice(2).filter(Number.isFinite));
+    const leads = values.slice(0, 2).map((value, index) => {
+      const lead = best / value;
+      const judged = Number.isFinite(value) && judges[index]?.(Number.isFinite(lead) && lead, value);
+      return [Number.isFinite(lead) && `${lead.toFixed(1)}×`, judged && `(${judged})`].filter(Boolean).join(" ");
+    });
+    rows.push([title, ...values.map((value) => (Number.isFinite(value) ? figure(value) : value)), ...leads]);
   }
-  const alone = (title, value, judged) => rows.push([title, value, ...names.map(() => ""), judged]);
+  const alone = (title, value, judged) => rows.push([title, value, ...names.slice(1).map(() => ""), `(${judged})`, ""]);
   const medians = (trial, read) =>
     names.map((name) => {
       const { samples, failure } = trial[name];
-      return failure ? "failed" : samples.length ? median(samples.map(read)) : "not run";
+      return failure ? "failed" : samples.length ? median(samples.map(read)) : "";
     });
-  const faster = (times) => (lead) => (lead ? verdict(`${times}×`, lead >= times) : `${times}×`);
+  const faster = (times) => times && ((lead) => lead && verdict(`${times}×`, lead >= times));
   const atMost = (limit) => (_, value) => verdict(`≤ ${whole(limit)}`, value <= limit);
 
   for (const [key, trial] of Object.entries(trials)) {
-    const { elements } = trial.aiti.samples[0];
+    const { elements } = trial.aiti.samples[0] ?? {};
     const title = TIMED[key].title + (elements ? `, ${whole(elements)} elements` : "");
-    const judge = faster(TIMED[key].target);
+    const judges = TIMED[key].targets.map(faster);
     compared(
       `${title} (ms)`,
       medians(trial, ({ ms }) => ms),
-      judge,
+      ...judges,
     );
     if (key === "todo")
       compared(
         `${EVERY_SNAPSHOT} (ms)`,
         medians(trial, (each) => each.withSnapshots.ms),
-        judge,
+        ...judges,
       );
     for (const [name, { failure, wrong }] of Object.entries(trial)) {
       if (wrong) notes.push(`${name} gave a wrong result at "${title}" in ${wrong} of its turns, which are left out.`);
@@ -104,7 +110,7 @@ export function report({ names, trials, tools, launcherBytes, memory, idle, brow
     notes.push(`A raw DevTools round trip took ${figure(floor)} ms; aiti's evaluate is ${figure(own / floor)}× that.`);
   }
 
-  const head = ["", ...names, "Lead over the best", "Target"];
+  const head = ["", ...names, "Lead (target)", "Its browser's lead"];
   const table = [head, head.map((_, column) => (column ? "--:" : "---")), ...rows];
   const machine =
     `${type()}, ${availableParallelism()} cores (${cpus()[0]?.model.trim()}), ${whole(totalmem() / 2 ** 30)} GiB, ` +

@@ -1,7 +1,9 @@
 // What is timed. A trial prepares its page, times one piece of work, and throws unless the app's state bears it out.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { TABLE_ROWS } from "./apps.mjs";
+import { startAlone } from "./running.mjs";
 
 const TODOS = ["Buy milk", "Walk the dog", "Write the report"];
 
@@ -38,6 +40,7 @@ async function todoTask(contender, byReports) {
   await contender.open("/todo/index.html", 'document.activeElement.id === "new-todo"');
   received.length = 0;
   const { ms, result } = await timed(() => doTodos(contender, byReports ? (report) => report : contender.look));
+  const texts = [...received];
   const stored = JSON.parse(await browser.evaluate('localStorage["react-todos"]'));
   assert.deepEqual(
     stored.map(({ title, completed }) => [title, completed]),
@@ -55,7 +58,7 @@ async function todoTask(contender, byReports) {
     assert.deepEqual([shown(filtered), shown(cleared)], [TODOS.slice(1), TODOS.slice(1)]);
     assert.doesNotMatch(cleared, /Clear completed/);
   }
-  return { ms, texts: [...received] };
+  return { ms, texts };
 }
 
 /** `expected` runs in the page and lists texts, all of which a complete snapshot holds. */
@@ -104,7 +107,41 @@ export const TRIALS = {
     warmUp: 1,
     async run(contender) {
       const withSnapshots = await todoTask(contender, false);
-      return { ...(contender.reportsEffects ? await todoTask(contender, true) : withSnapshots), withSnapshots };
+      return { ...(contender.isAiti ? await todoTask(contender, true) : withSnapshots), withSnapshots };
+    },
+  },
+
+  screenshot: {
+    rounds: 20,
+    warmUp: 2,
+    needsOwnBrowser: true,
+    prepare: (contender) => contender.open("/todo/index.html", 'document.activeElement.id === "new-todo"'),
+    async run(contender) {
+      const { ms, result } = await timed(contender.screenshot);
+      const [sent] = contender.pictures;
+      const png = sent ? Buffer.from(sent, "base64") : readFileSync(result.match(/\/\S+\.png/)[0]);
+      assert.deepEqual([png.toString("latin1", 1, 4), png.readUInt32BE(16)], ["PNG", 1280]);
+      return { ms };
+    },
+  },
+
+  cold: {
+    rounds: 7,
+    warmUp: 1,
+    needsOwnBrowser: true,
+    async run({ name, apps }) {
+      let tool;
+      try {
+        const { ms, result } = await timed(async () => {
+          tool = await startAlone(name);
+          await tool.goTo(`${apps}/todo/index.html`);
+          return tool.look();
+        });
+        assert.match(result, /textbox/);
+        return { ms };
+      } finally {
+        await tool?.disconnect();
+      }
     },
   },
 
