@@ -143,6 +143,7 @@ test("snapshots and targets reach into a frame by ref, selector, query and curso
   expect(await tab.snapshot({ query: "Row 150" })).toMatch(/iframe "Payment"[\s\S]*"Row 150" \[ref=f1e/);
   expect(await tab.snapshot({ selector: "#rows" })).not.toContain("Save");
   expect((await tab.snapshot({ ref: "f1", query: "Save" })).match(/"Save"/g)).toHaveLength(1);
+  await expect(tab.exec("Page.captureScreenshot", { ref: "f1e1" })).rejects.toThrow("give the ref of its iframe");
   const first = await tab.snapshot({ maxTokens: 300 });
   expect(first).toContain('"Row 0"');
   expect(await tab.snapshot({ cursor: first.match(/cursor="(\w+)"/)[1], maxTokens: 9000 })).toContain('"Row 199"');
