@@ -3,6 +3,7 @@
 mod agents;
 mod assets;
 mod browser;
+mod checks;
 pub mod cli;
 mod client;
 mod conversations;

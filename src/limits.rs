@@ -1,5 +1,7 @@
 //! The limits that `docs/reliability.md` states.
 
+use std::time::Duration;
+
 use serde::Serialize;
 
 use crate::fault::{Fallible, Kind};
@@ -12,6 +14,8 @@ pub const IMAGE_BYTES: usize = 1 << 20;
 pub const IMAGE_SIDE: usize = 2000;
 /// In base64 this many stay within the 10 MiB that MCP clients take in one result.
 pub const IMAGES_PER_MESSAGE: usize = 6;
+/// Enough for a dev server to compile the page that a call loads.
+pub const CALL_TIME: Duration = Duration::from_secs(40);
 pub const STEPS: usize = 100;
 /// For each type of entry in a page's timeline.
 pub const TIMELINE_ENTRIES: usize = 1000;

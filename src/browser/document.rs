@@ -19,7 +19,7 @@ const CLOSED_ROOT: &str = r#"<template shadowrootmode="closed""#;
 #[derive(Clone)]
 pub struct Document {
     pub session: Session,
-    id: Value,
+    pub id: Value,
     /// Unlike `id`, it is not used again by another process.
     unique_id: Value,
     key: Arc<str>,

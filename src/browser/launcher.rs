@@ -84,6 +84,10 @@ impl Launcher {
         self.state.lock().is_leaving = true;
     }
 
+    pub fn is_top_document(&self, context_id: &Value) -> bool {
+        self.state.lock().document.as_ref().is_some_and(|document| document.id == *context_id)
+    }
+
     pub fn has_left_blank_page(&self) -> bool {
         self.state.lock().has_left_blank_page
     }

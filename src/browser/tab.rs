@@ -18,6 +18,7 @@ use super::{
     devtools::{self, Session},
     downloads::Downloads,
     emulation::Emulation,
+    exceptions::Exception,
     frame_tree::FrameTree,
     instance::Instance,
     launcher::Launcher,
@@ -85,6 +86,7 @@ pub struct Tab {
     pub(super) filling: Filling,
     pub(super) screencast: Screencast,
     pub(super) step: Mutex<BegunStep>,
+    pub(super) exceptions: Mutex<Vec<Exception>>,
     target: OnceLock<Target>,
 
     // A popup uses these of `first()`, and leaves its own empty.
@@ -116,6 +118,7 @@ impl Tab {
             window_closed: AtomicBool::default(),
             is_answered: AtomicBool::default(),
             step: Mutex::default(),
+            exceptions: Mutex::default(),
             notices: Notices::default(),
             downloads: Downloads::new(hub.data.path()),
             uploads: Mutex::default(),

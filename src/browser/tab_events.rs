@@ -22,6 +22,7 @@ impl Tab {
         self.follow_frames(event);
         match event.method.as_str() {
             "Runtime.bindingCalled" => self.on_launcher_message(event),
+            "Runtime.exceptionThrown" if is_main => self.on_exception(event),
             "Page.frameNavigated" if self.is_main_frame(event.text("/frame/id")) => self.on_navigated(event),
             "Page.domContentEventFired" if is_main => self.advance(Progress::Parsed),
             // Unlike the load event, it also comes for a document that a dropped navigation has cut short.

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     client::BridgeLocator,
-    dev_server::{AddressFinder, Collector, PrintedAddresses},
+    dev_server::{AddressFinder, Collector, PrintedAddresses, SERVER_VARIABLES},
     process::{NotOnPath, TerminalCommand},
     project::Project,
     proxy::Upstream,
@@ -26,14 +26,6 @@ use crate::{
     text::{explain, printable},
 };
 
-const VARIABLES: [(&str, &str); 3] = [
-    // The Vite plugin would pass on the same lines again.
-    ("AITI_DEV", "1"),
-    // Astro goes to the background when it believes that an agent started it.
-    ("ASTRO_DEV_BACKGROUND", "0"),
-    // Under a runner such as `concurrently`, Python writes to a pipe and would hold its lines back.
-    ("PYTHONUNBUFFERED", "1"),
-];
 const HINT_AFTER: Duration = Duration::from_secs(20);
 /// How long the address of `--url` gets to come up before the app is offered anyway.
 const START_TIME: Duration = Duration::from_secs(5);
@@ -63,7 +55,7 @@ pub async fn run(Args { url, options, command }: Args, locator: BridgeLocator) -
     let (run_id, printed) = (secret::id(), Arc::<PrintedAddresses>::default());
     let finder = AddressFinder::new(&run_id, printed.clone());
     let (intake, (enter_pressed, enter_presses)) = (collector.intake(), mpsc::sync_channel(1));
-    let running = TerminalCommand { words: &command, run_id: &run_id, defaults: &VARIABLES }.run(
+    let running = TerminalCommand { words: &command, run_id: &run_id, defaults: &SERVER_VARIABLES }.run(
         move |output| intake.add_and_show(output, |line| printed.read(line)),
         move |keys| {
             if keys.contains(&b'\r') || keys.contains(&b'\n') {

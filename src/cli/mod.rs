@@ -2,6 +2,7 @@
 
 mod agent;
 mod call;
+mod check;
 mod completions;
 mod demo;
 mod dev;
@@ -88,6 +89,8 @@ enum Command {
     Stop(stop::Args),
     /// Queue and run tasks for coding agents
     Task(task::Args),
+    /// Replay, list or export the project's checks
+    Check(check::Args),
     /// Void sign-ins, or the agent token
     Revoke(revoke::Args),
     /// Search, export or delete past messages
@@ -194,6 +197,7 @@ async fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Status(args) => status::run(args, locator).await,
         Command::Stop(args) => stop::run(args, locator).await,
         Command::Task(args) => task::run(args, locator).await,
+        Command::Check(args) => check::run(args, locator).await,
         Command::Revoke(args) => revoke::run(args, locator).await,
         Command::History(args) => history::run(args, locator).await,
         Command::Completions(args) => completions::run(args),

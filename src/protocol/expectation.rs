@@ -51,19 +51,17 @@ pub struct Replay {
 
 #[derive(Deserialize, TS)]
 #[serde(untagged)]
-#[expect(dead_code, reason = "only a check reads the failure")]
 pub enum ActResult {
-    Stopped {
-        report: String,
-        failure: StepFailure,
-    },
-    /// Every step ran, and every expectation held.
-    Done(PageText),
+    /// In a replay, `seen` has the report's lines below the failure.
+    Stopped { report: String, failure: StepFailure, seen: Vec<String> },
+    /// Every step of a replay ran, and every expectation held. `seen` tells of each match that was not exact.
+    Replayed { seen: Vec<String> },
+    /// Every step of any other call ran.
+    Report(PageText),
 }
 
 #[derive(Debug, Deserialize, TS)]
 #[ts(optional_fields)]
-#[expect(dead_code, reason = "only a check reads it")]
 pub struct StepFailure {
     /// Counts from 1.
     pub step: usize,

@@ -20,6 +20,8 @@ pub struct FrameWatch {
     pub id: String,
     /// The call sends no input.
     pub is_passive: bool,
+    /// The steps are a check's.
+    pub is_replay: bool,
     /// The frame has answered in this call before, so a document that lacks the watch is a new one.
     pub has_begun: bool,
 }

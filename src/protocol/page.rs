@@ -226,6 +226,22 @@ pub struct Step {
 }
 
 impl Step {
+    /// With no target.
+    pub fn bare(action: Action, value: Option<&str>) -> Self {
+        Self {
+            r#do: action,
+            target: Target::default(),
+            value: value.map(Into::into),
+            to: None,
+            button: None,
+            modifiers: None,
+            gone: None,
+            expectation: Default::default(),
+            timeout: None,
+            dialog: None,
+        }
+    }
+
     pub fn sends_input(&self) -> bool {
         !matches!(self.r#do, Action::Wait | Action::Expect)
     }

@@ -1,5 +1,7 @@
 //! What the bridge can ask of a page, and what the page answers. Whatever stands behind a `Page` implements this.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use ts_rs::TS;
@@ -7,6 +9,7 @@ use ts_rs::TS;
 use super::{
     ActResult, Fingerprint, InFrameRequest, PageArea, Picked, Replay, Shot, ShotOptions, Source, Step, Target,
 };
+use crate::limits;
 
 /// The payload of a request, tied to the type of its response.
 pub trait Operation: Into<PageRequest> {
@@ -167,6 +170,15 @@ pub struct ActRequest {
     pub steps: Vec<Step>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replay: Option<Replay>,
+}
+
+impl ActRequest {
+    /// How long the bridge waits for the result.
+    pub fn time_limit(&self) -> Duration {
+        const STEP_TIME_MS: u32 = 10_000;
+        let waits = self.steps.iter().map(|step| u64::from(step.waits_ms().max(STEP_TIME_MS))).sum();
+        limits::CALL_TIME + Duration::from_millis(waits)
+    }
 }
 
 /// `CommandArguments` names the commands and the arguments of each.

@@ -13,7 +13,7 @@ use super::document::Document;
 use crate::text::{lone_surrogates, quoted};
 
 /// The parser's default also takes forms that no agent reads, such as a missing comma.
-const SYNTAX: ParseOptions = ParseOptions {
+pub const SYNTAX: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,
     allow_loose_object_property_names: false,

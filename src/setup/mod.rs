@@ -7,7 +7,7 @@ pub mod doctor;
 mod document;
 mod edit;
 pub mod files;
-mod jsonc;
+pub mod jsonc;
 pub mod launch;
 mod locations;
 pub mod openclaw;

@@ -1,7 +1,5 @@
 //! The tools that read and drive a page.
 
-use std::time::Duration;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -11,6 +9,7 @@ use super::{
     context::{Body, Context, ToolResult},
     emulate, frames, popups, upload,
 };
+pub(super) use crate::limits::CALL_TIME;
 use crate::{
     fault::{Fallible, Kind},
     limits,
@@ -20,10 +19,6 @@ use crate::{
     },
     time::now_ms,
 };
-
-/// Enough for a dev server to compile the page that a call loads.
-pub(super) const CALL_TIME: Duration = Duration::from_secs(40);
-const STEP_TIME_MS: u32 = 10_000;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -106,13 +101,15 @@ pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: A
     for step in steps.iter_mut().filter(|step| step.r#do == Action::Upload) {
         step.value = Some(upload::read(context, &page, step.value.take(), &mut room).await?);
     }
-    let waits = steps.iter().map(|step| u64::from(step.waits_ms().max(STEP_TIME_MS))).sum();
     let (mut began_at, count) = (0, steps.len());
     let followed = context.tab.as_ref().map(|tab| (tab, tab.follow_steps()));
     let call = async {
         began_at = now_ms();
-        match page.call(ActRequest { steps, replay: None }, CALL_TIME + Duration::from_millis(waits)).await? {
-            ActResult::Done(report) => Ok(report),
+        let request = ActRequest { steps, replay: None };
+        let limit = request.time_limit();
+        match page.call(request, limit).await? {
+            ActResult::Report(report) => Ok(report),
+            ActResult::Replayed { seen } => Ok(PageText(seen.join("\n"))),
             ActResult::Stopped { report, .. } => Err(Kind::Invalid.because(report)),
         }
     };

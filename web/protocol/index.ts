@@ -422,7 +422,7 @@ export type Inspection = { title: string, source?: Source | null, usedAt?: Sourc
 
 export type ActRequest = { steps: Array<Step>, replay?: Replay, };
 
-export type ActResult = { report: string, failure: StepFailure, } | PageText;
+export type ActResult = { report: string, failure: StepFailure, seen: Array<string>, } | { seen: Array<string>, } | PageText;
 
 export type StepFailure = { 
 /**

@@ -5,7 +5,7 @@ use super::{
     receive::{TEXT_CHARS, WORD_CHARS},
 };
 use crate::{
-    protocol::{Action, Actor, NavigationRow, Notice, RequestKind, Step, StepRow, Target},
+    protocol::{Action, Actor, NavigationRow, Notice, RequestKind, Step, StepRow},
     text::clip,
 };
 
@@ -22,24 +22,9 @@ pub(super) fn bytes_of(row: &StepRow) -> usize {
     json_bytes(&row.step) + row.element.len() + row.notices.iter().map(|notice| notice.text.len()).sum::<usize>()
 }
 
-fn bare_step(action: Action, value: Option<&str>) -> Step {
-    Step {
-        r#do: action,
-        target: Target::default(),
-        value: value.map(Into::into),
-        to: None,
-        button: None,
-        modifiers: None,
-        gone: None,
-        expectation: Default::default(),
-        timeout: None,
-        dialog: None,
-    }
-}
-
 fn bounded(mut row: StepRow) -> StepRow {
     if json_bytes(&row.step) > STEP_BYTES {
-        row.step = bare_step(row.step.r#do, None);
+        row.step = Step::bare(row.step.r#do, None);
         row.not_replayable = Some("it is too large to keep".into());
     }
     let notices = row.notices.into_iter().take(NOTICES);
@@ -103,7 +88,7 @@ impl Timeline {
             ts: navigation.ts,
             duration_ms: None,
             by: if self.has_no_human { Actor::Agent } else { Actor::Human },
-            step: bare_step(Action::Navigate, Some(value)),
+            step: Step::bare(Action::Navigate, Some(value)),
             element: String::new(),
             not_replayable: is_masked.then(|| "a part of its address is masked or cut".into()),
             secret: None,

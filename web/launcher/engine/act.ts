@@ -16,7 +16,7 @@ import { hasTarget } from "./locate.ts";
 import { Observation } from "./observation.ts";
 import { ReadBack } from "./read-back.ts";
 import type { Failure, Finding, Report } from "./report.ts";
-import { abridge, printProgress, printReport } from "./report-text.ts";
+import { abridge, printFindings, printProgress, printReport } from "./report-text.ts";
 import { dispatch, type Run, runOf } from "./run.ts";
 import { pageAddress } from "./snapshot.ts";
 import { textOf, validate } from "./step-arguments.ts";
@@ -229,9 +229,11 @@ class Act {
   }
 }
 
-function resultOf(report: Report, host: Host): ActResult {
-  const text = printReport(report, host);
-  return report.failure ? { report: text, failure: report.failure } : text;
+function resultOf(report: Report, { replay }: ActRequest, host: Host): ActResult {
+  const { failure, caveats, findings } = report;
+  const seen = replay ? printFindings([...caveats, ...findings], host).map((line) => line.toWellFormed()) : [];
+  if (failure) return { report: printReport(report, host), failure, seen };
+  return replay ? { seen } : printReport(report, host);
 }
 
 export async function act(request: ActRequest, call: Call, host: Host, turn: Turn): Promise<ActResult> {
@@ -239,9 +241,9 @@ export async function act(request: ActRequest, call: Call, host: Host, turn: Tur
   const carried = call.carried as Carried | null | undefined;
   if (carried?.failure) {
     const findings: Finding[] = [...carried.seen.flatMap(unpack), { kind: "navigated", page: pageAddress(host) }];
-    return resultOf({ steps: steps.length, failure: carried.failure, caveats: [], findings }, host);
+    return resultOf({ steps: steps.length, failure: carried.failure, caveats: [], findings }, request, host);
   }
   steps.forEach(validate);
   if (!replay) assertSomethingToCount(steps);
-  return resultOf(await new Act(request, call, host, turn).run(), host);
+  return resultOf(await new Act(request, call, host, turn).run(), request, host);
 }

@@ -26,12 +26,16 @@ const CONTENT = "img,svg,canvas,video,iframe,input,textarea,select,button";
 /** The calls in whose present document something that they expected was there. */
 const sawContent = new WeakSet<Traffic>();
 
+const isAppsPage = () => location.protocol !== "chrome-error:";
+
 function judgeUrl(pattern: string, { host }: Run): Mismatch | undefined {
   if (fitsAddress(pattern, location.href)) return;
   return { found: `Expected the url ${pattern}, but the page is at ${shortUrl(host.mask.url(location.href))}.` };
 }
 
 async function judge(step: Step, run: Run, traffic: Traffic): Promise<Mismatch | undefined> {
+  if (hasTarget(step) && !isAppsPage())
+    return { found: "The page did not load: the browser shows its own error page.", isUnknown: expectsNoElement(step) };
   if (hasTarget(step)) return judgeAnywhere(step, run);
   return (
     (step.errors == null ? undefined : traffic.judgeErrors()) ??
@@ -45,7 +49,7 @@ function judgeWholePage(run: Run, traffic: Traffic): Mismatch | undefined {
   const status = failedLoad()?.responseStatus;
   const hasContent = (root: Document | ShadowRoot) =>
     "body" in root ? root.querySelector(CONTENT) || (root.body && visibleText(root.body)) : root.firstElementChild;
-  let fault = location.protocol.startsWith("http") ? undefined : "did not load";
+  let fault = isAppsPage() ? undefined : "did not load";
   if (status && !sawContent.has(traffic)) fault ??= `came with HTTP ${status}`;
   if ((traffic.errors.length || (run.watch.isReplay && !traffic.lastInputAt)) && !appRoots(run).some(hasContent))
     fault ??= "is blank";

@@ -34,13 +34,14 @@ export class FrameCall {
   private isInvolved: boolean;
   private hasAwaitedLoad = false;
 
-  constructor({ id, isPassive, hasBegun }: FrameWatch, host: Host) {
+  constructor({ id, isPassive, isReplay, hasBegun }: FrameWatch, host: Host) {
     const left = host.kept.leftInFrame as Left | undefined;
     this.host = host;
     this.inherited = hasBegun ? (left?.id === id ? left.lines : []) : undefined;
     this.isInvolved = hasBegun;
     this.watch = new Watch(host, driverOf(host), this.stopped.signal);
     this.watch.passive = isPassive;
+    this.watch.isReplay = isReplay;
     this.watch.activity = hasBegun ? performance.timeOrigin : 0;
     this.watch.cover(rootsIn() as (Document | ShadowRoot)[]);
     this.watch.onLeaving = () => {
