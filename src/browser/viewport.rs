@@ -37,6 +37,15 @@ impl Viewport {
         Some(Self { width: width.min(side), height: height * width.min(side) / width, touch: true })
     }
 
+    /// The shortest text that is read as this viewport.
+    pub fn spelling(self) -> String {
+        match (self.touch, is_phone(self.width, self.height)) {
+            (true, false) => format!("{self} touch"),
+            (false, true) => format!("{self} mouse"),
+            _ => self.to_string(),
+        }
+    }
+
     /// The parameters of `Emulation.setDeviceMetricsOverride`.
     pub(super) fn metrics(self) -> Value {
         let Self { width, height, touch } = self;

@@ -44,6 +44,11 @@ pub fn parse(bytes: &[u8]) -> Result<Check, String> {
     })
 }
 
+/// For a check that has no file yet, and so no lines to name.
+pub fn parse_value(fields: &Value) -> Result<Check, String> {
+    parse_text(&fields.to_string()).map_err(|Flaw(_, complaint)| complaint)
+}
+
 fn parse_text(text: &str) -> Result<Check, Flaw> {
     let parsed = parse_to_ast(text, &CollectOptions::default(), &jsonc::SYNTAX)
         .map_err(|error| Flaw(error.range().start, format!("{}. Correct the JSON there.", error.kind())))?;
@@ -131,4 +136,22 @@ fn parse_step(node: &ast::Value) -> Result<CheckStep, Flaw> {
         read::<CheckStep>(alone, &property.value, key)?;
     }
     read(node.clone().into(), node, "steps")
+}
+
+impl Check {
+    /// A line for each step, so that a diff shows which one changed.
+    pub(super) fn to_text(&self) -> String {
+        let mut lines = Vec::new();
+        for (key, value) in json!(self).as_object().into_iter().flatten() {
+            let value = match value.as_array() {
+                Some(steps) => {
+                    let steps: Vec<_> = steps.iter().map(|step| format!("    {step}")).collect();
+                    format!("[\n{}\n  ]", steps.join(",\n"))
+                }
+                None => value.to_string(),
+            };
+            lines.push(format!("  \"{key}\": {value}"));
+        }
+        format!("{{\n{}\n}}\n", lines.join(",\n"))
+    }
 }

@@ -14,6 +14,11 @@ use crate::{
 
 const PLACE: &str = ".aiti/checks";
 
+/// From the project's root.
+pub(super) fn file_name(name: &str) -> String {
+    format!("{PLACE}/{name}.json")
+}
+
 pub struct Folder {
     /// The project's root.
     pub root: PathBuf,
@@ -47,7 +52,7 @@ impl Folder {
 
     fn read(&self, name: &str) -> Fallible<Check> {
         rules::check_name(name).map_err(|complaint| Kind::Invalid.because(complaint))?;
-        let shown = format!("{PLACE}/{name}.json");
+        let shown = file_name(name);
         let path = self.root.join(&shown);
         if path.exists() && files::inside(&self.root, &path).is_none() {
             return Err(
@@ -67,7 +72,7 @@ impl Folder {
         self.plan_of(name, self.read(name)?)
     }
 
-    fn plan_of(&self, name: &str, check: Check) -> Fallible<Plan> {
+    pub(super) fn plan_of(&self, name: &str, check: Check) -> Fallible<Plan> {
         let sign_in = check.sign_in.as_deref().map(|name| self.read(name)).transpose()?;
         if sign_in.as_ref().is_some_and(|sign_in| sign_in.sign_in.is_some()) {
             let first = check.sign_in.unwrap_or_default();

@@ -7,12 +7,15 @@ mod folder;
 pub mod junit;
 mod outcome;
 pub mod playwright;
+mod recorded;
 mod replay;
 mod rules;
+mod saving;
 mod secrets;
 
 pub use folder::{Folder, Plan};
 pub use outcome::{Outcome, Verdict};
+pub use recorded::recording;
 pub use replay::{Replayer, is_up};
 pub use secrets::Secrets;
 use serde::{Deserialize, Serialize};

@@ -54,6 +54,9 @@ pub struct Outcome {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub digest: String,
     pub duration_ms: u64,
+    /// A step entered a `value` of its own into a secret field.
+    #[serde(skip)]
+    pub has_written_secret: bool,
     #[serde(skip)]
     pub shot: Option<Shot>,
     /// Where `shot` was saved.

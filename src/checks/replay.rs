@@ -8,9 +8,9 @@ use std::{
 use tokio::{net::TcpStream, time::timeout};
 use url::Url;
 
-use super::{Check, CheckStep, Outcome, Plan, Secrets, Verdict};
+use super::{Check, CheckStep, Outcome, Plan, Secrets, Verdict, rules};
 use crate::{
-    browser::{Browser, Refusal, Tab, Unopened, Wanted, read_upload},
+    browser::{Browser, Refusal, Tab, TabCopy, Unopened, Wanted, read_upload},
     fault::{Fallible, Fault, Kind},
     hub::{
         Hub,
@@ -35,6 +35,8 @@ pub struct Replayer<'a> {
     pub opener: &'a str,
     /// The app's address. Whoever runs the check has allowed its origin.
     pub base: &'a Url,
+    /// The cookies and storage with which each tab begins.
+    pub copy: Option<Arc<TabCopy>>,
     pub secrets: &'a Secrets,
 }
 
@@ -108,7 +110,7 @@ impl Replayer<'_> {
             viewport: plan.check.viewport.as_deref().map(str::parse).transpose()?,
             visible: false,
             granted: vec![net::origin(self.base)],
-            copy: None,
+            copy: self.copy.clone(),
         };
         self.browser.open(wanted).await.map(OpenTab).map_err(|unopened| match unopened {
             Unopened::Failed(fault) => fault,
@@ -125,6 +127,8 @@ impl Replayer<'_> {
         page.catch_up().await;
         let seen = Seen::in_timeline(page, since);
         outcome.writes = seen.writes;
+        let have_run = check.steps.iter().take(outcome.step.unwrap_or(usize::MAX));
+        outcome.has_written_secret = seen.masked_entries > have_run.filter(|each| each.secret.is_some()).count();
         if outcome.verdict == Verdict::Pass
             && let Some((step, error)) = missed_error(tab, check, since, began_at)
         {
@@ -151,7 +155,7 @@ impl Replayer<'_> {
         if let Some(notice) = broken_code {
             outcome.overrule(Verdict::Unknown, notice);
         }
-        if outcome.verdict != Verdict::Pass {
+        if outcome.verdict != Verdict::Pass && !outcome.has_written_secret {
             outcome.shot = self.picture(tab, check).await;
         }
         if outcome.verdict != Verdict::Pass || seen.has_trouble {
@@ -231,6 +235,8 @@ fn missed_error(tab: &Tab, check: &Check, since: i64, began_at: i64) -> Option<(
 #[derive(Default)]
 struct Seen {
     writes: bool,
+    /// How many steps entered text that the page masked.
+    masked_entries: usize,
     /// A request failed, or the page had an error.
     has_trouble: bool,
     /// A request got no response.
@@ -252,6 +258,8 @@ impl Seen {
             seen.has_gateway_error |= request.kind == RequestKind::Document
                 && matches!(request.outcome, timeline::Outcome::Answered { status: 502..=504, .. });
         }
+        let is_masked = |step: &Step| step.value.as_ref().is_some_and(|value| value == rules::MASKED);
+        seen.masked_entries = timeline.steps().filter(|(entry, row)| entry.at >= since && is_masked(&row.step)).count();
         seen.has_trouble |= timeline.logs().any(|(entry, row)| entry.at >= since && row.level == "error");
         seen
     }

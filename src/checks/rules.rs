@@ -13,8 +13,10 @@ use crate::{
     text::{clip, quoted},
 };
 
+/// What a page records in place of a secret field's text.
+pub(super) const MASKED: &str = "••••••";
 const NAME_CHARS: usize = 100;
-pub(super) const HISTORY_MOVES: [&str; 3] = ["back", "forward", "reload"];
+const HISTORY_MOVES: [&str; 3] = ["back", "forward", "reload"];
 
 /// What a complaint is about.
 pub(super) enum Place {
@@ -89,7 +91,7 @@ fn check_step(CheckStep { step, secret }: &CheckStep) -> Result<(), String> {
     )?;
     let value = step.value.as_ref().and_then(Value::as_str).unwrap_or_default();
     require(
-        !value.contains("••••••"),
+        !value.contains(MASKED),
         r#"Its value is masked. Name a variable in its place, as in "secret": "PASSWORD"."#,
     )?;
     require(

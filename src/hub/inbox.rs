@@ -103,6 +103,16 @@ impl Hub {
         self.publish_status(db, key, moved, Status::Delivered)
     }
 
+    /// The human's message to this agent that has the id, or with none the latest.
+    pub async fn message_to(self: &Arc<Self>, key: &str, id: Option<String>) -> Fallible<Message> {
+        let key = key.to_owned();
+        let found = self.on_db_thread(move |_, db| messages::recent_push(db, &key, id.as_deref())).await?;
+        found.ok_or_else(|| {
+            Kind::NotFound
+                .because(r#"You got no message with that id lately. Give an id from aiti_inbox, or "latest"."#)
+        })
+    }
+
     /// A portion of the unconsumed messages, unread ones preferred, and how many there are in all.
     pub async fn pull(self: &Arc<Self>, key: &str) -> Fallible<(Vec<Message>, usize)> {
         if !self.reads_inbox(key) {

@@ -104,8 +104,8 @@ impl Redactor {
         // Headers, bodies, frames and the human's steps stay in memory.
         found.private_result |= tool == "page_network" && args.get("id").is_some_and(|id| id != "" && !id.is_null());
         found.private_result |= tool == "page_logs" && args.get("source").is_some_and(|source| source == "steps");
-        // So does the app's state.
-        found.private_result |= tool == "page_inspect";
+        // So do the app's state and a check's evidence.
+        found.private_result |= tool == "page_inspect" || tool == "page_check";
         let private = if failed { found.private_error } else { found.private_result };
         let result = match &result {
             None => CANCELLED,

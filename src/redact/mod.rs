@@ -13,5 +13,5 @@ pub use authored::mask_credentials;
 pub use call::{Redactor, ToolCall};
 pub use entered::mask_entered;
 pub use server_lines::LineMasker;
-pub use text::mask_patterns;
+pub use text::{mask_patterns, mentions_secret};
 pub use traffic::{mask_body, mask_header};

@@ -92,7 +92,7 @@ fn fails_luhn(number: &[u8]) -> bool {
     weighed.map(|value| value / 10 + value % 10).sum::<u32>() % 10 != 0
 }
 
-pub(super) fn mentions_secret(text: &str) -> bool {
+pub fn mentions_secret(text: &str) -> bool {
     NAME.is_match(text.as_bytes())
 }
 

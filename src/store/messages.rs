@@ -110,11 +110,17 @@ pub fn answered_push(db: &Db, key: &str, ids: &[String]) -> Fallible<Option<Mess
     if let Some(message) = select(db, &named, params![Json(ids), key])?.pop() {
         return Ok(Some(message));
     }
-    let latest = format!(
+    recent_push(db, key, None)
+}
+
+/// One of the human's recent messages to an agent, read or not: that with this id, or the latest.
+pub fn recent_push(db: &Db, key: &str, id: Option<&str>) -> Fallible<Option<Message>> {
+    let from = format!(
         "(SELECT * FROM messages WHERE agent_key = ? ORDER BY at DESC LIMIT {RECENT_ROWS}) \
-         WHERE {PUSH} AND status <> 'cancelled' ORDER BY status = 'pending', seq DESC LIMIT 1"
+         WHERE {PUSH} AND status <> 'cancelled' AND id = coalesce(?, id) \
+         ORDER BY status = 'pending', seq DESC LIMIT 1"
     );
-    Ok(select(db, &latest, [key])?.pop())
+    Ok(select(db, &from, params![key, id])?.pop())
 }
 
 /// How many of an inbox's messages are undelivered, and how many are unconsumed.

@@ -1,6 +1,7 @@
 //! The one tool table, and the one way to call a tool. MCP, REST, `aiti call`, the plugin and the docs all use them.
 
 mod ask;
+mod check;
 mod commands;
 mod context;
 mod emulate;

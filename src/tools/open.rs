@@ -97,10 +97,29 @@ pub(super) async fn open(
 }
 
 /// Returns once the human has allowed the origin for this call.
-async fn ask_for(context: &mut Context, origins: &mut Vec<String>, origin: String, what: &str) -> Result<(), EarlyEnd> {
+pub(super) async fn ask_for(
+    context: &mut Context,
+    origins: &mut Vec<String>,
+    origin: String,
+    what: &str,
+) -> Result<(), EarlyEnd> {
     origins.push(origin.clone());
     context.call.args["origins"] = json!(origins);
     context.require_origin(origin, what).await
+}
+
+/// Call `Hub::check_may_copy` first. `what` is the call in words, for a card.
+pub(super) async fn copy_with_grant(
+    context: &mut Context,
+    page: &Page,
+    origins: &mut Vec<String>,
+    what: &str,
+) -> Result<Arc<TabCopy>, EarlyEnd> {
+    let origin = page.origin();
+    if !page.local && !origins.contains(&origin) && !context.hub.granted(&origin, Capability::Control) {
+        ask_for(context, origins, origin, what).await?;
+    }
+    Ok(context.browser.copy_of(page).await?)
 }
 
 /// Gives the address that the copy opens, the copy, and the call in words for a card.
@@ -123,10 +142,7 @@ async fn read_tab(
     // A call that a card holds must copy this very page.
     context.call.args["from"] = json!(page.id);
     let what = format!("page_open: a copy of the tab at {origin}, with its storage and cookies");
-    if !page.local && !origins.contains(&origin) && !context.hub.granted(&origin, Capability::Control) {
-        ask_for(context, origins, origin, &what).await?;
-    }
-    let copy = context.browser.copy_of(&page).await?;
+    let copy = copy_with_grant(context, &page, origins, &what).await?;
     let url = url.and_then(|url| at_origin(&url, &copy.url)).unwrap_or_else(|| copy.url.clone());
     Ok((url, copy, what))
 }

@@ -6,7 +6,7 @@ use futures_util::future::BoxFuture;
 use serde_json::Value;
 
 use super::{
-    ask, commands,
+    ask, check, commands,
     context::{Context, ToolResult},
     exec, file_stat, inbox, inspect, network, open, page, records, schema,
 };
@@ -40,7 +40,7 @@ macro_rules! tool {
 }
 
 #[rustfmt::skip]
-pub(super) static TOOLS: LazyLock<[Tool; 19]> = LazyLock::new(|| [
+pub(super) static TOOLS: LazyLock<[Tool; 20]> = LazyLock::new(|| [
     tool!("page_snapshot", READS, page::snapshot, page::Snapshot,
         "Outline of the live page: roles, names, values, states, and refs for page_act. Narrow it with ref, selector \
          or query (text search); cursor continues it. Without pageId, any tool uses the page you last used, else the \
@@ -58,6 +58,10 @@ pub(super) static TOOLS: LazyLock<[Tool; 19]> = LazyLock::new(|| [
          path: one part (Cart.props.items, css.width)."),
     tool!("page_open", ACTS, open::open, open::Open,
         "A tab in aiti's own browser: no human needed, real input and screenshots. from: a pageId to copy, signed in."),
+    tool!("page_check", ACTS, check::check, check::Check,
+        "Replay the saved check `name` in a copy of the tab: pass, fail or unknown. To save it first, give steps (as in \
+         page_act, with an expect) and path, or from (a message id, or latest) to begin with the human's steps. See it \
+         fail before a fix."),
     tool!("page_exec", ACTS, exec::exec, exec::Exec,
         format!("Run one command in the page. E = selector|xpath|ref. {}", commands::summary())),
     tool!("page_logs", READS, records::logs, records::Logs, "Console output and errors, also of a closed page; or the dev server's output."),

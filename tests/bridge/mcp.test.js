@@ -40,10 +40,10 @@ describe.each(["stdio", "http"])("over %s", (transport) => {
     await agent.close();
   });
 
-  test("19 tools with flat schemas, and a prompt that listens", async () => {
+  test("20 tools with flat schemas, and a prompt that listens", async () => {
     const { client, close } = await connectMcp(bridge, { transport });
     const { tools } = await client.listTools();
-    expect(tools).toHaveLength(19);
+    expect(tools).toHaveLength(20);
     expect(JSON.stringify(tools)).not.toMatch(/\$ref|anyOf|oneOf|"null"/);
     expect((await client.getPrompt({ name: "listen" })).messages[0].content.text).toMatch(/aiti_inbox/);
     await close();
@@ -79,7 +79,7 @@ describe.each(["stdio", "http"])("over %s", (transport) => {
     const stdio = () => new StdioClientTransport({ command: BIN, args: ["mcp"], env: bridge.env, cwd: tempDir() });
     await client.connect(transport === "stdio" ? stdio() : new StreamableHTTPClientTransport(new URL(mcpUrl())));
     expect(client.getNegotiatedProtocolVersion()).toBe("2026-07-28");
-    expect((await client.listTools()).tools).toHaveLength(19);
+    expect((await client.listTools()).tools).toHaveLength(20);
     expect((await client.callTool({ name: "aiti_hello", arguments: {} })).content[0].text).toMatch(
       /"agentKey":"modern\//,
     );
@@ -224,7 +224,7 @@ test.each(["stdio", "http"])("a hand-written client on %s may leave out all that
   for (const params of [undefined, { clientInfo: { name: "script" } }]) {
     const { ask, child } = transport === "stdio" ? rawStdio() : { ask: post };
     expect((await ask({ id: 1, method: "initialize", params })).result.protocolVersion).toBe("2024-11-05");
-    expect((await ask({ id: 2, method: "tools/list", params: null })).result.tools).toHaveLength(19);
+    expect((await ask({ id: 2, method: "tools/list", params: null })).result.tools).toHaveLength(20);
     const called = await ask({ id: 3, method: "tools/call", params: { name: "bridge_status", arguments: null } });
     expect(called.result.isError).toBe(false);
     child?.stdin.end();

@@ -376,6 +376,10 @@ export type FrameWatch = { id: string,
  */
 isPassive: boolean, 
 /**
+ * The steps are a check's.
+ */
+isReplay: boolean, 
+/**
  * The frame has answered in this call before, so a document that lacks the watch is a new one.
  */
 hasBegun: boolean, };

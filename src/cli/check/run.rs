@@ -97,7 +97,7 @@ async fn replay_all(
     let browser = Browser::new(hub.clone(), scratch.path().join("browser"), bridge);
     let opener = agents::key("aiti-check", "run");
     let _present = hub.hold(&opener, ConnectionKind::Slot);
-    let replayer = Replayer { hub: &hub, browser: &browser, opener: &opener, base, secrets };
+    let replayer = Replayer { hub: &hub, browser: &browser, opener: &opener, base, copy: None, secrets };
 
     let cores = std::thread::available_parallelism().map_or(2, usize::from);
     let jobs = args.jobs.map_or(cores.clamp(2, MOST_JOBS.into()), usize::from);

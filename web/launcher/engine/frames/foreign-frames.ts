@@ -79,7 +79,9 @@ export class ForeignFrames {
     if (!this.names.has(frame)) this.names.set(frame, describe(frame, this.host));
     const request = {
       task,
-      watch: watch ? { id, isPassive: watch.passive, isReplay: watch.isReplay, hasBegun: this.sightings.has(frame) } : null,
+      watch: watch
+        ? { id, isPassive: watch.passive, isReplay: watch.isReplay, hasBegun: this.sightings.has(frame) }
+        : null,
     };
     const answer = (await browser.ask({ op: "inFrame", frame: number, request })) as InFrameAnswer;
     if ("closed" in answer) {
