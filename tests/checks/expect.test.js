@@ -35,13 +35,14 @@ describe("in aiti's browser", () => {
       await stage.open(`<h1>Cart</h1><ul><li>Tea <button disabled>Remove</button><li>Milk <button>Remove</button></ul>
       <label>Name <input value="Ann"></label> <label><input type="checkbox" checked style="opacity: 0"> Gift</label>
       <select aria-label="Size"><option value="l">Large</select> <input type="password" aria-label="Pin" value="hunter22">
-      <p id="total">Total: <b>15</b><span style="opacity: 0"> Free</span></p><p>Not Saved</p><p>Welcome, Ann</p><p id="empty"></p>
+      <p id="total">Total: <b>15</b><span style="opacity: 0"> Free</span></p><p>Not Saved</p><p>Café</p><p>Welcome, Ann</p><p id="empty"></p>
       <p style="opacity: 0">Faded</p><p style="position: absolute; left: -9999px">Far</p><p hidden>Hidden</p>
       <p style="width: 1px; height: 1px; overflow: hidden">Speck</p><div aria-hidden="true"><p>Behind</p></div>`);
     const held = await tab.act(
       ...[
         { role: "heading", name: "Cart" },
         { text: "Welcome" },
+        { text: "Cafe\u0301" },
         { selector: "#total", value: "Total: 15" },
         { selector: "#total", contains: "15" },
         { selector: "#empty", value: "" },
@@ -56,7 +57,7 @@ describe("in aiti's browser", () => {
         { url: "/page-*" },
       ].map(expects),
     );
-    expect(held).toContain('14 steps done\n"Welcome" matched');
+    expect(held).toContain('15 steps done\n"Welcome" matched');
     for (const [fields, words] of [
       [{ selector: "#total", value: "Total: 1" }, 'but it shows "Total: 15"'],
       [{ selector: "#total", contains: "Free" }, 'but it shows "Total: 15"'],
@@ -66,6 +67,7 @@ describe("in aiti's browser", () => {
       [{ text: "Far" }, "in the DOM only"],
       [{ text: "Speck" }, "in the DOM only"],
       [{ selector: "[hidden]" }, "in the DOM only"],
+      [{ text: "Cafe\u0301", gone: true }, "but the page shows"],
       [{ text: "Behind", gone: true }, "but the page shows"],
       [{ role: "button", name: "Remove", state: "enabled" }, "is ambiguous"],
       [{ role: "heading", state: "unchecked" }, "to be unchecked, but it is enabled"],

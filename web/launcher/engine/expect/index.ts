@@ -33,10 +33,21 @@ function judgeUrl(pattern: string, { host }: Run): Mismatch | undefined {
   return { found: `Expected the url ${pattern}, but the page is at ${shortUrl(host.mask.url(location.href))}.` };
 }
 
+/** "é" may be one character or two, in the step and in the page. Else an absence would hold for words that are there. */
+async function judgeEachSpelling(step: Step, run: Run): Promise<Mismatch | undefined> {
+  const inForm = (form: string) =>
+    JSON.stringify(step, (_, value) => (typeof value === "string" ? value.normalize(form) : value));
+  const mismatches = [];
+  for (const spelling of new Set([JSON.stringify(step), inForm("NFC"), inForm("NFD")]))
+    mismatches.push(await judgeAnywhere(JSON.parse(spelling), run));
+  if (expectsNoElement(step)) return mismatches.find(Boolean);
+  return mismatches.every(Boolean) ? mismatches[0] : undefined;
+}
+
 async function judge(step: Step, run: Run, traffic: Traffic): Promise<Mismatch | undefined> {
   if (hasTarget(step) && !isAppsPage())
     return { found: "The page did not load: the browser shows its own error page.", isUnknown: expectsNoElement(step) };
-  if (hasTarget(step)) return judgeAnywhere(step, run);
+  if (hasTarget(step)) return judgeEachSpelling(step, run);
   return (
     (step.errors == null ? undefined : traffic.judgeErrors()) ??
     (step.request == null ? undefined : traffic.judgeRequest(step.request)) ??

@@ -9,8 +9,8 @@ import { describe, surroundings } from "../describe.ts";
 import { hasTarget, matches, withRole } from "../locate.ts";
 import { each } from "../pace.ts";
 
-const LEAST_LIKENESS = 0.3;
-const SAME_ROLE_BONUS = 0.3;
+const LEAST_LIKENESS = 0.45;
+const SAME_ROLE_BONUS = LEAST_LIKENESS;
 
 function pairsOf(text: string): Set<string> {
   const letters = [
