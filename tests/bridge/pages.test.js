@@ -143,7 +143,7 @@ test("uploads come from inside the project alone, and file_stat looks from there
   await pagePeer(bridge, { answer: ({ args }) => JSON.stringify(args.steps[0].value) });
   const upload = async (value) =>
     (await bridge.call("page_act", { steps: [{ do: "upload", ref: "e1", value }] }, { cwd })).text;
-  expect(await upload("a b.txt")).toContain('[{"name":"a b.txt","type":"text/plain","base64":"aGk="}]');
+  expect(await upload("a b.txt")).toContain('[{"id":null,"name":"a b.txt","type":"text/plain","base64":"aGk="}]');
   for (const path of ["../secret", "link", join(bridge.dataDir, "owner.key")])
     expect(await upload(path)).toMatch(/is not a file inside/);
   expect((await bridge.call("file_stat", { path: "a b.txt" })).json).toMatchObject({
