@@ -39,7 +39,7 @@ impl Tab {
             ),
             "beforeunload" => {
                 self.launcher.note_document_request();
-                self.launcher.note_loading_stopped();
+                self.note_loading_stopped(&self.launcher);
                 format!("Page {id} asked before leaving, and aiti's browser stayed.")
             }
             _ => format!(

@@ -96,7 +96,7 @@ impl Tab {
         }
         let limit = match task {
             FrameTask::Step { .. } | FrameTask::Resume { .. } => STEP_TIME,
-            FrameTask::Settle { .. } => SETTLE_TIME,
+            FrameTask::Settle { .. } | FrameTask::Report { .. } => SETTLE_TIME,
             _ => READ_TIME,
         };
         match timeout(limit, page.call(request, limit)).await {

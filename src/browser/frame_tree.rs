@@ -109,13 +109,25 @@ impl Tab {
                 self.frame_tree.lock().launcher(id).inspect(|launcher| launcher.note_document_request());
             }
             "Page.frameStoppedLoading" => {
-                self.frame_tree.lock().launcher(id).inspect(|launcher| launcher.note_loading_stopped());
+                let launcher = self.frame_tree.lock().launcher(id).cloned();
+                launcher.inspect(|launcher| self.note_loading_stopped(launcher));
             }
             "Runtime.executionContextDestroyed" | "Runtime.executionContextsCleared" | "Target.detachedFromTarget" => {
                 self.frame_tree.lock().frames.values_mut().for_each(|frame| frame.end_documents(event));
             }
             _ => {}
         }
+    }
+
+    /// A page cannot tell a dropped navigation from a slow one, and its frames have heard `beforeunload` too.
+    pub(super) fn note_loading_stopped(&self, launcher: &Launcher) {
+        if !launcher.take_leaving() {
+            return;
+        }
+        if launcher.frame.is_none() {
+            launcher.tell_that_it_stays();
+        }
+        self.frame_tree.lock().launchers().for_each(|(_, launcher)| launcher.tell_that_it_stays());
     }
 
     fn on_new_context(&self, event: &Message) {

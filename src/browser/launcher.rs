@@ -92,12 +92,14 @@ impl Launcher {
         self.state.lock().has_left_blank_page
     }
 
-    /// A page cannot tell a dropped navigation from a slow one.
-    pub fn note_loading_stopped(&self) {
-        let mut state = self.state.lock();
-        if let (true, Some(document)) = (std::mem::take(&mut state.is_leaving), &state.document) {
-            document.post(&ToDriven::Stayed);
-        }
+    /// Whether the next document was requested, and is no longer.
+    pub fn take_leaving(&self) -> bool {
+        std::mem::take(&mut self.state.lock().is_leaving)
+    }
+
+    pub fn tell_that_it_stays(&self) {
+        let state = self.state.lock();
+        state.document.as_ref().filter(|_| !state.is_leaving).inspect(|document| document.post(&ToDriven::Stayed));
     }
 
     /// Returns the connection of the document before it.

@@ -32,7 +32,7 @@ impl Tab {
                     self.notices().expect();
                 }
                 self.advance(Progress::Loaded);
-                self.launcher.note_loading_stopped();
+                self.note_loading_stopped(&self.launcher);
             }
             "Page.frameAttached" => drop(self.frames.lock().insert(event.text("/frameId").into())),
             "Page.frameDetached" if event.text("/reason") == "remove" => {

@@ -53,6 +53,16 @@ pub enum FrameTask {
     Step {
         step: Box<Step>,
         timeout: f64,
+        /// From 1, in a call of several.
+        number: Option<u32>,
+    },
+    /// For a frame that has run a step: puts all that it observed into its sightings, its outline's changes too.
+    Report {
+        steps: u32,
+        begun: u32,
+        failed: bool,
+        /// The steps after which something happened outside the frame.
+        answered: Vec<u32>,
     },
     /// Answers what the step last wanted.
     Resume {

@@ -81,6 +81,12 @@ test("expectations see into a frame, and wait for its work", async () => {
 test("a frame that changes by itself, or ignores a click, passes for no effect", async () => {
   const tab = await stage.open(`<button>Dead</button>${frame("<button>Idle</button>")}`);
   expect(await tab.act(click("Idle"))).toContain("no effect seen");
+  const clock = `<p id="time"></p><script>setInterval(() => (time.textContent = Date.now()), 50)</script>`;
+  const mixed = await stage.open(frame(`<button>Idle</button>${COUNTER}${clock}`));
+  expect(await mixed.act(click("Idle"))).toMatch(/no effect seen.*\n {2}Changing also without input/);
+  expect(await mixed.act(click("Idle"), click("Add"))).toContain(
+    'step 1: no effect seen from the click on button "Idle"',
+  );
   const ticking = frame(`<script>setInterval(() => (document.body.textContent = performance.now()))</script>`);
   const busy = await stage.open(`<button>Dead</button>${ticking}`);
   expect(await busy.act(click("Dead"))).toContain('iframe "Payment" changed with no message from this page');
@@ -128,11 +134,20 @@ test("a frame navigates and goes away in the middle of a call, and its refs go s
   expect(report).toMatch(/in iframe "Payment" \[ref=e\d+\]:\n {2}navigated: .*localhost/);
   expect(report).toContain('+ heading "Step 2"');
   expect(await failure(tab, { do: "click", ref: next })).toContain(`${next} is stale`);
-  expect(await tab.act(click("Finish"), { do: "wait", text: "Step 2", gone: true })).toContain("Thanks");
+  const finished = await tab.act(click("Finish"), { do: "wait", text: "Step 2", gone: true });
+  expect(finished).toContain("Thanks");
+  expect(finished).not.toContain("no effect");
   expect(await failure(tab, { do: "click", ref: next })).toContain("its frame is gone");
 
   await tab.exec("Page.reload");
   expect(await tab.act(click("Next"), { do: "wait", text: "Step 2" }, click("Finish"))).toContain("Thanks");
+});
+
+test("a frame learns that its page has stayed", async () => {
+  const tab = await stage.open(`<a href="${at("shop.test", "")}">Shop</a>${frame(COUNTER)}`);
+  const report = await tab.act({ do: "click", text: "Shop" }, click("Add"));
+  expect(report).toContain("~ text: 1");
+  expect(report).not.toContain("no page came");
 });
 
 test("snapshots and targets reach into a frame by ref, selector, query and cursor", async () => {
@@ -143,7 +158,9 @@ test("snapshots and targets reach into a frame by ref, selector, query and curso
   expect(await tab.snapshot({ query: "Row 150" })).toMatch(/iframe "Payment"[\s\S]*"Row 150" \[ref=f1e/);
   expect(await tab.snapshot({ selector: "#rows" })).not.toContain("Save");
   expect((await tab.snapshot({ ref: "f1", query: "Save" })).match(/"Save"/g)).toHaveLength(1);
-  await expect(tab.exec("Page.captureScreenshot", { ref: "f1e1" })).rejects.toThrow("give the ref of its iframe");
+  await expect(tab.exec("Page.captureScreenshot", { ref: "f1e1" })).rejects.toThrow(
+    "Take a screenshot of the frame's own element",
+  );
   const first = await tab.snapshot({ maxTokens: 300 });
   expect(first).toContain('"Row 0"');
   expect(await tab.snapshot({ cursor: first.match(/cursor="(\w+)"/)[1], maxTokens: 9000 })).toContain('"Row 199"');

@@ -384,7 +384,15 @@ isReplay: boolean,
  */
 hasBegun: boolean, };
 
-export type FrameTask = { "do": "outline", scope: Target, } | { "do": "find", target: Target, onlyShown: boolean, } | { "do": "settle", isLast: boolean, } | { "do": "judge", step: Step, } | { "do": "pending", isAbsence: boolean, timeout: number, } | { "do": "step", step: Step, timeout: number, } | { "do": "resume", refusal: FrameRefusal | null, } | { "do": "end" };
+export type FrameTask = { "do": "outline", scope: Target, } | { "do": "find", target: Target, onlyShown: boolean, } | { "do": "settle", isLast: boolean, } | { "do": "judge", step: Step, } | { "do": "pending", isAbsence: boolean, timeout: number, } | { "do": "step", step: Step, timeout: number, 
+/**
+ * From 1, in a call of several.
+ */
+number: number | null, } | { "do": "report", steps: number, begun: number, failed: boolean, 
+/**
+ * The steps after which something happened outside the frame.
+ */
+answered: Array<number>, } | { "do": "resume", refusal: FrameRefusal | null, } | { "do": "end" };
 
 export type FrameRefusal = { message: string, 
 /**

@@ -30,9 +30,6 @@ function byXpath(host: Host, xpath: string): Element | undefined {
 }
 
 function byRef(host: Host, ref: string, name: string): Element {
-  // The bridge takes every other command to the frame of its ref.
-  if (host.browser && !host.browser.frame && /^f\d/.test(ref))
-    throw new Error(`${name} is in a frame of another origin. For a screenshot, give the ref of its iframe.`);
   const found = resolveRef(ref, host);
   if (typeof found === "string") throw new Error(`${name} ${NO_ELEMENT[found]}. ${LOOK_AGAIN}`);
   return found;

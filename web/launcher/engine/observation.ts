@@ -60,11 +60,12 @@ export class Observation {
   }
 
   /** Takes the outline that the report compares with, unless an earlier call's is given. */
-  async begin(reported?: Line[]): Promise<void> {
+  async begin(reported?: Line[]): Promise<Line[]> {
     // The walk of a large page yields, and a clock may tick meanwhile.
     this.watch.cover([document]);
     const outline = await this.outline();
     this.before = reported ?? outline;
+    return outline;
   }
 
   /** `step` counts from 1. */
@@ -82,7 +83,7 @@ export class Observation {
   }
 
   /** All but the changes of the outline. */
-  private seen(): Finding[] {
+  seen(): Finding[] {
     const { inherited, watch, host } = this;
     if (!inherited) return watch.events();
     return [...inherited, { kind: "navigated", page: pageAddress(host) }, ...watch.events()];
@@ -93,7 +94,7 @@ export class Observation {
     return [...this.watch.caveats.values(), ...this.seen(), ...this.unanswered.clicks()];
   }
 
-  private async outline(): Promise<Line[]> {
+  async outline(): Promise<Line[]> {
     const { lines, roots } = await outlineOf(this.host, elementsIn(document), true, this.watch.foreign);
     this.watch.cover(roots);
     return lines;
@@ -103,7 +104,8 @@ export class Observation {
     const { host, target } = this;
     this.after = await this.outline();
     alignClippedMarks(this.before, this.after, this.watch.scrolledBoxes);
-    const changed = await diff(this.before, this.after);
+    const { foreign } = this.watch;
+    const changed = await diff(foreign.unreported(this.before), foreign.unreported(this.after));
     if (changed) noteUnaskedChanges(changed, this.watch);
     const found: Finding[] = changed ? [{ kind: "outline", diff: changed }] : [];
     found.push(...this.watch.traces.transientTexts(!!changed, this.before));
@@ -152,8 +154,10 @@ export class Observation {
     return [...verdict, ...describeBackground(unanswered.background), ...this.seen()];
   }
 
-  async report({ steps, begun, failed, expectsEffect }: Course): Promise<Finding[]> {
+  async report(course: Course): Promise<Finding[]> {
     const { watch, unanswered, inherited } = this;
+    const { steps, begun, failed, expectsEffect } = course;
+    await watch.foreign.gatherReports(course);
     let changes = await this.changes();
     const isInDoubt = (!changes.length && !this.seen().length) || (steps > 1 && unanswered.endsWithUnansweredClick);
     if (isInDoubt && expectsEffect) {
@@ -167,7 +171,7 @@ export class Observation {
     const effects = [...this.seen(), ...changes];
     const pending = unfinished(watch, !effects.length);
     const hasLateTimer = [...watch.work.jobs].some((job) => job.kind === "timer" && job.caused && !job.slow);
-    if ((pending.length || hasLateTimer) && !watch.passive)
+    if ((pending.length || hasLateTimer) && !watch.passive && !this.host.browser?.frame)
       keepLeftover(watch, this.after, this.host, pending.length > 0);
     if (!this.quiet) pending.push({ kind: "neverQuiet" });
     if (!effects.length && begun) effects.push(...watch.traces.list());

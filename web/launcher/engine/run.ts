@@ -23,6 +23,8 @@ export interface Run {
   knowsValues?: boolean;
   /** How long `until` tries, in ms. */
   timeout: number;
+  /** From 1, in a call of several steps. */
+  step?: number;
   note(note: Note): void;
   /** Repeats `attempt` while it throws `NotYet`, up to the step's timeout. */
   until<Result>(attempt: () => Result | Promise<Result>): Promise<Result>;
@@ -60,6 +62,7 @@ export const runOf = (host: Host, watch: Watch, timeout: number, step?: number):
   watch,
   driver: watch.driver,
   timeout,
+  step,
   note: (note) => watch.note({ ...note, step }),
   until: (attempt) => until(watch, timeout, attempt),
 });

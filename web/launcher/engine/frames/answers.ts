@@ -28,7 +28,7 @@ export type StepState =
   | { wants: "point"; point: Point }
   | { wants: "start" }
   | { wants: "input"; events: RealInput[] }
-  | { wants: "nothing"; isAnswered: boolean };
+  | { wants: "nothing" };
 
 export interface Values {
   /** `null`: the scope is not in this frame. */
@@ -36,6 +36,7 @@ export interface Values {
   /** `null`: the ref is not of this frame. */
   find: Found | null;
   settle: null;
+  report: null;
   judge: Mismatch | null;
   pending: Pending[];
   step: StepState;
@@ -47,7 +48,7 @@ export interface Sightings {
   /** Without their headers and bodies. */
   requests: RequestRow[];
   errors: string[];
-  /** The report's lines for all else but the outline, from the call's start. */
+  /** The report's other lines, from the call's start. Only after a `report` do they hold the outline's changes. */
   lines: string[];
   /** Grows with every sign of life. */
   activity: number;

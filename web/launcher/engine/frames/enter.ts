@@ -80,15 +80,19 @@ export async function inputInFrame(frame: Frame, step: Step, run: Run): Promise<
   const { watch, host } = run;
   // A frame that is out of view gets no animation frames.
   await reachSurface(frame, run);
-  const ready = await follow(frame, await watch.foreign.ask(frame, { do: "step", step, timeout: run.timeout }), run);
+  const ready = await follow(
+    frame,
+    await watch.foreign.ask(frame, { do: "step", step, timeout: run.timeout, number: run.step ?? null }),
+    run,
+  );
   if (ready instanceof Closed) throw new NotYet(`${describe(frame, host)} ${ready.cause}.`);
   if (ready.wants !== "start") throw new NotYet(`${describe(frame, host)} keeps loading new documents.`);
   return async () => {
+    watch.foreign.noteStepIn(frame);
     if ((USES_KEYS.test(step.do) || step.modifiers) && appFocus(host) !== frame) focus(frame);
     const last = await follow(frame, await watch.foreign.ask(frame, { do: "resume", refusal: null }), run);
     if (last instanceof Closed && last.kind !== "gone")
       throw new Error(`${describe(frame, host)} ${last.cause}, so the step's effect is unknown.`);
-    if (last instanceof Closed || (last.wants === "nothing" && last.isAnswered)) watch.reactions.noteAnswer();
     return undefined;
   };
 }

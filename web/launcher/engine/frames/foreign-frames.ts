@@ -4,7 +4,10 @@ import type { FrameClosure, FrameTask, InFrameAnswer } from "../../../protocol/i
 import { isForeignFrame, isVisible, rootsIn } from "../../dom/tree.ts";
 import type { Host, OwnBrowser } from "../../host.ts";
 import { describe } from "../describe.ts";
+import type { Course } from "../observation.ts";
+import { type Line, standIns } from "../outline/line.ts";
 import type { Finding } from "../report.ts";
+import type { Input } from "../watch/reactions.ts";
 import type { Watch } from "../watch/watch.ts";
 import type { Answer, Sightings, Values } from "./answers.ts";
 
@@ -53,6 +56,11 @@ export class ForeignFrames {
   private names = new Map<Frame, string>();
   /** A frame that is stuck would cost its time limit again at each step. */
   private stuck = new Map<Frame, Closed>();
+
+  /** The frame of each input that one has run. */
+  private entered = new Map<Input | undefined, Frame>();
+  /** Those whose own report tells how their outline changed. */
+  private reporting = new Set<Element>();
 
   constructor(host: Host, watch?: Watch) {
     this.host = host;
@@ -103,7 +111,34 @@ export class ForeignFrames {
     for (const row of sightings.requests) this.watch.requests.set(row.id, row);
     for (const text of sightings.errors) this.watch.errors.add(text);
     this.watch.activity++;
-    this.watch.reactions.noteAnswer();
+    if (this.entered.get(this.watch.reactions.inputs.at(-1)) !== frame) this.watch.reactions.noteAnswer();
+  }
+
+  /** Call as the step's input begins. */
+  noteStepIn(frame: Frame): void {
+    this.entered.set(this.watch?.reactions.inputs.at(-1), frame);
+  }
+
+  /** A frame judges the inputs that it has run, since only it can tell their effects from its own clocks. */
+  async gatherReports({ steps, begun, failed }: Course): Promise<void> {
+    if (!this.entered.size) return;
+    this.watch?.reactions.weighSigns();
+    const inputs = [...this.entered.keys()].filter((input) => !!input);
+    const answered = inputs.filter((input) => input.answered || input.later.size).map(({ step }) => step);
+    for (const input of inputs) input.answered = true;
+    const gather = async (frame: Frame) => {
+      const answer = await this.ask(frame, { do: "report", steps, begun, failed, answered });
+      if (!(answer instanceof Closed)) this.reporting.add(frame);
+    };
+    await Promise.all([...new Set(this.entered.values())].map(gather));
+  }
+
+  /** The lines whose changes are this document's to tell. */
+  unreported(lines: Line[]): Line[] {
+    const { reporting } = this;
+    return reporting.size
+      ? lines.filter((line) => !reporting.has(standIns.get(line.element)?.frame as Element))
+      : lines;
   }
 
   findings(): Finding[] {

@@ -1,43 +1,49 @@
 // A frame's part in one call of steps: what it watches, the steps that it runs, and what it has to report.
 
-import type { FrameWatch, RequestRow, Step } from "../../../protocol/index.ts";
+import type { FrameTask, FrameWatch, RequestRow } from "../../../protocol/index.ts";
 import { rootsIn } from "../../dom/tree.ts";
 import { watchUnreadBodies } from "../../dom/unread-bodies.ts";
 import type { Host } from "../../host.ts";
-import { recordAgentStep } from "../agent-steps.ts";
+import { recordAgentStep, recordTextsShown } from "../agent-steps.ts";
 import { pendingInFrames } from "../expect/frames.ts";
 import { mayBring, mayTakeBack, type Pending } from "../expect/pending.ts";
 import { driverOf } from "../input/driver-of.ts";
+import { Observation } from "../observation.ts";
+import type { Line } from "../outline/line.ts";
 import { ReadBack } from "../read-back.ts";
 import type { Finding } from "../report.ts";
 import { printFindings } from "../report-text.ts";
 import { dispatch, runOf } from "../run.ts";
-import { pageAddress } from "../snapshot.ts";
 import type { InputStep } from "../step-handlers.ts";
 import { prepare } from "../steps.ts";
+import type { Input } from "../watch/reactions.ts";
 import { AT_THE_END, awaitLoad, BETWEEN_STEPS, drainTasks, LOAD_MS, settle, unfinished } from "../watch/settle.ts";
-import { UnansweredInputs } from "../watch/unanswered.ts";
 import { Watch } from "../watch/watch.ts";
 import type { Sightings, StepState } from "./answers.ts";
 import { askParent } from "./parent.ts";
 import { settleWithFrames } from "./settle.ts";
 
 /** What a document leaves to the next in this frame. */
-type Left = { id: string; lines: string[] };
+type Left = { id: string } & Pick<Sightings, "lines" | "requests" | "errors">;
+
+const withoutBodies = ({ id, ts, kind, method, url, status, error }: RequestRow) =>
+  ({ id, ts, kind, method, url, status, error }) as RequestRow;
 
 export class FrameCall {
   readonly watch: Watch;
   private host: Host;
   private stopped = new AbortController();
-  private unanswered: UnansweredInputs;
-  private inherited: string[] | undefined;
+  private observation: Observation;
+  private readBack: ReadBack;
+  private left: Left | undefined;
+  private reported: Finding[] | undefined;
   private isInvolved: boolean;
   private hasAwaitedLoad = false;
 
   constructor({ id, isPassive, isReplay, hasBegun }: FrameWatch, host: Host) {
     const left = host.kept.leftInFrame as Left | undefined;
     this.host = host;
-    this.inherited = hasBegun ? (left?.id === id ? left.lines : []) : undefined;
+    this.left = left?.id === id ? left : undefined;
     this.isInvolved = hasBegun;
     this.watch = new Watch(host, driverOf(host), this.stopped.signal);
     this.watch.passive = isPassive;
@@ -46,41 +52,46 @@ export class FrameCall {
     this.watch.cover(rootsIn() as (Document | ShadowRoot)[]);
     this.watch.onLeaving = () => {
       this.isInvolved = true;
-      host.kept.leftInFrame = { id, lines: this.lines([]) } satisfies Left;
+      const { lines, requests, errors } = this.sightings();
+      host.kept.leftInFrame = { id, lines, requests, errors } satisfies Left;
     };
     if (!isPassive) watchUnreadBodies(host);
-    this.unanswered = new UnansweredInputs(this.watch, host);
+    this.observation = new Observation(this.watch, host, hasBegun ? [] : undefined);
+    this.readBack = new ReadBack(this.watch);
     const involve = () => {
       this.isInvolved = true;
     };
     for (const type of ["message", "resize"]) addEventListener(type, involve, { signal: this.stopped.signal });
   }
 
-  private lines(pending: Finding[]): string[] {
-    const { watch, host, inherited } = this;
-    const arrival: Finding[] = inherited ? [{ kind: "navigated", page: pageAddress(host) }] : [];
-    const events = watch.events().filter(({ kind }) => kind !== "requests" && kind !== "consoleErrors");
-    const findings = [...arrival, ...watch.caveats.values(), ...events, ...pending];
-    return [...(inherited ?? []), ...host.mask.all(printFindings(findings, host))];
-  }
-
   /** What a frame does that nothing has reached, such as an advertisement, is none of the call's effects. */
   sightings(): Sightings {
-    const { watch, isInvolved } = this;
-    const lines = isInvolved ? this.lines(unfinished(watch, false)) : [];
-    const rows = isInvolved ? [...watch.requests.values()] : [];
-    const requests = rows.map(({ id, ts, kind, method, url, status, error }) => ({
-      id,
-      ts,
-      kind,
-      method,
-      url,
-      status,
-      error,
-    }));
-    const errors = isInvolved ? [...watch.errors] : [];
-    const activity = watch.activity + rows.length + rows.filter((row) => row.status !== null).length + errors.length;
-    return { isInvolved, activity, lines, ...this.host.mask.all({ requests: requests as RequestRow[], errors }) };
+    const { watch, host, isInvolved, left } = this;
+    if (!isInvolved) return { isInvolved, activity: watch.activity, lines: [], requests: [], errors: [] };
+    const findings = this.reported ?? [...this.observation.seen(), ...unfinished(watch, false)];
+    // The document around the frame lists these with its own.
+    const own = findings.filter(({ kind }) => kind !== "requests" && kind !== "consoleErrors");
+    const lines = [...(left?.lines ?? []), ...printFindings([...watch.caveats.values(), ...own], host)];
+    const requests = [...(left?.requests ?? []), ...[...watch.requests.values()].map(withoutBodies)];
+    const errors = [...(left?.errors ?? []), ...watch.errors];
+    const answers = requests.filter((row) => row.status !== null).length;
+    const activity = watch.activity + requests.length + answers + errors.length;
+    return { isInvolved, activity, ...host.mask.all({ lines, requests, errors }) };
+  }
+
+  /** With `isFirst`, it is the one that the frame's report compares with. */
+  async outline(isFirst: boolean): Promise<Line[]> {
+    return isFirst ? this.observation.begin() : this.observation.outline();
+  }
+
+  async report({ answered, ...course }: Extract<FrameTask, { do: "report" }>): Promise<void> {
+    const { inputs } = this.watch.reactions;
+    const isAnswered = ({ step }: Input) => answered.includes(step);
+    for (const input of inputs.filter(isAnswered)) input.answered = true;
+    this.readBack.noteLostValues(course.begun);
+    const expectsEffect = !course.failed && !inputs.some(isAnswered);
+    this.reported = await this.observation.report({ ...course, expectsEffect });
+    recordTextsShown(this.reported, this.host);
   }
 
   async pending(isAbsence: boolean, timeout: number): Promise<Pending[]> {
@@ -94,23 +105,24 @@ export class FrameCall {
   async settle(isLast: boolean): Promise<void> {
     if (!this.hasAwaitedLoad) await awaitLoad(this.watch, LOAD_MS - performance.now());
     this.hasAwaitedLoad = true;
-    await settleWithFrames(this.watch, isLast && this.isInvolved ? AT_THE_END : BETWEEN_STEPS);
+    this.observation.quiet = await settleWithFrames(this.watch, isLast && this.isInvolved ? AT_THE_END : BETWEEN_STEPS);
   }
 
-  async runStep(step: Step, timeout: number): Promise<StepState> {
-    const { watch, host, unanswered } = this;
-    const { element, send, isInFrame } = await prepare(step as InputStep, runOf(host, watch, timeout));
+  async runStep({ step, timeout, number }: Extract<FrameTask, { do: "step" }>): Promise<StepState> {
+    const { watch, host, observation, readBack } = this;
+    const run = runOf(host, watch, timeout, number ?? undefined);
+    const { element, send, isInFrame } = await prepare(step as InputStep, run);
     await askParent({ wants: "start" });
     this.isInvolved = true;
     host.dialogs.answerWith(step.dialog ?? "accept");
-    unanswered.beforeInput(1, step.do, element);
-    watch.traces.beforeInput(element);
+    readBack.beforeInput(step, element);
+    observation.beforeInput(number ?? 1, step.do, element);
     if (!isInFrame) recordAgentStep(step, element, host);
-    const check = await (host.browser?.takingInput(() => dispatch(watch, send)) ?? undefined);
+    const check = await host.browser?.takingInput(() => dispatch(watch, send));
     await settle(watch);
-    await unanswered.afterSettling();
-    await new ReadBack(watch).afterInput(step, 1, element, check);
-    return { wants: "nothing", isAnswered: !watch.reactions.awaitingAnswer };
+    await observation.unanswered.afterSettling();
+    await readBack.afterInput(step, number ?? 1, element, check);
+    return { wants: "nothing" };
   }
 
   stop(): void {

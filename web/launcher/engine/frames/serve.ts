@@ -1,10 +1,8 @@
 // In a frame of another origin: answers the engine of the document around it.
 
 import type { FrameTask, InFrameRequest } from "../../../protocol/index.ts";
-import { elementsIn } from "../../dom/tree.ts";
 import type { Host } from "../../host.ts";
 import { judgeAnywhere } from "../expect/frames.ts";
-import { outlineOf } from "../outline/walk.ts";
 import { liveElement } from "../refs.ts";
 import { runOf } from "../run.ts";
 import { linesInScope } from "../snapshot.ts";
@@ -16,14 +14,19 @@ import { findAnywhere, isForeignRef } from "./targets.ts";
 
 const calls = new Map<string, FrameCall>();
 
-async function doInCall(task: FrameTask, call: FrameCall, host: Host): Promise<Values[FrameTask["do"]]> {
+async function doInCall(
+  task: FrameTask,
+  call: FrameCall,
+  isFirst: boolean,
+  host: Host,
+): Promise<Values[FrameTask["do"]]> {
   const { watch } = call;
   switch (task.do) {
-    case "outline": {
-      const { lines, roots } = await outlineOf(host, elementsIn(document), true, watch.foreign);
-      watch.cover(roots);
-      return toSentLines(lines, host, false);
-    }
+    case "outline":
+      return toSentLines(await call.outline(isFirst), host, false);
+    case "report":
+      await call.report(task);
+      return null;
     case "find": {
       const { target, onlyShown } = task;
       const hasGone = onlyShown && target.ref && !isForeignRef(target.ref, host) && !liveElement(target.ref, host);
@@ -34,9 +37,9 @@ async function doInCall(task: FrameTask, call: FrameCall, host: Host): Promise<V
     case "pending":
       return host.mask.all(await call.pending(task.isAbsence, task.timeout));
     case "step":
-      return startStep(() => call.runStep(task.step, task.timeout));
+      return startStep(() => call.runStep(task));
     case "resume":
-      return resumeStep(task.refusal) ?? { wants: "nothing", isAnswered: true };
+      return resumeStep(task.refusal) ?? { wants: "nothing" };
     case "settle":
       await call.settle(task.isLast);
       return null;
@@ -58,7 +61,7 @@ export async function serveParent({ task, watch }: InFrameRequest, host: Host): 
   }
   const call = calls.get(watch.id) ?? new FrameCall(watch, host);
   calls.set(watch.id, call);
-  const value = await doInCall(task, call, host);
+  const value = await doInCall(task, call, !watch.hasBegun, host);
   // The bridge adds to the report what lies behind its requests and errors.
   host.browser?.flush();
   return { value, sightings: call.sightings() };

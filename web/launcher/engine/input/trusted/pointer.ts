@@ -12,6 +12,7 @@ import { modifiersOf } from "./keyboard.ts";
 import { afterApp, hearing, send } from "./send.ts";
 
 const PRESSES = 3;
+const ARRIVAL_MS = 1000;
 const BUTTON_EVENTS = /^((pointer|mouse)(down|up)|(aux|dbl)?click|contextmenu)$/;
 
 /** The browser counts from the corner of what shows, which differs on a page that is zoomed in. */
@@ -62,16 +63,26 @@ export function withholdList(press: Event, hit: Element, run: Run): void {
   });
 }
 
+/** After a scroll or a shift of the layout, the browser sends input to the frame that was there before. */
+async function moveUntilHeard(spot: Spot, run: Run): Promise<void> {
+  const deadline = performance.now() + run.timeout + ARRIVAL_MS;
+  while (!(await send([mouse("move", spot)], run)).some(({ type }) => type === "pointermove")) {
+    assertOwnContent(spotAt(spot, run).hit);
+    if (performance.now() > deadline)
+      throw new Error(`The browser brings no input to ${describe(spot.hit, run.host)}. Try a wider viewport.`);
+    await run.watch.nextFrame();
+  }
+}
+
 /** Moves to the spot and presses there. The app never hears a press that misses. Returns where the button went down. */
 export async function pressAt(start: Spot, button: Button, clicks: number, run: Run): Promise<Spot> {
   let spot = start;
   for (let presses = 1; ; presses++) {
     // A move alone waits for the next frame. With a press behind it, it is delivered at once.
-    const approach = clicks === 1 || presses > 1 ? [mouse("move", spot)] : [];
     const mayBeLost = crossesProcesses(run);
+    const approach = !mayBeLost && (clicks === 1 || presses > 1) ? [mouse("move", spot)] : [];
     if (mayBeLost) {
-      if (presses > 1) await run.watch.nextFrame();
-      await send(approach.splice(0), run);
+      await moveUntilHeard(spot, run);
       assertOwnContent(spotAt(spot, run).hit);
     }
     let missed = mayBeLost;
@@ -117,6 +128,6 @@ export async function click(start: Spot, run: Run, times = 1, button: Button = "
 }
 
 export async function hover(spot: Spot, run: Run): Promise<Check> {
-  await send([mouse("move", spot)], run);
+  await (crossesProcesses(run) ? moveUntilHeard(spot, run) : send([mouse("move", spot)], run));
   return undefined;
 }

@@ -22,7 +22,7 @@ import { hearing, send } from "./send.ts";
 const DOUBLE_TAP = { ms: 420, px: 40 };
 const TAP_EVENTS = /^((pointer|mouse)(down|up)|touch(start|end)|(dbl)?click)$/;
 
-const TRIES = 3;
+const TRIES = 6;
 
 let lastTap: (Point & { at: number }) | undefined;
 
