@@ -69,7 +69,9 @@ test("no key and no press goes into a frame of another origin", async () => {
   const tab =
     await open(`<input aria-label="Name"><iframe id="pay" src="http://localhost:${stage.site.port}${inner}"></iframe>
     <button onpointerover="pay.style = 'position: fixed; inset: 0; width: 100%; height: 100%'">Lure</button>`);
-  expect(await failure(tab, typeInto("Name", "a\tb"))).toContain("a cross-origin frame, so it was not sent");
+  expect(await failure(tab, typeInto("Name", "a\tb"))).toMatch(
+    /frame, so (it was not sent|the app did not get the key)/,
+  );
   expect(await failure(tab, click("Lure"))).toContain("a cross-origin frame, so it was not sent");
   await expect.poll(() => received).toEqual(["/received?load"]);
 });

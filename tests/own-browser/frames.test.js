@@ -143,6 +143,13 @@ test("a frame navigates and goes away in the middle of a call, and its refs go s
   expect(await tab.act(click("Next"), { do: "wait", text: "Step 2" }, click("Finish"))).toContain("Thanks");
 });
 
+test("Tab takes the keys into a frame and out again", async () => {
+  const tab = await stage.open(`<input aria-label="A">${frame('<input aria-label="B">')}<input aria-label="C">`);
+  const typing = (value) => ({ do: "type", value });
+  await tab.act(fill("A", "1"), press("Tab"), typing("2"), press("Tab"), typing("3"));
+  expect((await tab.snapshot()).match(/(?<=: )\d$/gm)).toEqual(["1", "2", "3"]);
+});
+
 test("a frame learns that its page has stayed", async () => {
   const tab = await stage.open(`<a href="${at("shop.test", "")}">Shop</a>${frame(COUNTER)}`);
   const report = await tab.act({ do: "click", text: "Shop" }, click("Add"));

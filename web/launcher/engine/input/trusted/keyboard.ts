@@ -18,12 +18,13 @@ import {
   UNIDENTIFIED,
 } from "../key-names.ts";
 import { scripted } from "../scripted/index.ts";
-import { assertOwnContent } from "./frames.ts";
+import { assertOwnContent, crossesProcesses } from "./frames.ts";
 import { macCommandOf } from "./mac-commands.ts";
 import { awaitScrolling } from "./scrolling.ts";
 import { send, wasCancelled } from "./send.ts";
 
 const SCROLLING_KEYS = /^(Arrow.*|Page.*|Home|End| )$/;
+const FOCUS_MOVE_MS = 300;
 
 let down: Key[] = [];
 
@@ -50,9 +51,18 @@ const withoutKey = (text: string): RealInput[] => [
   keyEvent(false, UNIDENTIFIED),
 ];
 
-function sendToFocus(events: RealInput[], run: Run): Promise<Event[]> {
+async function sendToFocus(events: RealInput[], run: Run): Promise<Event[]> {
   assertOwnContent(appFocus(run.host) ?? document.documentElement);
-  return send(events, run);
+  const heard = await send(events, run);
+  if (events[0]?.type === "key" && !heard.length && crossesProcesses(run))
+    throw new Error("The focus went to another frame, so the app did not get the key. Give the next step a target.");
+  return heard;
+}
+
+/** A focus that moves to another process leaves this document at once, and arrives there a moment later. */
+async function awaitFocusMove(from: Element, run: Run): Promise<void> {
+  const deadline = performance.now() + FOCUS_MOVE_MS;
+  while ((appFocus(run.host) ?? from) === from && performance.now() < deadline) await run.watch.pause(5);
 }
 
 export async function holding<Result>(keys: Key[], _fallback: Element, run: Run, during: () => Promise<Result>) {
@@ -82,6 +92,7 @@ export async function press(key: Key, run: Run, fallback?: Element): Promise<boo
   const heard = await sendToFocus(isComposed ? withoutKey(key.key) : [keyEvent(true, key), keyEvent(false, key)], run);
   if (wasCancelled(heard, "keydown", "keypress")) return false;
   noteCaret();
+  if (key.key === "Tab" && crossesProcesses(run)) await awaitFocusMove(receiver, run);
   if (SCROLLING_KEYS.test(key.key) && !isEditable(receiver)) await awaitScrolling(receiver, run);
   return true;
 }
