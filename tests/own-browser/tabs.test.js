@@ -84,6 +84,21 @@ test("one call goes to another origin and back, and runs each step once", async 
   expect((await tab.call("page_network", { url: "/save" })).json.requests).toHaveLength(3);
 });
 
+test("a link to another origin has its effect, also if that page comes before any timer has run", async () => {
+  const tab = await stage.open(`<a href="${onLocalhost(plain("<h1>Away</h1>"))}">Leave</a>
+    <script>onbeforeunload = () => { for (let id = 1; id < 999; id++) clearTimeout(id) }</script>`);
+  expect(await tab.act({ do: "click", text: "Leave" })).toMatch(/1 step done\nnavigated: /);
+});
+
+test("no report of real input sends the agent to the human", async () => {
+  stage.site.route("/nothing", (_, response) => response.writeHead(204).end());
+  const tab = await stage.open("<button>Dead</button>");
+  const steps = [{ do: "navigate", value: "/nothing" }];
+  const reports = [await tab.act({ do: "click", text: "Dead" }), (await tab.call("page_act", { steps })).text].join();
+  expect(reports).toMatch(/no effect seen.*The tab stayed/s);
+  expect(reports).not.toContain("human");
+});
+
 test("a tab keeps its id on JSON, on an error status and on the browser's error page", async () => {
   const tab = await stage.open("<h1>Start</h1>");
   const go = (value) => tab.act({ do: "navigate", value });

@@ -109,6 +109,8 @@ export interface OwnBrowser {
   ask(request: BrowserRequest): Promise<unknown>;
   /** While set, the app hears no scroll event. */
   hideScrolling(hidden: boolean): void;
+  /** While the document is leaving, gives the bridge its present state for the next. */
+  refreshHandover(): void;
   /** The same, for a request that also gives nodes. One that has gone is `undefined`. */
   askForNodes(op: "foreignFrames" | "closedRoots"): Promise<{ answer: unknown; nodes: (Node | undefined)[] }>;
   /** Sends the timeline's entries that wait. */

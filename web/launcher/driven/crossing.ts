@@ -37,7 +37,8 @@ function peekAtCalls(): calls.CallJournal {
   return link.ready() ? { ...ledger, results: [] } : ledger;
 }
 
-export function handOverWhileLeaving(): void {
+/** Returns the way to send a change at once, since the next document may come before the timer. */
+export function handOverWhileLeaving(): () => void {
   let timer: ReturnType<typeof setTimeout> | undefined;
   let sent = "";
 
@@ -65,7 +66,13 @@ export function handOverWhileLeaving(): void {
     // The step that began the navigation has yet to note what it did.
     queueMicrotask(refresh);
   });
-  const stop = () => clearTimeout(timer);
+  const stop = () => {
+    clearTimeout(timer);
+    timer = undefined;
+  };
   window.navigation?.addEventListener("navigateerror", stop);
   always(STAYED, stop);
+  return () => {
+    if (timer !== undefined) refresh();
+  };
 }

@@ -54,6 +54,7 @@ function startTab() {
     beginStep: (step) => channel.post({ step }),
     recordedSinceLoad,
     hideScrolling,
+    refreshHandover: crossing.handOverWhileLeaving(),
   };
   Object.assign(host, { browser, closedRoots });
   // No input here is the human's, so none is recorded as their step.
@@ -61,7 +62,6 @@ function startTab() {
   giveRefs(host);
   keepEnteredIn(host.kept);
   keepDeclaredRoots();
-  crossing.handOverWhileLeaving();
   channel.listen((message) => {
     if (message.type === "frame") return socket?.onmessage?.({ data: message.json } as MessageEvent<string>);
     if (message.type === "stayed") return dispatchEvent(new Event(STAYED));

@@ -111,6 +111,7 @@ function printFinding(finding: Finding, host: Host): string | string[] {
       if (finding.blindSpot === "canvas") return "no effect seen outside the canvas; a screenshot shows its pixels";
       if (finding.blindSpot === "hiddenTab")
         return `no effect seen (the tab is hidden, so what reacts to layout has not run).${ifJustLoaded}`;
+      if (host.browser) return `no effect seen.${ifJustLoaded}`;
       const call = copyCall();
       return `no effect seen.${ifJustLoaded} If the app takes only trusted input, ${call ? `use ${call}` : "ask the human"}.`;
     }

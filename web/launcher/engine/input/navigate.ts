@@ -36,7 +36,8 @@ export async function navigate(value: string, { watch }: Run): Promise<Check> {
   // A router may take the navigation over, and keep the document.
   if (withinPage || navigation?.transition) return void watch.leave(false);
   return () => {
-    if (!watch.leaving)
-      throw new Error("The tab stayed on this page. The app may have asked the human before leaving.");
+    // aiti's browser tells the cause in a notice.
+    const guess = watch.driver.isTrusted ? "" : " The app may have asked the human before leaving.";
+    if (!watch.leaving) throw new Error(`The tab stayed on this page.${guess}`);
   };
 }

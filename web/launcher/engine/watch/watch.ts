@@ -97,7 +97,10 @@ export class Watch {
   leave(leaving = true): void {
     this.leaving = leaving;
     this.reactions.noteAnswer();
-    if (leaving) this.onLeaving?.();
+    if (leaving) {
+      this.onLeaving?.();
+      this.host.browser?.refreshHandover();
+    }
     this.wake?.();
   }
 
