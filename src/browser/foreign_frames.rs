@@ -11,7 +11,7 @@ use crate::{
     fault::{Fallible, Kind},
     hub::page::Page,
     net,
-    protocol::{Capability, Dropped, FrameClosure, FrameTask, FromPage, InFrameAnswer, InFrameRequest, PageEntry},
+    protocol::{Dropped, FrameClosure, FrameTask, FromPage, InFrameAnswer, InFrameRequest, PageEntry},
 };
 
 /// A frame that is stuck must not hold up the outline of its page for long.
@@ -38,15 +38,10 @@ impl Tab {
         let inner_to_outer = std::iter::successors(tree.find(frame), |(id, _)| tree.launcher_around(id));
         let mut origins: Vec<_> = inner_to_outer.map(|(_, launcher)| launcher.page.origin()).collect();
         origins.push(self.page.origin());
-        let is_granted =
-            |origin: &String| tree.granted.contains(origin) || self.hub.granted(origin, Capability::Control);
-        let lacking =
-            origins.windows(2).rfind(|pair| !needs_no_grant(&pair[1], &pair[0], acts) && !is_granted(&pair[0]));
+        let lacking = origins
+            .windows(2)
+            .rfind(|pair| !needs_no_grant(&pair[1], &pair[0], acts) && !self.has_grant_for_frames_of(&pair[0]));
         lacking.map(|pair| pair[0].clone())
-    }
-
-    pub fn grant_frames_of(&self, origin: String) {
-        self.frame_tree.lock().granted.push(origin);
     }
 
     pub fn page_of_frame(&self, frame: u32) -> Option<Arc<Page>> {

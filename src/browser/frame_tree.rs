@@ -10,8 +10,6 @@ pub struct FrameTree {
     /// By the protocol's id. The main frame is not among them.
     frames: HashMap<String, Frame>,
     last_number: u32,
-    /// The origins whose frames the human has allowed for this tab alone.
-    pub granted: Vec<String>,
 }
 
 #[derive(Default)]

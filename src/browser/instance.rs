@@ -27,6 +27,8 @@ use crate::{
     text::{clip, printable},
 };
 
+pub const BROWSER_ENDED: &str = "the browser ended or crashed";
+
 pub struct Instance {
     pub session: Session,
     pub guard: Arc<Guard>,
@@ -88,7 +90,7 @@ impl Instance {
                 let talk = async move |input, output| {
                     connection.serve(input, output, |event| served.on_event(&event)).await;
                     served.stop();
-                    served.tabs().iter().for_each(|tab| tab.close("the browser ended or crashed"));
+                    served.tabs().iter().for_each(|tab| tab.close(BROWSER_ENDED));
                     Afterwards::End
                 };
                 runner.follow(Runner::spawn(command)?, talk).await

@@ -92,7 +92,8 @@ impl Tab {
         let method = asked_method.unwrap_or(method);
         let rule = self.settings().mocks.into_iter().rfind(|rule| rule.matches(method, &url));
         let (is_document, is_top) = (event.text("/resourceType") == "Document", self.is_main_frame(&frame));
-        let Some(rule) = rule.filter(|_| !(is_document && is_top) || self.check_page(&url).is_ok()) else {
+        let is_refused = || self.would_sign_in_to_other_project(&url) || (is_top && self.check_page(&url).is_err());
+        let Some(rule) = rule.filter(|_| !(is_document && is_refused())) else {
             return pass_on(&session, id);
         };
         if is_document && is_top {
@@ -111,7 +112,8 @@ impl Tab {
                 false => (paused.session.send("Page.getFrameTree", json!({})).await.ok())
                     .and_then(|frames| address_of(&frame, &frames["frameTree"], None)),
             };
-            if address.as_ref().is_some_and(|address| tab.check_page(address).is_ok()) {
+            let is_granted = |url: &Url| tab.check_page(url).is_ok() || tab.has_grant_for_frames_of(&net::origin(url));
+            if address.as_ref().is_some_and(is_granted) {
                 return tab.apply(paused, rule);
             }
             tab.first().emulation.log.lock().ungranted =

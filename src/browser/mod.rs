@@ -13,6 +13,7 @@ mod exceptions;
 mod find;
 mod foreign_frames;
 mod frame_tree;
+mod grants;
 mod guard;
 mod input;
 mod instance;

@@ -51,11 +51,15 @@ impl Notices {
         self.0.lock().opened.push(popup);
     }
 
-    pub fn closed(&self, popup: &Tab, opener: &Tab) {
+    /// `opener` is `None` if the popup ends with it.
+    pub fn closed(&self, popup: &Tab, opener: Option<&Tab>) {
         let is_new = self.0.lock().opened.iter().any(|new| new.page.id == popup.page.id);
-        let (id, origin, opener) = (&popup.page.id, popup.page.origin(), &opener.page.id);
+        let (id, origin) = (&popup.page.id, popup.page.origin());
         if !is_new {
-            self.add(format!("Popup {id} has closed. Its opener is page {opener}."));
+            self.add(match opener {
+                Some(opener) => format!("Popup {id} has closed. Its opener is page {}.", opener.page.id),
+                None => format!("Popup {id} has closed with its opener."),
+            });
         } else if popup.launcher.has_left_blank_page() {
             self.add(format!("A popup opened at {origin}, as page {id}, and has closed again."));
         }

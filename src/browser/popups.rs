@@ -8,7 +8,7 @@ use url::Url;
 use super::{
     Refusal,
     devtools::{Message, Session},
-    instance::Instance,
+    instance::{BROWSER_ENDED, Instance},
     tab::Tab,
 };
 use crate::net;
@@ -73,10 +73,12 @@ impl Tab {
     /// Closes the tab's popups. If it is one itself, it hands the agents that used it to its opener.
     pub(super) fn release_popups(&self) {
         let is_own = |tab: &&Arc<Self>| tab.opener.as_ref().is_some_and(|opener| opener.page.id == self.page.id);
-        self.instance.tabs().iter().filter(is_own).for_each(|popup| popup.close("its opener was closed"));
+        let reason = if self.instance.is_running() { "its opener was closed" } else { BROWSER_ENDED };
+        self.instance.tabs().iter().filter(is_own).for_each(|popup| popup.close(reason));
         let Some(opener) = &self.opener else { return };
         self.hub.pass_default_page(&self.page.id, &opener.page.id);
-        self.notices().closed(self, opener);
+        let is_opener_open = self.instance.find_tab(|tab| tab.page.id == opener.page.id).is_some();
+        self.notices().closed(self, is_opener_open.then_some(opener));
         if let Some(target) = self.target_id() {
             self.instance.session.tell("Target.closeTarget", json!({ "targetId": target }));
         }

@@ -10,7 +10,6 @@ use futures_util::future::try_join_all;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::{sync::watch, time::timeout};
-use url::Url;
 
 use super::{
     Refusal, Viewport, Wanted,
@@ -20,6 +19,7 @@ use super::{
     emulation::Emulation,
     exceptions::Exception,
     frame_tree::FrameTree,
+    grants::Grants,
     instance::Instance,
     launcher::Launcher,
     notices::Notices,
@@ -95,8 +95,8 @@ pub struct Tab {
     pub(super) uploads: Uploads,
     /// The browser's own clipboard is the human's, or shared by every project's tabs.
     pub(super) clipboard: Mutex<ClipboardContent>,
+    pub(super) grants: Mutex<Grants>,
     context: OnceLock<String>,
-    granted: Mutex<Vec<String>>,
     refusals: Mutex<Vec<Refusal>>,
 }
 
@@ -132,7 +132,7 @@ impl Tab {
             screencast: Screencast::default(),
             context: OnceLock::new(),
             target: OnceLock::new(),
-            granted: Mutex::new(wanted.granted.clone()),
+            grants: Mutex::new(Grants { pages: wanted.granted.clone(), frames: Vec::new() }),
             refusals: Mutex::default(),
         });
         // The hub may close the page by itself, when the human revokes a grant.
@@ -184,16 +184,6 @@ impl Tab {
         if refusals.len() < KEPT_REFUSALS && !refusals.contains(&refusal) {
             refusals.push(refusal);
         }
-    }
-
-    pub fn check_page(&self, url: &Url) -> Result<(), Refusal> {
-        let granted = self.first().granted.lock().clone();
-        self.instance.guard.check_page(url, &granted)
-    }
-
-    /// The human has allowed the origin for this tab, its opener and their popups.
-    pub fn grant(&self, origin: String) {
-        self.first().granted.lock().push(origin);
     }
 
     pub(super) fn context_id(&self) -> Option<&String> {

@@ -179,7 +179,9 @@ pub async fn assist(State(app): State<App>, Input(Assist { page_id, request }): 
 }
 
 pub async fn revoke(State(app): State<App>, Input(Grant { origin, capability }): Input<Grant>) -> JsonResult {
-    app.hub.revoke(origin_of(&origin)?, capability).await?;
+    let origin = origin_of(&origin)?;
+    app.browser.revoke(&origin, capability);
+    app.hub.revoke(origin, capability).await?;
     done()
 }
 

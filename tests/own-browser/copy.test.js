@@ -204,6 +204,9 @@ test("an agent of another project can neither make a copy nor use one, and a cop
   requests = [];
   const { text } = await copy.call("page_act", { steps: [{ do: "navigate", value: `${blog.url}/account` }] });
   expect(text).toContain("refused to load another project's app in a copy");
+  await copy.exec("Network.mock", { url: "/mocked", body: "<h1>Mocked</h1>" });
+  const mocked = await copy.call("page_act", { steps: [{ do: "navigate", value: `${blog.url}/mocked` }] });
+  expect(mocked.text).toContain("refused to load another project's app in a copy");
   const popup = `<a href="${blog.url}/account" target="_blank">Blog</a><iframe src="${blog.url}/account"></iframe>`;
   await copy.act({ do: "navigate", value: stage.site.add(popup, { head: "" }) });
   expect(await copy.act({ do: "click", text: "Blog" })).toContain("refused to load another project's app in a copy");

@@ -122,6 +122,6 @@ test("a popup is under its opener's guards and project, counts as a tab, and end
   const report = await tab.act(click("Many"));
   expect(report).toContain("refused a popup, since it has 10 tabs");
   expect(report.match(/A popup opened/g)).toHaveLength(8);
-  await tab.close();
+  expect((await tab.close()).json.notice).toContain(`Popup ${pageId} has closed with its opener.`);
   expect((await look(owner)).text).toContain("its opener was closed");
 });

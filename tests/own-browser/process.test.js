@@ -85,6 +85,8 @@ test("it sends nothing but the pages' requests", async () => {
 test("it comes back after a crash, and ends with a bridge that is killed or stopped", async () => {
   bridge = await startBridge();
   const tab = await openOwnTab(bridge, url);
+  const opening = await tab.call("page_exec", { cmd: "Runtime.evaluate", args: { expression: "void open('/')" } });
+  const pageId = opening.json.notice.match(/opened as page (\S+),/)[1];
   let reached = false;
   site.route("/reached", (_, response) => {
     reached = true;
@@ -94,7 +96,10 @@ test("it comes back after a crash, and ends with a bridge that is killed or stop
   await until(() => reached);
   process.kill(mainProcess(bridge).pid, "SIGKILL");
   expect(await hanging).toMatch(/closed or crashed during the call. Its effect is unknown/);
-  expect((await tab.call("page_snapshot")).text).toMatch(/the browser ended or crashed. page_open opens another/);
+  for (const args of [{}, { pageId }])
+    expect((await tab.call("page_snapshot", args)).text).toMatch(
+      /the browser ended or crashed. page_open opens another/,
+    );
   expect(await (await openOwnTab(bridge, url)).snapshot()).toContain("Up");
 
   await bridge.kill();
