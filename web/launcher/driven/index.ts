@@ -72,6 +72,8 @@ function startTab() {
     crossing.arrive(message.handover);
   });
   channel.post("arrived");
+  // Only agents come to this tab, so its first snapshot or step need not wait for the engine.
+  if (window === top) addEventListener("load", () => host.load("engine").catch(() => {}), { once: true });
   const { mask, refOf, byRef, watchWindow, frameListeners } = host;
   const prepareWindow = (view: Window) => {
     keepAttachedRoots(view);
