@@ -170,6 +170,11 @@ impl Tab {
             (FromDriven::Downloading, _) => self.notices().expect(),
             (FromDriven::Copied { content }, _) => *self.first().clipboard.lock() = content,
             (FromDriven::Enclosed, _) | (_, None) => {}
+            (FromDriven::Error { text }, Some((launcher, _))) => {
+                if self.may_act_in(&launcher) {
+                    self.note_exception(&text);
+                }
+            }
             (FromDriven::Step(step), Some((launcher, _))) => {
                 if launcher.frame.is_none() {
                     *self.step.lock() = step;

@@ -13,6 +13,8 @@ use crate::{
 };
 
 const PLACE: &str = ".aiti/checks";
+/// A file with one of these, in any case, was meant for a check.
+const MISTAKEN_ENDINGS: [&str; 4] = [".json", ".jsonc", ".json5", ".json.txt"];
 
 /// From the project's root.
 pub(super) fn file_name(name: &str) -> String {
@@ -46,7 +48,10 @@ impl Folder {
     /// Also those that are no valid names, such as a subfolder's, so that no check is left out in silence.
     pub fn names(&self) -> Vec<String> {
         let files = files::list_under(&self.path());
-        let names = files.iter().filter_map(|file| Some(file.to_string_lossy().strip_suffix(".json")?.to_owned()));
+        let names = files.iter().map(|file| file.to_string_lossy()).filter_map(|file| {
+            let is_misnamed = MISTAKEN_ENDINGS.iter().any(|ending| file.to_lowercase().ends_with(ending));
+            file.strip_suffix(".json").or(is_misnamed.then_some(&*file)).map(String::from)
+        });
         names.filter(|name| !name.starts_with('.')).collect()
     }
 
@@ -62,6 +67,11 @@ impl Folder {
         let bytes = files::read_bounded(&path, limits::MESSAGE_BYTES)
             .map_err(|error| Kind::Invalid.because(explain(&error)))?;
         let bytes = bytes.ok_or_else(|| {
+            if self.path().join(name).is_file() {
+                return Kind::Invalid.because(format!(
+                    "{PLACE}/{name} was not run. A check's file ends in .json, and its name is what comes before that."
+                ));
+            }
             Kind::NotFound
                 .because(format!("There is no {shown} in {}. `aiti check list` names the checks.", self.root.display()))
         })?;

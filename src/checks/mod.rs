@@ -5,6 +5,7 @@
 mod file;
 mod folder;
 pub mod junit;
+mod missed_error;
 mod outcome;
 pub mod playwright;
 mod recorded;
@@ -12,8 +13,10 @@ mod replay;
 mod rules;
 mod saving;
 mod secrets;
+mod strayed;
 
 pub use folder::{Folder, Plan};
+pub use missed_error::NoErrors;
 pub use outcome::{Outcome, Verdict};
 pub use recorded::recording;
 pub use replay::{Replayer, is_up};

@@ -8,7 +8,7 @@ use std::{
 use tokio::{net::TcpStream, time::timeout};
 use url::Url;
 
-use super::{Check, CheckStep, Outcome, Plan, Secrets, Verdict, rules};
+use super::{Check, CheckStep, NoErrors, Outcome, Plan, Secrets, Verdict, rules, strayed};
 use crate::{
     browser::{Browser, Refusal, Tab, TabCopy, Unopened, Wanted, read_upload},
     fault::{Fallible, Fault, Kind},
@@ -21,7 +21,6 @@ use crate::{
     protocol::{
         ActRequest, ActResult, Action, PageText, Replay, RequestKind, Shot, ShotOptions, SnapshotRequest, Step,
     },
-    text::clip,
     time::now_ms,
 };
 
@@ -121,22 +120,24 @@ impl Replayer<'_> {
     /// Runs the steps in a tab that has just loaded the check's path. `since` is when that load began.
     async fn judge(&self, tab: &Arc<Tab>, check: &Check, steps: Vec<Step>, since: i64) -> Outcome {
         let (page, began_at) = (&tab.page, now_ms());
-        let _followed = tab.follow_steps();
+        let (_followed, no_errors) = (tab.follow_steps(), NoErrors::among(&steps));
         let (result, broken_code) = self.hub.after_edits(page, act(page, steps, true)).await;
         let mut outcome = outcome_of(result, check);
         page.catch_up().await;
         let seen = Seen::in_timeline(page, since);
         outcome.writes = seen.writes;
-        let have_run = check.steps.iter().take(outcome.step.unwrap_or(usize::MAX));
-        outcome.has_written_secret = seen.masked_entries > have_run.filter(|each| each.secret.is_some()).count();
+        outcome.has_written_secret = has_written_secret(page, check, began_at);
         if outcome.verdict == Verdict::Pass
-            && let Some((step, error)) = missed_error(tab, check, since, began_at)
+            && let Some(no_errors) = no_errors
+            && let Some(missed) = no_errors.missed(page, Some(tab), since, began_at)
         {
-            outcome.step = Some(step);
-            outcome.overrule(
-                Verdict::Fail,
-                format!("Step {step} (expect): Expected no errors, but the page had: {error}"),
-            );
+            outcome.step = Some(no_errors.step);
+            outcome.overrule(Verdict::Fail, format!("Step {} (expect): {missed}", no_errors.step));
+        }
+        if outcome.verdict == Verdict::Pass
+            && let Some(reason) = strayed::reason(check, &page.facts().url)
+        {
+            outcome.overrule(Verdict::Unknown, reason);
         }
         for refusal in tab.take_refusals() {
             if outcome.verdict != Verdict::Pass && matches!(refusal, Refusal::Ungranted(_) | Refusal::Bridge) {
@@ -169,7 +170,9 @@ impl Replayer<'_> {
         let whole =
             SnapshotRequest { r#ref: None, selector: None, query: None, max_tokens: Some(50_000), cursor: None };
         let PageText(outline) = tab.page.call(whole, ANSWER_TIME).await.ok()?;
-        if check.secret_names().next().is_some() || self.secrets.mask(&outline) != outline {
+        // The page has masked what its sign-in entered, which the screen still shows.
+        let is_masked = check.sign_in.is_some() && (outline.contains("***") || outline.contains(rules::MASKED));
+        if check.secret_names().next().is_some() || is_masked || self.secrets.mask(&outline) != outline {
             return None;
         }
         let options = ShotOptions::default();
@@ -215,28 +218,21 @@ fn outcome_of(result: Result<ActResult, Fault>, check: &Check) -> Outcome {
     }
 }
 
-/// An error of a document that was replaced before the steps could watch it, and the step that it fails.
-fn missed_error(tab: &Tab, check: &Check, since: i64, began_at: i64) -> Option<(usize, String)> {
-    let index = check
-        .steps
-        .iter()
-        .rposition(|each| each.step.r#do == Action::Expect && each.step.expectation.errors.is_some())?;
-    // What a later step causes is none of that expectation's.
-    let until = if check.steps[index..].iter().any(|each| each.step.sends_input()) { began_at } else { i64::MAX };
-    let timeline = tab.page.timeline.lock();
-    let logged =
-        timeline.logs().filter(|(_, row)| row.level == "error").map(|(entry, row)| (entry.at, row.text.clone()));
-    let thrown = tab.exceptions().into_iter().map(|exception| (exception.at, tab.page.mask_entered(&exception.text)));
-    let (_, text) = logged.chain(thrown).find(|(at, _)| (since..until).contains(at))?;
-    Some((index + 1, clip(&text, 300)))
+/// Whether the page masked what a step entered as a `value` of its own.
+fn has_written_secret(page: &Page, check: &Check, began_at: i64) -> bool {
+    let enters_text = |step: &Step| matches!(step.r#do, Action::Fill | Action::Type | Action::Press);
+    let timeline = page.timeline.lock();
+    let recorded = timeline.steps().filter(|(entry, row)| entry.at >= began_at && enters_text(&row.step));
+    let written = check.steps.iter().filter(|each| enters_text(&each.step));
+    written.zip(recorded).any(|(written, (_, row))| {
+        written.secret.is_none() && row.step.value.as_ref().is_some_and(|value| value == rules::MASKED)
+    })
 }
 
 /// What the timeline says of a replay.
 #[derive(Default)]
 struct Seen {
     writes: bool,
-    /// How many steps entered text that the page masked.
-    masked_entries: usize,
     /// A request failed, or the page had an error.
     has_trouble: bool,
     /// A request got no response.
@@ -258,8 +254,6 @@ impl Seen {
             seen.has_gateway_error |= request.kind == RequestKind::Document
                 && matches!(request.outcome, timeline::Outcome::Answered { status: 502..=504, .. });
         }
-        let is_masked = |step: &Step| step.value.as_ref().is_some_and(|value| value == rules::MASKED);
-        seen.masked_entries = timeline.steps().filter(|(entry, row)| entry.at >= since && is_masked(&row.step)).count();
         seen.has_trouble |= timeline.logs().any(|(entry, row)| entry.at >= since && row.level == "error");
         seen
     }

@@ -89,6 +89,10 @@ pub enum FromDriven {
         content: ClipboardContent,
     },
     Step(BegunStep),
+    /// One of the document's first console errors.
+    Error {
+        text: String,
+    },
 }
 
 #[derive(Debug, Serialize, TS)]

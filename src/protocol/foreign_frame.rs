@@ -22,6 +22,8 @@ pub struct FrameWatch {
     pub is_passive: bool,
     /// The steps are a check's.
     pub is_replay: bool,
+    /// Set if the call has an expectation. The load of a document that began since then counts, in Unix ms.
+    pub counts_since: Option<f64>,
     /// The frame has answered in this call before, so a document that lacks the watch is a new one.
     pub has_begun: bool,
 }

@@ -13,7 +13,7 @@ use super::{
     open, picture, schema, table,
 };
 use crate::{
-    browser::TabCopy,
+    browser::{Connection, Settings, TabCopy},
     checks::{Folder, Plan, Replayer, Secrets, recording},
     fault::{Fallible, Kind},
     hub::page::Page,
@@ -63,6 +63,33 @@ fn folder_of(context: &Context, page: Option<&Page>) -> Fallible<Folder> {
     Ok(Folder { root: Path::new(&root).into() })
 }
 
+/// A copy takes neither a tab's mocks nor its network, so a pass would be of another app than the agent sees there.
+fn check_own_tab(context: &Context, page: &Page) -> Fallible<()> {
+    let Some(Settings { network, mocks, .. }) = context.browser.tab(&page.id).map(|tab| tab.settings()) else {
+        return Ok(());
+    };
+    let (id, origin) = (&page.id, page.origin());
+    if context.hub.is_of_other_project(page, &origin) {
+        return Err(Kind::Forbidden.because(format!(
+            "Page {id} shows {origin}, another project's app, so nothing ran. Pass the pageId of a tab of your own app."
+        )));
+    }
+    if network != Connection::Online || !mocks.is_empty() {
+        return Err(Kind::Conflict.because(format!(
+            "Page {id} has a mock, or is offline or slowed. A check takes none of that and reaches the real server, so \
+             nothing ran. Use page_act with expect steps there, or undo it, or pass another pageId."
+        )));
+    }
+    Ok(())
+}
+
+/// What the copy lacks of its tab's look, in words.
+fn unemulated(context: &Context, page: &Page) -> Option<String> {
+    let Settings { color_scheme, reduced_motion, locale, timezone, .. } = context.browser.tab(&page.id)?.settings();
+    (color_scheme.is_some() || reduced_motion || locale.is_some() || timezone.is_some())
+        .then(|| format!("The check ran without what Emulation.set has set in page {}.", page.id))
+}
+
 /// The app's address, and the copy that the check starts from unless no tab is open.
 async fn start_of(
     context: &mut Context,
@@ -106,6 +133,7 @@ pub(super) async fn check(context: &mut Context, wanted: Check) -> ToolResult {
     };
     if let Ok(page) = &page {
         context.hub.check_may_copy(&context.key, page)?;
+        check_own_tab(context, page)?;
         // A call that a card holds must go on with this very page and message.
         context.call.args["pageId"] = json!(page.id);
         context.call.args["from"] = json!(message.as_ref().map(|message| &message.id));
@@ -113,7 +141,8 @@ pub(super) async fn check(context: &mut Context, wanted: Check) -> ToolResult {
     let folder = folder_of(context, page.as_deref().ok())?;
     let is_new = from.is_some() || path.is_some() || title.is_some() || !steps.is_empty();
     let saved = (!is_new).then(|| folder.plan(&name)).transpose()?;
-    let (base, copy) = start_of(context, &page, &mut origins, &format!("page_check {name}")).await?;
+    let what = format!("page_check {name}: runs steps in a copy of the tab, with its storage and cookies");
+    let (base, copy) = start_of(context, &page, &mut origins, &what).await?;
 
     let plan: Plan = match saved {
         Some(plan) => plan,
@@ -158,7 +187,9 @@ pub(super) async fn check(context: &mut Context, wanted: Check) -> ToolResult {
     };
     let mut outcome = replayer.run(&plan).await;
     outcome.evidence.extend(is_signed_out.then(|| SIGNED_OUT.into()));
+    outcome.evidence.extend(page.as_ref().ok().and_then(|page| unemulated(context, page)));
     let mut result = json!(outcome);
+    result["origin"] = json!(net::origin(&base));
     if is_new {
         result["saved"] = json!(folder.save(&plan, &outcome)?);
     }

@@ -11,6 +11,7 @@ use super::{
 };
 pub(super) use crate::limits::CALL_TIME;
 use crate::{
+    checks::NoErrors,
     fault::{Fallible, Kind},
     limits,
     protocol::{
@@ -101,14 +102,22 @@ pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: A
     for step in steps.iter_mut().filter(|step| step.r#do == Action::Upload) {
         step.value = Some(upload::read(context, &page, step.value.take(), &mut room).await?);
     }
-    let (mut began_at, count) = (0, steps.len());
+    let (mut began_at, count, no_errors) = (0, steps.len(), NoErrors::among(&steps));
     let followed = context.tab.as_ref().map(|tab| (tab, tab.follow_steps()));
     let call = async {
         began_at = now_ms();
         let request = ActRequest { steps, replay: None };
         let limit = request.time_limit();
         match page.call(request, limit).await? {
-            ActResult::Report(report) => Ok(report),
+            ActResult::Report(report) => {
+                let Some(no_errors) = no_errors else { return Ok(report) };
+                page.catch_up().await;
+                let missed = no_errors.missed(&page, context.tab.as_deref(), began_at, began_at);
+                missed.map_or(Ok(report), |missed| {
+                    let step = no_errors.step;
+                    Err(Kind::Invalid.because(format!("Step {step} of {count} (expect) failed, and every step ran: {missed}")))
+                })
+            }
             ActResult::Replayed { seen } => Ok(PageText(seen.join("\n"))),
             ActResult::Stopped { report, .. } => Err(Kind::Invalid.because(report)),
         }

@@ -336,7 +336,7 @@ dismisses: boolean, };
 
 export type PictureArea = { x: number, y: number, width: number, height: number, };
 
-export type FromDriven = "arrived" | "enclosed" | { "frame": FromPage } | { "handover": { json: string, } } | { "load": { id: number, part: string, } } | { "ask": { id: number, request: BrowserRequest, } } | "refusedAddress" | "downloading" | { "copied": { content: { [key in string]: string }, } } | { "step": BegunStep };
+export type FromDriven = "arrived" | "enclosed" | { "frame": FromPage } | { "handover": { json: string, } } | { "load": { id: number, part: string, } } | { "ask": { id: number, request: BrowserRequest, } } | "refusedAddress" | "downloading" | { "copied": { content: { [key in string]: string }, } } | { "step": BegunStep } | { "error": { text: string, } };
 
 export type ToDriven = { "type": "greeting", handover: string | null, visible: boolean, 
 /**
@@ -379,6 +379,10 @@ isPassive: boolean,
  * The steps are a check's.
  */
 isReplay: boolean, 
+/**
+ * Set if the call has an expectation. The load of a document that began since then counts, in Unix ms.
+ */
+countsSince: number | null, 
 /**
  * The frame has answered in this call before, so a document that lacks the watch is a new one.
  */

@@ -3,7 +3,8 @@
 import type { Step } from "../../../protocol/index.ts";
 import { count } from "../../dom/text.ts";
 import { describe } from "../describe.ts";
-import { Closed, type Frame } from "../frames/foreign-frames.ts";
+import { Closed, type Frame, framesIn } from "../frames/foreign-frames.ts";
+import { isLoading } from "../frames/settle.ts";
 import { frameIsGone, isForeignRef, type Place, shownPlaces, targetInside } from "../frames/targets.ts";
 import { wording } from "../locate.ts";
 import type { Run } from "../run.ts";
@@ -12,10 +13,16 @@ import { judgeTarget } from "./elements.ts";
 import type { Mismatch } from "./mismatch.ts";
 import type { Pending } from "./pending.ts";
 
-/** The work of the frames that the steps have reached. Asking also brings their requests and errors up to date. */
+/** The work of the frames that count. Asking also brings their requests and errors up to date. */
 export async function pendingInFrames({ watch, timeout }: Run, isAbsence: boolean): Promise<Pending[]> {
-  const ask = (frame: Frame) => watch.foreign.ask(frame, { do: "pending", isAbsence, timeout });
-  return (await Promise.all(watch.foreign.all().map(ask))).flatMap((each) => (each instanceof Closed ? [] : each));
+  const unseen = (label: string) => (isAbsence ? [{ label, isDecisive: true }] : []);
+  const ask = async (frame: Frame) => {
+    const answer = await watch.foreign.ask(frame, { do: "pending", isAbsence, timeout });
+    if (!(answer instanceof Closed)) return answer;
+    return answer.kind === "stuck" ? unseen("a frame that does not respond") : [];
+  };
+  const loads = framesIn(watch.roots).some(isLoading) ? unseen("a frame's load") : [];
+  return [...loads, ...(await Promise.all(watch.foreign.all().map(ask))).flat()];
 }
 
 async function judgeIn(frame: Frame | undefined, step: Step, run: Run): Promise<Mismatch | undefined> {

@@ -27,6 +27,8 @@ export interface CarriedTraffic {
   errors: string[];
   /** The request for the next document, which only that one sees the end of. */
   heading?: Sent;
+  /** The id of the history entry that was left. */
+  entry?: string;
   /** For each pattern that held, how many inputs had been sent by then. */
   met: [RequestPattern, number][];
 }
@@ -39,6 +41,24 @@ const print = ({ method, url, status, error, isAbandoned }: Sent) => {
 const isAsked = ({ method, address }: RequestPattern, sent: Sent) =>
   (!method || method === sent.method) && URL.canParse(sent.url) && fitsAddress(address, sent.url);
 
+/** Gives the watch what came before it: the requests under way, and with `countsLoad` all requests and errors. */
+export function takeOverLoad(watch: Watch, host: Host, countsLoad: boolean): void {
+  for (const row of host.browser?.recordedSinceLoad() ?? []) {
+    if (!("request" in row)) {
+      if (countsLoad) watch.errors.add(row.log.text);
+    } else if (!watch.requests.has(row.request.id) && (countsLoad || row.request.status === null)) {
+      watch.record({ request: { ...row.request, status: null } });
+      watch.record(row);
+    }
+  }
+}
+
+/** Whether another document came between that history entry and this one, and redirected before the call reached it. */
+function isAfterUnseenDocument(entry: string | undefined): boolean {
+  const from = navigationOf(window)?.activation?.from;
+  return !!entry && !!from && from.id !== entry;
+}
+
 export class Traffic {
   /** When the call last sent input to this document; 0 if it has not. */
   lastInputAt = 0;
@@ -50,18 +70,15 @@ export class Traffic {
   /** `countsLoad`: this document was loaded within the call, or for it. */
   constructor(watch: Watch, host: Host, carried: CarriedTraffic | undefined, countsLoad: boolean) {
     this.watch = watch;
-    const { heading, ...earlier } = carried ?? { inputs: 0, requests: [], errors: [], met: [] };
+    const { heading, entry, ...earlier } = carried ?? { inputs: 0, requests: [], errors: [], met: [] };
     this.carried = { ...earlier, requests: [...earlier.requests], met: [...earlier.met] };
-    for (const row of host.browser?.recordedSinceLoad() ?? []) {
-      if (!("request" in row)) {
-        if (countsLoad) watch.errors.add(row.log.text);
-      } else if (!watch.requests.has(row.request.id) && (countsLoad || row.request.status === null)) {
-        watch.record({ request: { ...row.request, status: null } });
-        watch.record(row);
-      }
-    }
+    watch.countsSince = performance.timeOrigin + (countsLoad ? 0 : performance.now());
+    takeOverLoad(watch, host, countsLoad);
     if (countsLoad) {
-      const asked = heading ?? { method: "GET", url: host.mask.url(location.href), inputs: earlier.inputs };
+      const unseen = isAfterUnseenDocument(entry) ? heading : undefined;
+      // This document's status is not that request's.
+      if (unseen) this.carried.requests.push({ ...unseen, status: 0 });
+      const asked = (!unseen && heading) || { method: "GET", url: host.mask.url(location.href), inputs: earlier.inputs };
       const error = location.protocol.startsWith("http") ? undefined : "the page did not load";
       this.carried.requests.push({ ...asked, status: error ? 0 : (documentLoad()?.responseStatus ?? 0), error });
     } else for (const id of watch.requests.keys()) this.inputsBefore.set(id, -1);
@@ -96,7 +113,8 @@ export class Traffic {
     // Only reads that went well make room, so that no cut hides a failure.
     const isDispensable = ({ method, status }: Sent) => method === "GET" && !!status && status < 400;
     const requests = all.filter((sent, index) => index >= all.length - CARRIED_REQUESTS || !isDispensable(sent));
-    return { ...this.carried, requests, errors: this.errors.slice(0, LISTED).map((text) => clip(text, 400)) };
+    const entry = navigationOf(window)?.currentEntry?.id;
+    return { ...this.carried, entry, requests, errors: this.errors.slice(0, LISTED).map((text) => clip(text, 400)) };
   }
 
   judgeErrors(): Mismatch | undefined {

@@ -7,6 +7,8 @@ import type { Host } from "../../host.ts";
 import { recordAgentStep, recordTextsShown } from "../agent-steps.ts";
 import { pendingInFrames } from "../expect/frames.ts";
 import { mayBring, mayTakeBack, type Pending } from "../expect/pending.ts";
+import { takeOverLoad } from "../expect/traffic.ts";
+import { isLoopback } from "../../window/addresses.ts";
 import { driverOf } from "../input/driver-of.ts";
 import { Observation } from "../observation.ts";
 import type { Line } from "../outline/line.ts";
@@ -39,15 +41,24 @@ export class FrameCall {
   private reported: Finding[] | undefined;
   private isInvolved: boolean;
   private hasAwaitedLoad = false;
+  /** They began before the call, which waits for them and does not count them. */
+  private earlierRequests = new Set<string>();
 
-  constructor({ id, isPassive, isReplay, hasBegun }: FrameWatch, host: Host) {
+  constructor({ id, isPassive, isReplay, countsSince, hasBegun }: FrameWatch, host: Host) {
     const left = host.kept.leftInFrame as Left | undefined;
     this.host = host;
     this.left = left?.id === id ? left : undefined;
-    this.isInvolved = hasBegun;
+    // An expectation is about the whole app, and a frame on this machine is part of that.
+    this.isInvolved = hasBegun || (countsSince !== null && (!location.hostname || isLoopback(location)));
     this.watch = new Watch(host, driverOf(host), this.stopped.signal);
     this.watch.passive = isPassive;
     this.watch.isReplay = isReplay;
+    this.watch.countsSince = countsSince;
+    if (countsSince !== null) {
+      const countsLoad = performance.timeOrigin >= countsSince;
+      takeOverLoad(this.watch, host, countsLoad);
+      if (!countsLoad) this.earlierRequests = new Set(this.watch.requests.keys());
+    }
     this.watch.activity = hasBegun ? performance.timeOrigin : 0;
     this.watch.cover(rootsIn() as (Document | ShadowRoot)[]);
     this.watch.onLeaving = () => {
@@ -72,7 +83,8 @@ export class FrameCall {
     // The document around the frame lists these with its own.
     const own = findings.filter(({ kind }) => kind !== "requests" && kind !== "consoleErrors");
     const lines = [...(left?.lines ?? []), ...printFindings([...watch.caveats.values(), ...own], host)];
-    const requests = [...(left?.requests ?? []), ...[...watch.requests.values()].map(withoutBodies)];
+    const sent = [...watch.requests.values()].filter(({ id }) => !this.earlierRequests.has(id));
+    const requests = [...(left?.requests ?? []), ...sent.map(withoutBodies)];
     const errors = [...(left?.errors ?? []), ...watch.errors];
     const answers = requests.filter((row) => row.status !== null).length;
     const activity = watch.activity + requests.length + answers + errors.length;

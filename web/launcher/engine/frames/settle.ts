@@ -12,7 +12,7 @@ const POLL_MS = 10;
 const awaitedFrames = new WeakSet<Frame>();
 
 /** Until its first document comes, a frame holds a blank one of this origin. */
-const isLoading = (frame: Frame) =>
+export const isLoading = (frame: Frame) =>
   /^http/.test(frame.src) &&
   frame.contentDocument?.URL === "about:blank" &&
   frame.loading !== "lazy" &&

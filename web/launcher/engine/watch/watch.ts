@@ -50,6 +50,8 @@ export class Watch {
   passive = false;
   /** The steps are a check's, so none may take a match by a part of its words for the element that it was written for. */
   isReplay = false;
+  /** Set if the call has an expectation. The load of a frame that began since then counts, in Unix ms. */
+  countsSince: number | null = null;
   navigationLimit = NAVIGATION_MS;
   outlastsNavigation = true;
   onLeaving: (() => void) | undefined;
