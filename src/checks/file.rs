@@ -56,7 +56,9 @@ fn parse_text(text: &str) -> Result<Check, Flaw> {
     // A newer format may have any other key, so this comes first.
     check_format(top)?;
     check_keys(top, "A check", &KEYS.map(String::from))?;
-    let steps = top.get_array("steps").ok_or_else(|| flaw(top, format!("`steps` must be a list. {SHAPE}")))?;
+    let steps = top.get_array("steps").ok_or_else(|| {
+        Flaw(top.get("steps").map_or(top.start(), Ranged::start), format!("`steps` must be a list. {SHAPE}"))
+    })?;
     let check = Check {
         format: FORMAT,
         title: text_at(top, "title")?.ok_or_else(|| flaw(top, "It needs a `title`: what should be true."))?,
@@ -91,7 +93,7 @@ fn keys_of<Shape: JsonSchema>() -> Vec<String> {
     schema.get("properties").and_then(Value::as_object).into_iter().flat_map(|known| known.keys().cloned()).collect()
 }
 
-/// A key that is misspelt or given twice would drop a part of an expectation in silence.
+/// A key that is misspelt, null or given twice would drop a part of an expectation in silence.
 fn check_keys(object: &Object, owner: &str, known: &[String]) -> Result<(), Flaw> {
     let mut seen = HashSet::new();
     for property in &object.properties {
@@ -105,6 +107,9 @@ fn check_keys(object: &Object, owner: &str, known: &[String]) -> Result<(), Flaw
         }
         if !seen.insert(key) {
             return Err(flaw(property, format!("`{key}` is given twice. Keep one.")));
+        }
+        if property.value.as_null_keyword().is_some() {
+            return Err(flaw(&property.value, format!("`{key}` is null. Give it a value, or leave it out.")));
         }
     }
     Ok(())
@@ -130,9 +135,6 @@ fn parse_step(node: &ast::Value) -> Result<CheckStep, Flaw> {
     for property in &object.properties {
         let (key, mut alone) = (property.name.as_str(), json!({ "do": "wait" }));
         alone[key] = property.value.clone().into();
-        if alone[key].is_null() {
-            return Err(flaw(&property.value, format!("`{key}` is null. Give it a value, or leave it out.")));
-        }
         read::<CheckStep>(alone, &property.value, key)?;
     }
     read(node.clone().into(), node, "steps")

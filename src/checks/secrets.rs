@@ -39,7 +39,11 @@ impl Secrets {
                 Ok(pattern) => String::from_utf8_lossy(&pattern.replace_all(text.as_bytes(), b"***")).into_owned(),
                 Err(_) => text,
             };
-            let shown = vec![value.split_whitespace().collect::<Vec<_>>().join(" "), value.to_uppercase(), value.to_lowercase()];
+            let shown = vec![
+                value.split_whitespace().collect::<Vec<_>>().join(" "),
+                value.to_uppercase(),
+                value.to_lowercase(),
+            ];
             let in_form = url::form_urlencoded::byte_serialize(value.as_bytes()).collect();
             let spellings = [json_spellings(value), shown, vec![in_form]].concat();
             spellings.iter().fold(whole, |text, spelling| mask_parts(&text, spelling))

@@ -115,7 +115,8 @@ pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: A
                 let missed = no_errors.missed(&page, context.tab.as_deref(), began_at, began_at);
                 missed.map_or(Ok(report), |missed| {
                     let step = no_errors.step;
-                    Err(Kind::Invalid.because(format!("Step {step} of {count} (expect) failed, and every step ran: {missed}")))
+                    Err(Kind::Invalid
+                        .because(format!("Step {step} of {count} (expect) failed, and every step ran: {missed}")))
                 })
             }
             ActResult::Replayed { seen } => Ok(PageText(seen.join("\n"))),

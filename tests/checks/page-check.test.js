@@ -3,10 +3,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { chromiumWithTestNames } from "../own-browser/support.js";
 import { startProxy } from "../reach/support.js";
 import { until } from "../support/bridge.js";
 import { useStage } from "../support/browser.js";
-import { chromiumWithTestNames } from "../own-browser/support.js";
 import { openOwnTab } from "../support/own-browser.js";
 import { humanPeer } from "../support/peers.js";
 import { heading, newProject, PASSWORD, startNotes } from "./support.js";
@@ -81,7 +81,11 @@ test("it runs signed in as the human is, and saves no password and over no newer
   ];
   expect((await pageCheck({ name: "typed", pageId, path: "/login", steps: typed })).json.error).toContain("`secret`");
   const form = site.add(`<input id="a"><input id="b" type="password">`, { head: "" });
-  const beside = [{ do: "fill", selector: "#a", secret: "USER" }, { ...typed[0], selector: "#b" }, { do: "expect", url: form }];
+  const beside = [
+    { do: "fill", selector: "#a", secret: "USER" },
+    { ...typed[0], selector: "#b" },
+    { do: "expect", url: form },
+  ];
   expect((await pageCheck({ name: "typed", pageId, path: form, steps: beside })).json.error).toContain("`secret`");
   expect(existsSync(fileOf("typed"))).toBe(false);
   expect((await pageCheck({ name: "newer", ...account })).json.error).toContain("Its format is 2");

@@ -11,7 +11,8 @@ const run = async (project, env) => project.command(["run", "--url", stage.site.
 const because = (verdict, words) => ({ verdict, reason: expect.stringContaining(words) });
 const click = (text) => ({ do: "click", text });
 const NO_ERRORS = { do: "expect", errors: 0 };
-const leaving = (script) => `<script>location.replace("${page("<h1>Calm</h1><button>Next</button>")}"); ${script}</script>`;
+const leaving = (script) =>
+  `<script>location.replace("${page("<h1>Calm</h1><button>Next</button>")}"); ${script}</script>`;
 
 test("what a redirect, a frame or a file's name hides does not pass", async () => {
   const { site } = stage;
@@ -63,7 +64,11 @@ test("page_act counts the error of a document that redirects as it loads", async
 });
 
 test("a secret shows neither escaped, nor cut short, nor in a picture after its sign-in", async () => {
-  const secrets = { AITI_SECRET_SIGNS: "Zq7<x>&(it's)@ é", AITI_SECRET_LONG: "Zq8-".repeat(120), AITI_SECRET_WORD: "Zq9-word-77" };
+  const secrets = {
+    AITI_SECRET_SIGNS: "Zq7<x>&(it's)@ é",
+    AITI_SECRET_LONG: "Zq8-".repeat(120),
+    AITI_SECRET_WORD: "Zq9-word-77",
+  };
   stage.site.route("/refuse", (_, response) =>
     response.writeHead(400).end("bad: Zq7&lt;x&gt;&amp;(it&#x27;s)@ \\u00e9"),
   );

@@ -78,7 +78,11 @@ export class Traffic {
       const unseen = isAfterUnseenDocument(entry) ? heading : undefined;
       // This document's status is not that request's.
       if (unseen) this.carried.requests.push({ ...unseen, status: 0 });
-      const asked = (!unseen && heading) || { method: "GET", url: host.mask.url(location.href), inputs: earlier.inputs };
+      const asked = (!unseen && heading) || {
+        method: "GET",
+        url: host.mask.url(location.href),
+        inputs: earlier.inputs,
+      };
       const error = location.protocol.startsWith("http") ? undefined : "the page did not load";
       this.carried.requests.push({ ...asked, status: error ? 0 : (documentLoad()?.responseStatus ?? 0), error });
     } else for (const id of watch.requests.keys()) this.inputsBefore.set(id, -1);

@@ -88,7 +88,13 @@ export class ForeignFrames {
     const request = {
       task,
       watch: watch
-        ? { id, isPassive: watch.passive, isReplay: watch.isReplay, countsSince: watch.countsSince, hasBegun: this.sightings.has(frame) }
+        ? {
+            id,
+            isPassive: watch.passive,
+            isReplay: watch.isReplay,
+            countsSince: watch.countsSince,
+            hasBegun: this.sightings.has(frame),
+          }
         : null,
     };
     const answer = (await browser.ask({ op: "inFrame", frame: number, request })) as InFrameAnswer;

@@ -4,11 +4,11 @@ import type { FrameTask, FrameWatch, RequestRow } from "../../../protocol/index.
 import { rootsIn } from "../../dom/tree.ts";
 import { watchUnreadBodies } from "../../dom/unread-bodies.ts";
 import type { Host } from "../../host.ts";
+import { isLoopback } from "../../window/addresses.ts";
 import { recordAgentStep, recordTextsShown } from "../agent-steps.ts";
 import { pendingInFrames } from "../expect/frames.ts";
 import { mayBring, mayTakeBack, type Pending } from "../expect/pending.ts";
 import { takeOverLoad } from "../expect/traffic.ts";
-import { isLoopback } from "../../window/addresses.ts";
 import { driverOf } from "../input/driver-of.ts";
 import { Observation } from "../observation.ts";
 import type { Line } from "../outline/line.ts";
