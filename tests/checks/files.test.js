@@ -37,6 +37,7 @@ test("a broken file names its line and column, and a check is mere data", async 
     [FORMAT_1.replace('"count": 3', '"count": "3"'), "json:13:52: `count`: invalid type"],
     [FORMAT_1.replace('"count": 3', '"count": 3, "count": 4'), "`count` is given twice"],
     [FORMAT_1.replace('"count": 3', '"count": null'), "`count` is null"],
+    [FORMAT_1.replace('"800x600"', "null"), "json:5:15: `viewport` is null"],
     [Buffer.from(FORMAT_1, "latin1"), /json:7:\d+: This is not UTF-8/],
     ['{"format": 2, "script": 1}', "json:1:2: Its format is 2, and this aiti reads format 1"],
     ["", "json:1:1: A check is an object"],

@@ -32,6 +32,17 @@ test("what a redirect, a frame or a file's name hides does not pass", async () =
       heading("Calm"),
       { do: "expect", request: "POST /order 2xx", timeout: 100 },
     ]),
+    "good-form": check(
+      page(
+        `<form method="post" action="${page("<h1>Calm</h1>")}"><button onclick="history.replaceState(1, '', '?a')">Go</button></form>`,
+      ),
+      [
+        { do: "navigate", value: "reload" },
+        { do: "expect", request: "GET /page-*" },
+        click("Go"),
+        { do: "expect", request: "POST /page-*" },
+      ],
+    ),
     "signed-out": check("/private", [NO_ERRORS]),
     "frame-text": check(page(frame(failing)), [noOops]),
     "frame-request": check(page(frame(failing)), [{ do: "expect", request: "GET /late" }]),
@@ -47,6 +58,7 @@ test("what a redirect, a frame or a file's name hides does not pass", async () =
     "after-click": { ...because("fail", "lost"), step: 2 },
     "after-expectation": { verdict: "pass" },
     form: { verdict: expect.stringMatching(/fail|unknown/), reason: expect.stringContaining("but got POST /order") },
+    "good-form": { verdict: "pass" },
     "signed-out": because("unknown", 'asked for "/private"'),
     "frame-text": because("fail", "to be gone"),
     "frame-request": because("fail", "/late → 500"),
