@@ -12,7 +12,7 @@ use super::{Refusal, devtools::Message, document::Document, requests, tab::Tab};
 use crate::{
     assets,
     hub::page::{Page, PageSender},
-    protocol::{BrowserRequest, FromDriven, FromPage, ToDriven, ToPage},
+    protocol::{BrowserRequest, FromDriven, FromPage, PageEntry, RequestKind, ToDriven, ToPage},
     secret,
 };
 
@@ -51,6 +51,25 @@ struct State {
 fn script(name: &str) -> Option<(String, String)> {
     let source = assets::get(&format!("browser/aiti-{name}.js"))?;
     Some((String::from_utf8_lossy(&source).into(), format!("\n//# sourceURL=aiti://browser/aiti-{name}.js")))
+}
+
+/// The browser's own error page has an address and a text that are not the server's.
+fn mend_error_page(frame: &mut FromPage, unreachable: &str) {
+    match frame {
+        FromPage::Hello { facts, .. } | FromPage::Facts { facts } => {
+            facts.url = unreachable.split(['?', '#']).next().unwrap_or_default().into();
+        }
+        FromPage::Timeline { entries, .. } => {
+            for entry in entries {
+                if let PageEntry::Request(row) = entry
+                    && row.kind == RequestKind::Document
+                {
+                    row.response_body = None;
+                }
+            }
+        }
+        _ => {}
+    }
 }
 
 impl Launcher {
@@ -218,10 +237,8 @@ impl Tab {
 
     fn on_frame(&self, launcher: &Arc<Launcher>, document: Document, mut frame: FromPage) {
         let mut state = launcher.state.lock();
-        if let FromPage::Hello { facts, .. } | FromPage::Facts { facts } = &mut frame
-            && let Some(url) = &state.unreachable
-        {
-            facts.url = url.split(['?', '#']).next().unwrap_or_default().into();
+        if let Some(url) = &state.unreachable {
+            mend_error_page(&mut frame, url);
         }
         match frame {
             FromPage::Hello { last_call, running, facts, .. } => {

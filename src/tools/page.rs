@@ -103,6 +103,7 @@ pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: A
         step.value = Some(upload::read(context, &page, step.value.take(), &mut room).await?);
     }
     let (mut began_at, count, no_errors) = (0, steps.len(), NoErrors::among(&steps));
+    let last = steps[count - 1].r#do;
     let followed = context.tab.as_ref().map(|tab| (tab, tab.follow_steps()));
     let call = async {
         began_at = now_ms();
@@ -125,7 +126,7 @@ pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: A
     };
     let (mut text, failed) = match (context.hub.with_fresh_code(&page, call).await, followed) {
         (Err(fault), Some((tab, steps))) if fault.kind == Kind::PageLeftDuringCall && tab.has_closed_itself() => {
-            popups::closing_report(steps.begun(), count)
+            popups::closing_report(steps.begun(), count, last)
         }
         (result, _) => text_of(result),
     };

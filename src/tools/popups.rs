@@ -9,7 +9,7 @@ use crate::{
     fault::Kind,
     hub::page::Page,
     net,
-    protocol::Capability,
+    protocol::{Action, Capability},
     text::{clip, quoted},
 };
 
@@ -45,11 +45,13 @@ pub(super) async fn request_origin(context: &mut Context, page: &Page, wanted: R
 }
 
 /// The report of a call whose popup closed under it, and whether that is a failure.
-pub(super) fn closing_report(begun: usize, steps: usize) -> (String, bool) {
+pub(super) fn closing_report(begun: usize, steps: usize, last: Action) -> (String, bool) {
     if begun < steps {
         let next = begun + 1;
         return (format!("The popup closed before step {next} of {steps} was done. No step after that ran."), true);
     }
     let done = if steps == 1 { "1 step".into() } else { format!("{steps} steps") };
-    (format!("{done} done\nThe popup closed. Its opener shows what came of that."), false)
+    // A field for a code may close its popup at any key.
+    let doubt = if last == Action::Type { " Whether it got all of the keys is unknown." } else { "" };
+    (format!("{done} done\nThe popup closed.{doubt} Its opener shows what came of that."), false)
 }

@@ -102,6 +102,13 @@ test("a blank popup shows what its opener writes, and keeps its id when that sen
   }
 });
 
+test("a popup that closes at one of a step's keys is not said to have got them all", async () => {
+  const code = plain(`<input aria-label="Code" oninput="value.length === 2 && window.close()">`);
+  const tab = await stage.open(`<button onclick="window.open('${code}')">Verify</button>`);
+  const popup = popupOf(await tab.act(click("Verify")));
+  expect(await popup.act({ do: "type", role: "textbox", value: "123456" })).toContain("all of the keys is unknown");
+});
+
 test("a popup is under its opener's guards and project, counts as a tab, and ends with its opener", async () => {
   const page = plain("<h1>Help</h1>");
   const framed = `http://ads.test:${stage.site.port}${plain("<script>onmessage = () => open().document.write('Ad')</script>")}`;

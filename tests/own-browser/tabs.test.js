@@ -104,8 +104,12 @@ test("a tab keeps its id on JSON, on an error status and on the browser's error 
   const go = (value) => tab.act({ do: "navigate", value });
   await go(stage.site.serve("/data.json", '{"total": 42}', "application/json"));
   expect(await tab.snapshot()).toContain("42");
-  await go("/missing");
+  // The server sent no body, and the page that the browser shows instead is no response.
+  expect(await go("/missing")).not.toContain("response:");
+  expect((await tab.call("page_network", { url: "/missing" })).json.requests).toMatchObject([{ status: 404 }]);
   expect(await tab.snapshot()).toContain("404");
+  stage.site.route("/sold-out", (_, response) => response.writeHead(410).end("Sold out"));
+  expect(await go(`${stage.site.url}/sold-out`)).toContain("response: Sold out");
   await go(await deadAddress());
   expect(await tab.snapshot()).toContain("ERR_CONNECTION_REFUSED");
   expect(await go(stage.site.url + plain("<h1>Back</h1>"))).toContain("Back");
