@@ -45,7 +45,7 @@ pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode>
     }
     let origins = [app.clone(), app.replace("127.0.0.1", "localhost")];
     for origin in origins {
-        server.app.hub.claim_origin(&origin, Project::new(&root), Term::UntilReplaced);
+        server.app.hub.claim_origin(&origin, Project::new(&root), Term::UntilReplaced, None);
     }
     let next: String = url::form_urlencoded::byte_serialize(format!("{app}/").as_bytes()).collect();
     let link = format!("{}&next={next}", server.app.sign_in_link());

@@ -25,7 +25,7 @@ pub struct Args {
 pub async fn run(args: Args, locator: BridgeLocator) -> anyhow::Result<ExitCode> {
     let (root, bridge) = (super::project(args.root)?, locator.join_or_start().await?);
     for origin in args.origin {
-        let claim = ProjectClaim { locator: locator.clone(), origin, root: root.clone() };
+        let claim = ProjectClaim { locator: locator.clone(), origin, root: root.clone(), server_port: None };
         let made = claim.make().await?;
         tokio::spawn(claim.keep(Some(made)));
     }

@@ -160,7 +160,7 @@ impl Prepared {
         let name = upstream.url.domain().filter(|_| upstream.is_local()).unwrap_or("127.0.0.1");
         let origin = format!("http://{name}:{port}");
         let app = upstream.start_page(&origin);
-        bridge.register_origin(&origin).await;
+        bridge.register_origin(&origin, upstream.local_port()).await;
         let (server, bridge_origin) = (upstream.origin(), bridge.origin());
         say(format!(
             "App:      {app}\nServer:   {server}\nBridge:   {bridge_origin} (`aiti open` signs in)\nProject:  {root}"

@@ -15,13 +15,19 @@ pub struct ProjectClaim {
     pub locator: BridgeLocator,
     pub origin: String,
     pub root: String,
+    pub server_port: Option<u16>,
 }
 
 impl ProjectClaim {
     /// The claim lasts while the response is open, so it ends with this process however that ends.
     pub async fn make(&self) -> anyhow::Result<Response> {
         let bridge = self.locator.find().await?.context("The bridge is not running")?;
-        let body = ClaimRequest { origin: self.origin.clone(), root: Project::new(&self.root), hold: true };
+        let body = ClaimRequest {
+            origin: self.origin.clone(),
+            root: Project::new(&self.root),
+            hold: true,
+            server_port: self.server_port,
+        };
         super::accepted(bridge.owner(Method::POST, "/bridge/sites/project").json(&body)).await
     }
 

@@ -200,10 +200,11 @@ impl Hub {
         )))
     }
 
-    /// Whether the origin belongs to a project other than that of this tab's opener.
+    /// Whether the origin is the app or the dev server of a project other than that of this tab's opener.
     pub fn is_of_other_project(&self, page: &Page, origin: &str) -> bool {
         let folder = page.ownership.as_ref().and_then(|ownership| ownership.folder.as_ref());
-        !Project::may_overlap(self.projects.of(origin).as_ref(), folder.map(Project::as_str))
+        let owners = self.projects.of(origin).map_or_else(|| self.projects.in_front_of(origin), |owner| vec![owner]);
+        !owners.is_empty() && !owners.iter().any(|owner| Project::may_overlap(Some(owner), folder.map(Project::as_str)))
     }
 
     /// Whether the agent that opened this tab of aiti's browser has gone.

@@ -30,6 +30,8 @@ impl Term {
 struct OriginClaim {
     project: Project,
     term: Term,
+    /// That of the server on this machine behind the origin's proxy.
+    server_port: Option<u16>,
 }
 
 /// The claims on each origin. The last one counts; two overlap while a dev server restarts.
@@ -45,6 +47,14 @@ impl Projects {
     pub fn confirmed(&self, origin: &str) -> Option<Project> {
         let claims = self.0.lock();
         claims.get(origin)?.last().filter(|claim| claim.term != Term::Remembered).map(|claim| claim.project.clone())
+    }
+
+    /// The projects whose proxies stand in front of this origin.
+    pub fn in_front_of(&self, origin: &str) -> Vec<Project> {
+        let port = net::web_url(origin).ok().filter(net::is_loopback).and_then(|url| url.port_or_known_default());
+        let all = self.0.lock();
+        let claims = all.values().flatten().filter(|claim| port.is_some() && claim.server_port == port);
+        claims.map(|claim| claim.project.clone()).collect()
     }
 
     /// Whether any origin belongs to a project that overlaps the folder.
@@ -64,11 +74,11 @@ impl Projects {
         served.min().map(|(.., origin)| origin.clone())
     }
 
-    pub fn add(&self, origin: &str, project: Project, term: Term) {
+    pub fn add(&self, origin: &str, project: Project, term: Term, server_port: Option<u16>) {
         let mut all = self.0.lock();
         let claims = all.entry(origin.into()).or_default();
         claims.retain(|claim| matches!(claim.term, Term::Held(_)));
-        claims.push(OriginClaim { project, term });
+        claims.push(OriginClaim { project, term, server_port });
     }
 
     /// Returns the origins that lost a claim.
@@ -83,8 +93,8 @@ impl Projects {
 }
 
 impl Hub {
-    pub fn claim_origin(self: &Arc<Self>, origin: &str, project: Project, term: Term) {
-        self.projects.add(origin, project, term);
+    pub fn claim_origin(self: &Arc<Self>, origin: &str, project: Project, term: Term, server_port: Option<u16>) {
+        self.projects.add(origin, project, term, server_port);
         self.project_changed(origin.into());
     }
 

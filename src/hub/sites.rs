@@ -19,7 +19,7 @@ impl Hub {
     pub(super) fn load_sites(&self, db: &Db) -> Fallible<()> {
         for (origin, mut site) in records::sites(db)? {
             if let Some(project) = site.project.take() {
-                self.projects.add(&origin, project, Term::Remembered);
+                self.projects.add(&origin, project, Term::Remembered, None);
             }
             self.sites.0.lock().insert(origin, site);
         }

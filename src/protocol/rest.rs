@@ -33,6 +33,9 @@ pub struct ClaimRequest {
     /// The response stays open, and the claim ends when it closes.
     #[serde(default)]
     pub hold: bool,
+    /// The port of the server behind a proxy, if that is on this machine.
+    #[serde(default, rename = "serverPort")]
+    pub server_port: Option<u16>,
 }
 
 /// The body that asks for a task's token. The response stays open, and the token is void when it closes.

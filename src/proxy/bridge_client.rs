@@ -57,11 +57,12 @@ impl BridgeClient {
 
     /// Makes the pages of this origin the project's while the proxy runs. A bridge that is slow or away must not cost
     /// the user the page, so it learns of the origin when it is back.
-    pub async fn register_origin(&self, origin: &str) {
+    pub async fn register_origin(&self, origin: &str, server_port: Option<u16>) {
         if !self.registered_origins.lock().insert(origin.into()) {
             return;
         }
-        let claim = ProjectClaim { locator: self.locator.clone(), origin: origin.into(), root: self.root.clone() };
+        let claim =
+            ProjectClaim { locator: self.locator.clone(), origin: origin.into(), root: self.root.clone(), server_port };
         let (trying, tried) = oneshot::channel::<()>();
         tokio::spawn(async move {
             let made = claim.make().await.ok();

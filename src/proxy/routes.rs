@@ -106,7 +106,7 @@ pub async fn to_app(proxy: &Arc<Proxy>, visit: &Visit, bridge: String, mut reque
 
 async fn with_launcher(exchange: &Exchange<'_>, proxy: &Proxy, bridge: String, mut response: Response) -> Response {
     let Exchange { upstream, visit, purpose } = *exchange;
-    proxy.bridge.register_origin(&visit.origin()).await;
+    proxy.bridge.register_origin(&visit.origin(), upstream.local_port()).await;
     let needs = Needs {
         nonce: secret::random(28),
         scripts: format!("{}{OWN_PATH}", visit.origin()),

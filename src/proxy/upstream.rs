@@ -84,6 +84,10 @@ impl Upstream {
         is_loopback(&self.url)
     }
 
+    pub fn local_port(&self) -> Option<u16> {
+        self.url.port_or_known_default().filter(|_| self.is_local())
+    }
+
     pub async fn is_up(&self) -> bool {
         let name = match self.url.domain() {
             Some(_) if self.is_local() => "localhost",

@@ -65,7 +65,12 @@ pub async fn status(State(app): State<App>) -> JsonResult {
 pub async fn set_project(State(app): State<App>, Input(project): Input<ClaimRequest>) -> Fallible<Response> {
     limits::check_field("root", &project.root)?;
     let term = if project.hold { Term::held() } else { Term::UntilReplaced };
-    app.hub.claim_origin(&origin_of(&project.origin)?, Project::resolved(project.root.into()), term.clone());
+    app.hub.claim_origin(
+        &origin_of(&project.origin)?,
+        Project::resolved(project.root.into()),
+        term.clone(),
+        project.server_port,
+    );
     if !project.hold {
         return done();
     }

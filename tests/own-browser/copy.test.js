@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from "vitest";
 import { forward, startProxy } from "../reach/support.js";
 import { tempDir } from "../support/bridge.js";
-import { useStage } from "../support/browser.js";
+import { startSite, useStage } from "../support/browser.js";
 import { startDevApp } from "../support/dev-apps.js";
 import { openOwnTab } from "../support/own-browser.js";
 import { humanPeer, raw } from "../support/peers.js";
@@ -211,6 +211,17 @@ test("an agent of another project can neither make a copy nor use one, and a cop
   await copy.act({ do: "navigate", value: stage.site.add(popup, { head: "" }) });
   expect(await copy.act({ do: "click", text: "Blog" })).toContain("refused to load another project's app in a copy");
   expect(requests).toEqual([]);
+});
+
+test("a copy stays out of the server behind another project's proxy, and may go to its own", async () => {
+  const server = await startSite(stage.bridge);
+  onTestFinished(server.stop);
+  const blog = await startProxy(stage.bridge, server.url, { cwd: tempDir("blog") });
+  onTestFinished(blog.stop);
+  const copy = await copyOf(await stage.visit(`${proxy.url}/sign-in`), {}, { agentId: "own", cwd: root });
+  const go = async (value) => (await copy.call("page_act", { steps: [{ do: "navigate", value }] })).text;
+  expect(await go(server.url + server.add("Drafts"))).toContain("refused to load another project's app in a copy");
+  expect(await go(`${stage.site.url}/account`)).toContain("Signed in");
 });
 
 test("a tab that is not loopback is read only after the human's grant", async () => {
