@@ -32,6 +32,8 @@ const ALWAYS: &[&str] = &[
     "--disable-breakpad",
     "--metrics-recording-only",
     "--no-pings",
+    // A dev server signs its own certificate, and nobody is there to accept it.
+    "--allow-insecure-localhost",
     // A popup opens also without a gesture, so that the agent is told of each.
     "--disable-popup-blocking",
     // Every tab runs as if it were in front.

@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, test } from "vitest";
-import { startProxy } from "../reach/support.js";
+import { listenSecurely, startProxy } from "../reach/support.js";
 import { useOwnBrowser } from "../support/own-browser.js";
 import { redirect } from "./support.js";
 
@@ -156,4 +156,11 @@ test("what cannot be opened says why, and leaves no tab", async () => {
   expect(await error({})).toMatch(/url/);
   const { sessions } = (await stage.bridge.call("bridge_status")).json;
   expect(sessions.filter((page) => page.active)).toEqual([]);
+});
+
+test("a loopback server may sign its own certificate", async () => {
+  const server = await listenSecurely((_, response) =>
+    response.setHeader("content-type", "text/html").end("<h1>Secure"),
+  );
+  expect(await (await stage.visit(`https://localhost:${server.port}/`)).snapshot()).toContain('heading "Secure"');
 });
