@@ -2,7 +2,7 @@
 
 use crate::{
     browser::Tab,
-    hub::page::Page,
+    hub::{page::Page, timeline::FrameKind},
     protocol::{Action, Actor, Step},
     text::clip,
 };
@@ -35,6 +35,9 @@ impl NoErrors {
         let logged =
             timeline.logs().filter(|(_, row)| row.level == "error").map(|(entry, row)| (entry.at, row.text.clone()));
         let told = tab.into_iter().flat_map(Tab::exceptions).map(|exception| (exception.at, exception.text));
-        logged.chain(told).find(|(at, _)| (since..until).contains(at)).map(|(_, text)| text)
+        // The browser's console shows this as an error, of which no script hears.
+        let unsent = timeline.frames().filter(|(_, frame)| frame.kind == FrameKind::Unsent);
+        let unsent = unsent.map(|(entry, _)| (entry.at, "a message sent on a WebSocket that was not open".into()));
+        logged.chain(told).chain(unsent).find(|(at, _)| (since..until).contains(at)).map(|(_, text)| text)
     }
 }

@@ -43,6 +43,9 @@ test("what a redirect, a frame or a file's name hides does not pass", async () =
         { do: "expect", request: "POST /page-*" },
       ],
     ),
+    socket: check(page(`Hi<script>const chat = new WebSocket("/never"); chat.close(); chat.send("hi")</script>`), [
+      NO_ERRORS,
+    ]),
     "signed-out": check("/private", [NO_ERRORS]),
     "frame-text": check(page(frame(failing)), [noOops]),
     "frame-request": check(page(frame(failing)), [{ do: "expect", request: "GET /late" }]),
@@ -59,6 +62,7 @@ test("what a redirect, a frame or a file's name hides does not pass", async () =
     "after-expectation": { verdict: "pass" },
     form: { verdict: expect.stringMatching(/fail|unknown/), reason: expect.stringContaining("but got POST /order") },
     "good-form": { verdict: "pass" },
+    socket: because("fail", "WebSocket that was not open"),
     "signed-out": because("unknown", 'asked for "/private"'),
     "frame-text": because("fail", "to be gone"),
     "frame-request": because("fail", "/late → 500"),
