@@ -19,6 +19,12 @@ test("what a redirect, a frame or a file's name hides does not pass", async () =
   const lost = page(leaving(`console.error("lost")`));
   site.route("/order", (_, response) => response.writeHead(500, { "content-type": "text/html" }).end(leaving("")));
   site.route("/private", (_, response) => response.writeHead(302, { location: page("<h1>Sign in</h1>") }).end());
+  const login = site.serve("/accounts/login/", "<h1>Sign in</h1>", "text/html");
+  for (const path of ["/save", "/logout"])
+    site.route(path, (_, response) => response.writeHead(302, { location: login }).end());
+  const posting = (path, body) =>
+    check(page(body), [click("Go"), { do: "expect", request: `POST ${path}`, timeout: 500 }]);
+  const form = (path) => `<form method="post" action="${path}"><button>Go</button></form>`;
   site.route("/late", (_, response) => setTimeout(() => response.writeHead(500).end(), 1800));
   site.route("/never", () => {});
   const failing = page(`<script>fetch("/late").then(() => document.body.append("Oops"))</script><body>`);
@@ -46,6 +52,9 @@ test("what a redirect, a frame or a file's name hides does not pass", async () =
     socket: check(page(`Hi<script>const chat = new WebSocket("/never"); chat.close(); chat.send("hi")</script>`), [
       NO_ERRORS,
     ]),
+    "fetch-turned-away": posting("/save", `<button onclick="fetch('/save', { method: 'POST' })">Go</button>`),
+    "form-turned-away": posting("/save", form("/save")),
+    "signs-out": posting("/logout", form("/logout")),
     "signed-out": check("/private", [NO_ERRORS]),
     "frame-text": check(page(frame(failing)), [noOops]),
     "frame-request": check(page(frame(failing)), [{ do: "expect", request: "GET /late" }]),
@@ -63,6 +72,9 @@ test("what a redirect, a frame or a file's name hides does not pass", async () =
     form: { verdict: expect.stringMatching(/fail|unknown/), reason: expect.stringContaining("but got POST /order") },
     "good-form": { verdict: "pass" },
     socket: because("fail", "WebSocket that was not open"),
+    "fetch-turned-away": because("unknown", "a sign-in page"),
+    "form-turned-away": because("unknown", "a sign-in page"),
+    "signs-out": { verdict: "pass" },
     "signed-out": because("unknown", 'asked for "/private"'),
     "frame-text": because("fail", "to be gone"),
     "frame-request": because("fail", "/late → 500"),

@@ -14,7 +14,7 @@ import { fitsAddress, fitsStatus, parseRequest, type RequestPattern } from "./pa
 const CARRIED_REQUESTS = 300;
 const LISTED = 4;
 
-interface Sent extends Pick<RequestRow, "method" | "url" | "status" | "error"> {
+interface Sent extends Pick<RequestRow, "method" | "url" | "status" | "error" | "redirectedTo"> {
   /** How many inputs the call had sent when it began. */
   inputs: number;
   /** Its document left before the response came. */
@@ -37,6 +37,14 @@ const print = ({ method, url, status, error, isAbandoned }: Sent) => {
   const unanswered = isAbandoned ? "the page left before the response" : "pending";
   return `${method} ${shortUrl(url)} → ${status === null ? unanswered : status || (error ? `failed (${error})` : "status hidden")}`;
 };
+
+const SIGN_IN = /\b(log[-_]?in|sign[-_]?in|sso|authorize|sessions?\/new)\b/i;
+/** Such a request may rightly lead to the sign-in. */
+const OF_ACCOUNT = /(log|sign)[-_]?(in|out|off|up)|auth|session|register|password/i;
+
+/** A server that turns a request away may answer with its sign-in page, whose status is 200. */
+const endsAtSignIn = ({ url, redirectedTo }: Sent) =>
+  SIGN_IN.test(redirectedTo?.replace(/^\w+:\/\/[^/]*|[?#].*/g, "") ?? "") && !OF_ACCOUNT.test(new URL(url).pathname);
 
 const isAsked = ({ method, address }: RequestPattern, sent: Sent) =>
   (!method || method === sent.method) && URL.canParse(sent.url) && fitsAddress(address, sent.url);
@@ -84,7 +92,13 @@ export class Traffic {
         inputs: earlier.inputs,
       };
       const error = location.protocol.startsWith("http") ? undefined : "the page did not load";
-      this.carried.requests.push({ ...asked, status: error ? 0 : (documentLoad()?.responseStatus ?? 0), error });
+      const redirectedTo = host.mask.url(location.href);
+      this.carried.requests.push({
+        ...asked,
+        status: error ? 0 : (documentLoad()?.responseStatus ?? 0),
+        error,
+        redirectedTo,
+      });
     } else for (const id of watch.requests.keys()) this.inputsBefore.set(id, -1);
     watch.listen(navigationOf(window), "navigate", ({ destination, formData }: NavigateEvent) => {
       const [method, url] = [formData ? "POST" : "GET", host.mask.url(destination.url)];
@@ -100,10 +114,10 @@ export class Traffic {
   }
 
   private ofThisDocument(): Sent[] {
-    return [...this.watch.requests.values()].flatMap(({ id, kind, method, url, status, error }) => {
+    return [...this.watch.requests.values()].flatMap(({ id, kind, method, url, status, error, redirectedTo }) => {
       const inputs = this.inputsBefore.get(id) ?? this.carried.inputs;
       this.inputsBefore.set(id, inputs);
-      return inputs < 0 || kind === "document" ? [] : { method, url, status, error, inputs };
+      return inputs < 0 || kind === "document" ? [] : { method, url, status, error, redirectedTo, inputs };
     });
   }
 
@@ -153,7 +167,12 @@ export class Traffic {
     const isSuperseded = (sent: Sent) => sent !== last && /abort/i.test(sent.error ?? "");
     const deciding = asked.filter((sent) => sent.inputs === last.inputs && !isSuperseded(sent));
     const wrong = deciding.filter(({ status }) => !status || !fitsStatus(pattern.status, status));
-    if (!wrong.length) return;
+    if (!wrong.length) {
+      const turnedAway = deciding.find(endsAtSignIn);
+      if (!turnedAway) return;
+      const end = shortUrl(turnedAway.redirectedTo ?? "");
+      return { found: `Expected ${text}, but its status is that of a sign-in page, ${end}.`, isUnknown: true };
+    }
     const isUnknown = wrong.every(({ status, error }) => !status && !error);
     const isFinal = wrong.some(({ status, inputs }) => status && inputs === this.carried.inputs);
     return { found: `Expected ${text}, but got ${wrong.slice(0, LISTED).map(print).join(", ")}.`, isUnknown, isFinal };

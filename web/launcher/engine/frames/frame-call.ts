@@ -28,8 +28,8 @@ import { settleWithFrames } from "./settle.ts";
 /** What a document leaves to the next in this frame. */
 type Left = { id: string } & Pick<Sightings, "lines" | "requests" | "errors">;
 
-const withoutBodies = ({ id, ts, kind, method, url, status, error }: RequestRow) =>
-  ({ id, ts, kind, method, url, status, error }) as RequestRow;
+const withoutBodies = ({ id, ts, kind, method, url, status, error, redirectedTo }: RequestRow) =>
+  ({ id, ts, kind, method, url, status, error, redirectedTo }) as RequestRow;
 
 export class FrameCall {
   readonly watch: Watch;
