@@ -56,10 +56,17 @@ pub async fn supervise(
     };
     if code.is_none() || system::may_have_descendants() {
         end_processes_within(&run_id, if in_terminal { KILL_AFTER_IN_TERMINAL } else { KILL_AFTER });
-        // Collects the dead, which an init process in a container may never do.
-        system::may_have_descendants();
+        collect_the_dead();
     }
     Ok(code.unwrap_or(EXIT_CODE_WHEN_STOPPED).into())
+}
+
+/// An init process in a container may never do it. A process that looks dead holds its ports until its last thread ends.
+fn collect_the_dead() {
+    let began = Instant::now();
+    while system::may_have_descendants() && cfg!(target_os = "linux") && began.elapsed() < KILL_AFTER {
+        thread::sleep(Duration::from_millis(1));
+    }
 }
 
 /// Resolves on Ctrl-C, or when the system or a closing terminal asks this process to end.

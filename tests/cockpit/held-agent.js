@@ -24,10 +24,13 @@ export function useProjects() {
       context.setDefaultTimeout(45_000);
       onTestFinished(() => context.close().then(site.stop));
       const { page, pageId } = await openTab(context, bridge, site.url + site.add("<h1>Shop</h1>"));
+      const cockpit = await openCockpit(page);
+      // The window's code loads after the click, and only an open window comes back after a reload.
+      await cockpit.owner().waitFor();
       return {
         project,
         page,
-        cockpit: await openCockpit(page),
+        cockpit,
         frame: () => page.frame({ url: /cockpit\.html/ }),
         /** The same page's cockpit in a window of its own, as narrow as a phone. */
         async popOut() {
