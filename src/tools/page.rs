@@ -94,8 +94,7 @@ pub(super) async fn act(context: &mut Context, Act { mut steps, page_id, .. }: A
     }
     for step in &steps {
         if let Some(frame) = step.target.r#ref.as_deref().and_then(frames::number_in) {
-            let acts = !matches!(step.r#do, Action::Wait | Action::Expect);
-            frames::require(context, &page, frame, acts, &format!("page_act {}", json!(steps))).await?;
+            frames::require(context, &page, frame, step.sends_input(), &format!("page_act {}", json!(steps))).await?;
         }
     }
     let mut room = limits::UPLOAD_BYTES;

@@ -37,7 +37,7 @@ fn button(step: &Step) -> Option<String> {
     step.button.filter(|button| *button != MouseButton::Left).map(|button| format!("button: {}", json!(button)))
 }
 
-fn timeout(step: &Step) -> Vec<String> {
+pub fn timeout(step: &Step) -> Vec<String> {
     step.timeout.iter().map(|ms| format!("timeout: {}", ms.max(&1))).collect()
 }
 

@@ -127,7 +127,7 @@ fn write_for_element(step: &Step, target: &str, timeout: &[String], body: &mut B
 }
 
 pub fn write(step: &Step, body: &mut Body) -> Result<(), String> {
-    let timeout: Vec<_> = step.timeout.iter().map(|ms| format!("timeout: {}", ms.max(&1))).collect();
+    let timeout = super::actions::timeout(step);
     let Expectation { contains, state, count, url, request, errors } = &step.expectation;
     let says_more = step.value.is_some() || contains.is_some() || state.is_some();
     let is_absence = expects_no_element(step);
